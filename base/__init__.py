@@ -1,0 +1,1 @@
+"""What every layer shares: issues and errors, limits, files, progress and workers."""

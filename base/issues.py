@@ -1,0 +1,90 @@
+"""Problems as data. The Issues panel and the command line show the same objects."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Self
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a problem is. Any field may be missing."""
+
+    file: str = ""
+    key: str = ""  # a path into a JSON file, such as kinematics.mates[2].axis
+    line: int | None = None
+    column: int | None = None
+    clip: str | None = None
+    time_s: float | None = None
+    parts: tuple[str, ...] = ()  # occurrence ids
+
+    def __str__(self) -> str:
+        pieces = (
+            self.file,
+            self.key,
+            self.line and f"line {self.line}",
+            self.column and f"column {self.column}",
+            self.clip is not None and f"clip {self.clip}",
+            self.time_s is not None and f"{self.time_s:.3g} s",
+            not self.key and " ".join(f"#{part}" for part in self.parts[:3]),
+        )
+        return ", ".join(piece for piece in pieces if piece)
+
+
+NOWHERE = Place()
+
+
+@dataclass(frozen=True, slots=True)
+class Issue:
+    """One problem: its cause, its place and what to do about it. `code` is stable; the texts are not."""
+
+    severity: Severity
+    code: str
+    message: str
+    remedy: str = ""
+    place: Place = NOWHERE
+
+    @classmethod
+    def error(cls, code: str, message: str, remedy: str = "", place: Place = NOWHERE) -> Self:
+        return cls(Severity.ERROR, code, message, remedy, place)
+
+    @classmethod
+    def warning(cls, code: str, message: str, remedy: str = "", place: Place = NOWHERE) -> Self:
+        return cls(Severity.WARNING, code, message, remedy, place)
+
+    @classmethod
+    def note(cls, code: str, message: str, remedy: str = "", place: Place = NOWHERE) -> Self:
+        return cls(Severity.NOTE, code, message, remedy, place)
+
+    def __str__(self) -> str:
+        where = str(self.place)
+        return " ".join(text for text in (self.message, where and f"({where})", self.remedy) if text)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "severity": self.severity.value,
+            "code": self.code,
+            "message": self.message,
+            "remedy": self.remedy,
+            "where": str(self.place),
+        }
+
+
+class UserError(Exception):
+    """Something that the user can put right. Its `issue` names the cause and the remedy."""
+
+    def __init__(self, code: str, message: str, remedy: str = "", place: Place = NOWHERE) -> None:
+        super().__init__(code, message, remedy, place)
+        self.issue = Issue.error(code, message, remedy, place)
+
+    @classmethod
+    def of(cls, issue: Issue) -> Self:
+        return cls(issue.code, issue.message, issue.remedy, issue.place)
+
+    def __str__(self) -> str:
+        return str(self.issue)

@@ -1,0 +1,16 @@
+"""Package exports that load on first use, so that a worker or a quick command imports only what it runs."""
+
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from typing import Any
+
+
+def lazy_exports(package: str, module_of: Mapping[str, str]) -> Callable[[str], Any]:
+    """Return a module-level `__getattr__` for `package`."""
+
+    def load(name: str) -> Any:
+        if name not in module_of:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return getattr(import_module(module_of[name], package), name)
+
+    return load

@@ -1,0 +1,21 @@
+"""Sizes past which input is refused at once. docs/limits.md lists them for users."""
+
+MEGABYTE = 1 << 20
+
+MODEL_BYTES = 2048 * MEGABYTE
+JSON_BYTES = 32 * MEGABYTE
+JSON_DEPTH = 64
+OCCURRENCES = 100_000
+ASSEMBLY_DEPTH = 200
+CLIP_LOAD_S = 5.0
+CLIP_FRAME_S = 2.0
+CLIP_MEMORY_BYTES = 512 * MEGABYTE
+CLIP_MOVES_PER_FRAME = 1_000_000
+PICTURE_SIDE_PX = 8192
+SPAN_FRAMES = 7200
+CACHE_BYTES = 2048 * MEGABYTE
+
+
+def size_text(size_bytes: int) -> str:
+    megabytes = size_bytes / MEGABYTE
+    return f"{megabytes / 1024:.3g} GB" if megabytes >= 1000 else f"{megabytes:.3g} MB"

@@ -1,0 +1,43 @@
+"""How slow work reports its stages and learns that it should stop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+
+
+class Cancelled(Exception):
+    """The work was stopped on request."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    title: str
+    done: int = 0
+    total: int = 0  # 0 when the length is unknown
+
+    def __str__(self) -> str:
+        return f"{self.title} {self.done}/{self.total}" if self.total else self.title
+
+
+class Progress:
+    """Handed to slow calls. `cancel` may come from any thread."""
+
+    def __init__(self, listener: Callable[[Stage], object] | None = None) -> None:
+        self._listener = listener
+        self._cancelled = Event()
+
+    def report(self, title: str, done: int = 0, total: int = 0) -> None:
+        self.raise_if_cancelled()
+        if self._listener:
+            self._listener(Stage(title, done, total))
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def raise_if_cancelled(self) -> None:
+        if self.cancelled:
+            raise Cancelled

@@ -1,0 +1,159 @@
+"""JSON that people type: parsed with the line of any slip, then converted to types with the path of any fault."""
+
+import json
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import msgspec.inspect
+from msgspec import Meta
+
+from . import limits
+from .issues import Issue, Place, UserError
+from .wording import quote, suggest
+
+T = TypeVar("T")
+
+_LARGEST = sys.float_info.max
+Finite = Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]
+Positive = Annotated[float, Meta(gt=0, le=_LARGEST)]
+NonNegative = Annotated[float, Meta(ge=0, le=_LARGEST)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+Vec3 = tuple[Finite, Finite, Finite]
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def parse(text: bytes | str, place: Place, on_repeated_key: Callable[[Issue], object] | None = None) -> Any:
+    """Parse JSON in any UTF encoding. A key given twice is an error unless `on_repeated_key` takes it."""
+
+    def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        result = dict(pairs)
+        if len(result) < len(pairs):
+            key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+            cause = f"The key {quote(key)} is given twice in one object"
+            if on_repeated_key is None:
+                raise UserError("json.repeated_key", f"{cause}.", "Remove one.", place)
+            on_repeated_key(Issue.warning("json.repeated_key", f"{cause}; the last counts.", "Remove one.", place))
+        return result
+
+    try:
+        value = json.loads(text, object_pairs_hook=as_object)
+    except json.JSONDecodeError as error:
+        raise _syntax_error(error, place) from None
+    except UnicodeDecodeError as error:
+        line = replace(place, line=error.object.count(b"\n", 0, error.start) + 1)
+        raise UserError("json.encoding", "The text is not UTF-8 or UTF-16.", "Save it as UTF-8.", line) from None
+    except RecursionError:
+        raise _too_deep(place) from None
+    except ValueError:
+        raise UserError("json.syntax", "Not valid JSON: a number is too long.", "Shorten it.", place) from None
+    _check_depth_and_text(value, place)
+    return value
+
+
+def convert(value: object, kind: type[T], code: str, place: Place) -> T:
+    """Return `value` as `kind`, or raise an error that has the path to the fault."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        cause, _, path = str(error).partition(" - at `$")
+        key = (place.key + path.removesuffix("`")).removeprefix(".")
+        raise UserError(code, f"{_plain(cause)}.", "Correct the value.", replace(place, key=key)) from None
+
+
+def convert_closed(value: object, kind: type[T], code: str, place: Place) -> T:
+    """Like `convert`, but a key or a choice that `kind` lacks, at any depth, is refused with the valid ones."""
+    _check_names(value, msgspec.inspect.type_info(kind), code, place)
+    return convert(value, kind, code, place)
+
+
+def keys_of(kind: type[msgspec.Struct]) -> tuple[str, ...]:
+    return kind.__struct_encode_fields__
+
+
+def unknown_keys(entry: Mapping[str, Any], known: Iterable[str], code: str, place: Place) -> list[Issue]:
+    known = tuple(known)
+    return [
+        Issue.error(code, f"Unknown key {quote(key)}.", suggest(key, known), inside(place, key))
+        for key in entry
+        if key not in known
+    ]
+
+
+def inside(place: Place, step: str | int) -> Place:
+    """Return the place of a key or an index under `place`."""
+    key = f"{place.key}[{step}]" if isinstance(step, int) else f"{place.key}.{step}".removeprefix(".")
+    return replace(place, key=key)
+
+
+def _check_names(value: object, kind: msgspec.inspect.Type, code: str, place: Place) -> None:
+    match kind, value:
+        case msgspec.inspect.UnionType(), _:
+            for option in kind.types:
+                _check_names(value, option, code, place)
+        case msgspec.inspect.StructType(), dict():
+            fields = {field.encode_name: field.type for field in kind.fields}
+            if unknown := unknown_keys(value, fields, code, place):
+                raise UserError.of(unknown[0])
+            for key, item in value.items():
+                _check_names(item, fields[key], code, inside(place, key))
+        case msgspec.inspect.ListType() | msgspec.inspect.VarTupleType(), list() | tuple():
+            for index, item in enumerate(value):
+                _check_names(item, kind.item_type, code, inside(place, index))
+        case msgspec.inspect.LiteralType(), str() if value not in kind.values:
+            raise UserError(code, f"Unknown choice {quote(value)}.", suggest(value, map(str, kind.values)), place)
+
+
+def _plain(cause: str) -> str:
+    """Put msgspec's words for Python types into JSON's."""
+    cause = re.sub(r"`float` [<>]= -?1\.79\S+", "a finite number", cause)
+    cause = re.sub(r"`str` matching regex '\^#.*", "a colour such as #3A7BD5", cause)
+    cause = cause.replace("Object missing required field", "Missing key")
+    words = {"float": "a number", "int": "an integer", "str": "text", "bool": "true or false", "null": "null"}
+    words |= {"array": "a list", "object": "an object"}
+
+    def spell(match: re.Match[str]) -> str:
+        return " or ".join(words.get(name, repr(name)) for name in match[1].split(" | "))
+
+    return re.sub(r"`([^`]*)`", spell, cause)
+
+
+def _syntax_error(error: json.JSONDecodeError, place: Place) -> UserError:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    cause, remedy = error.msg.removesuffix(" at").removesuffix(" starting").lower(), "Correct the text there."
+    if not error.doc.strip():
+        cause, remedy = "it is empty", "Write it again, or delete it."
+    elif not rest.strip():
+        cause, remedy = "it ends too early", "Close every bracket, or write the file again."
+    elif rest.startswith(("//", "/*", "#")):
+        cause, remedy = "JSON has no comments", "Remove the comment."
+    elif rest.startswith(("'", "“", "”", "‘")):
+        cause, remedy = "the quotes are not straight double ones", 'Put " around keys and text.'
+    elif before.endswith(",") and rest.startswith(("}", "]")):
+        error = json.JSONDecodeError("trailing comma", error.doc, len(before) - 1)
+    if "trailing comma" in error.msg:
+        cause, remedy = "a trailing comma", "Remove the comma before the closing bracket."
+    where = replace(place, line=error.lineno, column=error.colno)
+    return UserError("json.syntax", f"Not valid JSON: {cause}.", remedy, where)
+
+
+def _check_depth_and_text(value: object, place: Place) -> None:
+    level = [value]
+    for _ in range(limits.JSON_DEPTH + 1):
+        if any(isinstance(item, str) and _LONE_SURROGATE.search(item) for item in level):
+            remedy = r"Remove the unpaired escape between \ud800 and \udfff."
+            raise UserError("json.encoding", "A text holds half of a Unicode character.", remedy, place)
+        containers = [[*item, *item.values()] if isinstance(item, dict) else item for item in level]
+        level = [child for item in containers if isinstance(item, list) for child in item]
+        if not any(isinstance(item, list) for item in containers):
+            return
+    raise _too_deep(place)
+
+
+def _too_deep(place: Place) -> UserError:
+    return UserError("limit.json_depth", f"The JSON is nested more than {limits.JSON_DEPTH} deep.", "Flatten it.", place)

@@ -1,0 +1,39 @@
+"""Pieces of messages."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_MOST_COMPARED = 5000  # difflib is slow, and a suggestion is only a courtesy
+_LONGEST_QUOTE = 80
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def quote(value: object) -> str:
+    """Show a user's value in a message, cut short when it is long."""
+    text = repr(value)
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    names = list(names)
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def nearest(name: str, choices: Iterable[str]) -> str | None:
+    """Return the choice that `name` is probably a misspelling of."""
+    by_folded = {choice.casefold(): choice for choice in islice(choices, _MOST_COMPARED)}
+    matches = get_close_matches(name[:_LONGEST_QUOTE].casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(name: str, choices: Iterable[str]) -> str:
+    """Return the remedy for a name that is none of `choices`."""
+    choices = list(choices)
+    guess = nearest(name, choices)
+    hint = f"Did you mean {guess!r}? " if guess is not None else ""
+    return f"{hint}Choose from: {listing(choices, 24)}." if choices else ""

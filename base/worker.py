@@ -1,0 +1,138 @@
+"""A child process that runs named functions. It is how we survive code that crashes, hangs or holds the GIL.
+
+The child is a fresh interpreter, not a `multiprocessing` one, so a user's script needs no `__main__` guard.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+import weakref
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any
+
+from .progress import Progress
+
+_POLL_S = 0.05
+
+
+class WorkerDied(Exception):
+    """The child ended in the middle of a call."""
+
+    def __init__(self, exit_code: int) -> None:
+        super().__init__(exit_code)
+        self.exit_code = exit_code
+
+    def __str__(self) -> str:
+        return (signal.strsignal(-self.exit_code) or "killed") if self.exit_code < 0 else f"exit code {self.exit_code}"
+
+
+class WorkerTimeout(Exception):
+    """The call ran past its time, and the child was killed."""
+
+
+class Worker:
+    """Runs the functions of one module in a child process, one call at a time."""
+
+    def __init__(self, module: str) -> None:
+        lifeline, self._lifeline = _lifeline()
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.worker_main", module, *map(str, lifeline)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            pass_fds=lifeline,
+            start_new_session=True,  # Ctrl-C is the parent's to handle, and one kill reaches the child's children
+        )
+        for descriptor in lifeline:
+            os.close(descriptor)
+        self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
+        self._end = weakref.finalize(self, _end, self._process, self._lifeline)
+
+    @property
+    def process_id(self) -> int:
+        return self._process.pid
+
+    @property
+    def alive(self) -> bool:
+        return self._end.alive and self._process.poll() is None
+
+    def close(self) -> None:
+        """Kill the child. Safe from any thread, and more than once."""
+        self._end()
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def call(self, function: str, *args: Any, watch: Progress | None = None, timeout_s: float | None = None) -> Any:
+        """Return `function(*args)`, or raise what it raised. A function that takes `progress` reports to `watch`.
+
+        Cancelling, a timeout and Ctrl-C all kill the child.
+        """
+        try:
+            with suppress(OSError, ValueError):  # a dead child is reported by its reply pipe
+                assert self._process.stdin
+                pickle.dump((function, args), self._process.stdin)
+                self._process.stdin.flush()
+            kind, value = self._await_reply(watch or Progress(), timeout_s)
+        except BaseException:
+            self.close()
+            raise
+        if kind == "error":
+            raise value
+        return value
+
+    def _await_reply(self, progress: Progress, timeout_s: float | None) -> tuple[str, Any]:
+        started = time.monotonic()
+        while True:
+            progress.raise_if_cancelled()
+            try:
+                kind, value = self._replies.get(timeout=_POLL_S)
+            except Empty:
+                if timeout_s is not None and time.monotonic() - started > timeout_s:
+                    raise WorkerTimeout from None
+                continue
+            if kind == "stage":
+                progress.report(value.title, value.done, value.total)
+            elif kind == "ended":
+                self._replies.put((kind, value))  # for any later call
+                raise WorkerDied(self._process.wait())
+            else:
+                return kind, value
+
+
+def _lifeline() -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """Return the two ends of a pipe whose closing tells the child that its parent is gone."""
+    if sys.platform == "win32":
+        return (), ()
+    child_end, parent_end = os.pipe()
+    return (child_end,), (parent_end,)
+
+
+def _relay(pipe: IO[bytes], replies: SimpleQueue[tuple[str, Any]]) -> None:
+    try:
+        with pipe, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                replies.put(pickle.load(pipe))
+    finally:
+        replies.put(("ended", None))
+
+
+def _end(process: subprocess.Popen[bytes], lifeline: tuple[int, ...]) -> None:
+    if sys.platform != "win32" and process.poll() is None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()
+    with suppress(OSError):
+        assert process.stdin
+        process.stdin.close()
+    for descriptor in lifeline:
+        os.close(descriptor)

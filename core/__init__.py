@@ -1,0 +1,29 @@
+"""What a model is and how it moves."""
+
+from typing import TYPE_CHECKING
+
+from ..base.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from ..base.issues import Issue, UserError
+    from .assembly import Occurrence
+    from .document import Document
+    from .frame import Frame
+    from .opening import open_document
+    from .reports import info, pose
+
+__all__ = ["Document", "Frame", "Issue", "Occurrence", "UserError", "info", "open_document", "pose"]
+
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "Document": ".document",
+        "Frame": ".frame",
+        "Issue": "..base.issues",
+        "Occurrence": ".assembly",
+        "UserError": "..base.issues",
+        "info": ".reports",
+        "open_document": ".opening",
+        "pose": ".reports",
+    },
+)

@@ -1,0 +1,1 @@
+"""Things that play on the playbar."""

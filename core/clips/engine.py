@@ -1,0 +1,49 @@
+"""Runs in the clip worker: a QuickJS context that holds the harness and one author's module.
+
+The script has no access to the host. Its memory and CPU time are capped here, and its wall time by the parent.
+"""
+
+import json
+from typing import Any
+
+import quickjs
+
+from ... import resources
+from ...base import limits
+
+_MOST_JOBS = 100_000  # promise callbacks run while loading, for top-level await
+_STACK_BYTES = 900_000  # fits the 1 MB stack of a Windows process
+
+_context = quickjs.Context()
+
+
+def load(source: str, model: str) -> dict[str, Any]:
+    """Evaluate the module. Return its exports and clips, or a `failure`."""
+    _context.set_max_stack_size(_STACK_BYTES)
+    _context.eval(resources.read_text("js/builtins.js"))
+    _context.eval(resources.read_text("js/harness.js"))
+    _context.eval("__harness.setModel")(model)
+    _context.set_memory_limit(limits.CLIP_MEMORY_BYTES)
+    _context.set_time_limit(limits.CLIP_LOAD_S)
+    try:
+        # The binding files every module under the name <input>, and an import finds the first of that name.
+        evaluation = _context.module(source.replace("\0", "\\0"))
+        if evaluation is not None:  # quickjs-ng reports a throw only through this promise
+            _context.eval("__harness.watch")(evaluation)
+        _context.module("import * as exports from '<input>'; __harness.setExports(exports)")
+        for _ in range(_MOST_JOBS):
+            if not _context.execute_pending_job():
+                break
+        return json.loads(_context.eval("__harness.describe()"))
+    except (quickjs.JSException, MemoryError) as error:
+        return {"failure": str(error) or "out of memory"}
+    finally:
+        _context.set_time_limit(limits.CLIP_FRAME_S)
+
+
+def sample(clip_index: int, time_s: float) -> str:
+    """Return one frame in the harness's packed form, which `effects.py` reads."""
+    try:
+        return _context.eval(f"__harness.sample({clip_index}, {float(time_s)!r})")
+    except (quickjs.JSException, MemoryError) as error:
+        return json.dumps({"failure": str(error) or "out of memory"}) + "\n"

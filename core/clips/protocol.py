@@ -1,0 +1,43 @@
+"""The one interface of everything that plays over time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ..geometry import Bools, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """What a clip does at one time. None means that it leaves every leaf alone."""
+
+    values: Mapping[str, float] = field(default_factory=dict)  # replace the sliders' values before kinematics
+    motion: Floats | None = None  # (n, 4, 4) in the world, after kinematics
+    opacity: Floats | None = None  # (n,)
+    visible: Bools | None = None  # (n,)
+
+
+class Clip(Protocol):
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def duration(self) -> float:
+        """Seconds, above zero."""
+        ...
+
+    @property
+    def loop(self) -> bool: ...
+
+    def sample(self, time_s: float) -> Sample:
+        """Return the clip's effects at a time from 0 to `duration`, or raise `UserError`. It may be slow."""
+        ...
+
+
+def clip_time(clip: Clip, time_s: float) -> float:
+    """Bring any time into the clip: a looping one wraps, any other holds its end."""
+    time_s = max(0.0, time_s)
+    return time_s % clip.duration if clip.loop else min(time_s, clip.duration)

@@ -1,0 +1,33 @@
+"""One instant of a model. The window and every export draw the same frames, so they cannot disagree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .clips.protocol import Sample
+from .geometry import Bools, Floats
+from .kinematics.tree import Kinematics
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Arrays over a document's leaves, in the order of `Document.leaves`."""
+
+    values: Mapping[str, float]  # the effective value of each DOF
+    delta: Floats  # (n, 4, 4) world motion from the placement as written
+    opacity: Floats  # (n,) what the clip set; it multiplies the base opacity
+    visible: Bools  # (n,)
+
+
+def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: Sample | None = None) -> Frame:
+    """Pose the model, then let the clip act on top of the pose."""
+    sample = sample or Sample()
+    effective = kinematics.effective({**own_values, **sample.values})
+    delta = kinematics.deltas(effective)
+    return Frame(
+        values=dict(zip(kinematics.dofs, effective.tolist(), strict=True)),
+        delta=delta if sample.motion is None else sample.motion @ delta,
+        opacity=np.ones(len(delta)) if sample.opacity is None else sample.opacity,
+        visible=np.ones(len(delta), bool) if sample.visible is None else sample.visible,
+    )

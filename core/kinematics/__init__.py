@@ -1,0 +1,1 @@
+"""Joint values in, motion of the leaves out."""

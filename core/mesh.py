@@ -1,0 +1,51 @@
+"""The triangles and lines of one distinct part, in its own coordinates (mm)."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from .geometry import Floats, Ints, box_around
+
+
+def _no_lines() -> Ints:
+    return np.zeros((0, 2), np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Faces share no vertices, so each keeps its true normals and its own colour."""
+
+    positions: Floats  # (v, 3) float32
+    normals: Floats  # (v, 3) float32, outward; zero on loose curves
+    triangles: Ints  # (t, 3) int32, anticlockwise from outside
+    face_starts: Ints  # (f + 1,) the first triangle of each face, in the kernel's order
+    face_slots: Ints  # (f,) 0 for the part's colour, k for palette[k - 1]
+    palette: Floats = field(default_factory=lambda: np.zeros((0, 4)))  # (k, 4) sRGB and alpha
+    edges: Ints = field(default_factory=_no_lines)  # (e, 2) segments of the CAD edges of faces
+    curves: Ints = field(default_factory=_no_lines)  # (c, 2) segments of curves that bound no face
+
+    @cached_property
+    def box(self) -> Floats:
+        return box_around(self.positions)
+
+    @cached_property
+    def triangle_slots(self) -> Ints:
+        return np.repeat(self.face_slots, np.diff(self.face_starts))
+
+    @cached_property
+    def vertex_slots(self) -> Ints:
+        slots = np.zeros(len(self.positions), np.int32)
+        slots[self.triangles] = self.triangle_slots[:, None]
+        return slots
+
+
+@dataclass(frozen=True, slots=True)
+class Tolerance:
+    """How finely faces are meshed."""
+
+    chord: float = 0.0015  # the largest error, as a fraction of each part's diagonal
+    angle_rad: float = 0.35  # the largest turn of the normal along a triangle's edge
+
+
+DEFAULT_TOLERANCE = Tolerance()

@@ -1,0 +1,77 @@
+"""Opens a model with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..base import files, limits
+from ..base.issues import Severity, UserError
+from ..base.progress import Progress
+from ..sidecar import read_sidecar
+from ..sidecar.findings import Findings
+from .appearance import resolve_appearance
+from .assembly import Assembly
+from .clips.script import Script
+from .document import Document
+from .kinematics.linking import link_kinematics
+from .mesh import DEFAULT_TOLERANCE, Tolerance
+from .references import References
+from .step.loading import load_step
+
+STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
+MODEL_SUFFIXES = STEP_SUFFIXES
+
+Model = Document | files.PathLike
+
+
+def open_document(
+    path: files.PathLike, *, tolerance: Tolerance = DEFAULT_TOLERANCE, progress: Progress | None = None
+) -> Document:
+    """Open a STEP file and its sidecar. Raises `UserError` only if the model itself cannot be read."""
+    path = model_path(path)
+    progress = progress or Progress()
+    files.check_readable(path, limits.MODEL_BYTES)
+    progress.report("Opening")
+    content_hash = files.sha256_of(path)
+    return _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
+
+
+def model_path(path: files.PathLike) -> Path:
+    """Return the absolute path of the model that `path` means: a sidecar stands for its STEP file."""
+    path = Path(path).expanduser().absolute()
+    if path.suffix.lower() in (".json", ".js") and Path(path.stem).suffix.lower() in STEP_SUFFIXES:
+        return path.with_suffix("")
+    if path.suffix.lower() not in MODEL_SUFFIXES and path.is_file():
+        message = f"{path.name} is not a kind of file that stepmotion opens."
+        raise UserError("file.kind", message, f"Give a file that ends in {', '.join(MODEL_SUFFIXES)}.")
+    return path
+
+
+@contextmanager
+def opened(model: Model, progress: Progress | None = None) -> Iterator[Document]:
+    """Lend a document: the caller's own, or one that is opened for the block."""
+    if isinstance(model, Document):
+        yield model
+    else:
+        with open_document(model, progress=progress) as document:
+            yield document
+
+
+def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: Progress) -> Document:
+    sidecar = read_sidecar(path, content_hash)
+    findings = Findings()
+    findings.lost.update(sidecar.lost)
+    references = References(assembly)
+    kinematics = link_kinematics(assembly, references, sidecar, findings)
+    appearance, appearance_issues = resolve_appearance(assembly, sidecar)
+    clips, close = [], lambda: None
+    if sidecar.animation:
+        progress.report("Checking clips")
+        script = Script(sidecar.animation, assembly)
+        clips, close = script.load(findings, progress), script.close
+    issues = [*assembly.issues, *sidecar.issues, *findings.issues, *appearance_issues]
+    issues.sort(key=lambda issue: list(Severity).index(issue.severity))
+    by_id = {clip.id: clip for clip in clips}
+    return Document(
+        path, content_hash, assembly, references, appearance, kinematics, by_id, tuple(issues), findings.lost, close
+    )

@@ -1,0 +1,1 @@
+"""STEP files in, assemblies out. Only `kernel`, which runs in the geometry worker, touches Open CASCADE."""

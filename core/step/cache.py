@@ -1,0 +1,56 @@
+"""Meshes kept between runs, keyed by content. The cache is only ever a short cut: any trouble with it is a miss."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from ...base import files, limits
+from ...base.issues import UserError
+from ..mesh import Tolerance
+from .record import Record
+
+_VERSION = 1  # raise it whenever the worker's output changes
+_ABANDONED_AFTER_S = 3600
+
+
+def folder() -> Path:
+    root = os.environ.get("STEPMOTION_CACHE_DIR") or platformdirs.user_cache_dir("stepmotion", appauthor=False)
+    return Path(root).expanduser() / "meshes"
+
+
+def entry_path(content_hash: str, tolerance: Tolerance) -> Path:
+    return folder() / f"{content_hash}-{tolerance.chord!r}-{tolerance.angle_rad!r}-v{_VERSION}.npz"
+
+
+def fetch(entry: Path) -> Record | None:
+    try:
+        with entry.open("rb") as file:
+            record = Record.load(file)
+    except Exception:  # zip checksums catch damage, but it surfaces as many kinds of error
+        return None
+    with suppress(OSError):
+        entry.touch()
+    return record
+
+
+def store(entry: Path, record: Record) -> None:
+    with suppress(UserError), files.replacing(entry) as partial, partial.open("wb") as file:
+        record.save(file)
+    with suppress(OSError):  # another process may be trimming too
+        _trim(entry)
+
+
+def _trim(newest: Path) -> None:
+    """Drop the entries used longest ago, and what killed writers left."""
+    for partial in newest.parent.glob(".*.part"):
+        if time.time() - partial.stat().st_mtime > _ABANDONED_AFTER_S:
+            partial.unlink()
+    statuses = {entry: entry.stat() for entry in newest.parent.glob("*.npz")}
+    total = 0
+    for entry in sorted(statuses, key=lambda entry: (entry != newest, -statuses[entry].st_mtime)):
+        total += statuses[entry].st_size
+        if total > limits.CACHE_BYTES and entry != newest:
+            entry.unlink()

@@ -1,0 +1,1 @@
+"""Runs in the geometry worker only. Open CASCADE holds the GIL, cannot be cancelled and crashes on damaged files."""

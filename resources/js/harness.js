@@ -1,0 +1,222 @@
+// Gives a clip its `m`, and packs what the clip did into one string for core/clips/effects.py.
+// A target is a set of leaves. Calls on one target in a row share a matrix; Python spreads targets over leaves.
+(() => {
+  "use strict";
+  const { sin, cos, hypot, min, max, PI } = Math;
+  const { stringify, parse } = JSON;
+  const ID = /^o[0-9.]+$/;
+  const ROW = 12; // the top three rows of a matrix
+
+  let model; // { labels: [[label, leaves]], names: [[name, leaf]], ids: [[id, first, count]], mostMoves }
+  let leavesByLabel, leafByName, rangeById;
+  let exports, loadFailure, clips;
+
+  const handles = new Map();
+  const unknown = new Set();
+  let targetCount = 0;
+  let unsentTargets = []; // each a flat list of first leaf, count, first leaf, count, …
+
+  let matrices = new Float64Array(64 * ROW);
+  let movedTargets = [];
+  let lastMoved = -1;
+  let moveCount = 0;
+  let opacities = []; // target, value, target, value, …
+  let visibilities = [];
+
+  function rangesOf(text) {
+    const bare = text[0] === "#" ? text.slice(1) : text;
+    const labelled = leavesByLabel.get(bare) || leavesByLabel.get(text);
+    if (labelled) return labelled.flatMap((leaf) => [leaf, 1]);
+    const ids = bare.split(",").map((piece) => piece.trim()).filter(Boolean);
+    if (ids.every((id) => ID.test(id))) {
+      const ranges = [];
+      let end = 0;
+      const found = ids.map((id) => rangeById.get(id)).filter(Boolean);
+      for (const [first, count] of found.sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
+        if (first >= end) ranges.push(first, count); // otherwise it lies inside the one before
+        end = max(end, first + count);
+      }
+      if (ranges.length) return ranges;
+    }
+    return leafByName.has(bare) ? [leafByName.get(bare), 1] : null;
+  }
+
+  function count(handle) {
+    if ((moveCount += handle.size) > model.mostMoves) {
+      throw new RangeError(`more than ${model.mostMoves} changes to parts in one frame, which is the limit`);
+    }
+  }
+
+  // Starts a matrix for the handle's target, and returns where it is.
+  function begin(handle) {
+    count(handle);
+    const at = movedTargets.length * ROW;
+    if (at === matrices.length) {
+      const larger = new Float64Array(2 * at);
+      larger.set(matrices);
+      matrices = larger;
+    }
+    movedTargets.push((lastMoved = handle.target));
+    return at;
+  }
+
+  class Handle {
+    constructor(ranges) {
+      this.target = targetCount++;
+      this.size = 0;
+      for (let i = 1; i < ranges.length; i += 2) this.size += ranges[i];
+      unsentTargets.push(ranges);
+      Object.freeze(this);
+    }
+
+    rotate(axis, degrees, origin) {
+      let x = +axis[0] || 0, y = +axis[1] || 0, z = +axis[2] || 0;
+      let px = 0, py = 0, pz = 0;
+      if (origin !== undefined) {
+        px = +origin[0] || 0; py = +origin[1] || 0; pz = +origin[2] || 0;
+      }
+      const angle = ((+degrees || 0) % 360) * (PI / 180);
+      if (x * x + y * y + z * z !== 1) {
+        const length = hypot(x, y, z);
+        if (length === 0) throw new RangeError("rotate() needs an axis such as [0, 0, 1], but got a zero one");
+        x /= length; y /= length; z /= length;
+      }
+      if ((angle + x + y + z + px + py + pz) * 0 !== 0) throw new RangeError("rotate() got an infinite argument");
+      const s = sin(angle), c = cos(angle), k = 1 - c;
+      const xy = x * y * k, xz = x * z * k, yz = y * z * k;
+      const a0 = c + x * x * k, a1 = xy - z * s, a2 = xz + y * s;
+      const b0 = xy + z * s, b1 = c + y * y * k, b2 = yz - x * s;
+      const c0 = xz - y * s, c1 = yz + x * s, c2 = c + z * z * k;
+      const tx = px - a0 * px - a1 * py - a2 * pz;
+      const ty = py - b0 * px - b1 * py - b2 * pz;
+      const tz = pz - c0 * px - c1 * py - c2 * pz;
+      if (this.target !== lastMoved) {
+        let at = begin(this);
+        const m = matrices;
+        m[at++] = a0; m[at++] = a1; m[at++] = a2; m[at++] = tx;
+        m[at++] = b0; m[at++] = b1; m[at++] = b2; m[at++] = ty;
+        m[at++] = c0; m[at++] = c1; m[at++] = c2; m[at] = tz;
+        return this;
+      }
+      const m = matrices, end = movedTargets.length * ROW - 8;
+      for (let at = end - 4; at < end; at++) {
+        const u = m[at], v = m[at + 4], w = m[at + 8];
+        m[at] = a0 * u + a1 * v + a2 * w;
+        m[at + 4] = b0 * u + b1 * v + b2 * w;
+        m[at + 8] = c0 * u + c1 * v + c2 * w;
+      }
+      m[end - 1] += tx; m[end + 3] += ty; m[end + 7] += tz;
+      return this;
+    }
+
+    translate(vector) {
+      if (typeof vector === "number") throw new TypeError("translate() takes one vector: translate([x, y, z])");
+      const x = +vector[0] || 0, y = +vector[1] || 0, z = +vector[2] || 0;
+      if ((x + y + z) * 0 !== 0) throw new RangeError("translate() got an infinite argument");
+      if (this.target !== lastMoved) {
+        const at = begin(this);
+        matrices.fill(0, at, at + ROW);
+        matrices[at] = matrices[at + 5] = matrices[at + 10] = 1;
+      }
+      const m = matrices, at = (movedTargets.length - 1) * ROW;
+      m[at + 3] += x; m[at + 7] += y; m[at + 11] += z;
+      return this;
+    }
+
+    opacity(value) {
+      const number = Number(value);
+      count(this);
+      opacities.push(this.target, number === number ? min(1, max(0, number)) : 1);
+      return this;
+    }
+
+    visible(value) {
+      count(this);
+      visibilities.push(this.target, value ? 1 : 0);
+      return this;
+    }
+  }
+
+  class UnknownTarget extends Error {
+    constructor(text) {
+      const labels = model.labels.slice(0, 24).map(([label]) => label).join(", ");
+      super(`no part matches "${text}". The labels are: ${labels}${model.labels.length > 24 ? ", …" : ""}`);
+      Object.defineProperty(this, "target", { value: text });
+    }
+  }
+
+  const m = Object.freeze({
+    labels: () => [...leavesByLabel.keys()].sort(),
+    get(target) {
+      const text = typeof target === "string" ? target : String(target);
+      let handle = handles.get(text);
+      if (handle === undefined) {
+        const ranges = unknown.has(text) ? null : rangesOf(text);
+        if (ranges === null) {
+          unknown.add(text);
+          throw new UnknownTarget(text);
+        }
+        handles.set(text, (handle = new Handle(ranges)));
+      }
+      return handle;
+    },
+  });
+
+  function failureOf(thrown) {
+    const stack = thrown instanceof Error ? `\n${thrown.stack}` : "";
+    return { failure: `${String(thrown).slice(0, 2000)}${stack}`, target: thrown instanceof UnknownTarget ? thrown.target : undefined };
+  }
+
+  function readClips(table) {
+    const prototype = typeof table === "object" && table !== null ? Object.getPrototypeOf(table) : undefined;
+    if (prototype !== Object.prototype && prototype !== null) return [];
+    return Object.entries(table)
+      .filter(([, entry]) => typeof entry === "object" && entry !== null && typeof entry.update === "function")
+      .map(([id, { label, duration, loop, update }]) => {
+        const seconds = Number(duration);
+        const lasts = Number.isFinite(seconds) && seconds > 0 ? seconds : 1;
+        return { id, label: label ? String(label) : id, duration: lasts, loop: loop !== false, update };
+      });
+  }
+
+  // Typed arrays cannot cross to Python, and printing a double is slow: send its bits.
+  const pack = Uint8Array.prototype.toBase64
+    ? (length) => ["base64", new Uint8Array(matrices.buffer, 0, 8 * length).toBase64()]
+    : (length) => ["int32", new Int32Array(matrices.buffer, 0, 2 * length).join()];
+
+  const harness = Object.freeze({
+    setModel(json) {
+      model = parse(json);
+      leavesByLabel = new Map(model.labels);
+      leafByName = new Map(model.names);
+      rangeById = new Map(model.ids.map(([id, first, length]) => [id, [first, length]]));
+    },
+    watch(evaluation) {
+      Promise.resolve(evaluation).catch((thrown) => (loadFailure = failureOf(thrown)));
+    },
+    setExports(namespace) {
+      exports = namespace;
+    },
+    describe() {
+      if (loadFailure) return stringify(loadFailure);
+      if (!exports) return stringify({ failure: "the module never finishes loading" });
+      clips = readClips(exports.clips);
+      const described = clips.map(({ id, label, duration, loop }) => ({ id, label, duration, loop }));
+      return stringify({ exports: Object.keys(exports), clips: described });
+    },
+    sample(index, time) {
+      movedTargets = []; opacities = []; visibilities = [];
+      lastMoved = -1; moveCount = 0;
+      try {
+        clips[index].update(time, m);
+      } catch (thrown) {
+        return [stringify(failureOf(thrown)), ""].join("\n");
+      }
+      const [encoding, packed] = pack(movedTargets.length * ROW);
+      const head = stringify({ targets: unsentTargets, moved: movedTargets, opacities, visibilities, encoding });
+      unsentTargets = [];
+      return [head, packed].join("\n");
+    },
+  });
+  Object.defineProperty(globalThis, "__harness", { value: harness });
+})();

@@ -1,0 +1,19 @@
+// The part table, written by viewer/merged.py. A row is three matrix rows, then colour, finish and ink.
+uniform sampler2D parts;
+uniform mat4 MCDCMatrix;
+in vec4 vertexMC;
+in float partRow;
+
+const int COLOR = 3, FINISH = 4, INK = 5;
+const vec4 NOT_DRAWN = vec4(2.0, 2.0, 2.0, 1.0);
+
+vec4 part(int column) {
+  int row = int(partRow);
+  return texelFetch(parts, ivec2((row % ROWS_A_LINE) * 6 + column, row / ROWS_A_LINE), 0);
+}
+
+// Multiply a row vector by it.
+mat3x4 partMatrix() { return mat3x4(part(0), part(1), part(2)); }
+
+// `eye` is homogeneous: a point in perspective, a direction otherwise.
+vec3 towardsEye(vec3 position) { return normalize(eye.xyz - position * eye.w); }

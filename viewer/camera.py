@@ -1,0 +1,115 @@
+"""Where the model is seen from. Plain maths, shared by the window and the exports."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.geometry import Floats, box_around, rotation, unit
+
+Z_UP = (0.0, 0.0, 1.0)
+# From the target to the eye, and up.
+STANDARD_VIEWS = {
+    "iso": ((1.0, -1.0, 0.8), Z_UP),
+    "front": ((0.0, -1.0, 0.0), Z_UP),
+    "back": ((0.0, 1.0, 0.0), Z_UP),
+    "right": ((1.0, 0.0, 0.0), Z_UP),
+    "left": ((-1.0, 0.0, 0.0), Z_UP),
+    "top": ((0.0, 0.0, 1.0), (0.0, 1.0, 0.0)),
+    "bottom": ((0.0, 0.0, -1.0), (0.0, 1.0, 0.0)),
+}
+_FILM_HALF_HEIGHT_MM = 12.0  # focal lengths are those of a 35 mm camera
+_HALF_HEIGHTS_MM = (1e-4, 1e9)
+
+# The points to frame, in batches. A perspective fit goes through them twice.
+Points = Callable[[], Iterable[Floats]]
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Screen positions are (x, y) from the picture's centre, y up, in half heights."""
+
+    target: Floats = field(default_factory=lambda: np.zeros(3))
+    direction: ArrayLike = STANDARD_VIEWS["iso"][0]  # from the target to the eye
+    up: ArrayLike = Z_UP
+    half_height_mm: float = 100.0  # of the picture, at the target
+    focal_length_mm: float | None = None  # None is orthographic
+
+    @cached_property
+    def axes(self) -> Floats:
+        """Rows: the screen's right and up, and the way to the eye."""
+        back = unit(self.direction)
+        rights = (np.cross(up, back) for up in (unit(self.up), (0.0, 1.0, 0.0), Z_UP))
+        right = unit(next(right for right in rights if np.linalg.norm(right) > 1e-9))
+        return np.array([right, np.cross(back, right), back])
+
+    @property
+    def spread(self) -> float:
+        """How much the half height grows for each mm from the eye; zero if orthographic."""
+        return _FILM_HALF_HEIGHT_MM / self.focal_length_mm if self.focal_length_mm else 0.0
+
+    @property
+    def eye(self) -> Floats:
+        """Only a perspective camera has one."""
+        return self.target + self.axes[2] * self.half_height_mm / self.spread
+
+    def ray(self, screen: ArrayLike) -> tuple[Floats, Floats]:
+        """Return a point on the line of sight through a screen position, and its direction away from the viewer."""
+        through = self.target + self.half_height_mm * np.asarray(screen) @ self.axes[:2]
+        return (self.eye, unit(through - self.eye)) if self.spread else (through, -self.axes[2])
+
+    def project(self, points: ArrayLike) -> Floats:
+        local = (np.asarray(points) - self.target) @ self.axes.T
+        return local[..., :2] / (self.half_height_mm - self.spread * local[..., 2:])
+
+    def looking(self, direction: ArrayLike, up: ArrayLike) -> Self:
+        return replace(self, direction=direction, up=up)
+
+    def orbited(self, yaw_deg: float, pitch_deg: float, pivot: Floats) -> Self:
+        """Turn about world Z and the screen's horizontal, stopping at the poles so that Z stays up."""
+        right, up, back = self.axes
+        elevation_deg = math.degrees(math.atan2(back[2], up[2]))
+        pitch_deg = min(max(elevation_deg + pitch_deg, -90), 90) - elevation_deg
+        turn = rotation(Z_UP, yaw_deg) @ rotation(right, -pitch_deg)
+        return replace(self, target=pivot + turn @ (self.target - pivot), direction=turn @ back, up=turn @ up)
+
+    def panned(self, screen_shift: ArrayLike) -> Self:
+        return replace(self, target=self.target - self.half_height_mm * np.asarray(screen_shift) @ self.axes[:2])
+
+    def zoomed(self, factor: float, screen: ArrayLike = (0, 0)) -> Self:
+        """Magnify, keeping still what is at the screen position."""
+        half_height = float(np.clip(self.half_height_mm / factor, *_HALF_HEIGHTS_MM))
+        shift = (self.half_height_mm - half_height) * np.asarray(screen) @ self.axes[:2]
+        return replace(self, target=self.target + shift, half_height_mm=half_height)
+
+    def focused_on(self, point: Floats) -> Self:
+        """Slide the target to the point's depth without changing the picture."""
+        nearer = float((point - self.target) @ self.axes[2])
+        half_height = self.half_height_mm - self.spread * nearer
+        if half_height <= 0:
+            return self
+        return replace(self, target=self.target + nearer * self.axes[2], half_height_mm=half_height)
+
+    def fitted(self, points: Points, aspect: float, padding: float, keep_target: bool = False) -> Self:
+        """Frame the points, leaving `padding` of the picture free on each side."""
+        room = np.array([aspect, 1.0]) * (1 - 2 * padding)
+        boxes = [box_around(self._local(batch)) for batch in points()]
+        if not boxes:
+            return self
+        box = box_around(np.array(boxes))
+        camera = self if keep_target else replace(self, target=self.target + box.mean(axis=0) @ self.axes)
+        if self.spread:
+            locals_ = (camera._local(batch) for batch in points())
+            half_height = max(((np.abs(p[:, :2]) / room).max(axis=1) + self.spread * p[:, 2]).max() for p in locals_)
+        else:
+            half_height = (np.abs(box if keep_target else box - box.mean(axis=0)).max(axis=0)[:2] / room).max()
+        if half_height < _HALF_HEIGHTS_MM[0]:  # a line seen end on, or a point
+            half_height = max(np.ptp(box[:, 2]) / 2, 1.0)
+        return replace(camera, half_height_mm=float(half_height))
+
+    def _local(self, points: Floats) -> Floats:
+        return (self.axes @ points.T - (self.axes @ self.target)[:, None]).T

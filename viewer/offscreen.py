@@ -1,0 +1,61 @@
+"""A scene drawn into memory. It needs no display, and imports neither Qt nor pyvista."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
+from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
+
+from ..base.issues import UserError
+from ..core.document import Document
+from ..core.frame import Frame
+from .scene import Scene
+
+Pixels = NDArray[np.uint8]
+
+
+class Canvas:
+    def __init__(self, document: Document, frame: Frame, size_px: tuple[int, int], samples: int = 4) -> None:
+        self._window = _open_window(size_px, samples)
+        renderer = vtkRenderer()
+        self._window.AddRenderer(renderer)
+        self.scene = Scene(renderer, document.assembly, document.appearance, frame)
+
+    def render(self) -> None:
+        for _ in range(2):
+            self.scene.prepare(self._window.GetSize())
+            self._window.Render()
+            if not self.scene.fall_back_if_refused():
+                return
+
+    def draw(self) -> Pixels:
+        """Return (height, width, 4), top row first."""
+        self.render()
+        width, height = self._window.GetSize()
+        pixels = vtkUnsignedCharArray()
+        self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)
+        return vtk_to_numpy(pixels).reshape(height, width, 4)[::-1]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._window.Finalize()
+
+
+def _open_window(size_px: tuple[int, int], samples: int) -> vtkRenderWindow:
+    # VTK tries X, EGL and OSMesa in turn, and warns at length about each that is missing.
+    vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)
+    window = vtkRenderWindow()
+    window.SetOffScreenRendering(True)
+    window.SetAlphaBitPlanes(True)
+    window.SetMultiSamples(samples)
+    window.SetSize(*size_px)
+    usable = window.SupportsOpenGL()
+    vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_WARNING)
+    if not usable:
+        remedy = "On Debian or Ubuntu, install libegl1 and libgl1-mesa-dri; elsewhere, update the graphics driver."
+        raise UserError("install.no_opengl", "Nothing can be drawn: OpenGL 3.2 is not available.", remedy)
+    return window

@@ -1,0 +1,75 @@
+"""The colours that are really drawn: the model's appearance under a display, a frame and the user's marks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.appearance import PLAIN, Appearance, parse_color
+from ..core.geometry import Bools, Floats
+from .display import Display
+
+GHOST_OPACITY = 0.15
+_SELECTED, _SELECTED_EDGE = parse_color("#3D8BFF"), parse_color("#0A47B8")
+_LIT = parse_color("#FFC247")
+_DARK_INK, _LIGHT_INK, _INK_ON_DARK_PART = parse_color("#1E2833"), parse_color("#D5DBE3"), parse_color("#8A94A0")
+_LUMA = np.array([0.299, 0.587, 0.114])
+_DARK_PART_LUMA = 0.16
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Flags over the leaves. None flags no leaf."""
+
+    hidden: Bools | None = None
+    ghosted: Bools | None = None  # faint, as context for the others
+    selected: Bools | None = None
+    lit: Bools | None = None  # pointed at
+
+
+@dataclass(frozen=True, eq=False)
+class Paint:
+    """One row for each row of the `Appearance`. Alpha 0 is not drawn."""
+
+    colors: Floats  # (r, 4) sRGB and alpha
+    finishes: Floats  # (r, 4)
+    inks: Floats  # (r, 4) of edges
+
+
+def mix_paint(appearance: Appearance, display: Display, marks: Marks, leaf_opacity: Floats) -> Paint:
+    leaf = appearance.leaf_of_row
+    colors, finishes = _surface_colors(appearance, display)
+    presence = leaf_opacity if marks.ghosted is None else leaf_opacity * np.where(marks.ghosted, GHOST_OPACITY, 1)
+    inks = np.column_stack([_ink(colors, display), presence[leaf]])
+    colors[:, 3] *= presence[leaf] * display.surfaces.opacity
+    for flags, tint, amount in ((marks.lit, _LIT, 0.5), (marks.selected, _SELECTED, 0.7)):
+        if flags is not None and flags.any():
+            rows = flags[leaf]
+            colors[rows, :3] += amount * (tint - colors[rows, :3])
+            finishes[rows, 1] *= 0.3  # a mirror would hide the tint
+            inks[rows, :3] = _SELECTED_EDGE if _is_painted(display) and tint is _SELECTED else tint
+    return Paint(colors, finishes, inks)
+
+
+def _is_painted(display: Display) -> bool:
+    return display.surfaces.style in ("shaded", "flat")
+
+
+def _surface_colors(appearance: Appearance, display: Display) -> tuple[Floats, Floats]:
+    colors, finishes = appearance.colors.copy(), appearance.finishes.copy()
+    surfaces = display.surfaces
+    if surfaces.color_mode != "original":
+        palette = np.array([parse_color(c) for c in (surfaces.colors if surfaces.color_mode == "by-part" else [surfaces.color])])
+        colors[:, :3] = palette[appearance.leaf_of_row % len(palette)]
+        finishes[:] = PLAIN.roughness, PLAIN.metalness, PLAIN.clearcoat, PLAIN.clearcoat_roughness
+    if surfaces.style == "hidden":
+        colors[:, 3] = 1
+    return colors, finishes
+
+
+def _ink(colors: Floats, display: Display) -> Floats:
+    """Edges must show against what lies behind them: their own part, or else the backdrop."""
+    if display.edges.color:
+        return np.tile(parse_color(display.edges.color), (len(colors), 1))
+    if _is_painted(display) and display.surfaces.opacity > 0.5:
+        return np.where((colors[:, :3] @ _LUMA < _DARK_PART_LUMA)[:, None], _INK_ON_DARK_PART, _DARK_INK)
+    return np.tile(_LIGHT_INK if parse_color(display.backdrop) @ _LUMA < 0.45 else _DARK_INK, (len(colors), 1))
