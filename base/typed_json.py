@@ -156,4 +156,6 @@ def _check_depth_and_text(value: object, place: Place) -> None:
 
 
 def _too_deep(place: Place) -> UserError:
-    return UserError("limit.json_depth", f"The JSON is nested more than {limits.JSON_DEPTH} deep.", "Flatten it.", place)
+    return UserError(
+        "limit.json_depth", f"The JSON is nested more than {limits.JSON_DEPTH} deep.", "Flatten it.", place
+    )

@@ -77,6 +77,10 @@ def parse_color(text: str) -> tuple[float, float, float]:
     return red / 255, green / 255, blue / 255
 
 
+def is_dark(color: str) -> bool:
+    return float(np.dot(parse_color(color), (0.299, 0.587, 0.114))) < 0.45
+
+
 def color_text(color: ArrayLike) -> str:
     return "#" + bytes(round(channel * 255) for channel in np.asarray(color)[:3].tolist()).hex().upper()
 

@@ -1,13 +1,14 @@
 """One instant of a model. The window and every export draw the same frames, so they cannot disagree."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .clips.protocol import Sample
 from .geometry import Bools, Floats
 from .kinematics.tree import Kinematics
+from .shape import Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,7 @@ class Frame:
     delta: Floats  # (n, 4, 4) world motion from the placement as written
     opacity: Floats  # (n,) what the clip set; it multiplies the base opacity
     visible: Bools  # (n,)
+    shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf, for the few that are deformed
 
 
 def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: Sample | None = None) -> Frame:
@@ -30,4 +32,5 @@ def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: 
         delta=delta if sample.motion is None else sample.motion @ delta,
         opacity=np.ones(len(delta)) if sample.opacity is None else sample.opacity,
         visible=np.ones(len(delta), bool) if sample.visible is None else sample.visible,
+        shapes=sample.shapes,
     )

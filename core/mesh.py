@@ -44,7 +44,7 @@ class Mesh:
 class Tolerance:
     """How finely faces are meshed."""
 
-    chord: float = 0.0015  # the largest error, as a fraction of each part's diagonal
+    chord: float = 0.0006  # the largest error, as a fraction of each part's diagonal
     angle_rad: float = 0.35  # the largest turn of the normal along a triangle's edge
 
 

@@ -48,12 +48,14 @@ def model_path(path: files.PathLike) -> Path:
 
 
 @contextmanager
-def opened(model: Model, progress: Progress | None = None) -> Iterator[Document]:
+def opened(
+    model: Model, progress: Progress | None = None, tolerance: Tolerance = DEFAULT_TOLERANCE
+) -> Iterator[Document]:
     """Lend a document: the caller's own, or one that is opened for the block."""
     if isinstance(model, Document):
         yield model
     else:
-        with open_document(model, progress=progress) as document:
+        with open_document(model, tolerance=tolerance, progress=progress) as document:
             yield document
 
 

@@ -6,20 +6,42 @@ import numpy as np
 
 from .assembly import Assembly
 from .frame import Frame
-from .geometry import Bools, Floats, groups
+from .geometry import Bools, Floats, apply, groups, moved_boxes
+from .mesh import Mesh
 
 _POINTS_AT_ONCE = 1_000_000
 
 
 def world_matrices(assembly: Assembly, frame: Frame) -> Floats:
-    """Return (n, 4, 4), from each leaf's mesh to the world."""
-    return frame.delta @ assembly.placements
+    """Return (n, 4, 4), to the world from each leaf's `drawn_mesh`."""
+    matrices = frame.delta @ assembly.placements
+    deformed = list(frame.shapes)
+    matrices[deformed] = frame.delta[deformed]
+    return matrices
+
+
+def drawn_mesh(assembly: Assembly, frame: Frame, leaf: int) -> Mesh:
+    return frame.shapes[leaf].mesh if leaf in frame.shapes else assembly.meshes[assembly.mesh_of[leaf]]
+
+
+def world_boxes(assembly: Assembly, frame: Frame, matrices: Floats) -> Floats:
+    """Return (n, 2, 3): a quick box around each leaf, a little too large where it is turned."""
+    boxes = assembly.local_boxes
+    if frame.shapes:
+        boxes = boxes.copy()
+        boxes[list(frame.shapes)] = [shape.mesh.box for shape in frame.shapes.values()]
+    return moved_boxes(matrices, boxes)
 
 
 def world_points(assembly: Assembly, frame: Frame, leaves: Bools) -> Iterator[Floats]:
     """Yield the vertices of the flagged leaves as (v, 3) arrays of a bounded size."""
     matrices = world_matrices(assembly, frame)
-    chosen = np.flatnonzero(leaves & assembly.has_geometry)
+    rigid = leaves & assembly.has_geometry
+    for leaf, shape in frame.shapes.items():
+        if rigid[leaf]:
+            rigid[leaf] = False
+            yield apply(matrices[leaf], shape.positions)
+    chosen = np.flatnonzero(rigid)
     for mesh_index, members in groups(assembly.mesh_of[chosen]):
         positions = assembly.meshes[mesh_index].positions.T.astype(float)
         step = max(1, _POINTS_AT_ONCE // positions.shape[1])

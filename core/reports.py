@@ -30,7 +30,8 @@ def info(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
             "triangles": assembly.triangle_count,
             "colors": _drawn_colors(assembly),
             "occurrences": [
-                {"id": one.id, "label": one.label, "name": one.name, "leaf": one.is_leaf} for one in document.occurrences
+                {"id": one.id, "label": one.label, "name": one.name, "leaf": one.is_leaf}
+                for one in document.occurrences
             ],
             "parts": _parts(document),
             "dofs": [
@@ -90,7 +91,9 @@ def _parts(document: Document) -> dict[str, Any]:
     return {
         leaf.id: {
             "placement": assembly.placements[index].ravel().tolist(),
-            "color": color_text(own_colors[index]) if in_file[index] or appearance.materials[index].base_color else None,
+            "color": color_text(own_colors[index])
+            if in_file[index] or appearance.materials[index].base_color
+            else None,
             "baseOpacity": round(float(own_colors[index, 3]), 6),
             "material": appearance.material_ids[index],
         }

@@ -43,7 +43,9 @@ def outlines_of(mesh: Mesh) -> Batch:
     """Each end of a segment carries the normal of one side."""
     segments, normals = outline_candidates(mesh)
     ends = segments.ravel()
-    return Batch(mesh.positions[ends], normals.reshape(-1, 3), mesh.vertex_slots[ends], np.arange(len(ends)).reshape(-1, 2))
+    return Batch(
+        mesh.positions[ends], normals.reshape(-1, 3), mesh.vertex_slots[ends], np.arange(len(ends)).reshape(-1, 2)
+    )
 
 
 def merge(groups: Iterable[Instances], piece_of: Callable[[Mesh], Batch]) -> Batch | None:
@@ -66,7 +68,9 @@ def merge(groups: Iterable[Instances], piece_of: Callable[[Mesh], Batch]) -> Bat
             normals[vertices].reshape(copies, size, 3)[:] = piece.normals
         rows[vertices].reshape(copies, size)[:] = group.first_rows[:, None] + piece.rows
         block = cells[cell : cell + copies * len(piece.cells)].reshape(copies, *piece.cells.shape)
-        np.add(piece.cells, (vertex + size * np.arange(copies, dtype=np.int32))[:, None, None], out=block, casting="unsafe")
+        np.add(
+            piece.cells, (vertex + size * np.arange(copies, dtype=np.int32))[:, None, None], out=block, casting="unsafe"
+        )
         block[group.mirrored] = block[group.mirrored][..., ::-1]
         vertex, cell = vertices.stop, cell + copies * len(piece.cells)
     return Batch(positions, normals, rows, cells)

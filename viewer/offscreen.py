@@ -38,11 +38,14 @@ class Canvas:
         self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)
         return vtk_to_numpy(pixels).reshape(height, width, 4)[::-1]
 
+    def close(self) -> None:
+        self._window.Finalize()
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._window.Finalize()
+        self.close()
 
 
 def _open_window(size_px: tuple[int, int], samples: int) -> vtkRenderWindow:

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.appearance import PLAIN, Appearance, parse_color
+from ..core.appearance import PLAIN, Appearance, is_dark, parse_color
 from ..core.geometry import Bools, Floats
 from .display import Display
 
 GHOST_OPACITY = 0.15
 _SELECTED, _SELECTED_EDGE = parse_color("#3D8BFF"), parse_color("#0A47B8")
 _LIT = parse_color("#FFC247")
-_DARK_INK, _LIGHT_INK, _INK_ON_DARK_PART = parse_color("#1E2833"), parse_color("#D5DBE3"), parse_color("#8A94A0")
-_LUMA = np.array([0.299, 0.587, 0.114])
-_DARK_PART_LUMA = 0.16
+_DARK_INK, _LIGHT_INK = parse_color("#1A222B"), parse_color("#D5DBE3")
+_DARK_PART = 0.34
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +57,9 @@ def _surface_colors(appearance: Appearance, display: Display) -> tuple[Floats, F
     colors, finishes = appearance.colors.copy(), appearance.finishes.copy()
     surfaces = display.surfaces
     if surfaces.color_mode != "original":
-        palette = np.array([parse_color(c) for c in (surfaces.colors if surfaces.color_mode == "by-part" else [surfaces.color])])
+        palette = np.array(
+            [parse_color(c) for c in (surfaces.colors if surfaces.color_mode == "by-part" else [surfaces.color])]
+        )
         colors[:, :3] = palette[appearance.leaf_of_row % len(palette)]
         finishes[:] = PLAIN.roughness, PLAIN.metalness, PLAIN.clearcoat, PLAIN.clearcoat_roughness
     if surfaces.style == "hidden":
@@ -71,5 +72,6 @@ def _ink(colors: Floats, display: Display) -> Floats:
     if display.edges.color:
         return np.tile(parse_color(display.edges.color), (len(colors), 1))
     if _is_painted(display) and display.surfaces.opacity > 0.5:
-        return np.where((colors[:, :3] @ _LUMA < _DARK_PART_LUMA)[:, None], _INK_ON_DARK_PART, _DARK_INK)
-    return np.tile(_LIGHT_INK if parse_color(display.backdrop) @ _LUMA < 0.45 else _DARK_INK, (len(colors), 1))
+        too_dark = colors[:, :3].max(axis=1, keepdims=True) < _DARK_PART
+        return np.where(too_dark, colors[:, :3] + 0.27, _DARK_INK)
+    return np.tile(_LIGHT_INK if is_dark(display.backdrop) else _DARK_INK, (len(colors), 1))

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable
+from typing import Literal
 
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401 (registers the OpenGL classes)
@@ -12,8 +13,8 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
 from ..core.frame import Frame
-from ..core.geometry import Bools, Floats, box_around, corners, moved_boxes
-from ..core.posed import world_matrices, world_points
+from ..core.geometry import Bools, Floats, box_around, corners
+from ..core.posed import drawn_mesh, exact_box, world_boxes, world_matrices, world_points
 from .actors import ActorParts
 from .backend import Parts, View
 from .camera import Camera
@@ -24,6 +25,7 @@ from .picking import Hit, cast
 
 PartsFactory = Callable[[vtkRenderer, Assembly, Appearance], Parts]
 _LINE_WIDTH_PX = 1.15
+_GRADIENTS = {"light": ("#F4F6F8", "#D9DEE4"), "dark": ("#3A3F46", "#1E2024")}
 
 
 class Scene:
@@ -37,6 +39,7 @@ class Scene:
         self.camera = Camera()
         self.pixel_ratio = 1.0
         self.draft = False
+        self.backdrop: Literal["plain", "gradient", "none"] = "plain"
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
         self._parts: Parts | None = None
         self._posed: tuple[Frame, Floats, Floats] | None = None
@@ -62,6 +65,10 @@ class Scene:
         """A quick box around what is shown, a little too large where parts are turned."""
         return box_around(self._pose()[1][self.shown])
 
+    @property
+    def exact_box(self) -> Floats:
+        return exact_box(self.assembly, self.frame, self.shown)
+
     def points(self, leaves: Bools | None = None) -> Iterable[Floats]:
         return world_points(self.assembly, self.frame, self.shown if leaves is None else leaves)
 
@@ -70,7 +77,7 @@ class Scene:
         if not self.camera.spread:
             origin = origin - direction * 2 * np.linalg.norm(np.abs(self.box - origin).max(axis=0))
         shown = self.shown & (self.frame.opacity > 0)
-        return cast(origin, direction, *self._pose(), shown, lambda leaf: self.assembly.meshes[self.assembly.mesh_of[leaf]])
+        return cast(origin, direction, *self._pose(), shown, lambda leaf: drawn_mesh(self.assembly, self.frame, leaf))
 
     def prepare(self, size_px: tuple[int, int]) -> None:
         assert self._parts
@@ -85,8 +92,10 @@ class Scene:
             self._painted = (self.display, self.marks, opacity)
         box = self.box
         self._aim(box)
-        self.renderer.SetBackground(*parse_color(self.display.backdrop))
-        self._parts.prepare(View(self.camera, self.display, size_px, _LINE_WIDTH_PX * self.pixel_ratio, box, self.draft))
+        self._paint_backdrop()
+        self._parts.prepare(
+            View(self.camera, self.display, size_px, _LINE_WIDTH_PX * self.pixel_ratio, box, self.draft)
+        )
 
     def fall_back_if_refused(self) -> bool:
         """Call after a render. If it returns True, the driver refused our shaders: render again."""
@@ -99,8 +108,16 @@ class Scene:
         """Return each leaf's world matrix and world box."""
         if self._posed is None or self._posed[0] is not self.frame:
             matrices = world_matrices(self.assembly, self.frame)
-            self._posed = (self.frame, matrices, moved_boxes(matrices, self.assembly.local_boxes))
+            self._posed = (self.frame, matrices, world_boxes(self.assembly, self.frame, matrices))
         return self._posed[1:]
+
+    def _paint_backdrop(self) -> None:
+        is_gradient = self.backdrop == "gradient" and not self.display.background.enabled
+        top, bottom = _GRADIENTS[self.display.appearance] if is_gradient else (self.display.backdrop,) * 2
+        self.renderer.SetGradientBackground(is_gradient)
+        self.renderer.SetBackground(*parse_color("#000" if self.backdrop == "none" else bottom))
+        self.renderer.SetBackground2(*parse_color(top))
+        self.renderer.SetBackgroundAlpha(self.backdrop != "none")
 
     def _aim(self, box: Floats) -> None:
         camera, target = self.camera, self.renderer.GetActiveCamera()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from ..geometry import Bools, Floats
+from ..shape import Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +16,7 @@ class Sample:
     motion: Floats | None = None  # (n, 4, 4) in the world, after kinematics
     opacity: Floats | None = None  # (n,)
     visible: Bools | None = None  # (n,)
+    shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf; they come before any motion
 
 
 class Clip(Protocol):

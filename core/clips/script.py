@@ -122,7 +122,9 @@ class Script:
             message = f"Animation unavailable: in the clip {quote(clip.id)}, {error.issue.message}"
             findings.add(replace(error.issue, message=message), ("clip", clip.id))
             return False
-        if not all(np.array_equal(getattr(first, key), getattr(second, key)) for key in ("motion", "opacity", "visible")):
+        if not all(
+            np.array_equal(getattr(first, key), getattr(second, key)) for key in ("motion", "opacity", "visible")
+        ):
             message = f"The clip {quote(clip.id)} gave two different frames for one time, so it will play erratically."
             remedy = "Make update depend on t alone: no clock, no random numbers, no variables that it changes."
             findings.add(Issue.warning("clip.unsteady", message, remedy, replace(self._animation.place, clip=clip.id)))

@@ -57,7 +57,9 @@ def _find_end(mate: Mate, end: str, assembly: Assembly, references: References, 
         try:
             return references.find(text)
         except UserError as error:
-            raise UserError("mate.missing_part", error.issue.message, error.issue.remedy, inside(mate.place, end)) from None
+            raise UserError(
+                "mate.missing_part", error.issue.message, error.issue.remedy, inside(mate.place, end)
+            ) from None
     named = references.matches(text) if text else []
     occurrence = assembly.by_id.get(identifier.removeprefix("#"))
     if occurrence is None:
@@ -102,6 +104,8 @@ def _break_cycles(by_child: dict[Occurrence, Joint], findings: Findings) -> None
             cause = f"it closes the cycle {names}" if len(cycle) > 1 else "its parent lies inside its own child"
             remedy = "A sidecar's mates must form a tree that starts from a fixed part."
             message = f"The mate {quote(mate.name)} is left out: {cause}."
-            findings.add(Issue.error("mate.cycle", message, remedy, replace(mate.place, parts=(last.id,))), *_dofs_of(mate))
+            findings.add(
+                Issue.error("mate.cycle", message, remedy, replace(mate.place, parts=(last.id,))), *_dofs_of(mate)
+            )
             chain, at = {}, start
         grounded.update(chain)

@@ -45,7 +45,9 @@ class Record:
         arrays = {name: np.concatenate(column) for name, column in columns.items()}
         arrays["lengths"] = np.array([[len(array) for array in column] for column in columns.values()])
         arrays["facts"] = np.frombuffer(json.dumps(msgspec.to_builtins(self.facts)).encode(), np.uint8)
-        np.savez(file, allow_pickle=False, mesh_of=self.mesh_of, placements=self.placements, colors=self.colors, **arrays)
+        np.savez(
+            file, allow_pickle=False, mesh_of=self.mesh_of, placements=self.placements, colors=self.colors, **arrays
+        )
 
     @classmethod
     def load(cls, file: IO[bytes]) -> Self:

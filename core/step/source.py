@@ -88,4 +88,6 @@ def _check_whole(path: Path, name: str) -> None:
         what = "a web page" if b"<html" in head.lower() else "not a STEP file"
         raise UserError("step.not_step", f"{name} is {what}: it does not begin with ISO-10303-21.", GET_AGAIN, place)
     if b"END-ISO-10303-21" not in tail.upper():
-        raise UserError("step.truncated", f"{name} is cut short: it does not end with END-ISO-10303-21.", GET_AGAIN, place)
+        raise UserError(
+            "step.truncated", f"{name} is cut short: it does not end with END-ISO-10303-21.", GET_AGAIN, place
+        )

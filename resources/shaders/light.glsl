@@ -3,7 +3,9 @@
 const vec3 KEY = normalize(vec3(-0.42, 0.72, 0.55));
 const vec3 FILL = normalize(vec3(0.80, -0.05, 0.60));
 const vec3 BACK = normalize(vec3(0.35, 0.62, -0.70));
-const vec3 SIDE = normalize(vec3(-0.85, -0.30, -0.25));
+// Low strips, which put highlights on upright walls seen from above.
+const vec3 LEFT = normalize(vec3(-0.62, -0.70, 0.33));
+const vec3 RIGHT = normalize(vec3(0.84, -0.54, 0.0));
 
 // A soft box as a lobe. Roughness widens it and dims it, keeping its energy.
 float softBox(vec3 direction, vec3 centre, float width, float blur) {
@@ -17,12 +19,13 @@ float studio(vec3 direction, float roughness) {
   float blur = roughness * roughness;
   blur = 3.0 * blur * blur + 0.25 * blur;
   float horizon = 0.25 + blur;
-  float room = mix(0.20, 0.52, smoothstep(-horizon, horizon, direction.y + 0.25));
+  float room = mix(0.24, 0.50, smoothstep(-horizon, horizon, direction.y + 0.25));
   return room
     + 3.6 * softBox(direction, KEY, 0.045, blur)
     + 1.0 * softBox(direction, FILL, 0.06, blur)
-    + 0.75 * softBox(direction, BACK, 0.10, blur)
-    + 0.9 * softBox(direction, SIDE, 0.05, blur)
+    + 0.7 * softBox(direction, BACK, 0.07, blur)
+    + 1.9 * softBox(direction, LEFT, 0.04, blur)
+    + 0.8 * softBox(direction, RIGHT, 0.035, blur)
     + 0.35 * softBox(direction, vec3(0.0, 0.0, 1.0), 0.12, blur);
 }
 
@@ -40,7 +43,7 @@ vec3 shade(vec3 base, vec4 finish, vec3 worldNormal, vec3 position) {
   reflectance += (max(vec3(0.6 * (1.0 - roughness)), reflectance) - reflectance) * grazing;
   vec3 light = base * (1.0 - metalness) * diffuse + reflectance * studio(mirror, roughness);
 #ifdef CLEARCOAT
-  light = mix(light, vec3(studio(mirror, finish.w)), finish.z * (0.04 + 0.5 * grazing));
+  light = mix(light, vec3(studio(mirror, finish.w)), finish.z * (0.025 + 0.3 * grazing));
 #endif
   return light;
 }

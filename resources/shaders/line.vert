@@ -3,6 +3,9 @@
 #include parts.glsl
 #ifdef OUTLINE
 in vec3 partNormal;
+const float LIFT = 4.0;  // its face is seen edge on
+#else
+const float LIFT = 1.7;
 #endif
 out vec4 endInk;
 out float endFacing;
@@ -21,9 +24,9 @@ void main() {
   // The part's own colour, drawn towards the ink so that it shows on any backdrop.
   endInk.rgb = mix(sqrt(part(COLOR).rgb), curveInk, 0.55);
 #endif
-  // Lift the line off its faces by about its own width.
+  // Lift the line off its faces by a few of its own widths.
   float pixelMm = pixelSize * (MCDCMatrix * vec4(position, 1.0)).w;
-  gl_Position = MCDCMatrix * vec4(position + toEye * pixelMm * (0.6 + lineWidth), 1.0);
+  gl_Position = MCDCMatrix * vec4(position + toEye * pixelMm * LIFT * lineWidth, 1.0);
 #ifdef ON_TOP
   gl_Position.z = mix(-gl_Position.w, gl_Position.z, 1e-3);
 #endif

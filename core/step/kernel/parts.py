@@ -56,7 +56,9 @@ def mesh_part(product: Label, tolerance: Tolerance) -> Part:
     body_color, colors = _face_colors(product, shape, len(faces))
     palette = {color: slot for slot, color in enumerate(dict.fromkeys(filter(None, colors)), 1)}
     slots = np.array([palette[color] if color else 0 for color in colors], np.int32)
-    return Part(builder.mesh(np.array(face_starts, np.int32), slots, np.reshape(list(palette), (-1, 4))), body_color, unmeshed)
+    return Part(
+        builder.mesh(np.array(face_starts, np.int32), slots, np.reshape(list(palette), (-1, 4))), body_color, unmeshed
+    )
 
 
 def _face_colors(product: Label, shape: Shape, face_count: int) -> tuple[Color | None, list[Color | None]]:

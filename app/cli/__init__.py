@@ -1,0 +1,5 @@
+"""The `stepmotion` command."""
+
+from .dispatch import main
+
+__all__ = ["main"]

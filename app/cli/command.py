@@ -1,0 +1,93 @@
+"""What every subcommand has in common: its description, `--json`, progress and the way that it fails."""
+
+import json
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from ...base.issues import UserError
+from ...base.progress import Progress, Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    value: Any  # for --json
+    lines: Callable[[], list[str]]  # for people
+    exit_code: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    spellings: tuple[str, ...]  # "glb build" is two words on the command line
+    summary: str
+    example: str
+    add_arguments: Callable[[ArgumentParser], None]
+    run: Callable[[Namespace, Progress], Outcome]
+    from_cadgen: bool = False  # it then fails as cadgen's does
+
+    def execute(self, spelling: str, arguments: Namespace) -> int:
+        try:
+            with _terminal_progress() as progress:
+                outcome = self.run(arguments, progress)
+        except UserError as error:
+            return self._fail(spelling, error, arguments.json)
+        for line in [json.dumps(outcome.value, separators=(",", ":"))] if arguments.json else outcome.lines():
+            print(line)
+        return outcome.exit_code
+
+    def _fail(self, spelling: str, error: UserError, as_json: bool) -> int:
+        if self.from_cadgen:
+            print(f"[{spelling}] FAILED: {error.issue.code}: {error}", file=sys.stderr)
+            value = {"ok": False, "error": str(error)}
+        else:
+            print(f"stepmotion {spelling}: {error}", file=sys.stderr)
+            value = {"error": {"code": error.issue.code, "message": str(error)}}
+        if as_json:
+            print(json.dumps(value, separators=(",", ":")))
+        return 1 if self.from_cadgen else 2
+
+
+def add_motion_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--kinematics", metavar="POSE", help="a pose's name, or joint values as JSON")
+    parser.add_argument("--animation", metavar="CLIP", help="a clip, which acts on top of the pose")
+    parser.add_argument("--time", type=float, metavar="S", help="seconds into the clip (default 0)")
+
+
+def probe(text: str) -> tuple[str, list[float]]:
+    part, _, point = text.rpartition("=")
+    try:
+        x, y, z = map(float, point.split(","))
+        if not part or (x + y + z) * 0 != 0:
+            raise ValueError(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not PART=X,Y,Z") from None
+    return part, [x, y, z]
+
+
+@contextmanager
+def _terminal_progress() -> Iterator[Progress]:
+    """Show stages on stderr when that is a terminal. Quick commands never pay for importing rich."""
+    if not sys.stderr.isatty():
+        yield Progress()
+        return
+    bars = []
+
+    def show(stage: Stage) -> None:
+        if not bars and (stage.total or stage.title == "Reading the file"):
+            from rich.console import Console
+            from rich.progress import Progress as Bar
+
+            bars.append(Bar(console=Console(stderr=True), transient=True))
+            bars[0].add_task(stage.title, total=None)
+            bars[0].start()
+        for bar in bars:
+            bar.update(bar.task_ids[0], description=stage.title, completed=stage.done, total=stage.total or None)
+
+    try:
+        yield Progress(show)
+    finally:
+        for bar in bars:
+            bar.stop()

@@ -1,0 +1,64 @@
+"""Finds the subcommand that the first words name. With none, the arguments are files for the window."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from io import TextIOWrapper
+from pathlib import Path
+
+from ...base.wording import suggest
+from .command import Command
+from .inspecting import INFO, POSE
+from .snapshot import SNAPSHOT
+from .view import VIEW
+
+COMMANDS = (VIEW, INFO, POSE, SNAPSHOT)
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed then too
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _dispatch(words)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:  # as in `stepmotion info a.step | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _dispatch(words: list[str]) -> int:
+    spellings = {spelling: command for command in COMMANDS for spelling in command.spellings}
+    for length in (2, 1):
+        if command := spellings.get(spelling := " ".join(words[:length])):
+            return command.execute(spelling, _parser(command, spelling).parse_intermixed_args(words[length:]))
+    parser = _parser(VIEW, "")
+    if words and not words[0].startswith("-") and not Path(words[0]).suffix and not Path(words[0]).exists():
+        parser.error(f"{words[0]!r} is neither a command nor a file. {suggest(words[0], spellings)}")
+    return VIEW.execute("view", parser.parse_intermixed_args(words))
+
+
+def _parser(command: Command, spelling: str) -> ArgumentParser:
+    epilog = f"example:\n  {command.example}"
+    if not spelling:
+        rows = "".join(f"\n  {other.spellings[0]:<11} {other.summary}" for other in COMMANDS)
+        epilog = f"commands, each with its own --help:{rows}\n\n{epilog}"
+    parser = ArgumentParser(
+        prog=f"stepmotion {spelling}".strip(),
+        description=command.summary,
+        epilog=epilog,
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON value on stdout, and nothing else there")
+    if not spelling and "--version" in sys.argv:  # finding the version takes longer than starting up
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=f"stepmotion {version('stepmotion')}")
+    return parser

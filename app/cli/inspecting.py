@@ -1,0 +1,132 @@
+"""`stepmotion info` and `stepmotion pose`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from ... import core
+from ...base.progress import Progress
+from ...base.wording import count
+from .command import Command, Outcome, add_motion_arguments, probe
+
+_MOST_ROWS = 200
+
+
+def _add_info_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a STEP file")
+
+
+def _run_info(arguments: Namespace, progress: Progress) -> Outcome:
+    report = core.info(arguments.model, progress=progress)
+    has_errors = any(issue["severity"] == "error" for issue in report["issues"])
+    return Outcome(report, lambda: _info_lines(arguments.model, report), int(has_errors))
+
+
+def _info_lines(model: str, report: dict[str, Any]) -> list[str]:
+    size = " x ".join(f"{high - low:.5g}" for low, high in zip(*report["bounds"].values(), strict=True))
+    parts, triangles = count(len(report["parts"]), "part"), count(report["triangles"], "triangle")
+    sections = {
+        "Tree": [f"{'  ' * one['id'].count('.')}{one['name']}  #{one['id']}" for one in report["occurrences"]],
+        "Joints": [_dof_line(dof) for dof in report["dofs"]],
+        "Poses": report["poses"],
+        "Clips": [_clip_line(clip) for clip in report["clips"]],
+        "Issues": [line for issue in report["issues"] for line in _issue_lines(issue)] or ["none"],
+    }
+    return [f"{model}: {parts}, {triangles}, {size} mm (written in {report['unit']})", *_section_lines(sections)]
+
+
+def _dof_line(dof: dict[str, Any]) -> str:
+    low, high = dof["limits"]
+    driver = f", driven by {dof['drivenBy']}" if dof["drivenBy"] else ""
+    return f"{dof['name']}: {low:g} to {high:g} {dof['unit'] or '(coupling)'}{driver}"
+
+
+def _clip_line(clip: dict[str, Any]) -> str:
+    label = f" ({clip['label']})" if clip["label"] != clip["id"] else ""
+    return f"{clip['id']}{label}: {clip['duration']:g} s{', loops' if clip['loop'] else ''}"
+
+
+def _issue_lines(issue: dict[str, str]) -> list[str]:
+    details = [f"  {text}" for text in (issue["where"] and f"at {issue['where']}", issue["remedy"]) if text]
+    return [f"{issue['severity']}: {issue['message']} [{issue['code']}]", *details]
+
+
+def _section_lines(sections: dict[str, list[str]]) -> list[str]:
+    lines = []
+    for title, rows in sections.items():
+        more = [f"and {len(rows) - _MOST_ROWS:,} more lines; --json lists all"] if len(rows) > _MOST_ROWS else []
+        lines += ["", title, *(f"  {row}" for row in rows[:_MOST_ROWS] + more)] if rows else []
+    return lines
+
+
+def _add_pose_arguments(parser: ArgumentParser) -> None:
+    _add_info_arguments(parser)
+    add_motion_arguments(parser)
+    parser.add_argument(
+        "--probe",
+        type=probe,
+        action="append",
+        default=[],
+        metavar="PART=X,Y,Z",
+        help="say where this point of the part, as written, now is; repeatable",
+    )
+
+
+def _run_pose(arguments: Namespace, progress: Progress) -> Outcome:
+    from ...core.opening import opened
+
+    with opened(arguments.model, progress) as document:
+        report = core.pose(
+            document,
+            kinematics=arguments.kinematics,
+            animation=arguments.animation,
+            time=arguments.time,
+            probes=arguments.probe,
+        )
+    return Outcome(report, lambda: _pose_lines(document, report, [part for part, _ in arguments.probe]))
+
+
+def _pose_lines(document: "core.Document", report: dict[str, Any], probed: list[str]) -> list[str]:
+    changes = {leaf: _changes(report, leaf.id) for leaf in document.leaves}
+    sections = {
+        "Joints": [
+            f"{name} = {value:.6g} {document.dofs[name].unit}".rstrip() for name, value in report["values"].items()
+        ],
+        "Parts": [f"{leaf.name}  #{leaf.id}: {text}" for leaf, text in changes.items() if text] or ["all as written"],
+        "Probes": [f"{part}: {_vector(point)} mm" for part, point in zip(probed, report["probes"], strict=True)],
+    }
+    return _section_lines(sections)[1:] + [f"warning: {warning['message']}" for warning in report["warnings"]]
+
+
+def _changes(report: dict[str, Any], leaf: str) -> str:
+    from math import acos, degrees
+
+    matrix, opacity = report["delta"][leaf], report["opacity"][leaf]
+    turn_deg = degrees(acos(min(1, max(-1, (matrix[0] + matrix[5] + matrix[10] - 1) / 2))))
+    shift = matrix[3:12:4]
+    changes = (
+        turn_deg > 1e-4 and f"turned {turn_deg:.5g} deg",
+        max(map(abs, shift)) > 1e-6 and f"origin moved {_vector(shift)} mm",
+        opacity != 1 and f"opacity {opacity:.3g}",
+        not report["visible"][leaf] and "hidden",
+    )
+    return ", ".join(change for change in changes if change)
+
+
+def _vector(numbers: list[float]) -> str:
+    return "(" + ", ".join(f"{round(number, 4) + 0.0:g}" for number in numbers) + ")"
+
+
+INFO = Command(
+    ("info",),
+    "List a model's tree, joints, clips and issues.",
+    "stepmotion info arm.step",
+    _add_info_arguments,
+    _run_info,
+)
+POSE = Command(
+    ("pose",),
+    "Say where every part is at a pose and a clip time.",
+    """stepmotion pose arm.step --kinematics '{"yaw": 30}' --probe '#palm=100,0,130'""",
+    _add_pose_arguments,
+    _run_pose,
+)

@@ -1,0 +1,41 @@
+"""`stepmotion [FILE…]`, which opens the window."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ...base.issues import UserError
+from ...base.progress import Progress
+from ...resources import EXAMPLES
+from .command import Command, Outcome, add_motion_arguments
+
+
+def has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY")
+    return sys.platform in ("win32", "darwin") or any(os.environ.get(name) for name in names)
+
+
+def _add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="models to open, each in its own window")
+    parser.add_argument("--example", choices=EXAMPLES, help="open a bundled model")
+    add_motion_arguments(parser)
+
+
+def _run(arguments: Namespace, _: Progress) -> Outcome:
+    if not has_display():  # Qt would abort the process
+        remedy = "Without one, `stepmotion snapshot MODEL picture.png` draws a model into a file."
+        raise UserError("install.no_display", "The window needs a display, and there is none.", remedy)
+    try:
+        from ..application import run
+    except ImportError as error:
+        remedy = "Run the set-up script in the README, which installs the system libraries."
+        raise UserError("install.incomplete", f"The window cannot start: {error}.", remedy) from None
+    from ...core.session import Start
+
+    paths = [*arguments.files, *([EXAMPLES[arguments.example].path] if arguments.example else [])]
+    exit_code = run(paths, Start(arguments.kinematics, arguments.animation, arguments.time))
+    return Outcome({"ok": exit_code == 0}, list, exit_code)
+
+
+VIEW = Command(("view",), "Open models in the window.", "stepmotion --example gearbox", _add_arguments, _run)

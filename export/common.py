@@ -1,0 +1,49 @@
+"""What every export does first: reading its JSON arguments, and taking on a document."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..base import files, limits, typed_json
+from ..base.issues import Place, Severity, UserError
+from ..core.document import Document, PoseRequest
+from ..core.geometry import Bools
+from ..sidecar.binding import STALE
+
+JsonArgument = str | Mapping[str, Any] | None
+
+
+def json_argument(value: JsonArgument, flag: str, from_file: bool = False) -> Any:
+    """Text that opens with a brace is JSON. With `from_file`, so is the content of a file that the text names."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        return typed_json.parse(value, Place(flag))
+    if isinstance(value, str) and from_file and (value.lower().endswith(".json") or "/" in value):
+        return read_json_file(Path(value))
+    return value
+
+
+def read_json_file(path: Path) -> Any:
+    return typed_json.parse(files.read_bytes(path.expanduser(), limits.JSON_BYTES), Place(path.name))
+
+
+def accept(document: Document, kinematics: PoseRequest = None) -> list[str]:
+    """Refuse a document whose sidecar is stale. Return warnings for its other faults, and for a clamped pose."""
+    for issue in document.issues:
+        if issue.code == STALE:
+            raise UserError.of(issue)
+    faults = [issue for issue in document.issues if issue.severity != Severity.NOTE]
+    return [str(issue) for issue in faults] + [issue.message for issue in document.resolve_pose(kinematics)[1]]
+
+
+def leaves_named(document: Document, references: str | Iterable[str]) -> Bools:
+    """Flag the leaves under references such as `#lid`, `arm.step#o1.2` or `#a,#b`."""
+    found = []
+    for text in [references] if isinstance(references, str) else references:
+        is_one = bool(document.references.matches(text))  # a label may hold a comma
+        for piece in [text] if is_one else filter(None, map(str.strip, text.split(","))):
+            prefix, _, rest = piece.partition("#")
+            names_this_file = rest and Path(prefix).name in (document.path.name, document.path.stem)
+            found.append(document.find(f"#{rest}" if names_this_file else piece))
+    return document.assembly.mask(found)

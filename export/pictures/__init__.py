@@ -1,0 +1,1 @@
+"""`stepmotion snapshot`: stills, sections, part lists and video."""

@@ -1,0 +1,113 @@
+"""Turns the command's arguments and its job file into jobs. A flag overrides its key in every job."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...base import files, typed_json
+from ...base.issues import Place, UserError
+from ...base.wording import quote
+from ..common import JsonArgument, json_argument, read_json_file
+from .job import Job
+
+JobSource = files.PathLike | Mapping[str, Any] | list[Mapping[str, Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Flags:
+    mode: str | None
+    section: JsonArgument
+    camera: JsonArgument
+    display: JsonArgument
+    kinematics: JsonArgument
+    animation: JsonArgument
+    time: float | None
+    video: JsonArgument
+    focus: str | Iterable[str]
+    hide: str | Iterable[str]
+    width: int | None
+    height: int | None
+    size_profile: str | None
+    view_labels: bool
+    debug: bool
+
+
+def read_jobs(model: str | None, out: str | None, source: JobSource | None, flags: Flags) -> list[Job]:
+    if source is None:
+        if model is None:
+            raise UserError("job.invalid", "No model was given.", "Name a STEP file, or a job file with --job.")
+        return [_job({"input": model, "outputs": [] if out is None else [out]}, flags, Place())]
+    is_file = not isinstance(source, Mapping | list)
+    content = read_json_file(Path(source)) if not isinstance(source, Mapping | list) else source
+    place = Place(Path(str(source)).name if is_file else "")
+    if isinstance(content, Mapping) and "jobs" in content:
+        for issue in typed_json.unknown_keys(content, ["jobs"], "job.invalid", place):
+            raise UserError.of(issue)
+        content, place = content["jobs"], typed_json.inside(place, "jobs")
+    if isinstance(content, Mapping):
+        return [_job(dict(content), flags, place)]
+    entries = typed_json.convert(content, list[dict[str, Any]], "job.invalid", place)
+    if not entries:
+        raise UserError("job.invalid", "There are no jobs.", "Give at least one.", place)
+    return [_job(entry, flags, typed_json.inside(place, index)) for index, entry in enumerate(entries)]
+
+
+def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
+    overrides = {
+        "mode": flags.mode,
+        "section": _section(json_argument(flags.section, "--section")),
+        "camera": json_argument(flags.camera, "--camera"),
+        "display": json_argument(flags.display, "--display", from_file=True),
+        "kinematics": json_argument(flags.kinematics, "--kinematics"),
+        "video": json_argument(flags.video, "--video", from_file=True),
+        "debug": flags.debug or None,
+    }
+    keys = keys | _given(overrides)
+    keys["animation"] = _animation(keys.get("animation"), flags)
+    if selection := {key: _texts(value) for key, value in (("focus", flags.focus), ("hide", flags.hide)) if value}:
+        keys["selection"] = selection
+    if isinstance(options := keys.get("output", {}), dict):
+        keys["output"] = options | _given({"sizeProfile": flags.size_profile, "viewLabels": flags.view_labels or None})
+    if isinstance(keys.get("mode"), str):
+        keys["mode"] = keys["mode"].strip().lower()
+    if isinstance(section := keys.get("section"), dict) and isinstance(section.get("plane"), str):
+        keys["section"] = section | {"plane": section["plane"].strip().upper()}
+    if isinstance(outputs := keys.get("outputs"), list):
+        size = _given({"width": flags.width, "height": flags.height})
+        outputs = [{"path": output} if isinstance(output, str) else output for output in outputs]
+        keys["outputs"] = [output | size if isinstance(output, dict) else output for output in outputs]
+    return typed_json.convert_closed(keys, Job, "job.invalid", place)
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _texts(value: str | Iterable[str]) -> list[str]:
+    return [value] if isinstance(value, str) else list(value)
+
+
+def _section(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    plane, _, offset = value.partition(":")
+    try:
+        return {"plane": plane, "offset": float(offset or 0)}
+    except ValueError:
+        message = f"The section {quote(value)} is not PLANE or PLANE:OFFSET."
+        raise UserError("job.invalid", message, "Write it like XZ:12.5.") from None
+
+
+def _animation(in_job: Any, flags: Flags) -> Any:
+    by_flag = json_argument(flags.animation, "--animation")
+    if isinstance(by_flag, dict) and "time" in by_flag and flags.time is not None:
+        raise UserError("clip.time", "The time is given twice, in --animation and by --time.", "Give it once.")
+    animation = in_job if by_flag is None else {"clip": by_flag} if isinstance(by_flag, str) else by_flag
+    if flags.time is None:
+        return animation
+    if animation is None:
+        raise UserError("clip.time", "A time was given without a clip.", "Name a clip with --animation.")
+    if flags.video is not None:
+        raise UserError("video.time", "A video takes no --time.", 'Give "start" in --video.')
+    return animation | {"time": flags.time} if isinstance(animation, dict) else animation

@@ -1,0 +1,104 @@
+"""Checks everything about a job that needs no model, so that a bad request is refused before any work."""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ...base.issues import UserError
+from ...base.wording import quote, suggest
+from ...core.mesh import DEFAULT_TOLERANCE, Tolerance
+from ...viewer.display import Display, read_display
+from .framing import Framing, read_camera
+from .job import SIZE_PROFILES, Job, Output
+
+_SUFFIXES = {"view": (".png",), "section": (".png", ".svg"), "video": (".mp4", ".gif")}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    path: Path
+    size_px: tuple[int, int]
+    framing: Framing
+    caption: str  # blank for none
+
+    @property
+    def kind(self) -> str:
+        return self.path.suffix.lower()[1:]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    job: Job
+    display: Display
+    tolerance: Tolerance
+    pictures: tuple[Picture, ...]
+
+
+def plan_jobs(jobs: list[Job]) -> list[Plan]:
+    plans = [_plan(job, f"_j{number}" if len(jobs) > 1 else "") for number, job in enumerate(jobs, 1)]
+    paths = [picture.path for plan in plans for picture in plan.pictures]
+    if twice := next((path for index, path in enumerate(paths) if path in paths[:index]), None):
+        raise _refusal(f"Two outputs would both be written to {twice}.", "Give each a name of its own.")
+    return plans
+
+
+def _plan(job: Job, job_tag: str) -> Plan:
+    display = read_display(job.display)
+    _check_combination(job, display)
+    if job.output.size_profile not in SIZE_PROFILES:
+        profile = job.output.size_profile
+        raise _refusal(f"There is no size profile {quote(profile)}.", suggest(profile, SIZE_PROFILES))
+    read_camera(job.camera)
+    outputs = () if job.mode == "list" else job.outputs
+    tags = [f"{job_tag}_{number}" if len(outputs) > 1 else job_tag for number in range(1, len(outputs) + 1)]
+    pictures = tuple(_picture(job, output, tag) for output, tag in zip(outputs, tags, strict=True))
+    asked = job.quality.tessellation
+    tolerance = Tolerance(
+        asked.chord_tolerance or DEFAULT_TOLERANCE.chord, asked.angle_tolerance or DEFAULT_TOLERANCE.angle_rad
+    )
+    return Plan(job, display, tolerance, pictures)
+
+
+def _check_combination(job: Job, display: Display) -> None:
+    if job.joint_values is not None:
+        raise _refusal("jointValues is for robot descriptions.", "Pose a STEP model with kinematics.")
+    if job.mode != "list" and not job.outputs:
+        raise _refusal("No output file was given.", "Name one, such as picture.png.")
+    if job.section is not None and job.mode != "section":
+        raise _refusal("A section plane was given outside section mode.", "Add --mode section, or use display.clip.")
+    if display.lighting.enabled and job.mode != "view":
+        raise _refusal(f"Studio lighting does not apply to {job.mode} mode.", "Leave out the render display.")
+    if job.selection.focus and job.selection.hide:
+        raise _refusal("Focus and hide cannot be used in one job.", "Give one of them.")
+    if job.video is None:
+        return
+    if job.mode != "view":
+        raise _refusal(f"A video cannot be made in {job.mode} mode.", "Leave out --mode.")
+    if job.animation is None:
+        raise _refusal("A video needs a clip.", "Name one with --animation.")
+    if job.animation.time:
+        raise _refusal("A video takes no time.", 'Give "start" in the video settings.')
+    if len(job.outputs) != 1:
+        raise _refusal("A video job has exactly one output.", "Make a job for each video.")
+
+
+def _picture(job: Job, output: Output, tag: str) -> Picture:
+    allowed = _SUFFIXES["video" if job.video else job.mode]
+    path = Path(output.path).expanduser().absolute()
+    if output.path.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 (is_dir raises on a bad name)
+        path /= f"{Path(job.input).stem}{tag}_{datetime.now(UTC):%Y%m%dT%H%M%SZ}{allowed[0]}"
+    suffix = path.suffix.lower()
+    if suffix not in allowed:
+        hint = " For a video, add --animation CLIP --video '{}'." if suffix in _SUFFIXES["video"] else ""
+        raise _refusal(f"Cannot write {quote(path.name)}.", f"End the name in {' or '.join(allowed)}.{hint}")
+    if job.video and not job.video.loop and suffix == ".mp4":
+        raise _refusal("An MP4 file cannot say that it plays only once.", 'Leave out "loop", or write a GIF.')
+    width, height = SIZE_PROFILES[job.output.size_profile]
+    framing = read_camera(job.camera if output.camera is None else output.camera)
+    caption = (output.view_label or output.label or framing.name).upper() if job.output.view_labels else ""
+    return Picture(Path(os.path.normpath(path)), (output.width or width, output.height or height), framing, caption)
+
+
+def _refusal(message: str, remedy: str) -> UserError:
+    return UserError("job.invalid", message, remedy)

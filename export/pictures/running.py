@@ -1,0 +1,116 @@
+"""Runs snapshot jobs. All of them are checked, also against their models, before any is drawn."""
+
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack
+from time import perf_counter
+from typing import Any
+
+from ...base import files
+from ...base.issues import UserError
+from ...base.progress import Progress
+from ...core.document import Document
+from ...core.opening import Model, opened
+from ..common import JsonArgument
+from .arguments import Flags, JobSource, read_jobs
+from .part_list import list_parts
+from .plan import Picture, Plan, plan_jobs
+from .subject import Subject, choose_subject
+
+
+def snapshot(
+    model: Model | None = None,
+    out: files.PathLike | None = None,
+    *,
+    job: JobSource | None = None,
+    mode: str | None = None,
+    section: JsonArgument = None,
+    camera: JsonArgument = None,
+    display: JsonArgument = None,
+    kinematics: JsonArgument = None,
+    animation: JsonArgument = None,
+    time: float | None = None,
+    video: JsonArgument = None,
+    focus: str | Iterable[str] = (),
+    hide: str | Iterable[str] = (),
+    width: int | None = None,
+    height: int | None = None,
+    size_profile: str | None = None,
+    view_labels: bool = False,
+    debug: bool = False,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Save a still, a section or a video of a model, or list its parts. It needs no display.
+
+    The arguments are the flags of `stepmotion snapshot`; where a flag takes JSON, a dict will do.
+    """
+    started, progress = perf_counter(), progress or Progress()
+    flags = Flags(
+        *(mode, section, camera, display, kinematics, animation, time, video),
+        *(focus, hide, width, height, size_profile, view_labels, debug),
+    )
+    given = model.path if isinstance(model, Document) else model
+    plans = plan_jobs(read_jobs(given and os.fspath(given), out and os.fspath(out), job, flags))
+    result: dict[str, Any] = {"ok": True, "files": [], "parts": [], "warnings": [], "timings": {}, "debug": []}
+    with ExitStack() as stack:
+        documents: dict[object, Document] = {}
+        subjects = []
+        for plan in plans:
+            if (key := (plan.job.input, plan.tolerance)) not in documents:
+                source = model if isinstance(model, Document) and job is None else plan.job.input
+                documents[key] = stack.enter_context(opened(source, progress, plan.tolerance))
+            subjects.append(choose_subject(documents[key], plan.job))
+        load_ms = _ms_since(started)
+        for plan, subject in zip(plans, subjects, strict=True):
+            job_started = perf_counter()
+            _run(plan, subject, _within_time(plan, progress), result)
+            if plan.job.debug:
+                result["debug"].append({"input": plan.job.input, "load_ms": load_ms, "draw_ms": _ms_since(job_started)})
+    result["warnings"] = list(dict.fromkeys(result["warnings"]))
+    result["timings"] = {"job_count": len(plans), "total_ms": _ms_since(started)}
+    return result
+
+
+def _run(plan: Plan, subject: Subject, progress: Progress, result: dict[str, Any]) -> None:
+    if plan.job.mode == "list":
+        result["parts"] += list_parts(subject)
+    for picture in plan.pictures:
+        progress.report("Drawing")
+        _save(subject, plan, picture, progress)
+        span = subject.span
+        result["files"].append(
+            {
+                "path": str(picture.path),
+                "kind": picture.kind,
+                "view": picture.framing.name if plan.job.mode == "view" else "",
+                "input": plan.job.input,
+                "tree": subject.document.content_hash,
+                "frames": span.frame_count if span else 0,
+                "fps": span.fps if span else 0,
+                "seconds": span.seconds if span else 0.0,
+            }
+        )
+    result["warnings"] += subject.warnings
+
+
+def _save(subject: Subject, plan: Plan, picture: Picture, progress: Progress) -> None:
+    # Imported here because VTK takes longer to load than a section or a list takes to make.
+    from .stills import save_still
+
+    save_still(subject, plan, picture)
+
+
+def _within_time(plan: Plan, progress: Progress) -> Progress:
+    """Return a progress that also ends the job at its next step once `timeoutSeconds` has passed."""
+    started, limit_s = perf_counter(), plan.job.timeout_seconds
+
+    def report(stage: Any) -> None:
+        if limit_s is not None and perf_counter() - started > limit_s:
+            raise UserError("job.timeout", f"The job ran past its {limit_s:g} s.", "Raise timeoutSeconds.")
+        progress.report(stage.title, stage.done, stage.total)
+
+    return Progress(report)
+
+
+def _ms_since(started: float) -> float:
+    return round(1000 * (perf_counter() - started), 1)

@@ -1,0 +1,37 @@
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keep the user's cache and settings out of the tests. Parallel runners share one cache."""
+    root = tmp_path_factory.getbasetemp()
+    shared = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    os.environ["STEPMOTION_CACHE_DIR"] = str(shared / "cache")
+    os.environ["XDG_CONFIG_HOME"] = str(root / "config")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def virtual_display():
+    """Qt's offscreen platform cannot draw OpenGL, so on Linux the tests start an X server of their own."""
+    if sys.platform != "linux":
+        yield
+        return
+    if not shutil.which("Xvfb"):
+        pytest.exit("The tests need Xvfb. `python3 packaging/bootstrap.py test` installs it.", returncode=1)
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-terminate"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    os.environ.update(DISPLAY=f":{server.stdout.readline().strip()}", QT_QPA_PLATFORM="xcb")
+    os.environ.pop("WAYLAND_DISPLAY", None)
+    # Qt crashes if the server goes first. Held open like this, it ends by itself just after this process.
+    ctypes.CDLL("libX11.so.6").XOpenDisplay(None)
+    yield

@@ -1,0 +1,36 @@
+"""The reference models' answers were computed by cadgen."""
+
+import numpy as np
+import pytest
+
+from stepmotion.core import info, open_document, pose
+from support.models import expected, model
+
+NAMES = ["arm", "gearbox", "hinge", "nested", "reveal"]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_tree_parts_and_clips_match_cadgen(name):
+    report, right = info(model(name)), expected(name)
+
+    assert report["issues"] == []
+    assert [{key: one[key] for key in ("id", "label", "leaf")} for one in report["occurrences"]] == right["occurrences"]
+    assert report["clips"] == right["clips"]
+    for leaf, part in right["parts"].items():
+        ours = report["parts"][leaf]
+        assert ours["placement"] == pytest.approx(part["placement"], abs=1e-6)
+        assert (ours["material"], ours["baseOpacity"]) == (part["material"], pytest.approx(part["baseOpacity"]))
+        assert list(bytes.fromhex(ours["color"][1:])) == pytest.approx(list(bytes.fromhex(part["color"][1:])), abs=1)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_frame_matches_cadgen(name):
+    with open_document(model(name)) as document:
+        for frame in expected(name)["frames"]:
+            time = frame["time"] if frame["clip"] else None
+            ours = pose(document, kinematics=frame["kinematics"], animation=frame["clip"], time=time)
+
+            assert list(ours["delta"]) == list(frame["delta"])
+            np.testing.assert_allclose(list(ours["delta"].values()), list(frame["delta"].values()), atol=1e-6)
+            assert ours["opacity"] == pytest.approx(frame["opacity"], abs=1e-6)
+            assert ours["visible"] == frame["visible"]
