@@ -95,9 +95,18 @@ def _run(plan: Plan, subject: Subject, progress: Progress, result: dict[str, Any
 
 def _save(subject: Subject, plan: Plan, picture: Picture, progress: Progress) -> None:
     # Imported here because VTK takes longer to load than a section or a list takes to make.
-    from .stills import save_still
+    if plan.job.mode == "section":
+        from .section import save_section
 
-    save_still(subject, plan, picture)
+        save_section(subject, plan, picture)
+    elif plan.job.video:
+        from .video import save_video
+
+        save_video(subject, plan, picture, progress)
+    else:
+        from .stills import save_still
+
+        save_still(subject, plan, picture)
 
 
 def _within_time(plan: Plan, progress: Progress) -> Progress:
