@@ -18,7 +18,6 @@ class View:
     size_px: tuple[int, int]
     line_width_px: float
     box: Floats  # around what is shown
-    draft: bool  # speed counts for more than finish
 
 
 class Parts(Protocol):

@@ -94,6 +94,18 @@ class Camera:
             return self
         return replace(self, target=self.target + nearer * self.axes[2], half_height_mm=half_height)
 
+    def towards(self, other: Self, share: float) -> Self:
+        """Return the camera that is `share` of the way to `other`, turning the short way."""
+        if share >= 1:
+            return other
+        turn = other.axes.T @ self.axes
+        axis = np.linalg.svd(turn - np.eye(3))[2][2]
+        sine = axis @ (turn - turn.T)[[2, 0, 1], [1, 2, 0]] / 2
+        _, up, back = self.axes @ rotation(axis, share * math.degrees(math.atan2(sine, (np.trace(turn) - 1) / 2))).T
+        half_height = self.half_height_mm ** (1 - share) * other.half_height_mm**share
+        target = self.target + share * (other.target - self.target)
+        return replace(self, target=target, direction=back, up=up, half_height_mm=half_height)
+
     def fitted(self, points: Points, aspect: float, padding: float, keep_target: bool = False) -> Self:
         """Frame the points, leaving `padding` of the picture free on each side."""
         room = np.array([aspect, 1.0]) * (1 - 2 * padding)

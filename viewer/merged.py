@@ -76,7 +76,7 @@ class MergedParts:
             "opaque": style != "off",
             "translucent": style in ("shaded", "flat") and self._has_translucent,
             "edge": edges.enabled,
-            "outline": edges.enabled and self._outlined and not view.draft,
+            "outline": edges.enabled and self._outlined,
             "curve": True,
         }
         switches = {"CLEARCOAT": self._has_clearcoat, "ON_TOP": edges.visibility == "all", style.upper(): True}

@@ -38,7 +38,7 @@ class Scene:
         self.display: Display = read_display()
         self.camera = Camera()
         self.pixel_ratio = 1.0
-        self.draft = False
+        self.stage: Floats | None = None  # the box that the floor and the cuts go by, where it must keep still
         self.backdrop: Literal["plain", "gradient", "none"] = "plain"
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
         self._parts: Parts | None = None
@@ -64,6 +64,10 @@ class Scene:
     def box(self) -> Floats:
         """A quick box around what is shown, a little too large where parts are turned."""
         return box_around(self._pose()[1][self.shown])
+
+    @property
+    def leaf_boxes(self) -> Floats:
+        return self._pose()[1]
 
     @property
     def exact_box(self) -> Floats:
@@ -93,9 +97,7 @@ class Scene:
         box = self.box
         self._aim(box)
         self._paint_backdrop()
-        self._parts.prepare(
-            View(self.camera, self.display, size_px, _LINE_WIDTH_PX * self.pixel_ratio, box, self.draft)
-        )
+        self._parts.prepare(View(self.camera, self.display, size_px, _LINE_WIDTH_PX * self.pixel_ratio, box))
 
     def fall_back_if_refused(self) -> bool:
         """Call after a render. If it returns True, the driver refused our shaders: render again."""

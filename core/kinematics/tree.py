@@ -9,7 +9,7 @@ import numpy as np
 
 from ...sidecar import Coupling, Mate
 from ..assembly import Occurrence
-from ..geometry import Floats, identities, screws, unit
+from ..geometry import Bools, Floats, identities, screws, unit
 
 Unit = Literal["deg", "mm", ""]
 
@@ -106,6 +106,14 @@ class Kinematics:
             return {**own, name: dof.clamp(value)}
         wanted = (dof.clamp(value) - own.get(name, 0.0)) / dof.gears[dof.driven_by]
         return {**own, dof.driven_by: self.dofs[dof.driven_by].clamp(wanted)}
+
+    def leaves_of(self, name: str) -> Bools:
+        """Flag the leaves that ride on the DOF's joint, or on those that a coupling gears."""
+        moved = {dof.moves for dof in self.dofs.values() if dof.name == name or name in dof.gears}
+        flags, carriers = np.array([joint.child in moved for joint in self.joints] + [False]), self._carriers
+        while (carriers >= 0).any():
+            flags, carriers = flags | flags[carriers], carriers[carriers]
+        return flags[self.joint_of_leaf]
 
     def _value_index(self, joint: Joint, wanted: Unit) -> int:
         return next((self._index[name] for name in joint.mate.limits if self.dofs[name].unit == wanted), -1)

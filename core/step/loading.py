@@ -1,6 +1,7 @@
 """Gets a STEP file's assembly from the cache, or else from the geometry worker."""
 
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from ...base import files
 from ...base.issues import Place, UserError
@@ -9,26 +10,32 @@ from ...base.worker import Worker, WorkerDied
 from ..assembly import Assembly
 from ..mesh import Tolerance
 from . import cache
-from .record import Record
+from .record import Facts, Record
 from .source import GET_AGAIN, plain_text
+
+# So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
+_in_use: WeakKeyDictionary[Assembly, tuple[Path, Path, Facts]] = WeakKeyDictionary()
 
 
 def load_step(path: Path, content_hash: str, tolerance: Tolerance, progress: Progress) -> Assembly:
     entry = cache.entry_path(content_hash, tolerance)
+    for assembly, (its_path, its_entry, facts) in list(_in_use.items()):
+        if (its_path, its_entry) == (path, entry) and _externals_unchanged(facts, path):
+            return assembly
     record = cache.fetch(entry)
-    if record is None or not _externals_unchanged(record, path):
+    if record is None or not _externals_unchanged(record.facts, path):
         record = _read(path, tolerance, progress)
         if files.sha256_of(path) != content_hash:
             message = f"{path.name} changed while it was being read."
             raise UserError("step.changing", message, "Open it again once it is written.", Place(path.name))
         cache.store(entry, record)
-    return record.assembly(path)
+    assembly = record.assembly(path)
+    _in_use[assembly] = (path, entry, record.facts)
+    return assembly
 
 
-def _externals_unchanged(record: Record, path: Path) -> bool:
-    return all(
-        files.sha256_if_readable(path.parent / name) == digest for name, digest in record.facts.external_hashes.items()
-    )
+def _externals_unchanged(facts: Facts, path: Path) -> bool:
+    return all(files.sha256_if_readable(path.parent / name) == digest for name, digest in facts.external_hashes.items())
 
 
 def _read(path: Path, tolerance: Tolerance, progress: Progress) -> Record:

@@ -16,21 +16,21 @@ JobSource = files.PathLike | Mapping[str, Any] | list[Mapping[str, Any]]
 
 @dataclass(frozen=True, slots=True)
 class Flags:
-    mode: str | None
-    section: JsonArgument
-    camera: JsonArgument
-    display: JsonArgument
-    kinematics: JsonArgument
-    animation: JsonArgument
-    time: float | None
-    video: JsonArgument
-    focus: str | Iterable[str]
-    hide: str | Iterable[str]
-    width: int | None
-    height: int | None
-    size_profile: str | None
-    view_labels: bool
-    debug: bool
+    mode: str | None = None
+    section: JsonArgument = None
+    camera: JsonArgument = None
+    display: JsonArgument = None
+    kinematics: JsonArgument = None
+    animation: JsonArgument = None
+    time: float | None = None
+    video: JsonArgument = None
+    focus: str | Iterable[str] = ()
+    hide: str | Iterable[str] = ()
+    width: int | None = None
+    height: int | None = None
+    size_profile: str | None = None
+    view_labels: bool = False
+    debug: bool = False
 
 
 def read_jobs(model: str | None, out: str | None, source: JobSource | None, flags: Flags) -> list[Job]:

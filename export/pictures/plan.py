@@ -9,6 +9,7 @@ from ...base.issues import UserError
 from ...base.wording import quote, suggest
 from ...core.mesh import DEFAULT_TOLERANCE, Tolerance
 from ...viewer.display import Display, read_display
+from .encoder import find_ffmpeg
 from .framing import Framing, read_camera
 from .job import SIZE_PROFILES, Job, Output
 
@@ -95,9 +96,13 @@ def _picture(job: Job, output: Output, tag: str) -> Picture:
     if job.video and not job.video.loop and suffix == ".mp4":
         raise _refusal("An MP4 file cannot say that it plays only once.", 'Leave out "loop", or write a GIF.')
     width, height = SIZE_PROFILES[job.output.size_profile]
+    width, height = output.width or width, output.height or height
+    if job.video:
+        find_ffmpeg()
+        width, height = (max(2, side - side % 2) for side in (width, height))  # H.264 needs even sides
     framing = read_camera(job.camera if output.camera is None else output.camera)
     caption = (output.view_label or output.label or framing.name).upper() if job.output.view_labels else ""
-    return Picture(Path(os.path.normpath(path)), (output.width or width, output.height or height), framing, caption)
+    return Picture(Path(os.path.normpath(path)), (width, height), framing, caption)
 
 
 def _refusal(message: str, remedy: str) -> UserError:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...base import files
 from ...base.issues import UserError
-from ...base.progress import Progress
+from ...base.progress import Progress, Stage
 from ...core.document import Document
 from ...core.opening import Model, opened
 from ..common import JsonArgument
@@ -71,6 +71,12 @@ def snapshot(
     return result
 
 
+def check_snapshot(document: Document, out: files.PathLike, **flags: Any) -> list[str]:
+    """Raise what `snapshot` would refuse and return what it would warn of, without drawing or running a clip."""
+    (plan,) = plan_jobs(read_jobs(str(document.path), os.fspath(out), None, Flags(**flags)))
+    return choose_subject(document, plan.job).warnings
+
+
 def _run(plan: Plan, subject: Subject, progress: Progress, result: dict[str, Any]) -> None:
     if plan.job.mode == "list":
         result["parts"] += list_parts(subject)
@@ -113,7 +119,7 @@ def _within_time(plan: Plan, progress: Progress) -> Progress:
     """Return a progress that also ends the job at its next step once `timeoutSeconds` has passed."""
     started, limit_s = perf_counter(), plan.job.timeout_seconds
 
-    def report(stage: Any) -> None:
+    def report(stage: Stage) -> None:
         if limit_s is not None and perf_counter() - started > limit_s:
             raise UserError("job.timeout", f"The job ran past its {limit_s:g} s.", "Raise timeoutSeconds.")
         progress.report(stage.title, stage.done, stage.total)

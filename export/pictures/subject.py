@@ -1,6 +1,7 @@
 """What a job shows of its document. Making one checks every name in the job against the model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...base.issues import UserError
 from ...core.document import Document
@@ -16,10 +17,16 @@ from .job import Job
 class Subject:
     document: Document
     job: Job
-    frame: Frame  # of a still, or the first of a video
     marks: Marks
     span: Span | None
     warnings: list[str]
+
+    @cached_property
+    def frame(self) -> Frame:
+        """Of a still, or the first of a video."""
+        if self.job.animation is None:
+            return self.document.frame(self.job.kinematics)
+        return self.frame_at(self.span.start_s if self.span else self.job.animation.time or 0.0)
 
     @property
     def shown(self) -> Bools:
@@ -40,9 +47,8 @@ def choose_subject(document: Document, job: Job) -> Subject:
     )
     if marks.hidden is not None and marks.hidden.all():
         raise UserError("job.invalid", "Every part is hidden, so there is nothing to show.", "Hide fewer parts.")
-    clip, time_s, span = job.animation and job.animation.clip, job.animation and job.animation.time, None
-    if job.video and clip is not None:
-        span = plan_span(document.clip(clip), job.video.fps, job.video.start, job.video.seconds)
-        time_s = span.start_s
+    clip, span = job.animation and document.clip(job.animation.clip), None
+    if job.video and clip:
+        span = plan_span(clip, job.video.fps, job.video.start, job.video.seconds)
         warnings += span.warnings
-    return Subject(document, job, document.frame(job.kinematics, clip, time_s), marks, span, warnings)
+    return Subject(document, job, marks, span, warnings)

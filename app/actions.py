@@ -1,0 +1,149 @@
+"""Everything that the window can be told to do. Menus, toolbar, keys and the shortcut sheet all read this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..viewer.display import MODES, Mode
+from . import settings
+
+if TYPE_CHECKING:
+    from .window import MainWindow
+
+Test = Callable[["MainWindow"], object]
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    id: str
+    text: str
+    run: Callable[["MainWindow"], object]
+    key: str = ""
+    icon: str = ""
+    when: Test = lambda _: True
+    checked: Test | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Menu:
+    """Its items are action ids, menus, "-" for a line, or "@name" for a list that is made as the menu opens."""
+
+    title: str
+    items: tuple["str | Menu", ...]
+    icon: str = ""
+
+
+def has_model(w: "MainWindow") -> object:
+    return w.session.document
+
+
+def has_joints(w: "MainWindow") -> object:
+    return w.session.document and w.session.document.dofs
+
+
+def has_clip(w: "MainWindow") -> object:
+    return w.session.playback.clip
+
+
+def has_clips(w: "MainWindow") -> object:
+    return w.session.document and w.session.document.clips
+
+
+def has_selection(w: "MainWindow") -> object:
+    return w.session.marking.selection
+
+
+def _look(view: str, key: str) -> Action:
+    title = "Isometric" if view == "iso" else view.capitalize()
+    return Action(f"look.{view}", title, lambda w: w.stage.view.look(view), key, when=has_model)
+
+
+def _style(mode: Mode) -> Action:
+    title = {"xray": "X-Ray", "grid": "Solid on a Grid"}.get(mode, mode.replace("-", " ").title())
+    return Action(
+        f"style.{mode}", title, lambda w: w.stage.set_mode(mode), checked=lambda w: w.stage.display.mode == mode
+    )
+
+
+def _theme(name: str) -> Action:
+    return Action(
+        f"theme.{name}", name.capitalize(), lambda w: w.set_theme(name), checked=lambda _: settings.THEME.get() == name
+    )
+
+
+def _dock(name: str, when: Test) -> Action:
+    def is_open(w: "MainWindow") -> bool:
+        return not w.docks[name].isHidden()
+
+    return Action(
+        f"dock.{name}", f"{name.capitalize()} Panel", lambda w: w.toggle_dock(name), when=when, checked=is_open
+    )
+
+
+_VIEW_KEYS = {"iso": "0", "front": "1", "top": "2", "right": "3", "back": "4", "bottom": "5", "left": "6"}
+
+# fmt: off
+ACTIONS = (
+    Action("file.open", "&Open…", lambda w: w.choose_files(), "Ctrl+O", "folder-open-outline"),
+    Action("file.reload", "&Reload", lambda w: w.session.reload(), "F5", "reload", has_model),
+    Action("file.watch", "Reload on &Change", lambda w: w.toggle_watching(), checked=lambda _: settings.RELOAD_ON_CHANGE.get()),  # noqa: E501
+    Action("file.close", "Close &Window", lambda w: w.close(), "Ctrl+W"),
+    Action("file.quit", "&Quit", lambda w: w.quit(), "Ctrl+Q"),
+    Action("export.snapshot", "&Snapshot…", lambda w: w.export("snapshot"), "F12", "camera-outline", has_model),
+    Action("export.video", "&Video…", lambda w: w.export("video"), "", "movie-open-outline", has_clips),
+    Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", has_model),
+    Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", has_model),
+
+    Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", has_selection),  # noqa: E501
+    Action("edit.deselect", "&Deselect", lambda w: w.session.marking.select(()), "Esc", when=has_selection),
+    Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", has_model),
+
+    Action("view.fit", "&Fit", lambda w: w.stage.view.fit(), "F", "fit-to-screen-outline", has_model),
+    Action("view.fit_selection", "Fit &Selection", lambda w: w.stage.fit_selection(), "Shift+F", when=has_selection),
+    *(_look(view, key) for view, key in _VIEW_KEYS.items()),
+    *map(_style, MODES),
+    Action("view.perspective", "&Perspective", lambda w: w.stage.toggle_projection(), "P", checked=lambda w: w.stage.display.focal_length_mm),  # noqa: E501
+    Action("view.edges", "&Edges", lambda w: w.stage.toggle_group("edges"), "E", checked=lambda w: w.stage.display.edges.enabled),  # noqa: E501
+    Action("view.grid", "&Grid", lambda w: w.stage.toggle_group("grid"), "G", checked=lambda w: w.stage.display.grid.enabled),  # noqa: E501
+    Action("view.hide", "&Hide", lambda w: w.session.marking.hide_selection(), "H", "eye-off-outline", has_selection),
+    Action("view.isolate", "&Isolate", lambda w: w.session.marking.isolate_selection(), "I", "select", has_selection),
+    Action("view.show_all", "Show &All", lambda w: w.session.marking.show_all(), "Shift+H", "eye-outline", has_model),
+    *map(_theme, ("system", "light", "dark")),
+    _dock("model", has_model),
+    _dock("pose", has_joints),
+    _dock("issues", lambda _: True),
+    Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
+
+    Action("pose.reset", "&Reset Pose", lambda w: w.session.reset_pose(), "R", "restore", has_joints),
+    Action("clip.play", "&Play or Pause", lambda w: w.session.playback.toggle(), "Space", "play", has_clip),
+    Action("clip.back", "One Frame &Back", lambda w: w.session.playback.step(-1), ",", when=has_clip),
+    Action("clip.on", "One Frame &On", lambda w: w.session.playback.step(1), ".", when=has_clip),
+    Action("clip.start", "Go to the &Start", lambda w: w.session.playback.go_to_start(), "Home", when=has_clip),
+    Action("clip.end", "Go to the &End", lambda w: w.session.playback.go_to_end(), "End", when=has_clip),
+    Action("clip.loop", "&Loop", lambda w: w.session.playback.set_loop(not w.session.playback.loop), "L", "", has_clip, lambda w: w.session.playback.loop),  # noqa: E501
+
+    Action("issues.next", "&Next Issue", lambda w: w.next_issue(), "F8", when=lambda w: w.session.issues),
+    Action("help.shortcuts", "&Keys and Mouse", lambda w: w.show_help("shortcuts"), "?", "keyboard-outline"),
+    Action("help.about", "&About", lambda w: w.show_help("about")),
+)
+
+_EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh"), "export-variant")
+_VIEWS = Menu("&Views", tuple(f"look.{view}" for view in _VIEW_KEYS), "cube-outline")
+_STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
+_PARTS = ("view.hide", "view.isolate", "view.show_all")
+
+MENUS = (
+    Menu("&File", ("file.open", Menu("Open Rece&nt", ("@recent",)), Menu("Open E&xample", ("@examples",)), "-",
+                   "file.reload", "file.watch", "-", _EXPORT, "-", "file.close", "file.quit")),
+    Menu("&Edit", ("edit.copy_reference", "edit.deselect", "edit.find")),
+    Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _STYLE, "-", *_PARTS, "-",
+                   Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
+                   "dock.model", "dock.pose", "dock.issues", "view.full_screen")),
+    Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "-",
+                     "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
+    Menu("&Inspect", ("dock.issues", "issues.next")),
+    Menu("&Help", ("help.shortcuts", "help.about")),
+)
+TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", *_PARTS, "-", "export.snapshot", _EXPORT)
+PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
+# fmt: on

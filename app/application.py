@@ -1,0 +1,44 @@
+"""Starts Qt and runs the windows."""
+
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from threading import Thread
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QSurfaceFormat
+from PySide6.QtWidgets import QApplication
+
+from ..core.session import Start
+from .window import MainWindow, close_all, follow_theme
+
+
+def run(paths: Sequence[Path], start: Start) -> int:
+    surface = QSurfaceFormat()
+    surface.setVersion(3, 2)
+    surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    QSurfaceFormat.setDefaultFormat(surface)  # VTK needs it, and macOS fixes it when the application starts
+    application = QApplication(["stepmotion"])
+    application.setStyle("Fusion")
+    application.styleHints().colorSchemeChanged.connect(follow_theme)
+
+    # The 3D view takes seconds to import, so the window comes up and the model loads meanwhile.
+    preload = Thread(target=_import_view)
+    window = MainWindow(preload.join)
+    window.show()
+    preload.start()
+    window.open_all(paths, start)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, close_all))
+    heartbeat = QTimer(interval=250)  # Python sees a signal only while it is running
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start()
+    return application.exec()
+
+
+def _import_view() -> None:
+    with suppress(ImportError):  # raised again, and reported, when the view is first needed
+        import_module("..viewer.qt.model_view", __package__)

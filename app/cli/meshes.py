@@ -1,0 +1,87 @@
+"""`stepmotion glb build`, `stl build` and `3mf build`, with the flags and result lines of cadgen's."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ... import export
+from ...base.limits import MEGABYTE
+from ...base.progress import Progress, Stage
+from .command import Command, Outcome
+
+
+def _add_arguments(format: str, parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="IN", help="a STEP file")
+    add("out", nargs="?", metavar="OUT", help=f"a .{format} file (default: beside IN)")
+    add(
+        "--mesh-tolerance",
+        type=float,
+        metavar="FRACTION",
+        help="the largest chord error, as a fraction of each part's diagonal (default 0.0015)",
+    )
+    add(
+        "--mesh-angular-tolerance",
+        type=float,
+        metavar="RAD",
+        help="the largest turn of the normal along a triangle's edge (default 0.35)",
+    )
+    if format == "glb":
+        add(
+            "--animation",
+            metavar="CLIP",
+            help="a clip to bake, or JSON with clip, fps, start, seconds, drop, deform and deformTolerance; needs OUT",
+        )
+    add("--kinematics", metavar="POSE", help="a pose's name, or joint values as JSON")
+    add("--hide", action="append", default=[], metavar="PARTS", help="leave these parts out; repeatable")
+    add("--force", action="store_true", help="write the file even if it is current")
+    add("--verbose", action="store_true", help="name each stage on stderr")
+
+
+def _run(format: str, arguments: Namespace, progress: Progress) -> Outcome:
+    options = {key: value for key, value in vars(arguments).items() if key not in ("json", "verbose")}
+    build = getattr(export, f"build_{format}")
+    result = build(**options, progress=_naming_stages(format, progress) if arguments.verbose else progress)
+    return Outcome(result, lambda: [*map(_line, result["files"]), *(f"warning: {one}" for one in result["warnings"])])
+
+
+def _naming_stages(format: str, progress: Progress) -> Progress:
+    named = set()
+
+    def show(stage: Stage) -> None:
+        if stage.title not in named:
+            named.add(stage.title)
+            print(f"[{format} build] {stage.title}", file=sys.stderr)
+        progress.report(stage.title, stage.done, stage.total)
+
+    return Progress(show)
+
+
+def _line(file: dict[str, Any]) -> str:
+    path = Path(file["path"])
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    line = f"{'current' if file['skipped'] else 'wrote'} {file['fmt'].upper()}: {shown}"
+    return f"{line} ({_summary(file['animation'])})" if file["animation"] else line
+
+
+def _summary(animation: dict[str, Any]) -> str:
+    if animation["samples"] is None:
+        return "{clip}, {fps} fps".format_map(animation)
+    text = "{clip}, {samples} samples @ {fps} fps, {seconds:g}s, {channels} moving".format_map(animation)
+    if deform := animation.get("deform"):
+        text += ", morph on {nodes} of them: {targets} targets, {deviationMm:g}mm of {toleranceMm:g}mm".format_map(deform)
+        text += f", {deform['runtimeBytes'] / MEGABYTE:.1f} MiB at playback"
+    return text
+
+
+def _command(format: str, summary: str, example: str) -> Command:
+    spelling = f"{format} build"
+    add_arguments, run = partial(_add_arguments, format), partial(_run, format)
+    return Command((spelling,), summary, f"stepmotion {spelling} {example}", add_arguments, run, from_cadgen=True)
+
+
+GLB = _command("glb", "Export a GLB: static, posed or animated.", "arm.step transfer.glb --animation transfer")
+STL = _command("stl", "Export an STL mesh.", "arm.step arm.stl --kinematics pick")
+THREE_MF = _command("3mf", "Export a 3MF mesh in colour.", "gearbox.step gears.3mf --hide '#o1.1'")

@@ -1,0 +1,6 @@
+"""The export dialogs and the help pages."""
+
+from .meshes import GlbDialog, MeshDialog
+from .pictures import SnapshotDialog, VideoDialog
+
+EXPORT_DIALOGS = {"snapshot": SnapshotDialog, "video": VideoDialog, "glb": GlbDialog, "mesh": MeshDialog}

@@ -1,0 +1,209 @@
+"""What the export dialogs share: a preview, the file, refusals before any work, progress and Copy as command."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...base.background import Background
+from ...base.issues import UserError
+from ...base.progress import Progress, Stage
+from ...core.session import Session
+from ...export.request import Exporter, Request
+from ...panels.widgets.basics import icon_button, plain_label
+from ...panels.widgets.progress_strip import ProgressStrip
+from ...resources import FOLDER
+from ..stage import Stage as WindowStage
+from .preview import Preview
+
+
+class ExportDialog(QDialog):
+    """A subclass adds its rows in `build`, and says what they mean in `request` and `still`."""
+
+    saved = Signal(str)
+    title = ""
+
+    def __init__(self, parent: QWidget, session: Session, stage: WindowStage) -> None:
+        super().__init__(parent)
+        assert session.document
+        self.setWindowTitle(self.title)
+        self.session, self.stage, self.document = session, stage, session.document
+        self._exporter, self._background, self._progress = Exporter(), Background(session.post), Progress()
+        self.preview = Preview(session.post)
+        self.settings = QWidget()
+        self.form = QFormLayout(self.settings)
+        self.file = QLineEdit()
+        self.notice, self.refusal = plain_label(role="muted", wrap=True), plain_label(role="error", wrap=True)
+        self.progress = ProgressStrip(self._stop)
+        self.copy_button = QPushButton("Copy as command", autoDefault=False)
+        self.close_button = QPushButton("Close", autoDefault=False)
+        self.export_button = QPushButton("Export", default=True)
+        self.build()
+        folder = Path.cwd() if self.document.path.is_relative_to(FOLDER) else self.document.path.parent
+        self.file.setText(str(folder / f"{self.document.path.stem}{self.suffix()}"))
+        self._lay_out()
+        self._connect()
+        self._set_busy(False)
+
+    @property
+    def out(self) -> Path:
+        return Path(self.file.text().strip()).expanduser().absolute()
+
+    def build(self) -> None:
+        raise NotImplementedError
+
+    def suffix(self) -> str:
+        raise NotImplementedError
+
+    def request(self) -> Request:
+        raise NotImplementedError
+
+    def still(self) -> Request:
+        """The snapshot that stands for the export in the preview."""
+        raise NotImplementedError
+
+    def check(self, request: Request) -> list[str]:
+        """Raise the refusal that the export would, where that is quick. Return things worth knowing."""
+        raise NotImplementedError
+
+    def done(self, result: int, /) -> None:
+        self._stop()
+        self._exporter.close()
+        self.preview.shut_down()
+        super().done(result)
+
+    def _lay_out(self) -> None:
+        self.form.setContentsMargins(0, 0, 0, 0)
+        self.form.setVerticalSpacing(8)
+        self.settings.setFixedWidth(380)
+        self.export_button.setProperty("role", "primary")
+        self.file.setAccessibleName("File")
+        self.browse = icon_button("folder-open-outline", "Choose the file", self._browse)
+        top, side, file_row, buttons = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        side.addWidget(self.settings)
+        side.addStretch()
+        for label in (self.notice, self.refusal):
+            label.setFixedWidth(380)
+            side.addWidget(label)
+        top.setSpacing(18)
+        top.addWidget(self.preview)
+        top.addLayout(side)
+        for widget in (plain_label("Save as"), self.file, self.browse):
+            file_row.addWidget(widget)
+        buttons.addWidget(self.copy_button)
+        buttons.addWidget(self.progress, 8)
+        buttons.addStretch(1)
+        buttons.addWidget(self.close_button)
+        buttons.addWidget(self.export_button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(18, 18, 18, 14)
+        layout.setSpacing(12)
+        layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
+        for row in (top, file_row, buttons):
+            layout.addLayout(row)
+
+    def _connect(self) -> None:
+        for box in self.settings.findChildren(QComboBox):
+            box.currentIndexChanged.connect(self._settings_changed)
+        for spin in (*self.settings.findChildren(QSpinBox), *self.settings.findChildren(QDoubleSpinBox)):
+            spin.valueChanged.connect(self._settings_changed)
+        for tick in self.settings.findChildren(QCheckBox):
+            tick.toggled.connect(self._settings_changed)
+        self.file.textChanged.connect(self._refresh)
+        self.copy_button.clicked.connect(self._copy)
+        self.close_button.clicked.connect(self.reject)
+        self.export_button.clicked.connect(self._export)
+
+    def _settings_changed(self) -> None:
+        if self.out.name and self.out.suffix.lower() != self.suffix():
+            self.file.setText(str(self.out.with_suffix(self.suffix())))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        notes, refusal = [], ""
+        try:
+            if not self.out.suffix:
+                raise UserError("export.file", "The file needs a name.", f"End it in {self.suffix()}.")
+            notes = self.check(self.request())
+        except UserError as error:
+            refusal = str(error)
+        replaces = not refusal and _is_file(self.out)
+        self.notice.setText("\n".join([*notes[:3], *([f"{self.out.name} exists and will be replaced."] * replaces)]))
+        self.refusal.setText(refusal)
+        self.refusal.setVisible(bool(refusal))
+        self.export_button.setText("Replace" if replaces else "Export")
+        self.export_button.setEnabled(not refusal)
+        self.copy_button.setEnabled(not refusal)
+        self.copy_button.setText("Copy as command")
+        self.preview.show_request(self.still())
+
+    def _browse(self) -> None:
+        pattern, option = f"*{self.suffix()}", QFileDialog.Option.DontConfirmOverwrite
+        name, _ = QFileDialog.getSaveFileName(self, self.title, str(self.out), pattern, options=option)
+        if name:
+            self.file.setText(name if Path(name).suffix else name + self.suffix())
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.request().command_line)
+        self.copy_button.setText("Command copied")
+
+    def _export(self) -> None:
+        request, post = self.request(), self.session.post
+        progress = self._progress = Progress(lambda stage: post(lambda: progress.cancelled or self._show_stage(stage)))
+        self._set_busy(True)
+        self._show_stage(Stage("Starting"))
+        self._background.run(lambda: self._exporter.perform(request, progress), self._finished, self._failed)
+
+    def _show_stage(self, stage: Stage) -> None:
+        self.progress.show_stage(stage)
+
+    def _stop(self) -> None:
+        self._progress.cancel()
+        self._background.forget()
+        self._background.join()
+        self._set_busy(False)
+
+    def _finished(self, result: dict[str, Any]) -> None:
+        self.saved.emit(f"Saved {self.out}")
+        known = self.check(self.request())
+        if news := [warning for warning in result["warnings"] if warning not in known]:
+            self._set_busy(False)  # the dialog stays, so that they are read
+            self.notice.setText("\n".join([f"Saved {self.out.name}, with warnings:", *news[:4]]))
+        else:
+            self.accept()
+
+    def _failed(self, error: UserError) -> None:
+        self._set_busy(False)
+        self.refusal.setText(str(error))
+        self.refusal.show()
+
+    def _set_busy(self, busy: bool) -> None:
+        self.progress.setVisible(busy)
+        for widget in (self.settings, self.file, self.browse):
+            widget.setEnabled(not busy)
+        self.close_button.setVisible(not busy)
+        self.export_button.setVisible(not busy)
+        if not busy:
+            self._refresh()
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False

@@ -1,0 +1,110 @@
+"""File > Export > GLB and Mesh."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox
+
+from ...export.request import Request
+from . import on_screen
+from .export_dialog import ExportDialog
+from .fields import choice, number
+from .span_fields import SpanFields
+
+
+class MeshDialog(ExportDialog):
+    title = "Export Mesh"
+
+    def build(self) -> None:
+        self.format = choice({"STL": "stl", "3MF, with colours": "3mf"})
+        self.form.addRow("Format", self.format)
+        self.add_mesh_rows()
+
+    def add_mesh_rows(self) -> None:
+        self.chord = number(0.15, 0.001, 5, " % of each part's size")
+        self.angle = number(0.35, 0.005, 3.14, " rad")
+        self.posed, self.visible_only = QCheckBox("In the pose on screen"), QCheckBox("Leave out hidden parts")
+        for box, applies in (
+            (self.posed, self.session.own_values),
+            (self.visible_only, self.session.marking.hidden.any()),
+        ):
+            box.setChecked(bool(applies))
+            box.setEnabled(bool(applies))
+        self.form.addRow("Mesh error", self.chord)
+        self.form.addRow("Mesh angle", self.angle)
+        self.form.addRow("", self.posed)
+        self.form.addRow("", self.visible_only)
+
+    def suffix(self) -> str:
+        return f".{self.format.currentData()}"
+
+    def model_options(self) -> dict[str, Any]:
+        options = on_screen.pose_options(self.session) if self.posed.isChecked() else {}
+        return options | (on_screen.hide_options(self.session) if self.visible_only.isChecked() else {})
+
+    def export_options(self) -> dict[str, Any]:
+        tolerances = {
+            "mesh_tolerance": round(self.chord.value() / 100, 8),
+            "mesh_angular_tolerance": self.angle.value(),
+        }
+        return tolerances | self.model_options()
+
+    def request(self) -> Request:
+        return Request(f"{self.suffix()[1:]} build", self.document.path, self.out, self.export_options())
+
+    def still(self) -> Request:
+        display: dict[str, Any] = {"appearance": self.stage.display.appearance, "edges": {"enabled": False}}
+        display |= {"surfaces": {"colorMode": "single"}} if self.suffix() == ".stl" else {}
+        options = {"camera": on_screen.heading_keys(self.stage.view.scene.camera), "display": display}
+        return Request("snapshot", self.document.path, self.out, options | self.model_options())
+
+    def check(self, request: Request) -> list[str]:
+        from ...export.meshes import check_request
+
+        return check_request(self.suffix()[1:], self.document, request.out, **request.options) or []
+
+
+class GlbDialog(MeshDialog):
+    title = "Export GLB"
+
+    def build(self) -> None:
+        self.span = SpanFields(self.form, self.session, may_be_static=True)
+        self.drops = {
+            "opacity": QCheckBox("Freeze fades at the start"),
+            "visible": QCheckBox("Freeze showing and hiding"),
+        }
+        self.deform = choice({"Refuse to export": "refuse", "Bend, as morph targets": "morph", "Stay at rest": "rest"})
+        self.deform_tolerance = number(1, 0.01, 10, " mm", 2)
+        for box in self.drops.values():
+            self.form.addRow("", box)
+        self.form.addRow("Tubes", self.deform)
+        self.form.addRow("Bend error", self.deform_tolerance)
+        self.add_mesh_rows()
+        self.span.clips.currentIndexChanged.connect(self._show_rows)
+        self.deform.currentIndexChanged.connect(self._show_rows)
+        self._show_rows()
+
+    def suffix(self) -> str:
+        return ".glb"
+
+    def export_options(self) -> dict[str, Any]:
+        if self.span.clip is None:
+            return super().export_options()
+        animation = {"clip": self.span.clip.id} | self.span.keys()
+        if dropped := [effect for effect, box in self.drops.items() if box.isChecked()]:
+            animation["drop"] = dropped
+        if (deform := self.deform.currentData()) != "refuse":
+            animation["deform"] = deform
+        if deform == "morph":
+            animation["deformTolerance"] = self.deform_tolerance.value()
+        return super().export_options() | {"animation": animation}
+
+    def still(self) -> Request:
+        still = super().still()
+        moment = {"animation": self.span.clip.id, "time": self.span.start.value()} if self.span.clip else {}
+        return Request(still.command, still.model, still.out, {**still.options, **moment})
+
+    def _show_rows(self) -> None:
+        is_animated = self.span.clip is not None
+        for row in (*self.drops.values(), self.deform):
+            self.form.setRowVisible(row, is_animated)
+        self.form.setRowVisible(self.deform_tolerance, is_animated and self.deform.currentData() == "morph")

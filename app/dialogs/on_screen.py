@@ -1,0 +1,40 @@
+"""What the window is showing, as the arguments of an export."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...core.session import Session
+from ...viewer.camera import Camera
+
+
+def pose_options(session: Session) -> dict[str, Any]:
+    return {"kinematics": dict(session.own_values)} if session.own_values else {}
+
+
+def hide_options(session: Session) -> dict[str, Any]:
+    assert session.document
+    hidden = session.document.assembly.cover(session.marking.hidden)
+    return {"hide": [f"#{occurrence.id}" for occurrence in hidden]} if hidden else {}
+
+
+def moment_options(session: Session) -> dict[str, Any]:
+    clip = session.playback.clip
+    return {"animation": clip.id, "time": round(session.playback.time_s, 6)} if clip else {}
+
+
+def heading_keys(camera: Camera) -> dict[str, Any]:
+    """The way that the camera looks, leaving the export to fit the model."""
+    return {"direction": _rounded(camera.axes[2]), "up": _rounded(camera.axes[1])}
+
+
+def camera_keys(camera: Camera) -> dict[str, Any]:
+    keys = heading_keys(camera) | {"target": _rounded(camera.target)}
+    if camera.spread:
+        return keys | {"position": _rounded(camera.eye)}
+    return keys | {"orthographicHalfHeight": float(f"{camera.half_height_mm:.6g}")}
+
+
+def _rounded(vector: ArrayLike) -> list[float]:
+    return (np.round(vector, 5) + 0.0).tolist()

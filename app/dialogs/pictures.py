@@ -1,0 +1,132 @@
+"""File > Export > Snapshot and Video."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox
+
+from ...base import limits
+from ...export.pictures.job import SIZE_PROFILES
+from ...export.pictures.running import check_snapshot
+from ...export.request import Request
+from ...viewer.camera import STANDARD_VIEWS
+from ...viewer.display import MODES
+from . import on_screen
+from .export_dialog import ExportDialog
+from .fields import choice, number, side_by_side, whole_number
+from .span_fields import SpanFields
+
+
+class PictureDialog(ExportDialog):
+    def add_picture_rows(self, camera: str, size_px: tuple[int, int]) -> None:
+        views = {"As on screen": "screen", "From this side, fitted": "fitted"}
+        self.camera = choice(views | {name.capitalize(): name for name in STANDARD_VIEWS}, camera)
+        self.look = choice({"As on screen": "screen"} | {mode.capitalize(): mode for mode in MODES})
+        self.width_px, self.height_px = (whole_number(side, 1, limits.PICTURE_SIDE_PX, " px") for side in size_px)
+        sizes = {"Full HD": (1920, 1080)} | {name: SIZE_PROFILES[name] for name in ("simple-square", "diagnostic")}
+        sizes |= {"presentation": SIZE_PROFILES["presentation"], "4K": (3840, 2160)}
+        self.sizes = choice({"{} × {}".format(*size): "{} {}".format(*size) for size in sizes.values()})
+        self.sizes.setPlaceholderText("Common sizes")
+        self.sizes.setCurrentIndex(-1)
+        self.sizes.activated.connect(self._take_size)
+        self.form.addRow("Camera", self.camera)
+        self.form.addRow("Style", self.look)
+        self.form.addRow("Size", side_by_side(self.width_px, "×", self.height_px))
+        self.form.addRow("", self.sizes)
+
+    def picture_options(self) -> dict[str, Any]:
+        camera, chosen = self.stage.view.scene.camera, self.camera.currentData()
+        cameras = {"screen": on_screen.camera_keys(camera), "fitted": on_screen.heading_keys(camera)}
+        display = self.stage.display_request
+        if (mode := self.look.currentData()) != "screen":
+            display = {key: value for key, value in display.items() if key == "appearance"} | {"mode": mode}
+            if chosen == "screen":  # the framing on screen holds only in its own projection
+                display["camera"] = {"projection": self.stage.display.camera.projection}
+        size = {"width": self.width_px.value(), "height": self.height_px.value()}
+        return {"camera": cameras.get(chosen, chosen), "display": display, **size} | self.model_options()
+
+    def model_options(self) -> dict[str, Any]:
+        return on_screen.pose_options(self.session) | on_screen.hide_options(self.session)
+
+    def check(self, request: Request) -> list[str]:
+        return check_snapshot(self.document, request.out, **request.options)
+
+    def _take_size(self) -> None:
+        width, height = map(int, self.sizes.currentData().split())
+        self.width_px.setValue(width)
+        self.height_px.setValue(height)
+        self.sizes.setCurrentIndex(-1)
+
+
+class SnapshotDialog(PictureDialog):
+    title = "Export Snapshot"
+
+    def build(self) -> None:
+        view = self.stage.view
+        self.kind = choice({"Picture": None} | {f"Section on {plane}": plane for plane in ("XY", "XZ", "YZ")})
+        self.offset = number(0, -1e9, 1e9, " mm")
+        self.format = choice({"PNG": ".png", "SVG": ".svg"})
+        self.transparent, self.labelled = QCheckBox("Transparent background"), QCheckBox("Print the view's name")
+        self.form.addRow("Show", self.kind)
+        self.form.addRow("Cut at", self.offset)
+        self.form.addRow("Format", self.format)
+        self.add_picture_rows("screen", (min(round(1200 * view.width() / view.height()), limits.PICTURE_SIDE_PX), 1200))
+        self.form.addRow("", self.transparent)
+        self.form.addRow("", self.labelled)
+        self.kind.currentIndexChanged.connect(self._follow_kind)
+        self._follow_kind()
+
+    def suffix(self) -> str:
+        return self.format.currentData() if self.kind.currentData() else ".png"
+
+    def request(self) -> Request:
+        options = self.picture_options() | on_screen.moment_options(self.session)
+        if plane := self.kind.currentData():
+            display = {key: value for key, value in options["display"].items() if key == "appearance"}
+            options |= {"mode": "section", "section": f"{plane}:{self.offset.value():g}", "display": display}
+            del options["camera"]
+        if self.transparent.isChecked():
+            options["display"] = options["display"] | {"background": {"opacity": 0}}
+        return Request("snapshot", self.document.path, self.out, options | {"view_labels": self.labelled.isChecked()})
+
+    def still(self) -> Request:
+        return self.request()
+
+    def _follow_kind(self) -> None:
+        plane = self.kind.currentData()
+        for row, is_for_sections in (
+            (self.offset, True),
+            (self.format, True),
+            (self.camera, False),
+            (self.look, False),
+        ):
+            self.form.setRowVisible(row, bool(plane) == is_for_sections)
+        if plane:
+            self.offset.setValue(self.stage.view.scene.box[:, ("YZ", "XZ", "XY").index(plane)].mean())
+
+
+class VideoDialog(PictureDialog):
+    title = "Export Video"
+
+    def build(self) -> None:
+        self.span = SpanFields(self.form, self.session)
+        self.format = choice({"MP4": "mp4", "GIF that loops": "gif", "GIF that plays once": "gif once"})
+        self.quality = choice({name.capitalize(): name for name in ("draft", "review", "high")}, "review")
+        self.form.addRow("Format", self.format)
+        self.form.addRow("Quality", self.quality)
+        self.add_picture_rows("fitted", (1280, 960))
+
+    def suffix(self) -> str:
+        return "." + self.format.currentData()[:3]
+
+    def request(self) -> Request:
+        assert self.span.clip
+        video = self.span.keys() | {"quality": self.quality.currentData()}
+        video |= {"loop": False} if self.format.currentData() == "gif once" else {}
+        options = self.picture_options() | {"animation": self.span.clip.id, "video": video}
+        return Request("snapshot", self.document.path, self.out, options)
+
+    def still(self) -> Request:
+        request = self.request()
+        options = {key: value for key, value in request.options.items() if key != "video"}
+        return replace(request, options=options | {"time": self.span.start.value()})

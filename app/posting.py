@@ -1,0 +1,22 @@
+"""Lets other threads run things on the window's."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+
+class Poster(QObject):
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
+
+    def post(self, function: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # the window has closed
+            self._posted.emit(function)
+
+    @Slot(object)
+    def _run(self, function: Callable[[], object]) -> None:
+        function()

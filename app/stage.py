@@ -1,0 +1,128 @@
+"""The middle of the window: the welcome view, a load's progress, or the 3D view bound to the session."""
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
+
+from ..core.session import Session
+from ..panels.widgets.basics import ElidedLabel
+from ..panels.widgets.progress_strip import ProgressStrip
+from ..viewer.display import Display, Mode, read_display
+from ..viewer.paint import Marks
+from .theme import current_theme
+
+if TYPE_CHECKING:
+    from ..viewer.qt.model_view import ModelView
+
+
+class Stage(QStackedWidget):
+    menu_requested = Signal(QPoint)
+
+    def __init__(self, session: Session, welcome: QWidget) -> None:
+        super().__init__()
+        self._session = session
+        self._view: ModelView | None = None
+        self._style: dict[str, Any] = {"mode": "solid"}
+        self._welcome = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._welcome.setWidget(welcome)
+        self._loading_name = ElidedLabel(role="name")
+        self.progress = ProgressStrip(session.loader.cancel)
+        self._loading = QWidget()
+        column = QVBoxLayout(self._loading)
+        column.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for widget in (self._loading_name, self.progress):
+            widget.setFixedWidth(440)
+            column.addWidget(widget)
+        self.addWidget(self._welcome)
+        self.addWidget(self._loading)
+        session.loader.changed.connect(self._turn_page)
+        session.document_changed.connect(self._show_document)
+        session.frame_changed.connect(self._show_frame)
+        session.marking.changed.connect(self._show_marks)
+        session.revealed.connect(self.fit_selection)
+
+    @property
+    def view(self) -> "ModelView":
+        assert self._view, "there is no view until a model is open"
+        return self._view
+
+    @property
+    def display_request(self) -> dict[str, Any]:
+        """What is on screen, as `--display` takes it."""
+        return self._style | ({"appearance": "dark"} if current_theme() == "dark" else {})
+
+    @property
+    def display(self) -> Display:
+        return read_display(self.display_request)
+
+    def set_mode(self, mode: Mode) -> None:
+        self._style = {"mode": mode}
+        self.show_display()
+
+    def toggle_group(self, group: str) -> None:
+        self._style[group] = {"enabled": not getattr(self.display, group).enabled}
+        self.show_display()
+
+    def toggle_projection(self) -> None:
+        self._style["camera"] = {"projection": "orthographic" if self.display.focal_length_mm else "perspective"}
+        self.show_display()
+
+    def show_display(self) -> None:
+        if self._view:
+            self._view.show_display(self.display)
+
+    def fit_selection(self) -> None:
+        self.view.fit(self._session.marking.selected)
+
+    def shut_down(self) -> None:
+        if self._view:
+            self._view.shut_down()
+            self._view = None
+
+    def _turn_page(self) -> None:
+        path = self._session.loader.path
+        self._loading_name.setText(path.name if path else "")
+        self.progress.show_stage(self._session.loader.stage)
+        self.setCurrentWidget(self._view or (self._loading if path else self._welcome))
+
+    def _show_document(self, reloaded: bool) -> None:
+        from ..viewer.qt.model_view import ModelView
+
+        document, frame = self._session.document, self._session.frame
+        assert document
+        if self._view:
+            self._view.show_document(document, frame)
+        else:
+            self._view = ModelView(document, frame)
+            self._view.clicked.connect(self._pick)
+            self._view.menu_requested.connect(self._offer_menu)
+            self.setCurrentIndex(self.addWidget(self._view))
+            self.window().setFocusProxy(self._view)
+        self.show_display()
+        self._show_marks()
+        if not reloaded:
+            self._view.reset_camera()
+            self._view.setFocus()
+
+    def _show_frame(self) -> None:
+        if self._view:
+            self._view.show_frame(self._session.frame)
+
+    def _show_marks(self) -> None:
+        marking = self._session.marking
+        if self._view:
+            self._view.show_marks(Marks(marking.hidden, marking.ghosted, marking.selected, marking.lit))
+
+    def _pick(self, leaf: int | None, adds: bool) -> None:
+        assert self._session.document
+        parts = [] if leaf is None else [self._session.document.leaves[leaf].part]
+        if not adds:
+            self._session.marking.select(parts)
+        elif parts:
+            self._session.marking.toggle(parts[0])
+
+    def _offer_menu(self, leaf: int | None, at: QPoint) -> None:
+        if leaf is not None and not self._session.marking.selected[leaf]:
+            self._pick(leaf, adds=False)
+        self.menu_requested.emit(at)

@@ -1,0 +1,89 @@
+"""What the window shows while no model is open."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from ..panels.widgets.basics import ElidedLabel, plain_label, plain_tip
+from ..panels.widgets.icons import icon
+from ..resources import EXAMPLES, Example
+from . import settings
+
+_CARD_PX = (232, 226)
+_MOST_RECENT_SHOWN = 5
+
+
+class Welcome(QWidget):
+    def __init__(self, open_path: Callable[[Path], object], choose_file: Callable[[], object]) -> None:
+        super().__init__()
+        self.cards = {name: _card(example, open_path) for name, example in EXAMPLES.items()}
+        self.recent = [_link(path, open_path) for path in settings.recent_files()[:_MOST_RECENT_SHOWN]]
+        self.open_button = QPushButton(icon("folder-open-outline", "white"), " Open a model…")
+        self.open_button.setProperty("role", "primary")
+        self.open_button.clicked.connect(lambda: choose_file())
+
+        opening, cards, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
+        opening.setSpacing(12)
+        opening.addWidget(self.open_button)
+        opening.addWidget(plain_label("or drop a STEP file anywhere in this window", "muted"), 1)
+        cards.setSpacing(14)
+        for card in self.cards.values():
+            cards.addWidget(card)
+        column.setSpacing(6)
+        column.addStretch(2)
+        column.addWidget(plain_label("stepmotion", "title"))
+        column.addWidget(plain_label("Open a STEP assembly, drag its joints, play its clips and export what you see."))
+        column.addSpacing(12)
+        column.addLayout(opening)
+        column.addSpacing(20)
+        column.addWidget(plain_label("EXAMPLES", "heading"))
+        column.addLayout(cards)
+        if self.recent:
+            column.addSpacing(16)
+            column.addWidget(plain_label("RECENT", "heading"))
+        for link, path in zip(self.recent, settings.recent_files(), strict=False):
+            row = QHBoxLayout()
+            row.addWidget(link)
+            row.addWidget(ElidedLabel(str(path.parent), "muted"), 1)
+            column.addLayout(row)
+        column.addStretch(3)
+        centred = QHBoxLayout(self)
+        centred.addStretch(1)
+        centred.addLayout(column)
+        centred.addStretch(1)
+
+
+def _card(example: Example, open_path: Callable[[Path], object]) -> QPushButton:
+    card = _button("", "card", partial(open_path, example.path))
+    card.setFixedSize(*_CARD_PX)
+    card.setAccessibleName(example.title)
+    picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+    thumbnail = QPixmap(example.thumbnail)
+    thumbnail.setDevicePixelRatio(2)
+    picture.setPixmap(thumbnail)
+    layout = QVBoxLayout(card)
+    layout.setContentsMargins(14, 10, 14, 12)
+    layout.setSpacing(2)
+    layout.addWidget(picture, 1)
+    layout.addWidget(plain_label(example.title, "name"))
+    layout.addWidget(plain_label(example.summary, "muted", wrap=True))
+    return card
+
+
+def _link(path: Path, open_path: Callable[[Path], object]) -> QPushButton:
+    link = _button(path.name.replace("&", "&&"), "link", partial(open_path, path))
+    link.setToolTip(plain_tip(str(path)))
+    link.setMaximumWidth(420)
+    return link
+
+
+def _button(text: str, role: str, on_click: Callable[[], object]) -> QPushButton:
+    button = QPushButton(text)
+    button.setProperty("role", role)
+    button.setCursor(Qt.CursorShape.PointingHandCursor)
+    button.clicked.connect(lambda: on_click())
+    return button

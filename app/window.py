@@ -1,0 +1,207 @@
+"""The main window: it lays out the panels around one session, and carries out the actions that need a window."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QVBoxLayout, QWidget
+
+from ..base.issues import Issue, Severity
+from ..core.opening import MODEL_SUFFIXES
+from ..core.session import Session, Start
+from ..panels.issues import IssuesPanel
+from ..panels.playbar import Playbar
+from ..panels.pose import PosePanel
+from ..panels.tree import TreePanel
+from ..panels.widgets.icons import icon
+from ..resources import FOLDER
+from . import settings
+from .menus import Menus
+from .posting import Poster
+from .stage import Stage
+from .status_bar import StatusBar
+from .theme import apply_theme
+from .watching import Watcher
+from .welcome import Welcome
+
+_AREA = Qt.DockWidgetArea
+_open_windows: list["MainWindow"] = []  # Qt does not keep a window without a parent alive
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, wait_until_ready: Callable[[], object] = lambda: None) -> None:
+        super().__init__(acceptDrops=True, animated=False)
+        apply_theme()
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("stepmotion")
+        self.setWindowIcon(icon("cog-play", "#2470E0"))
+        QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the 3D view arrives
+        self._wait_until_ready = wait_until_ready
+        self._announced: set[Issue] = set()
+        self._had_joints = False
+        self.session = session = Session(Poster(self).post, wait_until_ready)
+        self.watcher = Watcher(session, self)
+        self.welcome = Welcome(self.open, self.choose_files)
+        self.stage = Stage(session, self.welcome)
+        self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
+        self.playbar = Playbar(session, lambda: self.export("video"))
+        self.status = StatusBar(session, lambda: self.toggle_dock("issues"))
+        self.docks = {
+            "model": self._dock("Model", self.tree, _AREA.LeftDockWidgetArea),
+            "pose": self._dock("Pose", self.pose, _AREA.RightDockWidgetArea),
+            "issues": self._dock("Issues", self.issues, _AREA.BottomDockWidgetArea),
+        }
+        self.menus = Menus(self)
+        self._lay_out()
+        self._connect()
+        _open_windows.append(self)
+
+    def open(self, path: Path, start: Start | None = None) -> None:
+        self.session.open(path, start)
+
+    def open_all(self, paths: Sequence[Path], start: Start | None = None) -> None:
+        """The first opens here, and each other in a window of its own."""
+        for number, path in enumerate(paths):
+            window = MainWindow(self._wait_until_ready) if number else self
+            window.open(path, start)
+            window.show()
+
+    def choose_files(self) -> None:
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in MODEL_SUFFIXES)
+        folder = next((path.parent for path in settings.recent_files()), Path.cwd())
+        dialog = QFileDialog(self, "Open a model", str(folder), f"Models ({patterns} *.stpZ);;All files (*)")
+        dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.filesSelected.connect(lambda names: self.open_all([Path(name) for name in names]))
+        self._run(dialog)
+
+    def export(self, kind: str) -> None:
+        from .dialogs import EXPORT_DIALOGS
+
+        self.session.playback.pause()
+        dialog = EXPORT_DIALOGS[kind](self, self.session, self.stage)
+        dialog.saved.connect(lambda message: self.status.showMessage(message, 10_000))
+        self._run(dialog)
+
+    def show_help(self, page: str) -> None:
+        from .dialogs.help import PAGES
+
+        self._run(PAGES[page](self))
+
+    def copy_reference(self) -> None:
+        QGuiApplication.clipboard().setText(",".join(f"#{one.id}" for one in self.session.marking.selection))
+
+    def find_part(self) -> None:
+        self.docks["model"].show()
+        self.tree.filter.setFocus()
+        self.tree.filter.selectAll()
+
+    def next_issue(self) -> None:
+        self.docks["issues"].show()
+        self.issues.go_to_next()
+
+    def toggle_dock(self, name: str) -> None:
+        self.docks[name].setVisible(self.docks[name].isHidden())
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def toggle_watching(self) -> None:
+        settings.RELOAD_ON_CHANGE.set(not settings.RELOAD_ON_CHANGE.get())
+        self.watcher.look()
+
+    def set_theme(self, name: str) -> None:
+        settings.THEME.set(name)
+        follow_theme()
+
+    def quit(self) -> None:
+        QApplication.closeAllWindows()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.open_all([path for path in paths if path.with_suffix("") not in paths])  # a sidecar comes with its model
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        settings.GEOMETRY.set(self.saveGeometry())
+        self.watcher.stop()
+        self.stage.shut_down()
+        self.session.close()
+        if self in _open_windows:
+            _open_windows.remove(self)
+
+    def _dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        feature = QDockWidget.DockWidgetFeature
+        dock = QDockWidget(title, self, features=feature.DockWidgetClosable | feature.DockWidgetMovable)
+        dock.setWidget(panel)
+        self.addDockWidget(area, dock)
+        dock.hide()
+        return dock
+
+    def _lay_out(self) -> None:
+        middle = QWidget()
+        column = QVBoxLayout(middle)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.stage, 1)
+        column.addWidget(self.playbar)
+        self.playbar.hide()
+        self.setCentralWidget(middle)
+        self.setStatusBar(self.status)
+        self.resizeDocks([self.docks["model"], self.docks["pose"]], [240, 340], Qt.Orientation.Horizontal)
+        self.resizeDocks([self.docks["issues"]], [190], Qt.Orientation.Vertical)
+        if not self.restoreGeometry(settings.GEOMETRY.get()):
+            self.resize(QGuiApplication.primaryScreen().availableSize().boundedTo(QSize(1440, 900)))
+
+    def _connect(self) -> None:
+        session = self.session
+        session.document_changed.connect(self._show_document)
+        session.issues_changed.connect(self._announce_issues)
+        for signal in (session.issues_changed, session.marking.selection_changed, session.playback.chosen):
+            signal.connect(self.menus.refresh)
+        self.stage.menu_requested.connect(self.menus.part_menu.popup)
+        self.tree.menu_requested.connect(self.menus.part_menu.popup)
+        self.menus.refresh()
+
+    def _show_document(self, reloaded: bool) -> None:
+        document = self.session.document
+        assert document
+        self.setWindowTitle(f"{document.path.name} — stepmotion")
+        self.playbar.setVisible(bool(document.clips))
+        if not reloaded or bool(document.dofs) != self._had_joints:
+            self.docks["pose"].setVisible(bool(document.dofs))
+        self._had_joints = bool(document.dofs)
+        if not reloaded:
+            self._announced = set()
+            self.docks["model"].show()
+            self.docks["issues"].hide()
+            if not document.path.is_relative_to(FOLDER):
+                settings.remember(document.path)
+
+    def _announce_issues(self) -> None:
+        """A new error or warning opens the dock, without taking the focus."""
+        grave = {issue for issue in self.session.issues if issue.severity != Severity.NOTE}
+        if grave - self._announced:
+            self.docks["issues"].show()
+        self._announced = grave
+
+    def _run(self, dialog: QDialog) -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
+
+
+def follow_theme() -> None:
+    apply_theme()
+    for window in _open_windows:
+        window.stage.show_display()
+
+
+def close_all() -> None:
+    for window in list(_open_windows):
+        window.close()

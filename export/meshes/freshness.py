@@ -1,0 +1,74 @@
+"""Whether an output is already what a request would write. It is decided without opening the model."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from ...base import files, limits
+from ...base.issues import Severity, UserError
+from ...core.document import Document
+from ...core.step import cache
+from ...sidecar import read_sidecar
+from ...sidecar.reading import script_path, sidecar_path
+from .request import Request
+
+_VERSION = 1  # raise it whenever a writer's output changes
+_MOST_RECORDS = 2000
+
+
+class _Record(msgspec.Struct):
+    recipe: str
+    hashes: dict[str, str | None]  # by path: the output, and the inputs that only the opened model could name
+    warnings: list[str]
+
+
+class Freshness:
+    """Records live in the cache, one for each output. Any trouble with one only costs an export."""
+
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._recipe = _recipe(request)
+        name = hashlib.sha256(os.fsencode(os.path.realpath(request.out))).hexdigest()
+        self._entry = cache.folder().with_name("exports") / f"{name}.json"
+
+    def warnings_if_current(self) -> list[str] | None:
+        """Return the warnings that the output was written with, or None if it must be written again."""
+        try:
+            record = msgspec.convert(json.loads(self._entry.read_bytes()), _Record)
+        except (OSError, ValueError, msgspec.ValidationError):
+            return None
+        is_current = record.recipe == self._recipe and all(
+            files.sha256_if_readable(Path(path)) == digest for path, digest in record.hashes.items()
+        )
+        return record.warnings if is_current else None
+
+    def remember(self, document: Document, warnings: list[str]) -> None:
+        paths = [self._request.out, *document.assembly.external_files]
+        if any(issue.severity != Severity.NOTE for issue in document.issues):
+            # Any edit may have mended the fault, and its warning must not outlive it.
+            paths += [sidecar_path(document.path), script_path(document.path)]
+        record = _Record(self._recipe, {str(path): files.sha256_if_readable(path) for path in paths}, warnings)
+        with suppress(UserError, OSError):
+            files.write_bytes(self._entry, json.dumps(msgspec.to_builtins(record)).encode())
+            entries = sorted(self._entry.parent.glob("*.json"), key=lambda entry: -entry.stat().st_mtime)
+            for entry in entries[_MOST_RECORDS:]:
+                entry.unlink()
+
+
+def _recipe(request: Request) -> str:
+    """Digest the request, the model and as much of the sidecar as the request uses."""
+    files.check_readable(request.model, limits.MODEL_BYTES)
+    content_hash = files.sha256_of(request.model)
+    sidecar = read_sidecar(request.model, content_hash)
+    meshes = cache.entry_path(content_hash, request.tolerance).name
+    used: list[object] = [_VERSION, meshes, request.model.resolve(), request.bake, request.kinematics, request.hide]
+    used += [request.format, sidecar.materials, sidecar.assignments, sidecar.issues]
+    if request.kinematics is not None or request.bake:
+        used += [sidecar.mates, sidecar.couplings, sidecar.poses]
+    if request.bake:
+        used.append(sidecar.animation)
+    return hashlib.sha256(ascii(used).encode()).hexdigest()

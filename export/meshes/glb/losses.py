@@ -1,0 +1,46 @@
+"""The effects of a clip that glTF cannot animate. Each is refused by name, or given up on request with a warning."""
+
+from ....base.issues import Place, UserError
+from ....base.wording import quote
+from ....core.geometry import Bools
+from ..request import Bake
+from ..subject import Subject, names
+from .recording import Recording
+
+
+def refuse_losses(subject: Subject, bake: Bake, recording: Recording) -> None:
+    """Name every effect that stands in the way, so that one more try is enough."""
+    assembly = subject.document.assembly
+    shown = subject.shown & assembly.has_geometry
+    causes, keys = [], []
+    used = {"opacity": shown & recording.faded, "visible": shown & recording.vanished}
+    needed = [effect for effect, leaves in used.items() if leaves.any()]
+    if refused := [effect for effect in needed if effect not in bake.drop]:
+        for effect in refused:
+            causes.append(f"sets `{effect}` on {names(assembly, used[effect])}, which a GLB cannot animate")
+        listed = ", ".join(f'"{effect}"' for effect in needed)
+        keys.append(f'"drop": [{listed}] to keep the state at the start')
+    if bake.deform == "refuse" and (bent := shown & recording.deformed).any():
+        causes.append(f"bends {names(assembly, bent)} with `deformTube`")
+        keys.append('"deform": "morph" to bake the bending, or "deform": "rest" to leave it out')
+    if causes:
+        raise UserError(
+            "glb.effect" if refused else "glb.deform",
+            f"The clip {quote(bake.clip)} {', and '.join(causes)}.",
+            f"In --animation, add {', and '.join(keys)}. A video shows every effect.",
+            Place(clip=bake.clip),
+        )
+
+
+def warn_of_losses(subject: Subject, bake: Bake, recording: Recording, moving: Bools) -> None:
+    has_geometry, visible = subject.document.assembly.has_geometry, recording.first.visible
+    shown = subject.shown & has_geometry
+    kept = shown & visible
+    warn = subject.warn_of
+    warn(kept & recording.faded, "`opacity` is dropped: the value at the start is kept throughout for {}.")
+    warn(kept & recording.vanished, "`visible` is dropped: {} will be shown throughout.")
+    warn(shown & ~visible, "`visible` is dropped: the file leaves out {}, hidden at the start.")
+    warn(shown & ~visible & moving, "The motion of {} is lost, as the file leaves out what is hidden at the start.")
+    warn(subject.shown & ~has_geometry & moving, "The clip moves {}, but there is no geometry there to export.")
+    if bake.deform == "rest":
+        warn(kept & recording.deformed, "`deformTube` is dropped: the file holds the rest shape of {}.")

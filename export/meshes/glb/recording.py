@@ -1,0 +1,92 @@
+"""Plays the span once, and keeps each distinct motion and a note of every other effect."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ....base.issues import UserError
+from ....core.frame import Frame
+from ....core.geometry import Bools, Floats, Ints
+from .playback import Playback
+
+_FEWEST_PROBES = 32
+_GOLDEN = (math.sqrt(5) - 1) / 2
+_MOST_MATRICES = 16_000_000  # 2 GB
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """The samples are the keys and, between them, probes that show what the keys alone would hide."""
+
+    times_s: Floats  # (s,)
+    keys: Ints  # (k,) which samples are keys; the first and the last are
+    first: Frame
+    tracks: Floats  # (s, m, 4, 4) each distinct world motion, away from the first frame
+    track_of: Ints  # (n,) for each leaf
+    faded: Bools  # (n,) the leaves that are, at any sample, less than opaque,
+    vanished: Bools  # hidden,
+    deformed: Bools  # or bent
+
+
+def record(playback: Playback) -> Recording:
+    times_s, keys = _schedule(playback)
+    frames = playback.frames(times_s.tolist(), "Sampling the clip")
+    frame = first = next(frames)
+    tracks = _Tracks(len(first.delta), len(times_s))
+    faded, vanished, deformed = np.zeros((3, len(first.delta)), bool)
+    while frame is not None:
+        tracks.add(frame.delta)
+        faded |= frame.opacity < 1
+        vanished |= ~frame.visible
+        deformed[list(frame.shapes)] = True
+        frame = next(frames, None)
+    return Recording(times_s, keys, first, tracks.from_first(), tracks.of_leaf, faded, vanished, deformed)
+
+
+def _schedule(playback: Playback) -> tuple[Floats, Ints]:
+    span = playback.span
+    key_times = [index / span.fps for index in range(span.frame_count)] + [playback.end_s]
+    probes = math.ceil(_FEWEST_PROBES / span.frame_count)
+    times = []
+    for start, end in pairwise(key_times):
+        times.append(start)
+        for probe in range(1, probes + 1):
+            # Evenly spaced probes would miss a spin of whole turns from each to the next.
+            offset = 0.6 * (len(times) * _GOLDEN % 1 - 0.5)
+            times.append(start + (end - start) * (probe + offset) / (probes + 1))
+    return np.array([*times, playback.end_s]), np.arange(len(key_times)) * (probes + 1)
+
+
+class _Tracks:
+    """Leaves that have moved alike so far share a track, so a large rigid group costs as much as one part."""
+
+    def __init__(self, leaf_count: int, sample_count: int) -> None:
+        self.of_leaf: Ints = np.zeros(leaf_count, int)
+        self._leaders: Ints = np.zeros(1, int)  # the first leaf of each track
+        self._sample_count = sample_count
+        self._samples: list[tuple[Ints, Floats]] = []
+
+    def add(self, delta: Floats) -> None:
+        if not np.array_equal(delta, delta[self._leaders[self.of_leaf]]):
+            rows = np.column_stack([self.of_leaf, delta.reshape(-1, 16)]) + 0.0
+            rows = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
+            _, firsts, inverse = np.unique(rows, return_index=True, return_inverse=True)
+            self._leaders, self.of_leaf = np.unique(firsts[inverse], return_inverse=True)
+            if len(self._leaders) * self._sample_count > _MOST_MATRICES:
+                message = (
+                    f"{len(self._leaders):,} separate motions at {self._sample_count:,} samples each "
+                    f"are more than the limit of {_MOST_MATRICES:,} in all."
+                )
+                raise UserError("limit.glb_motion", message, "Ask for fewer seconds, or a lower fps.")
+        self._samples.append((self.of_leaf, delta[self._leaders]))
+
+    def from_first(self) -> Floats:
+        tracks = np.empty((len(self._samples), len(self._leaders), 4, 4))
+        of_leaf, first = self._samples[0]
+        back = np.linalg.inv(first[of_leaf[self._leaders]])
+        while self._samples:  # each is let go as it is copied
+            of_leaf, matrices = self._samples.pop()
+            tracks[len(self._samples)] = matrices[of_leaf[self._leaders]] @ back
+        return tracks

@@ -1,0 +1,49 @@
+"""From the model's millimetres, Z up, and matrices to glTF's metres, Y up, and quaternions."""
+
+import numpy as np
+
+from ....core.geometry import Floats, unit
+
+_DECIMALS = 9  # a nanometre; rounding also lets equal motions share their keys
+
+
+def directions(vectors: Floats) -> Floats:
+    return vectors[..., [0, 2, 1]] * np.array([1, 1, -1], vectors.dtype)
+
+
+def points(points_mm: Floats) -> Floats:
+    return directions(points_mm) / 1000
+
+
+def turns(model_quaternions: Floats) -> Floats:
+    return np.concatenate([directions(model_quaternions[..., :3]), model_quaternions[..., 3:]], axis=-1)
+
+
+def tidy(values: Floats) -> Floats:
+    return np.round(values, _DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
+
+
+def quaternions(rotations: Floats) -> Floats:
+    """Return (n, 4) unit quaternions x, y, z, w for (n, 3, 3) rotations."""
+    transposed = rotations.transpose(0, 2, 1)
+    trace = np.trace(rotations, axis1=1, axis2=2)
+    # This is 4 q qᵀ. Every row is a multiple of q, and the one with the largest diagonal is the most exact.
+    products = np.empty((len(rotations), 4, 4))
+    products[:, :3, :3] = rotations + transposed + (1 - trace)[:, None, None] * np.eye(3)
+    products[:, 3, :3] = products[:, :3, 3] = (rotations - transposed)[:, [2, 0, 1], [1, 2, 0]]
+    products[:, 3, 3] = 1 + trace
+    return unit(products[np.arange(len(products)), np.diagonal(products, axis1=1, axis2=2).argmax(axis=1)])
+
+
+def continuous(keys: Floats) -> Floats:
+    """Give each quaternion the sign nearest the one before it."""
+    flips = np.where(np.einsum("ki,ki->k", keys[1:], keys[:-1]) < 0, -1, 1)
+    return keys * np.cumprod([1, *flips])[:, None]
+
+
+def decompose(matrices: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return glTF translations, rotations and scales for (n, 4, 4) placements. A mirror is a negative scale."""
+    linear = matrices[:, :3, :3]
+    scales = np.linalg.norm(linear, axis=1)
+    scales[np.linalg.det(linear) < 0, 0] *= -1
+    return points(matrices[:, :3, 3]), turns(quaternions(linear / scales[:, None])), scales[:, [0, 2, 1]]

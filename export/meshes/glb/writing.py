@@ -1,0 +1,71 @@
+"""Writes a static or an animated GLB."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ....base.issues import UserError
+from ....base.progress import Progress
+from ....base.wording import quote
+from ....core.assembly import Assembly
+from ....core.geometry import Floats, moved_boxes
+from ...span import Span
+from ..request import DEFAULT_DEFORM_TOLERANCE_MM, Bake
+from ..subject import Subject
+from .losses import refuse_losses, warn_of_losses
+from .morphing import bake_morphs
+from .playback import Playback
+from .recording import Recording, record
+from .rigging import find_rig
+from .scene import Motion, build_scene
+
+
+def write_glb(subject: Subject, path: Path, progress: Progress) -> dict[str, Any] | None:
+    """Return the summary of the animation, if there is one."""
+    document, request = subject.document, subject.request
+    if request.bake and subject.span:
+        return _write_animated(subject, request.bake, subject.span, path, progress)
+    kept = subject.shown & document.assembly.has_geometry
+    build_scene(document, document.frame(request.kinematics), kept, Motion(), progress).write(path, progress)
+    return None
+
+
+def _write_animated(subject: Subject, bake: Bake, span: Span, path: Path, progress: Progress) -> dict[str, Any]:
+    document = subject.document
+    playback = Playback(document, subject.request.kinematics, bake.clip, span, progress)
+    recording = record(playback)
+    refuse_losses(subject, bake, recording)
+    kept = subject.shown & document.assembly.has_geometry & recording.first.visible
+    if not kept.any():
+        message = f"The clip {quote(bake.clip)} hides every part at the start, so there is nothing to export."
+        raise UserError("mesh.empty", message, "Choose another start, or export a video.")
+
+    rig = find_rig(recording, _centres(document.assembly, recording), progress)
+    pivot_of_leaf = [rig.pivots[track] for track in recording.track_of.tolist()]
+    warn_of_losses(subject, bake, recording, np.array([pivot is not None for pivot in pivot_of_leaf]))
+    subject.warn_of(
+        kept & rig.too_fast[recording.track_of],
+        "A player takes the shorter way from key to key, which is wrong for {}: a turn there is 180° or more. "
+        "Use a higher fps.",
+    )
+    morphs, deform = {}, None
+    if bake.deform == "morph" and (kept & recording.deformed).any():
+        morphs, deform = bake_morphs(subject, playback, kept, bake.deform_tolerance or DEFAULT_DEFORM_TOLERANCE_MM)
+
+    pivots = {leaf: pivot for leaf, pivot in enumerate(pivot_of_leaf) if pivot and kept[leaf]}
+    moving = pivots.keys() | {leaf for leaf, morph in morphs.items() if morph.targets}
+    if not moving:
+        subject.warnings.append(f"Nothing moves in this span of the clip {quote(bake.clip)}, so the file is static.")
+    motion = Motion(bake.clip, recording.times_s[recording.keys], pivots, morphs)
+    build_scene(document, recording.first, kept, motion, progress).write(path, progress)
+    summary = {"clip": bake.clip, "fps": span.fps, "samples": span.frame_count, "seconds": span.seconds}
+    return summary | {"start": span.start_s, "channels": len(moving)} | ({"deform": deform} if deform else {})
+
+
+def _centres(assembly: Assembly, recording: Recording) -> Floats:
+    """Return the middle of each track's leaves at the first key."""
+    centres = moved_boxes(recording.first.delta @ assembly.placements, assembly.local_boxes).mean(axis=1)
+    sums = np.zeros((recording.tracks.shape[1], 3))
+    np.add.at(sums, recording.track_of, centres)
+    return sums / np.bincount(recording.track_of)[:, None]

@@ -1,0 +1,29 @@
+"""Binary STL: one list of triangles, in millimetres with Z up."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from ...base.progress import Progress
+from ...core.geometry import unit
+from .solids import placed_solids
+from .subject import Subject
+
+_HEADER = b"stepmotion binary STL, millimetres".ljust(80)  # readers take one that opens with "solid" for text
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
+
+
+def write_stl(subject: Subject, path: Path, progress: Progress) -> None:
+    with path.open("wb") as file:
+        file.write(_HEADER + bytes(4))
+        count = 0
+        for _, solid in placed_solids(subject, progress):
+            corners = solid.positions[solid.triangles]
+            facets = np.zeros(len(corners), _FACET)
+            facets["corners"] = corners
+            facets["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+            file.write(facets.tobytes())
+            count += len(facets)
+        file.seek(len(_HEADER))
+        file.write(struct.pack("<I", count))

@@ -1,0 +1,72 @@
+"""Pipes raw frames to ffmpeg. No frame touches the disk."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from ...base import files
+from ...base.issues import UserError
+from .job import Video
+
+_VARIABLES = ("STEPMOTION_FFMPEG", "CADGEN_FFMPEG")
+_H264 = {"draft": ("30", "veryfast"), "review": ("23", "medium"), "high": ("16", "slow")}
+_GIF = {"draft": (64, "full", "bayer"), "review": (128, "full", "sierra2_4a"), "high": (256, "diff", "sierra2_4a")}
+
+
+def find_ffmpeg() -> str:
+    for variable in _VARIABLES:
+        if named := os.environ.get(variable):
+            if found := shutil.which(named):
+                return found
+            message = f"{variable} names {named}, which is not a program."
+            raise UserError("video.no_encoder", message, "Point it at ffmpeg, or unset it.")
+    if found := shutil.which("ffmpeg"):
+        return found
+    with suppress(ImportError, RuntimeError):
+        from imageio_ffmpeg import get_ffmpeg_exe
+
+        return get_ffmpeg_exe()
+    remedy = "Install ffmpeg, install stepmotion with its `video` extra, or set STEPMOTION_FFMPEG."
+    raise UserError("video.no_encoder", "A video needs ffmpeg, and none was found.", remedy)
+
+
+def encode(frames: Iterable[bytes], size_px: tuple[int, int], video: Video, path: Path) -> None:
+    """Write RGBA frames as the MP4 or GIF that `path` names."""
+    source = ["-f", "rawvideo", "-pix_fmt", "rgba", "-s", "{}x{}".format(*size_px), "-r", str(video.fps), "-i", "-"]
+    target = _gif_options(video) if path.suffix.lower() == ".gif" else _mp4_options(video)
+    with files.replacing(path) as partial, TemporaryFile() as log:
+        # "file:" stops ffmpeg from reading a colon or a dash in the user's path as anything else.
+        command = [find_ffmpeg(), "-v", "error", "-y", *source, *target, f"file:{partial}"]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=log)
+        try:
+            assert process.stdin
+            with suppress(BrokenPipeError), process.stdin:  # a broken pipe is explained by the log
+                for frame in frames:
+                    process.stdin.write(frame)
+            if process.wait():
+                log.seek(0)
+                said = " ".join(log.read().decode(errors="replace").splitlines()[:3]) or f"exit {process.returncode}"
+                remedy = "Check the free space, and that this ffmpeg has the libx264 encoder."
+                raise UserError("video.encoder", f"ffmpeg failed: {said}.", remedy)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _mp4_options(video: Video) -> list[str]:
+    crf, preset = _H264[video.quality]
+    colors = ["-vf", "scale=out_color_matrix=bt709,format=yuv420p", "-colorspace", "bt709"]
+    colors += ["-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]
+    return ["-c:v", "libx264", "-crf", crf, "-preset", preset, *colors, "-movflags", "+faststart", "-f", "mp4"]
+
+
+def _gif_options(video: Video) -> list[str]:
+    colors, statistics, dither = _GIF[video.quality]
+    palette = (
+        f"split[a][b];[a]palettegen=max_colors={colors}:stats_mode={statistics}[p];[b][p]paletteuse=dither={dither}"
+    )
+    return ["-filter_complex", palette, "-loop", "0" if video.loop else "-1", "-f", "gif"]

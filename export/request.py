@@ -1,0 +1,77 @@
+"""An export as data. The dialogs make these, and the export worker runs them as the command line would."""
+
+import json
+import shlex
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..base import files
+from ..base.issues import UserError
+from ..base.progress import Progress
+from ..base.worker import Worker, WorkerDied
+
+_FUNCTIONS = {"snapshot": "snapshot", "glb build": "build_glb", "stl build": "build_stl", "3mf build": "build_3mf"}
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    command: str
+    model: Path
+    out: Path
+    options: Mapping[str, Any]  # the function's keywords, which are the command's flags
+
+    @property
+    def words(self) -> list[str]:
+        """The arguments of `stepmotion` that give the same file."""
+        words = [*self.command.split(), str(self.model), str(self.out)]
+        for key, value in self.options.items():
+            flag = f"--{key.replace('_', '-')}"
+            if isinstance(value, bool):
+                words += [flag] * value
+                continue
+            text = ",".join(value) if isinstance(value, list) else _as_text(value)
+            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+        return words
+
+    @property
+    def command_line(self) -> str:
+        return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(["stepmotion", *self.words])
+
+
+def perform(request: Request, progress: Progress) -> dict[str, Any]:
+    function = getattr(import_module(str(__package__)), _FUNCTIONS[request.command])
+    return function(request.model, request.out, **request.options, progress=progress)
+
+
+class Exporter:
+    """Performs requests in the export worker, since an off-screen context must not share a process with Qt."""
+
+    def __init__(self) -> None:
+        self._worker: Worker | None = None
+
+    def perform(self, request: Request, progress: Progress) -> dict[str, Any]:
+        if not (self._worker and self._worker.alive):
+            self._worker = Worker(__name__)
+        worker = self._worker
+        try:
+            return worker.call("perform", request, watch=progress)
+        except WorkerDied as death:
+            progress.raise_if_cancelled()
+            remedy = "Try a smaller picture or a coarser mesh. The file that was there is unchanged."
+            raise UserError("export.crashed", f"The export stopped unexpectedly ({death}).", remedy) from None
+        finally:
+            if not worker.alive:
+                files.discard_partials(request.out.resolve().parent, worker.process_id)
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -1,0 +1,133 @@
+"""The Issues dock: every problem, with its cause, its place and its remedy."""
+
+from collections import Counter
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QHeaderView,
+    QPushButton,
+    QScrollArea,
+    QSplitter,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ..base.issues import Issue, Severity
+from ..base.wording import count
+from ..core.session import Session
+from .widgets.basics import filter_field, plain_label, plain_tip
+from .widgets.icons import severity_icon
+
+
+class IssuesPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.listed: list[Issue] = []
+        self.switches = {severity: self._switch(severity) for severity in Severity}
+        self.filter = filter_field("Filter issues")
+        self.filter.textChanged.connect(self._refresh)
+        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, columnCount=3, headerHidden=True)
+        self.table.setFrameShape(QFrame.Shape.NoFrame)
+        self.table.setAccessibleName("Issues")
+        self.table.header().setStretchLastSection(False)
+        self.table.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        self.table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.table.setColumnWidth(2, 190)
+        self.table.currentItemChanged.connect(self._describe)
+        self.table.itemActivated.connect(self._reveal)
+        self.cause, self.remedy = plain_label(role="name", wrap=True), plain_label(wrap=True)
+        self.place = plain_label(role="muted", wrap=True)
+        self.show_button, self.copy_button = QPushButton("Show"), QPushButton("Copy")
+        self.show_button.clicked.connect(self._reveal)
+        self.copy_button.clicked.connect(self._copy)
+        self._lay_out()
+        session.issues_changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def current(self) -> Issue | None:
+        row = self.table.currentIndex().row()
+        return self.listed[row] if 0 <= row < len(self.listed) else None
+
+    def go_to_next(self) -> None:
+        if self.listed:
+            row = (self.table.currentIndex().row() + 1) % len(self.listed)
+            self.table.setCurrentIndex(self.table.model().index(row, 0))
+            self._reveal()
+
+    def _switch(self, severity: Severity) -> QToolButton:
+        switch = QToolButton(autoRaise=True, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        switch.setCheckable(True)
+        switch.setChecked(True)
+        switch.setIcon(severity_icon(severity))
+        switch.toggled.connect(self._refresh)
+        return switch
+
+    def _lay_out(self) -> None:
+        bar = QHBoxLayout()
+        for widget in (*self.switches.values(), self.filter, self.show_button, self.copy_button):
+            bar.addWidget(widget, int(widget is self.filter))
+        details = QWidget()
+        column = QVBoxLayout(details)
+        column.setContentsMargins(10, 2, 4, 2)
+        for label in (self.cause, self.remedy, self.place):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            label.setMinimumWidth(1)
+            column.addWidget(label)
+        column.addStretch()
+        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setWidget(details)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.table)
+        splitter.addWidget(scroller)
+        splitter.setSizes([6000, 4000])
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 2, 8, 4)
+        layout.addLayout(bar)
+        layout.addWidget(splitter, 1)
+
+    def _refresh(self) -> None:
+        repeats, was_current = Counter(self._session.issues), self.current
+        for severity, switch in self.switches.items():
+            switch.setText(count(sum(issue.severity == severity for issue in repeats), severity.value))
+        wanted = self.filter.text().strip().casefold()
+        self.table.clear()
+        self.listed = [
+            issue
+            for issue in repeats
+            if self.switches[issue.severity].isChecked() and wanted in f"{issue} {issue.code}".casefold()
+        ]
+        for issue in self.listed:
+            times = f" ({repeats[issue]} times)" if repeats[issue] > 1 else ""
+            where = issue.place.key if issue.place.key and not issue.place.line else str(issue.place)
+            item = QTreeWidgetItem(self.table, [f"{issue.severity.capitalize()}  ", issue.message + times, where])
+            item.setIcon(0, severity_icon(issue.severity))
+            item.setToolTip(1, plain_tip(issue.message))
+            item.setToolTip(2, plain_tip(str(issue.place)))
+        row = self.listed.index(was_current) if was_current in self.listed else 0
+        self.table.setCurrentIndex(self.table.model().index(row, 0))
+        self._describe()
+
+    def _describe(self) -> None:
+        issue, session = self.current, self._session
+        nothing = "No issue matches." if session.issues else "No issues were found while loading."
+        self.cause.setText(issue.message if issue else nothing)
+        self.remedy.setText(issue.remedy if issue else "")
+        self.place.setText("  ·  ".join(filter(None, (str(issue.place), issue.code))) if issue else "")
+        self.copy_button.setEnabled(issue is not None)
+        self.show_button.setEnabled(bool(issue and (session.parts_of(issue) or session.clip_of(issue))))
+
+    def _reveal(self) -> None:
+        if self.current:
+            self._session.reveal(self.current)
+
+    def _copy(self) -> None:
+        if issue := self.current:
+            QGuiApplication.clipboard().setText(f"{issue.severity}: {issue} [{issue.code}]")

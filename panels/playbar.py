@@ -1,0 +1,99 @@
+"""The bar under the view that plays and scrubs clips."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QElapsedTimer, Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout
+
+from ..core.session import Session
+from ..core.session.playback import FRAMES_A_SECOND
+from .widgets.basics import icon_button, plain_label
+from .widgets.icons import icon
+from .widgets.number_field import NumberField
+from .widgets.value_slider import ValueSlider
+
+_SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0)
+_TICK_MS = 16
+
+
+class Playbar(QFrame):
+    def __init__(self, session: Session, export_video: Callable[[], object]) -> None:
+        super().__init__(objectName="playbar")
+        self._session = session
+        self._playback = playback = session.playback
+        self.clips = QComboBox(minimumContentsLength=11)
+        self.clips.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.clips.activated.connect(self._choose)
+        self.play = icon_button("play", "Play or pause (Space)", playback.toggle, 22)
+        self.play.setObjectName("play")
+        self.scrubber = ValueSlider(0, 1, 1 / FRAMES_A_SECOND)
+        self.scrubber.moved.connect(self._scrub)
+        self.time = NumberField(" s", 2, 1 / FRAMES_A_SECOND)
+        self.time.setFixedWidth(self.fontMetrics().horizontalAdvance("888.88 s") + 14)
+        self.time.entered.connect(self._scrub)
+        self.duration = plain_label(role="muted")
+        self.speed = QComboBox()
+        self.speed.addItems([f"{speed:g}×" for speed in _SPEEDS])
+        self.speed.activated.connect(lambda index: playback.set_speed(_SPEEDS[index]))
+        self.loop = icon_button("repeat", "Loop (L)", lambda: playback.set_loop(not playback.loop))
+        self.loop.setCheckable(True)
+        for widget, name in ((self.clips, "Clip"), (self.scrubber, "Time"), (self.time, "Time"), (self.speed, "Speed")):
+            widget.setAccessibleName(name)
+        self._controls = [
+            icon_button("skip-previous", "Go to the start (Home)", playback.go_to_start),
+            icon_button("chevron-left", "One frame back (,)", lambda: playback.step(-1)),
+            self.play,
+            icon_button("chevron-right", "One frame on (.)", lambda: playback.step(1)),
+            icon_button("skip-next", "Go to the end (End)", playback.go_to_end),
+            *(self.scrubber, self.time, self.duration, self.speed, self.loop),
+            icon_button("movie-open-outline", "Export a video", export_video),
+        ]
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 5, 8, 5)
+        layout.setSpacing(3)
+        for widget in (self.clips, *self._controls):
+            layout.addWidget(widget, int(widget is self.scrubber))
+        self.duration.setContentsMargins(2, 0, 6, 0)
+
+        self._clock = QElapsedTimer()
+        self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._ticker.timeout.connect(self._tick)
+        session.document_changed.connect(self._list_clips)
+        session.issues_changed.connect(self._refresh)
+        playback.changed.connect(self._refresh)
+
+    def _list_clips(self) -> None:
+        assert self._session.document
+        self.clips.clear()
+        for clip in self._session.document.clips.values():
+            self.clips.addItem(clip.label, clip.id)
+        self.clips.addItem("No clip", None)
+
+    def _choose(self, index: int) -> None:
+        assert self._session.document
+        self._playback.choose(self._session.document.clips.get(self.clips.itemData(index)))
+
+    def _scrub(self, time_s: float) -> None:
+        self._playback.playing = False
+        self._playback.seek(time_s)
+
+    def _tick(self) -> None:
+        self._playback.advance(self._clock.restart() / 1000)
+
+    def _refresh(self) -> None:
+        playback, clip = self._playback, self._playback.clip
+        if playback.playing != self._ticker.isActive():
+            self._clock.start()
+            (self._ticker.start if playback.playing else self._ticker.stop)()
+        self.play.setIcon(icon("pause" if playback.playing else "play", "white"))
+        self.clips.setCurrentIndex(self.clips.findData(clip.id) if clip else self.clips.count() - 1)
+        for control in self._controls:
+            control.setEnabled(clip is not None)
+        places = [issue.place for issue in self._session.issues if clip and issue.place.clip == clip.id]
+        self.scrubber.marks = [place.time_s for place in places if place.time_s is not None]
+        self.scrubber.high = clip.duration if clip else 1
+        self.scrubber.show_value(playback.time_s)
+        self.time.show_value(playback.time_s)
+        self.duration.setText(f"/ {clip.duration:.5g} s" if clip else "")
+        self.speed.setCurrentText(f"{playback.speed:g}×")
+        self.loop.setChecked(playback.loop)

@@ -1,0 +1,95 @@
+"""The Model dock: the tree, with its filter, check boxes and a selection that follows the view's."""
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtWidgets import QFrame, QTreeView, QVBoxLayout, QWidget
+
+from ..core.session import Session
+from .tree_model import TreeModel
+from .widgets.basics import filter_field, plain_label
+
+_MOST_ROWS_EXPANDED = 40
+_MOST_MATCHES_EXPANDED = 3000
+
+
+class TreePanel(QWidget):
+    menu_requested = Signal(QPoint)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._following = False
+        self.model = TreeModel(session)
+        self.filter = filter_field("Filter parts")
+        self.filter.textChanged.connect(self._list)
+        self.nothing = plain_label("No part matches.", "muted")
+        self.nothing.hide()
+        self.view = QTreeView(headerHidden=True, uniformRowHeights=True, indentation=14, expandsOnDoubleClick=False)
+        self.view.setFrameShape(QFrame.Shape.NoFrame)
+        self.view.setAccessibleName("Model tree")
+        self.view.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.view.setModel(self.model)
+        self.view.selectionModel().selectionChanged.connect(self._select)
+        self.view.doubleClicked.connect(self._reveal)
+        self.view.customContextMenuRequested.connect(self._offer_menu)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 4, 4, 0)
+        for widget in (self.filter, self.nothing, self.view):
+            layout.addWidget(widget)
+        session.document_changed.connect(self._show_document)
+        session.issues_changed.connect(self._mark_issues)
+        session.marking.selection_changed.connect(self._follow_selection)
+        session.marking.visibility_changed.connect(self._repaint)
+
+    def _show_document(self, reloaded: bool) -> None:
+        assert self._session.document
+        expanded = [group.id for group in self.model.groups if self.view.isExpanded(self.model.index_of(group))]
+        if not reloaded:
+            self.filter.clear()
+        self._list()
+        for identifier in expanded if reloaded else ():
+            self.view.expand(self.model.index_of(self._session.document.assembly.by_id.get(identifier)))
+
+    def _list(self) -> None:
+        wanted = self.filter.text().strip()
+        self.model.rebuild(wanted)
+        self.nothing.setVisible(not self.model.listed_count)
+        if self.model.listed_count <= (_MOST_MATCHES_EXPANDED if wanted else _MOST_ROWS_EXPANDED):
+            self.view.expandAll()
+        else:
+            self.view.expand(self.model.index(0, 0))
+        self._follow_selection()
+
+    def _mark_issues(self) -> None:
+        issues = reversed(self._session.issues)  # the gravest come first, and so win
+        self.model.severities = {part: issue.severity for issue in issues for part in self._session.parts_of(issue)}
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self.view.viewport().update()
+
+    def _select(self) -> None:
+        if not self._following:
+            self._following = True
+            self._session.marking.select(index.internalPointer() for index in self.view.selectionModel().selectedRows())
+            self._following = False
+
+    def _follow_selection(self) -> None:
+        if self._following:
+            return
+        self._following = True
+        indexes = [index for index in map(self.model.index_of, self._session.marking.selection) if index.isValid()]
+        selection = QItemSelection()
+        for index in indexes:
+            selection.select(index, index)
+        self.view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if indexes:
+            self.view.selectionModel().setCurrentIndex(indexes[-1], QItemSelectionModel.SelectionFlag.NoUpdate)
+            self.view.scrollTo(indexes[-1])
+        self._following = False
+
+    def _reveal(self, _: QModelIndex) -> None:
+        self._session.revealed.emit()
+
+    def _offer_menu(self, at: QPoint) -> None:
+        self.menu_requested.emit(self.view.viewport().mapToGlobal(at))

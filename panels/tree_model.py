@@ -1,0 +1,123 @@
+"""The assembly as a Qt item model. It holds no state of its own but the filter."""
+
+from functools import lru_cache
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+
+from ..base.issues import Severity
+from ..core.appearance import color_text
+from ..core.assembly import Occurrence
+from ..core.session import Session
+from .widgets.basics import plain_tip
+from .widgets.icons import icon, severity_icon
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_Role = Qt.ItemDataRole
+# Looked up once: PySide's enums are slow, and the view asks for every role of every row that it paints.
+_DISPLAY, _CHECK, _ICON, _TIP = _Role.DisplayRole, _Role.CheckStateRole, _Role.DecorationRole, _Role.ToolTipRole
+_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+
+
+class TreeModel(QAbstractItemModel):
+    """A part that the reader split into bodies is one row."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._children: dict[Occurrence | None, list[Occurrence]] = {}
+        self._rows: dict[Occurrence, int] = {}
+        self.severities: dict[Occurrence, Severity] = {}
+
+    def rebuild(self, wanted: str) -> None:
+        """List the occurrences whose name, label or id holds `wanted`, with all above and below them."""
+        assert self._session.document
+        wanted = wanted.strip().removeprefix("#").casefold()
+        matched: set[Occurrence | None] = set()
+        listed = [one for one in self._session.document.occurrences if one.part is one]
+        for one in listed:
+            if one.parent in matched or wanted in f"{one.name}\n{one.label}".casefold() or wanted == one.id:
+                matched.add(one)
+        for one in reversed(listed):
+            if one in matched:
+                matched.add(one.parent)
+        self.beginResetModel()
+        self._children, self._rows = {}, {}
+        for one in filter(matched.__contains__, listed):
+            siblings = self._children.setdefault(one.parent, [])
+            self._rows[one] = len(siblings)
+            siblings.append(one)
+        self.endResetModel()
+
+    @property
+    def listed_count(self) -> int:
+        return len(self._rows)
+
+    @property
+    def groups(self) -> list[Occurrence]:
+        return [group for group in self._children if group]
+
+    def index_of(self, occurrence: Occurrence | None) -> QModelIndex:
+        return self.createIndex(self._rows[occurrence], 0, occurrence) if occurrence in self._rows else QModelIndex()
+
+    def index(self, row: int, column: int, parent: Index = _ROOT) -> QModelIndex:
+        children = self._children.get(parent.internalPointer(), ())
+        return self.createIndex(row, column, children[row]) if 0 <= row < len(children) else QModelIndex()
+
+    def parent(self, child: Index = _ROOT) -> QModelIndex:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return self.index_of(child.internalPointer().parent) if child.isValid() else QModelIndex()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self._children.get(parent.internalPointer(), ()))
+
+    def hasChildren(self, parent: Index = _ROOT) -> bool:
+        return parent.internalPointer() in self._children
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 1
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _FLAGS
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        occurrence: Occurrence = index.internalPointer()
+        if role == _DISPLAY:
+            return occurrence.name
+        if role == _CHECK:
+            hidden = self._session.marking.hidden[occurrence.leaf_range.start : occurrence.leaf_range.stop]
+            state = Qt.CheckState
+            return state.Unchecked if hidden.all() else state.PartiallyChecked if hidden.any() else state.Checked
+        if role == _ICON:
+            return self._icon(occurrence)
+        return plain_tip(f"{occurrence.name}\n#{occurrence.id}, labelled {occurrence.label}") if role == _TIP else None
+
+    def setData(self, index: Index, value: Any, role: int = _CHECK) -> bool:
+        self._session.marking.set_visible([index.internalPointer()], Qt.CheckState(value) == Qt.CheckState.Checked)
+        return True
+
+    def _icon(self, occurrence: Occurrence) -> QIcon:
+        assert self._session.document
+        if occurrence in self.severities:
+            return severity_icon(self.severities[occurrence])
+        if not occurrence.is_part:
+            return icon("file-tree-outline")
+        document, leaf = self._session.document, occurrence.leaf_range.start
+        slots = document.assembly.meshes[document.assembly.mesh_of[leaf]].face_slots
+        row = document.appearance.first_row[leaf] + (slots[0] if len(slots) and slots.all() else 0)
+        return _swatch(color_text(document.appearance.colors[row]))
+
+
+@lru_cache(maxsize=256)
+def _swatch(color: str) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QColor(128, 136, 148))
+        painter.setBrush(QColor(color))
+        painter.drawEllipse(QRectF(7, 7, 34, 34))
+    swatch = QIcon(pixmap)
+    swatch.addPixmap(pixmap, QIcon.Mode.Selected)
+    return swatch

@@ -1,0 +1,56 @@
+"""A field that shows a number with its unit, and takes a typed one."""
+
+import math
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+
+class NumberField(QLineEdit):
+    """It never changes its own value: it reports what was typed, and the model decides what is shown."""
+
+    entered = Signal(float)
+
+    def __init__(self, suffix: str, decimals: int, step: float) -> None:
+        super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
+        self._suffix, self._decimals, self._step = suffix, decimals, step
+        self.value = 0.0
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("-8888.8 mm") + 14)
+        self.editingFinished.connect(self._commit)
+        self.show_value(0.0)
+
+    def show_value(self, value: float) -> None:
+        self.value = value
+        if not self.isModified():  # what the user is typing stays
+            self.setText(f"{round(value, self._decimals) + 0.0:.{self._decimals}f}{self._suffix}")
+
+    def focusInEvent(self, event: QFocusEvent, /) -> None:
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, lambda: self.isModified() or self.selectAll())
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        steps = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1, Qt.Key.Key_PageUp: 10, Qt.Key.Key_PageDown: -10}
+        key = Qt.Key(event.key())
+        if key in steps or key == Qt.Key.Key_Escape:
+            self.setModified(False)
+            self.show_value(self.value)
+        if key in steps:
+            self.entered.emit(self.value + steps[key] * self._step)
+        else:
+            super().keyPressEvent(event)
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self.window().setFocus()  # hands the keys back to the view
+
+    def _commit(self) -> None:
+        if not self.isModified():
+            return
+        self.setModified(False)
+        text = self.text().strip().removesuffix(self._suffix.strip()).replace(",", ".").replace("−", "-")
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if math.isfinite(number):
+            self.entered.emit(number)
+        self.show_value(self.value)

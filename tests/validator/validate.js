@@ -1,0 +1,7 @@
+// Prints, as one JSON array, the Khronos validator's findings for each GLB file named.
+const { readFileSync } = require("node:fs");
+const { validateBytes } = require("gltf-validator");
+
+const check = async (path) => (await validateBytes(new Uint8Array(readFileSync(path)), { maxIssues: 50 })).issues;
+
+Promise.all(process.argv.slice(2).map(check)).then((reports) => console.log(JSON.stringify(reports)));
