@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING
 from ..base.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from .meshes import build_3mf, build_glb, build_stl
     from .pictures.running import snapshot
 
-__all__ = ["snapshot"]
+__all__ = ["build_3mf", "build_glb", "build_stl", "snapshot"]
 
-__getattr__ = lazy_exports(__name__, {"snapshot": ".pictures.running"})
+__getattr__ = lazy_exports(
+    __name__, {"build_3mf": ".meshes", "build_glb": ".meshes", "build_stl": ".meshes", "snapshot": ".pictures.running"}
+)

@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from io import TextIOWrapper
 from pathlib import Path
@@ -11,10 +11,11 @@ from pathlib import Path
 from ...base.wording import suggest
 from .command import Command
 from .inspecting import INFO, POSE
+from .meshes import GLB, STL, THREE_MF
 from .snapshot import SNAPSHOT
 from .view import VIEW
 
-COMMANDS = (VIEW, INFO, POSE, SNAPSHOT)
+COMMANDS = (VIEW, INFO, POSE, SNAPSHOT, GLB, STL, THREE_MF)
 _INTERRUPTED = 130
 
 
@@ -57,8 +58,18 @@ def _parser(command: Command, spelling: str) -> ArgumentParser:
     )
     command.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON value on stdout, and nothing else there")
-    if not spelling and "--version" in sys.argv:  # finding the version takes longer than starting up
+    if not spelling:
+        parser.add_argument(
+            "--version", action=_ShowVersion, nargs=0, default=SUPPRESS, help="show the version and exit"
+        )
+    return parser
+
+
+class _ShowVersion(Action):
+    """argparse's own action wants the version up front, and finding it takes longer than starting up."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version
 
-        parser.add_argument("--version", action="version", version=f"stepmotion {version('stepmotion')}")
-    return parser
+        print(f"stepmotion {version('stepmotion')}")
+        parser.exit()

@@ -71,7 +71,9 @@ def _summary(animation: dict[str, Any]) -> str:
         return "{clip}, {fps} fps".format_map(animation)
     text = "{clip}, {samples} samples @ {fps} fps, {seconds:g}s, {channels} moving".format_map(animation)
     if deform := animation.get("deform"):
-        text += ", morph on {nodes} of them: {targets} targets, {deviationMm:g}mm of {toleranceMm:g}mm".format_map(deform)
+        text += ", morph on {nodes} of them: {targets} targets, {deviationMm:g}mm of {toleranceMm:g}mm".format_map(
+            deform
+        )
         text += f", {deform['runtimeBytes'] / MEGABYTE:.1f} MiB at playback"
     return text
 

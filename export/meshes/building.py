@@ -129,7 +129,14 @@ def _build(request: Request, force: bool, progress: Progress) -> dict[str, Any]:
 
 def _as_requested(bake: Bake) -> dict[str, Any]:
     """The summary of an animation that was not sampled."""
-    return {"clip": bake.clip, "fps": bake.fps, "samples": None, "seconds": bake.seconds, "start": bake.start, "channels": None}
+    return {
+        "clip": bake.clip,
+        "fps": bake.fps,
+        "samples": None,
+        "seconds": bake.seconds,
+        "start": bake.start,
+        "channels": None,
+    }
 
 
 def _result(request: Request, skipped: bool, animation: dict[str, Any] | None, warnings: list[str]) -> dict[str, Any]:
