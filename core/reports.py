@@ -79,9 +79,13 @@ def _warning(issue: Issue) -> dict[str, str]:
 def _probe(document: Document, frame: Frame, part: str, point: Sequence[float]) -> list[float]:
     leaves = document.find(part).leaf_range
     deltas = frame.delta[leaves.start : leaves.stop]
-    if not np.allclose(deltas, deltas[0], rtol=0, atol=1e-9):
+    points = np.tile(np.asarray(point, float), (len(leaves), 1))  # the point as each leaf bends it
+    for leaf, shape in frame.shapes.items():
+        if leaf in leaves and shape.carry:
+            points[leaf - leaves.start] = shape.carry(np.array([point], float))[0]
+    if not all(np.allclose(each, each[0], rtol=0, atol=1e-9) for each in (deltas, points)):
         raise UserError("probe.group", f"The parts of {quote(part)} do not move as one.", "Probe one of its leaves.")
-    return apply(deltas[0], point).tolist()
+    return apply(deltas[0], points[0]).tolist()
 
 
 def _parts(document: Document) -> dict[str, Any]:

@@ -30,5 +30,6 @@ EXAMPLES = {
     for example in (
         Example("gearbox", "Planetary gearbox", "Geared sliders, materials, two clips"),
         Example("arm", "Robot arm", "A chain of joints, presets, a gripper"),
+        Example("tendon", "Tendon", "A braided cord that bends over a pulley"),
     )
 }

@@ -1,72 +1,102 @@
-"""Spreads what a script did to its targets over the leaves, without a Python loop over parts."""
+"""Decodes what a script did to its targets in one frame, without a Python loop over parts."""
 
 import base64
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..geometry import Floats, Ints, identities, ranges
-from .protocol import Sample
+from ..geometry import Bools, Floats, identities
+from ..tubes.spec import SEGMENT_NUMBERS, PathSpec, TubeSpec
+from .targets import Targets
 
 _FARTHEST_MM = 1e15  # beyond this a float32 picture is meaningless, and products overflow
 
 
+class TooFar(Exception):
+    """The frame throws a part out of all range."""
+
+
+@dataclass(frozen=True, eq=False)
 class Effects:
-    """Mirrors the table of targets that the harness builds, one for each distinct `m.get`."""
+    """As in `Sample`, but the tubes are not yet bent."""
 
-    def __init__(self, leaf_count: int) -> None:
-        self._leaf_count = leaf_count
-        # A target is a run of (first leaf, count) pairs.
-        self._pairs = np.zeros((0, 2), int)
-        self._first_pair = np.zeros(1, int)
+    motion: Floats | None
+    opacity: Floats | None
+    visible: Bools | None
+    tubes: dict[int, TubeSpec]  # by leaf
+    numbers: Floats  # every matrix and tube, as the script sent them
 
-    def read(self, head: dict[str, Any], packed: str) -> Sample:
-        """Decode one frame. Raises `OverflowError` if it throws a part out of all range."""
-        if new := head["targets"]:
-            sizes = np.cumsum([len(target) // 2 for target in new])
-            self._first_pair = np.concatenate([self._first_pair, self._first_pair[-1] + sizes])
-            self._pairs = np.vstack([self._pairs, np.concatenate(new).reshape(-1, 2)])
-        visible = self._last_wins(head["visibilities"])
-        return Sample(
-            motion=self._motion(head["moved"], _unpack(packed, head["encoding"])) if head["moved"] else None,
-            opacity=self._last_wins(head["opacities"]),
-            visible=None if visible is None else visible > 0,
+    def same_as(self, other: "Effects") -> bool:
+        arrays = ("motion", "opacity", "visible", "numbers")
+        return self.tubes.keys() == other.tubes.keys() and all(
+            np.array_equal(getattr(self, name), getattr(other, name)) for name in arrays
         )
 
-    def _spread(self, targets: Ints) -> tuple[Ints, Ints]:
-        """Return a leaf and a call's index for each leaf of each call, ordered by leaf and then by call."""
-        pair_counts = self._first_pair[targets + 1] - self._first_pair[targets]
-        pairs = self._pairs[ranges(self._first_pair[targets], pair_counts)]
-        leaves = ranges(pairs[:, 0], pairs[:, 1])
-        calls = np.repeat(np.repeat(np.arange(len(targets)), pair_counts), pairs[:, 1])
-        order = np.argsort(leaves, kind="stable")
-        return leaves[order], calls[order]
 
-    def _last_wins(self, log: list[float]) -> Floats | None:
-        if not log:
-            return None
-        leaves, calls = self._spread(np.array(log[::2], int))
-        last = np.append(leaves[1:] != leaves[:-1], True)
-        values = np.ones(self._leaf_count)
-        values[leaves[last]] = np.array(log[1::2])[calls[last]]
-        return values
-
-    def _motion(self, targets: list[int], rows: Floats) -> Floats:
-        if not (np.abs(rows) < _FARTHEST_MM).all():
-            raise OverflowError
-        leaves, calls = self._spread(np.array(targets))
-        matrices = identities(len(leaves))
-        matrices[:, :3] = rows[calls]
-        while (repeats := leaves[1:] == leaves[:-1]).any():  # multiply neighbours, halving each leaf's run
-            is_even = (np.arange(len(leaves)) - np.searchsorted(leaves, leaves)) % 2 == 0
-            earlier = np.flatnonzero(is_even[:-1] & repeats)
-            matrices[earlier] = matrices[earlier + 1] @ matrices[earlier]
-            leaves, matrices = leaves[is_even], matrices[is_even]
-        motion = identities(self._leaf_count)
-        motion[leaves] = matrices
-        return motion
+def read_effects(targets: Targets, head: dict[str, Any], packed: str) -> Effects:
+    """`head` lists the calls, and `packed` holds the bits of their numbers, as resources/js/harness.js wrote them."""
+    targets.extend(head["targets"])
+    is_base64 = head["encoding"] == "base64"
+    numbers = np.frombuffer(base64.b64decode(packed) if is_base64 else np.fromstring(packed, np.int32, sep=",").data)
+    if not np.isfinite(numbers).all():
+        raise TooFar
+    rows, tube_numbers = np.split(numbers, [12 * len(head["moved"])])
+    visible = _last_wins(targets, head["visibilities"])
+    return Effects(
+        motion=_motion(targets, head["moved"], rows.reshape(-1, 3, 4)),
+        opacity=_last_wins(targets, head["opacities"]),
+        visible=None if visible is None else visible > 0,
+        tubes=_tubes(targets, head["bent"], tube_numbers),
+        numbers=numbers,
+    )
 
 
-def _unpack(packed: str, encoding: str) -> Floats:
-    bits = base64.b64decode(packed) if encoding == "base64" else np.fromstring(packed, np.int32, sep=",").tobytes()
-    return np.frombuffer(bits).reshape(-1, 3, 4)
+def _last_wins(targets: Targets, log: list[Any]) -> Floats | None:
+    if not log:
+        return None
+    leaves, calls = targets.last_calls(log[::2])
+    values = np.ones(targets.leaf_count)
+    values[leaves] = np.fmax(0, np.fmin(1, np.array(log[1::2], float)[calls]))
+    return values
+
+
+def _motion(targets: Targets, moved: list[int], rows: Floats) -> Floats | None:
+    if not moved:
+        return None
+    if np.abs(rows).max() >= _FARTHEST_MM:
+        raise TooFar
+    leaves, calls = targets.spread(moved)
+    matrices = identities(len(leaves))
+    matrices[:, :3] = rows[calls]
+    while (repeats := leaves[1:] == leaves[:-1]).any():  # multiply neighbours, halving each leaf's run
+        is_even = (np.arange(len(leaves)) - np.searchsorted(leaves, leaves)) % 2 == 0
+        earlier = np.flatnonzero(is_even[:-1] & repeats)
+        matrices[earlier] = matrices[earlier + 1] @ matrices[earlier]
+        leaves, matrices = leaves[is_even], matrices[is_even]
+    motion = identities(targets.leaf_count)
+    motion[leaves] = matrices
+    return motion
+
+
+def _tubes(targets: Targets, bent: list[int], numbers: Floats) -> dict[int, TubeSpec]:
+    if not bent:
+        return {}
+    specs = []
+    for _ in bent:
+        twist_deg, max_segment_mm, pitch_mm, depth_mm, strands = numbers[:5].tolist()
+        if max_segment_mm <= 0:
+            raise ValueError("no segment length")
+        rest, numbers = _path(numbers[5:])
+        path, numbers = _path(numbers)
+        braid = (pitch_mm, depth_mm, int(strands)) if strands else None
+        specs.append(TubeSpec(rest, path, twist_deg, max_segment_mm, braid))
+    leaves, calls = targets.last_calls(bent)
+    return {leaf: specs[call] for leaf, call in zip(leaves.tolist(), calls.tolist(), strict=True)}
+
+
+def _path(numbers: Floats) -> tuple[PathSpec, Floats]:
+    """Return the path at the start of `numbers`, and the numbers after it."""
+    count = max(1, int(numbers[0]))
+    end = 4 + count * SEGMENT_NUMBERS
+    return PathSpec(numbers[1:4], numbers[4:end].reshape(count, SEGMENT_NUMBERS)), numbers[end:]

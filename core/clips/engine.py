@@ -9,7 +9,7 @@ from typing import Any
 import quickjs
 
 from ... import resources
-from ...base import limits
+from .lines import line_count
 
 _MOST_JOBS = 100_000  # promise callbacks run while loading, for top-level await
 _STACK_BYTES = 900_000  # fits the 1 MB stack of a Windows process
@@ -17,14 +17,17 @@ _STACK_BYTES = 900_000  # fits the 1 MB stack of a Windows process
 _context = quickjs.Context()
 
 
-def load(source: str, model: str) -> dict[str, Any]:
+def load(source: str, model: str, load_s: float, frame_s: float, memory_bytes: int) -> dict[str, Any]:
     """Evaluate the module. Return its exports and clips, or a `failure`."""
     _context.set_max_stack_size(_STACK_BYTES)
-    _context.eval(resources.read_text("js/builtins.js"))
-    _context.eval(resources.read_text("js/harness.js"))
-    _context.eval("__harness.setModel")(model)
-    _context.set_memory_limit(limits.CLIP_MEMORY_BYTES)
-    _context.set_time_limit(limits.CLIP_LOAD_S)
+    # Our scripts get the same file name as the author's, so they start below its last line to be told apart.
+    margin = "\n" * line_count(source)
+    _, read_tube, start_harness = (
+        _context.eval(margin + resources.read_text(f"js/{name}.js")) for name in ("builtins", "tubes", "harness")
+    )
+    start_harness(read_tube, model)
+    _context.set_memory_limit(memory_bytes)
+    _context.set_time_limit(load_s)
     try:
         # The binding files every module under the name <input>, and an import finds the first of that name.
         evaluation = _context.module(source.replace("\0", "\\0"))
@@ -38,7 +41,7 @@ def load(source: str, model: str) -> dict[str, Any]:
     except (quickjs.JSException, MemoryError) as error:
         return {"failure": str(error) or "out of memory"}
     finally:
-        _context.set_time_limit(limits.CLIP_FRAME_S)
+        _context.set_time_limit(frame_s)
 
 
 def sample(clip_index: int, time_s: float) -> str:

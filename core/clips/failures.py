@@ -7,10 +7,9 @@ from ...base import limits
 from ...base.issues import Issue, Place
 from ...base.wording import quote, suggest
 from ..assembly import Assembly
+from .lines import line_count
 
-# The harness's frames share the author's file name, so they are told apart by their function names.
-_STACK_LINE = re.compile(r"^\s+at (?:(?P<function>.*?) \()?<input>(?::(?P<line>\d+))?(?::(?P<column>\d+))?", re.M)
-_HARNESS = {"rotate", "translate", "opacity", "visible", "get", "count", "begin", "UnknownTarget", "sample"}
+_STACK_LINE = re.compile(r"^\s+at (?:.*? \()?<input>(?::(?P<line>\d+))?(?::(?P<column>\d+))?", re.M)
 
 
 def too_slow(place: Place) -> Issue:
@@ -19,10 +18,14 @@ def too_slow(place: Place) -> Issue:
     return Issue.error("clip.timeout", message, "Look for a loop that never ends.", place)
 
 
+def spoilt(place: Place) -> Issue:
+    return Issue.error("clip.threw", "the script spoilt its own result.", "Leave the built-ins as they are.", place)
+
+
 def explain(failure: str, target: str | None, source: str, assembly: Assembly, place: Place) -> Issue:
     """`failure` is a JavaScript error with its stack. The message reads on from a colon."""
     cause = failure.partition("\n")[0].strip()
-    place = _with_line(place, failure)
+    place = _with_line(place, failure, line_count(source))
     if target is not None:
         return _unknown_target(target, assembly, place)
     if cause == "InternalError: interrupted":
@@ -44,10 +47,11 @@ def explain(failure: str, target: str | None, source: str, assembly: Assembly, p
     return Issue.error("clip.threw", f"{cause.removesuffix('.')}.", "Correct the script there.", place)
 
 
-def _with_line(place: Place, failure: str) -> Place:
+def _with_line(place: Place, failure: str, last_line: int) -> Place:
+    """Add the innermost of the author's lines in the stack. Those past `last_line` are the harness's."""
     for frame in _STACK_LINE.finditer(failure):
-        if frame["function"] not in _HARNESS:
-            line, column = (int(frame[key]) if frame[key] else None for key in ("line", "column"))
+        line, column = (int(frame[key]) if frame[key] else None for key in ("line", "column"))
+        if line and line <= last_line:
             return replace(place, line=line, column=column)
     return place
 

@@ -2,12 +2,9 @@
 
 import json
 import time
-from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import Any
-
-import numpy as np
 
 from ...base import limits
 from ...base.issues import Issue, Place, UserError
@@ -17,9 +14,11 @@ from ...base.worker import Worker, WorkerDied, WorkerTimeout
 from ...sidecar import Animation
 from ...sidecar.findings import ALL_CLIPS, Findings
 from ..assembly import Assembly
+from ..tubes.bender import Bender
 from . import failures
-from .effects import Effects
+from .effects import Effects, TooFar, read_effects
 from .protocol import Sample
+from .targets import Targets, target_tables
 
 # The engine stops most endless scripts itself and can say where. The watchdog is for those that it cannot stop.
 _WATCHDOG_MARGIN_S = 2.0
@@ -32,7 +31,8 @@ class Script:
     def __init__(self, animation: Animation, assembly: Assembly) -> None:
         self._animation, self._assembly = animation, assembly
         self._worker: Worker | None = None
-        self._effects = Effects(len(assembly.leaves))
+        self._targets = Targets(len(assembly.leaves))
+        self._bender = Bender(assembly)
         self._lock = Lock()
         self._closed = False
 
@@ -59,23 +59,12 @@ class Script:
             self.close()
         return clips
 
-    def sample(self, clip: "ScriptClip", time_s: float, progress: Progress | None = None) -> Sample:
+    def sample(self, clip: "ScriptClip", time_s: float) -> Sample:
         place = replace(self._animation.place, clip=clip.id, time_s=time_s)
         with self._lock:
-            if self._closed:
-                raise Cancelled
-            if not (self._worker and self._worker.alive):
-                self._start(progress)
-            reply = self._call("sample", (clip.index, time_s), limits.CLIP_FRAME_S, place, progress)
-            try:
-                head, _, packed = reply.partition("\n")
-                return self._effects.read(self._checked(json.loads(head), place), packed)
-            except OverflowError:
-                raise UserError("clip.threw", "it moves a part absurdly far.", "Check its numbers.", place) from None
-            except (ValueError, LookupError, TypeError, AttributeError):
-                self._stop()
-                remedy = "Do not change the language's built-ins."
-                raise UserError("clip.threw", "the script spoilt its own result.", remedy, place) from None
+            effects = self._run(clip, time_s, place)
+            shapes = self._bender.shapes(effects.tubes, place)
+        return Sample(motion=effects.motion, opacity=effects.opacity, visible=effects.visible, shapes=shapes)
 
     def close(self) -> None:
         self._closed = True
@@ -87,10 +76,27 @@ class Script:
 
     def _start(self, progress: Progress | None) -> dict[str, Any]:
         self._worker = Worker(f"{__package__}.engine")
-        self._effects = Effects(len(self._assembly.leaves))
+        self._targets = Targets(len(self._assembly.leaves))
         place = self._animation.place
-        arguments = (self._animation.source, _target_tables(self._assembly))
+        caps = limits.CLIP_LOAD_S, limits.CLIP_FRAME_S, limits.CLIP_MEMORY_BYTES
+        arguments = (self._animation.source, target_tables(self._assembly), *caps)
         return self._checked(self._call("load", arguments, limits.CLIP_LOAD_S, place, progress), place)
+
+    def _run(self, clip: "ScriptClip", time_s: float, place: Place, progress: Progress | None = None) -> Effects:
+        if not (self._closed or (self._worker and self._worker.alive)):
+            self._start(progress)
+        if self._closed:  # perhaps by another thread, while the worker was starting
+            self._stop()
+            raise Cancelled
+        reply = self._call("sample", (clip.index, time_s), limits.CLIP_FRAME_S, place, progress)
+        try:
+            head, _, packed = reply.partition("\n")
+            return read_effects(self._targets, self._checked(json.loads(head), place), packed)
+        except TooFar:
+            raise UserError("clip.threw", "it moves a part absurdly far.", "Check its numbers.", place) from None
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            self._stop()
+            raise UserError.of(failures.spoilt(place)) from None
 
     def _call(self, name: str, arguments: tuple, limit_s: float, place: Place, progress: Progress | None) -> Any:
         assert self._worker
@@ -114,17 +120,17 @@ class Script:
         raise UserError.of(issue)
 
     def _check(self, clip: "ScriptClip", findings: Findings, progress: Progress) -> bool:
+        """No tube is bent here: that is slow, and a path may be unsound at t = 0 alone."""
+        place = replace(self._animation.place, clip=clip.id, time_s=0.0)
         try:
-            first = self.sample(clip, 0.0, progress)
+            first = self._run(clip, 0.0, place, progress)
             time.sleep(0.002)  # long enough for Date.now() to move on
-            second = self.sample(clip, 0.0, progress)
+            second = self._run(clip, 0.0, place, progress)
         except UserError as error:
             message = f"Animation unavailable: in the clip {quote(clip.id)}, {error.issue.message}"
             findings.add(replace(error.issue, message=message), ("clip", clip.id))
             return False
-        if not all(
-            np.array_equal(getattr(first, key), getattr(second, key)) for key in ("motion", "opacity", "visible")
-        ):
+        if not first.same_as(second):
             message = f"The clip {quote(clip.id)} gave two different frames for one time, so it will play erratically."
             remedy = "Make update depend on t alone: no clock, no random numbers, no variables that it changes."
             findings.add(Issue.warning("clip.unsteady", message, remedy, replace(self._animation.place, clip=clip.id)))
@@ -151,15 +157,3 @@ class ScriptClip:
 def _text(from_script: str) -> str:
     """JavaScript strings may hold half a character, which could not be printed."""
     return from_script.encode(errors="replace").decode()
-
-
-def _target_tables(assembly: Assembly) -> str:
-    """Everything that `m.get` needs, so that it never calls back into Python."""
-    leaves_by_label = defaultdict(list)
-    for index, leaf in enumerate(assembly.leaves):
-        leaves_by_label[leaf.label].append(index)
-    uses = Counter(leaf.name for leaf in assembly.leaves)
-    names = [(leaf.name, i) for i, leaf in enumerate(assembly.leaves) if uses[leaf.name] == 1 and not leaf.is_body]
-    ids = [(one.id, one.leaf_range.start, len(one.leaf_range)) for one in assembly.occurrences]
-    tables = {"labels": sorted(leaves_by_label.items()), "names": names, "ids": ids}
-    return json.dumps(tables | {"mostMoves": limits.CLIP_MOVES_PER_FRAME})

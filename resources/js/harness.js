@@ -1,14 +1,18 @@
 // Gives a clip its `m`, and packs what the clip did into one string for core/clips/effects.py.
 // A target is a set of leaves. Calls on one target in a row share a matrix; Python spreads targets over leaves.
-(() => {
+(readTube, modelJson) => {
   "use strict";
   const { sin, cos, hypot, min, max, PI } = Math;
   const { stringify, parse } = JSON;
   const ID = /^o[0-9.]+$/;
   const ROW = 12; // the top three rows of a matrix
 
-  let model; // { labels: [[label, leaves]], names: [[name, leaf]], ids: [[id, first, count]], mostMoves }
-  let leavesByLabel, leafByName, rangeById;
+  // { labels: [[label, leaves]], names: [[name, leaf]], ids: [[id, first, count]], mostMoves }
+  const model = parse(modelJson);
+  const leavesByLabel = new Map(model.labels);
+  const leafByName = new Map(model.names);
+  const rangeById = new Map(model.ids.map(([id, first, length]) => [id, [first, length]]));
+  const labels = [...leavesByLabel.keys()].sort();
   let exports, loadFailure, clips;
 
   const handles = new Map();
@@ -16,12 +20,14 @@
   let targetCount = 0;
   let unsentTargets = []; // each a flat list of first leaf, count, first leaf, count, …
 
-  let matrices = new Float64Array(64 * ROW);
+  let numbers = new Float64Array(64 * ROW); // the matrices, and after them the tubes
   let movedTargets = [];
   let lastMoved = -1;
   let moveCount = 0;
   let opacities = []; // target, value, target, value, …
   let visibilities = [];
+  let bentTargets = [];
+  let tubes = []; // the numbers of each deformTube()
 
   function rangesOf(text) {
     const bare = text[0] === "#" ? text.slice(1) : text;
@@ -47,15 +53,18 @@
     }
   }
 
+  function reserve(length) {
+    if (length <= numbers.length) return;
+    const larger = new Float64Array(2 * length);
+    larger.set(numbers);
+    numbers = larger;
+  }
+
   // Starts a matrix for the handle's target, and returns where it is.
   function begin(handle) {
     count(handle);
     const at = movedTargets.length * ROW;
-    if (at === matrices.length) {
-      const larger = new Float64Array(2 * at);
-      larger.set(matrices);
-      matrices = larger;
-    }
+    if (at + ROW > numbers.length) reserve(at + ROW);
     movedTargets.push((lastMoved = handle.target));
     return at;
   }
@@ -92,13 +101,13 @@
       const tz = pz - c0 * px - c1 * py - c2 * pz;
       if (this.target !== lastMoved) {
         let at = begin(this);
-        const m = matrices;
+        const m = numbers;
         m[at++] = a0; m[at++] = a1; m[at++] = a2; m[at++] = tx;
         m[at++] = b0; m[at++] = b1; m[at++] = b2; m[at++] = ty;
         m[at++] = c0; m[at++] = c1; m[at++] = c2; m[at] = tz;
         return this;
       }
-      const m = matrices, end = movedTargets.length * ROW - 8;
+      const m = numbers, end = movedTargets.length * ROW - 8;
       for (let at = end - 4; at < end; at++) {
         const u = m[at], v = m[at + 4], w = m[at + 8];
         m[at] = a0 * u + a1 * v + a2 * w;
@@ -115,10 +124,10 @@
       if ((x + y + z) * 0 !== 0) throw new RangeError("translate() got an infinite argument");
       if (this.target !== lastMoved) {
         const at = begin(this);
-        matrices.fill(0, at, at + ROW);
-        matrices[at] = matrices[at + 5] = matrices[at + 10] = 1;
+        numbers.fill(0, at, at + ROW);
+        numbers[at] = numbers[at + 5] = numbers[at + 10] = 1;
       }
-      const m = matrices, at = (movedTargets.length - 1) * ROW;
+      const m = numbers, at = (movedTargets.length - 1) * ROW;
       m[at + 3] += x; m[at + 7] += y; m[at + 11] += z;
       return this;
     }
@@ -135,18 +144,27 @@
       visibilities.push(this.target, value ? 1 : 0);
       return this;
     }
+
+    deformTube(spec) {
+      const tube = readTube(spec);
+      count(this);
+      bentTargets.push(this.target);
+      tubes.push(tube);
+      return this;
+    }
   }
+
+  const someLabels = labels.slice(0, 24).join(", ") + (labels.length > 24 ? ", …" : "");
 
   class UnknownTarget extends Error {
     constructor(text) {
-      const labels = model.labels.slice(0, 24).map(([label]) => label).join(", ");
-      super(`no part matches "${text}". The labels are: ${labels}${model.labels.length > 24 ? ", …" : ""}`);
+      super(`no part matches "${text}". The labels are: ${someLabels}`);
       Object.defineProperty(this, "target", { value: text });
     }
   }
 
   const m = Object.freeze({
-    labels: () => [...leavesByLabel.keys()].sort(),
+    labels: () => labels.slice(),
     get(target) {
       const text = typeof target === "string" ? target : String(target);
       let handle = handles.get(text);
@@ -181,16 +199,10 @@
 
   // Typed arrays cannot cross to Python, and printing a double is slow: send its bits.
   const pack = Uint8Array.prototype.toBase64
-    ? (length) => ["base64", new Uint8Array(matrices.buffer, 0, 8 * length).toBase64()]
-    : (length) => ["int32", new Int32Array(matrices.buffer, 0, 2 * length).join()];
+    ? (length) => ["base64", new Uint8Array(numbers.buffer, 0, 8 * length).toBase64()]
+    : (length) => ["int32", new Int32Array(numbers.buffer, 0, 2 * length).join()];
 
   const harness = Object.freeze({
-    setModel(json) {
-      model = parse(json);
-      leavesByLabel = new Map(model.labels);
-      leafByName = new Map(model.names);
-      rangeById = new Map(model.ids.map(([id, first, length]) => [id, [first, length]]));
-    },
     watch(evaluation) {
       Promise.resolve(evaluation).catch((thrown) => (loadFailure = failureOf(thrown)));
     },
@@ -205,18 +217,25 @@
       return stringify({ exports: Object.keys(exports), clips: described });
     },
     sample(index, time) {
-      movedTargets = []; opacities = []; visibilities = [];
+      movedTargets = []; opacities = []; visibilities = []; bentTargets = []; tubes = [];
       lastMoved = -1; moveCount = 0;
       try {
         clips[index].update(time, m);
       } catch (thrown) {
         return [stringify(failureOf(thrown)), ""].join("\n");
       }
-      const [encoding, packed] = pack(movedTargets.length * ROW);
-      const head = stringify({ targets: unsentTargets, moved: movedTargets, opacities, visibilities, encoding });
+      let length = movedTargets.length * ROW;
+      for (const tube of tubes) {
+        reserve(length + tube.length);
+        numbers.set(tube, length);
+        length += tube.length;
+      }
+      const [encoding, packed] = pack(length);
+      const calls = { moved: movedTargets, opacities, visibilities, bent: bentTargets };
+      const head = stringify({ targets: unsentTargets, ...calls, encoding });
       unsentTargets = [];
       return [head, packed].join("\n");
     },
   });
   Object.defineProperty(globalThis, "__harness", { value: harness });
-})();
+};

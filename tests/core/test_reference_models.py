@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from stepmotion.core import info, open_document, pose
+from stepmotion.core.geometry import apply
 from support.models import expected, model
 
-NAMES = ["arm", "gearbox", "hinge", "nested", "reveal"]
+NAMES = ["arm", "gearbox", "hinge", "nested", "reveal", "tendon"]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -34,3 +35,18 @@ def test_every_frame_matches_cadgen(name):
             np.testing.assert_allclose(list(ours["delta"].values()), list(frame["delta"].values()), atol=1e-6)
             assert ours["opacity"] == pytest.approx(frame["opacity"], abs=1e-6)
             assert ours["visible"] == frame["visible"]
+
+
+def test_probes_follow_the_bent_cord_as_in_cadgen():
+    bent = [frame for frame in expected("tendon")["frames"] if frame.get("tubes")]
+    assert len(bent) == 9
+    with open_document(model("tendon")) as document:
+        for frame in bent:
+            [(leaf, tube)] = frame["tubes"].items()
+            probes = [(leaf, point["rest"]) for point in tube["points"]]
+            moment = {"kinematics": frame["kinematics"], "animation": frame["clip"], "time": frame["time"]}
+
+            ours = pose(document, probes=probes, **moment)["probes"]
+
+            right = apply(np.reshape(frame["delta"][leaf], (4, 4)), [point["deformed"] for point in tube["points"]])
+            np.testing.assert_allclose(ours, right, atol=2e-4, rtol=0)
