@@ -12,7 +12,7 @@ from ...base.issues import UserError
 from ..mesh import Tolerance
 from .record import Record
 
-_VERSION = 1  # raise it whenever the worker's output changes
+_VERSION = 2  # raise it whenever the worker's output changes
 _ABANDONED_AFTER_S = 3600
 
 
@@ -21,8 +21,8 @@ def folder() -> Path:
     return Path(root).expanduser() / "meshes"
 
 
-def entry_path(content_hash: str, tolerance: Tolerance) -> Path:
-    return folder() / f"{content_hash}-{tolerance.chord!r}-{tolerance.angle_rad!r}-v{_VERSION}.npz"
+def entry_path(content_hash: str, tolerance: Tolerance, encoding: str) -> Path:
+    return folder() / f"{content_hash}-{tolerance.chord!r}-{tolerance.angle_rad!r}-{encoding}-v{_VERSION}.npz"
 
 
 def fetch(entry: Path) -> Record | None:

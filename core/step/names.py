@@ -8,10 +8,10 @@ from functools import lru_cache
 _ESCAPE = re.compile(r"\\X([24])\\((?:[0-9A-Fa-f]{4})+)\\X0\\")
 _PLACEHOLDER = re.compile(r"=>\[[0-9:]+\]|0(:[0-9]+)+")
 _SHAPE_WORDS = {"assembly", "solid", "compound", "compsolid", "shell", "face", "wire", "edge", "vertex"}
-# What exporters call an instance that nobody named: NAUO1 (SolidWorks, Onshape), *DIT33 (CATIA), and their kin.
+# What exporters call something that nobody named: NAUO1 (SolidWorks, Onshape), *DIT33 (CATIA), and their kin.
 _MACHINE_MADE = re.compile(
     r"(nauo|\*dit|next assembly (usage )?(relationship|occurrence)|instance|occurrence|component|id|item)[ _#-]?[0-9]*"
-    r"|none|unknown|unnamed|\(unsaved\)|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+    r"|\*master|none|unknown|unnamed|\(unsaved\)|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
     re.IGNORECASE,
 )
 

@@ -2,8 +2,10 @@
 
 import json
 from dataclasses import dataclass, fields
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Self
+from zipfile import ZipFile
 
 import msgspec
 import numpy as np
@@ -51,9 +53,10 @@ class Record:
 
     @classmethod
     def load(cls, file: IO[bytes]) -> Self:
-        with np.load(file, allow_pickle=False) as saved:
-            splits = np.cumsum(saved["lengths"], axis=1)[:, :-1]
-            columns = [np.split(saved[name], at) for name, at in zip(_MESH_ARRAYS, splits, strict=True)]
-            facts = msgspec.convert(json.loads(saved["facts"].tobytes()), Facts)
-            meshes = [Mesh(*arrays) for arrays in zip(*columns, strict=True)]
-            return cls(facts, meshes, saved["mesh_of"], saved["placements"], saved["colors"])
+        with ZipFile(file) as archive:  # reading a member whole checks its sum; numpy may stop short of the end
+            saved = {Path(name).stem: np.load(BytesIO(archive.read(name))) for name in archive.namelist()}
+        splits = np.cumsum(saved["lengths"], axis=1)[:, :-1]
+        columns = [np.split(saved[name], at) for name, at in zip(_MESH_ARRAYS, splits, strict=True)]
+        facts = msgspec.convert(json.loads(saved["facts"].tobytes()), Facts)
+        meshes = [Mesh(*arrays) for arrays in zip(*columns, strict=True)]
+        return cls(facts, meshes, saved["mesh_of"], saved["placements"], saved["colors"])

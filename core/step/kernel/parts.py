@@ -125,8 +125,10 @@ class _Builder:
         self._add_vertices(points, np.zeros_like(points))
 
     def mesh(self, face_starts: Ints, face_slots: Ints, palette: Floats) -> Mesh:
+        with np.errstate(over="ignore"):  # the caller refuses such a model
+            positions = np.concatenate(self._positions, dtype=np.float32)
         return Mesh(
-            np.concatenate(self._positions, dtype=np.float32),
+            positions,
             np.concatenate(self._normals, dtype=np.float32),
             np.concatenate(self._triangles).astype(np.int32),
             face_starts,

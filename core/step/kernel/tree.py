@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from OCP.XCAFDoc import XCAFDoc_ShapeTool
 
-from ....base import limits
-from ....base.issues import UserError
 from ...geometry import Floats
 from .labels import CURVE_COLORS, Color, Label, color_on, components_of, name_on, product_of
+from .structure import check_size
 
 
 @dataclass(eq=False)
@@ -57,8 +56,8 @@ def walk(roots: list[Label]) -> list[Placed]:
 
 
 def _instances(labels: list[Label], products: dict[int, Product], depth: int) -> list[Instance]:
-    if labels and depth > limits.ASSEMBLY_DEPTH:
-        raise _too_deep()
+    if labels:
+        check_size(len(labels), depth)
     instances = []
     for label in labels:
         referred = product_of(label)
@@ -73,20 +72,11 @@ def _instances(labels: list[Label], products: dict[int, Product], depth: int) ->
 
 
 def _group(label: Label | None, name: str, instances: list[Instance]) -> Product:
-    """The counts are known before any expansion, so a small file that multiplies out is refused at once."""
+    """Measured again here, since external files and the pieces of parts show only after the transfer."""
     count = 1 + sum(instance.product.occurrence_count for instance in instances)
-    if count > limits.OCCURRENCES:
-        message = f"The model has more than the limit of {limits.OCCURRENCES:,} parts and groups."
-        raise UserError("limit.occurrences", message, "Export its sub-assemblies as separate files.")
     height = 1 + max((instance.product.height for instance in instances), default=0)
-    if height > limits.ASSEMBLY_DEPTH:
-        raise _too_deep()
+    check_size(count, height)
     return Product(label, name, None if label is None else color_on(label), instances, count, height)
-
-
-def _too_deep() -> UserError:
-    message = f"The assembly is nested deeper than the limit of {limits.ASSEMBLY_DEPTH} levels."
-    return UserError("limit.depth", message, "Flatten it in the CAD system.")
 
 
 def curve_color(placed: Placed) -> Color | None:

@@ -1,0 +1,40 @@
+"""Refuses an assembly that is too large or contains itself. The transfer would take hours over it, or crash."""
+
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from OCP.StepRepr import StepRepr_NextAssemblyUsageOccurrence
+
+from ....base import limits
+from ....base.issues import UserError
+from ..faults import GET_AGAIN
+from .entities import Model, entities_of
+
+
+def check_structure(model: Model) -> None:
+    children: dict[Any, list[Any]] = defaultdict(list)  # the binding keeps one Python object for each entity
+    for usage in entities_of(model, StepRepr_NextAssemblyUsageOccurrence):
+        parent, child = usage.RelatingProductDefinition(), usage.RelatedProductDefinition()
+        if parent is not None and child is not None:
+            children[parent].append(child)
+    try:
+        bottom_up = list(TopologicalSorter(children).static_order())
+    except CycleError:
+        raise UserError("step.cycle", "The file is damaged: an assembly in it contains itself.", GET_AGAIN) from None
+    counts, heights = {}, {}
+    for product in bottom_up:
+        counts[product] = 1 + sum(counts[child] for child in children[product])
+        heights[product] = 1 + max((heights[child] for child in children[product]), default=0)
+        check_size(counts[product], heights[product])
+    roots = counts.keys() - {child for own in children.values() for child in own}
+    check_size(sum(counts[root] for root in roots), 1)
+
+
+def check_size(occurrence_count: int, depth: int) -> None:
+    if occurrence_count > limits.OCCURRENCES:
+        message = f"The model has more than the limit of {limits.OCCURRENCES:,} parts and groups."
+        raise UserError("limit.occurrences", message, "Export its sub-assemblies as separate files.")
+    if depth > limits.ASSEMBLY_DEPTH:
+        message = f"The assembly is nested deeper than the limit of {limits.ASSEMBLY_DEPTH} levels."
+        raise UserError("limit.depth", message, "Flatten it in the CAD system.")
