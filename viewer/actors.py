@@ -1,54 +1,60 @@
-"""Draws each part as a plain VTK actor. Slow with many parts, but it needs no shader of ours.
+"""Draws each part as a plain VTK actor. Slow with many parts, and without shadows or ground, but it needs no shader.
 
 It is the fallback when a driver refuses the merged path, and the oracle that tests compare that path with.
 """
 
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkPlane
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 from vtkmodules.vtkRenderingCore import vtkActor, vtkLightKit, vtkPolyDataMapper, vtkRenderer
 
 from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
 from ..core.geometry import Floats
-from .backend import View
+from ..core.mesh import Mesh
+from .backend import Loose, View
 from .paint import Paint
 from .polydata import polydata
 
 _EDGES, _CURVES = -1, -2  # in place of a colour slot
 
 
+class _Piece(NamedTuple):
+    actor: vtkActor
+    row: int
+    slot: int
+
+
 class ActorParts:
     refused = False
 
     def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance) -> None:
-        @cache
-        def mapper_of(mesh_index: int, slot: int) -> vtkPolyDataMapper | None:
-            mesh = assembly.meshes[mesh_index]
-            cells = {_EDGES: mesh.edges, _CURVES: mesh.curves}.get(slot, mesh.triangles[mesh.triangle_slots == slot])
-            if not len(cells):
-                return None
-            mapper = vtkPolyDataMapper()
-            mapper.SetInputData(polydata(mesh.positions, cells, mesh.normals if slot >= 0 else None))
-            return mapper
-
-        self._renderer = renderer
+        self._renderer, self._appearance = renderer, appearance
         self._matrices = [vtkMatrix4x4() for _ in assembly.mesh_of]
-        self._actors: list[tuple[vtkActor, int, int]] = []  # with its row and its slot
-        for leaf, mesh_index in enumerate(assembly.mesh_of.tolist()):
-            for slot in range(_CURVES, len(assembly.meshes[mesh_index].palette) + 1):
-                if mapper := mapper_of(mesh_index, slot):
-                    actor = vtkActor(mapper=mapper, user_matrix=self._matrices[leaf])
-                    renderer.AddActor(actor)
-                    self._actors.append((actor, int(appearance.first_row[leaf]) + max(slot, 0), slot))
+        shared = cache(_mappers)
+        self._rigid = [
+            piece
+            for leaf, index in enumerate(assembly.mesh_of.tolist())
+            for piece in self._add(leaf, shared(assembly.meshes[index]), self._matrices[leaf])
+        ]
+        self._loose: list[_Piece] = []
         self._paint = Paint(*np.zeros((3, len(appearance.leaf_of_row), 4)))
         self._lights = vtkLightKit()
         self._lights.AddLightsToRenderer(renderer)
 
-    def pose(self, matrices: Floats) -> None:
+    def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
         for target, numbers in zip(self._matrices, matrices.reshape(-1, 16).tolist(), strict=True):
             target.DeepCopy(numbers)
+        self._take_off(self._loose)
+        self._loose = []
+        for one in loose:
+            matrix = vtkMatrix4x4()
+            matrix.DeepCopy(one.matrix.ravel().tolist())
+            self._loose += self._add(one.leaf, _mappers(one.shape.mesh), matrix)
 
     def paint(self, paint: Paint) -> None:
         self._paint = paint
@@ -58,19 +64,43 @@ class ActorParts:
         shown = {_EDGES: view.display.edges.enabled, _CURVES: True}
         # Lines lie exactly on their faces, so they are moved a little towards the viewer.
         lift = view.camera.axes[2] * 3 * view.camera.half_height_mm / view.size_px[1]
-        for actor, row, slot in self._actors:
+        cut = view.cut
+        kept_side = None if cut is None else vtkPlane(normal=tuple(-cut[:3]), origin=tuple(-cut[3] * cut[:3]))
+        for actor, row, slot in self._rigid + self._loose:
             *color, alpha = (self._paint.colors if slot >= 0 else self._paint.inks)[row].tolist()
-            actor.SetVisibility(alpha > 0 and shown.get(slot, style != "off"))
+            matrix = actor.GetUserMatrix()
+            actor.SetVisibility(alpha > 0 and shown.get(slot, style != "off") and matrix.GetElement(3, 3) != 0)
             look = actor.GetProperty()
             look.SetColor(*(parse_color(view.display.backdrop) if slot >= 0 and style == "hidden" else color))
             look.SetOpacity(alpha)
             look.SetLighting(slot >= 0 and style == "shaded")
             look.SetLineWidth(view.line_width_px)
+            actor.GetMapper().RemoveAllClippingPlanes()
+            if kept_side:
+                actor.GetMapper().AddClippingPlane(kept_side)
             if slot < 0:
-                matrix = actor.GetUserMatrix()
                 actor.SetPosition(*(sum(matrix.GetElement(i, j) * lift[i] for i in range(3)) for j in range(3)))
 
     def remove(self) -> None:
         self._lights.RemoveLightsFromRenderer(self._renderer)
-        for actor, _, _ in self._actors:
-            self._renderer.RemoveActor(actor)
+        self._take_off(self._rigid + self._loose)
+
+    def _add(self, leaf: int, mappers: dict[int, vtkPolyDataMapper], matrix: vtkMatrix4x4) -> Iterator[_Piece]:
+        for slot, mapper in mappers.items():
+            actor = vtkActor(mapper=mapper, user_matrix=matrix)
+            self._renderer.AddActor(actor)
+            yield _Piece(actor, int(self._appearance.first_row[leaf]) + max(slot, 0), slot)
+
+    def _take_off(self, pieces: list[_Piece]) -> None:
+        for piece in pieces:
+            self._renderer.RemoveActor(piece.actor)
+
+
+def _mappers(mesh: Mesh) -> dict[int, vtkPolyDataMapper]:
+    cells = {slot: mesh.triangles[mesh.triangle_slots == slot] for slot in np.unique(mesh.face_slots).tolist()}
+    mappers = {}
+    for slot, own in (cells | {_EDGES: mesh.edges, _CURVES: mesh.curves}).items():
+        if len(own):
+            mappers[slot] = vtkPolyDataMapper()
+            mappers[slot].SetInputData(polydata(mesh.positions, own, normals=mesh.normals if slot >= 0 else None))
+    return mappers

@@ -1,12 +1,23 @@
 """What the scene asks of a way of drawing parts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from ..core.geometry import Floats
+from ..core.shape import Shape
 from .camera import Camera
 from .display import Display
 from .paint import Paint
+
+
+@dataclass(frozen=True, eq=False)
+class Loose:
+    """Geometry that changes from frame to frame, in the colours of a leaf: its bent shape, or the cap of its cut."""
+
+    leaf: int
+    shape: Shape
+    matrix: Floats  # (4, 4) to the world
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +29,10 @@ class View:
     size_px: tuple[int, int]
     line_width_px: float
     box: Floats  # around what is shown
+    stage: Floats  # the box that the ground goes by
+    cut: Floats | None  # (4,) a plane: points where cut · (x, y, z, 1) > 0 are not drawn
+    has_backdrop: bool
+    hurried: bool  # speed matters more than polish, because things are moving and there is no GPU
 
 
 class Parts(Protocol):
@@ -26,8 +41,8 @@ class Parts(Protocol):
         """After a render: whether the graphics driver could not draw them this way."""
         ...
 
-    def pose(self, matrices: Floats) -> None:
-        """Take (n, 4, 4), from each leaf's mesh to the world."""
+    def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
+        """Take (n, 4, 4), from each leaf's mesh to the world. A matrix of zeros leaves that mesh out."""
 
     def paint(self, paint: Paint) -> None: ...
 

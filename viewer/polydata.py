@@ -1,6 +1,7 @@
 """numpy arrays as VTK data, without copies."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import VTK_TYPE_INT32, vtkDataArray, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
@@ -9,13 +10,13 @@ from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLTexture
 from ..core.geometry import Floats, Ints
 
 
-def float_array(values: Floats, name: str = "") -> vtkDataArray:
+def float_array(values: ArrayLike, name: str = "") -> vtkDataArray:
     array = numpy_to_vtk(np.ascontiguousarray(values, np.float32))
     array.SetName(name)
     return array
 
 
-def polydata(positions: Floats, cells: Ints, normals: Floats | None = None) -> vtkPolyData:
+def polydata(positions: Floats, cells: Ints, **point_arrays: ArrayLike | None) -> vtkPolyData:
     """`cells` is (n, 3) for triangles or (n, 2) for lines."""
     points = vtkPoints()
     points.SetData(float_array(positions))
@@ -25,8 +26,10 @@ def polydata(positions: Floats, cells: Ints, normals: Floats | None = None) -> v
     data = vtkPolyData()
     data.SetPoints(points)
     (data.SetPolys if cells.shape[1] == 3 else data.SetLines)(cell_array)
-    if normals is not None:
-        data.GetPointData().SetNormals(float_array(normals))
+    for name, values in point_arrays.items():
+        if values is not None:
+            data.GetPointData().AddArray(float_array(values, name))
+    data.GetPointData().SetActiveNormals("normals")
     return data
 
 

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -12,13 +13,16 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
+from ..core.exploding import Explosion
 from ..core.frame import Frame
 from ..core.geometry import Bools, Floats, box_around, corners
 from ..core.posed import drawn_mesh, exact_box, world_boxes, world_matrices, world_points
 from .actors import ActorParts
-from .backend import Parts, View
+from .backend import Loose, Parts, View
 from .camera import Camera
+from .cutting import caps, cutting_plane
 from .display import Display, read_display
+from .ground import ground_box, has_ground
 from .merged import MergedParts
 from .paint import Marks, mix_paint
 from .picking import Hit, cast
@@ -26,6 +30,15 @@ from .picking import Hit, cast
 PartsFactory = Callable[[vtkRenderer, Assembly, Appearance], Parts]
 _LINE_WIDTH_PX = 1.15
 _GRADIENTS = {"light": ("#F4F6F8", "#D9DEE4"), "dark": ("#3A3F46", "#1E2024")}
+
+
+class _Posed:
+    """A frame as it is drawn, which is exploded if the display says so."""
+
+    def __init__(self, assembly: Assembly, frame: Frame) -> None:
+        self.frame = frame
+        self.matrices = world_matrices(assembly, frame)
+        self.boxes = world_boxes(assembly, frame, self.matrices)
 
 
 class Scene:
@@ -39,16 +52,17 @@ class Scene:
         self.camera = Camera()
         self.pixel_ratio = 1.0
         self.stage: Floats | None = None  # the box that the floor and the cuts go by, where it must keep still
+        self.hurried = False
         self.backdrop: Literal["plain", "gradient", "none"] = "plain"
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
         self._parts: Parts | None = None
-        self._posed: tuple[Frame, Floats, Floats] | None = None
+        self._last_posed: tuple[tuple[Frame, float], _Posed] | None = None
         self.draw_with(ActorParts if os.environ.get("STEPMOTION_PLAIN_DRAWING") else MergedParts)
 
     def draw_with(self, factory: PartsFactory) -> None:
         self.remove()
         self._parts = factory(self.renderer, self.assembly, self._appearance)
-        self._uploaded: Floats | None = None
+        self._uploaded: tuple | None = None
         self._painted: tuple[Display, Marks, Floats] | None = None
 
     def remove(self) -> None:
@@ -63,41 +77,44 @@ class Scene:
     @property
     def box(self) -> Floats:
         """A quick box around what is shown, a little too large where parts are turned."""
-        return box_around(self._pose()[1][self.shown])
+        return box_around(self._posed.boxes[self.shown])
 
     @property
     def leaf_boxes(self) -> Floats:
-        return self._pose()[1]
+        return self._posed.boxes
 
     @property
     def exact_box(self) -> Floats:
-        return exact_box(self.assembly, self.frame, self.shown)
+        return exact_box(self.assembly, self._posed.frame, self.shown)
 
     def points(self, leaves: Bools | None = None) -> Iterable[Floats]:
-        return world_points(self.assembly, self.frame, self.shown if leaves is None else leaves)
+        return world_points(self.assembly, self._posed.frame, self.shown if leaves is None else leaves)
 
     def pick(self, screen: ArrayLike) -> Hit | None:
         origin, direction = self.camera.ray(screen)
         if not self.camera.spread:
             origin = origin - direction * 2 * np.linalg.norm(np.abs(self.box - origin).max(axis=0))
         shown = self.shown & (self.frame.opacity > 0)
-        return cast(origin, direction, *self._pose(), shown, lambda leaf: drawn_mesh(self.assembly, self.frame, leaf))
+        posed, mesh_of = self._posed, partial(drawn_mesh, self.assembly, self.frame)
+        return cast(origin, direction, posed.matrices, posed.boxes, shown, mesh_of)
 
     def prepare(self, size_px: tuple[int, int]) -> None:
         assert self._parts
-        matrices, _ = self._pose()
-        if matrices is not self._uploaded:
-            self._parts.pose(matrices)
-            self._uploaded = matrices
+        display, box = self.display, self.box
+        needs_stage = has_ground(display) or display.clip.enabled
+        stage = box if not needs_stage else self.exact_box if self.stage is None else self.stage
+        cut = self._upload_pose(stage)
         opacity = self.frame.opacity * self.shown
         last = self._painted
         if not (last and last[0] is self.display and last[1] is self.marks and np.array_equal(last[2], opacity)):
             self._parts.paint(mix_paint(self._appearance, self.display, self.marks, opacity))
             self._painted = (self.display, self.marks, opacity)
-        box = self.box
-        self._aim(box)
+        self._aim(box_around(np.array([box, ground_box(display, stage)])) if has_ground(display) else box)
         self._paint_backdrop()
-        self._parts.prepare(View(self.camera, self.display, size_px, _LINE_WIDTH_PX * self.pixel_ratio, box))
+        line_width_px, has_backdrop = _LINE_WIDTH_PX * self.pixel_ratio, self.backdrop != "none"
+        self._parts.prepare(
+            View(self.camera, display, size_px, line_width_px, box, stage, cut, has_backdrop, self.hurried)
+        )
 
     def fall_back_if_refused(self) -> bool:
         """Call after a render. If it returns True, the driver refused our shaders: render again."""
@@ -106,12 +123,32 @@ class Scene:
             self.draw_with(ActorParts)
         return refused
 
-    def _pose(self) -> tuple[Floats, Floats]:
-        """Return each leaf's world matrix and world box."""
-        if self._posed is None or self._posed[0] is not self.frame:
-            matrices = world_matrices(self.assembly, self.frame)
-            self._posed = (self.frame, matrices, world_boxes(self.assembly, self.frame, matrices))
-        return self._posed[1:]
+    @cached_property
+    def _explosion(self) -> Explosion:
+        return Explosion(self.assembly)
+
+    @property
+    def _posed(self) -> _Posed:
+        amount = self.display.exploded.amount if self.display.exploded.enabled else 0.0
+        if self._last_posed is None or self._last_posed[0] != (self.frame, amount):
+            frame = self._explosion.apply(self.frame, amount) if amount else self.frame
+            self._last_posed = (self.frame, amount), _Posed(self.assembly, frame)
+        return self._last_posed[1]
+
+    def _upload_pose(self, stage: Floats) -> Floats | None:
+        """Return the plane of the cut, if there is one."""
+        assert self._parts
+        posed, clip = self._posed, self.display.clip
+        plane = cutting_plane(clip, stage) if clip.enabled else None
+        state = (posed, plane and (clip, stage.tolist(), self.marks))
+        if state != self._uploaded:
+            self._uploaded = state
+            loose = [Loose(leaf, shape, posed.matrices[leaf]) for leaf, shape in posed.frame.shapes.items()]
+            matrices = posed.matrices.copy() if loose else posed.matrices
+            matrices[list(posed.frame.shapes)] = 0
+            loose += caps(self.assembly, posed.frame, plane, self.shown, stage) if plane else []
+            self._parts.pose(matrices, loose)
+        return None if plane is None else plane.from_world[2]
 
     def _paint_backdrop(self) -> None:
         is_gradient = self.backdrop == "gradient" and not self.display.background.enabled

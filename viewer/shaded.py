@@ -1,4 +1,4 @@
-"""An actor that draws a batch with our own shaders from resources/shaders."""
+"""An actor that draws with our own shaders from resources/shaders."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -10,8 +10,15 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLActor, vtkOpenGLPolyDataMapper, vtkOpenGLTexture
 
 from .. import resources
+from ..core.geometry import Floats
 
-Uniforms = Mapping[str, ArrayLike]
+Uniforms = dict[str, list[float]]
+
+_SETTERS = {1: "SetUniformf", 2: "SetUniform2f", 3: "SetUniform3f", 4: "SetUniform4f", 9: "SetUniformMatrix3x3"}
+
+
+def uniforms(**values: ArrayLike) -> Uniforms:
+    return {name: np.asarray(value, float).T.ravel().tolist() for name, value in values.items()}  # by columns
 
 
 @cache
@@ -21,42 +28,68 @@ def shader_source(name: str) -> str:
 
 
 class ShadedActor:
-    """Each point array of the data, such as `partRow`, becomes the vertex attribute of its name."""
+    """Each point array of its data, such as `partRow`, becomes the vertex attribute of that name."""
 
-    def __init__(self, data: vtkPolyData, program: str, translucent: bool = False) -> None:
-        self.data = data
+    def __init__(self, program: str, centre: Floats, translucent: bool = False) -> None:
         self._program = program
-        self._defines: tuple[str, ...] | None = None
-        self._compiled = [True]
-        mapper = vtkOpenGLPolyDataMapper()
-        mapper.SetInputData(data)
-        mapper.StaticOn()
-        mapper.ScalarVisibilityOff()
-        mapper.SetVBOShiftScaleMethod(0)
-        for index in range(data.GetPointData().GetNumberOfArrays()):
-            name = data.GetPointData().GetArrayName(index)
-            mapper.MapDataArrayToVertexAttribute(name, name, 0, -1)
-        self.actor = vtkOpenGLActor()
-        self.actor.SetMapper(mapper)
+        self._data: vtkPolyData | None = None
+        self._defines: tuple[str, ...] = ()
+        self._textures: Mapping[str, vtkOpenGLTexture] = {}
+        self._uniforms: Uniforms = {}
+        self._compiled = compiled = [True]
+        self.mapper = vtkOpenGLPolyDataMapper(static=True, scalar_visibility=False)
+        self.mapper.SetVBOShiftScaleMethod(0)
+        # VTK begins every draw, but offers a program only if the driver accepted it.
+        self.mapper.AddObserver("UpdateShaderEvent", lambda *_: compiled.__setitem__(0, True))
+        self.actor = vtkOpenGLActor(mapper=self.mapper, visibility=False, position=tuple(centre))
         self.actor.UseBoundsOff()  # VTK knows only the bounds before posing
         self.actor.GetProperty().LightingOff()
         self.actor.SetForceTranslucent(translucent)
         self.actor.SetForceOpaque(not translucent)
-        # VTK begins every draw, but offers a program only if the driver accepted it.
-        compiled = self._compiled
-        mapper.AddObserver("UpdateShaderEvent", lambda *_: compiled.__setitem__(0, True))
+
+    @property
+    def is_shown(self) -> bool:
+        return bool(self.actor.GetVisibility())
 
     @property
     def refused(self) -> bool:
         """After a render: whether the driver would not compile the shaders."""
-        return bool(self.actor.GetVisibility()) and not self._compiled[0]
+        return self.is_shown and not self._compiled[0]
 
-    def set_texture(self, name: str, texture: vtkOpenGLTexture) -> None:
-        self.actor.GetProperty().SetTexture(name, texture)
+    def show(self, data: vtkPolyData, defines: Iterable[str], textures: Mapping[str, vtkOpenGLTexture]) -> None:
+        self.actor.VisibilityOn()
+        if data is not self._data:
+            self._set_data(data)
+        if (defines := tuple(defines)) != self._defines:
+            self._set_defines(defines)
+        if textures != self._textures:
+            self._textures = textures
+            self.actor.GetProperty().RemoveAllTextures()
+            for name, texture in textures.items():
+                self.actor.GetProperty().SetTexture(name, texture)
 
-    def set_defines(self, defines: Iterable[str]) -> None:
-        if (defines := tuple(defines)) == self._defines:
-            return
+    def hide(self) -> None:
+        self.actor.VisibilityOff()
+
+    def set_uniforms(self, values: Uniforms) -> None:
+        shaders = self.actor.GetShaderProperty()
+        stages = [shaders.GetVertexCustomUniforms(), shaders.GetFragmentCustomUniforms()]
+        stages += [shaders.GetGeometryCustomUniforms()] if self._program == "line" else []
+        for name, numbers in values.items():
+            if self._uniforms.get(name) != numbers:
+                self._uniforms[name] = numbers
+                for stage in stages:
+                    getattr(stage, _SETTERS[len(numbers)])(name, numbers if len(numbers) > 1 else numbers[0])
+
+    def _set_data(self, data: vtkPolyData) -> None:
+        self._data = data
+        self.mapper.SetInputData(data)
+        self.mapper.RemoveAllVertexAttributeMappings()
+        for index in range(data.GetPointData().GetNumberOfArrays()):
+            name = data.GetPointData().GetArrayName(index)
+            self.mapper.MapDataArrayToVertexAttribute(name, name, 0, -1)
+
+    def _set_defines(self, defines: tuple[str, ...]) -> None:
         self._defines = defines
         self._compiled[0] = False
         header = "//VTK::System::Dec\n" + "".join(f"#define {define}\n" for define in defines)
@@ -69,23 +102,3 @@ class ShadedActor:
         shaders.SetFragmentShaderCode(source("frag"))
         if self._program == "line":
             shaders.SetGeometryShaderCode(source("geom"))
-
-    def set_uniforms(self, uniforms: Uniforms) -> None:
-        shaders = self.actor.GetShaderProperty()
-        stages = [shaders.GetVertexCustomUniforms(), shaders.GetFragmentCustomUniforms()]
-        stages += [shaders.GetGeometryCustomUniforms()] if self._program == "line" else []
-        for name, value in uniforms.items():
-            numbers = np.asarray(value, float).T.ravel().tolist()  # OpenGL's matrices go by columns
-            setter = _SETTERS[len(numbers)]
-            for stage in stages:
-                getattr(stage, setter)(name, numbers if len(numbers) > 1 else numbers[0])
-
-
-_SETTERS = {
-    1: "SetUniformf",
-    2: "SetUniform2f",
-    3: "SetUniform3f",
-    4: "SetUniform4f",
-    9: "SetUniformMatrix3x3",
-    16: "SetUniformMatrix4x4",
-}

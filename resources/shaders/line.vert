@@ -9,12 +9,14 @@ const float LIFT = 1.7;
 #endif
 out vec4 endInk;
 out float endFacing;
+out float endPastCut;
 
 void main() {
   mat3x4 matrix = partMatrix();
   vec3 position = vertexMC * matrix;
   vec3 toEye = towardsEye(position);
   endInk = part(INK);
+  endPastCut = dot(cut, vec4(position, 1.0));
 #ifdef OUTLINE
   endFacing = dot(vec4(partNormal, 0.0) * matrix, toEye);
 #else
@@ -22,7 +24,7 @@ void main() {
 #endif
 #ifdef CURVE
   // The part's own colour, drawn towards the ink so that it shows on any backdrop.
-  endInk.rgb = mix(sqrt(part(COLOR).rgb), curveInk, 0.55);
+  endInk.rgb = mix(sqrt(part(COLOR).rgb), 1.0 - backdrop, 0.55);
 #endif
   // Lift the line off its faces by a few of its own widths.
   float pixelMm = pixelSize * (MCDCMatrix * vec4(position, 1.0)).w;

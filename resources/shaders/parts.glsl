@@ -1,4 +1,4 @@
-// The part table, written by viewer/merged.py. A row is three matrix rows, then colour, finish and ink.
+// The part table, written by viewer/part_table.py. A row is three matrix rows, then colour, finish and ink.
 uniform sampler2D parts;
 uniform mat4 MCDCMatrix;
 in vec4 vertexMC;

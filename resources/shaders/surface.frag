@@ -7,17 +7,54 @@ in vec3 normal;
 flat in vec4 color;  // linear
 flat in vec4 finish;
 #include light.glsl
+#ifdef BRAID
+#include braid.glsl
+#endif
+#if defined(STUDIO) && !defined(REFLECTION)
+#include shadow.glsl
+#endif
+
+vec3 lit(vec3 facing) {
+  vec2 reach = vec2(1.0);  // of the key light, and of the rest of the room
+  vec3 base = color.rgb, eyeAt = glintEye;
+#ifdef REFLECTION
+  eyeAt.z = 2.0 * footing.z - eyeAt.z;
+#elif defined(STUDIO)
+  float twist = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+  reach = vec2(keyReach(position, facing, 6, twist), fill * mix(0.22, 1.15, roomReach(position, facing, 0, twist)));
+#endif
+#ifdef BRAID
+  braid(position, facing, base);
+#endif
+  vec3 light = shade(base, finish, facing, eyeAt - position, reach);
+#ifdef STUDIO
+  light *= exposure;
+#endif
+  return tone(light);
+}
 
 void main() {
   //VTK::Depth::Impl
   //VTK::DepthPeeling::PreColor
   vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
-#if defined(HIDDEN)
-  gl_FragData[0] = vec4(0.0);
-#elif defined(FLAT)
-  gl_FragData[0] = vec4(encode(color.rgb), color.a);
-#else
-  gl_FragData[0] = vec4(encode(tone(shade(color.rgb, finish, facing, position))), color.a);
+#ifdef REFLECTION
+  facing = -facing;
 #endif
+#if defined(HIDDEN)
+  vec4 seen = vec4(0.0);
+#elif defined(FLAT)
+  vec4 seen = vec4(encode(color.rgb), color.a);
+#else
+  vec4 seen = vec4(encode(lit(facing)), color.a);
+#endif
+#ifdef REFLECTION
+  float height = (position.z - footing.z) / footing.w;
+  if (height < 0.0) discard;
+  seen.rgb = mix(backdrop, seen.rgb, 0.75 * exp(-2.0 * height));
+#endif
+#ifdef CUT
+  if (dot(cut, vec4(position, 1.0)) > 0.0) discard;
+#endif
+  gl_FragData[0] = seen;
   //VTK::DepthPeeling::Impl
 }

@@ -6,6 +6,12 @@ out vec3 position;
 out vec3 normal;
 flat out vec4 color;
 flat out vec4 finish;
+#ifdef BRAID
+in vec3 braidPlace;
+in vec2 braidKind;
+out vec3 place;
+flat out vec2 plait;
+#endif
 
 void main() {
   color = part(COLOR);
@@ -18,5 +24,13 @@ void main() {
   position = vertexMC * matrix;
   normal = vec4(partNormal, 0.0) * matrix;
   finish = part(FINISH);
-  gl_Position = drawn ? MCDCMatrix * vec4(position, 1.0) : NOT_DRAWN;
+#ifdef BRAID
+  place = braidPlace;
+  plait = braidKind;
+#endif
+  vec3 shown = position;
+#ifdef REFLECTION
+  shown.z = 2.0 * footing.z - position.z;
+#endif
+  gl_Position = drawn ? MCDCMatrix * vec4(shown, 1.0) : NOT_DRAWN;
 }

@@ -1,0 +1,62 @@
+// How much light reaches a point, from the depth maps that viewer/studio.py draws. Lengths are in radii of `shadowBall`.
+// `twist`, from 0 to 1, turns the pattern of rays, so that neighbouring pixels try different ones.
+uniform sampler2D keyMap;
+
+// Ray `index` of `count`, evenly spread over the unit disc.
+vec2 spread(int index, int count, float twist) {
+  float angle = 2.399963 * float(index) + 6.283185 * twist;
+  return sqrt((float(index) + 0.5) / float(count)) * vec2(cos(angle), sin(angle));
+}
+
+// How far towards the light the nearest surface in a map is, if that surface is clear of the point's own tangent plane.
+float gapAbove(sampler2D maps, vec4 tile, vec3 point, vec3 normal, vec2 aside) {
+  vec2 at = clamp(0.5 + 0.5 * (point.xy + aside), 0.002, 0.998);
+  float depth = textureLod(maps, (tile.xy + at) * tile.zw, 0.0).r;
+  float gap = 1.0 - 2.0 * depth - point.z;
+  return depth < 1.0 && dot(vec3(aside, gap), normal) > 0.0 ? gap : 0.0;
+}
+
+// Whether a ray that leans off the map's direction gets out. It is tried near, midway and far.
+float escapes(sampler2D maps, vec4 tile, vec3 point, vec3 normal, vec2 lean) {
+  float near = gapAbove(maps, tile, point, normal, 0.05 * lean);
+  float midway = gapAbove(maps, tile, point, normal, 0.22 * lean);
+  float far = gapAbove(maps, tile, point, normal, 0.7 * lean);
+  return float(!((near > 0.0 && near < 0.16) || (midway > 0.09 && midway < 0.55) || far > 0.35));
+}
+
+float keyReach(vec3 position, vec3 normal, int rays, float twist) {
+  vec3 n = keyAxes * normal, point = keyAxes * (position - shadowBall.xyz) / shadowBall.w + 0.002 * n;
+  float sum = 0.0;
+  for (int ray = 0; ray < rays; ray++) {
+    sum += escapes(keyMap, vec4(0.0, 0.0, 1.0, 1.0), point, n, 0.17 * keySize * spread(ray, rays, twist));
+  }
+  return sum / float(rays);
+}
+
+#ifdef ROOM_MAPS
+uniform sampler2D roomMaps;
+const mat3 ROOM[ROOM_MAPS] = mat3[](ROOM_AXES);
+const vec2 TILE = 1.0 / vec2(TILES_A_LINE, (ROOM_MAPS + TILES_A_LINE - 1) / TILES_A_LINE);
+
+// With no rays, each map is read once, near by, which is enough on a part.
+float roomReach(vec3 position, vec3 normal, int rays, float twist) {
+  vec3 lifted = (position - shadowBall.xyz) / shadowBall.w + 0.007 * normal;
+  vec2 aside = 0.035 * spread(0, 1, twist);
+  float open = 1e-3, all = 1e-3;
+  for (int map = 0; map < ROOM_MAPS; map++) {
+    vec3 n = ROOM[map] * normal, point = ROOM[map] * lifted;
+    vec4 tile = vec4(map % TILES_A_LINE, map / TILES_A_LINE, TILE);
+    // On a floor, low light would throw long, faint blotches.
+    float weight = max(n.z - (rays > 0 ? 0.45 : 0.1), 0.0), sum = 0.0;
+    for (int ray = 0; ray < rays && weight > 0.0; ray++) {
+      sum += escapes(roomMaps, tile, point, n, 0.45 * spread(ray, rays, 0.618 * float(map)));
+    }
+    aside = mat2(-0.7374, 0.6755, -0.6755, -0.7374) * aside;
+    open += weight * (rays > 0 ? sum / float(rays) : float(gapAbove(roomMaps, tile, point, n, aside) <= 0.0));
+    all += weight;
+  }
+  return open / all;
+}
+#else
+float roomReach(vec3 position, vec3 normal, int rays, float twist) { return 0.9; }
+#endif

@@ -1,0 +1,53 @@
+"""The `clip` group of a display: a plane through the model, and caps on the solids that it opens."""
+
+import numpy as np
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+from ..core.assembly import Assembly
+from ..core.frame import Frame
+from ..core.geometry import Bools, Floats, Ints
+from ..core.mesh import Mesh
+from ..core.shape import Shape
+from ..core.slicing import Cut, Plane, cut_frame
+from .backend import Loose
+from .display import Clipping
+from .polydata import polydata
+
+_CAP_INSET = 2e-5  # of the stage: a cap lies just on the kept side, so the cut spares it
+
+
+def cutting_plane(clip: Clipping, stage: Floats) -> Plane:
+    """What lies in front of the plane is cut away."""
+    axis = "xyz".index(clip.axis)
+    share = next((one for one in (clip.offset, getattr(clip.offsets, clip.axis)) if one is not None), 0.5)
+    origin = stage.mean(axis=0)
+    origin[axis] = stage[0, axis] + share * (stage[1, axis] - stage[0, axis])
+    right, up = np.roll(np.eye(3), -axis, axis=0)[1:]
+    return Plane(origin, -right if clip.invert else right, up)
+
+
+def caps(assembly: Assembly, frame: Frame, plane: Plane, leaves: Bools, stage: Floats) -> list[Loose]:
+    matrix = np.linalg.inv(plane.from_world)
+    matrix[:3, 3] -= _CAP_INSET * np.linalg.norm(stage[1] - stage[0]) * matrix[:3, 2]
+    cuts = cut_frame(assembly, frame, plane, leaves)
+    return [Loose(leaf, _cap(cut), matrix) for leaf, cut in cuts.items() if cut.loops and not cut.in_front]
+
+
+def _cap(cut: Cut) -> Shape:
+    points = np.pad(np.vstack(cut.loops), ((0, 0), (0, 1))).astype(np.float32)
+    loops = np.split(np.arange(len(points)), np.cumsum([len(loop) for loop in cut.loops[:-1]], dtype=int))
+    edges = np.vstack([np.column_stack([loop, np.roll(loop, -1)]) for loop in loops])
+    triangles = _filled(points, edges)
+    normals = np.tile(np.array([0, 0, 1], np.float32), (len(points), 1))
+    mesh = Mesh(points, normals, triangles, np.array([0, len(triangles)]), np.array([cut.slot]), edges=edges)
+    return Shape(mesh, points, normals)
+
+
+def _filled(points: Floats, edges: Ints) -> Ints:
+    # Imported here because most pictures have no cut, and the module is slow to load.
+    from vtkmodules.vtkCommonDataModel import vtkCellArray
+    from vtkmodules.vtkFiltersGeneral import vtkContourTriangulator
+
+    triangles = vtkCellArray()
+    vtkContourTriangulator.TriangulateContours(polydata(points, edges), 0, len(edges), triangles, (0, 0, 1))
+    return vtk_to_numpy(triangles.GetConnectivityArray()).reshape(-1, 3).copy()

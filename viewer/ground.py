@@ -1,0 +1,125 @@
+"""What a model stands on: a floor that takes its shadow, a grid, and the axes of its origin."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkPolyData
+
+from ..core.appearance import is_dark, parse_color
+from ..core.geometry import Floats
+from .backend import View
+from .display import Display
+from .paint import Paint
+from .part_table import ROWS_A_LINE, PartTable
+from .polydata import polydata
+from .shaded import ShadedActor, Uniforms, uniforms
+from .studio import Light
+
+AXIS_COLORS = ("#E5534B", "#3FA34D", "#3D8BFF")
+_REACH = 4.0  # of the ground, in radii of the stage
+_AXIS_REACH = 1.3
+_SHADOW_POINTS = 150  # a side; the floor's shadow is worked out at its vertices
+
+
+def has_ground(display: Display) -> bool:
+    return display.floor.enabled or display.grid.enabled or display.axes.enabled
+
+
+def ground_box(display: Display, stage: Floats) -> Floats:
+    """The box that the camera must not clip."""
+    *centre, radius = _footing(display, stage)
+    return np.array([centre]) + _REACH * radius * np.array([[-1, -1, -0.5], [1, 1, 0.5]])
+
+
+def is_mirror(view: View) -> bool:
+    return _shows_floor(view) and view.display.floor.finish == "glossy" and view.has_backdrop
+
+
+class Ground:
+    def __init__(self, centre: Floats) -> None:
+        self._centre = centre
+        self._plane, self._axes = ShadedActor("ground", centre), ShadedActor("line", centre)
+        self.actors = (self._plane, self._axes)
+
+    def uniforms(self, view: View) -> Uniforms:
+        display = view.display
+        if not has_ground(display):
+            return {}
+        *centre, radius = _footing(display, view.stage)
+        ink = "#C5CCD6" if is_dark(display.backdrop) else "#4A5868"
+        step_mm = _round_length(radius / (4 * display.grid.density))
+        floor_color = parse_color(display.floor.color or display.backdrop)
+        if display.floor.color is None and is_dark(display.backdrop):  # or no shadow would show on it
+            floor_color = np.add(floor_color, 0.2)
+        return uniforms(
+            footing=[*(centre - self._centre), radius],
+            floorColor=[*floor_color, display.floor.opacity if view.has_backdrop or display.floor.color else 0],
+            gridColor=[*parse_color(display.grid.color or ink), display.grid.opacity],
+            gridStep=[*np.fmod(self._centre[:2], 5 * step_mm), step_mm],
+        )
+
+    def prepare(self, view: View, light: Light, values: Uniforms) -> None:
+        display = view.display
+        switches = {"FLOOR": _shows_floor(view), "GRID": display.grid.enabled}
+        if any(switches.values()):
+            is_shadowed = switches["FLOOR"] and display.lighting.enabled
+            data = self._fine_plane if is_shadowed and not view.hurried else self._coarse_plane
+            defines = [f"REACH {_REACH}", *filter(switches.get, switches), *(light.defines if is_shadowed else ())]
+            self._plane.show(data, defines, light.textures if is_shadowed else {})
+            self._plane.set_uniforms(values)
+        else:
+            self._plane.hide()
+        if display.axes.enabled:
+            self._show_axes(view, values)
+        else:
+            self._axes.hide()
+
+    def _show_axes(self, view: View, values: Uniforms) -> None:
+        axes, (data, table) = view.display.axes, self._axis_lines
+        length = _AXIS_REACH * _footing(view.display, view.stage)[3]
+        inks = np.array([[*parse_color(axes.color or color), axes.opacity] for color in AXIS_COLORS])
+        table.pose(np.tile(np.diag([length, length, length, 1]), (3, 1, 1)))
+        table.paint(Paint(inks, inks, inks))
+        self._axes.show(data, [f"ROWS_A_LINE {ROWS_A_LINE}"], {"parts": table.texture})
+        self._axes.set_uniforms(values | uniforms(lineWidth=1.5 * view.line_width_px))
+
+    @cached_property
+    def _axis_lines(self) -> tuple[vtkPolyData, PartTable]:
+        ends = np.stack([np.zeros((3, 3)), np.eye(3)], axis=1).reshape(6, 3)
+        return polydata(ends, np.arange(6).reshape(3, 2), partRow=np.arange(6) // 2), PartTable(3, self._centre)
+
+    @cached_property
+    def _fine_plane(self) -> vtkPolyData:
+        return _plane(_SHADOW_POINTS)
+
+    @cached_property
+    def _coarse_plane(self) -> vtkPolyData:
+        return _plane(_SHADOW_POINTS // 3)
+
+
+def _shows_floor(view: View) -> bool:
+    camera, level = view.camera, _footing(view.display, view.stage)[2] if view.display.floor.enabled else None
+    return level is not None and bool(camera.eye[2] > level if camera.spread else camera.axes[2, 2] > 0)
+
+
+def _footing(display: Display, stage: Floats) -> tuple[float, float, float, float]:
+    """Return the ground's centre and the stage's radius. It lies a hair low, so that no face fights with it."""
+    radius = max(float(np.linalg.norm(stage[1] - stage[0])) / 2, 1e-6)
+    level = 0 if display.floor.enabled and display.floor.placement == "origin" else stage[0, 2]
+    x, y, _ = stage.mean(axis=0).tolist()
+    return x, y, float(level - 1e-3 * radius), radius
+
+
+def _round_length(length_mm: float) -> float:
+    decade = 10.0 ** math.floor(math.log10(length_mm))
+    return min((decade * factor for factor in (1, 2, 5, 10)), key=lambda step: abs(math.log(step / length_mm)))
+
+
+def _plane(points_a_side: int) -> vtkPolyData:
+    """A square of ± `_REACH`, whose vertices crowd in the middle, where the shadow is."""
+    even = np.linspace(-1, 1, points_a_side)
+    x, y = np.meshgrid(*[1.15 * even + (_REACH - 1.15) * even**9] * 2)
+    corners = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
+    cells = corners + np.array([0, 1, points_a_side + 1, 0, points_a_side + 1, points_a_side])
+    return polydata(np.column_stack([x.ravel(), y.ravel(), np.zeros(x.size)]), cells.reshape(-1, 3))

@@ -1,0 +1,128 @@
+"""The two kinds of merged geometry: rigid parts, uploaded once, and loose shapes, whose vertices change."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkPolyData
+
+from ..core.appearance import Appearance
+from ..core.assembly import Assembly
+from ..core.geometry import Floats, groups, ranges
+from ..core.shape import Shape
+from . import batches
+from .backend import Loose
+from .paint import Paint
+from .part_table import PartTable
+from .polydata import float_array, polydata
+
+Piece = Literal["surfaces", "edges", "outlines", "curves"]
+
+_MOST_TRIANGLES_OUTLINED = 2_000_000  # in larger models, outlines cost more than they show
+_PIECES = {
+    "surfaces": batches.surfaces_of,
+    "edges": batches.edges_of,
+    "outlines": batches.outlines_of,
+    "curves": batches.curves_of,
+}
+
+
+class RigidSource:
+    defines = ()
+
+    def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats) -> None:
+        row_count = len(appearance.leaf_of_row)
+        self.table = PartTable(row_count, centre)
+        self._leaf_of_row = slice(None) if row_count == len(assembly.mesh_of) else appearance.leaf_of_row
+        mirrored = np.linalg.det(assembly.placements) < 0
+        self._instances = [
+            batches.Instances(assembly.meshes[index], appearance.first_row[leaves], mirrored[leaves])
+            for index, leaves in groups(assembly.mesh_of)
+        ]
+        self._data: dict[Piece, vtkPolyData | None] = {}
+        if assembly.triangle_count > _MOST_TRIANGLES_OUTLINED:
+            self._data["outlines"] = None
+
+    def pose(self, matrices: Floats) -> None:
+        self.table.pose(matrices[self._leaf_of_row])
+
+    def data(self, piece: Piece) -> vtkPolyData | None:
+        """Each piece is merged when it is first shown."""
+        if piece not in self._data:
+            batch = batches.merge(self._instances, _PIECES[piece])
+            self._data[piece] = batch and polydata(
+                batch.positions, batch.cells, partRow=batch.rows, partNormal=batch.normals
+            )
+        return self._data[piece]
+
+
+class LooseSource:
+    """While the same shapes only bend, a frame copies their vertices and nothing else."""
+
+    def __init__(self, appearance: Appearance, centre: Floats) -> None:
+        self._appearance, self._centre = appearance, centre
+        self._paint: Paint | None = None
+        self._lay_out(())
+
+    def pose(self, loose: Sequence[Loose]) -> None:
+        if [_identity(one) for one in loose] != [_identity(one) for one in self._loose]:
+            self._lay_out(loose)
+        if loose:
+            np.concatenate([one.shape.positions for one in loose], out=self._positions)
+            np.concatenate([one.shape.normals for one in loose], out=self._normals)
+            self._vertices.GetPoints().GetData().Modified()
+            self._vertices.GetPointData().GetArray("partNormal").Modified()
+            self.table.pose(np.repeat([one.matrix for one in loose], self._row_counts, axis=0))
+
+    def paint(self, paint: Paint) -> None:
+        self._paint = paint
+        self.table.paint(paint, self._rows)
+
+    def data(self, piece: Piece) -> vtkPolyData | None:
+        piece = "surfaces" if piece == "outlines" else piece  # the shader finds them in the triangles
+        if self._loose and piece not in self._data:
+            name = "triangles" if piece == "surfaces" else piece
+            firsts = self._first_vertices
+            cells = np.concatenate([getattr(one.shape.rest, name) + firsts[i] for i, one in enumerate(self._loose)])
+            self._data[piece] = data = polydata(self._positions, cells) if len(cells) else None
+            if data is not None:
+                data.SetPoints(self._vertices.GetPoints())
+                data.GetPointData().ShallowCopy(self._vertices.GetPointData())
+        return self._data.get(piece)
+
+    def _lay_out(self, loose: Sequence[Loose]) -> None:
+        self._loose = loose
+        self._data: dict[Piece, vtkPolyData | None] = {}
+        leaves, first_row = np.array([one.leaf for one in loose], int), self._appearance.first_row
+        self._row_counts = first_row[leaves + 1] - first_row[leaves]
+        self._rows = ranges(first_row[leaves], self._row_counts)
+        self.table = PartTable(len(self._rows), self._centre)
+        if self._paint:
+            self.paint(self._paint)
+        is_braided = any(one.shape.braid for one in loose)
+        self.defines = ("LOOSE", "BRAID") if is_braided else ("LOOSE",)
+        if not loose:
+            return
+        shapes = [one.shape for one in loose]
+        self._first_vertices = np.cumsum([0, *(len(shape.positions) for shape in shapes)])
+        self._positions, self._normals = np.zeros((2, self._first_vertices[-1], 3), np.float32)
+        own_rows = np.cumsum(self._row_counts) - self._row_counts
+        rows = np.concatenate([row + shape.rest.vertex_slots for row, shape in zip(own_rows, shapes, strict=True)])
+        self._vertices = polydata(self._positions, np.zeros((0, 3), int), partRow=rows, partNormal=self._normals)
+        if is_braided:
+            columns = np.concatenate([_braid_columns(shape) for shape in shapes])
+            self._vertices.GetPointData().AddArray(float_array(columns[:, :3], "braidPlace"))
+            self._vertices.GetPointData().AddArray(float_array(columns[:, 3:], "braidKind"))
+
+
+def _identity(loose: Loose) -> tuple:
+    braid = loose.shape.braid
+    return loose.leaf, loose.shape.rest, braid and (braid.pitch_mm, braid.depth_mm, braid.strands)
+
+
+def _braid_columns(shape: Shape) -> Floats:
+    """Return (v, 5): turns along the tube, u, v, strands and depth. No strands is no braid."""
+    columns = np.zeros((len(shape.positions), 5))
+    if braid := shape.braid:
+        columns[:, :3], columns[:, 3:] = braid.coordinates / (braid.pitch_mm, 1, 1), (braid.strands, braid.depth_mm)
+    return columns
