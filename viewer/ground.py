@@ -9,6 +9,7 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 from ..core.appearance import is_dark, parse_color
 from ..core.geometry import Floats
 from .backend import View
+from .depth_maps import DepthMaps
 from .display import Display
 from .paint import Paint
 from .part_table import ROWS_A_LINE, PartTable
@@ -19,7 +20,8 @@ from .studio import Light
 AXIS_COLORS = ("#E5534B", "#3FA34D", "#3D8BFF")
 _REACH = 4.0  # of the ground, in radii of the stage
 _AXIS_REACH = 1.3
-_SHADOW_POINTS = 150  # a side; the floor's shadow is worked out at its vertices
+_SHADOW_SIDE_PX = 320
+_VERTICES_A_SIDE = 161  # the shadow is smoothed at the floor's vertices
 
 
 def has_ground(display: Display) -> bool:
@@ -41,6 +43,8 @@ class Ground:
         self._centre = centre
         self._plane, self._axes = ShadedActor("ground", centre), ShadedActor("line", centre)
         self.actors = (self._plane, self._axes)
+        self._shader = ShadedActor("floor_shadow", centre)
+        self.shadow = DepthMaps([self._shader], _SHADOW_SIDE_PX)
 
     def uniforms(self, view: View) -> Uniforms:
         display = view.display
@@ -62,14 +66,18 @@ class Ground:
     def prepare(self, view: View, light: Light, values: Uniforms) -> None:
         display = view.display
         switches = {"FLOOR": _shows_floor(view), "GRID": display.grid.enabled}
-        if any(switches.values()):
-            is_shadowed = switches["FLOOR"] and display.lighting.enabled
-            data = self._fine_plane if is_shadowed and not view.hurried else self._coarse_plane
-            defines = [f"REACH {_REACH}", *filter(switches.get, switches), *(light.defines if is_shadowed else ())]
-            self._plane.show(data, defines, light.textures if is_shadowed else {})
-            self._plane.set_uniforms(values)
+        defines = [f"REACH {_REACH}", *filter(switches.get, switches)]
+        self.shadow.wanted = []
+        if switches["FLOOR"] and display.lighting.enabled:
+            self._shader.show(self._square, defines + light.defines, light.textures)
+            self.shadow.wanted = [light.uniforms | {"footing": values["footing"], "maps": [len(light.textures)]}]
+            self._plane.show(self._fine_square, [*defines, "STUDIO"], {"floorMap": self.shadow.texture})
+        elif any(switches.values()):
+            self._plane.show(self._square, defines, {})
         else:
             self._plane.hide()
+        if self._plane.is_shown:
+            self._plane.set_uniforms(values)
         if display.axes.enabled:
             self._show_axes(view, values)
         else:
@@ -90,12 +98,12 @@ class Ground:
         return polydata(ends, np.arange(6).reshape(3, 2), partRow=np.arange(6) // 2), PartTable(3, self._centre)
 
     @cached_property
-    def _fine_plane(self) -> vtkPolyData:
-        return _plane(_SHADOW_POINTS)
+    def _square(self) -> vtkPolyData:
+        return _square(2)
 
     @cached_property
-    def _coarse_plane(self) -> vtkPolyData:
-        return _plane(_SHADOW_POINTS // 3)
+    def _fine_square(self) -> vtkPolyData:
+        return _square(_VERTICES_A_SIDE)
 
 
 def _shows_floor(view: View) -> bool:
@@ -116,10 +124,8 @@ def _round_length(length_mm: float) -> float:
     return min((decade * factor for factor in (1, 2, 5, 10)), key=lambda step: abs(math.log(step / length_mm)))
 
 
-def _plane(points_a_side: int) -> vtkPolyData:
-    """A square of ± `_REACH`, whose vertices crowd in the middle, where the shadow is."""
-    even = np.linspace(-1, 1, points_a_side)
-    x, y = np.meshgrid(*[1.15 * even + (_REACH - 1.15) * even**9] * 2)
+def _square(points_a_side: int) -> vtkPolyData:
+    x, y = np.meshgrid(*[np.linspace(-1, 1, points_a_side)] * 2)
     corners = np.arange(x.size).reshape(x.shape)[:-1, :-1].reshape(-1, 1)
     cells = corners + np.array([0, 1, points_a_side + 1, 0, points_a_side + 1, points_a_side])
     return polydata(np.column_stack([x.ravel(), y.ravel(), np.zeros(x.size)]), cells.reshape(-1, 3))

@@ -57,12 +57,14 @@ class MergedParts:
         )
         self._layers = under + over
         casters = [layer.shaded for layer in under if layer.role == "CASTER"]
-        self._studio = Studio(renderer, casters, centre, assembly.triangle_count)
+        self._studio = Studio(casters, centre, assembly.triangle_count)
         self._ground = Ground(centre)
         self._drawn = [layer.shaded for layer in under if layer.role != "CASTER"]
         self._drawn += [*self._ground.actors, *(layer.shaded for layer in over)]
         for shaded in self._drawn:
             renderer.AddActor(shaded.actor)
+        self._maps = maps = (*self._studio.maps, self._ground.shadow)
+        self._observer = renderer.AddObserver("StartEvent", lambda caller, _: [one.draw(caller) for one in maps])
 
     @property
     def refused(self) -> bool:
@@ -71,12 +73,12 @@ class MergedParts:
     def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
         self._rigid.pose(matrices)
         self._loose.pose(loose)
-        self._studio.forget_shadows()
+        self._forget_shadows()
 
     def paint(self, paint: Paint) -> None:
         self._rigid.table.paint(paint)
         self._loose.paint(paint)
-        self._studio.forget_shadows()
+        self._forget_shadows()
 
     def prepare(self, view: View) -> None:
         display = view.display
@@ -105,9 +107,15 @@ class MergedParts:
         self._ground.prepare(view, light, values)
 
     def remove(self) -> None:
-        self._studio.remove()
+        self._renderer.RemoveObserver(self._observer)
+        for maps in self._maps:
+            maps.release(self._renderer)
         for shaded in self._drawn:
             self._renderer.RemoveActor(shaded.actor)
+
+    def _forget_shadows(self) -> None:
+        for maps in self._maps:
+            maps.forget()
 
     def _uniforms(self, view: View) -> Uniforms:
         camera, backdrop = view.camera, np.array(parse_color(view.display.backdrop))

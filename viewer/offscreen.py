@@ -39,6 +39,8 @@ class Canvas:
         return vtk_to_numpy(pixels).reshape(height, width, 4)[::-1]
 
     def close(self) -> None:
+        self._window.MakeCurrent()
+        self.scene.remove()
         self._window.Finalize()
 
     def __enter__(self) -> Self:

@@ -32,6 +32,10 @@ _LINE_WIDTH_PX = 1.15
 _GRADIENTS = {"light": ("#F4F6F8", "#D9DEE4"), "dark": ("#3A3F46", "#1E2024")}
 
 
+def needs_stage(display: Display) -> bool:
+    return has_ground(display) or display.clip.enabled
+
+
 class _Posed:
     """A frame as it is drawn, which is exploded if the display says so."""
 
@@ -101,8 +105,7 @@ class Scene:
     def prepare(self, size_px: tuple[int, int]) -> None:
         assert self._parts
         display, box = self.display, self.box
-        needs_stage = has_ground(display) or display.clip.enabled
-        stage = box if not needs_stage else self.exact_box if self.stage is None else self.stage
+        stage = box if not needs_stage(display) else self.exact_box if self.stage is None else self.stage
         cut = self._upload_pose(stage)
         opacity = self.frame.opacity * self.shown
         last = self._painted

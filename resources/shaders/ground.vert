@@ -1,26 +1,24 @@
 //VTK::System::Dec
 //VTK::CustomUniforms::Dec
 uniform mat4 MCDCMatrix;
-in vec4 vertexMC;  // in radii of the stage
+uniform sampler2D floorMap;
+in vec4 vertexMC;
 out vec2 spot;
 out float shadow;
-#ifdef STUDIO
-#include shadow.glsl
-#endif
+#include footing.glsl
 
 void main() {
-  vec3 position = footing.xyz + footing.w * vertexMC.xyz;
-  spot = vertexMC.xy;
+  spot = spotAt(vertexMC.xy);
   shadow = 0.0;
 #ifdef STUDIO
-  const vec3 UP = vec3(0.0, 0.0, 1.0);
-  float room = roomReach(position, UP, 36, 0.0);
-#ifndef ROOM_MAPS
-  room = 1.0;
+  ivec2 size = textureSize(floorMap, 0);
+  vec2 at = (0.5 + 0.5 * vertexMC.xy) * vec2(size), sum = vec2(0.0);
+  for (int tap = 0; tap < 100; tap++) {
+    ivec2 texel = ivec2(at - 4.5) + ivec2(tap % 10, tap / 10);
+    vec2 away = vec2(texel) + 0.5 - at;
+    sum += exp(-0.16 * dot(away, away)) * vec2(texelFetch(floorMap, clamp(texel, ivec2(0), size - 1), 0).r, 1.0);
+  }
+  shadow = max(0.99 - pow(0.05 + 0.95 * sum.x / sum.y, 0.55), 0.0);
 #endif
-  float key = 0.45 / (0.45 + 0.55 * fill);
-  shadow = 0.985 - pow(mix(room, keyReach(position, UP, 96, 0.0), 0.75 * key) * 0.94 + 0.06, 0.55);
-  shadow = max(shadow, 0.0);
-#endif
-  gl_Position = MCDCMatrix * vec4(position, 1.0);
+  gl_Position = MCDCMatrix * vec4(footing.xyz + footing.w * vec3(spot, 0.0), 1.0);
 }

@@ -1,6 +1,8 @@
 // How much light reaches a point, from the depth maps that viewer/studio.py draws. Lengths are in radii of `shadowBall`.
-// `twist`, from 0 to 1, turns the pattern of rays, so that neighbouring pixels try different ones.
 uniform sampler2D keyMap;
+
+// From 0 to 1: how far a pixel turns its pattern of rays, so that neighbours try different ones.
+float twistAt(vec2 pixel) { return fract(dot(pixel, vec2(0.7548777, 0.5698403))); }
 
 // Ray `index` of `count`, evenly spread over the unit disc.
 vec2 spread(int index, int count, float twist) {
@@ -49,7 +51,7 @@ float roomReach(vec3 position, vec3 normal, int rays, float twist) {
     // On a floor, low light would throw long, faint blotches.
     float weight = max(n.z - (rays > 0 ? 0.45 : 0.1), 0.0), sum = 0.0;
     for (int ray = 0; ray < rays && weight > 0.0; ray++) {
-      sum += escapes(roomMaps, tile, point, n, 0.45 * spread(ray, rays, 0.618 * float(map)));
+      sum += escapes(roomMaps, tile, point, n, 0.45 * spread(ray, rays, twist + 0.618 * float(map)));
     }
     aside = mat2(-0.7374, 0.6755, -0.6755, -0.7374) * aside;
     open += weight * (rays > 0 ? sum / float(rays) : float(gapAbove(roomMaps, tile, point, n, aside) <= 0.0));

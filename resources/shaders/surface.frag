@@ -20,7 +20,7 @@ vec3 lit(vec3 facing) {
 #ifdef REFLECTION
   eyeAt.z = 2.0 * footing.z - eyeAt.z;
 #elif defined(STUDIO)
-  float twist = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+  float twist = twistAt(gl_FragCoord.xy);
   reach = vec2(keyReach(position, facing, 6, twist), fill * mix(0.22, 1.15, roomReach(position, facing, 0, twist)));
 #endif
 #ifdef BRAID

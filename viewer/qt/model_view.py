@@ -14,7 +14,7 @@ from ...core.geometry import Bools, Floats
 from ..camera import STANDARD_VIEWS, Z_UP, Camera
 from ..display import Display
 from ..paint import Marks
-from ..scene import Scene
+from ..scene import Scene, needs_stage
 from .surface import Surface
 from .view_cube import ViewCube
 
@@ -64,6 +64,7 @@ class ModelView(QWidget):
 
     def show_display(self, display: Display) -> None:
         self.scene.display = display
+        self.scene.stage = self.scene.exact_box if needs_stage(display) else None  # the floor must not follow a clip
         self.scene.camera = replace(self.scene.camera, focal_length_mm=display.focal_length_mm)
         self._surface.redraw()
 
@@ -89,6 +90,8 @@ class ModelView(QWidget):
         """VTK must let go of its context while Qt still has it."""
         self._glide.stop()
         self._surface.shown_scene = None
+        self._surface.makeCurrent()
+        self.scene.remove()
         self._surface.close()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -24,7 +24,7 @@ class Surface(QtInteractor):
         self._at_rest.timeout.connect(self._redraw_finely)
 
     def redraw(self) -> None:
-        """Something changed. Without a GPU, multisampling waits until things have been still for a moment."""
+        """Something changed. Without a GPU, multisampling and soft light wait until things have been still for a moment."""
         if self._is_software is not False:
             self._at_rest.start()
         self._redraw_finely()
@@ -36,7 +36,8 @@ class Surface(QtInteractor):
     def paintGL(self) -> None:
         window, scene = self.render_window, self.shown_scene
         if window and scene:
-            window.SetMultiSamples(0 if self._at_rest.isActive() else _SAMPLES)
+            scene.hurried = self._at_rest.isActive()
+            window.SetMultiSamples(0 if scene.hurried else _SAMPLES)
             scene.pixel_ratio = self.devicePixelRatioF()
             scene.prepare(window.GetSize())
         super().paintGL()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.geometry import Floats
 from ..camera import STANDARD_VIEWS, Camera
+from ..ground import AXIS_COLORS
 
 _SIDE_PX = 132
 _HALF_PX = 27.0
@@ -14,7 +15,6 @@ _CENTRE_ZONE = 0.56  # of a face; the rest belongs to its edges and corners
 _FACES = {
     name: Camera(direction=direction, up=up).axes for name, (direction, up) in STANDARD_VIEWS.items() if name != "iso"
 }
-_AXES = (("X", "#E5534B"), ("Y", "#3FA34D"), ("Z", "#3D8BFF"))
 
 
 class ViewCube(QWidget):
@@ -107,10 +107,10 @@ class ViewCube(QWidget):
         font.setPixelSize(11)
         font.setBold(True)
         painter.setFont(font)
-        corner = np.full(3, -1.12)
-        for (letter, color), axis in zip(_AXES, np.eye(3), strict=True):
-            if abs(axis @ self._axes[2]) < 0.97:
+        for letter, color, axis in zip("XYZ", AXIS_COLORS, np.eye(3), strict=True):
+            across = np.linalg.norm(self._axes[:2] @ axis)
+            if across > 0.3:  # each reaches past the cube's outline, however it is turned
                 painter.setPen(QPen(QColor(color), 2, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLine(self.position_of(corner), self.position_of(corner + 2.45 * axis))
-                at = self.position_of(corner + 2.72 * axis)
+                painter.drawLine(self.position_of(0 * axis), self.position_of(1.9 * axis / across))
+                at = self.position_of(2.18 * axis / across)
                 painter.drawText(QRectF(at.x() - 8, at.y() - 8, 16, 16), Qt.AlignmentFlag.AlignCenter, letter)
