@@ -12,6 +12,7 @@ from ...base import files, limits
 from ...base.issues import Severity, UserError
 from ...core.document import Document
 from ...core.step import cache
+from ...core.step.source import text_encoding
 from ...sidecar import read_sidecar
 from ...sidecar.reading import script_path, sidecar_path
 from .request import Request
@@ -64,7 +65,7 @@ def _recipe(request: Request) -> str:
     files.check_readable(request.model, limits.MODEL_BYTES)
     content_hash = files.sha256_of(request.model)
     sidecar = read_sidecar(request.model, content_hash)
-    meshes = cache.entry_path(content_hash, request.tolerance).name
+    meshes = cache.entry_path(content_hash, request.tolerance, text_encoding()).name  # all that the reader depends on
     used: list[object] = [_VERSION, meshes, request.model.resolve(), request.bake, request.kinematics, request.hide]
     used += [request.format, sidecar.materials, sidecar.assignments, sidecar.issues]
     if request.kinematics is not None or request.bake:

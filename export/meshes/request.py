@@ -1,11 +1,13 @@
 """The arguments of a mesh export, checked as far as they can be without the model."""
 
+import math
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from numbers import Real
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -13,9 +15,9 @@ from ...base import files, typed_json
 from ...base.issues import Place, UserError
 from ...base.typed_json import NonNegative, Positive
 from ...base.wording import quote, suggest
-from ...core.document import PoseRequest
+from ...core.document import Document, PoseRequest
 from ...core.mesh import Tolerance
-from ...core.opening import STEP_SUFFIXES
+from ...core.opening import STEP_SUFFIXES, Model, model_path
 from ..common import JsonArgument, json_argument
 from ..span import DEFAULT_FPS, Fps
 
@@ -23,8 +25,7 @@ FORMATS = ("glb", "stl", "3mf")
 EXPORT_TOLERANCE = Tolerance(chord=0.0015, angle_rad=0.35)
 DEFAULT_DEFORM_TOLERANCE_MM = 1.0
 INVALID = "mesh.invalid"
-
-_Chord = Annotated[float, Meta(gt=0, le=0.05)]
+_LARGEST_CHORD = 0.05
 
 
 class Bake(Struct, frozen=True, rename="camel"):
@@ -37,6 +38,11 @@ class Bake(Struct, frozen=True, rename="camel"):
     drop: tuple[Literal["opacity", "visible"], ...] = ()
     deform: Literal["refuse", "morph", "rest"] = "refuse"
     deform_tolerance: Annotated[float, Meta(ge=0.01, le=10)] | None = None  # mm
+
+    def summary(self) -> dict[str, Any]:
+        """What a result says of the animation, with null for what only sampling it would tell."""
+        asked = {"clip": self.clip, "fps": self.fps, "samples": None, "seconds": self.seconds}
+        return asked | {"start": self.start, "channels": None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,16 +58,16 @@ class Request:
 
 def read_request(
     format: str,
-    model: Path,
+    model: Model,
     out: files.PathLike | None = None,
-    *,
     mesh_tolerance: float | None = None,
     mesh_angular_tolerance: float | None = None,
-    animation: JsonArgument = None,
     kinematics: JsonArgument = None,
-    hide: str | Iterable[str] | None = None,
+    hide: str | Sequence[str] | None = None,
+    animation: JsonArgument = None,
 ) -> Request:
     _check_format(format)
+    model = model.path if isinstance(model, Document) else model_path(model)
     if model.suffix.lower() not in STEP_SUFFIXES and model.is_file():
         raise UserError("file.kind", f"{model.name} is not a STEP file.", "Export meshes from the STEP file itself.")
     bake = _read_bake(animation)
@@ -69,21 +75,14 @@ def read_request(
         raise UserError(INVALID, f"{format.upper()} files hold no animation.", "Export a GLB.")
     if bake and out is None:
         raise UserError(INVALID, "An animated GLB needs a name of its own.", "Give OUT, such as run.glb.")
-    chord = EXPORT_TOLERANCE.chord if mesh_tolerance is None else mesh_tolerance
-    angle = EXPORT_TOLERANCE.angle_rad if mesh_angular_tolerance is None else mesh_angular_tolerance
-    tolerance = Tolerance(
-        _number(chord, _Chord, "--mesh-tolerance", "a fraction of each part's diagonal (not mm), above 0, up to 0.05"),
-        _number(angle, Positive, "--mesh-angular-tolerance", "an angle in radians, above 0"),
-    )
-    hidden = [hide] if isinstance(hide, str) else list(hide) if isinstance(hide, Iterable) else hide or []
     return Request(
         format,
         model,
         _output_path(format, model, out),
-        tolerance,
+        _read_tolerance(mesh_tolerance, mesh_angular_tolerance),
         bake,
         json_argument(kinematics, "--kinematics"),
-        typed_json.convert(hidden, tuple[str, ...], INVALID, Place("--hide")),
+        typed_json.convert([hide] if isinstance(hide, str) else hide or (), tuple[str, ...], INVALID, Place("--hide")),
     )
 
 
@@ -95,11 +94,19 @@ def _check_format(format: str) -> None:
         raise UserError("mesh.no_lib3mf", "3MF files are written by the package lib3mf, which is missing.", remedy)
 
 
-def _number(value: object, kind: object, flag: str, wanted: str) -> float:
-    try:
-        return typed_json.convert(value, kind, INVALID, Place(flag))  # pyright: ignore[reportArgumentType]
-    except UserError:
-        raise UserError(INVALID, f"{flag} cannot be {quote(value)}.", f"Give {wanted}.") from None
+def _read_tolerance(chord: float | None, angle_rad: float | None) -> Tolerance:
+    chord = EXPORT_TOLERANCE.chord if chord is None else chord
+    angle_rad = EXPORT_TOLERANCE.angle_rad if angle_rad is None else angle_rad
+    if not (_is_positive(chord) and chord <= _LARGEST_CHORD):
+        remedy = f"Give a fraction of each part's diagonal (not mm), above 0 and at most {_LARGEST_CHORD}."
+        raise UserError(INVALID, f"--mesh-tolerance cannot be {quote(chord)}.", remedy)
+    if not _is_positive(angle_rad):
+        raise UserError(INVALID, f"--mesh-angular-tolerance cannot be {quote(angle_rad)}.", "Give radians, above 0.")
+    return Tolerance(float(chord), float(angle_rad))
+
+
+def _is_positive(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value) and float(value) > 0
 
 
 def _read_bake(animation: JsonArgument) -> Bake | None:
@@ -119,6 +126,7 @@ def _output_path(format: str, model: Path, out: files.PathLike | None) -> Path:
         raise UserError(INVALID, f"{path} is a folder.", f"Name a file that ends in .{format}.")
     if path.suffix.lower() != f".{format}":
         raise UserError(INVALID, f"{quote(path.name)} does not end in .{format}.", f"Name it {path.stem}.{format}.")
+    path = Path(os.path.realpath(path.parent), path.name)
     folder = next((parent for parent in path.parents if os.access(parent, os.F_OK)), path.parent)
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         message = f"Cannot write {path}: {folder} is not a folder that can be written to."

@@ -16,8 +16,9 @@ from ...base.wording import listing
 from ...core.appearance import color_text
 from ...core.geometry import Ints
 from .colors import export_colors
-from .solids import Solid, placed_solids
+from .solids import placed_solids
 from .subject import Subject
+from .welding import Solid
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -42,8 +43,7 @@ def _model(lib3mf: Any, subject: Subject, progress: Progress) -> Any:
     by_color: dict[int, list[tuple[str, Solid, Ints]]] = defaultdict(list)
     for leaf, solid in placed_solids(subject, progress):
         colors = color_of_row.ravel()[document.appearance.first_row[leaf] + solid.slots]
-        if len(colors):
-            by_color[int(np.bincount(colors).argmax())].append((document.leaves[leaf].name, solid, colors))
+        by_color[int(np.bincount(colors).argmax())].append((document.leaves[leaf].name, solid, colors))
 
     wrapper = lib3mf.get_wrapper()
     model = wrapper.CreateModel()

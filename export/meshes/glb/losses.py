@@ -1,6 +1,6 @@
 """The effects of a clip that glTF cannot animate. Each is refused by name, or given up on request with a warning."""
 
-from ....base.issues import Place, UserError
+from ....base.issues import UserError
 from ....base.wording import quote
 from ....core.geometry import Bools
 from ..request import Bake
@@ -28,7 +28,6 @@ def refuse_losses(subject: Subject, bake: Bake, recording: Recording) -> None:
             "glb.effect" if refused else "glb.deform",
             f"The clip {quote(bake.clip)} {', and '.join(causes)}.",
             f"In --animation, add {', and '.join(keys)}. A video shows every effect.",
-            Place(clip=bake.clip),
         )
 
 

@@ -59,8 +59,8 @@ def _write_animated(subject: Subject, bake: Bake, span: Span, path: Path, progre
         subject.warnings.append(f"Nothing moves in this span of the clip {quote(bake.clip)}, so the file is static.")
     motion = Motion(bake.clip, recording.times_s[recording.keys], pivots, morphs)
     build_scene(document, recording.first, kept, motion, progress).write(path, progress)
-    summary = {"clip": bake.clip, "fps": span.fps, "samples": span.frame_count, "seconds": span.seconds}
-    return summary | {"start": span.start_s, "channels": len(moving)} | ({"deform": deform} if deform else {})
+    sampled = {"samples": span.frame_count, "seconds": span.seconds, "channels": len(moving)}
+    return bake.summary() | sampled | ({"deform": deform} if deform else {})
 
 
 def _centres(assembly: Assembly, recording: Recording) -> Floats:
