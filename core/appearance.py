@@ -1,5 +1,6 @@
 """The colour and finish of every surface: a sidecar's `baseColor`, else the face's colour, else the part's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from .geometry import Floats, Ints, ranges
 
 DEFAULT_COLOR = "#B4BAC2"
 PLAIN = Material("default")
+
+SlotMaterials = Sequence[Sequence[Material | None]]  # for each leaf, one for each of its colour slots
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +32,40 @@ class Appearance:
 
 def resolve_appearance(assembly: Assembly, sidecar: Sidecar) -> tuple[Appearance, list[Issue]]:
     material_ids, issues = _assigned(assembly, sidecar)
-    materials = tuple(PLAIN if key is None else sidecar.materials[key] for key in material_ids)
+    materials = [PLAIN if key is None else sidecar.materials[key] for key in material_ids]
+    of_rows = [
+        material for material, slots in zip(materials, _slot_counts(assembly), strict=True) for _ in range(slots)
+    ]
+    return _appearance(assembly, of_rows, material_ids), issues
 
+
+def own_appearance(assembly: Assembly, materials: SlotMaterials | None) -> Appearance:
+    """For a file that takes no sidecar, and may have materials of its own."""
+    materials = materials or [(None,) * slots for slots in _slot_counts(assembly)]
+    of_rows = [material or PLAIN for of_leaf in materials for material in of_leaf]
+    return _appearance(assembly, of_rows, [own.name if own else None for own, *_ in materials])
+
+
+def _slot_counts(assembly: Assembly) -> Ints:
+    return np.array([1 + len(mesh.palette) for mesh in assembly.meshes])[assembly.mesh_of]
+
+
+def _appearance(assembly: Assembly, of_rows: Sequence[Material], material_ids: Sequence[str | None]) -> Appearance:
     palettes = [np.vstack([np.zeros((1, 4)), mesh.palette]) for mesh in assembly.meshes]
-    sizes = np.array([len(palette) for palette in palettes])
-    counts = sizes[assembly.mesh_of]
+    sizes, counts = np.array([len(palette) for palette in palettes]), _slot_counts(assembly)
     first_row = np.concatenate([[0], np.cumsum(counts)])
     leaf_of_row = np.repeat(np.arange(len(counts)), counts)
     colors = np.vstack(palettes)[ranges((np.cumsum(sizes) - sizes)[assembly.mesh_of], counts)]
     colors[first_row[:-1]] = np.where(np.isnan(assembly.colors), [*parse_color(DEFAULT_COLOR), 1], assembly.colors)
 
-    distinct = {material: index for index, material in enumerate(dict.fromkeys(materials))}
-    material_of_row = np.array([distinct[material] for material in materials])[leaf_of_row]
+    distinct = {material: index for index, material in enumerate(dict.fromkeys(of_rows))}
+    material_of_row = np.array([distinct[material] for material in of_rows])
     paint = np.array([parse_color(m.base_color) if m.base_color else [np.nan] * 3 for m in distinct])[material_of_row]
     colors[:, :3] = np.where(np.isnan(paint), colors[:, :3], paint)
     colors[:, 3] *= np.array([m.opacity for m in distinct])[material_of_row]
     finishes = np.array([(m.roughness, m.metalness, m.clearcoat, m.clearcoat_roughness) for m in distinct])
-    return Appearance(first_row, leaf_of_row, colors, finishes[material_of_row], tuple(material_ids), materials), issues
+    materials = tuple(of_rows[row] for row in first_row[:-1].tolist())
+    return Appearance(first_row, leaf_of_row, colors, finishes[material_of_row], tuple(material_ids), materials)
 
 
 def _assigned(assembly: Assembly, sidecar: Sidecar) -> tuple[list[str | None], list[Issue]]:

@@ -1,25 +1,32 @@
 """Opens a model with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from ..base import files, limits
-from ..base.issues import Severity, UserError
+from ..base.issues import Issue, Severity, UserError
 from ..base.progress import Progress
 from ..sidecar import read_sidecar
 from ..sidecar.findings import Findings
-from .appearance import resolve_appearance
+from .appearance import own_appearance, resolve_appearance
 from .assembly import Assembly
 from .clips.script import Script
 from .document import Document
+from .gltf.loading import load_glb
 from .kinematics.linking import link_kinematics
+from .kinematics.tree import Kinematics
 from .mesh import DEFAULT_TOLERANCE, Tolerance
+from .meshfiles.imported import Imported
+from .meshfiles.stl import load_stl
+from .meshfiles.threemf import load_3mf
 from .references import References
 from .step.loading import load_step
 
 STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
-MODEL_SUFFIXES = STEP_SUFFIXES
+_MESH_READERS = {".glb": load_glb, ".stl": load_stl, ".3mf": load_3mf}
+MODEL_SUFFIXES = (*STEP_SUFFIXES, *_MESH_READERS)
 
 Model = Document | files.PathLike
 
@@ -27,12 +34,17 @@ Model = Document | files.PathLike
 def open_document(
     path: files.PathLike, *, tolerance: Tolerance = DEFAULT_TOLERANCE, progress: Progress | None = None
 ) -> Document:
-    """Open a STEP file and its sidecar. Raises `UserError` only if the model itself cannot be read."""
+    """Open a STEP file with its sidecar, or a GLB, STL or 3MF file, whose triangles `tolerance` does not change.
+
+    Raises `UserError` only if the model itself cannot be read.
+    """
     path = model_path(path)
     progress = progress or Progress()
     files.check_readable(path, limits.MODEL_BYTES)
     progress.report("Opening")
     content_hash = files.sha256_of(path)
+    if load := _MESH_READERS.get(path.suffix.lower()):
+        return _as_imported(path, content_hash, load, progress)
     return _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
 
 
@@ -71,9 +83,33 @@ def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: P
         progress.report("Checking clips")
         script = Script(sidecar.animation, assembly)
         clips, close = script.load(findings, progress), script.close
-    issues = [*assembly.issues, *sidecar.issues, *findings.issues, *appearance_issues]
-    issues.sort(key=lambda issue: list(Severity).index(issue.severity))
+    issues = _gravest_first([*assembly.issues, *sidecar.issues, *findings.issues, *appearance_issues])
     by_id = {clip.id: clip for clip in clips}
     return Document(
-        path, content_hash, assembly, references, appearance, kinematics, by_id, tuple(issues), findings.lost, close
+        path, content_hash, assembly, references, appearance, kinematics, by_id, issues, findings.lost, close
     )
+
+
+def _as_imported(
+    path: Path, content_hash: str, load: Callable[[Path, Progress], Imported], progress: Progress
+) -> Document:
+    try:
+        imported = load(path, progress)
+    except UserError as error:
+        raise UserError.of(replace(error.issue, place=replace(error.issue.place, file=path.name))) from None
+    assembly = imported.assembly
+    return Document(
+        path=path,
+        content_hash=content_hash,
+        assembly=assembly,
+        references=References(assembly),
+        appearance=own_appearance(assembly, imported.materials),
+        kinematics=Kinematics(len(assembly.leaves)),
+        clips={clip.id: clip for clip in imported.clips},
+        issues=_gravest_first(assembly.issues),
+        lost=imported.lost,
+    )
+
+
+def _gravest_first(issues: Iterable[Issue]) -> tuple[Issue, ...]:
+    return tuple(sorted(issues, key=lambda issue: list(Severity).index(issue.severity)))

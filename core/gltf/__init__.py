@@ -1,0 +1,5 @@
+"""Reads a GLB with numpy.
+
+`hierarchy` and `keyframes` are the file's own nodes and channels, in its metres with Y up, and `posing` evaluates
+them. The rest turns them into what a `Document` holds.
+"""
