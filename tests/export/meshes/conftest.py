@@ -16,7 +16,7 @@ from support.glb import Glb
 from support.models import clip_script, copy_of, sidecar_of
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def as_exported():
     """Open a model with the meshes that an export uses. Each is opened once."""
     documents = {}

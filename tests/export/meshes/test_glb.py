@@ -189,3 +189,14 @@ def test_the_validator_finds_a_spoilt_file(handmade, cube, glb_of):
     path.write_bytes(path.read_bytes().replace(b'"mesh":0', b'"mesh":7'))
 
     assert complaints(path) == ["out.glb: UNRESOLVED_REFERENCE at /nodes/1/mesh"]
+
+
+@pytest.mark.parametrize(("ci", "outcome"), [("true", pytest.fail.Exception), ("", pytest.skip.Exception)])
+def test_a_missing_validator_fails_in_ci_and_skips_elsewhere(ci, outcome, tmp_path, monkeypatch):
+    monkeypatch.setenv("CI", ci)
+    monkeypatch.setattr("support.glb_validator._FOLDER", tmp_path)
+
+    with pytest.raises((pytest.fail.Exception, pytest.skip.Exception)) as raised:
+        complaints(tmp_path / "a.glb")
+
+    assert raised.type is outcome
