@@ -15,6 +15,7 @@ from .spec import TubeFault, TubeSpec
 from .tube import Tube, carry
 
 # Over all the tubes of a frame. This work is done outside the clip worker, whose caps do not hold it.
+MOST_TUBES = 1000
 MOST_SEGMENTS = 10_000
 MOST_TRIANGLES = 3_000_000
 
@@ -31,9 +32,9 @@ class Bender:
         specs = {leaf: spec for leaf, spec in specs.items() if self._assembly.has_geometry[leaf]}
         if not specs:
             return {}
-        if sum(max(len(spec.rest.segments), len(spec.path.segments)) for spec in specs.values()) > MOST_SEGMENTS:
-            message = f"the paths of its tubes have more than the limit of {MOST_SEGMENTS:,} segments in one frame."
-            raise UserError("clip.tube", message, "Use fewer, longer segments.", place)
+        _check_limit(len(specs), MOST_TUBES, "tubes", "Call deformTube on the tubes alone, not on their group.", place)
+        segments = sum(max(len(spec.rest.segments), len(spec.path.segments)) for spec in specs.values())
+        _check_limit(segments, MOST_SEGMENTS, "segments of path", "Use fewer, longer segments.", place)
         try:
             paths = Paths([spec.path for spec in specs.values()], "path", [spec.twist_deg for spec in specs.values()])
         except TubeFault as fault:
@@ -61,9 +62,8 @@ class Bender:
                 except TubeFault as fault:
                     raise self._refusal(leaf, fault, place) from None
             tubes[leaf] = tube
-            if (triangles := triangles + _size(tube)) > MOST_TRIANGLES:
-                message = f"its tubes have more than the limit of {MOST_TRIANGLES:,} triangles in one frame."
-                raise UserError("clip.tube", message, "Raise maxSegmentLength, or bend fewer parts.", place)
+            triangles += _size(tube)
+            _check_limit(triangles, MOST_TRIANGLES, "triangles", "Raise maxSegmentLength, or bend fewer parts.", place)
         if any_new:
             kept = self._tubes | tubes
             self._tubes = kept if sum(map(_size, kept.values())) <= MOST_TRIANGLES else tubes
@@ -73,6 +73,11 @@ class Bender:
         part = self._assembly.leaves[leaf]
         message = f"deformTube() cannot bend {quote(part.name)}: {fault.cause}."
         return UserError("clip.tube", message, fault.remedy, replace(place, parts=(part.id,)))
+
+
+def _check_limit(amount: int, most: int, noun: str, remedy: str, place: Place) -> None:
+    if amount > most:
+        raise UserError("clip.tube", f"it bends more than the limit of {most:,} {noun} in one frame.", remedy, place)
 
 
 def _size(tube: Tube) -> int:

@@ -10,7 +10,7 @@ from .spec import TubeFault
 from .vectors import dot, norm
 
 _PAIRS_AT_ONCE = 40_000
-_MOST_PAIRS = 300_000_000  # a few seconds' work
+MOST_PAIRS = 300_000_000  # a few seconds' work
 _MOST_NEWTON_STEPS = 12
 _CLOSE_ENOUGH_MM = 1e-6
 
@@ -70,7 +70,7 @@ def _nearest_on_chords(path: Paths, points: Floats) -> tuple[Floats, Floats]:
             best = squares.argmin(axis=1)
             nearest[members], shares[members] = spans[best], along[np.arange(len(best)), best]
             pairs += squares.size
-        if pairs > _MOST_PAIRS:
+        if pairs > MOST_PAIRS:
             raise TubeFault("rest winds past the part too often to be measured", "Make rest the part's centreline.")
     return path.knots_mm[nearest] + shares * spans_mm[nearest], spans_mm[nearest]
 

@@ -23,7 +23,7 @@ class Segments:
         self.path_of = np.repeat(np.arange(len(paths)), counts)
         self.firsts = np.cumsum(counts) - counts
         numbers = np.concatenate([path.segments for path in paths]).T
-        self._refuse((np.abs(numbers) > LARGEST).any(axis=0), f"holds a number beyond {LARGEST:g}", "Check its values.")
+        self._refuse(np.abs(numbers).max(axis=0) > LARGEST, f"holds a number beyond {LARGEST:g}", "Check its values.")
         self.kinds = numbers[0]
         points = numbers[1:].reshape(4, 3, -1)
         self.starts = points[0]
@@ -75,8 +75,9 @@ class Segments:
         is_bezier = self.kinds == Kind.BEZIER
         first, second, third = np.diff(points, axis=0)
         a, b, c = 3 * first, 3 * (second - first), third - 2 * second + first
+        rounding = 1e-12 * np.abs(points).max(axis=(0, 1))
         self._refuse(
-            is_bezier & (_least_speeds(a, 2 * b, 3 * c) < TINY),
+            is_bezier & (_least_speeds(a, 2 * b, 3 * c) < TINY + rounding),
             "is a Bézier that comes to a stop or has a cusp",
             "Keep its first two points apart, and its last two, and do not let it double back.",
         )

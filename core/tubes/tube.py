@@ -47,7 +47,9 @@ class Tube:
 
         radius_mm = norm(offsets[:2]).max()
         width_mm = max(1e-3, min(_WIDEST_STATION_MM, spec.max_segment_mm / 4, radius_mm / 2))
-        _, firsts, self._counts = np.unique(np.round(s / width_mm), return_index=True, return_counts=True)
+        # What sticks out past an end has a station of its own, or its length would magnify the error.
+        places = np.round(s / width_mm) + (fractions == 1) - (fractions == 0)
+        _, firsts, self._counts = np.unique(places, return_index=True, return_counts=True)
         self.stations = (fractions[firsts] + fractions[firsts + self._counts - 1]) / 2  # fractions of the length
         self._past_station = (fractions - np.repeat(self.stations, self._counts)).astype(np.float32)
 
