@@ -1,6 +1,6 @@
 """Decodes what a script did to its targets in one frame, without a Python loop over parts."""
 
-import base64
+import binascii
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..geometry import Bools, Floats, identities
 from ..tubes.spec import SEGMENT_NUMBERS, PathSpec, TubeSpec
 from .targets import Targets
 
-_FARTHEST_MM = 1e15  # beyond this a float32 picture is meaningless, and products overflow
+_FARTHEST_MM = 1e15  # beyond this a float32 picture is meaningless
 
 
 class TooFar(Exception):
@@ -35,10 +35,9 @@ class Effects:
 
 
 def read_effects(targets: Targets, head: dict[str, Any], packed: str) -> Effects:
-    """`head` lists the calls, and `packed` holds the bits of their numbers, as resources/js/harness.js wrote them."""
+    """`head` lists the calls, and `packed` holds the bytes of their numbers, as resources/js/harness.js wrote them."""
     targets.extend(head["targets"])
-    is_base64 = head["encoding"] == "base64"
-    numbers = np.frombuffer(base64.b64decode(packed) if is_base64 else np.fromstring(packed, np.int32, sep=",").data)
+    numbers = _unpack(packed, head["encoding"])
     if not np.isfinite(numbers).all():
         raise TooFar
     rows, tube_numbers = np.split(numbers, [12 * len(head["moved"])])
@@ -52,6 +51,13 @@ def read_effects(targets: Targets, head: dict[str, Any], packed: str) -> Effects
     )
 
 
+def _unpack(packed: str, encoding: str) -> Floats:
+    if encoding == "base64":
+        return np.frombuffer(binascii.a2b_base64(packed))
+    # Percent-encoding is quoted-printable but for its sign, and only the latter has a decoder in C.
+    return np.frombuffer(binascii.a2b_qp(packed.replace("%", "=")))
+
+
 def _last_wins(targets: Targets, log: list[Any]) -> Floats | None:
     if not log:
         return None
@@ -61,11 +67,10 @@ def _last_wins(targets: Targets, log: list[Any]) -> Floats | None:
     return values
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _motion(targets: Targets, moved: list[int], rows: Floats) -> Floats | None:
     if not moved:
         return None
-    if np.abs(rows).max() >= _FARTHEST_MM:
-        raise TooFar
     leaves, calls = targets.spread(moved)
     matrices = identities(len(leaves))
     matrices[:, :3] = rows[calls]
@@ -74,6 +79,8 @@ def _motion(targets: Targets, moved: list[int], rows: Floats) -> Floats | None:
         earlier = np.flatnonzero(is_even[:-1] & repeats)
         matrices[earlier] = matrices[earlier + 1] @ matrices[earlier]
         leaves, matrices = leaves[is_even], matrices[is_even]
+    if not np.abs(matrices).max() < _FARTHEST_MM:
+        raise TooFar
     motion = identities(targets.leaf_count)
     motion[leaves] = matrices
     return motion

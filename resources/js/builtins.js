@@ -29,7 +29,8 @@
     });
     supply(prototype, "with", function (index, value) {
       const copy = this.slice();
-      const place = index < 0 ? index + copy.length : index;
+      const whole = Math.trunc(index) || 0;
+      const place = whole < 0 ? whole + copy.length : whole;
       if (!(place >= 0 && place < copy.length)) throw new RangeError("invalid array index");
       copy[place] = value;
       return copy;
@@ -41,6 +42,20 @@
     return copy;
   });
   supply(Object, "hasOwn", (object, key) => Object.prototype.hasOwnProperty.call(object, key));
+
+  supply(Map, "groupBy", (items, keyOf) => {
+    const groups = new Map();
+    Array.from(items).forEach((item, index) => {
+      const key = keyOf(item, index);
+      if (groups.has(key)) groups.get(key).push(item);
+      else groups.set(key, [item]);
+    });
+    return groups;
+  });
+  supply(Object, "groupBy", (items, keyOf) => {
+    const groups = Map.groupBy(items, (item, index) => String(keyOf(item, index)));
+    return Object.setPrototypeOf(Object.fromEntries(groups), null);
+  });
 
   const clone = (value, seen) => {
     if (typeof value === "function") throw new TypeError("a function cannot be cloned");

@@ -2,13 +2,16 @@
 // A target is a set of leaves. Calls on one target in a row share a matrix; Python spreads targets over leaves.
 (readTube, modelJson) => {
   "use strict";
+  const { Number, String, escape } = globalThis;
   const { sin, cos, hypot, min, max, PI } = Math;
   const { stringify, parse } = JSON;
   const ID = /^o[0-9.]+$/;
   const ROW = 12; // the top three rows of a matrix
+  const CHUNK = 8192; // arguments in one call
 
   // { labels: [[label, leaves]], names: [[name, leaf]], ids: [[id, first, count]], mostMoves }
   const model = parse(modelJson);
+  const { mostMoves } = model;
   const leavesByLabel = new Map(model.labels);
   const leafByName = new Map(model.names);
   const rangeById = new Map(model.ids.map(([id, first, length]) => [id, [first, length]]));
@@ -48,8 +51,8 @@
   }
 
   function count(handle) {
-    if ((moveCount += handle.size) > model.mostMoves) {
-      throw new RangeError(`more than ${model.mostMoves} changes to parts in one frame, which is the limit`);
+    if ((moveCount += handle.size) > mostMoves) {
+      throw new RangeError(`more than ${mostMoves} changes to parts in one frame, which is the limit`);
     }
   }
 
@@ -71,20 +74,23 @@
 
   class Handle {
     constructor(ranges) {
+      unsentTargets.push(ranges); // first, so that a stack overflow here cannot skip a number
       this.target = targetCount++;
       this.size = 0;
       for (let i = 1; i < ranges.length; i += 2) this.size += ranges[i];
-      unsentTargets.push(ranges);
       Object.freeze(this);
     }
 
     rotate(axis, degrees, origin) {
+      if (axis === undefined || axis === null || origin === null) {
+        throw new TypeError("rotate() takes an axis, degrees and perhaps an origin: rotate([0, 0, 1], 90, [x, y, z])");
+      }
       let x = +axis[0] || 0, y = +axis[1] || 0, z = +axis[2] || 0;
       let px = 0, py = 0, pz = 0;
       if (origin !== undefined) {
         px = +origin[0] || 0; py = +origin[1] || 0; pz = +origin[2] || 0;
       }
-      const angle = ((+degrees || 0) % 360) * (PI / 180);
+      const angle = ((Number(degrees) || 0) % 360) * (PI / 180);
       if (x * x + y * y + z * z !== 1) {
         const length = hypot(x, y, z);
         if (length === 0) throw new RangeError("rotate() needs an axis such as [0, 0, 1], but got a zero one");
@@ -119,8 +125,10 @@
     }
 
     translate(vector) {
-      if (typeof vector === "number") throw new TypeError("translate() takes one vector: translate([x, y, z])");
-      const x = +vector[0] || 0, y = +vector[1] || 0, z = +vector[2] || 0;
+      if (vector === undefined || vector === null || typeof vector === "number") {
+        throw new TypeError("translate() takes one vector: translate([x, y, z])");
+      }
+      const x = Number(vector[0]) || 0, y = Number(vector[1]) || 0, z = Number(vector[2]) || 0;
       if ((x + y + z) * 0 !== 0) throw new RangeError("translate() got an infinite argument");
       if (this.target !== lastMoved) {
         const at = begin(this);
@@ -181,8 +189,9 @@
   });
 
   function failureOf(thrown) {
-    const stack = thrown instanceof Error ? `\n${thrown.stack}` : "";
-    return { failure: `${String(thrown).slice(0, 2000)}${stack}`, target: thrown instanceof UnknownTarget ? thrown.target : undefined };
+    const stack = thrown instanceof Error ? String(thrown.stack) : "";
+    const target = thrown instanceof UnknownTarget ? thrown.target.slice(0, 2000) : undefined;
+    return { failure: `${String(thrown).slice(0, 2000)}\n${stack.slice(0, 8000)}`, target };
   }
 
   function readClips(table) {
@@ -197,10 +206,18 @@
       });
   }
 
-  // Typed arrays cannot cross to Python, and printing a double is slow: send its bits.
-  const pack = Uint8Array.prototype.toBase64
-    ? (length) => ["base64", new Uint8Array(numbers.buffer, 0, 8 * length).toBase64()]
-    : (length) => ["int32", new Int32Array(numbers.buffer, 0, 2 * length).join()];
+  // Typed arrays cannot cross to Python, and printing numbers is slow: send their bytes, by a native encoder.
+  const hasBase64 = "toBase64" in Uint8Array.prototype;
+
+  function pack(length) {
+    const bytes = new Uint8Array(numbers.buffer, 0, 8 * length);
+    if (hasBase64) return ["base64", bytes.toBase64()];
+    const pieces = [];
+    for (let at = 0; at < bytes.length; at += CHUNK) {
+      pieces.push(escape(String.fromCharCode.apply(null, bytes.subarray(at, at + CHUNK))));
+    }
+    return ["percent", pieces.join("")];
+  }
 
   const harness = Object.freeze({
     watch(evaluation) {
@@ -222,7 +239,7 @@
       try {
         clips[index].update(time, m);
       } catch (thrown) {
-        return [stringify(failureOf(thrown)), ""].join("\n");
+        return stringify(failureOf(thrown));
       }
       let length = movedTargets.length * ROW;
       for (const tube of tubes) {
@@ -234,7 +251,7 @@
       const calls = { moved: movedTargets, opacities, visibilities, bent: bentTargets };
       const head = stringify({ targets: unsentTargets, ...calls, encoding });
       unsentTargets = [];
-      return [head, packed].join("\n");
+      return [head, packed].join("\n"); // quickjs-ng cannot hand over a long text made with +
     },
   });
   Object.defineProperty(globalThis, "__harness", { value: harness });

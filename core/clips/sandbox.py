@@ -1,0 +1,105 @@
+"""One script in one clip worker, which is started again after a clip has had it killed."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import msgspec
+
+from ...base import limits
+from ...base.issues import Place, UserError
+from ...base.progress import Cancelled, Progress
+from ...base.typed_json import Positive
+from ...base.worker import Worker, WorkerDied, WorkerTimeout
+from ...sidecar import Animation
+from ..assembly import Assembly
+from . import failures
+from .effects import Effects, TooFar, read_effects
+from .targets import Targets, target_tables
+
+# The engine stops most endless scripts itself and can say where. The watchdog is for those that it cannot stop.
+WATCHDOG_MARGIN_S = 2.0
+
+
+class Entry(msgspec.Struct, frozen=True):
+    id: str
+    label: str
+    duration: Positive
+    loop: bool
+
+
+class Module(msgspec.Struct, frozen=True):
+    exports: list[str]
+    clips: list[Entry]
+
+
+class Sandbox:
+    """For one thread at a time, but for `close`. Its errors have messages that read on from a colon."""
+
+    def __init__(self, animation: Animation, assembly: Assembly) -> None:
+        self._animation, self._assembly = animation, assembly
+        self._worker: Worker | None = None
+        self._targets = Targets(len(assembly.leaves))
+        self._closed = False
+
+    def start(self, progress: Progress | None = None) -> Module:
+        self._worker = Worker(f"{__package__}.engine")
+        self._targets = Targets(len(self._assembly.leaves))
+        place = self._animation.place
+        caps = limits.CLIP_LOAD_S, limits.CLIP_FRAME_S, limits.CLIP_MEMORY_BYTES
+        arguments = (self._animation.source, target_tables(self._assembly), *caps)
+        reply = self._call("load", arguments, limits.CLIP_LOAD_S, place, progress)
+        with self._distrusting(place):
+            return msgspec.convert(self._parsed(reply, place), Module)
+
+    def run(self, clip_index: int, time_s: float, place: Place, progress: Progress | None = None) -> Effects:
+        if not (self._closed or (self._worker and self._worker.alive)):
+            self.start(progress)
+        reply = self._call("sample", (clip_index, time_s), limits.CLIP_FRAME_S, place, progress)
+        with self._distrusting(place):
+            head, _, packed = reply.partition("\n")
+            try:
+                return read_effects(self._targets, self._parsed(head, place), packed)
+            except TooFar:
+                raise UserError("clip.threw", "it moves a part absurdly far.", "Check its numbers.", place) from None
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
+
+    def _stop(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    def _call(self, name: str, arguments: tuple, limit_s: float, place: Place, progress: Progress | None) -> str:
+        if self._closed or self._worker is None:
+            self._stop()  # another thread may have closed us just before this worker began
+            raise Cancelled
+        try:
+            return self._worker.call(name, *arguments, watch=progress, timeout_s=limit_s + WATCHDOG_MARGIN_S)
+        except WorkerTimeout:
+            raise UserError.of(failures.too_slow(place)) from None
+        except WorkerDied as death:
+            if self._closed:
+                raise Cancelled from None
+            raise UserError.of(failures.crashed(str(death), place)) from None
+
+    def _parsed(self, text: str, place: Place) -> dict[str, Any]:
+        reply = json.loads(text)
+        if "failure" not in reply:
+            return reply
+        failure = msgspec.convert(reply, failures.Failure)
+        issue = failures.explain(failure, self._animation.source, self._assembly, place)
+        if issue.code in ("clip.memory", "clip.timeout") or place.clip is None:
+            self._stop()  # what the script holds, or left half done, would harm the other clips
+        raise UserError.of(issue)
+
+    @contextmanager
+    def _distrusting(self, place: Place) -> Iterator[None]:
+        """A script that changes the built-ins can make the harness reply with anything."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            self._stop()
+            raise UserError.of(failures.spoilt(place)) from None
