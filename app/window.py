@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QWidget
 
 from ..base.issues import Issue, Severity
 from ..core.opening import MODEL_SUFFIXES
@@ -27,6 +27,8 @@ from .watching import Watcher
 from .welcome import Welcome
 
 _AREA = Qt.DockWidgetArea
+_SIZE = QSize(1440, 900)
+_SCREEN_MARGINS = QMargins(20, 40, 20, 20)  # room for the frame and the title
 _open_windows: list["MainWindow"] = []  # Qt does not keep a window without a parent alive
 
 
@@ -48,6 +50,7 @@ class MainWindow(QMainWindow):
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
         self.playbar = Playbar(session, lambda: self.export("video"))
         self.status = StatusBar(session, lambda: self.toggle_dock("issues"))
+        self.playbar_dock = self._dock("Playbar", self.playbar, _AREA.BottomDockWidgetArea)
         self.docks = {
             "model": self._dock("Model", self.tree, _AREA.LeftDockWidgetArea),
             "pose": self._dock("Pose", self.pose, _AREA.RightDockWidgetArea),
@@ -145,19 +148,14 @@ class MainWindow(QMainWindow):
         return dock
 
     def _lay_out(self) -> None:
-        middle = QWidget()
-        column = QVBoxLayout(middle)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.stage, 1)
-        column.addWidget(self.playbar)
-        self.playbar.hide()
-        self.setCentralWidget(middle)
+        self.playbar_dock.setTitleBarWidget(QWidget())
+        self.splitDockWidget(self.playbar_dock, self.docks["issues"], Qt.Orientation.Vertical)
+        self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
-        self.resizeDocks([self.docks["model"], self.docks["pose"]], [240, 340], Qt.Orientation.Horizontal)
-        self.resizeDocks([self.docks["issues"]], [190], Qt.Orientation.Vertical)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
+        self.resizeDocks([self.docks["model"], self.docks["pose"]], [240, 360], Qt.Orientation.Horizontal)
         if not self.restoreGeometry(settings.GEOMETRY.get()):
-            self.resize(QGuiApplication.primaryScreen().availableSize().boundedTo(QSize(1440, 900)))
+            self.resize(QGuiApplication.primaryScreen().availableSize().shrunkBy(_SCREEN_MARGINS).boundedTo(_SIZE))
 
     def _connect(self) -> None:
         session = self.session
@@ -173,7 +171,7 @@ class MainWindow(QMainWindow):
         document = self.session.document
         assert document
         self.setWindowTitle(f"{document.path.name} — stepmotion")
-        self.playbar.setVisible(bool(document.clips))
+        self.playbar_dock.setVisible(bool(document.clips))
         if not reloaded or bool(document.dofs) != self._had_joints:
             self.docks["pose"].setVisible(bool(document.dofs))
         self._had_joints = bool(document.dofs)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QFrame,
@@ -48,8 +48,12 @@ class IssuesPanel(QWidget):
         self.show_button.clicked.connect(self._reveal)
         self.copy_button.clicked.connect(self._copy)
         self._lay_out()
+        self.setMinimumHeight(140)
         session.issues_changed.connect(self._refresh)
         self._refresh()
+
+    def sizeHint(self) -> QSize:
+        return QSize(600, 150)
 
     @property
     def current(self) -> Issue | None:

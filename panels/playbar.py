@@ -18,10 +18,10 @@ _TICK_MS = 16
 
 class Playbar(QFrame):
     def __init__(self, session: Session, export_video: Callable[[], object]) -> None:
-        super().__init__(objectName="playbar")
+        super().__init__()
         self._session = session
         self._playback = playback = session.playback
-        self.clips = QComboBox(minimumContentsLength=11)
+        self.clips = QComboBox(minimumContentsLength=14)
         self.clips.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.clips.activated.connect(self._choose)
         self.play = icon_button("play", "Play or pause (Space)", playback.toggle, 22)
@@ -54,6 +54,7 @@ class Playbar(QFrame):
         for widget in (self.clips, *self._controls):
             layout.addWidget(widget, int(widget is self.scrubber))
         self.duration.setContentsMargins(2, 0, 6, 0)
+        self.setFixedHeight(max(layout.sizeHint().height(), 42))
 
         self._clock = QElapsedTimer()
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)

@@ -185,7 +185,7 @@ def _limit_label(value: float, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.Al
 
 def _gearing_text(dof: Dof) -> str:
     if dof.driven_by:
-        return f"driven by {dof.driven_by} × {dof.gears[dof.driven_by]:.3g}"
+        return f"driven by {dof.driven_by} ×{dof.gears[dof.driven_by]:.3g}".replace("×-", "×−")
     return f"plus {listing(dof.gears, 3)}" if dof.gears else ""
 
 

@@ -35,3 +35,34 @@ def virtual_display():
     # Qt crashes if the server goes first. Held open like this, it ends by itself just after this process.
     ctypes.CDLL("libX11.so.6").XOpenDisplay(None)
     yield
+
+
+@pytest.fixture
+def window(qtbot):
+    """The real main window, with fresh settings and nothing open."""
+    from stepmotion.app import settings
+    from stepmotion.app.window import MainWindow, close_all
+
+    settings.store().clear()
+    made = MainWindow()
+    made.resize(1200, 800)
+    with qtbot.waitActive(made):
+        made.show()
+        made.activateWindow()
+    yield made
+    close_all()
+
+
+@pytest.fixture
+def open_in_window(qtbot, window):
+    """Opens a model, given by its path or by the name of a test model, and returns the window."""
+    from support.models import model
+    from support.window import wait_for_load
+
+    def open_model(path, start=None):
+        window.open(model(path) if isinstance(path, str) else path, start)
+        wait_for_load(qtbot, window)
+        qtbot.wait(20)  # for the docks to take their places
+        return window
+
+    return open_model

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 from ...base.background import Background
 from ...base.issues import UserError
 from ...base.progress import Progress, Stage
+from ...base.wording import count
 from ...core.session import Session
 from ...export.request import Exporter, Request
 from ...panels.widgets.basics import icon_button, plain_label
@@ -139,7 +140,7 @@ class ExportDialog(QDialog):
         try:
             if not self.out.suffix:
                 raise UserError("export.file", "The file needs a name.", f"End it in {self.suffix()}.")
-            notes = self.check(self.request())
+            notes = self._in_brief(self.check(self.request()))
         except UserError as error:
             refusal = str(error)
         replaces = not refusal and _is_file(self.out)
@@ -151,6 +152,13 @@ class ExportDialog(QDialog):
         self.copy_button.setEnabled(not refusal)
         self.copy_button.setText("Copy as command")
         self.preview.show_request(self.still())
+
+    def _in_brief(self, warnings: list[str]) -> list[str]:
+        """The model's own issues are in the Issues panel already."""
+        listed = {str(issue) for issue in self.document.issues}
+        own = [warning for warning in warnings if warning not in listed]
+        others = len(warnings) - len(own)
+        return own + [f"The model has {count(others, 'issue')}; see the Issues panel."] * bool(others)
 
     def _browse(self) -> None:
         pattern, option = f"*{self.suffix()}", QFileDialog.Option.DontConfirmOverwrite
@@ -179,7 +187,8 @@ class ExportDialog(QDialog):
         self._set_busy(False)
 
     def _finished(self, result: dict[str, Any]) -> None:
-        self.saved.emit(f"Saved {self.out}")
+        is_current = result["files"][0].get("skipped")
+        self.saved.emit(f"{self.out} is up to date" if is_current else f"Saved {self.out}")
         known = self.check(self.request())
         if news := [warning for warning in result["warnings"] if warning not in known]:
             self._set_busy(False)  # the dialog stays, so that they are read

@@ -20,7 +20,7 @@ def hide_options(session: Session) -> dict[str, Any]:
 
 
 def moment_options(session: Session) -> dict[str, Any]:
-    clip = session.playback.clip
+    clip = session.playback.sample and session.playback.clip  # one that has failed is not on screen
     return {"animation": clip.id, "time": round(session.playback.time_s, 6)} if clip else {}
 
 

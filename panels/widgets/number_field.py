@@ -16,7 +16,7 @@ class NumberField(QLineEdit):
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self._suffix, self._decimals, self._step = suffix, decimals, step
         self.value = 0.0
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("-8888.8 mm") + 14)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(f"-8888.8{suffix}") + 14)
         self.editingFinished.connect(self._commit)
         self.show_value(0.0)
 

@@ -1,0 +1,128 @@
+import shlex
+
+import numpy as np
+import psutil
+import pytest
+from PySide6.QtGui import QGuiApplication
+
+from stepmotion.core.session import Start
+from support.commands import run
+from support.models import copy_of
+from support.pictures import differs, extent, painted, pixels
+from support.window import PATIENCE_MS, Key, choose, click, dialog_of, drag, press, seen, trigger
+
+
+@pytest.fixture
+def arranged(open_in_window, tmp_path):
+    window = open_in_window(copy_of("arm", tmp_path), Start("pick", "nod", 0.4))
+    window.session.marking.set_visible([window.session.document.find("pedestal")], False)
+    drag(window.stage.view, (20, 200), (90, 180))
+    return window
+
+
+def open_dialog(window, kind, **sizes):
+    trigger(window, f"export.{kind}")
+    dialog = dialog_of(window)
+    for name, value in sizes.items():
+        getattr(dialog, name).setValue(value)
+    return dialog
+
+
+def export(qtbot, dialog):
+    """Return the file that the dialog writes, and what its copied command then writes."""
+    out = dialog.out
+    click(dialog.copy_button)
+    program, *words = shlex.split(QGuiApplication.clipboard().text())
+    with qtbot.waitSignal(dialog.saved, timeout=PATIENCE_MS):
+        click(dialog.export_button)
+    by_dialog = out.rename(out.with_stem("by dialog"))
+    assert (program, run(*words).code) == ("stepmotion", 0)
+    return by_dialog, out
+
+
+def test_a_snapshot_shows_what_is_on_screen_and_its_command_gives_the_same_file(qtbot, arranged):
+    on_screen = seen(arranged)
+    press(arranged, Key.Key_F12)
+    dialog = dialog_of(arranged)
+    dialog.width_px.setValue(on_screen.shape[1])
+    dialog.height_px.setValue(on_screen.shape[0])
+    qtbot.waitUntil(lambda: not dialog.preview.pixmap().isNull(), timeout=PATIENCE_MS)
+
+    by_dialog, by_command = export(qtbot, dialog)
+
+    assert by_dialog.read_bytes() == by_command.read_bytes()
+    picture, in_window = pixels(by_dialog), differs(on_screen, on_screen[:, :1], by=40)
+    assert extent(differs(picture, picture[0, 0], by=40)) == pytest.approx(extent(in_window), abs=2)
+    assert np.abs(picture[..., :3] - on_screen)[in_window].mean() < 3
+    assert "Saved" in arranged.status.currentMessage()
+
+
+def test_a_section_and_a_transparent_picture(qtbot, arranged):
+    dialog = open_dialog(arranged, "snapshot", width_px=200, height_px=150)
+    choose(dialog.kind, "Section on XZ")
+    choose(dialog.format, "SVG")
+    by_dialog, by_command = export(qtbot, dialog)
+    assert by_dialog.suffix == ".svg"
+    assert by_dialog.read_bytes() == by_command.read_bytes()
+
+    dialog = open_dialog(arranged, "snapshot", width_px=200, height_px=150)
+    click(dialog.transparent, (8, 8))
+    picture = pixels(export(qtbot, dialog)[0])
+    assert (picture[0, 0, 3], picture[..., 3].max(), painted(picture).any()) == (0, 255, True)
+
+
+@pytest.mark.parametrize(("kind", "suffix"), [("video", ".mp4"), ("glb", ".glb"), ("mesh", ".stl")])
+def test_each_dialog_starts_from_the_screen_and_matches_its_command(qtbot, arranged, kind, suffix):
+    dialog = open_dialog(arranged, kind, **({"width_px": 160, "height_px": 120} if kind == "video" else {}))
+    if kind != "mesh":
+        assert dialog.span.clip.id == "nod"
+        dialog.span.seconds.setValue(0.2)
+    options = dialog.request().options
+    assert (options["kinematics"], options["hide"]) == (arranged.session.own_values, ["#o1.1"])
+
+    by_dialog, by_command = export(qtbot, dialog)
+
+    assert by_dialog.suffix == suffix
+    assert by_dialog.read_bytes() == by_command.read_bytes()
+
+
+def test_a_bad_request_is_refused_before_any_work(arranged):
+    dialog = open_dialog(arranged, "video")
+    dialog.span.seconds.setValue(1000)
+    assert "limit is 7,200" in dialog.refusal.text()
+    assert not dialog.export_button.isEnabled()
+    dialog.span.seconds.setValue(1)
+    dialog.file.setText("film.avi")
+    assert ".mp4 or .gif" in dialog.refusal.text()
+
+
+def test_the_glb_dialog_names_the_way_out_of_a_refusal_and_offers_it(qtbot, open_in_window, tmp_path):
+    dialog = open_dialog(open_in_window(copy_of("tendon", tmp_path)), "glb")
+    dialog.span.seconds.setValue(0.5)
+    click(dialog.export_button)
+    qtbot.waitUntil(dialog.refusal.isVisible, timeout=PATIENCE_MS)
+    assert "morph" in dialog.refusal.text()
+
+    choose(dialog.deform, "Bend, as morph targets")
+    dialog.deform_tolerance.setValue(0.5)
+    with qtbot.waitSignal(dialog.saved, timeout=PATIENCE_MS):
+        click(dialog.export_button)
+    assert b'"weights"' in dialog.out.read_bytes()
+    assert "raid" in dialog.notice.text()
+
+
+@pytest.mark.parametrize("stop", [lambda _, dialog: click(dialog.progress.cancel), lambda window, _: window.close()])
+def test_cancelling_or_quitting_leaves_the_old_file_and_no_process(qtbot, arranged, stop):
+    dialog = open_dialog(arranged, "video")
+    dialog.span.seconds.setValue(200)
+    out = dialog.out
+    out.write_bytes(b"precious")
+    click(dialog.export_button)
+    qtbot.waitUntil(lambda: any(out.parent.glob(".*.part")), timeout=PATIENCE_MS)
+    (encoder,) = (one for one in psutil.Process().children(recursive=True) if "ffmpeg" in one.name())
+
+    stop(arranged, dialog)
+
+    qtbot.waitUntil(lambda: not encoder.is_running() or encoder.status() == psutil.STATUS_ZOMBIE)
+    assert out.read_bytes() == b"precious"
+    assert sorted(path.name for path in out.parent.iterdir()) == ["arm.mp4", "arm.step", "arm.step.json"]

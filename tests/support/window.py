@@ -1,0 +1,93 @@
+"""Drives the real window as a user would."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+PATIENCE_MS = 60_000
+
+
+def point(position):
+    return position.toPoint() if isinstance(position, QPointF) else QPoint(*position)
+
+
+def click(widget, position=None, button=LEFT, modifier=Modifier.NoModifier):
+    QTest.mouseClick(widget, button, modifier, widget.rect().center() if position is None else point(position))
+
+
+def drag(widget, start, end, button=LEFT, release=True):
+    start, end = point(start), point(end)
+    QTest.mousePress(widget, button, pos=start)
+    for share in (0.3, 0.7, 1):
+        QTest.mouseMove(widget, start + (end - start) * share)
+    if release:
+        QTest.mouseRelease(widget, button, pos=end)
+
+
+def drag_slider(slider, value, release=True):
+    drag(slider, slider.position_of(slider.shown), slider.position_of(value), release=release)
+
+
+def type_into(field, text):
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Key.Key_Return)
+
+
+def press(window, key, modifier=Modifier.NoModifier):
+    QTest.keyClick(window.focusWidget() or window, key, modifier)
+
+
+def choose(box, text):
+    """Pick an entry of a combo box by the keyboard."""
+    index = box.findText(text)
+    assert index >= 0, f"no entry {text!r}"
+    while box.currentIndex() != index:
+        QTest.keyClick(box, Key.Key_Down if box.currentIndex() < index else Key.Key_Up)
+
+
+def trigger(window, action_id):
+    window.menus.refresh()
+    action = window.menus.actions[action_id]
+    assert action.isEnabled()
+    action.trigger()
+
+
+def dialog_of(window):
+    (dialog,) = (one for one in window.findChildren(QDialog) if one.isVisible())
+    return dialog
+
+
+def pixels_of(image):
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+
+def seen(window):
+    return pixels_of(window.stage.view.picture())
+
+
+def leaf_index(window, reference):
+    return window.session.document.find(reference).leaf_range.start
+
+
+def drawn_delta(window, reference):
+    return window.stage.view.scene.frame.delta[leaf_index(window, reference)]
+
+
+def turn_about_z(matrix):
+    return np.degrees(np.arctan2(matrix[1, 0], matrix[0, 0]))
+
+
+def wait_for_sample(qtbot, window):
+    playback = window.session.playback
+    qtbot.waitUntil(lambda: playback.sampled_time_s == playback.time_s, timeout=PATIENCE_MS)
+
+
+def wait_for_load(qtbot, window):
+    qtbot.waitUntil(lambda: window.session.loader.path is None, timeout=PATIENCE_MS)
