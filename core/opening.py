@@ -1,9 +1,10 @@
 """Opens a model with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base import files, limits
 from ..base.issues import Issue, Severity, UserError
@@ -14,19 +15,18 @@ from .appearance import own_appearance, resolve_appearance
 from .assembly import Assembly
 from .clips.script import Script
 from .document import Document
-from .gltf.loading import load_glb
 from .kinematics.linking import link_kinematics
 from .kinematics.tree import Kinematics
 from .mesh import DEFAULT_TOLERANCE, Tolerance
-from .meshfiles.imported import Imported
-from .meshfiles.stl import load_stl
-from .meshfiles.threemf import load_3mf
 from .references import References
 from .step.loading import load_step
 
+if TYPE_CHECKING:
+    from .meshfiles.imported import Imported
+
 STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
-_MESH_READERS = {".glb": load_glb, ".stl": load_stl, ".3mf": load_3mf}
-MODEL_SUFFIXES = (*STEP_SUFFIXES, *_MESH_READERS)
+MESH_SUFFIXES = (".glb", ".stl", ".3mf")
+MODEL_SUFFIXES = (*STEP_SUFFIXES, *MESH_SUFFIXES)
 
 Model = Document | files.PathLike
 
@@ -43,14 +43,14 @@ def open_document(
     files.check_readable(path, limits.MODEL_BYTES)
     progress.report("Opening")
     content_hash = files.sha256_of(path)
-    if load := _MESH_READERS.get(path.suffix.lower()):
-        return _as_imported(path, content_hash, load, progress)
+    if path.suffix.lower() in MESH_SUFFIXES:
+        return _as_imported(path, content_hash, progress)
     return _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
 
 
 def model_path(path: files.PathLike) -> Path:
     """Return the absolute path of the model that `path` means: a sidecar stands for its STEP file."""
-    path = Path(path).expanduser().absolute()
+    path = files.absolute(path)
     if path.suffix.lower() in (".json", ".js") and Path(path.stem).suffix.lower() in STEP_SUFFIXES:
         return path.with_suffix("")
     if path.suffix.lower() not in MODEL_SUFFIXES and path.is_file():
@@ -90,11 +90,9 @@ def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: P
     )
 
 
-def _as_imported(
-    path: Path, content_hash: str, load: Callable[[Path, Progress], Imported], progress: Progress
-) -> Document:
+def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:
     try:
-        imported = load(path, progress)
+        imported = _load_meshes(path, progress)
     except UserError as error:
         raise UserError.of(replace(error.issue, place=replace(error.issue.place, file=path.name))) from None
     assembly = imported.assembly
@@ -109,6 +107,14 @@ def _as_imported(
         issues=_gravest_first(assembly.issues),
         lost=imported.lost,
     )
+
+
+def _load_meshes(path: Path, progress: Progress) -> "Imported":
+    from .gltf.loading import load_glb
+    from .meshfiles.stl import load_stl
+    from .meshfiles.threemf import load_3mf
+
+    return {".glb": load_glb, ".stl": load_stl, ".3mf": load_3mf}[path.suffix.lower()](path, progress)
 
 
 def _gravest_first(issues: Iterable[Issue]) -> tuple[Issue, ...]:

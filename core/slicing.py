@@ -1,5 +1,6 @@
 """Cuts meshes with a plane, into closed loops that bound material and open lines that do not."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -105,6 +106,12 @@ def cut_mesh(mesh: Mesh, to_plane: Floats) -> Cut:
         loops, lines = _trace(points[loose, :2], size_mm)
         cut = replace(cut, lines=(*cut.lines, *lines, *(np.vstack([loop, loop[:1]]) for loop in loops)))
     return cut
+
+
+def box_of(cuts: Iterable[Cut]) -> Floats:
+    """Return the (2, 2) box around one or more cuts."""
+    corners = np.vstack([cut.box for cut in cuts])
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
 def signed_area(loop: Floats) -> float:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..geometry import Bools, Floats, Ints, box_around, unit
+from ..geometry import Bools, Floats, Ints, box_around, ranges, unit
 
 _CREASE = np.cos(np.radians(35))  # between two triangles: above a coarse cylinder's steps, below a 45° chamfer
 _FLAT = np.cos(np.radians(0.1))
@@ -27,9 +27,13 @@ class Surface:
         keys = np.minimum(starts, ends) * len(positions) + np.maximum(starts, ends)
         order = np.argsort(keys, kind="stable")
         firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        is_pair = np.diff(firsts, append=len(keys)) == 2
-        self._rim = sides[order[firsts[~is_pair]]]  # also where more than two triangles meet
-        self._one, self._other = sides[order[firsts[is_pair]]], sides[order[firsts[is_pair] + 1]]
+        sides, counts = sides[order], np.diff(firsts, append=len(keys))
+        self._rim = sides[firsts[counts == 1]]
+        self._one, self._other = sides[firsts[counts == 2]], sides[firsts[counts == 2] + 1]
+        # Where more than two triangles meet: the first one's side, and each of the others'.
+        is_crowded = counts > 2
+        extra = counts[is_crowded] - 1
+        self._crowded = sides[np.repeat(firsts[is_crowded], extra)], sides[ranges(firsts[is_crowded] + 1, extra)]
         self._opposed: Bools = places.ravel()[self._one] != places.ravel()[self._other]
 
     def smooth_normals(self) -> tuple[Ints, Floats]:
@@ -54,7 +58,10 @@ class Surface:
         folds = np.flatnonzero(self._bends <= _CREASE)
         one, other = (corner_normals[np.stack(corners)[:, folds]] for corners in self._facing_corners)
         is_sharp = (_dot(one, other) < _ALIKE).any(axis=0)
-        sides = np.concatenate([self._rim, self._one[folds[is_sharp]]])
+        # Some files have every triangle twice, once for each side, which is no reason for an edge.
+        facets, (first, others) = self._facets[0], self._crowded
+        forks = np.unique(first[np.abs(_dot(facets[first // 3], facets[others // 3])) <= _CREASE])
+        sides = np.concatenate([self._rim, forks, self._one[folds[is_sharp]]])
         return np.column_stack([sides, _next_corner(sides)])
 
     @cached_property

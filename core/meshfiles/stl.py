@@ -14,7 +14,7 @@ from .imported import GET_AGAIN, Imported, assemble, check_reach, check_tree, no
 from .parts import Coloring, gather_colors, make_part
 
 _HEADER_BYTES, _FIRST_FACET = 80, 84
-FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
 
 _OPENS_AS_TEXT = re.compile(rb"(\xef\xbb\xbf)?\s*solid", re.IGNORECASE)
 _SOLID = re.compile(rb"\bsolid\b([^\r\n]*)", re.IGNORECASE)
@@ -40,12 +40,12 @@ def load_stl(path: Path, progress: Progress) -> Imported:
 
 def _solids(content: bytes) -> list[Solid]:
     # Many binary files open with "solid" too, but no text has a zero byte.
-    if _OPENS_AS_TEXT.match(content) and b"\0" not in content[: _FIRST_FACET + FACET.itemsize]:
+    if _OPENS_AS_TEXT.match(content) and b"\0" not in content[: _FIRST_FACET + _FACET.itemsize]:
         return _from_text(content)
     declared = int.from_bytes(content[_HEADER_BYTES:_FIRST_FACET], "little")
-    if len(content) < _FIRST_FACET + declared * FACET.itemsize:
+    if len(content) < _FIRST_FACET + declared * _FACET.itemsize:
         raise _damaged("It is not text that opens with 'solid', and it is too short for the triangles that it counts")
-    facets = np.frombuffer(content, FACET, declared, _FIRST_FACET)
+    facets = np.frombuffer(content, _FACET, declared, _FIRST_FACET)
     return [("", facets["corners"].reshape(-1, 3), _magics_colors(content[:_HEADER_BYTES], facets["attributes"]))]
 
 

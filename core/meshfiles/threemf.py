@@ -103,7 +103,7 @@ class _Build:
         keys[painted[:, 0]] = painted[:, 1:2] + 1j * painted[:, 2:]
         distinct, of_corner = np.unique(keys, return_inverse=True)
         colors = np.array([file.color(int(key.real), int(key.imag)) for key in distinct.tolist()])
-        if (np.isnan(colors[:, 0]) & (distinct.real != NO_GROUP)).any():
+        if (np.isnan(colors[:, 0]) & (np.real(distinct) != NO_GROUP)).any():
             message = "Triangles with a texture, a composite material or a missing colour have the default colour."
             self.issues.append(Issue.note("3mf.colors", message, "Export it with plain colours.", self._place))
         return make_part(positions, triangles, gather_colors(colors[of_corner.reshape(-1, 3)].mean(axis=1)))

@@ -45,6 +45,11 @@ def test_a_triangle_that_is_wound_the_wrong_way_draws_no_false_edge():
     assert len(make_part(positions, triangles).mesh.edges) == 12
 
 
+def test_a_box_with_every_triangle_twice_still_has_twelve_edges():
+    positions, triangles = box([0, 0, 0], [1, 1, 1])
+    assert len(make_part(positions, np.vstack([triangles, triangles[:, ::-1]])).mesh.edges) == 12
+
+
 def test_triangles_without_area_do_no_harm():
     positions, triangles = box([0, 0, 0], [1, 1, 1])
     mesh = make_part(positions, np.vstack([triangles, [[0, 0, 1], [2, 2, 2]]])).mesh
@@ -57,7 +62,7 @@ def test_triangles_without_a_colour_make_the_part_uncoloured_and_the_rest_a_pale
     part = make_part(*box([0, 0, 0], [1, 1, 1]), coloring)
     assert np.isnan(part.color).all()
     assert (part.mesh.palette.tolist(), part.mesh.triangle_slots.tolist()) == ([[1, 0, 0, 1]], [0] + [1] * 11)
-    assert (part.mesh.vertex_slots[part.mesh.triangles].T == part.mesh.triangle_slots).all()
+    assert (part.mesh.triangle_slots == part.mesh.vertex_slots[part.mesh.triangles].T).all()
 
 
 def test_too_many_colours_are_merged_with_their_like():

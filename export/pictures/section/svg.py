@@ -5,9 +5,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from ...core.appearance import color_text
-from ...core.geometry import Floats
-from .section_drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
+from ....core.appearance import color_text
+from ....core.geometry import Floats
+from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _TEXT_HEIGHT = 1 / 44  # of the drawing's size
@@ -47,7 +47,8 @@ def section_svg(drawing: Drawing) -> bytes:
 
 
 def _add_pattern(parent: Element, piece: Piece, line_mm: float) -> None:
-    pitch, turn = piece.hatch.pitch_mm, f"rotate({-piece.hatch.angle_deg:g})"
+    # Qt draws nothing for a pattern that is turned more than a quarter.
+    pitch, turn = piece.hatch.pitch_mm, f"rotate({(90 - piece.hatch.angle_deg) % 180 - 90:g})"
     pattern = _add(parent, "pattern", id=f"hatch-{piece.id}", width=pitch, height=pitch)
     pattern.attrib |= {"patternUnits": "userSpaceOnUse", "patternTransform": turn}
     # Both overhang the tile, or readers show a seam along its border.

@@ -5,20 +5,19 @@ import math
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ...base import limits
-from ...core.appearance import parse_color
-from ...core.geometry import Floats
-from ...core.slicing import signed_area
-from .captions import add_caption
-from .section_drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
-from .section_inset import draw_inset, inset_area
-from .section_pen import Sheet, chain_line, rgba, stroke
-from .subject import Subject
+from ....base import limits
+from ....core.appearance import parse_color
+from ....core.geometry import Floats
+from ....core.slicing import signed_area
+from ..captions import add_caption
+from ..subject import Subject
+from .centre_lines import find_centre_lines
+from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
+from .inset import draw_inset, inset_area
+from .pen import Sheet, chain_line, rgba, stroke
 
 _SUPERSAMPLING = 3
-_OVERHANG = 0.018  # of the picture's shorter side: how far centre lines run past the cut
-_LEAST_CIRCLE_POINTS = 10
-_ROUNDNESS = 0.02  # how far the points of a circle may stray, as a share of its radius
+_CLEARANCE = 0.03  # of the picture's shorter side, between the cut and the inset
 
 
 def section_png(drawing: Drawing, subject: Subject, render_scale: float | None) -> Image.Image:
@@ -42,7 +41,7 @@ def _artwork(drawing: Drawing, subject: Subject, scale: int) -> Image.Image:
             _fill(layer, piece, sheet, THIN_WIDTH * side_px)
         for outline in piece.cut.outlines:
             stroke(draw, sheet.pixels(outline), rgba(drawing.ink, piece.opacity), OUTLINE_WIDTH * side_px)
-    _draw_centre_lines(draw, drawing, sheet, THIN_WIDTH * side_px, _OVERHANG * min(layer.size))
+    _draw_centre_lines(draw, drawing, subject, sheet, THIN_WIDTH * side_px)
     if inset is not None:
         draw_inset(draw, inset, drawing, subject, sheet.px_per_mm)
     return layer
@@ -54,7 +53,7 @@ def _lay_out(drawing: Drawing, size_px: Floats, inset: Floats | None) -> Sheet:
     whole = Sheet.fitting(drawing.box, np.array([margin, size_px - margin]))
     if inset is None:
         return whole
-    limit = inset[0] - 1.5 * _OVERHANG * size_px.min()
+    limit = inset[0] - _CLEARANCE * size_px.min()
     if (whole.pixels(drawing.box).max(axis=0) <= limit).any():
         return whole
     far_corners = (np.where(is_limited, limit, size_px - margin) for is_limited in np.eye(2, dtype=bool))
@@ -85,30 +84,8 @@ def _fill(layer: Image.Image, piece: Piece, sheet: Sheet, line_px: float) -> Non
     layer.paste(patch, tuple(low.tolist()), Image.fromarray(winding != 0))
 
 
-def _draw_centre_lines(
-    draw: ImageDraw.ImageDraw, drawing: Drawing, sheet: Sheet, line_px: float, overhang_px: float
-) -> None:
-    """Cross the whole cut, and each circle that is large enough to read."""
-    crosses = [(sheet.centre_px, np.ptp(drawing.box, axis=0) / 2 * sheet.px_per_mm + overhang_px)]
-    loops = (loop for piece in drawing.pieces if piece.opacity == 1 for loop in piece.cut.loops)
-    circles = [circle for loop in loops if (circle := _as_circle(sheet.pixels(loop))) and circle[1] > overhang_px / 3]
-    centres = np.array([sheet.centre_px])
-    for centre, radius in sorted(circles, key=lambda circle: -circle[1]):
-        if np.abs(centres - centre).max(axis=1).min() > 3 * line_px:  # circles about one centre share a cross
-            centres = np.vstack([centres, centre])
-            crosses.append((centre, np.full(2, radius + overhang_px / 2)))
-    color = rgba(0.7 * drawing.ink + 0.3 * np.array(parse_color(drawing.backdrop)))
-    for centre, reach in crosses:
-        for arm in np.diag(reach):
-            chain_line(draw, centre, arm, color, line_px)
-
-
-def _as_circle(loop: Floats) -> tuple[Floats, float] | None:
-    """Return the centre and the radius of a loop that is round."""
-    if len(loop) < _LEAST_CIRCLE_POINTS:
-        return None
-    design = np.column_stack([2 * loop, np.ones(len(loop))])
-    centre = np.linalg.lstsq(design, (loop**2).sum(axis=1))[0][:2]
-    # The middles of the sides tell a circle from a rectangle with small round corners.
-    radii = np.linalg.norm(np.vstack([loop, (loop + np.roll(loop, 1, axis=0)) / 2]) - centre, axis=1)
-    return (centre, float(radii.max())) if np.ptp(radii) < 2 * _ROUNDNESS * radii.mean() else None
+def _draw_centre_lines(draw: ImageDraw.ImageDraw, drawing: Drawing, subject: Subject, sheet: Sheet, px: float) -> None:
+    cuts = {piece.leaf: piece.cut for piece in drawing.pieces if piece.opacity == 1}
+    color = rgba(0.85 * drawing.ink + 0.15 * np.array(parse_color(drawing.backdrop)))
+    for start, end in sheet.pixels(find_centre_lines(subject.document.assembly, subject.frame, drawing.plane, cuts)):
+        chain_line(draw, (start + end) / 2, (end - start) / 2, color, px)

@@ -1,12 +1,12 @@
-"""Section mode: a flat drawing of the cut through the posed model."""
+"""Writes a section in the format of its file's name."""
 
-from ...base import files
-from ...core.posed import exact_box
-from .plan import Picture, Plan
-from .section_drawing import Drawing, draft
-from .section_png import section_png
-from .section_svg import section_svg
-from .subject import Subject
+from ....base import files
+from ....core.posed import exact_box
+from ..plan import Picture, Plan
+from ..subject import Subject
+from .drawing import Drawing, draft
+from .png import section_png
+from .svg import section_svg
 
 
 def save_section(subject: Subject, plan: Plan, picture: Picture) -> None:
@@ -26,4 +26,6 @@ def _missed(subject: Subject, drawing: Drawing) -> str:
         return f"{cause} No part is visible."
     axis = drawing.cut_axis
     low, high = exact_box(subject.document.assembly, subject.frame, subject.shown)[:, axis].round(3) + 0.0
+    if low <= drawing.section.offset <= high:
+        return f"{cause} It passes between the faces of what is shown, or only touches them."
     return f"{cause} What is shown reaches from {'XYZ'[axis]} = {low:g} to {high:g} mm."

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.geometry import Ints
-from ...core.slicing import Cut
+from ....core.geometry import Ints
+from ....core.slicing import Cut, box_of
 
 _ANGLES_DEG = (45, 135, 75, 165, 15, 105)  # the usual two, then others for where three or more parts meet
 _FINEST, _COARSEST = 1 / 240, 1 / 90  # pitches, as shares of the drawing's size
@@ -23,8 +23,8 @@ def choose_hatches(cuts: Sequence[Cut]) -> list[Hatch]:
     """From the largest part down, each takes the angle that borders it least. Thin walls are hatched more finely."""
     if not cuts:
         return []
-    corners = np.vstack([cut.box for cut in cuts])
-    low, size_mm = corners.min(axis=0), float(np.ptp(corners, axis=0).max())
+    low, high = box_of(cuts)
+    size_mm = float((high - low).max())
     side = _CELLS + 3
     around = (np.arange(-1, 2)[:, None] * side + np.arange(-1, 2)).ravel()
     is_taken = np.zeros((side * side, len(_ANGLES_DEG)), bool)

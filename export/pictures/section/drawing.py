@@ -5,19 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.appearance import is_dark, parse_color
-from ...core.geometry import Floats
-from ...core.slicing import Cut, Plane, cut_frame
-from ...viewer.paint import mix_paint
-from .job import Section
-from .plan import Picture, Plan
-from .section_hatching import Hatch, choose_hatches
-from .subject import Subject
+from ....core.appearance import is_dark, parse_color
+from ....core.geometry import Floats
+from ....core.slicing import Cut, Plane, box_of, cut_frame
+from ....viewer.paint import mix_paint
+from ..job import Section
+from ..plan import Picture, Plan
+from ..subject import Subject
+from .hatching import Hatch, choose_hatches
 
 OUTLINE_WIDTH, THIN_WIDTH = 1 / 600, 1 / 1200  # of the drawing's size; two to one, as on paper
 
 _AXES = {"XY": (0, 1, 2), "XZ": (0, 2, 1), "YZ": (1, 2, 0)}  # right, up, and the one that is cut
 _DARK_INK, _LIGHT_INK = "#1A222B", "#E4E9EF"
+_EMPTY_BOX = np.array([[-50.0, -50.0], [50.0, 50.0]])
 _FAINTEST = 0.22  # a ghost's thin lines need more than its surfaces do in a view
 
 
@@ -25,6 +26,7 @@ _FAINTEST = 0.22  # a ghost's thin lines need more than its surfaces do in a vie
 class Piece:
     """One part's cut. Colours are sRGB."""
 
+    leaf: int
     id: str
     name: str
     cut: Cut
@@ -58,8 +60,7 @@ class Drawing:
     @cached_property
     def box(self) -> Floats:
         """(2, 2) around all the pieces, in mm."""
-        boxes = np.array([piece.cut.box for piece in self.pieces] or [[[-50.0, -50.0], [50.0, 50.0]]])
-        return np.array([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)])
+        return box_of(piece.cut for piece in self.pieces) if self.pieces else _EMPTY_BOX
 
 
 def draft(subject: Subject, plan: Plan, picture: Picture) -> Drawing:
@@ -82,7 +83,7 @@ def draft(subject: Subject, plan: Plan, picture: Picture) -> Drawing:
     for leaf, hatch in zip(order, choose_hatches([cuts[leaf] for leaf in order]), strict=True):
         part, row = document.leaves[leaf], own_rows[leaf] + cuts[leaf].slot
         shown = max(float(opacity[leaf]), _FAINTEST)
-        pieces.append(Piece(part.id, part.name, cuts[leaf], hatch, fills[row], hatch_colors[row], shown))
+        pieces.append(Piece(leaf, part.id, part.name, cuts[leaf], hatch, fills[row], hatch_colors[row], shown))
 
     names_the_camera = picture.caption == picture.framing.name.upper()  # which a section does not have
     return Drawing(

@@ -5,13 +5,13 @@ import math
 import numpy as np
 from PIL import ImageDraw
 
-from ...core.appearance import is_dark, parse_color
-from ...core.geometry import Floats, apply
-from ...core.posed import drawn_mesh, exact_box, world_boxes, world_matrices
-from .captions import font
-from .section_drawing import Drawing
-from .section_pen import Rgba, Sheet, chain_line, rgba
-from .subject import Subject
+from ....core.appearance import is_dark, parse_color
+from ....core.geometry import Floats, apply
+from ....core.posed import drawn_mesh, exact_box, world_boxes, world_matrices
+from ..captions import font
+from ..subject import Subject
+from .drawing import Drawing
+from .pen import Rgba, Sheet, chain_line, rgba
 
 _SHARE = np.array([0.23, 0.21])  # its width and height, of the picture's shorter side
 _LEAST_SIDE_PX = 300  # in a smaller picture it could not be read
