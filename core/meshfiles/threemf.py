@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.parsers.expat import ExpatError
@@ -118,7 +119,8 @@ class _Build:
     def _file(self, name: str) -> ModelFile:
         member = self._member(name)
         if member not in self._files:
-            file = self._files[member] = ModelFile(name, self._chunks(member))
+            with self._archive.open(member) as stream:
+                file = self._files[member] = ModelFile(name, self._chunks(stream, member.file_size))
             if file.lacking:
                 message = f"The file requires {listing(file.lacking, 3)}, which stepmotion does not read."
                 self.issues.append(Issue.error("3mf.extension", message, "Export it as plain meshes.", self._place))
@@ -129,11 +131,10 @@ class _Build:
             raise _damaged(f"its archive has no {quote(name)}")
         return self._members[_key(name)]
 
-    def _chunks(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
-        with self._archive.open(member) as stream:
-            while chunk := stream.read(MEGABYTE):
-                self._progress.report("Reading the file", stream.tell() // MEGABYTE, member.file_size // MEGABYTE)
-                yield chunk
+    def _chunks(self, stream: IO[bytes], size_bytes: int) -> Iterator[bytes]:
+        while chunk := stream.read(MEGABYTE):
+            self._progress.report("Reading the file", stream.tell() // MEGABYTE, size_bytes // MEGABYTE)
+            yield chunk
 
 
 def _key(name: str) -> str:
