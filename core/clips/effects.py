@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry import Bools, Floats, identities
+from ..geometry import Bools, Floats, Ints, identities, screws, unit
 from ..tubes.spec import SEGMENT_NUMBERS, PathSpec, TubeSpec
 from .targets import Targets
 
+_MOVE_NUMBERS = 7  # an axis, degrees and an origin; or four zeros and a translation
 _FARTHEST_MM = 1e15  # beyond this a float32 picture is meaningless
 
 
@@ -25,7 +26,7 @@ class Effects:
     opacity: Floats | None
     visible: Bools | None
     tubes: dict[int, TubeSpec]  # by leaf
-    numbers: Floats  # every matrix and tube, as the script sent them
+    numbers: Floats  # every move and tube, as the script sent them
 
     def same_as(self, other: "Effects") -> bool:
         arrays = ("motion", "opacity", "visible", "numbers")
@@ -40,10 +41,10 @@ def read_effects(targets: Targets, head: dict[str, Any], packed: str) -> Effects
     numbers = _unpack(packed, head["encoding"])
     if not np.isfinite(numbers).all():
         raise TooFar
-    rows, tube_numbers = np.split(numbers, [12 * len(head["moved"])])
+    moves, tube_numbers = np.split(numbers, [_MOVE_NUMBERS * len(head["moved"])])
     visible = _last_wins(targets, head["visibilities"])
     return Effects(
-        motion=_motion(targets, head["moved"], rows.reshape(-1, 3, 4)),
+        motion=_motion(targets, head["moved"], moves.reshape(-1, _MOVE_NUMBERS)),
         opacity=_last_wins(targets, head["opacities"]),
         visible=None if visible is None else visible > 0,
         tubes=_tubes(targets, head["bent"], tube_numbers),
@@ -68,22 +69,31 @@ def _last_wins(targets: Targets, log: list[Any]) -> Floats | None:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _motion(targets: Targets, moved: list[int], rows: Floats) -> Floats | None:
+def _motion(targets: Targets, moved: list[int], moves: Floats) -> Floats | None:
     if not moved:
         return None
-    leaves, calls = targets.spread(moved)
-    matrices = identities(len(leaves))
-    matrices[:, :3] = rows[calls]
-    while (repeats := leaves[1:] == leaves[:-1]).any():  # multiply neighbours, halving each leaf's run
-        is_even = (np.arange(len(leaves)) - np.searchsorted(leaves, leaves)) % 2 == 0
-        earlier = np.flatnonzero(is_even[:-1] & repeats)
-        matrices[earlier] = matrices[earlier + 1] @ matrices[earlier]
-        leaves, matrices = leaves[is_even], matrices[is_even]
+    axes, degrees, points = moves[:, :3], moves[:, 3], moves[:, 4:]
+    matrices = screws(unit(axes), points, degrees, np.zeros(len(moves)))
+    matrices[:, :3, 3] += np.where(axes.any(axis=1, keepdims=True), 0, points)
+    called, matrices = _composed(np.array(moved, np.uint32), matrices)  # before a group multiplies the work
+    leaves, calls = targets.spread(called)
+    leaves, matrices = _composed(leaves, matrices[calls])
     if not np.abs(matrices).max() < _FARTHEST_MM:
         raise TooFar
     motion = identities(targets.leaf_count)
     motion[leaves] = matrices
     return motion
+
+
+def _composed(keys: Ints, matrices: Floats) -> tuple[Ints, Floats]:
+    """Reduce each run of equal keys to one, with the product of its matrices, the first acting first."""
+    while (repeats := keys[1:] == keys[:-1]).any():  # multiply neighbours, halving each run
+        places = np.arange(len(keys))
+        is_even = (places - np.maximum.accumulate(np.where(np.append(False, repeats), 0, places))) % 2 == 0
+        earlier = np.flatnonzero(is_even[:-1] & repeats)
+        matrices[earlier] = matrices[earlier + 1] @ matrices[earlier]
+        keys, matrices = keys[is_even], matrices[is_even]
+    return keys, matrices
 
 
 def _tubes(targets: Targets, bent: list[int], numbers: Floats) -> dict[int, TubeSpec]:

@@ -46,7 +46,7 @@ class Targets:
         self._first_pair = np.append(self._first_pair, len(self._pairs) + bounds[1:])
         self._pairs = np.vstack([self._pairs, pairs])
 
-    def spread(self, called: list[int]) -> tuple[Ints, Ints]:
+    def spread(self, called: list[int] | Ints) -> tuple[Ints, Ints]:
         """Return a leaf and a call's index for each leaf of each call, ordered by leaf and then by call."""
         targets = np.array(called, np.uint32)
         if self._sizes[targets].sum() > limits.CLIP_MOVES_PER_FRAME:

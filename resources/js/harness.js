@@ -1,12 +1,13 @@
 // Gives a clip its `m`, and packs what the clip did into one string for core/clips/effects.py.
-// A target is a set of leaves. Calls on one target in a row share a matrix; Python spreads targets over leaves.
+// A target is a set of leaves. Python makes matrices of the moves, and spreads targets over leaves.
 (readTube, modelJson) => {
   "use strict";
   const { Number, String, escape } = globalThis;
-  const { sin, cos, hypot, min, max, PI } = Math;
+  const { min, max } = Math;
   const { stringify, parse } = JSON;
   const ID = /^o[0-9.]+$/;
-  const ROW = 12; // the top three rows of a matrix
+  const ZERO = [0, 0, 0];
+  const MOVE = 7; // an axis, degrees and an origin; or four zeros and a translation
   const CHUNK = 8192; // arguments in one call
 
   // { labels: [[label, leaves]], names: [[name, leaf]], ids: [[id, first, count]], mostMoves }
@@ -23,7 +24,8 @@
   let targetCount = 0;
   let unsentTargets = []; // each a flat list of first leaf, count, first leaf, count, …
 
-  let numbers = new Float64Array(64 * ROW); // the matrices, and after them the tubes
+  let numbers = new Float64Array(64 * MOVE); // the moves, and after them the tubes
+  let room = numbers.length;
   let movedTargets = [];
   let lastMoved = -1;
   let moveCount = 0;
@@ -50,26 +52,29 @@
     return leafByName.has(bare) ? [leafByName.get(bare), 1] : null;
   }
 
+  function refuseMore() {
+    throw new RangeError(`more than ${mostMoves} changes to parts in one frame, which is the limit`);
+  }
+
   function count(handle) {
-    if ((moveCount += handle.size) > mostMoves) {
-      throw new RangeError(`more than ${mostMoves} changes to parts in one frame, which is the limit`);
-    }
+    if ((moveCount += handle.size) > mostMoves) refuseMore();
   }
 
   function reserve(length) {
-    if (length <= numbers.length) return;
+    if (length <= room) return;
     const larger = new Float64Array(2 * length);
     larger.set(numbers);
     numbers = larger;
+    room = larger.length;
   }
 
-  // Starts a matrix for the handle's target, and returns where it is.
+  // Notes a move of the handle's target, and returns where its numbers go.
   function begin(handle) {
-    count(handle);
-    const at = movedTargets.length * ROW;
-    if (at + ROW > numbers.length) reserve(at + ROW);
-    movedTargets.push((lastMoved = handle.target));
-    return at;
+    const { target } = handle;
+    if ((moveCount += target === lastMoved ? 1 : handle.size) > mostMoves) refuseMore();
+    const end = movedTargets.push((lastMoved = target)) * MOVE;
+    if (end > room) reserve(end);
+    return end - MOVE;
   }
 
   class Handle {
@@ -81,46 +86,16 @@
       Object.freeze(this);
     }
 
-    rotate(axis, degrees, origin) {
+    rotate(axis, degrees, origin = ZERO) {
       if (axis === undefined || axis === null || origin === null) {
         throw new TypeError("rotate() takes an axis, degrees and perhaps an origin: rotate([0, 0, 1], 90, [x, y, z])");
       }
-      let x = +axis[0] || 0, y = +axis[1] || 0, z = +axis[2] || 0;
-      let px = 0, py = 0, pz = 0;
-      if (origin !== undefined) {
-        px = +origin[0] || 0; py = +origin[1] || 0; pz = +origin[2] || 0;
-      }
-      const angle = ((Number(degrees) || 0) % 360) * (PI / 180);
-      if (x * x + y * y + z * z !== 1) {
-        const length = hypot(x, y, z);
-        if (length === 0) throw new RangeError("rotate() needs an axis such as [0, 0, 1], but got a zero one");
-        x /= length; y /= length; z /= length;
-      }
+      const x = +axis[0] || 0, y = +axis[1] || 0, z = +axis[2] || 0, angle = Number(degrees) || 0;
+      const px = +origin[0] || 0, py = +origin[1] || 0, pz = +origin[2] || 0;
+      if (!(z || y || x)) throw new RangeError("rotate() needs an axis such as [0, 0, 1], but got a zero one");
       if ((angle + x + y + z + px + py + pz) * 0 !== 0) throw new RangeError("rotate() got an infinite argument");
-      const s = sin(angle), c = cos(angle), k = 1 - c;
-      const xy = x * y * k, xz = x * z * k, yz = y * z * k;
-      const a0 = c + x * x * k, a1 = xy - z * s, a2 = xz + y * s;
-      const b0 = xy + z * s, b1 = c + y * y * k, b2 = yz - x * s;
-      const c0 = xz - y * s, c1 = yz + x * s, c2 = c + z * z * k;
-      const tx = px - a0 * px - a1 * py - a2 * pz;
-      const ty = py - b0 * px - b1 * py - b2 * pz;
-      const tz = pz - c0 * px - c1 * py - c2 * pz;
-      if (this.target !== lastMoved) {
-        let at = begin(this);
-        const m = numbers;
-        m[at++] = a0; m[at++] = a1; m[at++] = a2; m[at++] = tx;
-        m[at++] = b0; m[at++] = b1; m[at++] = b2; m[at++] = ty;
-        m[at++] = c0; m[at++] = c1; m[at++] = c2; m[at] = tz;
-        return this;
-      }
-      const m = numbers, end = movedTargets.length * ROW - 8;
-      for (let at = end - 4; at < end; at++) {
-        const u = m[at], v = m[at + 4], w = m[at + 8];
-        m[at] = a0 * u + a1 * v + a2 * w;
-        m[at + 4] = b0 * u + b1 * v + b2 * w;
-        m[at + 8] = c0 * u + c1 * v + c2 * w;
-      }
-      m[end - 1] += tx; m[end + 3] += ty; m[end + 7] += tz;
+      const at = begin(this), n = numbers;
+      n[at] = x; n[at + 1] = y; n[at + 2] = z; n[at + 3] = angle; n[at + 4] = px; n[at + 5] = py; n[at + 6] = pz;
       return this;
     }
 
@@ -130,13 +105,8 @@
       }
       const x = Number(vector[0]) || 0, y = Number(vector[1]) || 0, z = Number(vector[2]) || 0;
       if ((x + y + z) * 0 !== 0) throw new RangeError("translate() got an infinite argument");
-      if (this.target !== lastMoved) {
-        const at = begin(this);
-        numbers.fill(0, at, at + ROW);
-        numbers[at] = numbers[at + 5] = numbers[at + 10] = 1;
-      }
-      const m = numbers, at = (movedTargets.length - 1) * ROW;
-      m[at + 3] += x; m[at + 7] += y; m[at + 11] += z;
+      const at = begin(this), n = numbers;
+      n[at] = n[at + 1] = n[at + 2] = n[at + 3] = 0; n[at + 4] = x; n[at + 5] = y; n[at + 6] = z;
       return this;
     }
 
@@ -241,7 +211,7 @@
       } catch (thrown) {
         return stringify(failureOf(thrown));
       }
-      let length = movedTargets.length * ROW;
+      let length = movedTargets.length * MOVE;
       for (const tube of tubes) {
         reserve(length + tube.length);
         numbers.set(tube, length);
