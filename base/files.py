@@ -14,6 +14,11 @@ from .limits import size_text
 PathLike = str | os.PathLike[str]
 
 
+def absolute(path: PathLike) -> Path:
+    """Expand `~` too. Unlike `Path.expanduser`, this does not raise on a file called `~part.step`."""
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+
+
 def check_readable(path: Path, limit_bytes: int) -> None:
     """Refuse anything but a readable, regular file within the limit."""
     try:

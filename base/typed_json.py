@@ -2,11 +2,10 @@
 
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import msgspec
 import msgspec.inspect
@@ -14,11 +13,12 @@ from msgspec import Meta
 
 from . import limits
 from .issues import Issue, Place, UserError
+from .json_slips import syntax_error
 from .wording import quote, suggest
 
 T = TypeVar("T")
 
-_LARGEST = sys.float_info.max
+_LARGEST = 1e100  # so that sums and products of a few such numbers stay finite too
 Finite = Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]
 Positive = Annotated[float, Meta(gt=0, le=_LARGEST)]
 NonNegative = Annotated[float, Meta(ge=0, le=_LARGEST)]
@@ -44,7 +44,7 @@ def parse(text: bytes | str, place: Place, on_repeated_key: Callable[[Issue], ob
     try:
         value = json.loads(text, object_pairs_hook=as_object)
     except json.JSONDecodeError as error:
-        raise _syntax_error(error, place) from None
+        raise syntax_error(error, place) from None
     except UnicodeDecodeError as error:
         line = replace(place, line=error.object.count(b"\n", 0, error.start) + 1)
         raise UserError("json.encoding", "The text is not UTF-8 or UTF-16.", "Save it as UTF-8.", line) from None
@@ -64,6 +64,10 @@ def convert(value: object, kind: type[T], code: str, place: Place) -> T:
         cause, _, path = str(error).partition(" - at `$")
         key = (place.key + path.removesuffix("`")).removeprefix(".")
         raise UserError(code, f"{_plain(cause)}.", "Correct the value.", replace(place, key=key)) from None
+
+
+def finite(value: object, code: str, place: Place) -> float:
+    return convert(value, cast(type[float], Finite), code, place)
 
 
 def convert_closed(value: object, kind: type[T], code: str, place: Place) -> T:
@@ -111,7 +115,7 @@ def _check_names(value: object, kind: msgspec.inspect.Type, code: str, place: Pl
 
 def _plain(cause: str) -> str:
     """Put msgspec's words for Python types into JSON's."""
-    cause = re.sub(r"`float` [<>]= -?1\.79\S+", "a finite number", cause)
+    cause = re.sub(r"`float` [<>]= -?1e\+?100", "a finite number, at most 1e100 in size", cause)
     cause = re.sub(r"`str` matching regex '\^#.*", "a colour such as #3A7BD5", cause)
     cause = cause.replace("Object missing required field", "Missing key")
     words = {"float": "a number", "int": "an integer", "str": "text", "bool": "true or false", "null": "null"}
@@ -121,25 +125,6 @@ def _plain(cause: str) -> str:
         return " or ".join(words.get(name, repr(name)) for name in match[1].split(" | "))
 
     return re.sub(r"`([^`]*)`", spell, cause)
-
-
-def _syntax_error(error: json.JSONDecodeError, place: Place) -> UserError:
-    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
-    cause, remedy = error.msg.removesuffix(" at").removesuffix(" starting").lower(), "Correct the text there."
-    if not error.doc.strip():
-        cause, remedy = "it is empty", "Write it again, or delete it."
-    elif not rest.strip():
-        cause, remedy = "it ends too early", "Close every bracket, or write the file again."
-    elif rest.startswith(("//", "/*", "#")):
-        cause, remedy = "JSON has no comments", "Remove the comment."
-    elif rest.startswith(("'", "“", "”", "‘")):
-        cause, remedy = "the quotes are not straight double ones", 'Put " around keys and text.'
-    elif before.endswith(",") and rest.startswith(("}", "]")):
-        error = json.JSONDecodeError("trailing comma", error.doc, len(before) - 1)
-    if "trailing comma" in error.msg:
-        cause, remedy = "a trailing comma", "Remove the comma before the closing bracket."
-    where = replace(place, line=error.lineno, column=error.colno)
-    return UserError("json.syntax", f"Not valid JSON: {cause}.", remedy, where)
 
 
 def _check_depth_and_text(value: object, place: Place) -> None:

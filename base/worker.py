@@ -15,9 +15,11 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
 
+from .issues import UserError
 from .progress import Progress
 
 _POLL_S = 0.05
+_DYING_S = 2.0  # a child whose replies have ended is killed if it takes longer to exit
 
 
 class WorkerDied(Exception):
@@ -39,19 +41,14 @@ class Worker:
     """Runs the functions of one module in a child process, one call at a time."""
 
     def __init__(self, module: str) -> None:
-        lifeline, self._lifeline = _lifeline()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker_main", module, *map(str, lifeline)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=lifeline,
-            start_new_session=True,  # Ctrl-C is the parent's to handle, and one kill reaches the child's children
-        )
-        for descriptor in lifeline:
-            os.close(descriptor)
+        try:
+            self._process, lifeline = _start(module)
+        except OSError as error:
+            message = f"A helper process could not be started: {error.strerror}."
+            raise UserError("worker.start", message, "Close other programs, and try again.") from None
         self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
-        self._end = weakref.finalize(self, _end, self._process, self._lifeline)
+        self._end = weakref.finalize(self, _end, self._process, lifeline)
 
     @property
     def process_id(self) -> int:
@@ -93,19 +90,38 @@ class Worker:
         started = time.monotonic()
         while True:
             progress.raise_if_cancelled()
-            try:
+            with suppress(Empty):
                 kind, value = self._replies.get(timeout=_POLL_S)
-            except Empty:
-                if timeout_s is not None and time.monotonic() - started > timeout_s:
-                    raise WorkerTimeout from None
-                continue
-            if kind == "stage":
+                if kind == "ended":
+                    self._replies.put((kind, value))  # for any later call
+                    with suppress(subprocess.TimeoutExpired):
+                        self._process.wait(_DYING_S)
+                    self.close()
+                    raise WorkerDied(self._process.wait())
+                if kind != "stage":
+                    return kind, value
                 progress.report(value.title, value.done, value.total)
-            elif kind == "ended":
-                self._replies.put((kind, value))  # for any later call
-                raise WorkerDied(self._process.wait())
-            else:
-                return kind, value
+            if timeout_s is not None and time.monotonic() - started > timeout_s:
+                raise WorkerTimeout
+
+
+def _start(module: str) -> tuple[subprocess.Popen[bytes], tuple[int, ...]]:
+    """Return the child, and our end of its lifeline."""
+    theirs, ours = _lifeline()
+    try:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.worker_main", module, *map(str, theirs)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            pass_fds=theirs,
+            start_new_session=True,  # Ctrl-C is the parent's to handle, and one kill reaches the child's children
+        )
+    except OSError:
+        _close(ours)
+        raise
+    finally:
+        _close(theirs)
+    return process, ours
 
 
 def _lifeline() -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -134,5 +150,9 @@ def _end(process: subprocess.Popen[bytes], lifeline: tuple[int, ...]) -> None:
     with suppress(OSError):
         assert process.stdin
         process.stdin.close()
-    for descriptor in lifeline:
+    _close(lifeline)
+
+
+def _close(descriptors: tuple[int, ...]) -> None:
+    for descriptor in descriptors:
         os.close(descriptor)

@@ -25,9 +25,11 @@ def _die_with_parent(lifeline: int) -> None:
 
     libc = ctypes.CDLL(None)
     libc.signal(signal.SIGIO, libc._exit)
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())  # our whole process group, ffmpeg included
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    if select.select([lifeline], [], [], 0)[0]:
+    closed_already = select.poll()  # `select.select` refuses descriptors above 1023
+    closed_already.register(lifeline, select.POLLIN)
+    if closed_already.poll(0):
         os._exit(0)
 
 
@@ -62,6 +64,9 @@ def serve(module_name: str) -> None:
         except ImportError as error:
             remedy = "Run the set-up script in the README, which installs the system libraries."
             send("error", UserError("install.incomplete", f"A library could not be loaded: {error}.", remedy))
+        except MemoryError:
+            remedy = "Close other programs, or use a smaller model."
+            send("error", UserError("limit.memory", "There is not enough memory.", remedy))
         except Exception:
             send("error", RuntimeError(f"The {module_name} worker failed:\n{traceback.format_exc()}"))
 

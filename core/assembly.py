@@ -33,6 +33,7 @@ class Occurrence:
     parent: "Occurrence | None"
     children: tuple["Occurrence", ...] = ()
     leaf_range: range = range(0)  # its leaves, as indices into the per-leaf arrays
+    is_part: bool = True  # whether people see it as one part: a leaf, or a group of nothing but its own bodies
 
     @property
     def is_leaf(self) -> bool:
@@ -41,11 +42,6 @@ class Occurrence:
     @property
     def leaves(self) -> tuple["Occurrence", ...]:
         return tuple(leaf for child in self.children for leaf in child.leaves) or (self,)
-
-    @property
-    def is_part(self) -> bool:
-        """Whether people see it as one part: a leaf, or a group of nothing but its own bodies."""
-        return all(child.is_body for child in self.children)
 
     @property
     def part(self) -> "Occurrence":
@@ -78,6 +74,7 @@ def build_tree(nodes: Sequence[Node], root_name: str) -> tuple[Occurrence, ...]:
                 own[0].is_body = True  # a nameless only child is just its parent's shape
             occurrence.children = tuple(own)
             occurrence.leaf_range = range(own[0].leaf_range.start, own[-1].leaf_range.stop)
+            occurrence.is_part = all(child.is_body for child in own)
             occurrence.is_body &= occurrence.is_part
     for occurrence in tree:
         occurrence.name = occurrence.name or _made_up_name(occurrence, root_name)

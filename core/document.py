@@ -121,4 +121,8 @@ class Document:
 
 def _is_number(value: Any) -> bool:
     is_real = isinstance(value, Real) and not isinstance(value, bool)
-    return is_real and abs(value) <= sys.float_info.max
+    return is_real and _is_finite(value)
+
+
+def _is_finite(number: Any) -> bool:
+    return bool(abs(number) <= sys.float_info.max)  # `math.isfinite` raises on a very long integer

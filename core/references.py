@@ -18,27 +18,36 @@ class References:
     def __init__(self, assembly: Assembly) -> None:
         self._assembly = assembly
 
-    def find(self, reference: str) -> Occurrence:
-        """Try the text as an id, an alias, a label and then a name."""
+    def find(self, reference: str, *, advise: bool = True) -> Occurrence:
+        """Try the text as an id, an alias, a label and then a name. Advice on a miss takes time on a large model."""
         matches = self.matches(reference)
         if len(matches) == 1:
             return matches[0]
         if matches:
-            message = f"{quote(reference)} fits {len(matches)} parts."
-            raise UserError("part.ambiguous", message, f"Use an id: {listing(f'#{one.id}' for one in matches)}.")
+            ids = listing(f"#{one.id}" for one in (matches if advise else matches[:1]))
+            raise UserError("part.ambiguous", f"{quote(reference)} fits {len(matches)} parts.", f"Use an id: {ids}.")
         selector = _SELECTOR.fullmatch(reference)
         if selector and self.matches(selector[1]):
             message = f"{quote(reference)} is a face or an edge, where a whole part is needed."
             raise UserError("part.unknown", message, f"Write {quote(selector[1])}.")
-        labels = [f"#{label}" for label in self._by_label]
-        remedy = suggest("#" + reference.removeprefix("#"), labels)
+        remedy = suggest(f"#{_bare(reference)}", self._spellings) if advise else "`stepmotion info` lists the parts."
         raise UserError("part.unknown", f"The model has no part {quote(reference)}.", remedy)
 
     def matches(self, reference: str) -> list[Occurrence]:
-        text = unicodedata.normalize("NFC", reference.strip().removeprefix("#"))
+        text = _bare(reference)
         if found := self._assembly.by_id.get(text) or self._by_alias.get(text):
             return [found]
         return self._by_label.get(text) or self._by_name.get(text, [])
+
+    def fits(self, reference: str, occurrence: Occurrence) -> bool:
+        """Whether the text is a way to write this occurrence, even if it fits others too."""
+        text = _bare(reference)
+        return text in (occurrence.id, occurrence.label, occurrence.name) or self._by_alias.get(text) is occurrence
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        """Names come first, since they are what people see, and a label may be `NAUO1`."""
+        return [f"#{text}" for text in self._by_name | self._by_label]
 
     @cached_property
     def _by_label(self) -> dict[str, list[Occurrence]]:
@@ -61,6 +70,10 @@ class References:
                     number += 1
                 aliases[alias] = occurrence
         return aliases
+
+
+def _bare(reference: str) -> str:
+    return unicodedata.normalize("NFC", reference.strip().removeprefix("#"))
 
 
 def _index(occurrences: Iterable[Occurrence], key: Callable[[Occurrence], str]) -> dict[str, list[Occurrence]]:

@@ -3,23 +3,33 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from ..base import typed_json
+from ..base import limits, typed_json
 from ..base.issues import Issue, Place, Severity, UserError
+from ..base.wording import suggest
 from .model import Lost
 
 INVALID = "sidecar.invalid"
 ALL_KINEMATICS: tuple[Lost, ...] = (("dof", ""), ("pose", ""))
 ALL_CLIPS: tuple[Lost, ...] = (("clip", ""),)
 
+_Entries = TypeVar("_Entries", list[Any], dict[str, Any])
 _MOST_ISSUES = 500  # a file of the wrong kind can hold a million faults
+_MOST_ADVISED = 50  # finding the nearest name is slow
 
 
 class Findings:
     def __init__(self) -> None:
         self.issues: list[Issue] = []
         self.lost: dict[Lost, Issue] = {}
+
+    @property
+    def advises(self) -> bool:
+        return len(self.issues) < _MOST_ADVISED
+
+    def suggest(self, name: str, choices: Iterable[str]) -> str:
+        return suggest(name, choices) if self.advises else ""
 
     def add(self, issue: Issue, *lost: Lost) -> None:
         if len(self.issues) < _MOST_ISSUES:
@@ -50,3 +60,12 @@ class Findings:
             for issue in typed_json.unknown_keys(shown, known, "sidecar.unknown_key", place):
                 self.add(replace(issue, severity=severity))
         return entry
+
+
+def entries_in(value: object, kind: type[_Entries], place: Place) -> _Entries:
+    """Return a section's list or object. Null counts as an empty one."""
+    entries = kind() if value is None else typed_json.convert(value, kind, INVALID, place)
+    if len(entries) > limits.SIDECAR_ENTRIES:
+        message = f"There are {len(entries):,} entries here; the limit is {limits.SIDECAR_ENTRIES:,}."
+        raise UserError("limit.sidecar_entries", message, "Remove those that are not needed.", place)
+    return entries

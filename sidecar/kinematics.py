@@ -1,14 +1,14 @@
 """Reads the `kinematics` section entry by entry. Whether its parts exist is checked later, against the model."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Collection, Iterator
 from typing import Any, get_args
 
 from msgspec import Struct, field
 
 from ..base.issues import Issue, Place, Severity, UserError
-from ..base.typed_json import Finite, convert, inside, keys_of
+from ..base.typed_json import Finite, convert, finite, inside, keys_of
 from ..base.wording import quote, suggest
-from .findings import ALL_KINEMATICS, INVALID, Findings
+from .findings import ALL_KINEMATICS, INVALID, Findings, entries_in
 from .model import Axis, Coupling, Limits, Lost, Mate, MateKind
 
 _DEFAULT_LIMITS = (0.0, 1.0)
@@ -17,6 +17,7 @@ _SHORTEST_DIRECTION = 1e-12
 _UNKNOWN_KEY = Severity.WARNING
 
 Poses = dict[str, dict[str, float]]
+_Names = Collection[str]
 
 
 class _MateEntry(Struct, rename="camel"):
@@ -45,17 +46,18 @@ def read_kinematics(section: object, place: Place, findings: Findings) -> tuple[
         with findings.entry(*lost, subject=_subject("mate", name), parts=_child_of(entry)):
             mates.append(_read_mate(entry, at, names, findings))
             names.add(name)
-    dofs = {dof for mate in mates for dof in mate.limits}
+    dofs = dict.fromkeys(dof for mate in mates for dof in mate.limits)
     couplings: list[Coupling] = []
     for entry, at, name in _entries(block, "couplings", place, findings):
-        with findings.entry(*([] if name in names else [("dof", name)]), subject=_subject("coupling", name)):
+        lost = [] if name in names else [("dof", name)]
+        with findings.entry(*lost, subject=_subject("coupling", name)):
             couplings.append(_read_coupling(entry, at, names, dofs, findings))
             names.add(name)
-    dofs |= {coupling.name for coupling in couplings}
+    dofs |= dict.fromkeys(coupling.name for coupling in couplings)
     poses: Poses = {}
     at = inside(place, "poses")
     with findings.entry(("pose", "")):
-        for name, entry in convert(block.get("poses", {}), dict[str, Any], INVALID, at).items():
+        for name, entry in entries_in(block.get("poses"), dict[str, Any], at).items():
             with findings.entry(("pose", name), subject=_subject("pose", name)):
                 poses[name] = _numbers_by_dof(entry, dofs, inside(at, name), ("pose", name), findings)
     return mates, couplings, poses
@@ -64,7 +66,7 @@ def read_kinematics(section: object, place: Place, findings: Findings) -> tuple[
 def _entries(block: dict[str, Any], key: str, place: Place, findings: Findings) -> Iterator[tuple[Any, Place, str]]:
     entries = []
     with findings.entry(*ALL_KINEMATICS):
-        entries = convert(block.get(key, []), list[Any], INVALID, inside(place, key))
+        entries = entries_in(block.get(key), list[Any], inside(place, key))
     for index, entry in enumerate(entries):
         name = entry.get("name") if isinstance(entry, dict) else None
         yield entry, inside(inside(place, key), index), name if isinstance(name, str) else ""
@@ -79,7 +81,7 @@ def _child_of(entry: object) -> tuple[str, ...]:
     return (child_id,) if isinstance(child_id, str) else ()
 
 
-def _read_mate(value: object, place: Place, taken: Set[str], findings: Findings) -> Mate:
+def _read_mate(value: object, place: Place, taken: _Names, findings: Findings) -> Mate:
     entry = convert(findings.as_object(value, keys_of(_MateEntry), place, _UNKNOWN_KEY), _MateEntry, INVALID, place)
     _check_name(entry.name, taken, place)
     kinds: tuple[MateKind, ...] = get_args(MateKind)
@@ -129,7 +131,7 @@ def _read_limits(value: object, place: Place) -> Limits:
     return low, high
 
 
-def _read_coupling(value: object, place: Place, taken: Set[str], dofs: Set[str], findings: Findings) -> Coupling:
+def _read_coupling(value: object, place: Place, taken: _Names, dofs: _Names, findings: Findings) -> Coupling:
     known = findings.as_object(value, keys_of(_CouplingEntry), place, _UNKNOWN_KEY)
     entry = convert(known, _CouplingEntry, INVALID, place)
     _check_name(entry.name, taken, place)
@@ -140,23 +142,23 @@ def _read_coupling(value: object, place: Place, taken: Set[str], dofs: Set[str],
     return Coupling(entry.name, gears, limits, place)
 
 
-def _numbers_by_dof(value: object, dofs: Set[str], place: Place, owner: Lost, findings: Findings) -> dict[str, float]:
+def _numbers_by_dof(value: object, dofs: _Names, place: Place, owner: Lost, findings: Findings) -> dict[str, float]:
     """Read a coupling's gears or a pose's values. A name that is no DOF is dropped, and the rest still work."""
     numbers = {}
     for dof, number in convert(value, dict[str, Any], INVALID, place).items():
         if dof in dofs:
-            numbers[dof] = convert(number, Finite, INVALID, inside(place, dof))
+            numbers[dof] = finite(number, INVALID, inside(place, dof))
         elif cause := findings.lost.get(("dof", dof)):
             findings.lost.setdefault(owner, cause)
         else:
             kind = "pose" if owner[0] == "pose" else "coupling"
             message = f"{_subject(kind, owner[1])} names {quote(dof)}, which is not a joint that it can move."
-            remedy = (len(findings.issues) < 50 and suggest(dof, sorted(dofs))) or "Remove it, or add that mate."
+            remedy = findings.suggest(dof, dofs) or "Remove it, or add that mate."
             findings.add(Issue.error("dof.unknown", message, remedy, inside(place, dof)), owner)
     return numbers
 
 
-def _check_name(name: str, taken: Set[str], place: Place) -> None:
+def _check_name(name: str, taken: _Names, place: Place) -> None:
     if not name.strip() or "." in name:
         raise UserError("mate.name", "A name cannot be blank or hold a dot.", "Rename it.", inside(place, "name"))
     if name in taken:

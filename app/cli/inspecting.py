@@ -1,37 +1,48 @@
 """`stepmotion info` and `stepmotion pose`."""
 
 from argparse import ArgumentParser, Namespace
+from math import acos, degrees
 from typing import Any
 
 from ... import core
 from ...base.progress import Progress
-from ...base.wording import count
+from ...base.wording import count, listing
 from .command import Command, Outcome, add_motion_arguments, probe
 
 _MOST_ROWS = 200
 
 
 def _add_info_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a STEP file")
+    parser.add_argument("model", metavar="MODEL", help="a STEP, GLB, STL or 3MF file")
 
 
 def _run_info(arguments: Namespace, progress: Progress) -> Outcome:
-    report = core.info(arguments.model, progress=progress)
+    with core.open_document(arguments.model, progress=progress) as document:
+        report = core.info(document)
     has_errors = any(issue["severity"] == "error" for issue in report["issues"])
-    return Outcome(report, lambda: _info_lines(arguments.model, report), int(has_errors))
+    return Outcome(report, lambda: _info_lines(arguments.model, document, report), int(has_errors))
 
 
-def _info_lines(model: str, report: dict[str, Any]) -> list[str]:
+def _info_lines(model: str, document: "core.Document", report: dict[str, Any]) -> list[str]:
     size = " x ".join(f"{high - low:.5g}" for low, high in zip(*report["bounds"].values(), strict=True))
-    parts, triangles = count(len(report["parts"]), "part"), count(report["triangles"], "triangle")
+    shown = [one for one in document.occurrences if one.part is one]
+    parts, triangles = count(sum(one.is_part for one in shown), "part"), count(report["triangles"], "triangle")
     sections = {
-        "Tree": [f"{'  ' * one['id'].count('.')}{one['name']}  #{one['id']}" for one in report["occurrences"]],
+        "Tree": [_tree_line(one) for one in shown],
         "Joints": [_dof_line(dof) for dof in report["dofs"]],
         "Poses": report["poses"],
         "Clips": [_clip_line(clip) for clip in report["clips"]],
         "Issues": [line for issue in report["issues"] for line in _issue_lines(issue)] or ["none"],
     }
     return [f"{model}: {parts}, {triangles}, {size} mm (written in {report['unit']})", *_section_lines(sections)]
+
+
+def _tree_line(occurrence: "core.Occurrence") -> str:
+    """The pieces of a part are listed beside it, since a sidecar assigns materials to them."""
+    line = f"{'  ' * occurrence.id.count('.')}{occurrence.name}  #{occurrence.id}"
+    if occurrence.is_part and not occurrence.is_leaf:
+        return f"{line}  (made of {listing((f'#{leaf.id}' for leaf in occurrence.leaves), 4)})"
+    return line
 
 
 def _dof_line(dof: dict[str, Any]) -> str:
@@ -72,9 +83,7 @@ def _add_pose_arguments(parser: ArgumentParser) -> None:
 
 
 def _run_pose(arguments: Namespace, progress: Progress) -> Outcome:
-    from ...core.opening import opened
-
-    with opened(arguments.model, progress) as document:
+    with core.open_document(arguments.model, progress=progress) as document:
         report = core.pose(
             document,
             kinematics=arguments.kinematics,
@@ -98,8 +107,6 @@ def _pose_lines(document: "core.Document", report: dict[str, Any], probed: list[
 
 
 def _changes(report: dict[str, Any], leaf: str) -> str:
-    from math import acos, degrees
-
     matrix, opacity = report["delta"][leaf], report["opacity"][leaf]
     turn_deg = degrees(acos(min(1, max(-1, (matrix[0] + matrix[5] + matrix[10] - 1) / 2))))
     shift = matrix[3:12:4]

@@ -55,7 +55,7 @@ def _find_end(mate: Mate, end: str, assembly: Assembly, references: References, 
     text, identifier = (mate.child, mate.child_id) if end == "child" else (mate.parent, mate.parent_id)
     if not identifier:
         try:
-            return references.find(text)
+            return references.find(text, advise=findings.advises)
         except UserError as error:
             raise UserError(
                 "mate.missing_part", error.issue.message, error.issue.remedy, inside(mate.place, end)
@@ -66,7 +66,7 @@ def _find_end(mate: Mate, end: str, assembly: Assembly, references: References, 
         message = f"Its {end}, {quote(text or identifier)}, has the id {quote(identifier)}, which is not in the model."
         remedy = f"Did you mean {named[0].id!r}?" if named else "Use an id that `stepmotion info` lists."
         raise UserError("mate.missing_part", message, remedy, inside(mate.place, f"{end}Id"))
-    if text and occurrence not in named:
+    if text and not references.fits(text, occurrence):
         message = (
             f"The mate {quote(mate.name)} names its {end} {quote(text)}, "
             f"but its {end}Id is {occurrence.id} ({occurrence.label}). The id is used."

@@ -18,7 +18,7 @@ _ABANDONED_AFTER_S = 3600
 
 def folder() -> Path:
     root = os.environ.get("STEPMOTION_CACHE_DIR") or platformdirs.user_cache_dir("stepmotion", appauthor=False)
-    return Path(root).expanduser() / "meshes"
+    return files.absolute(root) / "meshes"
 
 
 def entry_path(content_hash: str, tolerance: Tolerance, encoding: str) -> Path:

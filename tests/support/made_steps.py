@@ -100,6 +100,12 @@ class Step:
         self.add(f"SHAPE_DEFINITION_REPRESENTATION({of_definition},{shape})")
         return Product(definition, shape, origin)
 
+    def attach(self, part, curves):
+        """Give a part curves in a representation of their own, as Creo and NX do."""
+        kind = "GEOMETRICALLY_BOUNDED_WIREFRAME_SHAPE_REPRESENTATION"
+        wireframe = self.add(f"{kind}('',({curves.item}),{self._context})")
+        self.add(f"SHAPE_REPRESENTATION_RELATIONSHIP('','',{part.shape},{wireframe})")
+
     def external(self, name, file_name):
         """A part whose geometry is in another file."""
         part = self.product(name)
@@ -107,7 +113,8 @@ class Step:
         document = self.add(f"DOCUMENT_FILE('{file_name}','',$,{kind},'',$)")
         self.add(f"DOCUMENT_REPRESENTATION_TYPE('digital',{document})")
         reference = self.add(f"APPLIED_DOCUMENT_REFERENCE({document},'',({part.definition}))")
-        self.add(f"ROLE_ASSOCIATION({self.add('OBJECT_ROLE(' + repr('mandatory') + ',$)')},{reference})")
+        role = self.add("OBJECT_ROLE('mandatory',$)")
+        self.add(f"ROLE_ASSOCIATION({role},{reference})")
         return part
 
     def place(self, child, parent, name="", at=(0, 0, 0), z=(0, 0, 1), x=(1, 0, 0), *, transform=None):
@@ -221,3 +228,22 @@ def write_sidecar(path, **sections):
     content = {"schemaVersion": 9, "documentHash": hashlib.sha256(path.read_bytes()).hexdigest(), **sections}
     path.with_name(path.name + ".json").write_text(json.dumps(content, indent=2))
     return path
+
+
+def rig():
+    """o1.1 base, o1.2 arm (o1.2.1 upper, o1.2.2 lower), o1.3 hand, o1.4 tool, and o1.5 to o1.10, each called pin."""
+    step = Step()
+    root, arm, box = step.product("rig"), step.product("arm"), step.product("box", step.box())
+    step.place(box, arm, "upper", at=(0, 0, 20))
+    step.place(box, arm, "lower", at=(0, 0, 40))
+    for index, name in enumerate(["base", "arm", "hand", "tool", *["pin"] * 6]):
+        step.place(arm if name == "arm" else box, root, name, at=(20 * index, 0, 0))
+    return step
+
+
+def mate(name, parent, child, kind="revolute", *, origin=(0, 0, 0), towards=(0, 0, 1), limits=(-360, 360), **others):
+    """A sidecar's mate between two occurrence ids."""
+    ends = {"parent": f"#{parent}", "parentId": parent, "child": f"#{child}", "childId": child}
+    axis = {} if kind == "fastened" else {"origin": list(origin), "dir": list(towards)}
+    keys = {"fastened": [], "cylindrical": ["turn", "travel"]}.get(kind, ["value"])
+    return {"name": name, "kind": kind, **ends, "axis": axis, "limits": dict.fromkeys(keys, list(limits)), **others}

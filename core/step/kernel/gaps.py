@@ -8,8 +8,13 @@ from ...assembly import Node, Occurrence, build_tree
 from ..source import ENCODING_VARIABLE
 from .parts import Part
 
+_LOAD_ALL = "If that is not meant, export it again with all of its parts loaded."
 
-def gaps_in(nodes: list[Node], part_of_leaf: list[Part]) -> Iterator[Issue]:
+
+def gaps_in(nodes: list[Node], part_of_leaf: list[Part], listed_count: int) -> Iterator[Issue]:
+    if (absent := listed_count - len(nodes)) > 0:
+        message = f"The model is incomplete: the file lists {count(absent, 'part')} for which it has no shape."
+        yield Issue.warning("step.absent_parts", message, _LOAD_ALL)
     tree = build_tree(nodes, "the model")
     parts = dict(zip((occurrence for occurrence in tree if occurrence.is_leaf), part_of_leaf, strict=True))
     if holed := [leaf for leaf, part in parts.items() if part.unmeshed_areas]:
@@ -19,8 +24,9 @@ def gaps_in(nodes: list[Node], part_of_leaf: list[Part]) -> Iterator[Issue]:
         remedy = "Repair the face in the CAD system, or export the file with other settings."
         yield Issue.warning("step.unmeshed_faces", message, remedy, _place(holed))
     if bare := [leaf for leaf, part in parts.items() if not len(part.mesh.positions) and not leaf.is_body]:
-        remedy = "If that is not meant, export it again with all of its parts loaded."
-        yield Issue.warning("step.empty_parts", f"There is nothing to draw for {_names(bare)}.", remedy, _place(bare))
+        yield Issue.warning(
+            "step.empty_parts", f"There is nothing to draw for {_names(bare)}.", _LOAD_ALL, _place(bare)
+        )
     if garbled := [occurrence for occurrence in tree if "\N{REPLACEMENT CHARACTER}" in occurrence.name]:
         message = f"Some names are in an encoding that the file does not state: {_names(garbled)}."
         remedy = (

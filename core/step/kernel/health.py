@@ -1,6 +1,7 @@
 """What the reader lost on the way. It reports success even for a file with half of its entities gone."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -9,20 +10,38 @@ from OCP.IFSelect import IFSelect_ReturnStatus
 
 from ....base import files
 from ....base.issues import Issue
-from ....base.wording import count
+from ....base.wording import count, listing
 from ..faults import GET_AGAIN
 
 DONE = IFSelect_ReturnStatus.IFSelect_RetDone
 
+_SYNTAX_ERROR = re.compile(r"Line ([0-9]+): Incorrect syntax")
+_MISSING_ENTITY = re.compile(r"\(Id\.(#[0-9]+)\)")
+_BAD_PARAMETER = re.compile("not an Entity|illegal type|not a Real|not a LIST|Count of Parameters")
+# Sound files often have bad parameters in their styles and annotations, but never in these.
+_SHAPING = re.compile(
+    r"StepGeom_\w+|StepShape_(\w*(Face|Bound|Loop|Edge|EdgeCurve|Shell|Brep)|VertexPoint|BrepWithVoids)"
+    r"|StepRepr_(ItemDefinedTransformation|NextAssemblyUsageOccurrence|\w+RelationshipWithTransformation)"
+    r"|StepShape_ContextDependentShapeRepresentation"
+)
+
 
 def damage_in(session: Any) -> str:
     """Describe the damage that parsing found, or return nothing. Sound files fail other checks all the time."""
-    found = [text.lower() for text in _failures(session.ModelCheckList(False))]
-    if missing := sum("unresolved" in text for text in found):
-        return f"it has {count(missing, 'reference')} to entities that are not in the file"
-    if any("syntax" in text for text in found):
-        return "some of its text is not valid STEP"
-    return ""
+    model = session.Model()
+    of_file, of_entities = list(_failures_in(model.GlobalCheck(True))), list(_failures(session.ModelCheckList(False)))
+    if line := next(filter(None, map(_SYNTAX_ERROR.search, of_file)), None):
+        return f"its text is not valid STEP near line {line[1]}"
+    unresolved = [text for text in (*of_file, *(text for _, text in of_entities)) if "unresolved" in text.lower()]
+    if unresolved:
+        missing = dict.fromkeys(number for text in unresolved for number in _MISSING_ENTITY.findall(text))
+        return "it refers to entities that are not in it" + (f" ({listing(missing, 3)})" if missing else "")
+    malformed = {
+        number
+        for number, text in of_entities
+        if number > 0 and _BAD_PARAMETER.search(text) and _SHAPING.fullmatch(type(model.Value(number)).__name__)
+    }
+    return f"{len(malformed):,} of the entities that shape or place its parts cannot be read" if malformed else ""
 
 
 def losses(session: Any, damage: str, subject: str = "The model may be incomplete: ") -> list[Issue]:
@@ -30,7 +49,7 @@ def losses(session: Any, damage: str, subject: str = "The model may be incomplet
     if damage:
         return [Issue.warning("step.damaged", f"{subject}{damage}.", GET_AGAIN)]
     process = session.TransferReader().TransientProcess()
-    failed = [text for text in _failures(process.CheckList(True)) if "external file" not in text] if process else []
+    failed = [text for _, text in _failures(process.CheckList(True)) if "external file" not in text] if process else []
     if not failed:
         return []
     message = f"{subject}{count(len(failed), 'item')} of it could not be converted. The first: {failed[0].strip()}."
@@ -69,12 +88,16 @@ def _how_to_supply(name: str) -> str:
     return f"Put it {where}, named exactly {path.name}."
 
 
-def _failures(checks: Any) -> Iterator[str]:
+def _failures(checks: Any) -> Iterator[tuple[int, str]]:
+    """Yield each failure with the number of its entity."""
     checks.Start()
     while checks.More():
-        check = checks.Value()
-        yield from (_text(check.CFail, index) for index in range(1, check.NbFails() + 1))
+        yield from ((checks.Number(), text) for text in _failures_in(checks.Value()))
         checks.Next()
+
+
+def _failures_in(check: Any) -> Iterator[str]:
+    return (_text(check.CFail, index) for index in range(1, check.NbFails() + 1))
 
 
 def _text(getter: Callable[..., str], *args: object) -> str:

@@ -27,14 +27,14 @@ from .gaps import gaps_in
 from .labels import items
 from .mirrors import restate_mirrors
 from .parts import Part, mesh_part
-from .structure import check_structure
+from .structure import count_occurrences
 from .tree import Placed, curve_color, walk
 
 _UNITS = {"millimetre": "mm", "centimetre": "cm", "decimetre": "dm", "metre": "m", "kilometre": "km"}
 _UNITS |= {"micrometre": "µm", "nanometre": "nm"}
 
 Message.DefaultMessenger_s().ChangePrinters().Clear()
-_parsed: list[tuple[Any, Source, str]] = []
+_parsed: list[tuple[Any, Source, str, int]] = []
 
 
 def parse(source: Source) -> str:
@@ -47,14 +47,14 @@ def parse(source: Source) -> str:
         session, model = reader.Reader().WS(), reader.Reader().StepModel()
         session.SetLoadedFile(os.fsencode(source.home))  # it must be absolute, or external files are lost
         damage = health.damage_in(session)
-        check_structure(model)
+        listed = count_occurrences(model)
         restate_mirrors(model)
-    _parsed.append((reader, source, damage))
+    _parsed.append((reader, source, damage, listed))
     return damage
 
 
 def build(tolerance: Tolerance, progress: Progress) -> Record:
-    reader, source, damage = _parsed.pop()
+    reader, source, damage, listed = _parsed.pop()
     with _blaming(source, damage):
         progress.report("Building the geometry")
         document = TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
@@ -72,7 +72,7 @@ def build(tolerance: Tolerance, progress: Progress) -> Record:
     _check_extent(source, [placements, *(part.mesh.positions for part in parts)])
     nodes = [_node(one) for one in placed]
     issues += health.losses(reader.Reader().WS(), damage)
-    issues += gaps_in(nodes, [parts[index] for index in mesh_of])
+    issues += gaps_in(nodes, [parts[index] for index in mesh_of], listed)
 
     colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
     facts = Facts(nodes, _unit(reader), issues, external_hashes)

@@ -12,7 +12,8 @@ from ..faults import GET_AGAIN
 from .entities import Model, entities_of
 
 
-def check_structure(model: Model) -> None:
+def count_occurrences(model: Model) -> int:
+    """Return how many parts and groups the file's own assemblies list."""
     children: dict[Any, list[Any]] = defaultdict(list)  # the binding keeps one Python object for each entity
     for usage in entities_of(model, StepRepr_NextAssemblyUsageOccurrence):
         parent, child = usage.RelatingProductDefinition(), usage.RelatedProductDefinition()
@@ -28,7 +29,9 @@ def check_structure(model: Model) -> None:
         heights[product] = 1 + max((heights[child] for child in children[product]), default=0)
         check_size(counts[product], heights[product])
     roots = counts.keys() - {child for own in children.values() for child in own}
-    check_size(sum(counts[root] for root in roots), 1)
+    total = sum(counts[root] for root in roots)
+    check_size(total, 1)
+    return total
 
 
 def check_size(occurrence_count: int, depth: int) -> None:
