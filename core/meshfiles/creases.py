@@ -41,10 +41,10 @@ class Surface:
         facets, areas = self._facets
         is_smooth = self._opposed & (self._bends > _CREASE)
         one, other = (np.concatenate([start[is_smooth], end[is_smooth]]) for start, end in self._facing_corners)
-        fans = _components(self._triangles.size, one, other)
+        fans = components(self._triangles.size, one, other)
         # Weighing by the whole flat patch keeps a large face flat right up to the fillets around it.
         is_flat = self._opposed & (self._bends > _FLAT)
-        patches = _components(len(facets), self._one[is_flat] // 3, self._other[is_flat] // 3)
+        patches = components(len(facets), self._one[is_flat] // 3, self._other[is_flat] // 3)
         weights = (self._corner_angles() * np.bincount(patches, areas)[patches, None]).ravel()
         own = np.repeat(facets, 3, axis=0)
         normals = unit(np.column_stack([np.bincount(fans, weights * column) for column in own.T]))[fans]
@@ -114,7 +114,7 @@ def _dot(one: Floats, other: Floats) -> Floats:
     return np.einsum("...i,...i->...", one, other)
 
 
-def _components(count: int, one: Ints, other: Ints) -> Ints:
+def components(count: int, one: Ints, other: Ints) -> Ints:
     """Label each of `count` items with the lowest one that the links between `one` and `other` lead to."""
     labels = np.arange(count)
     while len(one):

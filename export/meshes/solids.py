@@ -7,8 +7,8 @@ import numpy as np
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...core.posed import world_matrices
+from ...core.welding import Solid, weld
 from .subject import Subject, has_faces
-from .welding import Solid, weld
 
 
 def placed_solids(subject: Subject, progress: Progress) -> Iterator[tuple[int, Solid]]:

@@ -1,12 +1,13 @@
 """Binary STL: one list of triangles, in millimetres with Z up."""
 
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from ...base.progress import Progress
-from ...core.geometry import unit
+from ...core.geometry import Floats, unit
 from .solids import placed_solids
 from .subject import Subject
 
@@ -15,11 +16,15 @@ _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute
 
 
 def write_stl(subject: Subject, path: Path, progress: Progress) -> None:
+    write_facets((solid.positions[solid.triangles] for _, solid in placed_solids(subject, progress)), path)
+
+
+def write_facets(pieces: Iterable[Floats], path: Path) -> None:
+    """Each piece is the (t, 3, 3) corners of its triangles."""
     with path.open("wb") as file:
         file.write(_HEADER + bytes(4))
         count = 0
-        for _, solid in placed_solids(subject, progress):
-            corners = solid.positions[solid.triangles]
+        for corners in pieces:
             facets = np.zeros(len(corners), _FACET)
             facets["corners"] = corners
             facets["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))

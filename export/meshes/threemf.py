@@ -15,10 +15,10 @@ from ...base.progress import Progress
 from ...base.wording import listing
 from ...core.appearance import color_text
 from ...core.geometry import Ints
+from ...core.welding import Solid
 from .colors import export_colors
 from .solids import placed_solids
 from .subject import Subject
-from .welding import Solid
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.geometry import Floats, Ints, apply
-from ...core.mesh import Mesh
+from .geometry import Floats, Ints, apply
+from .mesh import Mesh
 
 _SEAM = 2e-6  # of a part's size: a few steps of float32, and far below any chord error
 _LONGEST_CRACK = 1500  # sides; each is compared with every other
@@ -20,7 +20,7 @@ class Solid:
 
     @cached_property
     def is_closed(self) -> bool:
-        return not len(_lone_sides(self.triangles)[0])
+        return not len(lone_sides(self.triangles)[0])
 
     def placed(self, matrix: Floats) -> "Solid":
         mirrored = np.linalg.det(matrix) < 0
@@ -30,20 +30,24 @@ class Solid:
 
 def weld(mesh: Mesh, chord: float) -> Solid:
     """`chord` is the tolerance that the part was meshed to, as a fraction of its diagonal."""
-    diagonal_mm = float(np.linalg.norm(mesh.box[1] - mesh.box[0]))
-    triangles = _joined(mesh, _SEAM * max(diagonal_mm, float(np.abs(mesh.box).max()), 1e-9))
+    triangles = joined(mesh)
     kept = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)  # joining collapses some, as at a sphere's poles
     used, triangles = np.unique(triangles[kept], return_inverse=True)
     solid = Solid(mesh.positions[used], triangles.reshape(-1, 3), mesh.triangle_slots[kept])
-    return solid if solid.is_closed else _stitched(solid, 2 * chord * diagonal_mm)
+    return solid if solid.is_closed else _stitched(solid, 2 * chord * diagonal_mm(mesh))
 
 
-def _joined(mesh: Mesh, cell_mm: float) -> Ints:
+def diagonal_mm(mesh: Mesh) -> float:
+    return float(np.linalg.norm(mesh.box[1] - mesh.box[0]))
+
+
+def joined(mesh: Mesh) -> Ints:
     """Return the triangles, with one vertex standing for all those at its place."""
+    cell_mm = _SEAM * max(diagonal_mm(mesh), float(np.abs(mesh.box).max()), 1e-9)
     triangles = _first_alike(mesh.positions)[mesh.triangles]
     # Two points a hair apart may straddle one grid's cell wall on each axis, but not those of all four grids.
     for shift in (0.0, 0.25, 0.5, 0.75):
-        rim = np.union1d(*_lone_sides(triangles)[:2])
+        rim = np.union1d(*lone_sides(triangles)[:2])
         if not len(rim):
             break
         merged = np.arange(len(mesh.positions))
@@ -57,7 +61,7 @@ def _stitched(solid: Solid, width_mm: float) -> Solid:
 
     The kernel leaves them around a face that it could mesh only at a second try.
     """
-    starts, ends, owners = _lone_sides(solid.triangles)
+    starts, ends, owners = lone_sides(solid.triangles)
     if len(starts) > _LONGEST_CRACK:
         return solid
     rim, positions = np.unique(starts), solid.positions.astype(float)
@@ -83,7 +87,7 @@ def _first_alike(points: Floats) -> Ints:
     return firsts[inverse]
 
 
-def _lone_sides(triangles: Ints) -> tuple[Ints, Ints, Ints]:
+def lone_sides(triangles: Ints) -> tuple[Ints, Ints, Ints]:
     """Return the start, the end and the triangle of each side that is left without a partner."""
     starts, ends = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
     sides = np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends)
