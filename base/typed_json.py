@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Annotated, Any, TypeVar, cast
 
 import msgspec
@@ -92,7 +93,7 @@ def unknown_keys(entry: Mapping[str, Any], known: Iterable[str], code: str, plac
 def inside(place: Place, step: str | int) -> Place:
     """Return the place of a key or an index under `place`."""
     key = f"{place.key}[{step}]" if isinstance(step, int) else f"{place.key}.{step}".removeprefix(".")
-    return replace(place, key=key)
+    return Place(place.file, key, place.line, place.column, place.clip, place.time_s, place.parts)  # `replace` is slow
 
 
 def _check_names(value: object, kind: msgspec.inspect.Type, code: str, place: Place) -> None:
@@ -128,15 +129,15 @@ def _plain(cause: str) -> str:
 
 
 def _check_depth_and_text(value: object, place: Place) -> None:
-    level = [value]
+    level: list[Any] = [value]
     for _ in range(limits.JSON_DEPTH + 1):
-        if any(isinstance(item, str) and _LONE_SURROGATE.search(item) for item in level):
+        if _LONE_SURROGATE.search("".join([item for item in level if type(item) is str])):
             remedy = r"Remove the unpaired escape between \ud800 and \udfff."
             raise UserError("json.encoding", "A text holds half of a Unicode character.", remedy, place)
-        containers = [[*item, *item.values()] if isinstance(item, dict) else item for item in level]
-        level = [child for item in containers if isinstance(item, list) for child in item]
-        if not any(isinstance(item, list) for item in containers):
+        objects, arrays = [item for item in level if type(item) is dict], [item for item in level if type(item) is list]
+        if not objects and not arrays:
             return
+        level = list(chain.from_iterable(chain(objects, map(dict.values, objects), arrays)))
     raise _too_deep(place)
 
 

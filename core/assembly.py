@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.issues import Issue
+from ..base import limits
+from ..base.issues import Issue, UserError
 from .geometry import Bools, Floats, Ints
 from .mesh import Mesh
 
@@ -50,6 +51,15 @@ class Occurrence:
 
     def __repr__(self) -> str:
         return f"Occurrence({self.id!r}, {self.name!r})"
+
+
+def check_size(occurrence_count: int, depth: int) -> None:
+    if occurrence_count > limits.OCCURRENCES:
+        message = f"The model has more than the limit of {limits.OCCURRENCES:,} parts and groups."
+        raise UserError("limit.occurrences", message, "Export its sub-assemblies as separate files.")
+    if depth > limits.ASSEMBLY_DEPTH:
+        message = f"The assembly is nested deeper than the limit of {limits.ASSEMBLY_DEPTH} levels."
+        raise UserError("limit.depth", message, "Flatten it in the CAD system.")
 
 
 def build_tree(nodes: Sequence[Node], root_name: str) -> tuple[Occurrence, ...]:

@@ -28,6 +28,10 @@ class Findings:
     def advises(self) -> bool:
         return len(self.issues) < _MOST_ADVISED
 
+    @property
+    def is_full(self) -> bool:
+        return len(self.issues) > _MOST_ISSUES
+
     def suggest(self, name: str, choices: Iterable[str]) -> str:
         return suggest(name, choices) if self.advises else ""
 
@@ -55,7 +59,7 @@ class Findings:
     ) -> dict[str, Any]:
         """Return `value`, which must be an object, and report each key of it that is not `known`."""
         entry = typed_json.convert(value, dict[str, Any], INVALID, place)
-        if len(self.issues) <= _MOST_ISSUES:
+        if not self.is_full:
             shown = dict(list(entry.items())[:_MOST_ISSUES])
             for issue in typed_json.unknown_keys(shown, known, "sidecar.unknown_key", place):
                 self.add(replace(issue, severity=severity))

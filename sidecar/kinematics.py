@@ -148,6 +148,8 @@ def _numbers_by_dof(value: object, dofs: _Names, place: Place, owner: Lost, find
     for dof, number in convert(value, dict[str, Any], INVALID, place).items():
         if dof in dofs:
             numbers[dof] = finite(number, INVALID, inside(place, dof))
+        elif findings.is_full and owner in findings.lost:
+            continue
         elif cause := findings.lost.get(("dof", dof)):
             findings.lost.setdefault(owner, cause)
         else:

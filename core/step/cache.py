@@ -12,7 +12,7 @@ from ...base.issues import UserError
 from ..mesh import Tolerance
 from .record import Record
 
-_VERSION = 2  # raise it whenever the worker's output changes
+_VERSION = 3  # raise it whenever the worker's output changes
 _ABANDONED_AFTER_S = 3600
 
 

@@ -246,4 +246,5 @@ def mate(name, parent, child, kind="revolute", *, origin=(0, 0, 0), towards=(0, 
     ends = {"parent": f"#{parent}", "parentId": parent, "child": f"#{child}", "childId": child}
     axis = {} if kind == "fastened" else {"origin": list(origin), "dir": list(towards)}
     keys = {"fastened": [], "cylindrical": ["turn", "travel"]}.get(kind, ["value"])
-    return {"name": name, "kind": kind, **ends, "axis": axis, "limits": dict.fromkeys(keys, list(limits)), **others}
+    ranges = {key: list(limits) for key in keys}
+    return {"name": name, "kind": kind, **ends, "axis": axis, "limits": ranges, **others}

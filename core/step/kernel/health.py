@@ -44,16 +44,21 @@ def damage_in(session: Any) -> str:
     return f"{len(malformed):,} of the entities that shape or place its parts cannot be read" if malformed else ""
 
 
-def losses(session: Any, damage: str, subject: str = "The model may be incomplete: ") -> list[Issue]:
+def losses(session: Any, damage: str, subject: str) -> list[Issue]:
     """Say what a transferred file lacks. Damage is the cause of any failure that follows, so it stands alone."""
     if damage:
-        return [Issue.warning("step.damaged", f"{subject}{damage}.", GET_AGAIN)]
-    process = session.TransferReader().TransientProcess()
-    failed = [text for _, text in _failures(process.CheckList(True)) if "external file" not in text] if process else []
-    if not failed:
+        return [Issue.warning("step.damaged", f"{subject} may be incomplete: {damage}.", GET_AGAIN)]
+    if not (process := session.TransferReader().TransientProcess()):
         return []
-    message = f"{subject}{count(len(failed), 'item')} of it could not be converted. The first: {failed[0].strip()}."
-    return [Issue.warning("step.unconverted", message, GET_AGAIN)]
+    issues = []
+    if failed := [text for _, text in _failures(process.CheckList(True)) if "external file" not in text]:
+        cause = f"{count(len(failed), 'item')} of it could not be converted. The first: {failed[0].strip()}"
+        issues.append(Issue.warning("step.unconverted", f"{subject} may be incomplete: {cause}.", GET_AGAIN))
+    # This is the only trace of a face on a sphere that came out as the rest of that sphere.
+    if any("incorrectly oriented" in text for text in _warnings(process.CheckList(False))):
+        message = f"{subject} has faces that had to be turned over to close a solid, and may be drawn wrongly."
+        issues.append(Issue.note("step.faces_turned", message, "Compare the picture with the CAD system's."))
+    return issues
 
 
 def external_files(reader: Any, folder: Path) -> tuple[dict[str, str | None], list[Issue]]:
@@ -69,8 +74,7 @@ def external_files(reader: Any, folder: Path) -> tuple[dict[str, str | None], li
         elif external.GetLoadStatus() != DONE or not external.GetTransferStatus():
             issues.append(Issue.warning("step.external_unreadable", f"{cause}which cannot be read.", GET_AGAIN))
         else:
-            subject = f"The model may be incomplete: it refers to {name}, and "
-            issues += losses(external.GetWS(), damage_in(external.GetWS()), subject)
+            issues += losses(external.GetWS(), damage_in(external.GetWS()), f"The external file {name}")
     return hashes, sorted(issues, key=lambda issue: issue.message)
 
 
@@ -88,12 +92,20 @@ def _how_to_supply(name: str) -> str:
     return f"Put it {where}, named exactly {path.name}."
 
 
-def _failures(checks: Any) -> Iterator[tuple[int, str]]:
-    """Yield each failure with the number of its entity."""
+def _numbered(checks: Any) -> Iterator[tuple[int, Any]]:
+    """Yield each check with the number of its entity."""
     checks.Start()
     while checks.More():
-        yield from ((checks.Number(), text) for text in _failures_in(checks.Value()))
+        yield checks.Number(), checks.Value()
         checks.Next()
+
+
+def _warnings(checks: Any) -> Iterator[str]:
+    return (_text(one.CWarning, index) for _, one in _numbered(checks) for index in range(1, one.NbWarnings() + 1))
+
+
+def _failures(checks: Any) -> Iterator[tuple[int, str]]:
+    return ((number, text) for number, check in _numbered(checks) for text in _failures_in(check))
 
 
 def _failures_in(check: Any) -> Iterator[str]:

@@ -71,7 +71,7 @@ def build(tolerance: Tolerance, progress: Progress) -> Record:
     placements = np.array([leaf.placement for leaf in leaves])
     _check_extent(source, [placements, *(part.mesh.positions for part in parts)])
     nodes = [_node(one) for one in placed]
-    issues += health.losses(reader.Reader().WS(), damage)
+    issues += health.losses(reader.Reader().WS(), damage, "The model")
     issues += gaps_in(nodes, [parts[index] for index in mesh_of], listed)
 
     colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]

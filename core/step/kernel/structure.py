@@ -6,8 +6,8 @@ from typing import Any
 
 from OCP.StepRepr import StepRepr_NextAssemblyUsageOccurrence
 
-from ....base import limits
 from ....base.issues import UserError
+from ...assembly import check_size
 from ..faults import GET_AGAIN
 from .entities import Model, entities_of
 
@@ -32,12 +32,3 @@ def count_occurrences(model: Model) -> int:
     total = sum(counts[root] for root in roots)
     check_size(total, 1)
     return total
-
-
-def check_size(occurrence_count: int, depth: int) -> None:
-    if occurrence_count > limits.OCCURRENCES:
-        message = f"The model has more than the limit of {limits.OCCURRENCES:,} parts and groups."
-        raise UserError("limit.occurrences", message, "Export its sub-assemblies as separate files.")
-    if depth > limits.ASSEMBLY_DEPTH:
-        message = f"The assembly is nested deeper than the limit of {limits.ASSEMBLY_DEPTH} levels."
-        raise UserError("limit.depth", message, "Flatten it in the CAD system.")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from OCP.XCAFDoc import XCAFDoc_ShapeTool
 
+from ...assembly import check_size
 from ...geometry import Floats
 from .labels import CURVE_COLORS, Color, Label, color_on, components_of, name_on, product_of
-from .structure import check_size
 
 
 @dataclass(eq=False)

@@ -93,12 +93,12 @@ def test_a_packed_assembly_finds_its_parts_beside_it(tmp_path):
     [("part.stp", "part.stp"), ("sub/零件.stp", "sub/零件.stp"), (r"sub\\part.stp", "sub/part.stp")],
 )
 def test_external_files_are_found_from_the_model_not_from_the_working_folder(tmp_path, monkeypatch, written, on_disk):
-    part = one_box().write(tmp_path / "model" / on_disk)
-    referring_to(written).write(tmp_path / "model" / "top.stp")
+    part = one_box().write(tmp_path / "模型 ü" / on_disk)
+    referring_to(written).write(tmp_path / "模型 ü" / "top.stp")
     monkeypatch.chdir(tmp_path)
 
-    assert far_corner("model/top.stp") == [60, 20, 30]
-    assert open_document("model/top.stp").assembly.external_files == (part,)
+    assert far_corner("模型 ü/top.stp") == [60, 20, 30]
+    assert open_document("模型 ü/top.stp").assembly.external_files == (part,)
 
 
 def test_an_external_file_may_refer_to_one_beside_itself(tmp_path):
