@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..core.opening import MESH_SUFFIXES
 from ..viewer.display import MODES, Mode
 from . import settings
 
@@ -35,6 +36,10 @@ class Menu:
 
 def has_model(w: "MainWindow") -> object:
     return w.session.document
+
+
+def has_solids(w: "MainWindow") -> object:
+    return w.session.document and w.session.document.path.suffix.lower() not in MESH_SUFFIXES
 
 
 def has_joints(w: "MainWindow") -> object:
@@ -91,8 +96,8 @@ ACTIONS = (
     Action("file.quit", "&Quit", lambda w: w.quit(), "Ctrl+Q"),
     Action("export.snapshot", "&Snapshot…", lambda w: w.export("snapshot"), "F12", "camera-outline", has_model),
     Action("export.video", "&Video…", lambda w: w.export("video"), "", "movie-open-outline", has_clips),
-    Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", has_model),
-    Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", has_model),
+    Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", has_solids),
+    Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", has_solids),
 
     Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", has_selection),  # noqa: E501
     Action("edit.deselect", "&Deselect", lambda w: w.session.marking.select(()), "Esc", when=has_selection),

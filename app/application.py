@@ -1,13 +1,15 @@
 """Starts Qt and runs the windows."""
 
+import os
 import signal
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
@@ -15,12 +17,28 @@ from ..core.session import Start
 from .window import MainWindow, close_all, follow_theme
 
 
+def _give_advice_before_an_abort(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+    """Qt aborts if it cannot reach the display or load its plugin, and no exception can be caught."""
+    if kind != QtMsgType.QtFatalMsg:
+        print(text, file=sys.stderr)
+        return
+    print(
+        "stepmotion: the window cannot open, for the reason above. If a library is missing, the set-up script in the"
+        " README installs it. Without a display, `stepmotion snapshot MODEL picture.png` draws a model into a file.",
+        file=sys.stderr,
+        flush=True,
+    )
+    os._exit(2)
+
+
 def run(paths: Sequence[Path], start: Start) -> int:
     surface = QSurfaceFormat()
     surface.setVersion(3, 2)
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     QSurfaceFormat.setDefaultFormat(surface)  # VTK needs it, and macOS fixes it when the application starts
+    qInstallMessageHandler(_give_advice_before_an_abort)
     application = QApplication(["stepmotion"])
+    qInstallMessageHandler(None)
     application.setStyle("Fusion")
     application.styleHints().colorSchemeChanged.connect(follow_theme)
 
@@ -29,10 +47,9 @@ def run(paths: Sequence[Path], start: Start) -> int:
     window = MainWindow(preload.join)
     window.show()
     preload.start()
-    window.open_all(paths, start)
-
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, close_all))
+    window.open_all(paths, start)
     heartbeat = QTimer(interval=250)  # Python sees a signal only while it is running
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()

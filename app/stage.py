@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from ..core.session import Session
-from ..panels.widgets.basics import ElidedLabel
+from ..panels.widgets.basics import ElidedLabel, scroll_area
 from ..panels.widgets.progress_strip import ProgressStrip
 from ..viewer.display import Display, Mode, read_display
 from ..viewer.paint import Marks
@@ -24,8 +24,7 @@ class Stage(QStackedWidget):
         self._session = session
         self._view: ModelView | None = None
         self._style: dict[str, Any] = {"mode": "solid"}
-        self._welcome = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._welcome.setWidget(welcome)
+        self._welcome = scroll_area(welcome)
         self._loading_name = ElidedLabel(role="name")
         self.progress = ProgressStrip(session.loader.cancel)
         self._loading = QWidget()

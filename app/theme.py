@@ -41,7 +41,7 @@ def apply_theme() -> None:
     if application.property("theme") == theme:
         return
     application.setProperty("theme", theme)
-    colors = dict(zip(_NAMES, _COLORS[theme].split(), strict=True))
+    colors: dict[str, str] = dict(zip(_NAMES, _COLORS[theme].split(), strict=True))
     palette = QPalette(QColor(colors["window"]))
     for name, roles in _ROLES.items():
         for role in roles.split():

@@ -29,7 +29,7 @@ class Welcome(QWidget):
         opening, cards, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
         opening.setSpacing(12)
         opening.addWidget(self.open_button)
-        opening.addWidget(plain_label("or drop a STEP file anywhere in this window", "muted"), 1)
+        opening.addWidget(plain_label("or drop a file anywhere in this window", "muted"), 1)
         cards.setSpacing(14)
         for card in self.cards.values():
             cards.addWidget(card)

@@ -34,7 +34,8 @@ _open_windows: list["MainWindow"] = []  # Qt does not keep a window without a pa
 
 class MainWindow(QMainWindow):
     def __init__(self, wait_until_ready: Callable[[], object] = lambda: None) -> None:
-        super().__init__(acceptDrops=True, animated=False)
+        super().__init__(animated=False)
+        self.setAcceptDrops(True)
         apply_theme()
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("stepmotion")

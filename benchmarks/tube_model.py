@@ -1,18 +1,8 @@
-"""A model of 48 braided tendons with at least 5,000 vertices each, all bent anew in every frame of the clip `run`.
-
-Run it to print the CPU time that one sample of the clip takes, in this process and its clip worker together.
-"""
+"""A model of 48 braided tendons with at least 5,000 vertices each, all bent anew in every frame of the clip `run`."""
 
 import hashlib
 import json
-import statistics
-import tempfile
-import time
 from pathlib import Path
-
-import psutil
-
-from stepmotion.core import open_document
 
 TUBES = 48
 _PITCH_MM = 6.0
@@ -95,27 +85,3 @@ def _tendon() -> object:
     rim = BRepBuilderAPI_MakeEdge(gp_Circ(gp_Ax2(gp_Pnt(0, 0, 0), gp_Dir(1, 0, 0)), _RADIUS_MM))
     section = BRepBuilderAPI_MakeFace(BRepBuilderAPI_MakeWire(rim.Edge()).Wire())
     return BRepOffsetAPI_MakePipe(spine.Wire(), section.Face()).Shape()
-
-
-def _cpu_s() -> float:
-    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, open_document(write_tube_model(Path(folder))) as document:
-        clip = document.clip("run")
-        started_s = _cpu_s()
-        sizes = [len(shape.positions) for shape in clip.sample(0).shapes.values()]
-        first_s = _cpu_s() - started_s
-        rounds_ms = []
-        for _ in range(5):
-            started_s = _cpu_s()
-            for frame in range(40):
-                clip.sample(frame / 10)
-            rounds_ms.append((_cpu_s() - started_s) * 1000 / 40)
-    print(f"{len(sizes)} tubes of {min(sizes):,} vertices")
-    print(f"first sample {first_s:.2f} s, then {statistics.median(rounds_ms):.1f} ms of CPU each")
-
-
-if __name__ == "__main__":
-    main()

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QPushButton,
-    QScrollArea,
     QSplitter,
     QToolButton,
     QTreeWidget,
@@ -21,7 +20,7 @@ from PySide6.QtWidgets import (
 from ..base.issues import Issue, Severity
 from ..base.wording import count
 from ..core.session import Session
-from .widgets.basics import filter_field, plain_label, plain_tip
+from .widgets.basics import filter_field, plain_label, plain_tip, scroll_area
 from .widgets.icons import severity_icon
 
 
@@ -33,7 +32,10 @@ class IssuesPanel(QWidget):
         self.switches = {severity: self._switch(severity) for severity in Severity}
         self.filter = filter_field("Filter issues")
         self.filter.textChanged.connect(self._refresh)
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, columnCount=3, headerHidden=True)
+        self.table = QTreeWidget(columnCount=3)
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
+        self.table.setHeaderHidden(True)
         self.table.setFrameShape(QFrame.Shape.NoFrame)
         self.table.setAccessibleName("Issues")
         self.table.header().setStretchLastSection(False)
@@ -86,11 +88,9 @@ class IssuesPanel(QWidget):
             label.setMinimumWidth(1)
             column.addWidget(label)
         column.addStretch()
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        scroller.setWidget(details)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.table)
-        splitter.addWidget(scroller)
+        splitter.addWidget(scroll_area(details))
         splitter.setSizes([6000, 4000])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 2, 8, 4)

@@ -5,12 +5,12 @@ import math
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QEnterEvent, QGuiApplication
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from ..base.wording import listing
 from ..core.kinematics.tree import Dof
 from ..core.session import Session
-from .widgets.basics import ElidedLabel, filter_field, icon_button, plain_label, plain_tip
+from .widgets.basics import ElidedLabel, filter_field, icon_button, plain_label, plain_tip, scroll_area
 from .widgets.number_field import NumberField
 from .widgets.value_slider import ValueSlider
 
@@ -91,7 +91,7 @@ class PosePanel(QWidget):
         self.reset = icon_button("restore", "Reset the pose (R)", session.reset_pose)
         self.filter = filter_field("Filter joints")
         self.filter.textChanged.connect(self._rebuild_rows)
-        self.list = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.list = scroll_area()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.verticalScrollBar().valueChanged.connect(self._scrolled)
         self.list.verticalScrollBar().rangeChanged.connect(self._scrolled)

@@ -50,4 +50,4 @@ def _filled(points: Floats, edges: Ints) -> Ints:
 
     triangles = vtkCellArray()
     vtkContourTriangulator.TriangulateContours(polydata(points, edges), 0, len(edges), triangles, (0, 0, 1))
-    return vtk_to_numpy(triangles.GetConnectivityArray()).reshape(-1, 3).copy()
+    return vtk_to_numpy(triangles.GetConnectivityArray()).reshape(-1, 3).astype(np.int32)

@@ -20,12 +20,12 @@ class Group(Struct, frozen=True, rename="camel"):
     enabled: bool = False
 
 
-class Lens(Group):
+class Lens(Group, frozen=True):
     projection: Literal["orthographic", "perspective"] = "orthographic"
     focal_length: Annotated[float, Meta(ge=20, le=200)] = 50.0
 
 
-class Surfaces(Group):
+class Surfaces(Group, frozen=True):
     style: Literal["shaded", "flat", "hidden", "off"] = "shaded"
     color_mode: Literal["original", "single", "by-part"] = "original"
     color: Color = "#b6c4ce"
@@ -36,12 +36,12 @@ class Surfaces(Group):
     opacity: Fraction = 1.0
 
 
-class Edges(Group):
+class Edges(Group, frozen=True):
     visibility: Literal["visible", "all"] = "visible"
     color: Color | None = None  # None suits each part and the backdrop
 
 
-class Background(Group):
+class Background(Group, frozen=True):
     color: Color | None = None
     opacity: Fraction = 1.0
 
@@ -52,18 +52,18 @@ class ClipOffsets(Struct, frozen=True):
     z: Fraction | None = None
 
 
-class Clipping(Group):
+class Clipping(Group, frozen=True):
     axis: Literal["x", "y", "z"] = "x"
     offset: Fraction | None = None
     offsets: ClipOffsets = field(default_factory=ClipOffsets)
     invert: bool = False
 
 
-class Exploded(Group):
+class Exploded(Group, frozen=True):
     amount: Fraction = 0.5
 
 
-class Lighting(Group):
+class Lighting(Group, frozen=True):
     quality: Literal["preview", "final"] = "final"
     exposure: Annotated[float, Meta(ge=-5, le=5)] = 0.0
     rotation: Annotated[float, Meta(ge=-180, le=180)] = 0.0
@@ -71,19 +71,19 @@ class Lighting(Group):
     fill: Fraction = 0.25
 
 
-class Floor(Group):
+class Floor(Group, frozen=True):
     placement: Literal["origin", "lowest"] = "lowest"
     finish: Literal["matte", "glossy"] = "matte"
     color: Color | None = None
     opacity: Fraction = 0.6
 
 
-class Axes(Group):
+class Axes(Group, frozen=True):
     color: Color | None = None
     opacity: Fraction = 0.8
 
 
-class Grid(Group):
+class Grid(Group, frozen=True):
     color: Color | None = None
     opacity: Fraction = 0.3
     density: Annotated[float, Meta(ge=0.25, le=4)] = 1.0
@@ -125,10 +125,10 @@ _PRESETS: dict[Mode, dict[str, dict[str, Any]]] = {
 
 def read_display(request: str | Mapping[str, Any] = "solid") -> Display:
     """Resolve a preset's name, or a display object. A group that is present is on unless it says otherwise."""
-    given = {"mode": request.strip().lower()} if isinstance(request, str) else dict(request)
+    given: dict[str, Any] = {"mode": request.strip().lower()} if isinstance(request, str) else dict(request)
     given = {key: value for key, value in given.items() if not key.startswith("_")}
     mode = typed_json.convert_closed(given, Display, "display.invalid", Place(key="display")).mode
-    merged = {key: value for key, value in given.items() if isinstance(value, str)}
+    merged: dict[str, Any] = {key: value for key, value in given.items() if isinstance(value, str)}
     for key in (_PRESETS[mode].keys() | given.keys()) - merged.keys():
         group = {"enabled": True, **_PRESETS[mode].get(key, {}), **given.get(key, {})}
         merged[key] = group if group["enabled"] else {}

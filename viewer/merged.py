@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from vtkmodules.vtkCommonCore import vtkCommand
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from ..core.appearance import Appearance, parse_color
@@ -63,8 +64,8 @@ class MergedParts:
         self._drawn += [*self._ground.actors, *(layer.shaded for layer in over)]
         for shaded in self._drawn:
             renderer.AddActor(shaded.actor)
-        self._maps = maps = (*self._studio.maps, self._ground.shadow)
-        self._observer = renderer.AddObserver("StartEvent", lambda caller, _: [one.draw(caller) for one in maps])
+        self._maps = (*self._studio.maps, self._ground.shadow)
+        self._observer = renderer.AddObserver(vtkCommand.StartEvent, self._draw_shadows)
 
     @property
     def refused(self) -> bool:
@@ -112,6 +113,10 @@ class MergedParts:
             maps.release(self._renderer)
         for shaded in self._drawn:
             self._renderer.RemoveActor(shaded.actor)
+
+    def _draw_shadows(self, *_: object) -> None:
+        for maps in self._maps:
+            maps.draw(self._renderer)
 
     def _forget_shadows(self) -> None:
         for maps in self._maps:

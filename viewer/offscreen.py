@@ -36,7 +36,7 @@ class Canvas:
         width, height = self._window.GetSize()
         pixels = vtkUnsignedCharArray()
         self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, 1, pixels, 0)
-        return vtk_to_numpy(pixels).reshape(height, width, 4)[::-1]
+        return vtk_to_numpy(pixels).view(np.uint8).reshape(height, width, 4)[::-1]
 
     def close(self) -> None:
         self._window.MakeCurrent()

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from vtkmodules.vtkCommonCore import vtkCommand
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLActor, vtkOpenGLPolyDataMapper, vtkOpenGLTexture
 
@@ -40,7 +41,7 @@ class ShadedActor:
         self.mapper = vtkOpenGLPolyDataMapper(static=True, scalar_visibility=False)
         self.mapper.SetVBOShiftScaleMethod(0)
         # VTK begins every draw, but offers a program only if the driver accepted it.
-        self.mapper.AddObserver("UpdateShaderEvent", lambda *_: compiled.__setitem__(0, True))
+        self.mapper.AddObserver(vtkCommand.UpdateShaderEvent, lambda *_: compiled.__setitem__(0, True))
         self.actor = vtkOpenGLActor(mapper=self.mapper, visibility=False, position=tuple(centre))
         self.actor.UseBoundsOff()  # VTK knows only the bounds before posing
         self.actor.GetProperty().LightingOff()

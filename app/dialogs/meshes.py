@@ -60,7 +60,7 @@ class MeshDialog(ExportDialog):
     def check(self, request: Request) -> list[str]:
         from ...export.meshes import check_request
 
-        return check_request(self.suffix()[1:], self.document, request.out, **request.options) or []
+        return check_request(self.suffix()[1:], self.document, request.out, **request.options)
 
 
 class GlbDialog(MeshDialog):

@@ -37,4 +37,4 @@ def camera_keys(camera: Camera) -> dict[str, Any]:
 
 
 def _rounded(vector: ArrayLike) -> list[float]:
-    return (np.round(vector, 5) + 0.0).tolist()
+    return (np.asarray(vector).round(5) + 0.0).tolist()

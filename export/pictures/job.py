@@ -30,7 +30,7 @@ class Keys(Struct, frozen=True, rename="camel"):
     pass
 
 
-class CameraKeys(Keys):
+class CameraKeys(Keys, frozen=True):
     preset: str | None = None
     direction: Vec3 | None = None
     up: Vec3 | None = None
@@ -41,7 +41,7 @@ class CameraKeys(Keys):
     name: str | None = None
 
 
-class Output(Keys):
+class Output(Keys, frozen=True):
     path: str
     width: Side | None = None
     height: Side | None = None
@@ -50,7 +50,7 @@ class Output(Keys):
     view_label: str | None = None
 
 
-class OutputOptions(Keys):
+class OutputOptions(Keys, frozen=True):
     size_profile: str = DEFAULT_PROFILE
     padding: Annotated[float, Meta(ge=0, le=0.15)] = 0.04
     tight_frame: bool = True
@@ -59,12 +59,12 @@ class OutputOptions(Keys):
     render_scale: Annotated[float, Meta(ge=1, le=3)] | None = None
 
 
-class Moment(Keys):
+class Moment(Keys, frozen=True):
     clip: str
     time: NonNegative | None = None
 
 
-class Video(Keys):
+class Video(Keys, frozen=True):
     fps: Fps = DEFAULT_FPS
     start: NonNegative = 0.0
     seconds: Positive | None = None
@@ -72,26 +72,26 @@ class Video(Keys):
     loop: bool = True
 
 
-class Section(Keys):
+class Section(Keys, frozen=True):
     plane: Plane = "XY"
     offset: Finite = 0.0
 
 
-class Selection(Keys):
+class Selection(Keys, frozen=True):
     focus: tuple[str, ...] | str = ()
     hide: tuple[str, ...] | str = ()
 
 
-class Tessellation(Keys):
+class Tessellation(Keys, frozen=True):
     chord_tolerance: Annotated[float, Meta(ge=1e-5, le=0.05)] | None = None
     angle_tolerance: Annotated[float, Meta(ge=5e-3, le=1e3)] | None = None
 
 
-class QualityKeys(Keys):
+class QualityKeys(Keys, frozen=True):
     tessellation: Tessellation = field(default_factory=Tessellation)
 
 
-class Job(Keys):
+class Job(Keys, frozen=True):
     input: str
     outputs: tuple[Output, ...] = ()
     mode: Literal["view", "section", "list"] = "view"

@@ -50,7 +50,7 @@ def snapshot(
         *(focus, hide, width, height, size_profile, view_labels, debug),
     )
     given = model.path if isinstance(model, Document) else model
-    plans = plan_jobs(read_jobs(given and os.fspath(given), out and os.fspath(out), job, flags))
+    plans = plan_jobs(read_jobs(_text_of(given), _text_of(out), job, flags))
     result: dict[str, Any] = {"ok": True, "files": [], "parts": [], "warnings": [], "timings": {}, "debug": []}
     with ExitStack() as stack:
         documents: dict[object, Document] = {}
@@ -125,6 +125,10 @@ def _within_time(plan: Plan, progress: Progress) -> Progress:
         progress.report(stage.title, stage.done, stage.total)
 
     return Progress(report)
+
+
+def _text_of(path: files.PathLike | None) -> str | None:
+    return None if path is None else os.fspath(path)
 
 
 def _ms_since(started: float) -> float:

@@ -5,7 +5,7 @@ from html import escape
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from .icons import icon
 
@@ -39,13 +39,22 @@ class ElidedLabel(QLabel):
 
 
 def icon_button(icon_name: str, name: str, on_click: Callable[[], object], size_px: int = 18) -> QToolButton:
-    button = QToolButton(autoRaise=True, iconSize=QSize(size_px, size_px))
+    button = QToolButton(autoRaise=True)
+    button.setIconSize(QSize(size_px, size_px))
     button.setIcon(icon(icon_name))
     button.setToolTip(plain_tip(name))
     button.setAccessibleName(name)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.clicked.connect(lambda: on_click())
     return button
+
+
+def scroll_area(content: QWidget | None = None) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    if content:
+        area.setWidget(content)
+    return area
 
 
 def filter_field(placeholder: str) -> QLineEdit:

@@ -24,7 +24,8 @@ class ValueSlider(QSlider):
     moved = Signal(float)
 
     def __init__(self, low: float, high: float, step: float) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=_NOTCHES)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(_NOTCHES)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.low, self.high, self._step = low, high, step
         self.shown = 0.0

@@ -18,7 +18,7 @@ void main() {
   endInk = part(INK);
   endPastCut = dot(cut, vec4(position, 1.0));
 #ifdef OUTLINE
-  endFacing = dot(vec4(partNormal, 0.0) * matrix, toEye);
+  endFacing = dot(turnedNormal(partNormal, matrix), toEye);
 #else
   endFacing = 0.0;
 #endif

@@ -15,5 +15,11 @@ vec4 part(int column) {
 // Multiply a row vector by it.
 mat3x4 partMatrix() { return mat3x4(part(0), part(1), part(2)); }
 
+// By cofactors, since a mesh file may stretch a part more one way than another.
+vec3 turnedNormal(vec3 normal, mat3x4 matrix) {
+  vec3 x = matrix[0].xyz, y = matrix[1].xyz, z = matrix[2].xyz, yz = cross(y, z);
+  return sign(dot(x, yz)) * (normal * mat3(yz, cross(z, x), cross(x, y)));
+}
+
 // `eye` is homogeneous: a point in perspective, a direction otherwise.
 vec3 towardsEye(vec3 position) { return normalize(eye.xyz - position * eye.w); }

@@ -22,7 +22,7 @@ void main() {
 #endif
   mat3x4 matrix = partMatrix();
   position = vertexMC * matrix;
-  normal = vec4(partNormal, 0.0) * matrix;
+  normal = turnedNormal(partNormal, matrix);
   finish = part(FINISH);
 #ifdef BRAID
   place = braidPlace;

@@ -6,7 +6,7 @@ import psutil
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLineEdit
 
 from stepmotion.app.actions import ACTIONS
 from stepmotion.app.window import MainWindow
@@ -26,7 +26,6 @@ from support.window import (
     press,
     seen,
     trigger,
-    type_into,
     wait_for_load,
 )
 
@@ -53,7 +52,9 @@ def test_an_example_opens_from_the_welcome_view_with_its_title_and_the_focus(qtb
 def test_the_open_dialog_and_then_the_recent_list_open_a_file(qtbot, window, tmp_path):
     path = copy_of("hinge", tmp_path)
     press(window, Key.Key_O, Modifier.ControlModifier)
-    type_into(dialog_of(window).findChild(QLineEdit, "fileNameEdit"), str(path))
+    dialog = dialog_of(window)
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    click(dialog.findChild(QDialogButtonBox).button(QDialogButtonBox.StandardButton.Open))
     qtbot.waitUntil(lambda: window.session.document is not None, timeout=PATIENCE_MS)
 
     other = MainWindow()
@@ -67,7 +68,7 @@ def test_dropped_files_open_each_in_a_window_and_a_sidecar_comes_with_its_model(
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     arguments = (Qt.DropAction.CopyAction, data, LEFT, Modifier.NoModifier)
-    QApplication.sendEvent(window, QDragEnterEvent(QPoint(300, 300), *arguments))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300), *arguments))
     QApplication.sendEvent(window, QDropEvent(QPointF(300, 300), *arguments))
 
     windows = [one for one in QApplication.topLevelWidgets() if isinstance(one, MainWindow) and one.isVisible()]

@@ -24,7 +24,7 @@ class Surface(QtInteractor):
         self._at_rest.timeout.connect(self._redraw_finely)
 
     def redraw(self) -> None:
-        """Something changed. Without a GPU, multisampling and soft light wait until things have been still for a moment."""
+        """Something changed. Without a GPU, multisampling and soft light wait until things are still."""
         if self._is_software is not False:
             self._at_rest.start()
         self._redraw_finely()

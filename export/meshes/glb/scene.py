@@ -30,6 +30,7 @@ class Motion:
     times_s: Floats = field(default_factory=lambda: np.zeros(0))  # of the pivots' keys
     pivots: Mapping[int, Pivot] = field(default_factory=dict)  # by leaf
     morphs: Mapping[int, Morph] = field(default_factory=dict)  # by leaf
+    loop: bool = True
 
 
 def build_scene(document: Document, frame: Frame, kept: Bools, motion: Motion, progress: Progress) -> Container:
@@ -111,9 +112,8 @@ class _Tree:
         self._container.add("scenes", {"name": name, "nodes": self._roots})
         if self._channels:  # glTF forbids an animation with none
             samplers = [{"input": at, "output": values, "interpolation": "LINEAR"} for at, values in self._samplers]
-            self._container.add(
-                "animations", {"name": self._motion.name, "channels": self._channels, "samplers": samplers}
-            )
+            animation = {"name": self._motion.name, "channels": self._channels, "samplers": samplers}
+            self._container.add("animations", animation | ({} if self._motion.loop else {"extras": {"loop": False}}))
 
     def _add_pivot(self, parent: int | None, pivot: Pivot, name: str) -> int:
         origin = pivot.carrier.point if pivot.carrier else np.zeros(3)

@@ -57,7 +57,7 @@ def _write_animated(subject: Subject, bake: Bake, span: Span, path: Path, progre
     moving = pivots.keys() | {leaf for leaf, morph in morphs.items() if morph.targets}
     if not moving:
         subject.warnings.append(f"Nothing moves in this span of the clip {quote(bake.clip)}, so the file is static.")
-    motion = Motion(bake.clip, recording.times_s[recording.keys], pivots, morphs)
+    motion = Motion(bake.clip, recording.times_s[recording.keys], pivots, morphs, subject.document.clip(bake.clip).loop)
     build_scene(document, recording.first, kept, motion, progress).write(path, progress)
     sampled = {"samples": span.frame_count, "seconds": span.seconds, "channels": len(moving)}
     return bake.summary() | sampled | ({"deform": deform} if deform else {})

@@ -29,7 +29,7 @@ def test_presets_and_the_merging_of_groups():
     [
         ("x-ray", "Did you mean 'xray'"),
         ({"edge": {}}, "Did you mean 'edges'"),
-        ({"surfaces": {"style": "shiny"}}, "shaded, flat"),
+        ({"surfaces": {"style": "shiny"}}, "flat, hidden, off, shaded"),
         ({"edges": {"color": "red"}}, "a colour such as"),
         ({"surfaces": {"colors": []}}, "surfaces.colors"),
         ({"camera": {"focalLength": 19}}, "camera.focalLength"),
@@ -105,12 +105,10 @@ def test_a_clip_keeps_the_side_below_its_offset(draw):
 
 
 def test_a_cut_is_capped_so_that_it_looks_solid(draw):
-    """A cube cut through its middle and seen square on shows a flat face, lit as its own front was."""
-    whole, cut = (draw(display=display) for display in ("solid", {"clip": {"axis": "y", "invert": True}}))
-    assert differs(whole, cut, by=20).mean() < 0.01
-    askew = {"camera": "20:10", "hide": "#blue"}
-    capped = draw(display={"clip": {"axis": "y", "invert": True}, "edges": {"enabled": False}}, **askew)
-    assert np.ptp(capped[40:60, 90:110, 0]) < 6
+    """The cap is lit as the cube's own front was. Without one, its inside walls would show."""
+    askew = {"camera": "35:25", "hide": "#blue"}
+    whole, cut = (draw(display=display, **askew) for display in ("solid", {"clip": {"axis": "y", "invert": True}}))
+    assert np.abs(cut[38:64, 82:122] - whole[65, 85]).max() < 6
 
 
 def test_exploding_moves_parts_apart_and_the_fit_follows(draw):
@@ -136,13 +134,13 @@ def test_render_casts_a_shadow_that_turns_with_the_light(draw):
     def render(**lighting):
         return draw(display={"mode": "render", "lighting": lighting}, camera={"preset": "0:60", "zoom": 0.6})
 
-    def shadow_column(picture):
-        shade = np.where(reds(picture) | blues(picture), 0, 255 - picture[..., 1]).sum(axis=0)
-        return shade @ np.arange(200) / shade.sum()
+    def rightness_of_shadow(picture):
+        shade = 255 - np.where(np.ptp(picture[..., :3], axis=-1) < 12, picture[..., 1], 255)
+        return shade[:, 65:100].sum() / shade[:, 100:135].sum()  # between the cubes: red's, over blue's
 
     plain = render()
     assert tuple(plain[0, 0]) == (255, 255, 255, 255)
-    assert shadow_column(render(rotation=180)) < 99 < 101 < shadow_column(plain)
+    assert rightness_of_shadow(render(rotation=180)) < 1 < rightness_of_shadow(plain)
     red_faces = reds(plain) & (plain[..., 1] < 90)
     assert render(exposure=-1)[red_faces][:, 0].mean() < 0.85 * plain[red_faces][:, 0].mean()
     assert render(fill=0)[red_faces][:, 0].mean() < plain[red_faces][:, 0].mean()

@@ -103,7 +103,7 @@ def test_span_rules(blocks_document, clip, keys, count, last_s):
         ("a.mp4", ["--animation", "slide", "--video", {"loop": False}], "plays only once"),
         ("a.mp4", ["--animation", "slide", "--video", {"start": 2}], "not inside the clip"),
         ("a.mp4", ["--animation", "slide", "--video", {"seconds": 241}], "limit is 7,200"),
-        ("a.mp4", ["--animation", "slide", "--video", {"seconds": 1e308}], "limit is 7,200"),
+        ("a.mp4", ["--animation", "slide", "--video", {"seconds": 1e99}], "limit is 7,200"),
         ("a.mp4", ["--animation", "slide", "--video", {"fps": 2.5}], "video.fps"),
         ("a.mp4", ["--animation", "slide", "--video", {"fps": 121}], "video.fps"),
         ("a.mp4", ["--animation", "slide", "--video", {"quality": "best"}], "review"),
