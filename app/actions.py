@@ -85,6 +85,12 @@ def _dock(name: str, when: Test) -> Action:
     )
 
 
+def _tool(name: str, text: str, key: str, icon: str, when: Test = has_model) -> Action:
+    return Action(
+        f"tool.{name}", text, lambda w: w.tools[name].toggle(), key, icon, when, lambda w: w.tools[name].is_open
+    )
+
+
 _VIEW_KEYS = {"iso": "0", "front": "1", "top": "2", "right": "3", "back": "4", "bottom": "5", "left": "6"}
 
 # fmt: off
@@ -100,7 +106,8 @@ ACTIONS = (
     Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", has_solids),
 
     Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", has_selection),  # noqa: E501
-    Action("edit.deselect", "&Deselect", lambda w: w.session.marking.select(()), "Esc", when=has_selection),
+    Action("edit.deselect", "Close Tool or &Deselect", lambda w: w.escape(), "Esc", when=has_model),
+    Action("edit.preferences", "&Preferences…", lambda w: w.show_preferences(), "Ctrl+,", "cog-outline"),
     Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", has_model),
 
     Action("view.fit", "&Fit", lambda w: w.stage.view.fit(), "F", "fit-to-screen-outline", has_model),
@@ -112,11 +119,13 @@ ACTIONS = (
     Action("view.grid", "&Grid", lambda w: w.stage.toggle_group("grid"), "G", checked=lambda w: w.stage.display.grid.enabled),  # noqa: E501
     Action("view.hide", "&Hide", lambda w: w.session.marking.hide_selection(), "H", "eye-off-outline", has_selection),
     Action("view.isolate", "&Isolate", lambda w: w.session.marking.isolate_selection(), "I", "select", has_selection),
+    Action("view.ghost", "G&host", lambda w: w.session.marking.ghost_selection(), "T", "ghost-outline", has_selection),
     Action("view.show_all", "Show &All", lambda w: w.session.marking.show_all(), "Shift+H", "eye-outline", has_model),
     *map(_theme, ("system", "light", "dark")),
     _dock("model", has_model),
     _dock("pose", has_joints),
     _dock("issues", lambda _: True),
+    Action("view.reset_layout", "Reset &Layout", lambda w: w.reset_layout()),
     Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
 
     Action("pose.reset", "&Reset Pose", lambda w: w.session.reset_pose(), "R", "restore", has_joints),
@@ -127,6 +136,8 @@ ACTIONS = (
     Action("clip.end", "Go to the &End", lambda w: w.session.playback.go_to_end(), "End", when=has_clip),
     Action("clip.loop", "&Loop", lambda w: w.session.playback.set_loop(not w.session.playback.loop), "L", "", has_clip, lambda w: w.session.playback.loop),  # noqa: E501
 
+    _tool("section", "&Section", "C", "box-cutter"),
+    _tool("explode", "E&xplode", "X", "arrow-expand-all"),
     Action("issues.next", "&Next Issue", lambda w: w.next_issue(), "F8", when=lambda w: w.session.issues),
     Action("help.shortcuts", "&Keys and Mouse", lambda w: w.show_help("shortcuts"), "?", "keyboard-outline"),
     Action("help.about", "&About", lambda w: w.show_help("about")),
@@ -135,20 +146,21 @@ ACTIONS = (
 _EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh"), "export-variant")
 _VIEWS = Menu("&Views", tuple(f"look.{view}" for view in _VIEW_KEYS), "cube-outline")
 _STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
-_PARTS = ("view.hide", "view.isolate", "view.show_all")
+_TOOLS = ("tool.section", "tool.explode")
+_PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
 
 MENUS = (
     Menu("&File", ("file.open", Menu("Open Rece&nt", ("@recent",)), Menu("Open E&xample", ("@examples",)), "-",
                    "file.reload", "file.watch", "-", _EXPORT, "-", "file.close", "file.quit")),
-    Menu("&Edit", ("edit.copy_reference", "edit.deselect", "edit.find")),
+    Menu("&Edit", ("edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
     Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _STYLE, "-", *_PARTS, "-",
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
-                   "dock.model", "dock.pose", "dock.issues", "view.full_screen")),
+                   "dock.model", "dock.pose", "dock.issues", "view.reset_layout", "view.full_screen")),
     Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
-    Menu("&Inspect", ("dock.issues", "issues.next")),
+    Menu("&Inspect", (*_TOOLS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),
 )
-TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", *_PARTS, "-", "export.snapshot", _EXPORT)
+TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", *_TOOLS, "-", "view.show_all", "-", _EXPORT)
 PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
 # fmt: on

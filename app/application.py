@@ -14,7 +14,7 @@ from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from ..core.session import Start
-from .window import MainWindow, close_all, follow_theme
+from .window import MainWindow, close_all, follow_settings
 
 
 def _give_advice_before_an_abort(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
@@ -40,7 +40,7 @@ def run(paths: Sequence[Path], start: Start) -> int:
     application = QApplication(["stepmotion"])
     qInstallMessageHandler(None)
     application.setStyle("Fusion")
-    application.styleHints().colorSchemeChanged.connect(follow_theme)
+    application.styleHints().colorSchemeChanged.connect(follow_settings)
 
     # The 3D view takes seconds to import, so the window comes up and the model loads meanwhile.
     preload = Thread(target=_import_view)

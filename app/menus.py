@@ -63,6 +63,7 @@ class Menus:
 
     def _toolbar(self) -> QToolBar:
         toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
+        toolbar.setObjectName("Toolbar")
         toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         toolbar.toggleViewAction().setVisible(False)
         for item in TOOLBAR:
@@ -74,6 +75,7 @@ class Menus:
             toolbar.addAction(action)
             if isinstance(button := toolbar.widgetForAction(action), QToolButton):
                 button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+                button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         return toolbar
 
     def _fill(self, menu: QMenu, name: str) -> None:

@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar, cast
 
 from PySide6.QtCore import QByteArray, QSettings
 
+from ..core.mesh import DEFAULT_TOLERANCE, Tolerance
+
 T = TypeVar("T")
 _MOST_RECENT = 10
 
@@ -20,15 +22,23 @@ class Setting(Generic[T]):
     default: T
 
     def get(self) -> T:
-        return cast(T, store().value(self.key, self.default, cast(Any, type(self.default))))
+        kind = type(self.default)
+        value = store().value(self.key, self.default, cast(Any, kind))
+        return cast(T, value) if isinstance(value, kind) else self.default
 
     def set(self, value: T) -> None:
         store().setValue(self.key, value)
 
 
+MESH_QUALITIES = {"Coarse": Tolerance(0.002, 0.6), "Normal": DEFAULT_TOLERANCE, "Fine": Tolerance(0.00015, 0.15)}
+
 THEME = Setting("theme", "system")
 RELOAD_ON_CHANGE = Setting("reloadOnChange", True)
 GEOMETRY = Setting("geometry", QByteArray())
+LAYOUT = Setting("layout", QByteArray())
+MOUSE = Setting("mouse", "Default")
+UNIT = Setting("unit", "mm")
+MESH_QUALITY = Setting("meshQuality", "Normal")
 RECENT: Setting[list[str]] = Setting("recent", [])
 
 

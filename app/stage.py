@@ -10,6 +10,8 @@ from ..panels.widgets.basics import ElidedLabel, scroll_area
 from ..panels.widgets.progress_strip import ProgressStrip
 from ..viewer.display import Display, Mode, read_display
 from ..viewer.paint import Marks
+from ..viewer.qt.mouse import MOUSE_PRESETS
+from . import settings
 from .theme import current_theme
 
 if TYPE_CHECKING:
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 class Stage(QStackedWidget):
     menu_requested = Signal(QPoint)
+    tool_toggled = Signal(object)
+    model_shown = Signal(bool)  # once the view has it; whether it is the same file, reloaded
 
     def __init__(self, session: Session, welcome: QWidget) -> None:
         super().__init__()
@@ -33,6 +37,10 @@ class Stage(QStackedWidget):
         for widget in (self._loading_name, self.progress):
             widget.setFixedWidth(440)
             column.addWidget(widget)
+        self._strips = QVBoxLayout()
+        self._strips.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+        self._strips.setSizeConstraint(QVBoxLayout.SizeConstraint.SetNoConstraint)
+        self._strips.setContentsMargins(10, 10, 140, 10)  # clear of the view cube
         self.addWidget(self._welcome)
         self.addWidget(self._loading)
         session.loader.changed.connect(self._turn_page)
@@ -56,12 +64,22 @@ class Stage(QStackedWidget):
         return read_display(self.display_request)
 
     def set_mode(self, mode: Mode) -> None:
-        self._style = {"mode": mode}
+        self._style = {"mode": mode} | {key: self._style[key] for key in ("clip", "exploded") if key in self._style}
         self.show_display()
 
     def toggle_group(self, group: str) -> None:
         self._style[group] = {"enabled": not getattr(self.display, group).enabled}
         self.show_display()
+
+    def set_group(self, group: str, keys: dict[str, Any] | None) -> None:
+        """None leaves the group to the preset."""
+        self._style = {key: value for key, value in (self._style | {group: keys}).items() if value is not None}
+        self.show_display()
+
+    def add_strip(self, strip: QWidget) -> None:
+        """A tool's controls float at the top of the view."""
+        self._strips.addWidget(strip)
+        strip.hide()
 
     def toggle_projection(self) -> None:
         self._style["camera"] = {"projection": "orthographic" if self.display.focal_length_mm else "perspective"}
@@ -69,6 +87,7 @@ class Stage(QStackedWidget):
 
     def show_display(self) -> None:
         if self._view:
+            self._view.mouse = MOUSE_PRESETS.get(settings.MOUSE.get(), MOUSE_PRESETS["Default"])
             self._view.show_display(self.display)
 
     def fit_selection(self) -> None:
@@ -95,7 +114,9 @@ class Stage(QStackedWidget):
         else:
             self._view = ModelView(document, frame)
             self._view.clicked.connect(self._pick)
+            self._view.hovered.connect(self._light)
             self._view.menu_requested.connect(self._offer_menu)
+            self._view.setLayout(self._strips)
             self.setCurrentIndex(self.addWidget(self._view))
             self.window().setFocusProxy(self._view)
         self.show_display()
@@ -103,6 +124,7 @@ class Stage(QStackedWidget):
         if not reloaded:
             self._view.reset_camera()
             self._view.setFocus()
+        self.model_shown.emit(reloaded)
 
     def _show_frame(self) -> None:
         if self._view:
@@ -111,7 +133,12 @@ class Stage(QStackedWidget):
     def _show_marks(self) -> None:
         marking = self._session.marking
         if self._view:
-            self._view.show_marks(Marks(marking.hidden, marking.ghosted, marking.selected, marking.lit))
+            self._view.show_marks(Marks(marking.hidden, marking.faint, marking.selected, marking.lit, marking.alarmed))
+
+    def _light(self, leaf: int | None) -> None:
+        assert self._session.document
+        assembly = self._session.document.assembly
+        self._session.marking.light(None if leaf is None else assembly.mask([assembly.leaves[leaf].part]))
 
     def _pick(self, leaf: int | None, adds: bool) -> None:
         assert self._session.document

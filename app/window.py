@@ -23,6 +23,8 @@ from .posting import Poster
 from .stage import Stage
 from .status_bar import StatusBar
 from .theme import apply_theme
+from .tools import TOOLS
+from .tools.strip import StripTool
 from .watching import Watcher
 from .welcome import Welcome
 
@@ -48,6 +50,8 @@ class MainWindow(QMainWindow):
         self.watcher = Watcher(session, self)
         self.welcome = Welcome(self.open, self.choose_files)
         self.stage = Stage(session, self.welcome)
+        self.tools = {name: kind(session, self.stage) for name, kind in TOOLS.items()}
+        self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
         self.playbar = Playbar(session, lambda: self.export("video"))
         self.status = StatusBar(session, lambda: self.toggle_dock("issues"))
@@ -94,8 +98,20 @@ class MainWindow(QMainWindow):
 
         self._run(PAGES[page](self))
 
+    def show_preferences(self) -> None:
+        from .dialogs.preferences import PreferencesDialog
+
+        self._run(PreferencesDialog(self, follow_settings))
+
     def copy_reference(self) -> None:
         QGuiApplication.clipboard().setText(",".join(f"#{one.id}" for one in self.session.marking.selection))
+
+    def escape(self) -> None:
+        """Leave the tool that was opened last, or else deselect."""
+        if self._open_tools:
+            self._open_tools[-1].escape()
+        else:
+            self.session.marking.select(())
 
     def find_part(self) -> None:
         self.docks["model"].show()
@@ -109,6 +125,12 @@ class MainWindow(QMainWindow):
     def toggle_dock(self, name: str) -> None:
         self.docks[name].setVisible(self.docks[name].isHidden())
 
+    def reset_layout(self) -> None:
+        self.restoreState(self._first_layout)
+        if self.session.document:
+            self._show_document(reloaded=False)
+        self._announce_issues()
+
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
@@ -118,7 +140,7 @@ class MainWindow(QMainWindow):
 
     def set_theme(self, name: str) -> None:
         settings.THEME.set(name)
-        follow_theme()
+        follow_settings()
 
     def quit(self) -> None:
         QApplication.closeAllWindows()
@@ -134,6 +156,8 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         settings.GEOMETRY.set(self.saveGeometry())
+        if self.session.document:  # without one the docks are away, and have no sizes
+            settings.LAYOUT.set(self.saveState())
         self.watcher.stop()
         self.stage.shut_down()
         self.session.close()
@@ -143,6 +167,7 @@ class MainWindow(QMainWindow):
     def _dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
         feature = QDockWidget.DockWidgetFeature
         dock = QDockWidget(title, self, features=feature.DockWidgetClosable | feature.DockWidgetMovable)
+        dock.setObjectName(title)
         dock.setWidget(panel)
         self.addDockWidget(area, dock)
         dock.hide()
@@ -155,6 +180,10 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
         self.resizeDocks([self.docks["model"], self.docks["pose"]], [240, 360], Qt.Orientation.Horizontal)
+        self._first_layout = self.saveState()
+        self.restoreState(settings.LAYOUT.get())
+        for dock in self.findChildren(QDockWidget):
+            dock.hide()
         if not self.restoreGeometry(settings.GEOMETRY.get()):
             self.resize(QGuiApplication.primaryScreen().availableSize().shrunkBy(_SCREEN_MARGINS).boundedTo(_SIZE))
 
@@ -164,6 +193,7 @@ class MainWindow(QMainWindow):
         session.issues_changed.connect(self._announce_issues)
         for signal in (session.issues_changed, session.marking.selection_changed, session.playback.chosen):
             signal.connect(self.menus.refresh)
+        self.stage.tool_toggled.connect(self._follow_tool)
         self.stage.menu_requested.connect(self.menus.part_menu.popup)
         self.tree.menu_requested.connect(self.menus.part_menu.popup)
         self.menus.refresh()
@@ -183,6 +213,10 @@ class MainWindow(QMainWindow):
             if not document.path.is_relative_to(FOLDER):
                 settings.remember(document.path)
 
+    def _follow_tool(self, tool: StripTool) -> None:
+        (self._open_tools.append if tool.is_open else self._open_tools.remove)(tool)
+        self.menus.refresh()
+
     def _announce_issues(self) -> None:
         """A new error or warning opens the dock, without taking the focus."""
         grave = {issue for issue in self.session.issues if issue.severity != Severity.NOTE}
@@ -195,7 +229,7 @@ class MainWindow(QMainWindow):
         dialog.open()
 
 
-def follow_theme() -> None:
+def follow_settings() -> None:
     apply_theme()
     for window in _open_windows:
         window.stage.show_display()

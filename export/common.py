@@ -25,7 +25,7 @@ def json_argument(value: JsonArgument, flag: str, from_file: bool = False) -> An
 
 
 def read_json_file(path: Path) -> Any:
-    return typed_json.parse(files.read_bytes(path.expanduser(), limits.JSON_BYTES), Place(path.name))
+    return typed_json.parse(files.read_bytes(files.absolute(path), limits.JSON_BYTES), Place(path.name))
 
 
 def accept(document: Document, kinematics: PoseRequest = None) -> list[str]:

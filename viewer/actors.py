@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkPlane
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
-from vtkmodules.vtkRenderingCore import vtkActor, vtkLightKit, vtkPolyDataMapper, vtkRenderer
+from vtkmodules.vtkRenderingCore import vtkActor, vtkLightKit, vtkPolyDataMapper, vtkProperty, vtkRenderer
 
 from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
 from ..core.geometry import Floats
 from ..core.mesh import Mesh
-from .backend import Loose, View
+from .backend import Loose, Sketch, View
 from .paint import Paint
 from .polydata import polydata
 
@@ -42,6 +42,7 @@ class ActorParts:
             for piece in self._add(leaf, shared(assembly.meshes[index]), self._matrices[leaf])
         ]
         self._loose: list[_Piece] = []
+        self._sketches: list[vtkActor] = []
         self._paint = Paint(*np.zeros((3, len(appearance.leaf_of_row), 4)))
         self._lights = vtkLightKit()
         self._lights.AddLightsToRenderer(renderer)
@@ -58,6 +59,16 @@ class ActorParts:
 
     def paint(self, paint: Paint) -> None:
         self._paint = paint
+
+    def sketch(self, sketches: Sequence[Sketch]) -> None:
+        for actor in self._sketches:
+            self._renderer.RemoveActor(actor)
+        self._sketches = []
+        for one in sketches:
+            for slot, mapper in _mappers(one.mesh).items():
+                look = vtkProperty(color=parse_color(one.color), opacity=one.opacity, lighting=slot >= 0, line_width=2)
+                self._sketches.append(vtkActor(mapper=mapper, property=look))
+                self._renderer.AddActor(self._sketches[-1])
 
     def prepare(self, view: View) -> None:
         style = view.display.surfaces.style
@@ -84,6 +95,7 @@ class ActorParts:
     def remove(self) -> None:
         self._lights.RemoveLightsFromRenderer(self._renderer)
         self._take_off(self._rigid + self._loose)
+        self.sketch(())
 
     def _add(self, leaf: int, mappers: dict[int, vtkPolyDataMapper], matrix: vtkMatrix4x4) -> Iterator[_Piece]:
         for slot, mapper in mappers.items():

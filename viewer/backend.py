@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ..core.geometry import Floats
+from ..core.mesh import Mesh
 from ..core.shape import Shape
 from .camera import Camera
 from .display import Display
@@ -18,6 +19,15 @@ class Loose:
     leaf: int
     shape: Shape
     matrix: Floats  # (4, 4) to the world
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """Something in the scene that is no part, such as a trace or a swept volume. Its triangles and curves are drawn."""
+
+    mesh: Mesh  # in the world
+    color: str
+    opacity: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +55,8 @@ class Parts(Protocol):
         """Take (n, 4, 4), from each leaf's mesh to the world. A matrix of zeros leaves that mesh out."""
 
     def paint(self, paint: Paint) -> None: ...
+
+    def sketch(self, sketches: Sequence[Sketch]) -> None: ...
 
     def prepare(self, view: View) -> None:
         """Called just before each render."""

@@ -5,11 +5,12 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from ..core.assembly import Assembly
 from ..core.frame import Frame
-from ..core.geometry import Bools, Floats, Ints
+from ..core.geometry import Bools, Floats, Ints, corners, unit
 from ..core.mesh import Mesh
 from ..core.shape import Shape
 from ..core.slicing import Cut, Plane, cut_frame
 from .backend import Loose
+from .camera import Camera
 from .display import Clipping
 from .polydata import polydata
 
@@ -18,12 +19,11 @@ _CAP_INSET = 2e-5  # of the stage: a cap lies just on the kept side, so the cut 
 
 def cutting_plane(clip: Clipping, stage: Floats) -> Plane:
     """What lies in front of the plane is cut away."""
-    axis = "xyz".index(clip.axis)
+    normal = unit(clip.normal) if clip.normal and any(clip.normal) else np.eye(3)["xyz".index(clip.axis)]
     share = next((one for one in (clip.offset, getattr(clip.offsets, clip.axis)) if one is not None), 0.5)
-    origin = stage.mean(axis=0)
-    origin[axis] = stage[0, axis] + share * (stage[1, axis] - stage[0, axis])
-    right, up = np.roll(np.eye(3), -axis, axis=0)[1:]
-    return Plane(origin, -right if clip.invert else right, up)
+    origin = stage.mean(axis=0) + (share - 0.5) * np.ptp(corners(stage) @ normal) * normal
+    right, up, _ = Camera(direction=-normal if clip.invert else normal).axes
+    return Plane(origin if clip.point is None else np.array(clip.point), right, up)
 
 
 def caps(assembly: Assembly, frame: Frame, plane: Plane, leaves: Bools, stage: Floats) -> list[Loose]:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 
 from ..base import typed_json
 from ..base.issues import Place
-from ..base.typed_json import Fraction
+from ..base.typed_json import Fraction, Vec3
 
 Color = Annotated[str, Meta(pattern=r"^#([0-9A-Fa-f]{3}){1,2}\Z")]
 Mode = Literal["solid", "render", "xray", "hidden-line", "wireframe", "grid"]
@@ -57,6 +57,8 @@ class Clipping(Group, frozen=True):
     offset: Fraction | None = None
     offsets: ClipOffsets = field(default_factory=ClipOffsets)
     invert: bool = False
+    normal: Vec3 | None = None  # in place of `axis`; it points to the side that is cut away
+    point: Vec3 | None = None  # on the plane, in place of `offset`
 
 
 class Exploded(Group, frozen=True):

@@ -89,8 +89,8 @@ class Ground:
         inks = np.array([[*parse_color(axes.color or color), axes.opacity] for color in AXIS_COLORS])
         table.pose(np.tile(np.diag([length, length, length, 1]), (3, 1, 1)))
         table.paint(Paint(inks, inks, inks))
-        self._axes.show(data, [f"ROWS_A_LINE {ROWS_A_LINE}"], {"parts": table.texture})
-        self._axes.set_uniforms(values | uniforms(lineWidth=1.5 * view.line_width_px))
+        self._axes.show(data, [f"ROWS_A_LINE {ROWS_A_LINE}", "SKETCH"], {"parts": table.texture})
+        self._axes.set_uniforms(values)
 
     @cached_property
     def _axis_lines(self) -> tuple[vtkPolyData, PartTable]:

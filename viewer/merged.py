@@ -13,12 +13,12 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
 from ..core.geometry import Floats, box_around, moved_boxes
-from .backend import Loose, View
+from .backend import Loose, Sketch, View
 from .ground import Ground, is_mirror
 from .paint import Paint
 from .part_table import ROWS_A_LINE
 from .shaded import ShadedActor, Uniforms, uniforms
-from .sources import LooseSource, Piece, RigidSource
+from .sources import LooseSource, Piece, RigidSource, SketchSource, Source
 from .studio import Studio
 
 # What each role draws, and with which program. Lines blend over what is behind them, so they come after it.
@@ -37,7 +37,7 @@ _OVER_GROUND: dict[str, tuple[Piece, str]] = {
 
 class _Layer(NamedTuple):
     role: str
-    source: RigidSource | LooseSource
+    source: Source
     piece: Piece
     shaded: ShadedActor
 
@@ -47,12 +47,13 @@ class MergedParts:
         self._renderer = renderer
         self._centre = centre = box_around(moved_boxes(assembly.placements, assembly.local_boxes)).mean(axis=0)
         self._rigid, self._loose = RigidSource(assembly, appearance, centre), LooseSource(appearance, centre)
+        self._sketches = SketchSource(centre)
         self._has_clearcoat = bool(appearance.finishes[:, 2].any())
         under, over = (
             [
                 _Layer(role, source, piece, ShadedActor(program, centre, role == "TRANSLUCENT"))
                 for role, (piece, program) in roles.items()
-                for source in (self._rigid, self._loose)
+                for source in (self._rigid, self._loose, self._sketches)
             ]
             for roles in (_UNDER_GROUND, _OVER_GROUND)
         )
@@ -79,6 +80,10 @@ class MergedParts:
     def paint(self, paint: Paint) -> None:
         self._rigid.table.paint(paint)
         self._loose.paint(paint)
+        self._forget_shadows()
+
+    def sketch(self, sketches: Sequence[Sketch]) -> None:
+        self._sketches.show(sketches)
         self._forget_shadows()
 
     def prepare(self, view: View) -> None:

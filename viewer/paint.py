@@ -9,8 +9,7 @@ from ..core.geometry import Bools, Floats
 from .display import Display
 
 GHOST_OPACITY = 0.15
-_SELECTED, _SELECTED_EDGE = parse_color("#3D8BFF"), parse_color("#0A47B8")
-_LIT = parse_color("#FFC247")
+_SELECTED, _LIT, _ALARMED = parse_color("#3D8BFF"), parse_color("#FFC247"), parse_color("#F0281E")
 _DARK_INK, _LIGHT_INK = parse_color("#1A222B"), parse_color("#D5DBE3")
 _DARK_PART = 0.34
 
@@ -23,6 +22,7 @@ class Marks:
     ghosted: Bools | None = None  # faint, as context for the others
     selected: Bools | None = None
     lit: Bools | None = None  # pointed at
+    alarmed: Bools | None = None  # in a clash
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +40,13 @@ def mix_paint(appearance: Appearance, display: Display, marks: Marks, leaf_opaci
     presence = leaf_opacity if marks.ghosted is None else leaf_opacity * np.where(marks.ghosted, GHOST_OPACITY, 1)
     inks = np.column_stack([_ink(colors, display), presence[leaf]])
     colors[:, 3] *= presence[leaf] * display.surfaces.opacity
-    for flags, tint, amount in ((marks.lit, _LIT, 0.5), (marks.selected, _SELECTED, 0.7)):
+    tints = ((marks.lit, _LIT, 0.35), (marks.selected, _SELECTED, 0.7), (marks.alarmed, _ALARMED, 0.92))
+    for flags, tint, amount in tints:
         if flags is not None and flags.any():
             rows = flags[leaf]
             colors[rows, :3] += amount * (tint - colors[rows, :3])
             finishes[rows, 1] *= 0.3  # a mirror would hide the tint
-            inks[rows, :3] = _SELECTED_EDGE if _is_painted(display) and tint is _SELECTED else tint
+            inks[rows, :3] = np.multiply(tint, 0.55 if _is_painted(display) and tint is not _LIT else 1)
     return Paint(colors, finishes, inks)
 
 

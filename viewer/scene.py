@@ -18,7 +18,7 @@ from ..core.frame import Frame
 from ..core.geometry import Bools, Floats, box_around, corners
 from ..core.posed import drawn_mesh, exact_box, world_boxes, world_matrices, world_points
 from .actors import ActorParts
-from .backend import Loose, Parts, View
+from .backend import Loose, Parts, Sketch, View
 from .camera import Camera
 from .cutting import caps, cutting_plane
 from .display import Display, read_display
@@ -52,6 +52,7 @@ class Scene:
         self.renderer, self.assembly, self._appearance = renderer, assembly, appearance
         self.frame = frame
         self.marks = Marks()
+        self.sketches: tuple[Sketch, ...] = ()
         self.display: Display = read_display()
         self.camera = Camera()
         self.pixel_ratio = 1.0
@@ -67,6 +68,7 @@ class Scene:
         self.remove()
         self._parts = factory(self.renderer, self.assembly, self._appearance)
         self._uploaded: tuple | None = None
+        self._sketched: tuple[Sketch, ...] = ()
         self._painted: tuple[Display, Marks, Floats] | None = None
 
     def remove(self) -> None:
@@ -88,6 +90,11 @@ class Scene:
         return box_around(self._posed.boxes[self.shown])
 
     @property
+    def drawn_frame(self) -> Frame:
+        """`frame`, exploded if the display says so."""
+        return self._posed.frame
+
+    @property
     def leaf_boxes(self) -> Floats:
         return self._posed.boxes
 
@@ -104,19 +111,25 @@ class Scene:
             origin = origin - direction * 2 * np.linalg.norm(np.abs(self.box - origin).max(axis=0))
         shown = self.shown & (self.frame.opacity > 0)
         posed, mesh_of = self._posed, partial(drawn_mesh, self.assembly, self.frame)
-        return cast(origin, direction, posed.matrices, posed.boxes, shown, mesh_of)
+        clip = self.display.clip
+        cut = cutting_plane(clip, self._stage).from_world[2] if clip.enabled else None
+        return cast(origin, direction, posed.matrices, posed.boxes, shown, mesh_of, cut)
 
     def prepare(self, size_px: tuple[int, int]) -> None:
         assert self._parts
         display, box = self.display, self.box
-        stage = box if not needs_stage(display) else self.exact_box if self.stage is None else self.stage
+        stage = self._stage if needs_stage(display) else box
         cut = self._upload_pose(stage)
         opacity = self.frame.opacity * self.shown
         last = self._painted
         if not (last and last[0] is self.display and last[1] is self.marks and np.array_equal(last[2], opacity)):
             self._parts.paint(mix_paint(self._appearance, self.display, self.marks, opacity))
             self._painted = (self.display, self.marks, opacity)
-        self._aim(box_around(np.array([box, ground_box(display, stage)])) if has_ground(display) else box)
+        if self.sketches != self._sketched:
+            self._parts.sketch(self.sketches)
+            self._sketched = self.sketches
+        ground = [ground_box(display, stage)] if has_ground(display) else []
+        self._aim(box_around(np.array([box, *ground, *(sketch.mesh.box for sketch in self.sketches)])))
         self._paint_backdrop()
         line_width_px, has_backdrop = _LINE_WIDTH_PX * self.pixel_ratio, self.backdrop != "none"
         self._parts.prepare(
@@ -129,6 +142,10 @@ class Scene:
         if refused:
             self.draw_with(ActorParts)
         return refused
+
+    @property
+    def _stage(self) -> Floats:
+        return self.exact_box if self.stage is None else self.stage
 
     @cached_property
     def _explosion(self) -> Explosion:

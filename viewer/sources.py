@@ -1,17 +1,18 @@
-"""The two kinds of merged geometry: rigid parts, uploaded once, and loose shapes, whose vertices change."""
+"""The kinds of merged geometry: rigid parts, uploaded once; loose shapes, whose vertices change; and sketches."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 
-from ..core.appearance import Appearance
+from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
-from ..core.geometry import Floats, groups, ranges
+from ..core.geometry import Floats, groups, identities, ranges
 from ..core.shape import Shape
 from . import batches
-from .backend import Loose
+from .backend import Loose, Sketch
 from .paint import Paint
 from .part_table import PartTable
 from .polydata import float_array, polydata
@@ -49,10 +50,7 @@ class RigidSource:
     def data(self, piece: Piece) -> vtkPolyData | None:
         """Each piece is merged when it is first shown."""
         if piece not in self._data:
-            batch = batches.merge(self._instances, _PIECES[piece])
-            self._data[piece] = batch and polydata(
-                batch.positions, batch.cells, partRow=batch.rows, partNormal=batch.normals
-            )
+            self._data[piece] = _merged(self._instances, piece)
         return self._data[piece]
 
 
@@ -113,6 +111,36 @@ class LooseSource:
             columns = np.concatenate([_braid_columns(shape) for shape in shapes])
             self._vertices.GetPointData().AddArray(float_array(columns[:, :3], "braidPlace"))
             self._vertices.GetPointData().AddArray(float_array(columns[:, 3:], "braidKind"))
+
+
+class SketchSource:
+    defines = ("SKETCH",)
+
+    def __init__(self, centre: Floats) -> None:
+        self._centre = centre
+        self.show(())
+
+    def show(self, sketches: Sequence[Sketch]) -> None:
+        self.table = PartTable(len(sketches), self._centre)
+        colors = np.array([[*parse_color(one.color), one.opacity] for one in sketches]).reshape(-1, 4)
+        self.table.pose(identities(len(sketches)))
+        self.table.paint(Paint(colors, np.tile([0.6, 0, 0, 0], (len(colors), 1)), colors))
+        plain = [replace(one.mesh, face_slots=0 * one.mesh.face_slots) for one in sketches]
+        instances = [batches.Instances(mesh, np.array([row]), np.zeros(1, bool)) for row, mesh in enumerate(plain)]
+        self._data: dict[Piece, vtkPolyData | None] = {
+            piece: _merged(instances, piece) for piece in ("surfaces", "curves")
+        }
+
+    def data(self, piece: Piece) -> vtkPolyData | None:
+        return self._data.get(piece)
+
+
+Source = RigidSource | LooseSource | SketchSource
+
+
+def _merged(instances: list[batches.Instances], piece: Piece) -> vtkPolyData | None:
+    batch = batches.merge(instances, _PIECES[piece])
+    return batch and polydata(batch.positions, batch.cells, partRow=batch.rows, partNormal=batch.normals)
 
 
 def _identity(loose: Loose) -> tuple:

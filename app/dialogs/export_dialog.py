@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...base import files
 from ...base.background import Background
 from ...base.issues import UserError
 from ...base.progress import Progress, Stage
@@ -63,7 +64,7 @@ class ExportDialog(QDialog):
 
     @property
     def out(self) -> Path:
-        return Path(self.file.text().strip()).expanduser().absolute()
+        return files.absolute(self.file.text().strip())
 
     def build(self) -> None:
         raise NotImplementedError

@@ -1,11 +1,14 @@
 """The kinds of field that export dialogs are made of."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QSpinBox, QWidget
 
 from ...panels.widgets.basics import plain_label
+
+W = TypeVar("W", bound=QWidget)
 
 
 def choice(options: Mapping[str, object] | list[tuple[str, object]], current: object = None) -> QComboBox:
@@ -30,6 +33,12 @@ def number(value: float, low: float, high: float, suffix: str = "", decimals: in
     box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
     box.setValue(value)
     return box
+
+
+def named(widget: W, name: str) -> W:
+    """For a field that has no label of its own, so that a screen reader can say what it is."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def side_by_side(*items: QWidget | str) -> QWidget:

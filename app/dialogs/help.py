@@ -6,15 +6,16 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMessageBox, QVBoxLayout, QWidget
 
 from ...panels.widgets.basics import plain_label
+from ...viewer.qt.mouse import MOUSE_PRESETS, describe
+from .. import settings
 from ..actions import ACTIONS
 
 _MOUSE = (
-    ("Left drag", "Orbit"),
-    ("Right or middle drag", "Pan"),
     ("Wheel", "Zoom to the cursor"),
     ("Click", "Select"),
     ("Ctrl+click", "Add to the selection"),
     ("Double click", "Frame a part"),
+    ("Middle click", "Centre the view there"),
 )
 _COLUMNS = 3
 
@@ -24,7 +25,8 @@ def shortcut_sheet(parent: QWidget) -> QDialog:
     keys = [
         (QKeySequence(one.key).toString(native), one.text.replace("&", "").rstrip("…")) for one in ACTIONS if one.key
     ]
-    rows = [*_MOUSE, *keys]
+    preset = MOUSE_PRESETS.get(settings.MOUSE.get(), MOUSE_PRESETS["Default"])
+    rows = [(describe(preset.orbit[:1]), "Orbit"), (describe(preset.pan[:2]), "Pan"), *_MOUSE, *keys]
     height = -(-len(rows) // _COLUMNS)
     grid = QGridLayout()
     grid.setHorizontalSpacing(18)

@@ -19,6 +19,15 @@ def hide_options(session: Session) -> dict[str, Any]:
     return {"hide": [f"#{occurrence.id}" for occurrence in hidden]} if hidden else {}
 
 
+def focus_options(session: Session) -> dict[str, Any]:
+    """A job may hide or focus, but not both, and hiding matters more."""
+    assert session.document
+    faint = session.marking.faint
+    if session.marking.hidden.any() or faint.all() or not faint.any():
+        return {}
+    return {"focus": [f"#{occurrence.id}" for occurrence in session.document.assembly.cover(~faint)]}
+
+
 def moment_options(session: Session) -> dict[str, Any]:
     clip = session.playback.sample and session.playback.clip  # one that has failed is not on screen
     return {"animation": clip.id, "time": round(session.playback.time_s, 6)} if clip else {}

@@ -13,8 +13,10 @@ from ...viewer.camera import STANDARD_VIEWS
 from ...viewer.display import MODES
 from . import on_screen
 from .export_dialog import ExportDialog
-from .fields import choice, number, side_by_side, whole_number
+from .fields import choice, named, number, side_by_side, whole_number
 from .span_fields import SpanFields
+
+_KEPT_GROUPS = ("appearance", "clip", "exploded")  # when another style is chosen
 
 
 class PictureDialog(ExportDialog):
@@ -31,22 +33,23 @@ class PictureDialog(ExportDialog):
         self.sizes.activated.connect(self._take_size)
         self.form.addRow("Camera", self.camera)
         self.form.addRow("Style", self.look)
-        self.form.addRow("Size", side_by_side(self.width_px, "×", self.height_px))
-        self.form.addRow("", self.sizes)
+        self.form.addRow("Size", side_by_side(named(self.width_px, "Width"), "×", named(self.height_px, "Height")))
+        self.form.addRow("", named(self.sizes, "Common sizes"))
 
     def picture_options(self) -> dict[str, Any]:
         camera, chosen = self.stage.view.scene.camera, self.camera.currentData()
         cameras = {"screen": on_screen.camera_keys(camera), "fitted": on_screen.heading_keys(camera)}
         display = self.stage.display_request
         if (mode := self.look.currentData()) != "screen":
-            display = {key: value for key, value in display.items() if key == "appearance"} | {"mode": mode}
+            display = {key: value for key, value in display.items() if key in _KEPT_GROUPS} | {"mode": mode}
             if chosen == "screen":  # the framing on screen holds only in its own projection
                 display["camera"] = {"projection": self.stage.display.camera.projection}
         size = {"width": self.width_px.value(), "height": self.height_px.value()}
         return {"camera": cameras.get(chosen, chosen), "display": display, **size} | self.model_options()
 
     def model_options(self) -> dict[str, Any]:
-        return on_screen.pose_options(self.session) | on_screen.hide_options(self.session)
+        session = self.session
+        return on_screen.pose_options(session) | on_screen.hide_options(session) | on_screen.focus_options(session)
 
     def check(self, request: Request) -> list[str]:
         return check_snapshot(self.document, request.out, **request.options)

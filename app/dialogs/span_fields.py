@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout
 from ...core.clips.protocol import Clip
 from ...core.session import Session
 from ...export.span import DEFAULT_FPS
-from .fields import choice, number, side_by_side, whole_number
+from .fields import choice, named, number, side_by_side, whole_number
 
 _LONGEST_S = 7200
 
@@ -23,7 +23,7 @@ class SpanFields:
         self.start = number(0, 0, _LONGEST_S, " s")
         self.seconds = number(1, 0.001, _LONGEST_S, " s")
         self.fps = whole_number(DEFAULT_FPS, 1, 120, " a second")
-        self._span_row = side_by_side(self.start, "for", self.seconds)
+        self._span_row = side_by_side(named(self.start, "Start"), "for", named(self.seconds, "Length"))
         form.addRow("Clip", self.clips)
         form.addRow("From", self._span_row)
         form.addRow("Frames", self.fps)

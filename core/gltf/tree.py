@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from ..assembly import Node
+from ..assembly import Node, check_size
 from ..geometry import Bools
-from ..meshfiles.imported import check_tree
 from . import schema
 from .hierarchy import Hierarchy
 
@@ -44,7 +43,7 @@ def occurrence_tree(
             leaves.append(index)
             if children:  # only leaves have geometry
                 tree.append(Node(own, "", "", is_body=True))
-        check_tree(len(tree), depth)
+        check_size(len(tree), depth)
         waiting += [(child, own, depth + 1) for child in reversed(children)]
     return tree, leaves
 

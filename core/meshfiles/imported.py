@@ -44,15 +44,6 @@ def check_reach(lengths_mm: Floats) -> None:
         raise UserError("mesh.out_of_range", message, "Check the model's scale and export it again.")
 
 
-def check_tree(occurrences: int, depth: int) -> None:
-    if occurrences > limits.OCCURRENCES:
-        message = f"The model has more than {limits.OCCURRENCES:,} parts and groups, which is the limit."
-        raise UserError("limit.occurrences", message, "Split it, or merge its small parts.")
-    if depth > limits.ASSEMBLY_DEPTH:
-        message = f"The model's groups are nested more than {limits.ASSEMBLY_DEPTH} deep, which is the limit."
-        raise UserError("limit.depth", message, "Flatten the tree.")
-
-
 def check_unpacked(size_bytes: int) -> None:
     if size_bytes > limits.MODEL_BYTES:
         message = f"Unpacked, the model would pass the limit of {limits.size_text(limits.MODEL_BYTES)}."

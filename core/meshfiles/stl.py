@@ -7,10 +7,10 @@ import numpy as np
 
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ..assembly import Node
+from ..assembly import Node, check_size
 from ..geometry import Floats, identities
 from .creases import weld
-from .imported import GET_AGAIN, Imported, assemble, check_reach, check_tree, nothing_to_show
+from .imported import GET_AGAIN, Imported, assemble, check_reach, nothing_to_show
 from .parts import Coloring, gather_colors, make_part
 
 _HEADER_BYTES, _FIRST_FACET = 80, 84
@@ -28,7 +28,7 @@ def load_stl(path: Path, progress: Progress) -> Imported:
     solids = [solid for solid in _solids(path.read_bytes()) if len(solid[1])]
     if not solids:
         raise nothing_to_show()
-    check_tree(len(solids) + 1, 1)
+    check_size(len(solids) + 1, 1)
     parts = []
     for done, (_, corners, coloring) in enumerate(solids):
         progress.report("Finding edges", done, len(solids))

@@ -20,9 +20,9 @@ from ...base.issues import Issue, Place, UserError
 from ...base.limits import MEGABYTE
 from ...base.progress import Progress
 from ...base.wording import listing, quote
-from ..assembly import Node
+from ..assembly import Node, check_size
 from ..geometry import Floats
-from .imported import GET_AGAIN, Imported, assemble, check_reach, check_tree, check_unpacked, nothing_to_show
+from .imported import GET_AGAIN, Imported, assemble, check_reach, check_unpacked, nothing_to_show
 from .parts import Part, gather_colors, make_part
 from .threemf_xml import NO_GROUP, ModelFile, Object, Use
 
@@ -74,7 +74,7 @@ class _Build:
 
     def _add(self, use: Use, outer: Floats, parent: int, depth: int) -> None:
         self._visits += 1
-        check_tree(self._visits, depth)  # which also ends an object that holds itself
+        check_size(self._visits, depth)  # which also ends an object that holds itself
         file = self._file(use.file)
         if use.object not in file.objects:
             raise _damaged(f"it places the object {use.object}, which is not there")

@@ -1,4 +1,4 @@
-"""Which parts are selected, hidden, pointed at or singled out."""
+"""Which parts are selected, hidden, ghosted, pointed at or in a clash."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -15,34 +15,41 @@ class Marking:
 
     selection_changed = Signal()
     visibility_changed = Signal()
-    changed = Signal()  # either of those, or `lit`
+    changed = Signal()  # anything
 
     def __init__(self) -> None:
         self._assembly: Assembly | None = None
         self.selection: tuple[Occurrence, ...] = ()
         self.hidden: Bools = np.zeros(0, bool)
+        self.ghosted: Bools = np.zeros(0, bool)
         self.lit: Bools | None = None
-        self.ghosted: Bools | None = None
+        self.alarmed: Bools | None = None
+        self._singles_out = False  # while this selection lasts, all else is faint
 
     @property
     def selected(self) -> Bools:
         return self._mask(self.selection)
 
+    @property
+    def faint(self) -> Bools:
+        return ~self.selected if self._singles_out else self.ghosted
+
     def adopt(self, assembly: Assembly, keep: bool) -> None:
         """Move to another assembly without signalling. Ids shift when a part is added, so parts are kept by label."""
-        selection, hidden = [], []
-        if keep and self._assembly and (self.selection or self.hidden.any()):
+        selection, hidden, ghosted = [], [], []
+        if keep and self._assembly and (self.selection or self.hidden.any() or self.ghosted.any()):
             old_keys, new = _lasting_keys(self._assembly), {key: one for one, key in _lasting_keys(assembly).items()}
-            selection, hidden = (
+            selection, hidden, ghosted = (
                 [new[old_keys[one]] for one in occurrences if old_keys[one] in new]
-                for occurrences in (self.selection, self._assembly.cover(self.hidden))
+                for occurrences in (self.selection, *map(self._assembly.cover, (self.hidden, self.ghosted)))
             )
         self._assembly = assembly
-        self.selection, self.hidden, self.lit, self.ghosted = tuple(selection), assembly.mask(hidden), None, None
+        self.selection, self.hidden, self.ghosted = tuple(selection), assembly.mask(hidden), assembly.mask(ghosted)
+        self.lit, self.alarmed, self._singles_out = None, None, False
 
     def select(self, occurrences: Iterable[Occurrence], ghost_others: bool = False) -> None:
         self.selection = tuple(occurrences)
-        self.ghosted = ~self.selected if ghost_others and self.selection else None
+        self._singles_out = ghost_others and bool(self.selection)
         self.selection_changed.emit()
         self.changed.emit()
 
@@ -52,31 +59,46 @@ class Marking:
 
     def set_visible(self, occurrences: Iterable[Occurrence], visible: bool) -> None:
         mask = self._mask(occurrences)
-        self._hide(self.hidden & ~mask if visible else self.hidden | mask)
+        self.set_visibility(self.hidden & ~mask if visible else self.hidden | mask, self.ghosted)
 
     def hide_selection(self) -> None:
         self.set_visible(self.selection, False)
         self.select(())
 
     def isolate_selection(self) -> None:
-        self._hide(~self.selected)
+        self.set_visibility(~self.selected, self.ghosted)
+
+    def ghost_selection(self) -> None:
+        """If it is all ghosted already, make it solid again."""
+        selected = self.selected
+        is_ghosted = self.ghosted[selected].all()
+        self.set_visibility(self.hidden, self.ghosted & ~selected if is_ghosted else self.ghosted | selected)
 
     def show_all(self) -> None:
-        self.ghosted = None
-        self._hide(np.zeros_like(self.hidden))
+        self._singles_out = False
+        self.set_visibility(np.zeros_like(self.hidden), np.zeros_like(self.hidden))
 
     def light(self, leaves: Bools | None) -> None:
-        if leaves is not self.lit:
+        if not _is_same(leaves, self.lit):
             self.lit = leaves
             self.changed.emit()
 
-    def _hide(self, hidden: Bools) -> None:
-        self.hidden = hidden
+    def alarm(self, leaves: Bools | None) -> None:
+        if not _is_same(leaves, self.alarmed):
+            self.alarmed = leaves
+            self.changed.emit()
+
+    def set_visibility(self, hidden: Bools, ghosted: Bools) -> None:
+        self.hidden, self.ghosted = hidden, ghosted
         self.visibility_changed.emit()
         self.changed.emit()
 
     def _mask(self, occurrences: Iterable[Occurrence]) -> Bools:
         return self._assembly.mask(occurrences) if self._assembly else self.hidden
+
+
+def _is_same(one: Bools | None, other: Bools | None) -> bool:
+    return one is other or (one is not None and other is not None and np.array_equal(one, other))
 
 
 def _lasting_keys(assembly: Assembly) -> dict[Occurrence, tuple]:

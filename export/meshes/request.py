@@ -121,7 +121,7 @@ def _read_bake(animation: JsonArgument) -> Bake | None:
 
 
 def _output_path(format: str, model: Path, out: files.PathLike | None) -> Path:
-    path = model.with_suffix(f".{format}") if out is None else Path(out).expanduser().absolute()
+    path = model.with_suffix(f".{format}") if out is None else files.absolute(out)
     if os.path.isdir(path):  # noqa: PTH112 (pathlib raises on a name that is too long)
         raise UserError(INVALID, f"{path} is a folder.", f"Name a file that ends in .{format}.")
     if path.suffix.lower() != f".{format}":

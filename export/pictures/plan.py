@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ...base import files
 from ...base.issues import UserError
 from ...base.wording import quote, suggest
 from ...core.mesh import DEFAULT_TOLERANCE, Tolerance
@@ -86,7 +87,7 @@ def _check_combination(job: Job, display: Display) -> None:
 
 def _picture(job: Job, output: Output, tag: str) -> Picture:
     allowed = _SUFFIXES["video" if job.video else job.mode]
-    path = Path(output.path).expanduser().absolute()
+    path = files.absolute(output.path)
     if output.path.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 (is_dir raises on a bad name)
         path /= f"{Path(job.input).stem}{tag}_{datetime.now(UTC):%Y%m%dT%H%M%SZ}{allowed[0]}"
     suffix = path.suffix.lower()

@@ -1,5 +1,6 @@
 //VTK::System::Dec
 //VTK::CustomUniforms::Dec
+#include width.glsl
 // Widens each segment into a strip that fades at its borders, so lines are smooth without multisampling.
 #if defined(OUTLINE) && defined(LOOSE)
 #define FROM_TRIANGLES
@@ -54,11 +55,11 @@ void main() {
   if (!trim(a, b, a.z + a.w, b.z + b.w)) return;
 
   vec2 along = normalize((b.xy / b.w - a.xy / a.w) * viewport + vec2(1e-6, 0.0));
-  float reach = 0.5 * lineWidth + 0.5;
+  float reach = 0.5 * WIDTH + 0.5;
   for (int corner = 0; corner < 4; corner++) {
     vec4 end = corner < 2 ? a : b;
     offCentre = corner % 2 == 0 ? reach : -reach;
-    vec2 shift = vec2(-along.y, along.x) * offCentre + along * (corner < 2 ? -0.2 : 0.2) * lineWidth;
+    vec2 shift = vec2(-along.y, along.x) * offCentre + along * (corner < 2 ? -0.2 : 0.2) * WIDTH;
     ink = endInk[0];
     gl_Position = vec4(end.xy + 2.0 * shift / viewport * end.w, end.zw);
     EmitVertex();

@@ -1,5 +1,6 @@
 //VTK::System::Dec
 //VTK::CustomUniforms::Dec
+#include width.glsl
 #include parts.glsl
 #ifdef OUTLINE
 in vec3 partNormal;
@@ -22,13 +23,13 @@ void main() {
 #else
   endFacing = 0.0;
 #endif
-#ifdef CURVE
+#if defined(CURVE) && !defined(SKETCH)
   // The part's own colour, drawn towards the ink so that it shows on any backdrop.
   endInk.rgb = mix(sqrt(part(COLOR).rgb), 1.0 - backdrop, 0.55);
 #endif
   // Lift the line off its faces by a few of its own widths.
   float pixelMm = pixelSize * (MCDCMatrix * vec4(position, 1.0)).w;
-  gl_Position = MCDCMatrix * vec4(position + toEye * pixelMm * LIFT * lineWidth, 1.0);
+  gl_Position = MCDCMatrix * vec4(position + toEye * pixelMm * LIFT * WIDTH, 1.0);
 #ifdef ON_TOP
   gl_Position.z = mix(-gl_Position.w, gl_Position.z, 1e-3);
 #endif

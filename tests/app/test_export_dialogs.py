@@ -9,6 +9,7 @@ from stepmotion.core.session import Start
 from support.commands import run
 from support.models import copy_of
 from support.pictures import differs, extent, painted, pixels
+from support.processes import is_gone
 from support.window import PATIENCE_MS, Key, choose, click, dialog_of, drag, press, seen, trigger
 
 
@@ -123,6 +124,6 @@ def test_cancelling_or_quitting_leaves_the_old_file_and_no_process(qtbot, arrang
 
     stop(arranged, dialog)
 
-    qtbot.waitUntil(lambda: not encoder.is_running() or encoder.status() == psutil.STATUS_ZOMBIE)
+    qtbot.waitUntil(lambda: is_gone(encoder))
     assert out.read_bytes() == b"precious"
     assert sorted(path.name for path in out.parent.iterdir()) == ["arm.mp4", "arm.step", "arm.step.json"]

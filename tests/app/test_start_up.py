@@ -4,14 +4,14 @@ import json
 import signal
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
 
 from stepmotion.app.cli.dispatch import COMMANDS
-from support.commands import COMMAND, run, run_process, without_display
+from support.commands import COMMAND, run, run_process, without_display, workers
 from support.models import model
+from support.processes import eventually
 
 HEAVY = {"OCP", "quickjs", "vtk", "vtkmodules", "pyvista", "PySide6", "numpy"}
 
@@ -58,8 +58,7 @@ def test_the_window_without_a_display_gives_advice(display):
 
 def test_the_window_as_a_process_ends_cleanly_with_its_workers():
     with psutil.Popen([*COMMAND, "--example", "arm"], stderr=subprocess.PIPE, text=True) as process:
-        while not (children := process.children()) and process.poll() is None:
-            time.sleep(0.02)
+        children = eventually(lambda: workers(process))
         process.send_signal(signal.SIGTERM)
         assert (process.wait(60), process.stderr.read()) == (0, "")
     assert [child for child in children if child.is_running()] == []

@@ -2,7 +2,6 @@ import shutil
 from collections import Counter
 
 import numpy as np
-import psutil
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
@@ -12,6 +11,7 @@ from stepmotion.app.actions import ACTIONS
 from stepmotion.app.window import MainWindow
 from stepmotion.core.session import Start
 from stepmotion.viewer.display import MODES
+from support.commands import workers
 from support.models import copy_of, model, sidecar_of
 from support.pictures import differs
 from support.window import (
@@ -34,10 +34,6 @@ def uncached_copy(tmp_path, name="gearbox"):
     path = tmp_path / f"{name}.step"
     path.write_bytes(model(name).read_bytes().replace(b"HEADER;", f"HEADER;/* {tmp_path.name} */".encode(), 1))
     return path
-
-
-def workers():
-    return [child for child in psutil.Process().children() if "worker_main" in " ".join(child.cmdline())]
 
 
 def test_an_example_opens_from_the_welcome_view_with_its_title_and_the_focus(qtbot, window):

@@ -5,8 +5,10 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
+
+import psutil
 
 from stepmotion.app.cli import main
 
@@ -36,6 +38,14 @@ def run(*arguments):
         except SystemExit as stop:
             code = stop.code
     return Ran(code, out.getvalue(), err.getvalue())
+
+
+def workers(parent=None):
+    found = []
+    for child in (parent or psutil.Process()).children():
+        with suppress(psutil.Error):  # it ended meanwhile
+            found += [child] * any("worker_main" in word for word in child.cmdline())
+    return found
 
 
 def without_display():

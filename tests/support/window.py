@@ -1,12 +1,12 @@
 """Drives the real window as a user would."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QApplication, QDialog
 
-LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+LEFT, MIDDLE, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 PATIENCE_MS = 60_000
 
@@ -19,13 +19,18 @@ def click(widget, position=None, button=LEFT, modifier=Modifier.NoModifier):
     QTest.mouseClick(widget, button, modifier, widget.rect().center() if position is None else point(position))
 
 
-def drag(widget, start, end, button=LEFT, release=True):
+def drag(widget, start, end, button=LEFT, release=True, modifier=Modifier.NoModifier):
     start, end = point(start), point(end)
-    QTest.mousePress(widget, button, pos=start)
+    QTest.mousePress(widget, button, modifier, start)
     for share in (0.3, 0.7, 1):
-        QTest.mouseMove(widget, start + (end - start) * share)
+        move(widget, QPointF(start + (end - start) * share), button, modifier)
     if release:
-        QTest.mouseRelease(widget, button, pos=end)
+        QTest.mouseRelease(widget, button, modifier, end)
+
+
+def move(widget, position, buttons=Qt.MouseButton.NoButton, modifier=Modifier.NoModifier):
+    at, none = QPointF(point(position)), Qt.MouseButton.NoButton
+    QApplication.sendEvent(widget, QMouseEvent(QEvent.Type.MouseMove, at, at, none, buttons, modifier))
 
 
 def drag_slider(slider, value, release=True):

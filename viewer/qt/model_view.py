@@ -1,31 +1,38 @@
-"""The 3D view: orbit, pan, zoom to the cursor and pick."""
+"""The 3D view: orbit, pan, zoom to the cursor, pick, and a place for tools."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPointF, Qt, QVariantAnimation, Signal
+from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPointF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QNativeGestureEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...core.document import Document
 from ...core.frame import Frame
 from ...core.geometry import Bools, Floats
+from ..backend import Sketch
 from ..camera import STANDARD_VIEWS, Z_UP, Camera
 from ..display import Display
 from ..paint import Marks
+from ..picking import Hit
 from ..scene import Scene, needs_stage
+from .mouse import MOUSE_PRESETS
 from .surface import Surface
+from .tool import Glass, Tool
 from .view_cube import ViewCube
 
 _DEGREES_A_PIXEL = 0.4
 _ZOOM_A_NOTCH = 1.18
 _PADDING = 0.08
 _GLIDE_MS = 240
+_HOVER_MS = 30
 
 
 class ModelView(QWidget):
     clicked = Signal(object, bool)  # the leaf's index or None, and whether Ctrl was held
+    hovered = Signal(object)  # the leaf's index or None
     menu_requested = Signal(object, QPoint)  # the leaf's index or None, and where on the screen
 
     def __init__(self, document: Document, frame: Frame) -> None:
@@ -34,6 +41,15 @@ class ModelView(QWidget):
         self.setAccessibleName("3D view")
         self.setMinimumSize(240, 180)
         self._surface = Surface(self)
+        self.mouse = MOUSE_PRESETS["Default"]
+        self._tools: list[Tool] = []
+        self._held: Tool | None = None
+        self._glass = Glass(self, self._tools)
+        self._sketches: dict[str, tuple[Sketch, ...]] = {}
+        self._pointer: QPointF | None = None
+        self._hover_pause = QTimer(self, singleShot=True, interval=_HOVER_MS)
+        self._hover_pause.timeout.connect(self._hover)
+        self.setMouseTracking(True)
         self.cube = ViewCube(self)
         self.cube.chosen.connect(self._look_from)
         self._glide = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_GLIDE_MS)
@@ -47,26 +63,40 @@ class ModelView(QWidget):
         self.scene = self._new_scene(document, frame)
 
     def show_document(self, document: Document, frame: Frame) -> None:
-        """Keeps the camera and the display."""
+        """Keeps the camera, the display and the sketches."""
         old, self.scene = self.scene, self._new_scene(document, frame)
-        self.scene.camera, self.scene.display = old.camera, old.display
+        self.scene.camera, self.scene.display, self.scene.sketches = old.camera, old.display, old.sketches
         self._surface.makeCurrent()
         old.remove()
 
     def show_frame(self, frame: Frame) -> None:
         self._keeps_fitting = False
         self.scene.frame = frame
-        self._surface.redraw()
+        self._redraw()
 
     def show_marks(self, marks: Marks) -> None:
         self.scene.marks = marks
-        self._surface.redraw()
+        self._redraw()
 
     def show_display(self, display: Display) -> None:
-        self.scene.display = display
-        self.scene.stage = self.scene.exact_box if needs_stage(display) else None  # the floor must not follow a clip
+        old, self.scene.display = self.scene.display, display
+        if self.scene.stage is None or (display.mode, display.exploded) != (old.mode, old.exploded):
+            self.scene.stage = self.scene.exact_box if needs_stage(display) else None  # a floor must not follow a clip
         self.scene.camera = replace(self.scene.camera, focal_length_mm=display.focal_length_mm)
-        self._surface.redraw()
+        self._redraw()
+
+    def show_sketches(self, owner: str, sketches: Iterable[Sketch]) -> None:
+        """Replace those that `owner` showed before."""
+        self._sketches[owner] = tuple(sketches)
+        self.scene.sketches = tuple(sketch for group in self._sketches.values() for sketch in group)
+        self._redraw()
+
+    def show_tool(self, tool: Tool, is_shown: bool = True) -> None:
+        """Add or remove a tool, or have it painted again."""
+        if is_shown != (tool in self._tools):
+            (self._tools.append if is_shown else self._tools.remove)(tool)
+        self._glass.setVisible(bool(self._tools))
+        self._glass.update()
 
     def reset_camera(self) -> None:
         self._move_camera(self._fitted(self.scene.camera.looking(*STANDARD_VIEWS["iso"])))
@@ -83,12 +113,23 @@ class ModelView(QWidget):
         x, y = self.scene.camera.project(point) * self.height() / 2
         return QPointF(self.width() / 2 + x, self.height() / 2 - y)
 
+    def ray_at(self, position: QPointF) -> tuple[Floats, Floats]:
+        return self.scene.camera.ray(self._screen(position))
+
+    def pixel_mm(self, point: Floats) -> float:
+        """How long one pixel is at a world point."""
+        return 2 * self.scene.camera.focused_on(point).half_height_mm / self.height()
+
+    def pick(self, position: QPointF) -> Hit | None:
+        return self.scene.pick(self._screen(position))
+
     def picture(self) -> QImage:
         return self._surface.grabFramebuffer()
 
     def shut_down(self) -> None:
         """VTK must let go of its context while Qt still has it."""
         self._glide.stop()
+        self._hover_pause.stop()
         self._surface.shown_scene = None
         self._surface.makeCurrent()
         self.scene.remove()
@@ -96,40 +137,54 @@ class ModelView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._surface.resize(event.size())
+        self._glass.resize(event.size())
         self.cube.move(self.width() - self.cube.width() - 4, 4)
         if self._keeps_fitting:
             self.reset_camera()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at, self._last_at = event.position(), None
+        if event.buttons() == event.button():  # a second button only changes what the drag does
+            self._pressed_at, self._last_at = event.position(), None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed_at is None or not event.buttons():
+            self._pointer = event.position()
+            if not self._hover_pause.isActive():
+                self._hover_pause.start()
             return
         if self._last_at is None:
             if (event.position() - self._pressed_at).manhattanLength() < QApplication.startDragDistance() / 2:
                 return
-            self._last_at = self._pressed_at
-            self._pivot = self._point_under(self._pressed_at)
+            self._begin_drag(self._pressed_at, event)
+        assert self._last_at is not None
         shift, self._last_at = event.position() - self._last_at, event.position()
-        camera = self.scene.camera.focused_on(self._pivot)
-        if event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        camera, chord = self.scene.camera.focused_on(self._pivot), (event.buttons(), event.modifiers())
+        if self._held:
+            self._held.drag(event.position())
+        elif chord in self.mouse.orbit:
             self._steer(camera.orbited(-shift.x() * _DEGREES_A_PIXEL, shift.y() * _DEGREES_A_PIXEL, self._pivot))
-        else:
+        elif chord in self.mouse.pan:
             self._steer(camera.panned(np.array([shift.x(), -shift.y()]) * 2 / self.height()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            return
         was_click, self._pressed_at = self._pressed_at is not None and self._last_at is None, None
-        if was_click and event.button() == Qt.MouseButton.LeftButton:
-            adds = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-            self.clicked.emit(self._leaf_under(event.position()), adds)
-        elif was_click and event.button() == Qt.MouseButton.RightButton:
-            self.menu_requested.emit(self._leaf_under(event.position()), event.globalPosition().toPoint())
+        if held := self._held:
+            self._held = None
+            held.drop()
+        elif was_click:
+            self._click(event)
+        self._glass.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        if event.button() == Qt.MouseButton.LeftButton and not self._tool_at(event.position()):
             leaf, assembly = self._leaf_under(event.position()), self.scene.assembly
             self.fit(None if leaf is None else assembly.mask([assembly.leaves[leaf].part]))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self._hover()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(_ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), event.position())
@@ -146,16 +201,49 @@ class ModelView(QWidget):
         self._surface.shown_scene = scene
         return scene
 
+    def _redraw(self) -> None:
+        self._surface.redraw()
+        self._glass.update()
+
+    def _begin_drag(self, start: QPointF, event: QMouseEvent) -> None:
+        self._last_at, self._pivot = start, self._point_under(start)
+        self._hover_pause.stop()
+        self.hovered.emit(None)
+        if event.buttons() == Qt.MouseButton.LeftButton:
+            self._held = next((tool for tool in self._tools[::-1] if tool.grab(start, event.modifiers())), None)
+
+    def _click(self, event: QMouseEvent) -> None:
+        position = event.position()
+        if event.button() == Qt.MouseButton.RightButton:
+            self.menu_requested.emit(self._leaf_under(position), event.globalPosition().toPoint())
+        elif event.button() == Qt.MouseButton.MiddleButton and (hit := self.pick(position)):
+            self._glide_to(replace(self.scene.camera.focused_on(hit.point), target=hit.point))
+        elif event.button() == Qt.MouseButton.LeftButton and not any(t.click(position) for t in self._tools[::-1]):
+            self.clicked.emit(self._leaf_under(position), bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier))
+
+    def _hover(self) -> None:
+        is_claimed = self._tool_at(self._pointer)
+        self.hovered.emit(None if is_claimed or self._pointer is None else self._leaf_under(self._pointer))
+        self._glass.update()
+
+    def _tool_at(self, position: QPointF | None) -> bool:
+        cursor = None
+        for tool in self._tools[::-1]:
+            claim = tool.hover(position if cursor is None else None)
+            cursor = claim if cursor is None else cursor
+        self.setCursor(Qt.CursorShape.ArrowCursor if cursor is None else cursor)
+        return cursor is not None
+
     def _screen(self, position: QPointF) -> Floats:
         return np.array([2 * position.x() - self.width(), self.height() - 2 * position.y()]) / self.height()
 
     def _leaf_under(self, position: QPointF) -> int | None:
-        hit = self.scene.pick(self._screen(position))
+        hit = self.pick(position)
         return hit and hit.leaf
 
     def _point_under(self, position: QPointF) -> Floats:
         """The surface under the cursor, or else the middle of the view at the model's depth."""
-        hit = self.scene.pick(self._screen(position))
+        hit = self.pick(position)
         return hit.point if hit else self.scene.camera.focused_on(self.scene.box.mean(axis=0)).target
 
     def _zoom(self, factor: float, position: QPointF) -> None:
@@ -188,4 +276,4 @@ class ModelView(QWidget):
     def _move_camera(self, camera: Camera) -> None:
         self.scene.camera = camera
         self.cube.turn_to(camera.axes)
-        self._surface.redraw()
+        self._redraw()

@@ -1,7 +1,6 @@
 import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import psutil
@@ -14,6 +13,7 @@ from stepmotion.export.span import plan_span
 from support.commands import COMMAND, run
 from support.models import clip_script, copy_of
 from support.pictures import blues, extent, reds
+from support.processes import eventually
 
 FLAT = {"surfaces": {"style": "flat"}, "edges": {"enabled": False}}
 LOOK = ("--camera", "front", "--display", FLAT, "--width", 161, "--height", 121)
@@ -144,8 +144,7 @@ def test_a_failing_clip_or_encoder_leaves_the_old_file(monkeypatch, blocks, tmp_
 def test_ctrl_c_leaves_no_partial_file_and_no_process(blocks, tmp_path):
     words = ["snapshot", blocks, tmp_path / "a.mp4", "--animation", "slide", "--video", '{"seconds": 200}']
     with psutil.Popen([*COMMAND, *words, "--width", "320", "--height", "240"], stderr=subprocess.PIPE) as process:
-        while not any(tmp_path.iterdir()) and process.poll() is None:
-            time.sleep(0.02)
+        eventually(lambda: any(tmp_path.iterdir()))
         children = process.children(recursive=True)
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stderr.read()) == (130, b"")

@@ -1,0 +1,72 @@
+"""What the tools share: a strip of controls, opening and closing."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
+
+from ...core.session import Session
+from ...panels.widgets.basics import icon_button, plain_label
+from ...viewer.qt.tool import Tool
+from ..stage import Stage
+
+if TYPE_CHECKING:
+    from ...viewer.qt.model_view import ModelView
+
+
+class StripTool(Tool):
+    """A subclass calls `lay_out` with its controls, and sets up and clears away in `begin` and `end`."""
+
+    title = ""
+
+    def __init__(self, session: Session, stage: Stage) -> None:
+        self.session, self.stage = session, stage
+        self.is_open = False
+        self.strip = QFrame()
+        self.strip.setObjectName("strip")
+        self.strip.setAccessibleName(self.title)
+        self.close_button = icon_button("close", f"Close {self.title}", self.close, 16)
+        stage.add_strip(self.strip)
+        stage.model_shown.connect(lambda reloaded: reloaded or self.close())
+
+    @property
+    def view(self) -> "ModelView":
+        return self.stage.view
+
+    def lay_out(self, *controls: QWidget) -> None:
+        layout = QHBoxLayout(self.strip)
+        layout.setContentsMargins(10, 4, 4, 4)
+        layout.setSpacing(4)
+        name = plain_label(self.title, "name")
+        name.setMinimumWidth(62)
+        for widget in (name, *controls, self.close_button):
+            layout.addWidget(widget)
+
+    def begin(self) -> None:
+        """The tool has opened."""
+
+    def end(self) -> None:
+        """The tool has closed."""
+
+    def escape(self) -> None:
+        """Esc was pressed while this was the tool opened last."""
+        self.close()
+
+    def toggle(self) -> None:
+        (self.close if self.is_open else self.open)()
+
+    def open(self) -> None:
+        if not self.is_open:
+            self._set_open(True)
+            self.begin()
+
+    def close(self) -> None:
+        if self.is_open:
+            self._set_open(False)
+            self.end()
+            self.view.setFocus()
+
+    def _set_open(self, is_open: bool) -> None:
+        self.is_open = is_open
+        self.strip.setVisible(is_open)
+        self.view.show_tool(self, is_open)
+        self.stage.tool_toggled.emit(self)

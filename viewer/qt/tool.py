@@ -1,0 +1,50 @@
+"""Things that draw over the 3D view and may take the mouse from it: handles, planes, measurements."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+
+class Tool:
+    """Override what is needed. Positions are in the view's pixels. The tool added last is asked first."""
+
+    def paint(self, painter: QPainter) -> None:
+        """Called whenever the view is drawn."""
+
+    def hover(self, position: QPointF | None) -> Qt.CursorShape | None:
+        """Return a cursor to claim the spot, so that the part beneath is not lit. None is the mouse leaving."""
+        return None
+
+    def click(self, position: QPointF) -> bool:
+        """Return True to keep a left click from selecting."""
+        return False
+
+    def grab(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> bool:
+        """A left drag begins there. Return True to get `drag` and `drop` in place of the camera."""
+        return False
+
+    def drag(self, position: QPointF) -> None:
+        """The mouse has moved since `grab`."""
+
+    def drop(self) -> None:
+        """The button is up again."""
+
+
+class Glass(QWidget):
+    """The pane that tools paint on."""
+
+    def __init__(self, parent: QWidget, tools: Sequence[Tool]) -> None:
+        super().__init__(parent)
+        self._tools = tools
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+            for tool in self._tools:
+                painter.save()
+                tool.paint(painter)
+                painter.restore()
