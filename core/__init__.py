@@ -7,12 +7,14 @@ from ..base.lazy import lazy_exports
 if TYPE_CHECKING:
     from ..base.issues import Issue, UserError
     from .assembly import Occurrence
+    from .checks.clash.report import clash
+    from .checks.connections import check
     from .document import Document
     from .frame import Frame
     from .opening import open_document
     from .reports import info, pose
 
-__all__ = ["Document", "Frame", "Issue", "Occurrence", "UserError", "info", "open_document", "pose"]
+__all__ = ["Document", "Frame", "Issue", "Occurrence", "UserError", "check", "clash", "info", "open_document", "pose"]
 
 __getattr__ = lazy_exports(
     __name__,
@@ -22,6 +24,8 @@ __getattr__ = lazy_exports(
         "Issue": "..base.issues",
         "Occurrence": ".assembly",
         "UserError": "..base.issues",
+        "check": ".checks.connections",
+        "clash": ".checks.clash.report",
         "info": ".reports",
         "open_document": ".opening",
         "pose": ".reports",

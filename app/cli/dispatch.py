@@ -9,13 +9,15 @@ from io import TextIOWrapper
 from pathlib import Path
 
 from ...base.wording import suggest
+from .check import CHECK
+from .clash import CLASH
 from .command import Command
 from .inspecting import INFO, POSE
 from .meshes import GLB, STL, THREE_MF
 from .snapshot import SNAPSHOT
 from .view import VIEW
 
-COMMANDS = (VIEW, INFO, POSE, SNAPSHOT, GLB, STL, THREE_MF)
+COMMANDS = (VIEW, INFO, POSE, CLASH, CHECK, SNAPSHOT, GLB, STL, THREE_MF)
 _INTERRUPTED = 130
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from ..geometry import Floats
 from . import schema
 from .accessors import Accessors
+from .container import Glb
 
 Property = Literal["translation", "rotation", "scale", "weights"]
 
@@ -39,6 +40,17 @@ class Animation:
     def end_s(self) -> float:
         """The time of the last key, as the shortest decimal that its float32 stands for."""
         return float(str(max((channel.keys.times_s[-1] for channel in self.channels), default=0)))
+
+
+def clip_names(glb: Glb) -> list[str]:
+    """Return a different name for each animation."""
+    names: dict[str, None] = {}
+    for index, animation in enumerate(glb.json.animations):
+        name = animation.name.strip() or f"animation_{index}"
+        while name in names:
+            name += f"_{index}"
+        names[name] = None
+    return list(names)
 
 
 def read_animation(accessors: Accessors, index: int) -> Animation:

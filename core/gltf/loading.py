@@ -12,7 +12,7 @@ from ...sidecar.model import Lost
 from ..meshfiles.imported import Imported
 from .accessors import Accessors
 from .container import Glb
-from .keyframes import read_animation
+from .keyframes import clip_names, read_animation
 from .playing import KeyframeClip, Rig
 from .scene import read_scene
 
@@ -53,13 +53,9 @@ def _extension_issues(glb: Glb) -> tuple[list[Issue], list[Issue]]:
 
 def _read_clips(accessors: Accessors, rig: Rig, progress: Progress) -> tuple[list[KeyframeClip], dict[Lost, Issue]]:
     entries = accessors.glb.json.animations
-    clips, lost, taken = [], {}, set()
-    for index, entry in enumerate(entries):
+    clips, lost = [], {}
+    for index, (entry, name) in enumerate(zip(entries, clip_names(accessors.glb), strict=True)):
         progress.report("Reading animations", index, len(entries))
-        name = entry.name.strip() or f"animation_{index}"
-        while name in taken:
-            name += f"_{index}"
-        taken.add(name)
         try:
             animation = read_animation(accessors, index)
         except UserError as error:

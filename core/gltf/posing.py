@@ -36,6 +36,17 @@ class Poser:
         return NodePose(rest.world(own["translation"], own["rotation"], own["scale"]), weights)
 
 
+def values_over(channel: Channel, times_s: Floats) -> Floats:
+    """Return (n, w): one channel at many times."""
+    return _Bundle([channel]).tracks_at(times_s)
+
+
+def step_times(keys_s: Floats) -> Floats:
+    """Return the first time at which each STEP key counts: where a time rounds to it in single precision."""
+    halfway_s = (np.nextafter(keys_s, np.float32(-np.inf)).astype(float) + keys_s) / 2
+    return np.where(halfway_s.astype(np.float32) == keys_s, halfway_s, np.nextafter(halfway_s, np.inf))
+
+
 class _Bundle:
     """Channels of one property, interpolation and width, with their keys end to end."""
 
@@ -53,12 +64,17 @@ class _Bundle:
         self._tangents = np.concatenate([keys.tangents for keys in tracks if keys.tangents is not None] or [[]])
 
     def at(self, time_s: float) -> Floats:
-        # Rounded as the keys were, or 0.1 s would come just before the key at 0.1 s.
-        found = np.searchsorted(self._index, self._numbers + 1j * float(np.float32(time_s)), side="right")
+        return self.tracks_at(np.array([time_s]))[self._track_of]
+
+    def tracks_at(self, times_s: Floats) -> Floats:
+        """Evaluate every track at one time, or the only track at every time."""
+        # A jump is looked up rounded as the keys were, or 0.1 s would come just before the key at 0.1 s.
+        sought_s = times_s.astype(np.float32).astype(float) if self._interpolation == "STEP" else times_s
+        found = np.searchsorted(self._index, self._numbers + 1j * sought_s, side="right")
         before, after = np.maximum(found - 1, self._firsts), np.minimum(found, self._lasts)
         start_s = self._index.imag[before, None]
         span_s = self._index.imag[after, None] - start_s
-        share = np.divide(time_s - start_s, span_s, out=np.zeros_like(span_s), where=span_s > 0).clip(0, 1)
+        share = np.divide(times_s[:, None] - start_s, span_s, out=np.zeros_like(span_s), where=span_s > 0).clip(0, 1)
         start, end = self._values[before].astype(float), self._values[after].astype(float)
         if self._interpolation == "STEP":
             values = start
@@ -68,7 +84,7 @@ class _Bundle:
             values = _slerp(unit(start), unit(end), share)
         else:
             values = start + share * (end - start)
-        return (unit(values) if self.property == "rotation" else values)[self._track_of]
+        return unit(values) if self.property == "rotation" else values
 
 
 def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: Floats) -> Floats:

@@ -16,6 +16,11 @@ def points(points_m: Floats) -> Floats:
     return directions(points_m) * 1000
 
 
+def to_file(points_mm: Floats) -> Floats:
+    """The inverse of `points`."""
+    return (points_mm * _SIGNS[:3])[..., _AXES[:3]] / 1000
+
+
 def matrices(transforms: Floats) -> Floats:
     """Return the (n, 4, 4) transforms that do to converted points what these do to the file's."""
     return transforms[:, _AXES[:, None], _AXES] * _FACTORS

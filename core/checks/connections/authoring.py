@@ -1,0 +1,76 @@
+"""Writes the contract for two points that a user has picked."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ....base import files
+from ...assembly import Occurrence
+from ...clips.protocol import Clip
+from ...document import Document
+from ...geometry import Floats, apply
+from ...gltf import space
+from .mates import SEGMENTS
+from .reading import read_contract
+from .running import run_checks
+from .sources.glb import NodeNames, rig_of
+
+Pick = tuple[Occurrence, Sequence[float] | Floats]  # a part, and a world point of it as written, in mm
+
+_NUMBERS = re.compile(r"\[\n[-+0-9.e,\s]+\]")
+
+
+def make_contract(
+    document: Document,
+    a: Pick,
+    b: Pick,
+    clip: Clip,
+    tolerance_mm: float,
+    *,
+    pose: Mapping[str, float] | None = None,
+    keep_distance: bool = False,
+    continuous: bool = False,
+) -> dict[str, Any]:
+    """Return a short-form contract over the whole clip.
+
+    With `keep_distance` the points must stay as far apart as they are when the clip starts, instead of together.
+    """
+    contract: dict[str, Any] = {"animation" if rig_of(document) else "clip": clip.id}
+    if moved := {name: value for name, value in (pose or {}).items() if value}:
+        contract["kinematics"] = moved
+    contract |= {"a": _spot(document, *a), "b": _spot(document, *b)}
+    contract |= {"interval_s": [0, clip.duration], "segments": SEGMENTS, "max_gap_mm": tolerance_mm}
+    if keep_distance:
+        start = contract | {"schedule": "explicit", "times_s": [0]}
+        if seen := run_checks(document, start).checks[0].finding.evidence:
+            contract["length_mm"] = round(seen.gap_mm, 9)
+    if continuous:
+        contract["claim"] = "continuous"
+    read_contract(contract)
+    return contract
+
+
+def save_contract(contract: Mapping[str, Any], path: files.PathLike) -> None:
+    """Write it atomically, unless it is unsound."""
+    read_contract(contract)
+    text = json.dumps(contract, indent=2, ensure_ascii=False)
+    text = _NUMBERS.sub(lambda numbers: json.dumps(json.loads(numbers[0])), text)
+    files.write_bytes(files.absolute(path), f"{text}\n".encode())
+
+
+def _spot(document: Document, part: Occurrence, point_mm: Sequence[float] | Floats) -> dict[str, Any]:
+    if rig := rig_of(document):
+        leaf = part.leaf_range.start
+        local_m = space.to_file(apply(np.linalg.inv(rig.placements[leaf]), point_mm))
+        return {"path": NodeNames(rig.hierarchy).spelling(int(rig.node_of[leaf])), "local_point": _tidy(local_m, 12)}
+    # A label outlasts a change to the model, where an id is only a position.
+    texts = (part.label, part.name, part.id)
+    text = next(text for text in texts if document.references.matches(f"#{text}") == [part])
+    return {"path": f"#{text}", "point": _tidy(point_mm, 9)}
+
+
+def _tidy(point: Sequence[float] | Floats, decimals: int) -> list[float]:
+    return (np.array(point, float).round(decimals) + 0.0).tolist()

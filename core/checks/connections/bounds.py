@@ -1,0 +1,194 @@
+"""Bounds on how sharply a point can accelerate, from the transforms that carry it. One class for each kind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Protocol
+
+import numpy as np
+
+from ...geometry import Floats, apply, unit
+from .curves import Curve, Pieces, per_second, repeated
+
+Bound = Floats | float  # one for each piece, or one for all
+
+# How far rounding may move a point, as a share of its distance from the origin, by the precision of the keys.
+ROUNDING = {"double": 1e-14, "single": 3e-7, "half": 3e-3}
+
+
+class Unprovable(Exception):
+    """No bound is known for a motion."""
+
+    def __init__(self, message: str, reason: Literal["unsupported", "closed_loop"] = "unsupported") -> None:
+        super().__init__(message)
+        self.message, self.reason = message, reason
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """Upper bounds on the size of a point's position and its derivatives, over each piece."""
+
+    position: Bound
+    velocity: Bound = 0.0
+    acceleration: Bound = 0.0
+    slack: Bound = 0.0  # how far the format's own evaluator may put it from the smooth path that is bounded here
+    angle_rad: Bound = 0.0  # the largest so far, since rounding grows with it
+
+    def shifted(self, size: Bound, speed: Bound = 0.0, acceleration: Bound = 0.0) -> "Reach":
+        moved = self.position + size, self.velocity + speed, self.acceleration + acceleration
+        return Reach(*moved, self.slack, self.angle_rad)
+
+    def mapped(self, norm: Bound, first: Bound = 0.0, second: Bound = 0.0) -> "Reach":
+        """Apply a linear map, given the norms of it and its two derivatives: Leibniz's rule."""
+        return Reach(
+            norm * self.position,
+            norm * self.velocity + first * self.position,
+            norm * self.acceleration + 2 * first * self.velocity + second * self.position,
+            norm * self.slack,
+            self.angle_rad,
+        )
+
+    def turned(self, angle_rad: Bound, rate: Bound, acceleration: Bound = 0.0) -> "Reach":
+        return replace(self.mapped(1.0, rate, rate**2 + acceleration), angle_rad=np.maximum(self.angle_rad, angle_rad))
+
+
+class Op(Protocol):
+    @property
+    def keys_s(self) -> Floats:
+        """The times between which it is smooth."""
+        ...
+
+    @property
+    def jumps_s(self) -> Floats:
+        """The keys at which its value jumps."""
+        ...
+
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Fixed:
+    matrix: Floats  # (4, 4), affine
+    keys_s = jumps_s = np.zeros(0)
+
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+        norm = float(np.linalg.norm(self.matrix[:3, :3], 2)) if np.isfinite(self.matrix).all() else np.inf
+        return reach.mapped(norm).shifted(float(np.linalg.norm(self.matrix[:3, 3])))
+
+
+@dataclass(frozen=True, eq=False)
+class _Keyed:
+    curve: Curve
+
+    @property
+    def keys_s(self) -> Floats:
+        return self.curve.keys_s
+
+    @property
+    def jumps_s(self) -> Floats:
+        return self.curve.jumps_s
+
+
+class Shift(_Keyed):
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+        return reach.shifted(*map(_longest, self.curve.hulls(pieces)))
+
+
+class Scale(_Keyed):
+    """Its curve has the factors of all three axes."""
+
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+        return reach.mapped(*(np.abs(hull).max(axis=(1, 2)) for hull in self.curve.hulls(pieces)))
+
+
+class Turn(_Keyed):
+    """Turns about fixed axes, one after another. Its curve has their angles in radians."""
+
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+        angles, rates, accelerations = (np.abs(hull).max(axis=1) for hull in self.curve.hulls(pieces))
+        return reach.turned(angles.max(axis=1), rates.sum(axis=1), accelerations.sum(axis=1))
+
+
+class Blend(_Keyed):
+    """Matrices that are mixed entry by entry. Its curve has their top three rows."""
+
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+        hulls = [hull.reshape(*hull.shape[:2], 3, 4) for hull in self.curve.hulls(pieces)]
+        norms = (np.linalg.norm(hull[..., :3], 2, axis=(2, 3)).max(axis=1) for hull in hulls)
+        return reach.mapped(*norms).shifted(*(_longest(hull[..., 3]) for hull in hulls))
+
+
+class Spin(_Keyed):
+    """A quaternion that follows a curve, and is then brought to unit length."""
+
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+        values, velocities, accelerations = self.curve.hulls(pieces)
+        # Zero makes the bounds infinite, and so has the piece halved.
+        shortest = np.einsum("npw,nw->np", values, unit(values.sum(axis=1))).min(axis=1).clip(0)
+        rate = 2 * _longest(velocities) / shortest
+        return reach.turned(np.pi, rate, 2 * _longest(accelerations) / shortest + rate**2)
+
+
+@dataclass(frozen=True, eq=False)
+class Slerp:
+    """A steady turn from each quaternion to the next, the short way."""
+
+    keys_s: Floats
+    quaternions: Floats  # (k, 4), none of them zero
+
+    @property
+    def jumps_s(self) -> Floats:
+        return repeated(self.keys_s)
+
+    @cached_property
+    def arcs_rad(self) -> Floats:
+        first, second = unit(self.quaternions[:-1]), unit(self.quaternions[1:])
+        chords = np.minimum(np.linalg.norm(first - second, axis=1), np.linalg.norm(first + second, axis=1))
+        return 4 * np.arcsin(chords / 2)
+
+    @cached_property
+    def rates(self) -> Floats:
+        """Radians a second, for each span."""
+        return np.pad(self.arcs_rad * per_second(self.keys_s), 1)
+
+    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+        return reach.turned(np.pi, self.rates[pieces.spans(self.keys_s)])
+
+
+class Chain:
+    """A point, and the transforms that take it to the world in mm, innermost first."""
+
+    def __init__(
+        self, point: Sequence[float] | Floats, ops: Sequence[Op], rounding: float = ROUNDING["double"]
+    ) -> None:
+        self.rounding = rounding
+        # Fixed neighbours are multiplied out, since shifts that cancel would otherwise add up.
+        self.ops: list[Op] = []
+        for op in ops:
+            if isinstance(op, Fixed) and not self.ops:
+                point = apply(op.matrix, point)
+            elif isinstance(op, Fixed) and isinstance(inner := self.ops[-1], Fixed):
+                self.ops[-1] = Fixed(op.matrix @ inner.matrix)
+            else:
+                self.ops.append(op)
+        self._radius = float(np.linalg.norm(point))
+
+    def reach(self, pieces: Pieces) -> Reach:
+        reach = Reach(np.full(len(pieces.starts_s), self._radius))
+        for op in self.ops:
+            reach = op.carry(reach, pieces)
+        return reach
+
+
+def shift_by(vector: Sequence[float] | Floats) -> Fixed:
+    matrix = np.eye(4)
+    matrix[:3, 3] = vector
+    return Fixed(matrix)
+
+
+def scale_by(factors: Floats | float) -> Fixed:
+    return Fixed(np.diag(np.append(np.ones(3) * factors, 1)))
+
+
+def _longest(hull: Floats) -> Floats:
+    return np.linalg.norm(hull, axis=2).max(axis=1)

@@ -1,0 +1,72 @@
+"""With no contract: each clip is held to the model's own mates, which clips are free to ignore."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...assembly import Occurrence
+from ...clips.protocol import Clip
+from ...frame import Frame, make_frame
+from ...geometry import Floats, apply, box_around, moved_boxes, unit
+from .contract import Distance, Spot
+from .sources.joints import Link
+from .sources.step import WORLD, StepSource
+
+ALLOWED_MM = 0.5
+SEGMENTS = 256
+
+_ALONG_MM = 10.0
+_HOLDING_KINDS = ("revolute", "spherical", "fastened")
+
+
+class Mates:
+    def __init__(self, source: StepSource) -> None:
+        self._source, assembly = source, source.document.assembly
+        self._boxes = moved_boxes(assembly.placements, assembly.local_boxes)
+        self._children = {link.child for link in source.links}
+        posed = make_frame(source.document.kinematics, source.values(source.default_pose))
+        spots = {link.name: list(self._spots(link, posed)) for link in source.links}
+        self.spots = {name: found for name, found in spots.items() if found}  # a, b, a, b, …
+        self.not_covered = tuple(name for name, found in spots.items() if not found)
+
+    def distance(self, name: str, clip: Clip) -> Distance:
+        a, b, *_ = self.spots[name]
+        interval_s = (0.0, clip.duration)
+        return Distance(a=a, b=b, interval_s=interval_s, schedule="uniform", segments=SEGMENTS, max_gap_mm=ALLOWED_MM)
+
+    def _spots(self, link: Link, posed: Frame) -> Iterator[Spot]:
+        own_leaves, carrier = self._source.own_leaves, link.parent
+        while carrier and not len(own_leaves(carrier)) and carrier not in self._children:
+            carrier = carrier.parent
+        if link.kind not in _HOLDING_KINDS or not all(len(own_leaves(end)) for end in (carrier, link.child) if end):
+            return
+        points = self._points(link)
+        child = self._nearest_leaf(link.child, points[0])
+        parent = self._nearest_leaf(carrier, points[0]) if carrier else None
+        # A part that was drawn out of place has been snapped home, so the two ends differ as written.
+        of_parent, of_child = np.eye(4) if parent is None else posed.delta[parent], posed.delta[child]
+        to_child = np.linalg.solve(of_child, of_parent)
+        for point in points:
+            if link.kind == "fastened":
+                yield from (self._spot(parent, apply(np.linalg.inv(to_child), point)), self._spot(child, point))
+            else:
+                yield from (self._spot(parent, point), self._spot(child, apply(to_child, point)))
+
+    def _points(self, link: Link) -> Floats:
+        if link.kind == "fastened":
+            low, high = box_around(self._boxes[self._source.own_leaves(link.child)])
+            return np.where(np.eye(3), high, low)  # three corners that are never in line, even on a flat part
+        origin = np.array(link.origin, float)
+        return np.array(
+            [origin, origin + _ALONG_MM * unit(np.array(link.direction))] if link.kind == "revolute" else [origin]
+        )
+
+    def _nearest_leaf(self, end: Occurrence, point: Floats) -> int:
+        """A clip may move the parts of a subassembly apart. The one at the joint is the one that has to stay."""
+        leaves = self._source.own_leaves(end)
+        low, high = self._boxes[leaves].transpose(1, 0, 2)
+        return int(leaves[np.linalg.norm(point - point.clip(low, high), axis=1).argmin()])
+
+    def _spot(self, leaf: int | None, point: Floats) -> Spot:
+        x, y, z = point.tolist()
+        return Spot(path=WORLD if leaf is None else f"#{self._source.document.leaves[leaf].id}", point=(x, y, z))

@@ -1,0 +1,138 @@
+"""A STEP model under a clip or a sweep, on top of a pose. It is measured on the frames that the window draws."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from .....base.issues import Place, Severity, UserError
+from .....base.progress import Progress
+from .....base.typed_json import inside
+from .....base.wording import quote
+from ....assembly import Occurrence
+from ....clips.protocol import Clip
+from ....document import Document, PoseRequest
+from ....frame import Frame, make_frame
+from ....geometry import Floats, Ints, apply
+from ..bounds import Chain, Unprovable
+from ..contract import INVALID, Parameters, Spot
+from ..motion import Anchor, Timing, Track, Unmeasured
+from . import joints
+from .digests import digests_of
+from .following import Follower
+from .refusals import only_clip
+
+WORLD = "world"
+
+
+class StepSource:
+    """`clip` and `pose` are for the checks that name none."""
+
+    def __init__(self, document: Document, clip: Clip | None, pose: PoseRequest, progress: Progress) -> None:
+        self.document, self.default_clip, self.default_pose, self.progress = document, clip, pose, progress
+        self.warnings = [issue for issue in document.issues if issue.severity != Severity.NOTE]
+        self.links = joints.links_of(document)
+        path, needed = document.path, document.assembly.external_files
+        beside = [path.with_name(path.name + suffix) for suffix in (".json", ".js", ".mech.json")]
+        self.digests = {path.name: document.content_hash} | digests_of(path, [*beside, *needed])
+        self.missing_files = [one.name for one in needed if not one.is_file()]
+        self._motions: dict[str, StepMotion] = {}
+
+    def motion(self, parameters: Parameters, place: Place) -> "StepMotion":
+        name, pose = parameters.clip_name, parameters.kinematics
+        duration_s = parameters.drive and (parameters.duration_s or 1.0)
+        key = repr((name, pose, parameters.drive, duration_s))
+        if key not in self._motions:
+            values = self.values(self.default_pose if pose is None else pose)
+            if isinstance(name, int):
+                message = "The clips of a STEP file have names, not numbers."
+                raise UserError(INVALID, message, "Give 'clip' a name.", inside(place, "animation"))
+            if name is None and self.default_clip:
+                clip = self.default_clip
+            else:
+                clip = self.document.clip(name or self._only_clip(place))
+            self._motions[key] = StepMotion(self, clip, values)
+        return self._motions[key]
+
+    def values(self, pose: PoseRequest) -> dict[str, float]:
+        values, clamped = self.document.resolve_pose(pose)
+        self.warnings += [issue for issue in clamped if issue not in self.warnings]
+        return values
+
+    def own_leaves(self, occurrence: Occurrence) -> Ints:
+        """Return its leaves, but for those that a mate further in sets moving."""
+        leaves = np.array(occurrence.leaf_range)
+        return leaves[self._mated_depths[leaves] <= occurrence.id.count(".")]
+
+    @cached_property
+    def _mated_depths(self) -> Ints:
+        depths = np.zeros(len(self.document.leaves), int)
+        for child in (link.child for link in self.links):
+            own = depths[child.leaf_range.start : child.leaf_range.stop]
+            np.maximum(own, child.id.count("."), out=own)
+        return depths
+
+    def _only_clip(self, place: Place) -> str:
+        """A clip that failed to load still counts, so that another is never checked in its place."""
+        names = [*self.document.clips, *(name for kind, name in self.document.lost if kind == "clip")]
+        return only_clip(names, "clip", "Give 'drive' to check a sweep of its joints.", place)
+
+
+class StepMotion:
+    def __init__(self, source: StepSource, clip: Clip, values: Mapping[str, float]) -> None:
+        self._source, self._clip, self._values = source, clip, values
+        self.clip = clip.id
+        self._follower = Follower(self._frame_at, source.progress)
+
+    def timing(self) -> Timing:
+        return Timing(self._clip.duration)
+
+    def unit_mm(self) -> float:
+        return 1.0
+
+    def track(self, spot: Spot, place: Place) -> Track:
+        document = self._source.document
+        if not document.references.matches(spot.path) and spot.path == WORLD:
+            point_mm = self._written(spot, None, place)
+            return Track(
+                WORLD,
+                at=lambda times_s: np.tile(point_mm, (len(times_s), 1)),
+                chain=lambda: Chain(point_mm, []),
+                anchor=Anchor(None, point_mm),
+            )
+        occurrence = self._find(spot.path, place)
+        if not len(leaves := self._source.own_leaves(occurrence)):
+            raise Unmeasured("unsupported_motion", f"Each part of {spot.path} has a mate of its own. Name one of them.")
+        anchor = Anchor(int(leaves[0]), self._written(spot, occurrence, place))
+        path = self._follower.add(spot.path, leaves, anchor.point_mm)
+        return Track(spot.path, path, lambda: self._chain(anchor), parts=(occurrence.part.id,), anchor=anchor)
+
+    def _frame_at(self, time_s: float) -> Frame:
+        sample = self._clip.sample(min(time_s, self._clip.duration))
+        return make_frame(self._source.document.kinematics, self._values, sample)
+
+    def _find(self, path: str, place: Place) -> Occurrence:
+        try:
+            return self._source.document.find(path)
+        except UserError as error:
+            if error.issue.code == "part.ambiguous":
+                raise UserError(error.issue.code, error.issue.message, error.issue.remedy, place) from None
+            raise Unmeasured("missing_target", str(error)) from None
+
+    def _written(self, spot: Spot, occurrence: Occurrence | None, place: Place) -> Floats:
+        """Return the point in the world as written."""
+        document = self._source.document
+        if isinstance(spot.point, str):
+            raise NotImplementedError
+        if spot.local_point is None or occurrence is None:
+            return np.array(spot.point or spot.local_point, float)
+        if not occurrence.is_part:
+            message = f"{quote(spot.path)} is a subassembly, and only a part has a frame of its own here."
+            raise UserError(INVALID, message, "Name one of its parts, or give 'point' in the world.", place)
+        return apply(document.assembly.placements[occurrence.leaf_range.start], spot.local_point)
+
+    def _chain(self, anchor: Anchor) -> Chain:
+        raise Unprovable(
+            f"The clip {quote(self.clip)} is a program, which can do anything between two times. Bake it with "
+            "`stepmotion glb build --animation` and check the GLB; that is then a proof about the GLB only."
+        )
