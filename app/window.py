@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QWidget
 
@@ -15,7 +15,6 @@ from ..panels.issues import IssuesPanel
 from ..panels.playbar import Playbar
 from ..panels.pose import PosePanel
 from ..panels.tree import TreePanel
-from ..panels.widgets.icons import icon
 from ..resources import FOLDER
 from . import settings
 from .menus import Menus
@@ -41,7 +40,7 @@ class MainWindow(QMainWindow):
         apply_theme()
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("stepmotion")
-        self.setWindowIcon(icon("cog-play", "#2470E0"))
+        self.setWindowIcon(QIcon(str(FOLDER / "icons/stepmotion.svg")))
         QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the 3D view arrives
         self._wait_until_ready = wait_until_ready
         self._announced: set[Issue] = set()
