@@ -14,6 +14,7 @@ from threading import Thread
 from typing import Any
 
 from .issues import UserError
+from .process import tune_process
 from .progress import Progress
 
 
@@ -74,4 +75,5 @@ def serve(module_name: str) -> None:
 if __name__ == "__main__":
     for descriptor in sys.argv[2:]:
         _die_with_parent(int(descriptor))
+    tune_process()
     serve(sys.argv[1])

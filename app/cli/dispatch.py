@@ -8,22 +8,25 @@ from collections.abc import Sequence
 from io import TextIOWrapper
 from pathlib import Path
 
+from ...base.process import tune_process
 from ...base.wording import suggest
 from .check import CHECK
 from .clash import CLASH
 from .command import Command
 from .inspecting import INFO, POSE
+from .mechanisms import MOBILITY, SWEEP
 from .meshes import GLB, STL, THREE_MF
 from .snapshot import SNAPSHOT
 from .view import VIEW
 
-COMMANDS = (VIEW, INFO, POSE, CLASH, CHECK, SNAPSHOT, GLB, STL, THREE_MF)
+COMMANDS = (VIEW, INFO, POSE, SWEEP, MOBILITY, CLASH, CHECK, SNAPSHOT, GLB, STL, THREE_MF)
 _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if argv is None:
+        tune_process()
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files are removed then too
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
