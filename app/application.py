@@ -4,15 +4,13 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from threading import Thread
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from ..base.lazy import preloader
 from ..core.session import Start
 from .window import MainWindow, close_all, follow_settings
 
@@ -42,8 +40,8 @@ def run(paths: Sequence[Path], start: Start) -> int:
     application.setStyle("Fusion")
     application.styleHints().colorSchemeChanged.connect(follow_settings)
 
-    # The 3D view takes seconds to import, so the window comes up and the model loads meanwhile.
-    preload = Thread(target=_import_view)
+    # The 3D view is slow to import, so the window comes up and the model loads meanwhile.
+    preload = preloader("..viewer.qt.model_view", __package__)
     window = MainWindow(preload.join)
     window.show()
     preload.start()
@@ -54,8 +52,3 @@ def run(paths: Sequence[Path], start: Start) -> int:
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
     return application.exec()
-
-
-def _import_view() -> None:
-    with suppress(ImportError):  # raised again, and reported, when the view is first needed
-        import_module("..viewer.qt.model_view", __package__)

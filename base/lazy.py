@@ -1,7 +1,9 @@
 """Package exports that load on first use, so that a worker or a quick command imports only what it runs."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from importlib import import_module
+from threading import Thread
 from typing import Any
 
 
@@ -14,3 +16,13 @@ def lazy_exports(package: str, module_of: Mapping[str, str]) -> Callable[[str], 
         return getattr(import_module(module_of[name], package), name)
 
     return load
+
+
+def preloader(module: str, package: str | None) -> Thread:
+    """Return a thread that, once started, imports a slow module while its caller waits for something else."""
+
+    def load() -> None:
+        with suppress(ImportError):  # raised again, and reported, when the module is first needed
+            import_module(module, package)
+
+    return Thread(target=load)

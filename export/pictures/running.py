@@ -8,6 +8,7 @@ from typing import Any
 
 from ...base import files
 from ...base.issues import UserError
+from ...base.lazy import preloader
 from ...base.progress import Progress, Stage
 from ...core.document import Document
 from ...core.opening import Model, opened
@@ -51,6 +52,8 @@ def snapshot(
     )
     given = model.path if isinstance(model, Document) else model
     plans = plan_jobs(read_jobs(_text_of(given), _text_of(out), job, flags))
+    if any(plan.job.mode == "view" for plan in plans):
+        preloader(".easel", __package__).start()
     result: dict[str, Any] = {"ok": True, "files": [], "parts": [], "warnings": [], "timings": {}, "debug": []}
     with ExitStack() as stack:
         documents: dict[object, Document] = {}
