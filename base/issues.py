@@ -1,5 +1,6 @@
 """Problems as data. The Issues panel and the command line show the same objects."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Self
@@ -22,6 +23,7 @@ class Place:
     clip: str | None = None
     time_s: float | None = None
     parts: tuple[str, ...] = ()  # occurrence ids
+    subject: str = ""  # the name of the entry that `key` leads to
 
     def __str__(self) -> str:
         pieces = (
@@ -73,6 +75,10 @@ class Issue:
             "remedy": self.remedy,
             "where": str(self.place),
         }
+
+
+def gravest_first(issues: Iterable[Issue]) -> tuple[Issue, ...]:
+    return tuple(sorted(issues, key=lambda issue: list(Severity).index(issue.severity)))
 
 
 class UserError(Exception):

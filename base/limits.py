@@ -15,6 +15,9 @@ CLIP_MEMORY_BYTES = 512 * MEGABYTE
 CLIP_MOVES_PER_FRAME = 1_000_000
 PICTURE_SIDE_PX = 8192
 SPAN_FRAMES = 7200
+SWEEP_FRAMES = 100_000
+SOLVER_STEPS = 100_000  # in one move; a turn of a crank takes about 40
+DRAG_STEPS = 2000  # the window waits for a slider's move
 CACHE_BYTES = 2048 * MEGABYTE
 
 

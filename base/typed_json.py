@@ -98,6 +98,15 @@ def inside(place: Place, step: str | int) -> Place:
 
 def _check_names(value: object, kind: msgspec.inspect.Type, code: str, place: Place) -> None:
     match kind, value:
+        case msgspec.inspect.UnionType(), dict() if tagged := _by_tag(kind):
+            key = next(iter(tagged.values())).tag_field or ""
+            if isinstance(tag := value.get(key), str):
+                if tag not in tagged:
+                    raise UserError(code, f"Unknown {key} {quote(tag)}.", suggest(tag, tagged), inside(place, key))
+                _check_names({name: item for name, item in value.items() if name != key}, tagged[tag], code, place)
+        case msgspec.inspect.DictType(), dict():
+            for key, item in value.items():
+                _check_names(item, kind.value_type, code, inside(place, str(key)))
         case msgspec.inspect.UnionType(), _:
             for option in kind.types:
                 _check_names(value, option, code, place)
@@ -112,6 +121,10 @@ def _check_names(value: object, kind: msgspec.inspect.Type, code: str, place: Pl
                 _check_names(item, kind.item_type, code, inside(place, index))
         case msgspec.inspect.LiteralType(), str() if value not in kind.values:
             raise UserError(code, f"Unknown choice {quote(value)}.", suggest(value, map(str, kind.values)), place)
+
+
+def _by_tag(union: msgspec.inspect.UnionType) -> dict[str, msgspec.inspect.StructType]:
+    return {str(one.tag): one for one in union.types if isinstance(one, msgspec.inspect.StructType) and one.tag}
 
 
 def _plain(cause: str) -> str:

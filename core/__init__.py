@@ -11,10 +11,27 @@ if TYPE_CHECKING:
     from .checks.connections import check
     from .document import Document
     from .frame import Frame
+    from .mechanism.building import Mechanism, cam_law
+    from .mechanism.reports import mobility, sweep
     from .opening import open_document
     from .reports import info, pose
 
-__all__ = ["Document", "Frame", "Issue", "Occurrence", "UserError", "check", "clash", "info", "open_document", "pose"]
+__all__ = [
+    "Document",
+    "Frame",
+    "Issue",
+    "Mechanism",
+    "Occurrence",
+    "UserError",
+    "cam_law",
+    "check",
+    "clash",
+    "info",
+    "mobility",
+    "open_document",
+    "pose",
+    "sweep",
+]
 
 __getattr__ = lazy_exports(
     __name__,
@@ -22,12 +39,16 @@ __getattr__ = lazy_exports(
         "Document": ".document",
         "Frame": ".frame",
         "Issue": "..base.issues",
+        "Mechanism": ".mechanism.building",
         "Occurrence": ".assembly",
         "UserError": "..base.issues",
         "check": ".checks.connections",
         "clash": ".checks.clash.report",
+        "cam_law": ".mechanism.building",
         "info": ".reports",
+        "mobility": ".mechanism.reports",
         "open_document": ".opening",
         "pose": ".reports",
+        "sweep": ".mechanism.reports",
     },
 )

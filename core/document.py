@@ -2,21 +2,29 @@
 
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ..base import typed_json
 from ..base.issues import Issue, Place, UserError
 from ..base.wording import quote, suggest
-from ..sidecar.model import Lost
+from ..sidecar.model import Lost, Sidecar
 from .appearance import Appearance
 from .assembly import Assembly, Occurrence
 from .clips.protocol import Clip, clip_time
 from .frame import Frame, make_frame
-from .kinematics.tree import Dof, Kinematics
+from .kinematics.dofs import Dof, Kinematics, Pose
 from .references import References
+from .selectors import Selectors
+from .step.shapes import Shapes
+
+if TYPE_CHECKING:
+    from ..sidecar.mech.model import MechFile
+    from .mechanism.laws import LawFunctions
+    from .mechanism.linkage import Linkage
 
 # A preset's name, joint values, or those values as JSON text.
 PoseRequest = str | Mapping[str, float] | None
@@ -36,6 +44,14 @@ class Document:
     issues: tuple[Issue, ...]
     lost: Mapping[Lost, Issue] = field(default_factory=dict)
     close: Callable[[], None] = lambda: None
+    shapes: Shapes | None = None  # only a STEP model has exact ones
+    sidecar: Sidecar = field(default_factory=Sidecar)
+    # What `mechanism.attaching.with_mech` replaces, besides the kinematics:
+    joint_issues: tuple[Issue, ...] = ()  # those of `issues` that came of linking the joints
+    mech: "MechFile | None" = None
+    laws: "LawFunctions" = field(default_factory=dict)
+    mech_linkage: "Linkage | None" = None
+    start: Pose = field(default_factory=Pose)  # assembled, and at the saved state if there is one
 
     @property
     def roots(self) -> tuple[Occurrence, ...]:
@@ -57,6 +73,23 @@ class Document:
     def poses(self) -> Mapping[str, Mapping[str, float]]:
         return self.kinematics.poses
 
+    @cached_property
+    def selectors(self) -> Selectors:
+        return Selectors(self.assembly, self.references, self.shapes)
+
+    @cached_property
+    def linkage(self) -> "Linkage":
+        """The solver. A model without a mechanism file needs one only to be swept or counted."""
+        from .mechanism.attaching import tree_linkage
+
+        self.require_sound_mech()
+        return self.mech_linkage or tree_linkage(self)
+
+    @property
+    def mech_fault(self) -> Issue | None:
+        """Why the mechanism file cannot be used, if it is broken."""
+        return next((issue for issue in self.joint_issues if issue.code == "bad_file"), None)
+
     def find(self, reference: str) -> Occurrence:
         """Return the occurrence that an id, alias, label or name means, with or without its `#`."""
         return self.references.find(reference)
@@ -77,9 +110,44 @@ class Document:
         self._require(("clip", name), self.clips, "clip", "The model has no clips.")
         return self.clips[name]
 
-    def resolve_pose(self, request: PoseRequest) -> tuple[dict[str, float], list[Issue]]:
-        """Return the own values that a request means, and a warning for each that had to be clamped."""
-        if isinstance(request, str) and request.lstrip().startswith("{"):
+    def resolve_pose(self, request: PoseRequest) -> tuple[Pose, list[Issue]]:
+        """Return the pose that a request means, and a warning for each value that had to be clamped.
+
+        A pose that the mechanism cannot reach is refused.
+        """
+        if isinstance(request, Pose):
+            return request, []
+        targets, warnings = self.targets_of(request)
+        if self.mech_linkage is None:
+            return Pose({**self.origin_of(request), **targets}), warnings
+        if request is None:
+            return self.start, []
+        move = self.mech_linkage.move(self.origin_of(request), targets)
+        if move.stop:
+            raise UserError.of(move.stop.issue)
+        return move.pose, warnings
+
+    def origin_of(self, request: PoseRequest) -> Pose:
+        """Return where a request sets out from: joint values from the start, and a preset from zero."""
+        if isinstance(request, str) and not _is_json(request):
+            return self.mech_linkage.home if self.mech_linkage else Pose()
+        return self.start
+
+    def pose_after(self, former: "Document", pose: Pose) -> Pose:
+        """Return what becomes of a pose when this document takes the place of another."""
+        if pose == former.start:
+            return self.start
+        if self.mech_linkage is None:
+            return Pose({name: self.dofs[name].clamp(value) for name, value in pose.items() if name in self.dofs})
+        values = {**pose, **former.kinematics.named(former.kinematics.effective(pose))}
+        restored = self.mech_linkage.restored(values)
+        return self.start if restored is None else restored
+
+    def targets_of(self, request: PoseRequest) -> tuple[dict[str, float], list[Issue]]:
+        """Return the own values that a request names, and a warning for each that had to be clamped."""
+        if request:
+            self.require_sound_mech()
+        if isinstance(request, str) and _is_json(request):
             request = typed_json.parse(request, Place("--kinematics"))
         elif isinstance(request, str):
             self._require(("pose", request), self.poses, "pose", "The model has no named poses.")
@@ -88,18 +156,31 @@ class Document:
             raise UserError("pose.invalid", f"{quote(request)} is not a pose.", "Give a pose's name, or joint values.")
         values, warnings = {}, []
         for name, value in (request or {}).items():
-            self._require(("dof", str(name)), self.dofs, "joint", "The model has no joints.")
+            self.require_dof(str(name), "unknown_dof" if self.mech else "dof.unknown")
             if not _is_number(value):
                 message = f"The value of {quote(name)} is {quote(value)}."
                 raise UserError("pose.invalid", message, "Give a finite number.")
             dof = self.dofs[name]
             # Zero is the model as written, which is allowed even where the limits exclude it.
-            values[name] = dof.clamp(float(value)) if value else 0.0
-            if values[name] != value:
+            is_clamped = value and not (self.mech_linkage and self.mech_linkage.stops_at_limits(name))
+            values[name] = dof.clamp(float(value)) if is_clamped else float(value)
+            if values[name] != float(value):
                 low, high = dof.limits
                 message = f"{name} = {value:g} is outside its limits, {low:g} to {high:g}; {values[name]:g} is used."
                 warnings.append(Issue.warning("dof.clamped", message, place=Place(key=name)))
         return values, warnings
+
+    def require_dof(self, name: str, code: str) -> None:
+        try:
+            self._require(("dof", name), self.dofs, "joint", "The model has no joints.")
+        except UserError as error:
+            if code == "dof.unknown":
+                raise
+            raise UserError.of(replace(error.issue, code=code)) from None
+
+    def require_sound_mech(self) -> None:
+        if self.mech_fault:
+            raise UserError.of(self.mech_fault)
 
     def _require(self, entry: Lost, known: Mapping[str, object], noun: str, if_none: str) -> None:
         """Refuse a name that is unknown, or that a fault in the sidecar has spoilt."""
@@ -117,6 +198,10 @@ class Document:
 
     def __repr__(self) -> str:
         return f"Document({str(self.path)!r})"
+
+
+def _is_json(text: str) -> bool:
+    return text.lstrip().startswith("{")
 
 
 def _is_number(value: Any) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .clips.protocol import Sample
-from .geometry import Bools, Floats
-from .kinematics.tree import Kinematics
+from .geometry import Bools, Floats, identities
+from .kinematics.dofs import Kinematics
 from .shape import Shape
 
 
@@ -22,13 +22,17 @@ class Frame:
     shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf, for the few that are deformed
 
 
+def as_written(leaf_count: int) -> Frame:
+    return Frame({}, identities(leaf_count), np.ones(leaf_count), np.ones(leaf_count, bool))
+
+
 def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: Sample | None = None) -> Frame:
     """Pose the model, then let the clip act on top of the pose."""
     sample = sample or Sample()
-    effective = kinematics.effective({**own_values, **sample.values})
+    effective = kinematics.effective({**own_values, **sample.values} if sample.values else own_values)
     delta = kinematics.deltas(effective)
     return Frame(
-        values=dict(zip(kinematics.dofs, effective.tolist(), strict=True)),
+        values=kinematics.named(effective),
         delta=delta if sample.motion is None else sample.motion @ delta,
         opacity=np.ones(len(delta)) if sample.opacity is None else sample.opacity,
         visible=np.ones(len(delta), bool) if sample.visible is None else sample.visible,

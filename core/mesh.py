@@ -12,6 +12,10 @@ def _no_lines() -> Ints:
     return np.zeros((0, 2), np.int32)
 
 
+def _no_numbers() -> Ints:
+    return np.zeros(0, np.int32)
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """Faces share no vertices, so each keeps its true normals and its own colour."""
@@ -24,6 +28,9 @@ class Mesh:
     palette: Floats = field(default_factory=lambda: np.zeros((0, 4)))  # (k, 4) sRGB and alpha
     edges: Ints = field(default_factory=_no_lines)  # (e, 2) segments of the CAD edges of faces
     curves: Ints = field(default_factory=_no_lines)  # (c, 2) segments of curves that bound no face
+    # For each of those segments, the number of its edge, as in `#part.e7`. Only a STEP part as written has them.
+    edge_numbers: Ints = field(default_factory=_no_numbers)  # (e,) 0 around a face that came as bare triangles
+    curve_numbers: Ints = field(default_factory=_no_numbers)  # (c,)
 
     @cached_property
     def box(self) -> Floats:

@@ -1,27 +1,32 @@
 """Opens a model with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base import files, limits
-from ..base.issues import Issue, Severity, UserError
+from ..base.issues import UserError, gravest_first
 from ..base.progress import Progress
 from ..sidecar import read_sidecar
 from ..sidecar.findings import Findings
+from ..sidecar.mech.checking import BAD_FILE
+from ..sidecar.mech.reading import SUFFIX as MECH_SUFFIX
+from ..sidecar.mech.reading import read_mech
 from .appearance import own_appearance, resolve_appearance
 from .assembly import Assembly
 from .clips.script import Script
 from .document import Document
-from .kinematics.linking import link_kinematics
-from .kinematics.tree import Kinematics
+from .kinematics.linking import link_tree
+from .kinematics.tree import Tree
 from .mesh import DEFAULT_TOLERANCE, Tolerance
 from .references import References
 from .step.loading import load_step
+from .step.shapes import Shapes
 
 if TYPE_CHECKING:
+    from .mechanism.laws import LawFunctions
     from .meshfiles.imported import Imported
 
 STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
@@ -32,10 +37,15 @@ Model = Document | files.PathLike
 
 
 def open_document(
-    path: files.PathLike, *, tolerance: Tolerance = DEFAULT_TOLERANCE, progress: Progress | None = None
+    path: files.PathLike,
+    *,
+    tolerance: Tolerance = DEFAULT_TOLERANCE,
+    laws: "LawFunctions | None" = None,
+    progress: Progress | None = None,
 ) -> Document:
     """Open a STEP file with its sidecar, or a GLB, STL or 3MF file, whose triangles `tolerance` does not change.
 
+    `laws` are the functions, by id, of the opaque cam laws in its mechanism file.
     Raises `UserError` only if the model itself cannot be read.
     """
     path = model_path(path)
@@ -44,13 +54,21 @@ def open_document(
     progress.report("Opening")
     content_hash = files.sha256_of(path)
     if path.suffix.lower() in MESH_SUFFIXES:
-        return _as_imported(path, content_hash, progress)
-    return _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
+        document = _as_imported(path, content_hash, progress)
+    else:
+        document = _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
+    try:
+        return _with_mech_file(replace(document, laws=laws or {}), progress)
+    except BaseException:
+        document.close()
+        raise
 
 
 def model_path(path: files.PathLike) -> Path:
-    """Return the absolute path of the model that `path` means: a sidecar stands for its STEP file."""
+    """Return the absolute path of the model that `path` means: a file beside a model stands for that model."""
     path = files.absolute(path)
+    if path.name.lower().endswith(MECH_SUFFIX) and Path(path.stem).with_suffix("").suffix.lower() in MODEL_SUFFIXES:
+        return path.with_name(path.name[: -len(MECH_SUFFIX)])
     if path.suffix.lower() in (".json", ".js") and Path(path.stem).suffix.lower() in STEP_SUFFIXES:
         return path.with_suffix("")
     if path.suffix.lower() not in MODEL_SUFFIXES and path.is_file():
@@ -76,18 +94,45 @@ def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: P
     findings = Findings()
     findings.lost.update(sidecar.lost)
     references = References(assembly)
-    kinematics = link_kinematics(assembly, references, sidecar, findings)
+    kinematics = link_tree(assembly, references, sidecar, findings).kinematics(len(assembly.leaves))
+    joint_issues = tuple(findings.issues)
     appearance, appearance_issues = resolve_appearance(assembly, sidecar)
-    clips, close = [], lambda: None
+    clips, script, shapes = [], None, Shapes(path, content_hash, assembly)
     if sidecar.animation:
         progress.report("Checking clips")
         script = Script(sidecar.animation, assembly)
-        clips, close = script.load(findings, progress), script.close
-    issues = _gravest_first([*assembly.issues, *sidecar.issues, *findings.issues, *appearance_issues])
+        clips = script.load(findings, progress)
+
+    def close() -> None:
+        shapes.close()
+        if script:
+            script.close()
+
+    issues = gravest_first([*assembly.issues, *sidecar.issues, *findings.issues, *appearance_issues])
     by_id = {clip.id: clip for clip in clips}
     return Document(
-        path, content_hash, assembly, references, appearance, kinematics, by_id, issues, findings.lost, close
+        *(path, content_hash, assembly, references, appearance, kinematics, by_id, issues, findings.lost, close),
+        shapes=shapes,
+        sidecar=sidecar,
+        joint_issues=joint_issues,
     )
+
+
+def _with_mech_file(document: Document, progress: Progress) -> Document:
+    """A broken file leaves the model as its sidecar has it, with an issue that refuses every request to move it."""
+    try:
+        if (mech := read_mech(document.path)) is None:
+            return document
+        from .mechanism.attaching import with_mech
+
+        progress.report("Assembling")
+        return with_mech(document, mech, progress=progress)
+    except UserError as error:
+        fault = replace(error.issue, code=BAD_FILE)
+        return replace(document, issues=(fault, *document.issues), joint_issues=(fault, *document.joint_issues))
+    finally:
+        if document.shapes:
+            document.shapes.close()  # the kernel takes a lot of memory, and may never be needed again
 
 
 def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:
@@ -102,9 +147,9 @@ def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:
         assembly=assembly,
         references=References(assembly),
         appearance=own_appearance(assembly, imported.materials),
-        kinematics=Kinematics(len(assembly.leaves)),
+        kinematics=Tree().kinematics(len(assembly.leaves)),
         clips={clip.id: clip for clip in imported.clips},
-        issues=_gravest_first(assembly.issues),
+        issues=gravest_first(assembly.issues),
         lost=imported.lost,
     )
 
@@ -115,7 +160,3 @@ def _load_meshes(path: Path, progress: Progress) -> "Imported":
     from .meshfiles.threemf import load_3mf
 
     return {".glb": load_glb, ".stl": load_stl, ".3mf": load_3mf}[path.suffix.lower()](path, progress)
-
-
-def _gravest_first(issues: Iterable[Issue]) -> tuple[Issue, ...]:
-    return tuple(sorted(issues, key=lambda issue: list(Severity).index(issue.severity)))

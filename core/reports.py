@@ -1,6 +1,8 @@
 """What `stepmotion info` and `stepmotion pose` print, as plain JSON values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,12 @@ from ..base.wording import quote
 from .appearance import color_text
 from .assembly import Assembly
 from .document import Document, PoseRequest
-from .frame import Frame
+from .frame import Frame, as_written
 from .geometry import apply
+from .kinematics.dofs import Dof, Pose
+from .mechanism.attaching import save_mech
+from .mechanism.linkage import Slack
+from .mechanism.readings import points_in, pressure_angles_at
 from .opening import Model, opened
 from .posed import exact_box
 
@@ -23,7 +29,7 @@ def info(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
     """Describe a model: its tree, parts, joints, clips and load-time issues."""
     with opened(model, progress) as document:
         assembly = document.assembly
-        low, high = exact_box(assembly, document.frame(), assembly.has_geometry).tolist()
+        low, high = exact_box(assembly, as_written(len(assembly.leaves)), assembly.has_geometry).tolist()
         return {
             "unit": assembly.unit,
             "bounds": {"min": low, "max": high},
@@ -34,10 +40,7 @@ def info(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
                 for one in document.occurrences
             ],
             "parts": _parts(document),
-            "dofs": [
-                {"name": dof.name, "unit": dof.unit, "limits": list(dof.limits), "drivenBy": dof.driven_by}
-                for dof in document.dofs.values()
-            ],
+            "dofs": [_dof(dof) for dof in document.dofs.values()],
             "poses": list(document.poses),
             "clips": [
                 {"id": clip.id, "label": clip.label, "duration": clip.duration, "loop": clip.loop}
@@ -54,26 +57,84 @@ def pose(
     animation: str | None = None,
     time: float | None = None,
     probes: Iterable[Probe] = (),
+    save_state: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Say where every leaf is in a pose, with a clip on top of it at `time` seconds."""
+    """Say where every leaf is in a pose, with a clip on top of it at `time` seconds.
+
+    A pose that the mechanism cannot reach leaves it where it started, and `solver` says why. With `save_state`, one
+    that it can reach is stored in the mechanism file.
+    """
     with opened(model, progress) as document:
-        frame = document.frame(kinematics, animation, time)
-        _, clamped = document.resolve_pose(kinematics)
-        ids = [leaf.id for leaf in document.leaves]
-        faults = [issue for issue in document.issues if issue.severity != Severity.NOTE]
-        return {
+        report, reached = posed(document, kinematics, animation, time, probes, progress)
+        if save_state and report["solver"]["status"] == "ok":
+            save_mech(document, reached)
+        return report
+
+
+def posed(
+    document: Document,
+    kinematics: PoseRequest = None,
+    animation: str | None = None,
+    time: float | None = None,
+    probes: Iterable[Probe] = (),
+    progress: Progress | None = None,
+) -> tuple[dict[str, Any], Pose]:
+    """Return the report of `pose`, and the pose that the model is then in."""
+    with mechanism_codes() if document.mech else nullcontext():
+        linkage, (targets, clamped) = document.linkage, document.targets_of(kinematics)
+        move = linkage.move(document.origin_of(kinematics), targets, progress=progress)
+        reached = document.start if move.stop else move.pose
+        frame = document.frame(reached, animation, time)
+        ids, values = [leaf.id for leaf in document.leaves], document.kinematics.effective(reached)
+        misses_mm = [group.worst_miss(group.unknowns(values))[1] for group in linkage.groups]
+        report = {
             "values": dict(frame.values),
             "delta": dict(zip(ids, frame.delta.reshape(-1, 16).tolist(), strict=True)),
             "opacity": dict(zip(ids, frame.opacity.tolist(), strict=True)),
             "visible": dict(zip(ids, frame.visible.tolist(), strict=True)),
             "probes": [_probe(document, frame, *probe) for probe in probes],
-            "warnings": [_warning(issue) for issue in (*clamped, *faults)],
+            "points": {name: {"position": at.tolist()} for name, at in points_in(linkage, frame).items()},
+            "pressureAngles": pressure_angles_at(linkage, values),
+            "solver": {
+                "status": move.status,
+                **slack_keys(linkage.slack(targets)),
+                "residual": max(misses_mm, default=0.0),
+                "stop": move.stop and move.stop.to_json(),
+            },
+            "warnings": warnings_of(document, clamped),
         }
+    return report, reached
+
+
+def slack_keys(slack: Slack) -> dict[str, Any]:
+    return {"remainingDof": slack.remaining, "held": list(slack.held), "idleDof": slack.idle}
+
+
+def warnings_of(document: Document, first: Iterable[Issue] = ()) -> list[dict[str, str]]:
+    return [_warning(issue) for issue in (*first, *document.issues) if issue.severity != Severity.NOTE]
+
+
+@contextmanager
+def mechanism_codes() -> Iterator[None]:
+    """Give every refusal one of the four codes that the mechanism commands have."""
+    try:
+        yield
+    except UserError as error:
+        code, place = error.issue.code, error.issue.place
+        if code == "json.repeated_key" and place.file == "--kinematics":
+            code = "duplicate_driver"
+        elif code == "dof.unknown":
+            code = "unknown_dof"
+        elif code not in ("bad_file", "bad_argument", "unknown_dof", "duplicate_driver"):
+            is_of_a_file = code.startswith(("file.", "step.", "limit.")) or not (place.file or "-").startswith("-")
+            code = "bad_file" if is_of_a_file else "bad_argument"
+        raise UserError.of(replace(error.issue, code=code)) from None
 
 
 def _warning(issue: Issue) -> dict[str, str]:
-    return {"code": issue.code, "subject": issue.place.key or str(issue.place), "message": issue.message}
+    place = issue.place
+    return {"code": issue.code, "subject": place.subject or place.key or str(place), "message": issue.message}
 
 
 def _probe(document: Document, frame: Frame, part: str, point: Sequence[float]) -> list[float]:
@@ -86,6 +147,11 @@ def _probe(document: Document, frame: Frame, part: str, point: Sequence[float]) 
     if not all(np.allclose(each, each[0], rtol=0, atol=1e-9) for each in (deltas, points)):
         raise UserError("probe.group", f"The parts of {quote(part)} do not move as one.", "Probe one of its leaves.")
     return apply(deltas[0], points[0]).tolist()
+
+
+def _dof(dof: Dof) -> dict[str, Any]:
+    limits = list(dof.limits) if dof.is_limited else None
+    return {"name": dof.name, "unit": dof.unit, "limits": limits, "drivenBy": dof.driven_by}
 
 
 def _parts(document: Document) -> dict[str, Any]:

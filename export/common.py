@@ -8,6 +8,7 @@ from ..base import files, limits, typed_json
 from ..base.issues import Place, Severity, UserError
 from ..core.document import Document, PoseRequest
 from ..core.geometry import Bools
+from ..core.mechanism.playing import SWEEP_CLIP, check_drive_flags
 from ..sidecar.binding import STALE
 
 JsonArgument = str | Mapping[str, Any] | None
@@ -35,6 +36,13 @@ def accept(document: Document, kinematics: PoseRequest = None) -> list[str]:
             raise UserError.of(issue)
     faults = [issue for issue in document.issues if issue.severity != Severity.NOTE]
     return [str(issue) for issue in faults] + [issue.message for issue in document.resolve_pose(kinematics)[1]]
+
+
+def sweep_in_place_of(animation: Any, drive: object, duration_s: float | None) -> Any:
+    """Return the keys of `--animation`. With `--drive` they name no clip of their own, and get the sweep's."""
+    keys = {} if animation is None else animation
+    check_drive_flags(drive, duration_s, has_clip=not isinstance(keys, dict) or "clip" in keys)
+    return keys | {"clip": SWEEP_CLIP} if drive else animation
 
 
 def leaves_named(document: Document, references: str | Iterable[str]) -> Bools:

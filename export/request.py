@@ -34,8 +34,9 @@ class Request:
             if isinstance(value, bool):
                 words += [flag] * value
                 continue
-            text = ",".join(value) if isinstance(value, list) else _as_text(value)
-            words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+            texts = [_as_text(value)] if not isinstance(value, list) else value if key == "drive" else [",".join(value)]
+            for text in texts:
+                words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
         return words
 
     @property

@@ -56,6 +56,12 @@ def add_motion_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--time", type=float, metavar="S", help="seconds into the clip (default 0)")
 
 
+def add_drive_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--drive", action="append", metavar="NAME=FROM:TO", help="play a sweep in place of a clip; repeatable")
+    add("--duration", type=float, metavar="S", help="how many seconds the sweep lasts (default 4)")
+
+
 def probe(text: str) -> tuple[str, list[float]]:
     part, _, point = text.rpartition("=")
     try:

@@ -34,7 +34,7 @@ def _info_lines(model: str, document: "core.Document", report: dict[str, Any]) -
         "Clips": [_clip_line(clip) for clip in report["clips"]],
         "Issues": [line for issue in report["issues"] for line in _issue_lines(issue)] or ["none"],
     }
-    return [f"{model}: {parts}, {triangles}, {size} mm (written in {report['unit']})", *_section_lines(sections)]
+    return [f"{model}: {parts}, {triangles}, {size} mm (written in {report['unit']})", *section_lines(sections)]
 
 
 def _tree_line(occurrence: "core.Occurrence") -> str:
@@ -46,9 +46,9 @@ def _tree_line(occurrence: "core.Occurrence") -> str:
 
 
 def _dof_line(dof: dict[str, Any]) -> str:
-    low, high = dof["limits"]
+    limits = "{:g} to {:g}".format(*dof["limits"]) if dof["limits"] else "any"
     driver = f", driven by {dof['drivenBy']}" if dof["drivenBy"] else ""
-    return f"{dof['name']}: {low:g} to {high:g} {dof['unit'] or '(coupling)'}{driver}"
+    return f"{dof['name']}: {limits} {dof['unit'] or '(coupling)'}{driver}"
 
 
 def _clip_line(clip: dict[str, Any]) -> str:
@@ -61,7 +61,7 @@ def _issue_lines(issue: dict[str, str]) -> list[str]:
     return [f"{issue['severity']}: {issue['message']} [{issue['code']}]", *details]
 
 
-def _section_lines(sections: dict[str, list[str]]) -> list[str]:
+def section_lines(sections: dict[str, list[str]]) -> list[str]:
     lines = []
     for title, rows in sections.items():
         more = [f"and {len(rows) - _MOST_ROWS:,} more lines; --json lists all"] if len(rows) > _MOST_ROWS else []
@@ -80,6 +80,7 @@ def _add_pose_arguments(parser: ArgumentParser) -> None:
         metavar="PART=X,Y,Z",
         help="say where this point of the part, as written, now is; repeatable",
     )
+    parser.add_argument("--save-state", action="store_true", help="store the pose reached in the mechanism file")
 
 
 def _run_pose(arguments: Namespace, progress: Progress) -> Outcome:
@@ -90,8 +91,13 @@ def _run_pose(arguments: Namespace, progress: Progress) -> Outcome:
             animation=arguments.animation,
             time=arguments.time,
             probes=arguments.probe,
+            save_state=arguments.save_state,
+            progress=progress,
         )
-    return Outcome(report, lambda: _pose_lines(document, report, [part for part, _ in arguments.probe]))
+    is_refused = report["solver"]["status"] != "ok"
+    return Outcome(
+        report, lambda: _pose_lines(document, report, [part for part, _ in arguments.probe]), int(is_refused)
+    )
 
 
 def _pose_lines(document: "core.Document", report: dict[str, Any], probed: list[str]) -> list[str]:
@@ -102,8 +108,16 @@ def _pose_lines(document: "core.Document", report: dict[str, Any], probed: list[
         ],
         "Parts": [f"{leaf.name}  #{leaf.id}: {text}" for leaf, text in changes.items() if text] or ["all as written"],
         "Probes": [f"{part}: {_vector(point)} mm" for part, point in zip(probed, report["probes"], strict=True)],
+        "Points": [f"{name}: {_vector(point['position'])} mm" for name, point in report["points"].items()],
+        "Pressure angles": [f"{name}: {angle:.4g} deg" for name, angle in report["pressureAngles"].items()],
     }
-    return _section_lines(sections)[1:] + [f"warning: {warning['message']}" for warning in report["warnings"]]
+    status, stop = report["solver"]["status"], report["solver"]["stop"]
+    refusal = ["", f"{status}: {stop['message']} Nothing has moved."] if stop else []
+    return section_lines(sections)[1:] + refusal + warning_lines(report)
+
+
+def warning_lines(report: dict[str, Any]) -> list[str]:
+    return [f"warning: {warning['message']}" for warning in report["warnings"]]
 
 
 def _changes(report: dict[str, Any], leaf: str) -> str:

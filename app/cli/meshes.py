@@ -9,7 +9,7 @@ from typing import Any
 from ... import export
 from ...base.limits import MEGABYTE
 from ...base.progress import Progress, Stage
-from .command import Command, Outcome
+from .command import Command, Outcome, add_drive_arguments
 
 
 def _add_arguments(format: str, parser: ArgumentParser) -> None:
@@ -34,6 +34,7 @@ def _add_arguments(format: str, parser: ArgumentParser) -> None:
             metavar="CLIP",
             help="a clip to bake, or JSON with clip, fps, start, seconds, drop, deform and deformTolerance; needs OUT",
         )
+        add_drive_arguments(parser)
     add("--kinematics", metavar="POSE", help="a pose's name, or joint values as JSON")
     add("--hide", action="append", default=[], metavar="PARTS", help="leave these parts out; repeatable")
     add("--force", action="store_true", help="write the file even if it is current")

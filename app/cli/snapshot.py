@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import export
 from ...base.progress import Progress
-from .command import Command, Outcome, add_motion_arguments
+from .command import Command, Outcome, add_drive_arguments, add_motion_arguments
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +19,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add("--camera", help="iso (default), front, back, left, right, top, bottom, AZIMUTH:ELEVATION or JSON")
     add("--display", help="solid (default), render, xray, hidden-line, wireframe, grid, JSON or a JSON file")
     add_motion_arguments(parser)
+    add_drive_arguments(parser)
     add("--video", metavar="JSON", help="fps, start, seconds, quality and loop, inline or in a file; '{}' for defaults")
     add("--focus", action="append", default=[], metavar="PARTS", help="make all other parts faint; repeatable")
     add("--hide", action="append", default=[], metavar="PARTS", help="leave these parts out; repeatable")

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...resources import EXAMPLES
-from .command import Command, Outcome, add_motion_arguments
+from .command import Command, Outcome, add_drive_arguments, add_motion_arguments
 
 
 def has_display() -> bool:
@@ -20,6 +20,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="models to open, each in its own window")
     parser.add_argument("--example", choices=EXAMPLES, help="open a bundled model")
     add_motion_arguments(parser)
+    add_drive_arguments(parser)
 
 
 def _run(arguments: Namespace, _: Progress) -> Outcome:
@@ -34,7 +35,8 @@ def _run(arguments: Namespace, _: Progress) -> Outcome:
     from ...core.session import Start
 
     paths = [*arguments.files, *([EXAMPLES[arguments.example].path] if arguments.example else [])]
-    exit_code = run(paths, Start(arguments.kinematics, arguments.animation, arguments.time))
+    start = Start(arguments.kinematics, arguments.animation, arguments.time, arguments.drive, arguments.duration)
+    exit_code = run(paths, start)
     return Outcome({"ok": exit_code == 0}, list, exit_code)
 
 

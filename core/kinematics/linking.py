@@ -10,10 +10,10 @@ from ...sidecar.findings import Findings
 from ...sidecar.model import Lost
 from ..assembly import Assembly, Occurrence
 from ..references import References
-from .tree import Joint, Kinematics
+from .tree import Joint, Tree
 
 
-def link_kinematics(assembly: Assembly, references: References, sidecar: Sidecar, findings: Findings) -> Kinematics:
+def link_tree(assembly: Assembly, references: References, sidecar: Sidecar, findings: Findings) -> Tree:
     by_child: dict[Occurrence, Joint] = {}
     for mate in sidecar.mates:
         shown = tuple(end for end in (mate.child_id, mate.parent_id) if end in assembly.by_id)[:1]
@@ -43,7 +43,7 @@ def link_kinematics(assembly: Assembly, references: References, sidecar: Sidecar
 
     couplings = [replace(one, gears=without_gone(dict(one.gears), ("dof", one.name))) for one in sidecar.couplings]
     poses = {name: without_gone(dict(values), ("pose", name)) for name, values in sidecar.poses.items()}
-    return Kinematics(len(assembly.leaves), joints, couplings, poses)
+    return Tree(joints, couplings, poses)
 
 
 def _dofs_of(mate: Mate) -> list[Lost]:

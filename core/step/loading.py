@@ -1,7 +1,11 @@
 """Gets a STEP file's assembly from the cache, or else from the geometry worker."""
 
+import hashlib
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from ...base import files
 from ...base.issues import Place, UserError
@@ -11,7 +15,7 @@ from ..assembly import Assembly
 from ..mesh import Tolerance
 from . import cache
 from .faults import crash
-from .record import Facts, Record
+from .record import Facts
 from .source import Source, plain_text, text_encoding
 
 # So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
@@ -27,28 +31,55 @@ def load_step(path: Path, content_hash: str, tolerance: Tolerance, progress: Pro
     record = cache.fetch(entry)
     if record is None or not _externals_unchanged(record.facts, path):
         with plain_text(path, encoding, progress) as source:
-            record = _read(source, tolerance, progress)
+            record, brep = _read(source, progress, "build", tolerance)
         if source.home != path:  # they came out of the archive, so its own hash covers them
             record.facts.external_hashes.clear()
-        if files.sha256_if_readable(path) != content_hash:
-            message = f"{path.name} changed while it was being read."
-            raise UserError("step.changing", message, "Open it again once it is written.", Place(path.name))
+        _check_unchanged(path, content_hash)
         cache.store(entry, record)
+        _store_brep(_key(content_hash, record.facts), brep)
     assembly = record.assembly(path)
     _in_use[assembly] = (path, entry, record.facts)
     return assembly
+
+
+def shapes_key(content_hash: str, assembly: Assembly) -> str:
+    """Return what the exact shapes of an assembly from `load_step` are cached under."""
+    return _key(content_hash, _in_use[assembly][2])
+
+
+def read_brep(path: Path, content_hash: str, key: str, progress: Progress) -> bytes:
+    """Read the file again, for the exact shapes that the cache has lost."""
+    with plain_text(path, text_encoding(), progress) as source:
+        brep = _read(source, progress, "build_brep")
+    _check_unchanged(path, content_hash)
+    _store_brep(key, brep)
+    return brep
+
+
+def _key(content_hash: str, facts: Facts) -> str:
+    return hashlib.sha256(ascii((content_hash, facts.external_hashes)).encode()).hexdigest()
+
+
+def _store_brep(key: str, brep: bytes) -> None:
+    cache.store_arrays(cache.shapes_path(key, "brep"), {"brep": np.frombuffer(brep, np.uint8)})
+
+
+def _check_unchanged(path: Path, content_hash: str) -> None:
+    if files.sha256_if_readable(path) != content_hash:
+        message = f"{path.name} changed while it was being read."
+        raise UserError("step.changing", message, "Open it again once it is written.", Place(path.name))
 
 
 def _externals_unchanged(facts: Facts, path: Path) -> bool:
     return all(files.sha256_if_readable(path.parent / name) == digest for name, digest in facts.external_hashes.items())
 
 
-def _read(source: Source, tolerance: Tolerance, progress: Progress) -> Record:
+def _read(source: Source, progress: Progress, job: str, *arguments: object) -> Any:
     progress.report("Reading the file")
     with Worker(f"{__package__}.kernel.jobs") as worker:
         damage = ""
         try:
             damage = worker.call("parse", source, watch=progress)
-            return worker.call("build", tolerance, watch=progress)
+            return worker.call(job, *arguments, watch=progress)
         except WorkerDied as death:
             raise crash(source.name, damage, str(death)) from None

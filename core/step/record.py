@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, fields
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Any, Self
 from zipfile import ZipFile
 
 import msgspec
@@ -53,10 +53,14 @@ class Record:
 
     @classmethod
     def load(cls, file: IO[bytes]) -> Self:
-        with ZipFile(file) as archive:  # reading a member whole checks its sum; numpy may stop short of the end
-            saved = {Path(name).stem: np.load(BytesIO(archive.read(name))) for name in archive.namelist()}
+        saved = read_arrays(file)
         splits = np.cumsum(saved["lengths"], axis=1)[:, :-1]
         columns = [np.split(saved[name], at) for name, at in zip(_MESH_ARRAYS, splits, strict=True)]
         facts = msgspec.convert(json.loads(saved["facts"].tobytes()), Facts)
         meshes = [Mesh(*arrays) for arrays in zip(*columns, strict=True)]
         return cls(facts, meshes, saved["mesh_of"], saved["placements"], saved["colors"])
+
+
+def read_arrays(file: IO[bytes]) -> dict[str, Any]:
+    with ZipFile(file) as archive:  # reading a member whole checks its sum; numpy may stop short of the end
+        return {Path(name).stem: np.load(BytesIO(archive.read(name))) for name in archive.namelist()}

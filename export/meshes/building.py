@@ -6,6 +6,7 @@ from typing import Any
 from ...base import files
 from ...base.progress import Progress
 from ...core.document import Document
+from ...core.mechanism.drives import DriveRequest
 from ...core.opening import Model, open_document
 from ..common import JsonArgument
 from .freshness import Freshness
@@ -25,13 +26,17 @@ def build_glb(
     mesh_tolerance: float | None = None,
     mesh_angular_tolerance: float | None = None,
     animation: JsonArgument = None,
+    drive: DriveRequest | None = None,
+    duration: float | None = None,
     kinematics: JsonArgument = None,
     hide: str | Sequence[str] | None = None,
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Do what `stepmotion glb build` does. A `Document` stands for its file, which is meshed at these tolerances."""
-    request = read_request("glb", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, animation)
+    request = read_request(
+        "glb", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, animation, drive, duration
+    )
     return _build(request, force, progress or Progress())
 
 

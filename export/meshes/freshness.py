@@ -14,6 +14,7 @@ from ...core.document import Document
 from ...core.step import cache
 from ...core.step.source import text_encoding
 from ...sidecar import read_sidecar
+from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import script_path, sidecar_path
 from .request import Request
 
@@ -68,8 +69,9 @@ def _recipe(request: Request) -> str:
     meshes = cache.entry_path(content_hash, request.tolerance, text_encoding()).name  # all that the reader depends on
     used: list[object] = [_VERSION, meshes, request.model.resolve(), request.bake, request.kinematics, request.hide]
     used += [request.format, sidecar.materials, sidecar.assignments, sidecar.issues]
-    if request.kinematics is not None or request.bake:
-        used += [sidecar.mates, sidecar.couplings, sidecar.poses]
+    mech = files.sha256_if_readable(mech_path(request.model))  # its state and snaps move parts without being asked to
+    if request.kinematics is not None or request.bake or mech:
+        used += [sidecar.mates, sidecar.couplings, sidecar.poses, mech, request.drives, request.duration_s]
     if request.bake:
         used.append(sidecar.animation)
     return hashlib.sha256(ascii(used).encode()).hexdigest()

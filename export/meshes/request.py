@@ -16,9 +16,10 @@ from ...base.issues import Place, UserError
 from ...base.typed_json import NonNegative, Positive
 from ...base.wording import quote, suggest
 from ...core.document import Document, PoseRequest
+from ...core.mechanism.drives import Drive, DriveRequest, read_drives
 from ...core.mesh import Tolerance
 from ...core.opening import STEP_SUFFIXES, Model, model_path
-from ..common import JsonArgument, json_argument
+from ..common import JsonArgument, json_argument, sweep_in_place_of
 from ..span import DEFAULT_FPS, Fps
 
 FORMATS = ("glb", "stl", "3mf")
@@ -54,6 +55,8 @@ class Request:
     bake: Bake | None
     kinematics: PoseRequest
     hide: tuple[str, ...]
+    drives: tuple[Drive, ...] = ()
+    duration_s: float | None = None
 
 
 def read_request(
@@ -65,12 +68,14 @@ def read_request(
     kinematics: JsonArgument = None,
     hide: str | Sequence[str] | None = None,
     animation: JsonArgument = None,
+    drive: DriveRequest | None = None,
+    duration: float | None = None,
 ) -> Request:
     _check_format(format)
     model = model.path if isinstance(model, Document) else model_path(model)
     if model.suffix.lower() not in STEP_SUFFIXES and model.is_file():
         raise UserError("file.kind", f"{model.name} is not a STEP file.", "Export meshes from the STEP file itself.")
-    bake = _read_bake(animation)
+    bake = _read_bake(animation, drive, duration)
     if bake and format != "glb":
         raise UserError(INVALID, f"{format.upper()} files hold no animation.", "Export a GLB.")
     if bake and out is None:
@@ -83,6 +88,8 @@ def read_request(
         bake,
         json_argument(kinematics, "--kinematics"),
         typed_json.convert([hide] if isinstance(hide, str) else hide or (), tuple[str, ...], INVALID, Place("--hide")),
+        read_drives(drive) if drive else (),
+        duration,
     )
 
 
@@ -109,10 +116,10 @@ def _is_positive(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value) and float(value) > 0
 
 
-def _read_bake(animation: JsonArgument) -> Bake | None:
-    if animation is None:
+def _read_bake(animation: JsonArgument, drive: object, duration_s: float | None) -> Bake | None:
+    value, place = sweep_in_place_of(json_argument(animation, "--animation"), drive, duration_s), Place("--animation")
+    if value is None:
         return None
-    value, place = json_argument(animation, "--animation"), Place("--animation")
     bake = typed_json.convert_closed({"clip": value} if isinstance(value, str) else value, Bake, INVALID, place)
     if bake.deform_tolerance is not None and bake.deform != "morph":
         message = f"deformTolerance is for morph targets, and deform is {quote(bake.deform)}."

@@ -9,6 +9,7 @@ from ...base.wording import listing
 from ...core.assembly import Assembly
 from ...core.document import Document
 from ...core.geometry import Bools
+from ...core.mechanism.playing import with_drive
 from ..common import accept, leaves_named
 from ..span import Span, plan_span
 from .request import Request
@@ -32,6 +33,7 @@ class Subject:
 
 def choose_subject(document: Document, request: Request) -> Subject:
     warnings = accept(document, request.kinematics)
+    document = with_drive(document, request.drives, request.kinematics, request.duration_s)
     shown = ~leaves_named(document, request.hide)
     if not shown.any():
         raise UserError("mesh.empty", "Every part is hidden, so there is nothing to export.", "Hide fewer parts.")

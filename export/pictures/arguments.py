@@ -8,7 +8,8 @@ from typing import Any
 from ...base import files, typed_json
 from ...base.issues import Place, UserError
 from ...base.wording import quote
-from ..common import JsonArgument, json_argument, read_json_file
+from ...core.mechanism.drives import DriveRequest, read_drives
+from ..common import JsonArgument, json_argument, read_json_file, sweep_in_place_of
 from .job import Job
 
 JobSource = files.PathLike | Mapping[str, Any] | list[Mapping[str, Any]]
@@ -31,6 +32,8 @@ class Flags:
     size_profile: str | None = None
     view_labels: bool = False
     debug: bool = False
+    drive: DriveRequest | None = None
+    duration: float | None = None
 
 
 def read_jobs(model: str | None, out: str | None, source: JobSource | None, flags: Flags) -> list[Job]:
@@ -62,9 +65,14 @@ def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
         "kinematics": json_argument(flags.kinematics, "--kinematics"),
         "video": json_argument(flags.video, "--video", from_file=True),
         "debug": flags.debug or None,
+        "duration": flags.duration,
     }
     keys = keys | _given(overrides)
-    keys["animation"] = _animation(keys.get("animation"), flags)
+    if drive := flags.drive or (flags.animation is None and keys.get("drive")):
+        keys["drive"] = list(map(str, read_drives(drive)))
+    else:
+        keys.pop("drive", None)
+    keys["animation"] = _animation(keys.get("animation"), flags, drive, keys.get("duration"))
     if selection := {key: _texts(value) for key, value in (("focus", flags.focus), ("hide", flags.hide)) if value}:
         keys["selection"] = selection
     if isinstance(options := keys.get("output", {}), dict):
@@ -99,11 +107,12 @@ def _section(value: Any) -> Any:
         raise UserError("job.invalid", message, "Write it like XZ:12.5.") from None
 
 
-def _animation(in_job: Any, flags: Flags) -> Any:
+def _animation(in_job: Any, flags: Flags, drive: object, duration_s: Any) -> Any:
     by_flag = json_argument(flags.animation, "--animation")
     if isinstance(by_flag, dict) and "time" in by_flag and flags.time is not None:
         raise UserError("clip.time", "The time is given twice, in --animation and by --time.", "Give it once.")
     animation = in_job if by_flag is None else {"clip": by_flag} if isinstance(by_flag, str) else by_flag
+    animation = sweep_in_place_of(None if flags.drive and by_flag is None else animation, drive, duration_s)
     if flags.time is None:
         return animation
     if animation is None:

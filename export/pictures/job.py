@@ -99,6 +99,8 @@ class Job(Keys, frozen=True):
     display: str | dict[str, Any] = "solid"
     kinematics: str | dict[str, Any] | None = None
     animation: Moment | None = None
+    drive: str | tuple[str, ...] = ()
+    duration: Positive | None = None
     video: Video | None = None
     section: Section | None = None
     selection: Selection = field(default_factory=Selection)

@@ -78,7 +78,7 @@ def _check_combination(job: Job, display: Display) -> None:
     if job.mode != "view":
         raise _refusal(f"A video cannot be made in {job.mode} mode.", "Leave out --mode.")
     if job.animation is None:
-        raise _refusal("A video needs a clip.", "Name one with --animation.")
+        raise _refusal("A video needs a clip.", "Name one with --animation, or give --drive.")
     if job.animation.time:
         raise _refusal("A video takes no time.", 'Give "start" in the video settings.')
     if len(job.outputs) != 1:

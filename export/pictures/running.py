@@ -11,6 +11,7 @@ from ...base.issues import UserError
 from ...base.lazy import preloader
 from ...base.progress import Progress, Stage
 from ...core.document import Document
+from ...core.mechanism.drives import DriveRequest
 from ...core.opening import Model, opened
 from ..common import JsonArgument
 from .arguments import Flags, JobSource, read_jobs
@@ -30,6 +31,8 @@ def snapshot(
     display: JsonArgument = None,
     kinematics: JsonArgument = None,
     animation: JsonArgument = None,
+    drive: DriveRequest | None = None,
+    duration: float | None = None,
     time: float | None = None,
     video: JsonArgument = None,
     focus: str | Iterable[str] = (),
@@ -48,7 +51,7 @@ def snapshot(
     started, progress = perf_counter(), progress or Progress()
     flags = Flags(
         *(mode, section, camera, display, kinematics, animation, time, video),
-        *(focus, hide, width, height, size_profile, view_labels, debug),
+        *(focus, hide, width, height, size_profile, view_labels, debug, drive, duration),
     )
     given = model.path if isinstance(model, Document) else model
     plans = plan_jobs(read_jobs(_text_of(given), _text_of(out), job, flags))

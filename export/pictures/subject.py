@@ -7,6 +7,8 @@ from ...base.issues import UserError
 from ...core.document import Document
 from ...core.frame import Frame
 from ...core.geometry import Bools
+from ...core.kinematics.dofs import Pose
+from ...core.mechanism.playing import with_drive
 from ...viewer.paint import Marks
 from ..common import accept, leaves_named
 from ..span import Span, plan_span
@@ -22,10 +24,14 @@ class Subject:
     warnings: list[str]
 
     @cached_property
+    def pose(self) -> Pose:
+        return self.document.resolve_pose(self.job.kinematics)[0]
+
+    @cached_property
     def frame(self) -> Frame:
         """Of a still, or the first of a video."""
         if self.job.animation is None:
-            return self.document.frame(self.job.kinematics)
+            return self.document.frame(self.pose)
         return self.frame_at(self.span.start_s if self.span else self.job.animation.time or 0.0)
 
     @property
@@ -35,11 +41,12 @@ class Subject:
 
     def frame_at(self, time_s: float) -> Frame:
         assert self.job.animation
-        return self.document.frame(self.job.kinematics, self.job.animation.clip, time_s)
+        return self.document.frame(self.pose, self.job.animation.clip, time_s)
 
 
 def choose_subject(document: Document, job: Job) -> Subject:
     warnings = accept(document, job.kinematics)
+    document = with_drive(document, job.drive, job.kinematics, job.duration)
     focus, hide = job.selection.focus, job.selection.hide
     marks = Marks(
         hidden=leaves_named(document, hide) if hide else None,

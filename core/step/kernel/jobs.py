@@ -1,4 +1,4 @@
-"""The geometry worker's two calls. They are apart so that a crash in `build` can be blamed on what `parse` found."""
+"""The geometry worker's calls that read a file. They are apart, to blame a crash on what `parse` found."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from OCP.Message import Message
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.TCollection import TCollection_ExtendedString
 from OCP.TDocStd import TDocStd_Document
-from OCP.XCAFDoc import XCAFDoc_DocumentTool
+from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 
 from ....base import limits
 from ....base.issues import Issue, Place, UserError
@@ -23,6 +23,7 @@ from ..faults import GET_AGAIN, crash
 from ..record import Facts, Record
 from ..source import Source
 from . import health
+from .breps import write_shapes
 from .gaps import gaps_in
 from .labels import items
 from .mirrors import restate_mirrors
@@ -53,16 +54,13 @@ def parse(source: Source) -> str:
     return damage
 
 
-def build(tolerance: Tolerance, progress: Progress) -> Record:
+def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
+    """Return the meshes, and the exact shapes that they were made from."""
     reader, source, damage, listed = _parsed.pop()
     with _blaming(source, damage):
         progress.report("Building the geometry")
-        document = TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
-        reader.Transfer(document)
-        roots = Sequence_TDF_Label()
-        XCAFDoc_DocumentTool.ShapeTool_s(document.Main()).GetFreeShapes(roots)
-        placed = walk(list(items(roots)))
-        leaves = [node for node in placed if not node.instance.product.instances]
+        _document, placed, leaves = _transferred(reader)
+        brep = _brep_of(leaves)
         parts, mesh_of = _mesh_each_once(leaves, tolerance, progress)
 
     external_hashes, issues = health.external_files(reader, source.home.parent)
@@ -76,7 +74,30 @@ def build(tolerance: Tolerance, progress: Progress) -> Record:
 
     colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
     facts = Facts(nodes, _unit(reader), issues, external_hashes)
-    return Record(facts, [part.mesh for part in parts], np.array(mesh_of), placements, np.array(colors))
+    return Record(facts, [part.mesh for part in parts], np.array(mesh_of), placements, np.array(colors)), brep
+
+
+def build_brep() -> bytes:
+    """Like `build`, for a caller that has the meshes already."""
+    reader, source, damage, _ = _parsed.pop()
+    with _blaming(source, damage):
+        _document, _, leaves = _transferred(reader)
+        return _brep_of(leaves)
+
+
+def _transferred(reader: Any) -> tuple[Any, list[Placed], list[Placed]]:
+    """Return the document, which must outlive its labels, with every occurrence and with the leaves."""
+    document = TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
+    reader.Transfer(document)
+    roots = Sequence_TDF_Label()
+    XCAFDoc_DocumentTool.ShapeTool_s(document.Main()).GetFreeShapes(roots)
+    placed = walk(list(items(roots)))
+    return document, placed, [node for node in placed if not node.instance.product.instances]
+
+
+def _brep_of(leaves: list[Placed]) -> bytes:
+    products = dict.fromkeys(leaf.instance.product for leaf in leaves)
+    return write_shapes(XCAFDoc_ShapeTool.GetShape_s(product.label) for product in products)
 
 
 @contextmanager

@@ -38,7 +38,7 @@ def mesh_part(product: Label, tolerance: Tolerance) -> Part:
     faces = meshing.faces_of(shape)
     if not all(map(meshing.is_meshed, faces)):
         meshing.triangulate(shape, chord, tolerance.angle_rad)
-    builder = _Builder()
+    builder = _Builder(meshing.shape_map(shape, EDGE))
     face_starts, unmeshed = [0], []
     for face in faces:
         pieces = [face] if meshing.is_meshed(face) else meshing.retry(face, chord, tolerance.angle_rad)
@@ -79,7 +79,7 @@ def _face_colors(product: Label, shape: Shape, face_count: int) -> tuple[Color |
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, all_edges: ShapeMap) -> None:
         self.triangle_count = 0
         self._vertex_count = 0
         self._positions: list[Floats] = [np.zeros((0, 3))]
@@ -87,7 +87,9 @@ class _Builder:
         self._triangles: list[Ints] = [np.zeros((0, 3), int)]
         self._edges: list[tuple[int, int]] = []
         self._curves: list[tuple[int, int]] = []
-        self._drawn_edges = ShapeMap()
+        self._drawn_edges, self._all_edges = ShapeMap(), all_edges
+        self._edge_numbers: list[int] = []
+        self._curve_numbers: list[int] = []
 
     def add_face(self, face: Shape, with_edges: bool) -> None:
         location = TopLoc_Location()
@@ -122,6 +124,7 @@ class _Builder:
         samples = GCPnts_TangentialDeflection(curve, angle_rad / 2, chord)
         points = np.array([samples.Value(index).Coord() for index in range(1, samples.NbPoints() + 1)]).reshape(-1, 3)
         self._curves += pairwise(range(self._vertex_count, self._vertex_count + len(points)))
+        self._curve_numbers += [self._all_edges.FindIndex(edge)] * (len(points) - 1)
         self._add_vertices(points, np.zeros_like(points))
 
     def mesh(self, face_starts: Ints, face_slots: Ints, palette: Floats) -> Mesh:
@@ -136,6 +139,8 @@ class _Builder:
             palette,
             np.array(self._edges, np.int32).reshape(-1, 2),
             np.array(self._curves, np.int32).reshape(-1, 2),
+            np.array(self._edge_numbers, np.int32),
+            np.array(self._curve_numbers, np.int32),
         )
 
     def _add_vertices(self, positions: Floats, normals: Floats) -> None:
@@ -147,6 +152,7 @@ class _Builder:
         explorer = TopExp_Explorer(face, EDGE)
         if not explorer.More():  # a face that came as bare triangles
             self._edges += map(tuple, (_outline(triangles) + before).tolist())
+            self._edge_numbers += [0] * (len(self._edges) - len(self._edge_numbers))
         while explorer.More():
             edge = TopoDS.Edge(explorer.Current())
             explorer.Next()
@@ -156,6 +162,7 @@ class _Builder:
             if (polygon := BRep_Tool.PolygonOnTriangulation_s(edge, triangulation, location)) is not None:
                 self._drawn_edges.Add(edge)
                 self._edges += pairwise(polygon.Node(index) + before for index in range(1, polygon.NbNodes() + 1))
+                self._edge_numbers += [self._all_edges.FindIndex(edge)] * (polygon.NbNodes() - 1)
 
 
 def _outline(triangles: Ints) -> Ints:

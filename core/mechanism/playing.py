@@ -1,0 +1,80 @@
+"""A sweep as a clip, which is how `--drive` stands in for `--animation`."""
+
+from dataclasses import dataclass, replace
+
+from ...base.issues import UserError
+from ...base.wording import quote
+from ..clips.protocol import Sample
+from ..document import Document, PoseRequest
+from .drives import Drive, DriveRequest, is_number
+from .sweeps import Sweep, run_sweep
+
+SWEEP_CLIP = "sweep"
+DEFAULT_DURATION_S = 4.0
+
+_SHORT_OF_A_DEAD_CENTRE = 1 - 1e-5  # so that a second walk along the same range is sure to get there
+
+
+@dataclass(frozen=True, eq=False)
+class SweepClip:
+    """The drivers move at a steady speed. A sweep that was stopped plays as far as it got."""
+
+    sweep: Sweep
+    id: str = SWEEP_CLIP
+    duration: float = DEFAULT_DURATION_S
+
+    def __post_init__(self) -> None:
+        if not (is_number(self.duration) and self.duration >= 1e-3):
+            raise UserError("bad_argument", f"The duration is {quote(self.duration)}.", "Give seconds, above 0.")
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{one.name} {one.start:g} to {round(one.end, 3):g}" for one in self.drives)
+
+    @property
+    def loop(self) -> bool:
+        return self.sweep.is_cycle
+
+    @property
+    def drives(self) -> tuple[Drive, ...]:
+        """The ranges that it really plays."""
+        if self.sweep.stop is None:
+            return self.sweep.drives
+        return tuple(one._replace(end=one.start + self._reach * (one.end - one.start)) for one in self.sweep.drives)
+
+    def sample(self, time_s: float) -> Sample:
+        return self.sweep.sample_at(self._reach * time_s / self.duration)
+
+    @property
+    def _reach(self) -> float:
+        return self.sweep.reach * (1 if self.sweep.status in ("ok", "limit") else _SHORT_OF_A_DEAD_CENTRE)
+
+
+def drive_clip(
+    document: Document,
+    drive: DriveRequest,
+    kinematics: PoseRequest = None,
+    duration_s: float | None = None,
+) -> SweepClip:
+    """Return the clip that `--drive` means, starting from a pose. A sweep that cannot be completed is refused."""
+    sweep = run_sweep(document, drive, frames=2, start=document.resolve_pose(kinematics)[0])
+    if sweep.stop:
+        raise UserError.of(sweep.stop.issue)
+    return SweepClip(sweep, duration=DEFAULT_DURATION_S if duration_s is None else duration_s)
+
+
+def with_drive(
+    document: Document, drive: DriveRequest | None, kinematics: PoseRequest = None, duration_s: float | None = None
+) -> Document:
+    """Return the document with that clip under the id `SWEEP_CLIP`, or as it is if nothing is driven."""
+    if not drive:
+        return document
+    lost = {entry: issue for entry, issue in document.lost.items() if entry[0] != "clip"}
+    return replace(document, clips={SWEEP_CLIP: drive_clip(document, drive, kinematics, duration_s)}, lost=lost)
+
+
+def check_drive_flags(drive: object, duration_s: float | None, has_clip: bool) -> None:
+    if drive and has_clip:
+        raise UserError("bad_argument", "--drive stands in for a clip, and a clip is named too.", "Give one of them.")
+    if duration_s is not None and not drive:
+        raise UserError("bad_argument", "--duration is how long a sweep lasts, and there is none.", "Add --drive.")

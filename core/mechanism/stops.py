@@ -1,0 +1,69 @@
+"""Why a move ended early, in words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ...base.issues import Issue, Place
+from ...base.wording import listing
+from ..kinematics.dofs import Dof
+from .walk import Halt
+
+Status = Literal["ok", "limit", "dead_centre", "unreachable", "not_assembled"]
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    status: Status
+    dof: str | None  # the one on its limit, or else the first driver
+    at: float | None  # the first driver's last good value
+    values: Mapping[str, float]  # the whole pose there
+    joints: tuple[str, ...]  # the mate on its limit, or those that a dead centre frees
+    cause: str
+    remedy: str
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {self.remedy}"
+
+    @property
+    def issue(self) -> Issue:
+        return Issue.error(self.status, self.cause, self.remedy, Place(subject=self.dof or ""))
+
+    def to_json(self) -> dict[str, Any]:
+        place = {"dof": self.dof, "at": self.at, "values": dict(self.values)}
+        return place | {"joints": list(self.joints), "message": self.message}
+
+
+def explain(
+    halt: Halt, dofs: Sequence[Dof], values: Mapping[str, float], first: tuple[str, float], drivers: Sequence[Dof]
+) -> Stop:
+    """`first` is the request's first driver with its value, and `drivers` are those that met the trouble."""
+    involved = [dofs[value] for value in halt.values if value < len(dofs)]
+    joints = tuple(dict.fromkeys(dof.name.partition(".")[0] for dof in involved if not dof.is_coupling))
+    where = listing(_reading(dof, values) for dof in drivers)
+    if halt.status == "limit":
+        (dof,) = involved
+        cause = f"{dof.name} stops at its limit, {_amount(values[dof.name], dof)}"
+        cause += "." if dof in drivers else f", with {where}."
+        remedy = f"Its limits are {dof.limits[0]:g} to {dof.limits[1]:g}."
+        return Stop("limit", dof.name, first[1], values, joints, cause, remedy)
+    if halt.status == "dead_centre":
+        cause = f"{where} is a dead centre: from there, {listing(joints) or 'a free body'} could go either way."
+        others = [dof.name for dof in involved if not dof.name.endswith((".rx", ".ry", ".rz"))]
+        remedy = f"Drive {' or '.join(others[:3]) or 'another joint'} instead."
+    elif len(drivers) > 1:
+        cause = f"The mechanism cannot go on from {where}: the drivers disagree, or it is rigid."
+        remedy = "Drive fewer joints; `stepmotion mobility` says how many it needs."
+    else:
+        cause = f"The mechanism cannot go on from {where}: it is rigid there."
+        remedy = "Check the axes; `stepmotion mobility` counts its freedoms."
+    return Stop(halt.status, *first, values, joints, cause, remedy)
+
+
+def _reading(dof: Dof, values: Mapping[str, float]) -> str:
+    return f"{dof.name} = {_amount(values[dof.name], dof)}"
+
+
+def _amount(value: float, dof: Dof) -> str:
+    return f"{round(value, 4) + 0.0:.7g}" + {"deg": "°", "mm": " mm", "": ""}[dof.unit]

@@ -1,0 +1,1 @@
+"""The mechanism file, `a.step.mech.json`: loops, gears and cams, which a sidecar cannot describe."""

@@ -1,0 +1,30 @@
+"""The small types that the entries of a mechanism file are made of."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from ...base.limits import COORDINATE_MM
+
+SMALLEST = 1e-9  # of a number that is divided by
+
+Number = Annotated[float, Meta(ge=-COORDINATE_MM, le=COORDINATE_MM)]
+Positive = Annotated[float, Meta(ge=SMALLEST, le=COORDINATE_MM)]
+NonNegative = Annotated[float, Meta(ge=0, le=COORDINATE_MM)]
+Vector = tuple[Number, Number, Number]
+Pair = tuple[Number, Number]
+Point = Vector | str  # numbers, or a selector's origin
+
+
+class Entry(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
+    """Fields stand in the order in which they are saved."""
+
+
+class Line(Entry, frozen=True):
+    """An axis in numbers. `dir` has any length but zero, and may be left out where only the origin matters."""
+
+    origin: Vector
+    dir: Vector | None = None
+
+
+Axis = Line | str  # or a selector, such as "#base.f7"

@@ -1,0 +1,157 @@
+"""What a mechanism file declares. Millimetres and degrees, in the world coordinates of the model as written."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from ...base.typed_json import Finite
+from .fields import Axis, Entry, Number, Pair, Point, Positive
+from .laws import Follower, Law
+
+WORLD = "world"
+GEARING_TAG = "gearing"  # only in memory: in a file, such a coupling has no kind
+
+JointKind = Literal["revolute", "slider", "cylindrical", "screw", "spherical", "planar", "fastened"]
+ConstraintKind = Literal["coincident", "concentric", "planar", "distance", "parallel", "perpendicular", "angle"]
+
+# What follows the dot in the names of a mate's DOFs. The only DOF of a hinge or a slider has the mate's own name.
+SUB_DOFS: dict[str, tuple[str, ...]] = {
+    "revolute": ("value",),
+    "slider": ("value",),
+    "cylindrical": ("turn", "travel"),
+    "screw": ("turn", "travel"),
+    "spherical": ("rx", "ry", "rz"),
+    "planar": ("x", "y", "turn"),
+    "fastened": (),
+}
+
+
+def dof_names(mate: str, kind: str) -> tuple[str, ...]:
+    return tuple(mate if sub == "value" else f"{mate}.{sub}" for sub in SUB_DOFS[kind])
+
+
+class MateEntry(Entry, frozen=True):
+    """A joint. A part that is the child of several closes a loop."""
+
+    name: str
+    kind: JointKind
+    parent: str
+    child: str
+    axis: Axis | None = None
+    child_axis: Axis | None = None
+    limits: Pair | dict[str, Pair] | None = None
+    pitch: Number | None = None
+    gap: Number | None = None
+
+
+class ConstraintEntry(Entry, frozen=True):
+    """A relation between two parts that adds equations and no DOF."""
+
+    name: str
+    kind: ConstraintKind
+    parent: str
+    child: str
+    axis: Axis
+    child_axis: Axis | None = None
+    value: Number | None = None
+
+
+class Tie(Entry, frozen=True, tag_field="kind"):
+    """One equation between two DOFs."""
+
+    name: str
+    source: str = field(name="from")
+    target: str = field(name="to")
+
+
+class Gear(Tie, frozen=True, tag="gear"):
+    """Two meshing gears, with the teeth of `from` first."""
+
+    teeth: tuple[Positive, Positive]
+    internal: bool | None = None
+
+
+class Belt(Tie, frozen=True, tag="belt"):
+    """Two pulleys, with the radius of `from` first."""
+
+    radii: tuple[Positive, Positive]
+    crossed: bool | None = None
+
+
+class Ratio(Tie, frozen=True, tag="ratio"):
+    """`to` is `ratio` times `from`, whatever their units."""
+
+    ratio: Number
+
+
+class Screw(Tie, frozen=True, tag="screw"):
+    """`to` travels by `pitch` for each turn of `from`."""
+
+    pitch: Number
+
+
+class Rack(Tie, frozen=True, tag="rack"):
+    """`to` travels with the pitch circle of `from`."""
+
+    radius: Number
+
+
+class Cam(Tie, frozen=True, tag="cam", kw_only=True):
+    """`to` is lifted by a law of the angle `from`."""
+
+    follower: Follower | None = None
+    law: Law
+
+
+class Gearing(Entry, frozen=True, tag_field="kind", tag=GEARING_TAG):
+    """A coupling as a sidecar has them: a slider of its own, which adds `ratio × its value` to each DOF."""
+
+    name: str
+    gears: Annotated[dict[str, Number], Meta(min_length=1)]
+    limits: Pair | None = None
+
+
+CouplingEntry = Gear | Belt | Ratio | Screw | Rack | Cam | Gearing
+
+
+class PointEntry(Entry, frozen=True):
+    """A point that rides on a part."""
+
+    part: str
+    point: Point
+
+
+class State(Entry, frozen=True):
+    """Where the mechanism was left. `free` has a shift and a rotation vector for each body that nothing grounds."""
+
+    values: dict[str, Finite] = field(default_factory=dict)
+    free: dict[str, tuple[Number, Number, Number, Number, Number, Number]] = field(default_factory=dict)
+
+
+class MechFile(Entry, frozen=True, kw_only=True):
+    """Closed loops, gears and cams for the model that this file lies beside."""
+
+    schema: str | None = field(default=None, name="$schema")  # for editors; it is kept and never read
+    version: Literal[1]
+    document_hash: str | None = None
+    suppress: tuple[str, ...] = ()
+    ground: tuple[str, ...] | None = None
+    mates: tuple[MateEntry, ...] = ()
+    constraints: tuple[ConstraintEntry, ...] = ()
+    couplings: tuple[CouplingEntry, ...] = ()
+    limits: dict[str, Pair | None] = field(default_factory=dict)
+    drivers: tuple[str, ...] = ()
+    dof: Annotated[int, Meta(ge=0)] | None = None
+    points: dict[str, PointEntry] = field(default_factory=dict)
+    poses: dict[str, dict[str, Number]] = field(default_factory=dict)
+    state: State | None = None
+
+    def named_entries(self) -> Iterator[tuple[str, MateEntry | ConstraintEntry | CouplingEntry]]:
+        """Yield the mates, constraints and couplings, each after its JSON path."""
+        for key in ("mates", "constraints", "couplings"):
+            for index, entry in enumerate(getattr(self, key)):
+                yield f"{key}[{index}]", entry
+
+
+EMPTY = MechFile(version=1)

@@ -1,0 +1,58 @@
+"""Reads a mechanism file. Unlike a sidecar it is taken whole or not at all: half a loop would move wrongly."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from ...base import files, limits, typed_json
+from ...base.issues import Place, UserError
+from ...base.typed_json import convert, convert_closed, inside
+from ...base.wording import quote
+from .checking import BAD_FILE, check_law, check_mech
+from .laws import Law
+from .model import GEARING_TAG, MechFile
+
+SUFFIX = ".mech.json"
+
+
+def mech_path(model_path: Path) -> Path:
+    return model_path.with_name(model_path.name + SUFFIX)
+
+
+def read_mech(model_path: files.PathLike) -> MechFile | None:
+    """Return the mechanism file beside a model, or None if there is none. A broken one raises `bad_file`."""
+    path = mech_path(Path(model_path))
+    if not os.path.exists(path):  # noqa: PTH110 (pathlib raises on a name that is too long)
+        return None
+    place = Place(path.name)
+    try:
+        return mech_from(typed_json.parse(files.read_bytes(path, limits.JSON_BYTES), place), place)
+    except UserError as error:
+        where = replace(error.issue.place, file=path.name)
+        raise UserError.of(replace(error.issue, code=BAD_FILE, place=where)) from None
+
+
+def mech_from(value: object, place: Place) -> MechFile:
+    """Check the content of a file, given as JSON values."""
+    content = convert(value, dict[str, Any], BAD_FILE, place)
+    if (version := content.get("version")) != 1:
+        stated = "has no version" if version is None else f"is of version {quote(version)}"
+        remedy = 'This release reads only "version": 1.'
+        raise UserError(BAD_FILE, f"The mechanism file {stated}.", remedy, inside(place, "version"))
+    content = content | {"version": 1}  # it may be spelt 1.0
+    if isinstance(couplings := content.get("couplings"), list | tuple):
+        content["couplings"] = [_with_kind(entry) for entry in couplings]
+    mech = convert_closed(content, MechFile, BAD_FILE, place)
+    check_mech(mech, place)
+    return mech
+
+
+def law_from(value: object, place: Place) -> Law:
+    law = convert_closed(value, cast(type[Law], Law), BAD_FILE, place)
+    check_law(law, place)
+    return law
+
+
+def _with_kind(entry: object) -> object:
+    return {"kind": GEARING_TAG} | entry if isinstance(entry, dict) and "gears" in entry else entry
