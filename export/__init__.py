@@ -6,10 +6,18 @@ from ..base.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from .meshes import build_3mf, build_glb, build_stl
+    from .meshes.swept import build_swept
     from .pictures.running import snapshot
 
-__all__ = ["build_3mf", "build_glb", "build_stl", "snapshot"]
+__all__ = ["build_3mf", "build_glb", "build_stl", "build_swept", "snapshot"]
 
 __getattr__ = lazy_exports(
-    __name__, {"build_3mf": ".meshes", "build_glb": ".meshes", "build_stl": ".meshes", "snapshot": ".pictures.running"}
+    __name__,
+    {
+        "build_3mf": ".meshes",
+        "build_glb": ".meshes",
+        "build_stl": ".meshes",
+        "build_swept": ".meshes.swept",
+        "snapshot": ".pictures.running",
+    },
 )

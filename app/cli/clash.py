@@ -1,0 +1,131 @@
+"""`stepmotion clash`, and the flags that it shares with `stepmotion sweep`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ... import core
+from ...base.issues import UserError
+from ...base.progress import Progress
+from ...base.wording import count
+from .command import Command, Outcome
+from .inspecting import warning_lines
+
+if TYPE_CHECKING:
+    from ...core.checks.clash.motion import Motion
+    from ...core.checks.clash.results import Interference
+    from ...core.checks.clash.swept import SweptVolume
+
+_MOST_ROWS = 100
+
+
+def add_check_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--include-jointed", action="store_true", help="also test parts that a mate joins")
+    parser.add_argument("--volumes", action="store_true", help="measure each overlap")
+    parser.add_argument("--clearance", type=float, metavar="MM", help="also report parts that come closer than this")
+    parser.add_argument("--swept", metavar="PART", help="unite the placements of this part or group")
+    parser.add_argument(
+        "--max-travel", type=float, metavar="MM", help="with --swept, add placements until they are this close"
+    )
+    parser.add_argument("--out", metavar="FILE", help="with --swept, save the volume as .stl or .glb")
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    interference: "Interference | None" = None
+    swept: "SweptVolume | None" = None
+    file: str | None = None
+
+    @property
+    def has_fault(self) -> bool:
+        return self.interference is not None and self.interference.has_fault
+
+    def added_to(self, report: dict[str, Any]) -> dict[str, Any]:
+        from ...core.checks.clash.report import with_checks
+
+        return with_checks(report, self.interference, self.swept, self.file)
+
+    def lines(self) -> list[str]:
+        lines = [] if self.interference is None else _interference_lines(self.interference)
+        if swept := self.swept:
+            saved = f", saved as {self.file}" if self.file else ""
+            lines += [f"{swept.part} sweeps {swept.volume_mm3:.6g} mm³ (mesh){saved}.", swept.evidence]
+        return lines
+
+
+class Checks:
+    """Made before the motion is, so that a bad flag is refused at once."""
+
+    def __init__(self, document: "core.Document", arguments: Namespace, interference: bool) -> None:
+        from ...core.checks.clash.motion import check_length
+        from ...core.checks.clash.running import Options
+        from ...export.meshes.swept import swept_path
+
+        self._document, self._part, self._max_travel_mm = document, arguments.swept, arguments.max_travel
+        options = Options(arguments.include_jointed, arguments.volumes, arguments.clearance)
+        self._options = options.if_wanted(interference)
+        check_length(arguments.max_travel, "--max-travel")
+        if self._part is not None:
+            document.find(self._part)
+        elif arguments.max_travel is not None or arguments.out is not None:
+            flag = "--max-travel" if arguments.out is None else "--out"
+            raise UserError("bad_argument", f"{flag} is for a swept volume.", "Name its part with --swept.")
+        self._out = None if arguments.out is None else swept_path(arguments.out, document.path)
+
+    def run(self, motion: "Motion", progress: Progress) -> Checked:
+        from ...core.checks.clash.running import find_interference
+        from ...core.checks.clash.swept import sweep_volume
+        from ...export.meshes.swept import save_swept
+
+        document = self._document
+        found = self._options and find_interference(document, motion, self._options, progress)
+        if self._part is None:
+            return Checked(found)
+        swept = sweep_volume(document, motion, self._part, self._max_travel_mm, progress)
+        if self._out:
+            save_swept(swept, self._out, progress)
+        return Checked(found, swept, self._out and str(self._out))
+
+
+def _interference_lines(found: "Interference") -> list[str]:
+    def rows(code: str) -> list[str]:
+        messages = [f"  {issue.message}" for issue in found.issues() if issue.code == code]
+        more = len(messages) - _MOST_ROWS
+        return messages[:_MOST_ROWS] + ([f"  and {more:,} more; --json lists all"] if more > 0 else [])
+
+    lines = [f"Interference: {count(len(found.clashes), 'pair') if found.clashes else 'none'}", *rows("clash.overlap")]
+    if found.clearance_mm is not None:
+        tight = count(len(found.gaps), "other pair" if found.clashes else "pair") if found.gaps else "none"
+        lines += [f"Closer than {found.clearance_mm:g} mm: {tight}", *rows("clash.clearance")]
+    return [*lines, found.evidence]
+
+
+def _add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a STEP, GLB, STL or 3MF file")
+    parser.add_argument("--kinematics", metavar="POSE", help="a pose's name, or joint values as JSON")
+    parser.add_argument("--animation", metavar="CLIP", help="test all through this clip, on top of the pose")
+    parser.add_argument("--frames", type=int, metavar="N", help="frames of the clip, ends included (default 61)")
+    parser.add_argument("--time", type=float, metavar="S", help="test only this instant of the clip")
+    add_check_arguments(parser)
+
+
+def _run(arguments: Namespace, progress: Progress) -> Outcome:
+    from ...core.checks.clash.motion import requested
+    from ...core.checks.clash.report import bare_report
+    from ...core.reports import mechanism_codes
+
+    with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
+        checks = Checks(document, arguments, interference=True)
+        motion = requested(document, arguments.kinematics, arguments.animation, arguments.time, arguments.frames)
+        checked = checks.run(motion, progress)
+        report = checked.added_to(bare_report(document, arguments.kinematics, motion))
+    return Outcome(report, lambda: checked.lines() + warning_lines(report), int(checked.has_fault))
+
+
+CLASH = Command(
+    ("clash",),
+    "Find parts that overlap or come too close, in a pose or through a clip.",
+    "stepmotion clash gearbox.step --animation mesh --volumes",
+    _add_arguments,
+    _run,
+)

@@ -1,0 +1,1 @@
+"""Interference, clearance and swept volume."""

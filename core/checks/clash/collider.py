@@ -1,0 +1,74 @@
+"""Tests two placed parts against each other, on their meshes."""
+
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from ...geometry import Floats, unit
+from ...mesh import Mesh
+from .skin import Fit, Skin
+from .surface import Surface, moved_back
+
+
+class Collider:
+    """One distinct part. What a test needs is built when it is first needed. It is for one thread at a time."""
+
+    def __init__(self, index: int, mesh: Mesh, has_true_normals: bool, stretch: Floats | None = None) -> None:
+        self.index = index  # among the assembly's meshes
+        self.stretch = np.eye(3) if stretch is None else stretch  # the scale or mirror that is built into `mesh`
+        self.mesh, self._has_true_normals = mesh, has_true_normals
+        self.radius_mm = float(np.linalg.norm(mesh.positions - mesh.box.mean(axis=0), axis=1).max(initial=0))
+        self._surfaces: dict[Fit, list[Surface]] = {}
+
+    @cached_property
+    def skin(self) -> Skin:
+        return Skin(self.mesh, self._has_true_normals)
+
+    def stretched(self, stretch: Floats) -> "Collider":
+        """FCL places a part only rigidly."""
+        mesh = self.mesh
+        triangles = mesh.triangles[:, ::-1] if np.linalg.det(stretch) < 0 else mesh.triangles
+        positions, normals = mesh.positions @ stretch.T, unit(mesh.normals @ np.linalg.inv(stretch))
+        stretched = Mesh(positions, normals, triangles, mesh.face_starts, mesh.face_slots)
+        return Collider(self.index, stretched, self._has_true_normals, stretch)
+
+    def prepare(self) -> None:
+        """Build all that a live check may need."""
+        self.surfaces(Fit.PAST_MESHING)
+        self.surfaces(Fit.PAST_CONTACT)
+        _ = self.skin.thinnest_mm
+
+    def surfaces(self, fit: Fit) -> list[Surface]:
+        if fit not in self._surfaces:
+            skin = self.skin
+            sides = skin.drawn_back(fit) if len(skin.triangles) else []
+            self._surfaces[fit] = [Surface(side, skin.triangles, skin.closed_triangles, skin.probes) for side in sides]
+        return self._surfaces[fit]
+
+    def overlaps(self, other: "Collider", relative: Floats, fit: Fit) -> bool:
+        """`relative` is the rigid motion from the other's coordinates to ours."""
+        sides = list(product(self.surfaces(fit), other.surfaces(fit)))
+        return bool(sides) and all(ours.overlaps(theirs, relative) for ours, theirs in sides)
+
+    def surely_overlaps(self, other: "Collider", relative: Floats) -> bool:
+        """By more than meshing could explain.
+
+        Near a knife edge a surface may be drawn back right out of its part, so a point must be shown to lie in both.
+        """
+        if not self.overlaps(other, relative, Fit.PAST_MESHING):
+            return False
+        if not (self.skin.is_closed and other.skin.is_closed):
+            return self.overlaps(other, relative, Fit.PAST_CONTACT)
+        (ours,), (theirs,) = self.surfaces(Fit.PAST_CONTACT), other.surfaces(Fit.PAST_CONTACT)
+        (our_core,), (their_core,) = self.surfaces(Fit.PAST_MESHING), other.surfaces(Fit.PAST_MESHING)
+        return any(
+            ours.interior.holds_any(point) and theirs.interior.holds_any(moved_back(relative, point))
+            for points in our_core.common_points(their_core, relative)
+            for point in points[:, None]
+        )
+
+    def distance_mm(self, other: "Collider", relative: Floats, fit: Fit) -> float:
+        """Between the surfaces, so 0 if they cross."""
+        sides = product(self.surfaces(fit), other.surfaces(fit))
+        return next((ours.distance_mm(theirs, relative) for ours, theirs in sides), np.inf)

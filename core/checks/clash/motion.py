@@ -1,0 +1,96 @@
+"""The frames that a check looks at, and what to call each."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+
+import numpy as np
+
+from ....base import limits
+from ....base.issues import UserError
+from ....base.wording import quote
+from ...clips.protocol import Clip, clip_time
+from ...document import Document, PoseRequest
+from ...frame import Frame, make_frame
+from ...mechanism.playing import SweepClip
+from ...mechanism.sweeps import DEFAULT_FRAMES, Sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    frame_at: Callable[[float], Frame]  # by frame number; a fraction is a pose between two frames
+    marks: Sequence[float | None]  # at each frame, the time or the first driver's value; None for a bare pose
+    unit: str = ""  # of the marks
+    driver: str = ""  # what the marks are values of, if they are not times
+    clip: str | None = None  # the clip that shows these frames
+    times_s: Sequence[float] = ()  # of each frame in that clip
+
+    def __len__(self) -> int:
+        return len(self.marks)
+
+    def describe(self, first: int, last: int) -> str:
+        """Say where some frames are: "at 1.2 s", "from pin = 24 to 36 deg"."""
+        if (start := self.marks[first]) is None:
+            return "in this pose"
+        name = f"{self.driver} = " if self.driver else ""
+        span = f"at {name}{start:.6g}" if first == last else f"from {name}{start:.6g} to {self.marks[last]:.6g}"
+        return f"{span} {self.unit}".rstrip()
+
+
+def one_pose(frame: Frame, clip: str | None = None, time_s: float = 0.0) -> Motion:
+    """Name the clip and the time if the frame is one of a clip's."""
+    if clip is None:
+        return Motion(lambda _: frame, [None])
+    return Motion(lambda _: frame, [time_s], "s", clip=clip, times_s=[time_s])
+
+
+def through_clip(document: Document, clip: Clip, kinematics: PoseRequest = None, frames: int | None = None) -> Motion:
+    """Spread frames evenly over the clip, which plays on top of the pose. Both of its ends are among them."""
+    frames = DEFAULT_FRAMES if frames is None else frames
+    if isinstance(frames, bool) or not isinstance(frames, Integral) or not 2 <= frames <= limits.SWEEP_FRAMES:
+        message = f"The number of frames is {quote(frames)}."
+        raise UserError("bad_argument", message, f"Give a whole number from 2 to {limits.SWEEP_FRAMES:,}.")
+    values, _ = document.resolve_pose(kinematics)
+    last = int(frames) - 1
+
+    def frame_at(number: float) -> Frame:
+        return make_frame(document.kinematics, values, clip.sample(clip.duration * (number / last)))
+
+    times_s = (clip.duration * np.arange(last + 1) / last).tolist()
+    return Motion(frame_at, times_s, "s", clip=clip.id, times_s=times_s)
+
+
+def through_sweep(sweep: Sweep, clip: SweepClip | None = None) -> Motion:
+    """Take the sweep's recorded frames, of which there must be one at least. `clip` is one that plays this sweep."""
+    numbers, driver = np.arange(len(sweep)), sweep.document.dofs[sweep.drives[0].name]
+    motion = Motion(
+        lambda number: sweep.frame_at(float(np.interp(number, numbers, sweep.parameters))),
+        sweep.drive_values[:, 0].tolist(),
+        driver.unit,
+        driver.name,
+    )
+    if clip is None:
+        return motion
+    return replace(motion, clip=clip.id, times_s=(clip.duration * sweep.parameters / (sweep.reach or 1)).tolist())
+
+
+def requested(
+    document: Document, kinematics: PoseRequest, animation: str | None, time: float | None, frames: int | None
+) -> Motion:
+    """A clip without a time is played through. Anything else is one pose."""
+    if animation is not None and time is None:
+        return through_clip(document, document.clip(animation), kinematics, frames)
+    if frames is not None:
+        remedy = "Leave out --time to test the whole clip." if animation else "Name a clip with --animation."
+        raise UserError("bad_argument", "A number of frames was given for a single pose.", remedy)
+    frame = document.frame(kinematics, animation, time)
+    if animation is None:
+        return one_pose(frame)
+    return one_pose(frame, animation, clip_time(document.clip(animation), time or 0.0))
+
+
+def check_length(value: float | None, flag: str) -> None:
+    is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
+    if value is not None and not (is_number and 0 < value < math.inf):
+        raise UserError("bad_argument", f"{flag} is {quote(value)}.", "Give a length in mm, above zero.")

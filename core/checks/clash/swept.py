@@ -1,0 +1,154 @@
+"""The space that a part passes through, as the union of its placements."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ....base.issues import Issue, Place, UserError
+from ....base.progress import Progress
+from ....base.wording import count, listing
+from ....base.worker import Worker, WorkerDied
+from ...document import Document
+from ...frame import Frame
+from ...geometry import Floats, groups
+from ...mesh import Mesh
+from ...meshfiles.parts import make_part
+from .booleans import MESH_JOBS
+from .model import angle_dofs
+from .motion import Motion, check_length
+from .naming import Names
+from .skin import Skin
+from .stepping import Stop, short_steps, travels_mm
+
+MOST_PLACEMENTS = 20_000
+_ARC = 1.006  # how much longer than its chord a short step may be
+_JUMP = 1e-6  # of a frame; a part that still moves too far in less has jumped
+
+
+@dataclass(frozen=True, eq=False)
+class SweptVolume:
+    part: str  # "#label"
+    mesh: Mesh  # closed, in world coordinates, with normals
+    placements: int
+    volume_mm3: float
+    evidence: str
+    issues: tuple[Issue, ...]  # what was left out
+
+    def to_json(self) -> dict[str, Any]:
+        figures = {"part": self.part, "placements": self.placements, "volume": self.volume_mm3, "grade": "mesh"}
+        return figures | {"file": None, "evidence": self.evidence}
+
+    def warnings(self) -> list[dict[str, str]]:
+        return [{"code": issue.code, "subject": self.part, "message": issue.message} for issue in self.issues]
+
+
+def sweep_volume(
+    document: Document, motion: Motion, part: str, max_travel_mm: float | None = None, progress: Progress | None = None
+) -> SweptVolume:
+    """`part` may be a group. Any thread may call this, and cancelling kills the worker that unites the placements."""
+    check_length(max_travel_mm, "--max-travel")
+    progress, assembly, names = progress or Progress(), document.assembly, Names(document)
+    occurrence = document.find(part)
+    leaves = slice(occurrence.leaf_range.start, occurrence.leaf_range.stop)
+    placed = _Placer(document, motion, leaves, progress)
+    stops = placed.recorded() if max_travel_mm is None else placed.refined(max_travel_mm)
+    deltas, is_deformed = [], np.zeros(len(assembly.leaves), bool)
+    for _, frame in stops:
+        deltas.append(frame.delta[leaves].copy())
+        is_deformed[list(frame.shapes)] = True
+    matrices = np.array(deltas) @ assembly.placements[leaves]
+
+    pieces = groups(assembly.mesh_of[leaves])
+    skins = [Skin(assembly.meshes[index], document.shapes is not None) for index, _ in pieces]
+    is_open, solids, placements = np.zeros(len(assembly.leaves), bool), [], []
+    try:
+        with Worker(MESH_JOBS) as worker:
+            unusable = worker.call("unusable", [skin.solid for skin in skins], watch=progress)
+            for index, (skin, (_, members)) in enumerate(zip(skins, pieces, strict=True)):
+                is_open[leaves.start + members] = len(skin.triangles) and (index in unusable or not skin.is_closed)
+                own = _distinct(matrices[:, members[~is_deformed[leaves.start + members]]])
+                if index not in unusable and len(own):
+                    solids.append(skin.solid)
+                    placements.append(own)
+            if not solids:
+                cause = "is deformed by the clip" if is_deformed[leaves].all() else "has no closed surface"
+                message = f"{occurrence.name} {cause}, so the volume that it sweeps cannot be built."
+                raise UserError("swept.no_solid", message, "Choose a rigid, solid part.", Place(parts=(occurrence.id,)))
+            positions, triangles, volume_mm3 = worker.call("unite", solids, placements, watch=progress)
+    except WorkerDied as death:
+        message = f"Uniting the placements of {occurrence.name} failed ({death})."
+        raise UserError("swept.failed", message, "Use fewer frames, or a larger --max-travel.") from None
+
+    progress.report("Finding edges")
+    issues = []
+    for flags, what in ((is_deformed, "what the clip deforms"), (is_open, "surfaces that are not closed")):
+        if left_out := (np.flatnonzero(flags[leaves]) + leaves.start).tolist():
+            message = f"The swept volume leaves out {what}: {listing(map(names.shown, left_out), 6)}."
+            place = Place(parts=tuple(names.occurrence(leaf).id for leaf in left_out))
+            issues.append(Issue.warning("swept.left_out", message, "", place))
+    spacing = "" if max_travel_mm is None else f", at most {max_travel_mm:g} mm apart"
+    where = motion.describe(0, len(motion) - 1) + spacing
+    united = count(len(deltas), "placement")
+    evidence = f"United {united} of {occurrence.name} {where}; nothing is claimed between them."
+    mesh = make_part(positions, triangles).mesh
+    return SweptVolume(names.reference_to(occurrence), mesh, len(deltas), volume_mm3, evidence, tuple(issues))
+
+
+def _distinct(matrices: Floats) -> Floats:
+    """Return (k, 4, 4) for (frames, leaves, 4, 4): leaf by leaf, without repeats, and without any of no size."""
+    matrices = matrices.transpose(1, 0, 2, 3).reshape(-1, 4, 4)
+    _, firsts = np.unique(np.round(matrices, 9).reshape(-1, 16) + 0.0, axis=0, return_index=True)
+    matrices = matrices[np.sort(firsts)]
+    return matrices[np.abs(np.linalg.det(matrices)) > 1e-18]
+
+
+class _Placer:
+    def __init__(self, document: Document, motion: Motion, leaves: slice, progress: Progress) -> None:
+        self._motion, self._leaves, self._progress = motion, leaves, progress
+        self._angles = angle_dofs(document)
+        self._placements, self._boxes = document.assembly.placements[leaves], document.assembly.local_boxes[leaves]
+
+    def recorded(self) -> Iterator[Stop]:
+        for number in range(len(self._motion)):
+            self._progress.report("Placing the part", number, len(self._motion))
+            yield self._stop_at(number)
+
+    def refined(self, max_travel_mm: float) -> Iterator[Stop]:
+        """Yield the recorded frames, and between them others at even steps along the part's path."""
+        yield self._stop_at(0)
+        total = 1
+        for start, end in pairwise(self.recorded()):
+            path = [start, *short_steps(self._frame_at, start, end, self._angles, self._leaves)]
+            lengths_mm = np.cumsum([0, *(self._travel_mm(*step) for step in pairwise(path))])
+            steps = math.ceil(min(_ARC * lengths_mm[-1] / max_travel_mm, MOST_PLACEMENTS + 1))
+            self._check_count(total + steps, max_travel_mm)
+            between = np.interp(np.linspace(0, lengths_mm[-1], steps + 1)[1:-1], lengths_mm, [at for at, _ in path])
+            here, ahead = start, [end, *between[::-1].tolist()]
+            while ahead:
+                stop = ahead[-1] = self._stop_at(ahead[-1]) if isinstance(ahead[-1], float) else ahead[-1]
+                if stop[0] - here[0] > _JUMP and self._travel_mm(here, stop) > max_travel_mm * (1 + 1e-9):
+                    ahead.append((here[0] + stop[0]) / 2)
+                else:
+                    here, total = ahead.pop(), total + 1
+                    self._check_count(total, max_travel_mm)
+                    yield stop
+
+    def _check_count(self, total: int, max_travel_mm: float) -> None:
+        if total > max(MOST_PLACEMENTS, len(self._motion)):
+            message = f"Steps of {max_travel_mm:g} mm take more than the limit of {MOST_PLACEMENTS:,} placements."
+            raise UserError("bad_argument", message, "Give a larger --max-travel, or a shorter motion.")
+
+    def _frame_at(self, number: float) -> Frame:
+        self._progress.raise_if_cancelled()
+        return self._motion.frame_at(number)
+
+    def _stop_at(self, number: float) -> Stop:
+        return number, self._frame_at(number)
+
+    def _travel_mm(self, one: Stop, other: Stop) -> float:
+        before, after = (frame.delta[self._leaves] @ self._placements for _, frame in (one, other))
+        return float(travels_mm(before, after, self._boxes).max())
