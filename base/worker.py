@@ -18,6 +18,9 @@ from typing import IO, Any
 from .issues import UserError
 from .progress import Progress
 
+# For a script whose own environment cannot hold our CAD kernel, as CadQuery's cannot: the Python of one that does.
+PYTHON_VARIABLE = "STEPMOTION_WORKER_PYTHON"
+
 _POLL_S = 0.05
 _DYING_S = 2.0  # a child whose replies have ended is killed if it takes longer to exit
 
@@ -45,7 +48,12 @@ class Worker:
             self._process, lifeline = _start(module)
         except OSError as error:
             message = f"A helper process could not be started: {error.strerror}."
-            raise UserError("worker.start", message, "Close other programs, and try again.") from None
+            remedy = (
+                f"Check {PYTHON_VARIABLE}."
+                if os.environ.get(PYTHON_VARIABLE)
+                else "Close other programs, and try again."
+            )
+            raise UserError("worker.start", message, remedy) from None
         self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
         self._end = weakref.finalize(self, _end, self._process, lifeline)
@@ -110,7 +118,14 @@ def _start(module: str) -> tuple[subprocess.Popen[bytes], tuple[int, ...]]:
     theirs, ours = _lifeline()
     try:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.worker_main", module, *map(str, theirs)],
+            [
+                os.environ.get(PYTHON_VARIABLE) or sys.executable,
+                "-P",
+                "-m",
+                f"{__package__}.worker_main",
+                module,
+                *map(str, theirs),
+            ],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             pass_fds=theirs,

@@ -5,15 +5,30 @@ from typing import TYPE_CHECKING
 from ..base.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from .annotating.building import annotate
+    from .annotating.decorators import glb, step, stl, threemf
     from .meshes import build_3mf, build_glb, build_stl
     from .meshes.swept import build_swept
     from .pictures.running import snapshot
 
-__all__ = ["build_3mf", "build_glb", "build_stl", "build_swept", "snapshot"]
+__all__ = [
+    "annotate",
+    "build_3mf",
+    "build_glb",
+    "build_stl",
+    "build_swept",
+    "glb",
+    "snapshot",
+    "step",
+    "stl",
+    "threemf",
+]
 
 __getattr__ = lazy_exports(
     __name__,
     {
+        "annotate": ".annotating.building",
+        **dict.fromkeys(("glb", "step", "stl", "threemf"), ".annotating.decorators"),
         "build_3mf": ".meshes",
         "build_glb": ".meshes",
         "build_stl": ".meshes",

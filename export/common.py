@@ -1,5 +1,6 @@
 """What every export does first: reading its JSON arguments, and taking on a document."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,16 @@ def json_argument(value: JsonArgument, flag: str, from_file: bool = False) -> An
 
 def read_json_file(path: Path) -> Any:
     return typed_json.parse(files.read_bytes(files.absolute(path), limits.JSON_BYTES), Place(path.name))
+
+
+def writable_path(path: Path) -> Path:
+    """Return an output's path through its real folder, or refuse it before any slow work is done."""
+    path = Path(os.path.realpath(path.parent), path.name)
+    folder = next((parent for parent in path.parents if os.access(parent, os.F_OK)), path.parent)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        message = f"Cannot write {path}: {folder} is not a folder that can be written to."
+        raise UserError("file.unwritable", message, "Choose another place.")
+    return path
 
 
 def accept(document: Document, kinematics: PoseRequest = None) -> list[str]:

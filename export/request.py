@@ -15,7 +15,13 @@ from ..base.issues import UserError
 from ..base.progress import Progress
 from ..base.worker import Worker, WorkerDied
 
-_FUNCTIONS = {"snapshot": "snapshot", "glb build": "build_glb", "stl build": "build_stl", "3mf build": "build_3mf"}
+_FUNCTIONS = {
+    "snapshot": "snapshot",
+    "glb build": "build_glb",
+    "stl build": "build_stl",
+    "3mf build": "build_3mf",
+    "step build": "annotate",
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,7 +92,7 @@ def _read_animation(content: dict[str, Any], script: Path, place: Place, finding
     version = content.get("schemaVersion")
     if section is None:
         if version != _CURRENT_SCHEMA:
-            return _read_script(script)
+            return read_script(script)
         if _exists(script):
             message = f"{script.name} is ignored, because a schema 9 sidecar holds its own clips."
             findings.add(Issue.note("sidecar.script_ignored", message, "Move the script into animation.source.", at))
@@ -115,7 +115,7 @@ def _read_animation(content: dict[str, Any], script: Path, place: Place, finding
     return Animation(source, inside(at, "source"))
 
 
-def _read_script(path: Path) -> Animation | None:
+def read_script(path: Path) -> Animation | None:
     if not _exists(path):
         return None
     content = files.read_bytes(path, limits.JSON_BYTES)

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ...base.issues import UserError
@@ -60,6 +61,23 @@ def add_drive_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--drive", action="append", metavar="NAME=FROM:TO", help="play a sweep in place of a clip; repeatable")
     add("--duration", type=float, metavar="S", help="how many seconds the sweep lasts (default 4)")
+
+
+def naming_stages(spelling: str, progress: Progress) -> Progress:
+    """For `--verbose`."""
+    named = set()
+
+    def show(stage: Stage) -> None:
+        if stage.title not in named:
+            named.add(stage.title)
+            print(f"[{spelling}] {stage.title}", file=sys.stderr)
+        progress.report(stage.title, stage.done, stage.total)
+
+    return Progress(show)
+
+
+def shown_path(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def probe(text: str) -> tuple[str, list[float]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...base.process import tune_process
 from ...base.wording import suggest
+from .annotate import STEP_BUILD
 from .check import CHECK
 from .clash import CLASH
 from .command import Command
@@ -19,7 +20,7 @@ from .meshes import GLB, STL, THREE_MF
 from .snapshot import SNAPSHOT
 from .view import VIEW
 
-COMMANDS = (VIEW, INFO, POSE, SWEEP, MOBILITY, CLASH, CHECK, SNAPSHOT, GLB, STL, THREE_MF)
+COMMANDS = (VIEW, INFO, POSE, SWEEP, MOBILITY, CLASH, CHECK, SNAPSHOT, GLB, STL, THREE_MF, STEP_BUILD)
 _INTERRUPTED = 130
 
 

@@ -1,6 +1,5 @@
 """`stepmotion glb build`, `stl build` and `3mf build`, with the flags and result lines of cadgen's."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
@@ -8,8 +7,8 @@ from typing import Any
 
 from ... import export
 from ...base.limits import MEGABYTE
-from ...base.progress import Progress, Stage
-from .command import Command, Outcome, add_drive_arguments
+from ...base.progress import Progress
+from .command import Command, Outcome, add_drive_arguments, naming_stages, shown_path
 
 
 def _add_arguments(format: str, parser: ArgumentParser) -> None:
@@ -44,25 +43,12 @@ def _add_arguments(format: str, parser: ArgumentParser) -> None:
 def _run(format: str, arguments: Namespace, progress: Progress) -> Outcome:
     options = {key: value for key, value in vars(arguments).items() if key not in ("json", "verbose")}
     build = getattr(export, f"build_{format}")
-    result = build(**options, progress=_naming_stages(format, progress) if arguments.verbose else progress)
+    result = build(**options, progress=naming_stages(f"{format} build", progress) if arguments.verbose else progress)
     return Outcome(result, lambda: [*map(_line, result["files"]), *(f"warning: {one}" for one in result["warnings"])])
 
 
-def _naming_stages(format: str, progress: Progress) -> Progress:
-    named = set()
-
-    def show(stage: Stage) -> None:
-        if stage.title not in named:
-            named.add(stage.title)
-            print(f"[{format} build] {stage.title}", file=sys.stderr)
-        progress.report(stage.title, stage.done, stage.total)
-
-    return Progress(show)
-
-
 def _line(file: dict[str, Any]) -> str:
-    path = Path(file["path"])
-    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    shown = shown_path(Path(file["path"]))
     line = f"{'current' if file['skipped'] else 'wrote'} {file['fmt'].upper()}: {shown}"
     return f"{line} ({_summary(file['animation'])})" if file["animation"] else line
 

@@ -18,8 +18,8 @@ from ...base.wording import quote, suggest
 from ...core.document import Document, PoseRequest
 from ...core.mechanism.drives import Drive, DriveRequest, read_drives
 from ...core.mesh import Tolerance
-from ...core.opening import STEP_SUFFIXES, Model, model_path
-from ..common import JsonArgument, json_argument, sweep_in_place_of
+from ...core.opening import MESH_SUFFIXES, Model, model_path
+from ..common import JsonArgument, json_argument, sweep_in_place_of, writable_path
 from ..span import DEFAULT_FPS, Fps
 
 FORMATS = ("glb", "stl", "3mf")
@@ -73,7 +73,7 @@ def read_request(
 ) -> Request:
     _check_format(format)
     model = model.path if isinstance(model, Document) else model_path(model)
-    if model.suffix.lower() not in STEP_SUFFIXES and model.is_file():
+    if model.suffix.lower() in MESH_SUFFIXES and model.is_file():
         raise UserError("file.kind", f"{model.name} is not a STEP file.", "Export meshes from the STEP file itself.")
     bake = _read_bake(animation, drive, duration)
     if bake and format != "glb":
@@ -133,9 +133,4 @@ def _output_path(format: str, model: Path, out: files.PathLike | None) -> Path:
         raise UserError(INVALID, f"{path} is a folder.", f"Name a file that ends in .{format}.")
     if path.suffix.lower() != f".{format}":
         raise UserError(INVALID, f"{quote(path.name)} does not end in .{format}.", f"Name it {path.stem}.{format}.")
-    path = Path(os.path.realpath(path.parent), path.name)
-    folder = next((parent for parent in path.parents if os.access(parent, os.F_OK)), path.parent)
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        message = f"Cannot write {path}: {folder} is not a folder that can be written to."
-        raise UserError("file.unwritable", message, "Choose another place.")
-    return path
+    return writable_path(path)

@@ -1,0 +1,50 @@
+"""`stepmotion step build`, with the flags and result lines of cadgen's."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from ... import export
+from ...base.progress import Progress
+from .command import Command, Outcome, naming_stages, shown_path
+
+
+def _add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="IN", help="a STEP file, or a cadgen .xbf document")
+    add("out", metavar="OUT", help="another .step or .stp file; its sidecar is OUT.json")
+    add("--kinematics", metavar="JSON", help="mates, couplings and poses, inline or in a file")
+    add("--materials", metavar="JSON", help="definitions and assignments, inline or in a file")
+    add("--animation", metavar="JS", help="a JavaScript module that exports clips, inline or in a file")
+    add(
+        "--inherit",
+        action="store_true",
+        help="keep IN's joints and clips, its mech file's too, unless a flag gives others",
+    )
+    add("--canonical", action="store_true", help="write the STEP anew, as one file in mm; this loses PMI")
+    add("--force", action="store_true", help="write the files even if they are current")
+    add("--verbose", action="store_true", help="name each stage on stderr")
+
+
+def _run(arguments: Namespace, progress: Progress) -> Outcome:
+    options = {key: value for key, value in vars(arguments).items() if key not in ("json", "verbose")}
+    progress = naming_stages("step build", progress) if arguments.verbose else progress
+    result = export.annotate(**options, progress=progress)
+    return Outcome(result, lambda: [_line(result), *(f"warning: {one}" for one in result["warnings"])])
+
+
+def _line(result: dict[str, Any]) -> str:
+    path = shown_path(Path(result["document"]))
+    if result["sidecar_only"]:
+        return f"annotated {path} (bytes unchanged)"
+    return f"{'current' if result['skipped'] else 'built'} {path}"
+
+
+STEP_BUILD = Command(
+    ("step build",),
+    "Give a STEP file joints, materials and clips.",
+    "stepmotion step build vendor.step hinge.step --kinematics joints.json",
+    _add_arguments,
+    _run,
+    from_cadgen=True,
+)

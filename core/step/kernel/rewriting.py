@@ -1,0 +1,38 @@
+"""The geometry worker's call that writes a model anew, as one AP214 file in millimetres."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from OCP.STEPCAFControl import STEPCAFControl_Reader, STEPCAFControl_Writer
+from OCP.TCollection import TCollection_ExtendedString
+from OCP.TDocStd import TDocStd_Document
+
+from ...xbf import XBF_SUFFIX
+from ..source import Source
+from . import xbf
+from .health import DONE
+from .mirrors import restate_mirrors
+
+
+def rewrite(source: Source, out: Path) -> bool:
+    """Return whether the file could be written. The model has been opened before, so its faults are known."""
+    writer = STEPCAFControl_Writer()
+    for mode in (writer.SetDimTolMode, writer.SetPropsMode, writer.SetLayerMode, writer.SetMaterialMode):
+        mode(False)
+    try:
+        document = xbf.retrieve(source) if source.name.lower().endswith(XBF_SUFFIX) else _read(source)
+        return writer.Transfer(document) and writer.Write(os.fsencode(out)) == DONE
+    except Exception as error:  # the kernel's exceptions have no common base
+        if not type(error).__module__.startswith("OCP"):
+            raise
+        return False
+
+
+def _read(source: Source) -> Any:
+    reader, document = STEPCAFControl_Reader(), TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
+    reader.ReadFile(os.fsencode(source.text))
+    reader.Reader().WS().SetLoadedFile(os.fsencode(source.home))
+    restate_mirrors(reader.Reader().StepModel())
+    reader.Transfer(document)
+    return document

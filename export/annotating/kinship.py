@@ -1,0 +1,85 @@
+"""Finds each part of a model's earlier version in the present one. Ids are positional, so names and places decide."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...core.assembly import Assembly, Occurrence
+from ...core.geometry import Floats
+from ...core.step import cache
+
+_SAME_MM = 1e-4
+
+Kin = dict[Occurrence, Occurrence]
+
+
+def remembered(content_hash: str, path: Path) -> Assembly | None:
+    """Return the model that had this hash, if it was opened on this computer and the cache still has it."""
+    if not re.fullmatch("[0-9a-f]{64}", content_hash):
+        return None
+    records = map(cache.fetch, cache.folder().glob(f"{content_hash}-*.npz"))
+    return next((record.assembly(path) for record in records if record), None)
+
+
+def kin_of(old: Assembly, new: Assembly) -> Kin:
+    """Go down from the roots, group by group. What moved to another group is found if its name is unique."""
+    kin: Kin = {}
+
+    def descend(before: Occurrence, after: Occurrence) -> None:
+        kin[before] = after
+        candidates = _by_name(after.children)
+        for name, namesakes in _by_name(before.children).items():
+            for pair in _paired(old, namesakes, new, candidates.get(name, [])):
+                descend(*pair)
+
+    descend(old.occurrences[0], new.occurrences[0])
+    taken, uses = set(kin.values()), Counter(map(_name, old.occurrences))
+    candidates = _by_name(new.occurrences)
+    for before in old.occurrences:
+        found = candidates.get(_name(before), [])
+        if before not in kin and uses[_name(before)] == len(found) == 1 and found[0] not in taken:
+            descend(before, found[0])
+    return kin
+
+
+def displacement(old: Assembly, new: Assembly, kin: Kin, before: Occurrence) -> Floats | None:
+    """Return the rigid motion that took an occurrence to its new place, or None if it changed in any other way."""
+    after = [kin.get(leaf) for leaf in before.leaves]
+    if not all(one and one.is_leaf for one in after):
+        return None
+    were, are = list(before.leaf_range), [one.leaf_range.start for one in after if one]
+    motions = new.placements[are] @ np.linalg.pinv(old.placements[were])
+    is_rigid = np.allclose(motions, motions[0], rtol=0, atol=_SAME_MM)
+    return motions[0] if is_rigid and np.allclose(old.local_boxes[were], new.local_boxes[are], atol=_SAME_MM) else None
+
+
+def _paired(
+    old: Assembly, befores: Sequence[Occurrence], new: Assembly, afters: Sequence[Occurrence]
+) -> Iterator[tuple[Occurrence, Occurrence]]:
+    """Of parts with one name, pair those that stayed in place, and then the rest if as many are left on each side."""
+    by_place = {_place(new, after): after for after in afters}
+    stayed = {before: after for before in befores if (after := by_place.pop(_place(old, before), None))}
+    yield from stayed.items()
+    taken = set(stayed.values())
+    moved, free = [one for one in befores if one not in stayed], [one for one in afters if one not in taken]
+    if len(moved) == len(free):
+        yield from zip(moved, free, strict=True)
+
+
+def _place(assembly: Assembly, occurrence: Occurrence) -> tuple[float, ...]:
+    return tuple(assembly.placements[occurrence.leaf_range.start].round(4).ravel().tolist())
+
+
+def _by_name(occurrences: Iterable[Occurrence]) -> dict[str, list[Occurrence]]:
+    index = defaultdict(list)
+    for occurrence in occurrences:
+        index[_name(occurrence)].append(occurrence)
+    return index
+
+
+def _name(occurrence: Occurrence) -> str:
+    """Not the label, which may be as positional as the id: `NAUO7`."""
+    return occurrence.name.removesuffix(occurrence.id)

@@ -1,0 +1,115 @@
+"""Turns the names in a declaration into the ids and numbers of a sidecar."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ...base.issues import Issue, Place, Severity, UserError
+from ...base.progress import Progress
+from ...base.typed_json import inside
+from ...base.wording import quote
+from ...core.assembly import Assembly, Occurrence
+from ...core.clips.script import Script
+from ...core.document import Document
+from ...core.kinematics.linking import link_tree
+from ...core.kinematics.tree import Joint
+from ...core.references import References
+from ...core.selectors import Selectors
+from ...sidecar import Animation, Axis, Mate, Sidecar
+from ...sidecar.authored import Assignment, Declaration, Refusals
+from ...sidecar.findings import Findings
+from ...sidecar.writing import Json, kinematics_section, material_entry
+
+_EVERY_PART = ("all", "*", "__all__")  # as a mate's child, cadgen takes these for the whole model
+
+
+def resolve_kinematics(
+    declaration: Declaration, document: Document, progress: Progress
+) -> tuple[Json | None, list[Issue]]:
+    """Return the section, and a warning wherever cadgen would pose it otherwise."""
+    declared = declaration.kinematics
+    joints = link_tree(document.assembly, document.references, declared, Refusals()).joints
+    mates = []
+    for joint in joints:
+        mate = replace(joint.mate, parent_id=joint.parent.id, child_id=joint.child.id)
+        if selector := declaration.selectors.get(mate.name):
+            with Refusals().entry(subject=f"The mate {quote(mate.name)}"):
+                mate = replace(mate, axis=_axis_of(selector, mate, document.selectors, progress))
+        mates.append(mate)
+    return kinematics_section(mates, declared.couplings, declared.poses), list(_read_otherwise(joints, declared))
+
+
+def resolve_materials(
+    document: Document, definitions: Mapping[str, Json], assignments: Sequence[Assignment]
+) -> Json | None:
+    """Lay the declared materials over those that the model has."""
+    inherited, leaf_ids = document.sidecar, {leaf.id for leaf in document.leaves}
+    materials = {key: material_entry(one, definitions.get(key, ())) for key, one in inherited.materials.items()}
+    stored_as = {}
+    for key, entry in definitions.items():
+        stored = key
+        while materials.get(stored, entry) != entry or (stored != key and stored in definitions):
+            stored = f"local/{stored}"
+        materials[stored], stored_as[key] = entry, stored
+    of_leaves = {key: material for key, material in inherited.assignments.items() if key in leaf_ids}
+    for assignment in assignments:
+        for index, target in enumerate(assignment.targets):
+            try:
+                leaves = document.find(target).leaves
+            except UserError as error:
+                raise _at(inside(assignment.place, index), error) from None
+            of_leaves |= {leaf.id: stored_as[assignment.material] for leaf in leaves}
+    return {"materials": materials, "assignments": of_leaves} if materials else None
+
+
+def check_clips(animation: Animation, assembly: Assembly, progress: Progress) -> list[Issue]:
+    """Run every clip against the tree. Return the warnings, and refuse anything worse."""
+    progress.report("Checking clips")
+    script, findings = Script(animation, assembly), Findings()
+    try:
+        clips = script.load(findings, progress)
+    finally:
+        script.close()
+    if error := next((issue for issue in findings.issues if issue.severity == Severity.ERROR), None):
+        raise UserError.of(replace(error, message=error.message.replace("unavailable", "refused", 1)))
+    if not clips:
+        remedy = "Write: export const clips = { run: { duration: 2, update(t, m) { … } } }."
+        return [Issue.warning("clip.none", "The script has no clips.", remedy, animation.place)]
+    return findings.issues
+
+
+def spelling(references: References, occurrence: Occurrence) -> str:
+    """Return the label, or the id where that would not mean this occurrence alone."""
+    is_clear = references.matches(occurrence.label) == [occurrence] and occurrence.label not in _EVERY_PART
+    return f"#{occurrence.label if is_clear else occurrence.id}"
+
+
+def _axis_of(selector: str, mate: Mate, selectors: Selectors, progress: Progress) -> Axis:
+    try:
+        origin, direction = selectors.axis(selector, progress, centroid_of_planes=False)
+        if not direction.any():
+            message = f"{quote(selector)} is a sphere, which has no axis."
+            raise UserError("bad_selector", message, "Pick a plane, a cylinder or a circle.")
+    except UserError as error:
+        raise _at(inside(mate.place, "axis"), error) from None
+    return Axis(tuple(origin.tolist()), tuple(direction.tolist()))
+
+
+def _at(place: Place, error: UserError) -> UserError:
+    return UserError.of(replace(error.issue, place=place))
+
+
+def _read_otherwise(joints: Sequence[Joint], declared: Sidecar) -> Iterator[Issue]:
+    for joint in joints:
+        mate = joint.mate
+        if joint.carrier >= 0 and (carrier := joints[joint.carrier].mate.child) != mate.parent:
+            message = f"In cadgen, {mate.child} would stay behind when {carrier} moves."
+            remedy = f'Write "parent": "{carrier}" in the mate {quote(mate.name)}; it poses the same here.'
+            yield Issue.warning("mate.cadgen_differs", message, remedy)
+        if mate.child[1:] in _EVERY_PART:
+            message = f"In cadgen, the mate {quote(mate.name)} would move every part."
+            yield Issue.warning("mate.cadgen_differs", message, f'Write "child": "#{joint.child.id}".')
+    ranges = {dof: pair for joint in joints for dof, pair in joint.mate.limits.items()}
+    for dof, (low, high) in (ranges | {coupling.name: coupling.limits for coupling in declared.couplings}).items():
+        if not low <= 0 <= high:
+            message = f"The limits of {quote(dof)} exclude 0, so cadgen would open the model displaced."
+            yield Issue.warning("mate.cadgen_differs", message, "Zero is the model as written: count from there.")
