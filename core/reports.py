@@ -112,7 +112,7 @@ def slack_keys(slack: Slack) -> dict[str, Any]:
 
 
 def warnings_of(document: Document, first: Iterable[Issue] = ()) -> list[dict[str, str]]:
-    return [_warning(issue) for issue in (*first, *document.issues) if issue.severity != Severity.NOTE]
+    return [warning_json(issue) for issue in (*first, *document.issues) if issue.severity != Severity.NOTE]
 
 
 @contextmanager
@@ -132,7 +132,7 @@ def mechanism_codes() -> Iterator[None]:
         raise UserError.of(replace(error.issue, code=code)) from None
 
 
-def _warning(issue: Issue) -> dict[str, str]:
+def warning_json(issue: Issue) -> dict[str, str]:
     place = issue.place
     return {"code": issue.code, "subject": place.subject or place.key or str(place), "message": issue.message}
 

@@ -16,6 +16,7 @@ from ..geometry import Floats
 from .library import Gf, Sdf, Tf, Usd, UsdGeom, UsdUtils
 
 _TIMES_BETWEEN_REPORTS = 4096
+_NOT_TEXT = "It holds text that is not UTF-8."
 _BENDING_PROPERTIES = ("primvars:skel:jointIndices", "skel:blendShapes")
 
 
@@ -54,11 +55,11 @@ class Stage:
         try:
             yield
         except (Tf.ErrorException, UnicodeError) as error:
-            cause = " ".join(str(getattr(error.args[0], "commentary", error)).split())[:400]
+            cause = _NOT_TEXT if isinstance(error, UnicodeError) else _said(error.args[0])
             remedy = "Export it again, or run usdchecker on it."
             raise UserError("usd.damaged", f"The stage cannot be read: {cause}", remedy, self._place) from None
         finally:
-            for text in dict.fromkeys(" ".join(one.commentary.split()) for one in printed.TakeUncoalescedDiagnostics()):
+            for text in dict.fromkeys(map(_said, printed.TakeUncoalescedDiagnostics())):
                 if (issue := Issue.warning("usd.warning", text, place=self._place)) not in self.issues:
                     self.issues.append(issue)
             del printed  # it listens for as long as it lives
@@ -114,6 +115,13 @@ def is_deformed(prim: Any) -> bool:
         return True
     bindings = (one.GetAttribute(name) for one in lineage(prim) for name in _BENDING_PROPERTIES)
     return prim.IsA(UsdGeom.Gprim) and any(binding and binding.HasAuthoredValue() for binding in bindings)
+
+
+def _said(diagnostic: Any) -> str:
+    try:
+        return " ".join(diagnostic.commentary.split())[:400]
+    except UnicodeError:
+        return _NOT_TEXT
 
 
 def _match_files(layers: list[Any]) -> None:

@@ -13,6 +13,7 @@ from ...clips.protocol import Clip
 from ...document import Document
 from ...geometry import Floats, apply
 from ...gltf import space
+from ...mechanism.playing import SweepClip
 from .mates import SEGMENTS
 from .reading import read_contract
 from .running import run_checks
@@ -38,9 +39,7 @@ def make_contract(
 
     With `keep_distance` the points must stay as far apart as they are when the clip starts, instead of together.
     """
-    contract: dict[str, Any] = {"animation" if rig_of(document) else "clip": clip.id}
-    if moved := {name: value for name, value in (pose or {}).items() if value}:
-        contract["kinematics"] = moved
+    contract = _motion(document, clip, pose)
     contract |= {"a": _spot(document, *a), "b": _spot(document, *b)}
     contract |= {"interval_s": [0, clip.duration], "segments": SEGMENTS, "max_gap_mm": tolerance_mm}
     if keep_distance:
@@ -59,6 +58,18 @@ def save_contract(contract: Mapping[str, Any], path: files.PathLike) -> None:
     text = json.dumps(contract, indent=2, ensure_ascii=False)
     text = _NUMBERS.sub(lambda numbers: json.dumps(json.loads(numbers[0])), text)
     files.write_bytes(files.absolute(path), f"{text}\n".encode())
+
+
+def _motion(document: Document, clip: Clip, pose: Mapping[str, float] | None) -> dict[str, Any]:
+    if isinstance(clip, SweepClip):
+        keys = {"drive": {one.name: [one.start, one.end] for one in clip.drives}, "duration_s": clip.duration}
+    else:
+        keys = {"animation" if rig_of(document) else "clip": clip.id}
+    if pose is None or {name: value for name, value in pose.items() if value} == dict(document.start):
+        return keys
+    # A mechanism's branch is named by all its values, zeros too.
+    names = [name for name in document.dofs if pose.get(name) or document.mech_linkage]
+    return keys | {"kinematics": {name: pose.get(name, 0.0) for name in names}}
 
 
 def _spot(document: Document, part: Occurrence, point_mm: Sequence[float] | Floats) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 from ...geometry import Floats, apply, unit
-from .curves import Curve, Pieces, per_second, repeated
+from .curves import Keyed, Path, Pieces, per_second, repeated
 
 Bound = Floats | float  # one for each piece, or one for all
 
@@ -52,17 +52,7 @@ class Reach:
         return replace(self.mapped(1.0, rate, rate**2 + acceleration), angle_rad=np.maximum(self.angle_rad, angle_rad))
 
 
-class Op(Protocol):
-    @property
-    def keys_s(self) -> Floats:
-        """The times between which it is smooth."""
-        ...
-
-    @property
-    def jumps_s(self) -> Floats:
-        """The keys at which its value jumps."""
-        ...
-
+class Op(Keyed, Protocol):
     def carry(self, reach: Reach, pieces: Pieces) -> Reach: ...
 
 
@@ -77,8 +67,8 @@ class Fixed:
 
 
 @dataclass(frozen=True, eq=False)
-class _Keyed:
-    curve: Curve
+class _Following:
+    curve: Path
 
     @property
     def keys_s(self) -> Floats:
@@ -89,19 +79,19 @@ class _Keyed:
         return self.curve.jumps_s
 
 
-class Shift(_Keyed):
+class Shift(_Following):
     def carry(self, reach: Reach, pieces: Pieces) -> Reach:
         return reach.shifted(*map(_longest, self.curve.hulls(pieces)))
 
 
-class Scale(_Keyed):
+class Scale(_Following):
     """Its curve has the factors of all three axes."""
 
     def carry(self, reach: Reach, pieces: Pieces) -> Reach:
         return reach.mapped(*(np.abs(hull).max(axis=(1, 2)) for hull in self.curve.hulls(pieces)))
 
 
-class Turn(_Keyed):
+class Turn(_Following):
     """Turns about fixed axes, one after another. Its curve has their angles in radians."""
 
     def carry(self, reach: Reach, pieces: Pieces) -> Reach:
@@ -109,7 +99,7 @@ class Turn(_Keyed):
         return reach.turned(angles.max(axis=1), rates.sum(axis=1), accelerations.sum(axis=1))
 
 
-class Blend(_Keyed):
+class Blend(_Following):
     """Matrices that are mixed entry by entry. Its curve has their top three rows."""
 
     def carry(self, reach: Reach, pieces: Pieces) -> Reach:
@@ -118,7 +108,7 @@ class Blend(_Keyed):
         return reach.mapped(*norms).shifted(*(_longest(hull[..., 3]) for hull in hulls))
 
 
-class Spin(_Keyed):
+class Spin(_Following):
     """A quaternion that follows a curve, and is then brought to unit length."""
 
     def carry(self, reach: Reach, pieces: Pieces) -> Reach:

@@ -1,7 +1,7 @@
 """Keyed values as polynomials in time, with bounds on them and their derivatives over any piece between keys."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -25,6 +25,22 @@ class Hulls(NamedTuple):
     value: Floats
     velocity: Floats
     acceleration: Floats
+
+
+class Keyed(Protocol):
+    @property
+    def keys_s(self) -> Floats:
+        """The times between which it is smooth."""
+        ...
+
+    @property
+    def jumps_s(self) -> Floats:
+        """The keys at which its value jumps."""
+        ...
+
+
+class Path(Keyed, Protocol):
+    def hulls(self, pieces: Pieces) -> Hulls: ...
 
 
 @dataclass(frozen=True, eq=False)

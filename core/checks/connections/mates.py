@@ -4,28 +4,31 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ....sidecar import Axis
 from ...assembly import Occurrence
 from ...clips.protocol import Clip
+from ...document import Document
 from ...frame import Frame, make_frame
 from ...geometry import Floats, apply, box_around, moved_boxes, unit
+from ...kinematics.dofs import Mated, MateFacts
 from .contract import Distance, Spot
-from .sources.joints import Link
 from .sources.step import WORLD, StepSource
 
 ALLOWED_MM = 0.5
 SEGMENTS = 256
 
 _ALONG_MM = 10.0
-_HOLDING_KINDS = ("revolute", "spherical", "fastened")
+_HOLDING_KINDS = ("revolute", "spherical", "fastened", "coincident")
 
 
 class Mates:
     def __init__(self, source: StepSource) -> None:
         self._source, assembly = source, source.document.assembly
         self._boxes = moved_boxes(assembly.placements, assembly.local_boxes)
-        self._children = {link.child for link in source.links}
+        links = [*source.document.kinematics.joints, *_constraints(source.document)]
+        self._children = {link.child for link in source.document.kinematics.joints}
         posed = make_frame(source.document.kinematics, source.values(source.default_pose))
-        spots = {link.name: list(self._spots(link, posed)) for link in source.links}
+        spots = {link.mate.name: list(self._spots(link, posed)) for link in links}
         self.spots = {name: found for name, found in spots.items() if found}  # a, b, a, b, …
         self.not_covered = tuple(name for name, found in spots.items() if not found)
 
@@ -34,11 +37,13 @@ class Mates:
         interval_s = (0.0, clip.duration)
         return Distance(a=a, b=b, interval_s=interval_s, schedule="uniform", segments=SEGMENTS, max_gap_mm=ALLOWED_MM)
 
-    def _spots(self, link: Link, posed: Frame) -> Iterator[Spot]:
+    def _spots(self, link: Mated, posed: Frame) -> Iterator[Spot]:
         own_leaves, carrier = self._source.own_leaves, link.parent
         while carrier and not len(own_leaves(carrier)) and carrier not in self._children:
             carrier = carrier.parent
-        if link.kind not in _HOLDING_KINDS or not all(len(own_leaves(end)) for end in (carrier, link.child) if end):
+        if link.mate.kind not in _HOLDING_KINDS or not all(
+            len(own_leaves(end)) for end in (carrier, link.child) if end
+        ):
             return
         points = self._points(link)
         child = self._nearest_leaf(link.child, points[0])
@@ -47,19 +52,19 @@ class Mates:
         of_parent, of_child = np.eye(4) if parent is None else posed.delta[parent], posed.delta[child]
         to_child = np.linalg.solve(of_child, of_parent)
         for point in points:
-            if link.kind == "fastened":
+            if link.mate.kind == "fastened":
                 yield from (self._spot(parent, apply(np.linalg.inv(to_child), point)), self._spot(child, point))
             else:
                 yield from (self._spot(parent, point), self._spot(child, apply(to_child, point)))
 
-    def _points(self, link: Link) -> Floats:
-        if link.kind == "fastened":
+    def _points(self, link: Mated) -> Floats:
+        if link.mate.kind == "fastened":
             low, high = box_around(self._boxes[self._source.own_leaves(link.child)])
             return np.where(np.eye(3), high, low)  # three corners that are never in line, even on a flat part
-        origin = np.array(link.origin, float)
-        return np.array(
-            [origin, origin + _ALONG_MM * unit(np.array(link.direction))] if link.kind == "revolute" else [origin]
-        )
+        axis = link.mate.axis
+        assert axis
+        along_mm = [[0], [_ALONG_MM]] if link.mate.kind == "revolute" else [[0]]
+        return axis.origin + along_mm * unit(axis.dir)
 
     def _nearest_leaf(self, end: Occurrence, point: Floats) -> int:
         """A clip may move the parts of a subassembly apart. The one at the joint is the one that has to stay."""
@@ -70,3 +75,9 @@ class Mates:
     def _spot(self, leaf: int | None, point: Floats) -> Spot:
         x, y, z = point.tolist()
         return Spot(path=WORLD if leaf is None else f"#{self._source.document.leaves[leaf].id}", point=(x, y, z))
+
+
+def _constraints(document: Document) -> Iterator[Mated]:
+    for one in document.mech_linkage.layout.constraints if document.mech_linkage else ():
+        axis = Axis(tuple(one.axis.origin), tuple(one.axis.direction))
+        yield Mated(MateFacts(one.name, one.kind, axis), one.parent, one.child)

@@ -12,6 +12,8 @@ from ....base.issues import Place, UserError
 from ....base.typed_json import convert, convert_closed, inside
 from ....base.wording import quote, suggest
 from ...geometry import unit
+from ...opening import MODEL_SUFFIXES
+from ...usd import USD_SUFFIXES
 from .contract import INVALID, KINDS, Axis, Check, Clock, Entry, Parameters, Scheduled, Text
 from .schedules import SAME_TIME_S
 
@@ -59,6 +61,8 @@ def read_contract(source: ContractSource) -> list[Check]:
     else:
         path = files.absolute(source)
         place = Place(path.name)
+        if path.suffix.lower() in (*MODEL_SUFFIXES, *USD_SUFFIXES):
+            raise UserError(INVALID, f"{path.name} is a model, not a contract.", "Give the model first.")
         value = typed_json.parse(files.read_bytes(path, limits.JSON_BYTES), place)
     entries = {key: item for key, item in convert(value, dict[str, Any], INVALID, place).items() if key != "$schema"}
     listed = inside(place, "checks")
@@ -66,10 +70,10 @@ def read_contract(source: ContractSource) -> list[Check]:
         foreign = convert(entries, _ForeignForm, INVALID, place).checks
         checks = [_foreign_check(entry, inside(listed, index)) for index, entry in enumerate(foreign)]
     elif "checks" in entries or "version" in entries:
-        if entries.get("version") != 1:
+        if entries.get("version") != 1 or entries["version"] is True:
             message = f"Its version is {quote(entries['version'])}." if "version" in entries else "It has no version."
             raise UserError(INVALID, message, 'Write "version": 1.', inside(place, "version"))
-        own = convert_closed(entries, _FullForm, INVALID, place).checks
+        own = convert_closed(entries | {"version": 1}, _FullForm, INVALID, place).checks
         checks = [_own_check(entry, inside(listed, index)) for index, entry in enumerate(own)]
     else:
         checks = [_check(SHORT_FORM_ID, "distance", True, entries, place)]
@@ -92,13 +96,19 @@ def _foreign_check(entry: _ForeignEntry, place: Place) -> Check:
     return _check(entry.id, kind, entry.required, entry.parameters | implied, inside(place, "parameters"))
 
 
-def _check(name: str, kind: str, required: bool, value: object, place: Place) -> Check:
-    parameters = convert_closed(value, KINDS[kind], INVALID, place)
+def _check(name: str, kind: str, required: bool, value: dict[str, Any], place: Place) -> Check:
+    whole = {key: _whole(value[key]) for key in ("segments", "animation") if key in value}
+    parameters = convert_closed(value | whole, KINDS[kind], INVALID, place)
     _check_entry(parameters, place)
     _check_motion(parameters, place)
     if isinstance(parameters, Scheduled):
         _check_schedule(parameters, place)
     return Check(name, kind, required, parameters, place)
+
+
+def _whole(value: object) -> object:
+    """To JSON Schema, and to the scripts that write contracts, 64.0 is an integer."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _check_together(checks: list[Check], place: Place) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from ....base.issues import Issue, Place, Severity
 from ...frame import Frame
 from ...geometry import Bools, Floats
+from ...reports import warning_json
 from .motion import Anchor
 
 Range = tuple[float, float]  # seconds
@@ -202,10 +203,7 @@ class Report:
             "verdict": self.verdict.value,
             "model": self.model,
             "sha256": dict(self.sha256),
-            "warnings": [
-                {"code": issue.code, "subject": issue.place.key or str(issue.place), "message": issue.message}
-                for issue in self.warnings
-            ],
+            "warnings": [warning_json(issue) for issue in self.warnings],
             "not_covered": list(self.not_covered),
             "checks": [check.to_json() for check in self.checks],
         }

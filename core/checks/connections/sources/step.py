@@ -1,6 +1,6 @@
 """A STEP model under a clip or a sweep, on top of a pose. It is measured on the frames that the window draws."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,19 +10,35 @@ from .....base.progress import Progress
 from .....base.typed_json import inside
 from .....base.wording import quote
 from ....assembly import Occurrence
-from ....clips.protocol import Clip
+from ....clips.protocol import Clip, Sample
 from ....document import Document, PoseRequest
 from ....frame import Frame, make_frame
 from ....geometry import Floats, Ints, apply
+from ....kinematics.dofs import Pose
+from ....mechanism.playing import SWEEP_CLIP, SweepClip
+from ....mechanism.sweeps import Sweep, run_sweep
 from ..bounds import Chain, Unprovable
 from ..contract import INVALID, Parameters, Spot
 from ..motion import Anchor, Timing, Track, Unmeasured
-from . import joints
 from .digests import digests_of
 from .following import Follower
+from .joints import SweptJoints
 from .refusals import only_clip
 
 WORLD = "world"
+
+
+@dataclass(frozen=True, eq=False)
+class _Driving:
+    """Unlike a `SweepClip`, it keeps its pace when it is stopped early, and the rest of its time is not covered."""
+
+    sweep: Sweep
+    duration: float
+    id = label = SWEEP_CLIP
+    loop = False
+
+    def sample(self, time_s: float) -> Sample:
+        return self.sweep.sample_at(time_s / self.duration)
 
 
 class StepSource:
@@ -31,7 +47,6 @@ class StepSource:
     def __init__(self, document: Document, clip: Clip | None, pose: PoseRequest, progress: Progress) -> None:
         self.document, self.default_clip, self.default_pose, self.progress = document, clip, pose, progress
         self.warnings = [issue for issue in document.issues if issue.severity != Severity.NOTE]
-        self.links = joints.links_of(document)
         path, needed = document.path, document.assembly.external_files
         beside = [path.with_name(path.name + suffix) for suffix in (".json", ".js", ".mech.json")]
         self.digests = {path.name: document.content_hash} | digests_of(path, [*beside, *needed])
@@ -40,21 +55,24 @@ class StepSource:
 
     def motion(self, parameters: Parameters, place: Place) -> "StepMotion":
         name, pose = parameters.clip_name, parameters.kinematics
-        duration_s = parameters.drive and (parameters.duration_s or 1.0)
+        duration_s = (parameters.duration_s or 1.0) if parameters.drive else None
         key = repr((name, pose, parameters.drive, duration_s))
         if key not in self._motions:
             values = self.values(self.default_pose if pose is None else pose)
             if isinstance(name, int):
                 message = "The clips of a STEP file have names, not numbers."
                 raise UserError(INVALID, message, "Give 'clip' a name.", inside(place, "animation"))
-            if name is None and self.default_clip:
+            if parameters.drive and duration_s:
+                sweep = run_sweep(self.document, parameters.drive, frames=2, start=values, progress=self.progress)
+                clip = _Driving(sweep, duration_s)
+            elif name is None and self.default_clip:
                 clip = self.default_clip
             else:
                 clip = self.document.clip(name or self._only_clip(place))
             self._motions[key] = StepMotion(self, clip, values)
         return self._motions[key]
 
-    def values(self, pose: PoseRequest) -> dict[str, float]:
+    def values(self, pose: PoseRequest) -> Pose:
         values, clamped = self.document.resolve_pose(pose)
         self.warnings += [issue for issue in clamped if issue not in self.warnings]
         return values
@@ -67,7 +85,7 @@ class StepSource:
     @cached_property
     def _mated_depths(self) -> Ints:
         depths = np.zeros(len(self.document.leaves), int)
-        for child in (link.child for link in self.links):
+        for child in (joint.child for joint in self.document.kinematics.joints):
             own = depths[child.leaf_range.start : child.leaf_range.stop]
             np.maximum(own, child.id.count("."), out=own)
         return depths
@@ -79,13 +97,18 @@ class StepSource:
 
 
 class StepMotion:
-    def __init__(self, source: StepSource, clip: Clip, values: Mapping[str, float]) -> None:
+    def __init__(self, source: StepSource, clip: Clip, values: Pose) -> None:
         self._source, self._clip, self._values = source, clip, values
         self.clip = clip.id
         self._follower = Follower(self._frame_at, source.progress)
 
     def timing(self) -> Timing:
-        return Timing(self._clip.duration)
+        clip = self._clip
+        if isinstance(clip, _Driving) and (stop := clip.sweep.stop):
+            if not len(clip.sweep):
+                raise Unmeasured("interval_not_covered", f"The sweep cannot reach its start. {stop.message}")
+            return Timing(clip.duration, stop=(clip.sweep.reach * clip.duration, stop.message))
+        return Timing(clip.duration)
 
     def unit_mm(self) -> float:
         return 1.0
@@ -115,15 +138,16 @@ class StepMotion:
         try:
             return self._source.document.find(path)
         except UserError as error:
-            if error.issue.code == "part.ambiguous":
-                raise UserError(error.issue.code, error.issue.message, error.issue.remedy, place) from None
-            raise Unmeasured("missing_target", str(error)) from None
+            raise _placed(error, place) from None
 
     def _written(self, spot: Spot, occurrence: Occurrence | None, place: Place) -> Floats:
         """Return the point in the world as written."""
         document = self._source.document
         if isinstance(spot.point, str):
-            raise NotImplementedError
+            try:
+                return document.selectors.point(spot.point, self._source.progress)
+            except UserError as error:
+                raise _placed(error, place) from None
         if spot.local_point is None or occurrence is None:
             return np.array(spot.point or spot.local_point, float)
         if not occurrence.is_part:
@@ -132,7 +156,25 @@ class StepMotion:
         return apply(document.assembly.placements[occurrence.leaf_range.start], spot.local_point)
 
     def _chain(self, anchor: Anchor) -> Chain:
+        assert anchor.leaf is not None
+        return self._joints.chain(anchor.leaf, anchor.point_mm)
+
+    @cached_property
+    def _joints(self) -> SweptJoints:
+        clip, timing = self._clip, self.timing()
+        if isinstance(clip, _Driving | SweepClip):
+            end_s = timing.stop[0] if timing.stop else timing.duration_s
+            first, last = ({**self._values, **clip.sample(time_s).values} for time_s in (0, end_s))
+            return SweptJoints(clip.sweep, first, last, end_s)
         raise Unprovable(
             f"The clip {quote(self.clip)} is a program, which can do anything between two times. Bake it with "
             "`stepmotion glb build --animation` and check the GLB; that is then a proof about the GLB only."
         )
+
+
+def _placed(error: UserError, place: Place) -> Exception:
+    """An absent part is the model's fault, and fails the check. Anything else is the contract's."""
+    issue = error.issue
+    if issue.code == "part.unknown":
+        return Unmeasured("missing_target", str(error))
+    return UserError(issue.code, issue.message, issue.remedy, place)
