@@ -28,6 +28,7 @@ from .meshing import FACE, area_mm2, shape_map
 Part = tuple[int, Floats]  # its index among the assembly's meshes, and a 3 × 3 scale or mirror
 
 _FUZZ_MM = 1e-5  # faces this close count as one, which is well within resting contact
+_PRECISION = 1e-8  # of a volume; without one, the kernel can be 1 % off on splines
 
 _shapes: list[Shape] = []
 
@@ -140,5 +141,5 @@ def _common(one: Shape, other: Shape) -> Shape | None:
 
 def _volume_mm3(solid: Shape) -> float:
     properties = GProp_GProps()
-    BRepGProp.VolumeProperties_s(solid, properties)
+    BRepGProp.VolumeProperties_s(solid, properties, _PRECISION)
     return abs(properties.Mass())

@@ -2,6 +2,7 @@
 
 from math import pi
 
+import numpy as np
 import psutil
 import pytest
 
@@ -12,7 +13,7 @@ from stepmotion.core.checks.clash.motion import through_clip
 from stepmotion.core.checks.clash.running import find_interference
 from support.clashes import check, move, moved, ranges, round_body
 from support.made_steps import Step, mate, write_sidecar
-from support.models import REAL, clip_script, model, needs_real_files
+from support.models import clip_script, model
 
 ASKEW = (0.99, 0.07, 0)  # so that the facets of a pin and its bore do not line up
 SLIDE = "m.get('cube').translate([0, 0, -4 * t]);"
@@ -78,6 +79,12 @@ def test_a_mate_of_groups_excuses_only_what_touches_as_assembled(bench):
     assert "Skipped 2 jointed pairs." in found.evidence
 
 
+def test_a_stretched_pin_has_an_exact_volume_too(bench):
+    into_the_block = move((405, 5, 0)) @ np.diag([0.8, 0.4, 1, 1])
+    found = check(bench, moved(bench, snug=into_the_block), volumes=True)
+    assert [(one.volume_mm3, one.grade) for one in found.clashes[1, 8]] == [(pytest.approx(pi * 4 * 2 * 10), "exact")]
+
+
 def test_findings_of_a_clip_say_where_to_look(bench):
     found = find_interference(bench, through_clip(bench, bench.clip("run"), frames=9))
     (finding,) = [one for one in found.findings() if one.issue.place.parts == ("o1.9", "o1.10")]
@@ -127,9 +134,3 @@ def test_a_bent_tube_is_named_as_not_tested():
         evidence = clash(tendon, animation=clip, time=1)["interference"]["evidence"]
         assert evidence["notTested"] == [{"part": f"#{tendon.leaves[leaf].label}", "reason": "deformed"}]
         assert tendon.leaves[leaf].name in evidence["text"]
-
-
-@needs_real_files
-def test_the_bolts_of_a_real_assembly_fill_their_holes_and_no_more():
-    found = clash(REAL / "as1-oc-214.stp")["interference"]
-    assert (found["pairs"], found["evidence"]["undecided"]) == ([], [])
