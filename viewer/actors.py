@@ -47,6 +47,9 @@ class ActorParts:
         self._lights = vtkLightKit()
         self._lights.AddLightsToRenderer(renderer)
 
+    def build(self) -> None:
+        pass
+
     def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
         for target, numbers in zip(self._matrices, matrices.reshape(-1, 16).tolist(), strict=True):
             target.DeepCopy(numbers)

@@ -41,7 +41,9 @@ class View:
     box: Floats  # around what is shown
     stage: Floats  # the box that the ground goes by
     cut: Floats | None  # (4,) a plane: points where cut · (x, y, z, 1) > 0 are not drawn
+    is_within: bool  # the camera is so close that it may see into a part
     has_backdrop: bool
+    gradient: tuple[str, str] | None  # the backdrop's top and bottom, if they differ
     hurried: bool  # speed matters more than polish, because things are moving and there is no GPU
 
 
@@ -50,6 +52,9 @@ class Parts(Protocol):
     def refused(self) -> bool:
         """After a render: whether the graphics driver could not draw them this way."""
         ...
+
+    def build(self) -> None:
+        """Do the slow part of the first render ahead of it. It needs no OpenGL, so another thread may."""
 
     def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
         """Take (n, 4, 4), from each leaf's mesh to the world. A matrix of zeros leaves that mesh out."""

@@ -1,21 +1,21 @@
 """Every placed part end to end in one set of arrays, each vertex marked with its row of the part table."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.geometry import Bools, Floats, Ints
 from ..core.mesh import Mesh
 from .outlines import outline_candidates
+from .solids import places_of
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    positions: Floats  # (v, 3) in each part's own coordinates
-    normals: Floats | None  # (v, 3)
-    rows: Ints  # (v,)
     cells: Ints  # (c, 3) triangles or (c, 2) segments
+    rows: Floats | Ints  # (v,)
+    columns: dict[str, Floats]  # (v, …) `positions` in each part's own coordinates, and the shaders' attributes
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +28,11 @@ class Instances:
 
 
 def surfaces_of(mesh: Mesh) -> Batch:
-    return Batch(mesh.positions, mesh.normals, mesh.vertex_slots, mesh.triangles)
+    return Batch(mesh.triangles, mesh.vertex_slots, {"positions": mesh.positions, "partNormal": mesh.normals})
 
 
 def edges_of(mesh: Mesh) -> Batch:
-    return _lines(mesh, mesh.edges)
+    return _spaced(mesh, _lines(mesh, mesh.edges))
 
 
 def curves_of(mesh: Mesh) -> Batch:
@@ -43,29 +43,26 @@ def outlines_of(mesh: Mesh) -> Batch:
     """Each end of a segment carries the normal of one side."""
     segments, normals = outline_candidates(mesh)
     ends = segments.ravel()
-    return Batch(
-        mesh.positions[ends], normals.reshape(-1, 3), mesh.vertex_slots[ends], np.arange(len(ends)).reshape(-1, 2)
-    )
+    columns = {"positions": mesh.positions[ends], "partNormal": normals.reshape(-1, 3)}
+    return _spaced(mesh, Batch(np.arange(len(ends)).reshape(-1, 2), mesh.vertex_slots[ends], columns))
 
 
 def merge(groups: Iterable[Instances], piece_of: Callable[[Mesh], Batch]) -> Batch | None:
     pieces = [(piece, group) for group in groups if len((piece := piece_of(group.mesh)).cells)]
     if not pieces:
         return None
-    vertex_count = sum(len(piece.positions) * len(group.first_rows) for piece, group in pieces)
+    vertex_count = sum(len(piece.rows) * len(group.first_rows) for piece, group in pieces)
     cell_count = sum(len(piece.cells) * len(group.first_rows) for piece, group in pieces)
     sample = pieces[0][0]
-    positions = np.empty((vertex_count, 3), np.float32)
-    normals = None if sample.normals is None else np.empty_like(positions)
-    rows = np.empty(vertex_count, np.int32)
+    columns = {name: np.empty((vertex_count, *one.shape[1:]), np.float32) for name, one in sample.columns.items()}
+    rows = np.empty(vertex_count, np.float32)
     cells = np.empty((cell_count, sample.cells.shape[1]), np.int32)
     vertex, cell = 0, 0
     for piece, group in pieces:
-        copies, size = len(group.first_rows), len(piece.positions)
+        copies, size = len(group.first_rows), len(piece.rows)
         vertices = slice(vertex, vertex + copies * size)
-        positions[vertices].reshape(copies, size, 3)[:] = piece.positions
-        if normals is not None:
-            normals[vertices].reshape(copies, size, 3)[:] = piece.normals
+        for name, column in piece.columns.items():
+            columns[name][vertices].reshape(copies, *column.shape)[:] = column
         rows[vertices].reshape(copies, size)[:] = group.first_rows[:, None] + piece.rows
         block = cells[cell : cell + copies * len(piece.cells)].reshape(copies, *piece.cells.shape)
         np.add(
@@ -73,9 +70,24 @@ def merge(groups: Iterable[Instances], piece_of: Callable[[Mesh], Batch]) -> Bat
         )
         block[group.mirrored] = block[group.mirrored][..., ::-1]
         vertex, cell = vertices.stop, cell + copies * len(piece.cells)
-    return Batch(positions, normals, rows, cells)
+    return Batch(cells, rows, columns)
 
 
 def _lines(mesh: Mesh, segments: Ints) -> Batch:
-    used, renumbered = np.unique(segments, return_inverse=True)
-    return Batch(mesh.positions[used], None, mesh.vertex_slots[used], renumbered.reshape(-1, 2))
+    """Segments of one colour share their ends, even across faces."""
+    ends = segments.ravel()
+    keys = places_of(mesh)[ends] << 32 | mesh.vertex_slots[ends] if len(ends) else ends
+    _, firsts, renumbered = np.unique(keys, return_index=True, return_inverse=True)
+    used = ends[firsts]
+    return Batch(renumbered.reshape(-1, 2), mesh.vertex_slots[used], {"positions": mesh.positions[used]})
+
+
+def _spaced(mesh: Mesh, lines: Batch) -> Batch:
+    """Add the mean gap between the mesh's edges, by which line.vert thins them where they crowd."""
+    gap_mm = 0.0
+    if len(lines.cells):
+        a, b, c = mesh.positions[mesh.triangles.T].astype(float)
+        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+        length = np.linalg.norm(np.subtract(*mesh.positions[mesh.edges.T]), axis=1).sum()
+        gap_mm = area / length if length else np.sqrt(area)
+    return replace(lines, columns=lines.columns | {"edgeGap": np.full(len(lines.rows), gap_mm)})

@@ -1,4 +1,4 @@
-"""What a model stands on: a floor that takes its shadow, a grid, and the axes of its origin."""
+"""What is around a model: a floor that takes its shadow, a grid, the axes of its origin, and a gradient behind."""
 
 import math
 from functools import cached_property
@@ -42,6 +42,7 @@ class Ground:
     def __init__(self, centre: Floats) -> None:
         self._centre = centre
         self._plane, self._axes = ShadedActor("ground", centre), ShadedActor("line", centre)
+        self.backdrop = ShadedActor("backdrop", centre)
         self.actors = (self._plane, self._axes)
         self._shader = ShadedActor("floor_shadow", centre)
         self.shadow = DepthMaps([self._shader], _SHADOW_SIDE_PX)
@@ -82,6 +83,13 @@ class Ground:
             self._show_axes(view, values)
         else:
             self._axes.hide()
+        if view.gradient:
+            self.backdrop.show(self._square, (), {})
+            self.backdrop.set_uniforms(
+                uniforms(top=parse_color(view.gradient[0]), bottom=parse_color(view.gradient[1]))
+            )
+        else:
+            self.backdrop.hide()
 
     def _show_axes(self, view: View, values: Uniforms) -> None:
         axes, (data, table) = view.display.axes, self._axis_lines

@@ -4,7 +4,7 @@ A frame then costs the CPU the same for ten parts as for ten thousand.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from vtkmodules.vtkCommonCore import vtkCommand
@@ -22,16 +22,14 @@ from .sources import LooseSource, Piece, RigidSource, SketchSource, Source
 from .studio import Studio
 
 # What each role draws, and with which program. Lines blend over what is behind them, so they come after it.
-_UNDER_GROUND: dict[str, tuple[Piece, str]] = {
-    "CASTER": ("surfaces", "caster"),
-    "OPAQUE": ("surfaces", "surface"),
-    "REFLECTION": ("surfaces", "surface"),
-}
-_OVER_GROUND: dict[str, tuple[Piece, str]] = {
-    "EDGE": ("edges", "line"),
-    "OUTLINE": ("outlines", "line"),
-    "CURVE": ("curves", "line"),
-    "TRANSLUCENT": ("surfaces", "surface"),
+_Roles = dict[str, tuple[tuple[Piece, ...], str]]
+_FACES: tuple[Piece, ...] = ("solids", "surfaces")
+_UNDER_GROUND: _Roles = {"CASTER": (_FACES, "caster"), "OPAQUE": (_FACES, "surface"), "REFLECTION": (_FACES, "surface")}
+_OVER_GROUND: _Roles = {
+    "EDGE": (("edges",), "line"),
+    "OUTLINE": (("outlines",), "line"),
+    "CURVE": (("curves",), "line"),
+    "TRANSLUCENT": (_FACES, "surface"),
 }
 
 
@@ -52,8 +50,9 @@ class MergedParts:
         under, over = (
             [
                 _Layer(role, source, piece, ShadedActor(program, centre, role == "TRANSLUCENT"))
-                for role, (piece, program) in roles.items()
+                for role, (pieces, program) in roles.items()
                 for source in (self._rigid, self._loose, self._sketches)
+                for piece in pieces
             ]
             for roles in (_UNDER_GROUND, _OVER_GROUND)
         )
@@ -61,7 +60,7 @@ class MergedParts:
         casters = [layer.shaded for layer in under if layer.role == "CASTER"]
         self._studio = Studio(casters, centre, assembly.triangle_count)
         self._ground = Ground(centre)
-        self._drawn = [layer.shaded for layer in under if layer.role != "CASTER"]
+        self._drawn = [self._ground.backdrop, *(layer.shaded for layer in under if layer.role != "CASTER")]
         self._drawn += [*self._ground.actors, *(layer.shaded for layer in over)]
         for shaded in self._drawn:
             renderer.AddActor(shaded.actor)
@@ -71,6 +70,10 @@ class MergedParts:
     @property
     def refused(self) -> bool:
         return any(shaded.refused for shaded in self._drawn)
+
+    def build(self) -> None:
+        for piece in get_args(Piece):
+            self._rigid.data(piece)
 
     def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
         self._rigid.pose(matrices)
@@ -102,6 +105,7 @@ class MergedParts:
         light = self._studio.light(view)
         defines = [f"ROWS_A_LINE {ROWS_A_LINE}", style.upper(), *filter(switches.get, switches), *light.defines]
         values = self._uniforms(view) | light.uniforms | self._ground.uniforms(view)
+        hides_backs = view.cut is None and not view.is_within and not self._rigid.is_inside_out
         for role, source, piece, shaded in self._layers:
             is_wanted = wanted[role] and (role != "TRANSLUCENT" or source.table.has_translucent)
             if (data := source.data(piece) if is_wanted else None) is None:
@@ -110,6 +114,7 @@ class MergedParts:
             textures = {"parts": source.table.texture, **(light.textures if role in ("OPAQUE", "TRANSLUCENT") else {})}
             shaded.show(data, [*defines, *source.defines, role], textures)
             shaded.set_uniforms(values)
+            shaded.actor.GetProperty().SetBackfaceCulling(hides_backs and (role, piece) == ("OPAQUE", "solids"))
         self._ground.prepare(view, light, values)
 
     def remove(self) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..core.geometry import Floats, Ints, unit
 from ..core.mesh import Mesh
+from .solids import places_of
 
 _LEAST_BEND = np.cos(np.radians(0.3))
 
@@ -19,7 +20,7 @@ def outline_candidates(mesh: Mesh) -> tuple[Ints, Floats]:
     is_curved &= facets.any(axis=1)
     triangles, facets = mesh.triangles[is_curved], facets[is_curved]
     sides = triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
-    ends = np.sort(_joined_across_seams(mesh)[sides], axis=1)
+    ends = np.sort(places_of(mesh)[sides], axis=1)
     keys = ends[:, 0] * len(mesh.positions) + ends[:, 1]
     order = np.argsort(keys, kind="stable")
     shared = np.flatnonzero(keys[order][1:] == keys[order][:-1])
@@ -27,10 +28,3 @@ def outline_candidates(mesh: Mesh) -> tuple[Ints, Floats]:
     normals = np.stack([facets[one // 3], facets[other // 3]], axis=1)
     bends = np.einsum("ki,ki->k", normals[:, 0], normals[:, 1]) < _LEAST_BEND
     return sides[one[bends]], normals[bends]
-
-
-def _joined_across_seams(mesh: Mesh) -> Ints:
-    """Number the vertices so that those in one place share a number."""
-    step = max(float(np.ptp(mesh.box, axis=0).max()), 1e-9) / (1 << 20)
-    cells = np.rint((mesh.positions - mesh.box[0]) / step).astype(np.int64)
-    return np.unique(cells @ [1 << 42, 1 << 21, 1], return_inverse=True)[1]

@@ -28,6 +28,9 @@ from .paint import Marks, mix_paint
 from .picking import Hit, cast
 
 PartsFactory = Callable[[vtkRenderer, Assembly, Appearance], Parts]
+# The driver then resolves multisampling itself. VTK's own shader for that takes twice as long in software.
+os.environ.setdefault("VTK_FORCE_MSAA", "0")
+
 _LINE_WIDTH_PX = 1.15
 _GRADIENTS = {"light": ("#F4F6F8", "#D9DEE4"), "dark": ("#3A3F46", "#1E2024")}
 
@@ -70,6 +73,11 @@ class Scene:
         self._uploaded: tuple | None = None
         self._sketched: tuple[Sketch, ...] = ()
         self._painted: tuple[Display, Marks, Floats] | None = None
+
+    def build(self) -> None:
+        """Do the slow part of the first `prepare` ahead of it. Another thread may, until `prepare` is called."""
+        assert self._parts
+        self._parts.build()
 
     def remove(self) -> None:
         if self._parts:
@@ -129,11 +137,24 @@ class Scene:
             self._parts.sketch(self.sketches)
             self._sketched = self.sketches
         ground = [ground_box(display, stage)] if has_ground(display) else []
-        self._aim(box_around(np.array([box, *ground, *(sketch.mesh.box for sketch in self.sketches)])))
-        self._paint_backdrop()
+        nearest_mm = self._aim(box_around(np.array([box, *ground, *(sketch.mesh.box for sketch in self.sketches)])))
+        is_within = bool(((corners(box) - self.camera.target) @ self.camera.axes[2]).max() >= nearest_mm)
+        gradient = self._paint_backdrop()
         line_width_px, has_backdrop = _LINE_WIDTH_PX * self.pixel_ratio, self.backdrop != "none"
         self._parts.prepare(
-            View(self.camera, display, size_px, line_width_px, box, stage, cut, has_backdrop, self.hurried)
+            View(
+                self.camera,
+                display,
+                size_px,
+                line_width_px,
+                box,
+                stage,
+                cut,
+                is_within,
+                has_backdrop,
+                gradient,
+                self.hurried,
+            )
         )
 
     def fall_back_if_refused(self) -> bool:
@@ -174,15 +195,15 @@ class Scene:
             self._parts.pose(matrices, loose)
         return None if plane is None else plane.from_world[2]
 
-    def _paint_backdrop(self) -> None:
+    def _paint_backdrop(self) -> tuple[str, str] | None:
+        """Return the gradient to draw over it, if there is one."""
         is_gradient = self.backdrop == "gradient" and not self.display.background.enabled
-        top, bottom = _GRADIENTS[self.display.appearance] if is_gradient else (self.display.backdrop,) * 2
-        self.renderer.SetGradientBackground(is_gradient)
-        self.renderer.SetBackground(*parse_color("#000" if self.backdrop == "none" else bottom))
-        self.renderer.SetBackground2(*parse_color(top))
+        self.renderer.SetBackground(*parse_color("#000" if self.backdrop == "none" else self.display.backdrop))
         self.renderer.SetBackgroundAlpha(self.backdrop != "none")
+        return _GRADIENTS[self.display.appearance] if is_gradient else None
 
-    def _aim(self, box: Floats) -> None:
+    def _aim(self, box: Floats) -> float:
+        """Return how far in front of the target the picture begins."""
         camera, target = self.camera, self.renderer.GetActiveCamera()
         heights = (corners(box) - camera.target) @ camera.axes[2]
         margin = 0.05 * float(np.ptp(heights)) + 0.05 * camera.half_height_mm
@@ -194,4 +215,6 @@ class Scene:
         target.SetFocalPoint(*camera.target)
         target.SetPosition(*(camera.target + distance * camera.axes[2]))
         target.SetViewUp(*camera.axes[1])
-        target.SetClippingRange(max(distance - heights.max() - margin, min(far * 1e-3, distance * 0.1)), far)
+        near = max(distance - heights.max() - margin, min(far * 1e-3, distance * 0.1))
+        target.SetClippingRange(near, far)
+        return distance - near

@@ -34,7 +34,7 @@ class ShadedActor:
     def __init__(self, program: str, centre: Floats, translucent: bool = False) -> None:
         self._program = program
         self._data: vtkPolyData | None = None
-        self._defines: tuple[str, ...] = ()
+        self._defines: tuple[str, ...] | None = None
         self._textures: Mapping[str, vtkOpenGLTexture] = {}
         self._uniforms: Uniforms = {}
         self._compiled = compiled = [True]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,18 +10,21 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
-from ..core.geometry import Floats, groups, identities, ranges
+from ..core.geometry import Bools, Floats, groups, identities, ranges
 from ..core.shape import Shape
 from . import batches
 from .backend import Loose, Sketch
 from .paint import Paint
 from .part_table import PartTable
 from .polydata import float_array, polydata
+from .solids import is_solid
 
-Piece = Literal["surfaces", "edges", "outlines", "curves"]
+# "solids" are the rigid parts that show only the fronts of their triangles, and "surfaces" all the others.
+Piece = Literal["solids", "surfaces", "edges", "outlines", "curves"]
 
 _MOST_TRIANGLES_OUTLINED = 2_000_000  # in larger models, outlines cost more than they show
 _PIECES = {
+    "solids": batches.surfaces_of,
     "surfaces": batches.surfaces_of,
     "edges": batches.edges_of,
     "outlines": batches.outlines_of,
@@ -29,29 +33,42 @@ _PIECES = {
 
 
 class RigidSource:
-    defines = ()
+    defines = ("RIGID",)
 
     def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats) -> None:
         row_count = len(appearance.leaf_of_row)
         self.table = PartTable(row_count, centre)
         self._leaf_of_row = slice(None) if row_count == len(assembly.mesh_of) else appearance.leaf_of_row
-        mirrored = np.linalg.det(assembly.placements) < 0
-        self._instances = [
-            batches.Instances(assembly.meshes[index], appearance.first_row[leaves], mirrored[leaves])
-            for index, leaves in groups(assembly.mesh_of)
-        ]
+        self._assembly, self._appearance = assembly, appearance
+        self._mirrored = _mirrored(assembly.placements)
+        self.is_inside_out = False  # whether the pose has mirrored a part, as a GLB's animation can
         self._data: dict[Piece, vtkPolyData | None] = {}
         if assembly.triangle_count > _MOST_TRIANGLES_OUTLINED:
             self._data["outlines"] = None
 
     def pose(self, matrices: Floats) -> None:
         self.table.pose(matrices[self._leaf_of_row])
+        self.is_inside_out = bool(((_mirrored(matrices) != self._mirrored) & (matrices[:, 3, 3] != 0)).any())
 
     def data(self, piece: Piece) -> vtkPolyData | None:
         """Each piece is merged when it is first shown."""
         if piece not in self._data:
-            self._data[piece] = _merged(self._instances, piece)
+            chosen = np.ones(len(self._mirrored), bool)
+            if piece in ("solids", "surfaces"):
+                chosen = self._solid == (piece == "solids")
+            leaves, assembly, first_row = np.flatnonzero(chosen), self._assembly, self._appearance.first_row
+            instances = [
+                batches.Instances(assembly.meshes[index], first_row[leaves[own]], self._mirrored[leaves[own]])
+                for index, own in groups(assembly.mesh_of[leaves])
+            ]
+            self._data[piece] = _merged(instances, piece)
         return self._data[piece]
+
+    @cached_property
+    def _solid(self) -> Bools:
+        """A part with one clear face shows its inside through it."""
+        opaque = np.minimum.reduceat(self._appearance.colors[:, 3], self._appearance.first_row[:-1]) == 1
+        return opaque & np.array([is_solid(mesh) for mesh in self._assembly.meshes])[self._assembly.mesh_of]
 
 
 class LooseSource:
@@ -78,7 +95,7 @@ class LooseSource:
 
     def data(self, piece: Piece) -> vtkPolyData | None:
         piece = "surfaces" if piece == "outlines" else piece  # the shader finds them in the triangles
-        if self._loose and piece not in self._data:
+        if self._loose and piece != "solids" and piece not in self._data:
             name = "triangles" if piece == "surfaces" else piece
             firsts = self._first_vertices
             cells = np.concatenate([getattr(one.shape.rest, name) + firsts[i] for i, one in enumerate(self._loose)])
@@ -140,7 +157,12 @@ Source = RigidSource | LooseSource | SketchSource
 
 def _merged(instances: list[batches.Instances], piece: Piece) -> vtkPolyData | None:
     batch = batches.merge(instances, _PIECES[piece])
-    return batch and polydata(batch.positions, batch.cells, partRow=batch.rows, partNormal=batch.normals)
+    return batch and polydata(cells=batch.cells, partRow=batch.rows, **batch.columns)
+
+
+def _mirrored(matrices: Floats) -> Bools:
+    (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3, :3].transpose(1, 2, 0)  # np.linalg.det takes ten times as long
+    return a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
 
 
 def _identity(loose: Loose) -> tuple:

@@ -41,10 +41,12 @@ class Easel:
     def draw(self, frame: Frame) -> Image.Image:
         self.scene.frame = frame
         pixels = self._canvas.draw()
-        image = Image.frombytes("RGBa", pixels.shape[1::-1], pixels.tobytes())  # blending leaves alpha multiplied in
+        mode = "RGBA" if self._backdrop_opacity == 1 else "RGBa"  # blending leaves alpha multiplied in
+        image = Image.frombuffer(mode, pixels.shape[1::-1], pixels[::-1], "raw", mode, 0, -1)  # as OpenGL has it
         if image.size != self._picture.size_px:
             image = image.resize(self._picture.size_px, Image.Resampling.HAMMING)
-        image = image.convert("RGBA")
+        if image.mode != "RGBA":
+            image = image.convert("RGBA")
         if 0 < self._backdrop_opacity < 1:
             backdrop = np.array([*parse_color(self._plan.display.backdrop), self._backdrop_opacity]) * 255
             image = Image.alpha_composite(Image.new("RGBA", image.size, tuple(np.rint(backdrop).astype(int))), image)

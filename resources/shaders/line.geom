@@ -1,6 +1,5 @@
 //VTK::System::Dec
 //VTK::CustomUniforms::Dec
-#include width.glsl
 // Widens each segment into a strip that fades at its borders, so lines are smooth without multisampling.
 #if defined(OUTLINE) && defined(LOOSE)
 #define FROM_TRIANGLES
@@ -10,10 +9,11 @@ layout(lines) in;
 #endif
 layout(triangle_strip, max_vertices = 4) out;
 in vec4 endInk[];
+in float endWidth[];
 in float endFacing[];
 in float endPastCut[];
 flat out vec4 ink;
-noperspective out float offCentre;
+noperspective out vec2 across;  // from the centre, and the strip's reach, in pixels
 
 // Cuts off the part of a segment where a measure, given at its ends, is below zero. Returns whether any is left.
 bool trim(inout vec4 a, inout vec4 b, float atA, float atB) {
@@ -55,12 +55,13 @@ void main() {
   if (!trim(a, b, a.z + a.w, b.z + b.w)) return;
 
   vec2 along = normalize((b.xy / b.w - a.xy / a.w) * viewport + vec2(1e-6, 0.0));
-  float reach = 0.5 * WIDTH + 0.5;
+  // A line thinner than a pixel would flicker, so it fades instead.
+  float width = max(endWidth[0], endWidth[1]), reach = 0.5 * max(width, 1.0) + 0.5;
   for (int corner = 0; corner < 4; corner++) {
     vec4 end = corner < 2 ? a : b;
-    offCentre = corner % 2 == 0 ? reach : -reach;
-    vec2 shift = vec2(-along.y, along.x) * offCentre + along * (corner < 2 ? -0.2 : 0.2) * WIDTH;
-    ink = endInk[0];
+    across = vec2(corner % 2 == 0 ? reach : -reach, reach);
+    vec2 shift = vec2(-along.y, along.x) * across.x + along * (corner < 2 ? -0.2 : 0.2) * width;
+    ink = vec4(endInk[0].rgb, endInk[0].a * min(width, 1.0));
     gl_Position = vec4(end.xy + 2.0 * shift / viewport * end.w, end.zw);
     EmitVertex();
   }

@@ -34,7 +34,10 @@ vec3 lit(vec3 facing) {
 }
 
 void main() {
+#ifdef TRANSLUCENT
+  // VTK makes this a write to the depth, after which hidden fragments can no longer be rejected early.
   //VTK::Depth::Impl
+#endif
   //VTK::DepthPeeling::PreColor
   vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
 #ifdef REFLECTION
