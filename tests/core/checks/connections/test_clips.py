@@ -10,6 +10,7 @@ from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import UserError, check, open_document
 from stepmotion.core.checks.connections import make_contract, run_checks, save_contract
 from stepmotion.core.geometry import apply
+from stepmotion.core.mesh import DEFAULT_TOLERANCE
 from support.commands import run
 from support.contracts import SAG_MM, at, continuous, distance, first, full, joint, outcome, spot
 from support.made_steps import Step, mate
@@ -43,8 +44,8 @@ def test_a_clip_is_sampled_to_its_unwrapped_end_but_never_proved(rig, short_scan
 
 
 def test_the_baked_clip_is_proved(rig, tmp_path):
-    baked = tmp_path / "baked.glb"
-    assert run("glb", "build", rig(one_second(SWING)).path, baked, "--animation", "run").code == 0
+    baked, as_cached = tmp_path / "baked.glb", ("--mesh-tolerance", DEFAULT_TOLERANCE.chord)
+    assert run("glb", "build", rig(one_second(SWING)).path, baked, "--animation", "run", *as_cached).code == 0
     result = first(baked, continuous(spot("arm", 0.035), spot("follower")))
     assert (result["status"], result["continuous"]["bound_mm"]) == ("PASS", pytest.approx(SAG_MM, abs=1e-3))
 
