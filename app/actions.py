@@ -51,7 +51,7 @@ def has_clip(w: "MainWindow") -> object:
 
 
 def has_clips(w: "MainWindow") -> object:
-    return w.session.document and w.session.document.clips
+    return w.session.clips
 
 
 def has_selection(w: "MainWindow") -> object:
@@ -105,6 +105,8 @@ ACTIONS = (
     Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", has_solids),
     Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", has_solids),
 
+    Action("edit.undo", "&Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", lambda w: w.session.history.can_undo),  # noqa: E501
+    Action("edit.redo", "&Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z", "redo", lambda w: w.session.history.can_redo),  # noqa: E501
     Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", has_selection),  # noqa: E501
     Action("edit.deselect", "Close Tool or &Deselect", lambda w: w.escape(), "Esc", when=has_model),
     Action("edit.preferences", "&Preferences…", lambda w: w.show_preferences(), "Ctrl+,", "cog-outline"),
@@ -124,11 +126,14 @@ ACTIONS = (
     *map(_theme, ("system", "light", "dark")),
     _dock("model", has_model),
     _dock("pose", has_joints),
+    _dock("mechanism", has_joints),
     _dock("issues", lambda _: True),
     Action("view.reset_layout", "Reset &Layout", lambda w: w.reset_layout()),
     Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
 
     Action("pose.reset", "&Reset Pose", lambda w: w.session.reset_pose(), "R", "restore", has_joints),
+    Action("pose.sweep", "S&weep…", lambda w: w.show_sweep(), "", "chart-bell-curve", has_joints),
+    Action("view.traces", "&Traces", lambda w: w.traces.toggle(), checked=lambda _: settings.TRACES.get()),
     Action("clip.play", "&Play or Pause", lambda w: w.session.playback.toggle(), "Space", "play", has_clip),
     Action("clip.back", "One Frame &Back", lambda w: w.session.playback.step(-1), ",", when=has_clip),
     Action("clip.on", "One Frame &On", lambda w: w.session.playback.step(1), ".", when=has_clip),
@@ -152,11 +157,13 @@ _PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
 MENUS = (
     Menu("&File", ("file.open", Menu("Open Rece&nt", ("@recent",)), Menu("Open E&xample", ("@examples",)), "-",
                    "file.reload", "file.watch", "-", _EXPORT, "-", "file.close", "file.quit")),
-    Menu("&Edit", ("edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
+    Menu("&Edit", ("edit.undo", "edit.redo", "-",
+                   "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
     Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _STYLE, "-", *_PARTS, "-",
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
-                   "dock.model", "dock.pose", "dock.issues", "view.reset_layout", "view.full_screen")),
-    Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "-",
+                   "dock.model", "dock.pose", "dock.mechanism", "dock.issues",
+                   "view.reset_layout", "view.full_screen")),
+    Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "pose.sweep", "view.traces", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
     Menu("&Inspect", (*_TOOLS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),

@@ -36,10 +36,15 @@ THEME = Setting("theme", "system")
 RELOAD_ON_CHANGE = Setting("reloadOnChange", True)
 GEOMETRY = Setting("geometry", QByteArray())
 LAYOUT = Setting("layout", QByteArray())
+TRACES = Setting("traces", True)
 MOUSE = Setting("mouse", "Default")
 UNIT = Setting("unit", "mm")
 MESH_QUALITY = Setting("meshQuality", "Normal")
 RECENT: Setting[list[str]] = Setting("recent", [])
+
+
+def mesh_tolerance() -> Tolerance:
+    return MESH_QUALITIES.get(MESH_QUALITY.get(), DEFAULT_TOLERANCE)
 
 
 def recent_files() -> list[Path]:

@@ -11,10 +11,10 @@ from ..panels.widgets import icons
 from ..viewer.display import Theme
 from . import settings
 
-_NAMES = ("window", "base", "text", "muted", "faint", "line", "hover", "soft", "accent", "error", "ink")
+_NAMES = ("window", "base", "text", "muted", "faint", "line", "hover", "soft", "accent", "error", "ink", "warning")
 _COLORS: dict[Theme, str] = {
-    "light": "#F8F9FB #FFFFFF #1F2733 #657080 #A9B1BC #D9DEE5 #EBEEF2 #DCE9FD #2470E0 #C4322A #445061",
-    "dark": "#24272C #2E3238 #E4E8EE #9CA6B3 #69727E #3F444C #33383F #2B4468 #4A90F5 #FF8078 #C5CCD6",
+    "light": "#F8F9FB #FFFFFF #1F2733 #657080 #A9B1BC #D9DEE5 #EBEEF2 #DCE9FD #2470E0 #C4322A #445061 #A85F00",
+    "dark": "#24272C #2E3238 #E4E8EE #9CA6B3 #69727E #3F444C #33383F #2B4468 #4A90F5 #FF8078 #C5CCD6 #F2B24C",
 }
 _ROLES = {
     "window": "Window",

@@ -12,6 +12,7 @@ from ..base.issues import Issue, Severity
 from ..core.opening import MODEL_SUFFIXES
 from ..core.session import Session, Start
 from ..panels.issues import IssuesPanel
+from ..panels.mechanism import MechanismPanel
 from ..panels.playbar import Playbar
 from ..panels.pose import PosePanel
 from ..panels.tree import TreePanel
@@ -24,6 +25,7 @@ from .status_bar import StatusBar
 from .theme import apply_theme
 from .tools import TOOLS
 from .tools.strip import StripTool
+from .traces import Traces
 from .watching import Watcher
 from .welcome import Welcome
 
@@ -46,18 +48,22 @@ class MainWindow(QMainWindow):
         self._announced: set[Issue] = set()
         self._had_joints = False
         self.session = session = Session(Poster(self).post, wait_until_ready)
+        session.tolerance = settings.mesh_tolerance()
         self.watcher = Watcher(session, self)
         self.welcome = Welcome(self.open, self.choose_files)
         self.stage = Stage(session, self.welcome)
         self.tools = {name: kind(session, self.stage) for name, kind in TOOLS.items()}
         self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
+        self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.stage)
+        self.pose.row_actions.append(("Sweep…", self.show_sweep))
         self.playbar = Playbar(session, lambda: self.export("video"))
         self.status = StatusBar(session, lambda: self.toggle_dock("issues"))
         self.playbar_dock = self._dock("Playbar", self.playbar, _AREA.BottomDockWidgetArea)
         self.docks = {
             "model": self._dock("Model", self.tree, _AREA.LeftDockWidgetArea),
             "pose": self._dock("Pose", self.pose, _AREA.RightDockWidgetArea),
+            "mechanism": self._dock("Mechanism", self.mechanism, _AREA.RightDockWidgetArea),
             "issues": self._dock("Issues", self.issues, _AREA.BottomDockWidgetArea),
         }
         self.menus = Menus(self)
@@ -121,6 +127,12 @@ class MainWindow(QMainWindow):
         self.docks["issues"].show()
         self.issues.go_to_next()
 
+    def show_sweep(self, dof: str | None = None) -> None:
+        self.docks["mechanism"].show()
+        self.docks["mechanism"].raise_()
+        if dof:
+            self.mechanism.choose_driver(dof)
+
     def toggle_dock(self, name: str) -> None:
         self.docks[name].setVisible(self.docks[name].isHidden())
 
@@ -175,6 +187,7 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         self.playbar_dock.setTitleBarWidget(QWidget())
         self.splitDockWidget(self.playbar_dock, self.docks["issues"], Qt.Orientation.Vertical)
+        self.tabifyDockWidget(self.docks["pose"], self.docks["mechanism"])
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
@@ -190,6 +203,9 @@ class MainWindow(QMainWindow):
         session = self.session
         session.document_changed.connect(self._show_document)
         session.issues_changed.connect(self._announce_issues)
+        session.clips_changed.connect(self._show_playbar)
+        session.history.changed.connect(self.menus.refresh)
+        session.sweeping.changed.connect(lambda: session.sweeping.refusal and self.show_sweep())
         for signal in (session.issues_changed, session.marking.selection_changed, session.playback.chosen):
             signal.connect(self.menus.refresh)
         self.stage.tool_toggled.connect(self._follow_tool)
@@ -201,9 +217,11 @@ class MainWindow(QMainWindow):
         document = self.session.document
         assert document
         self.setWindowTitle(f"{document.path.name} — stepmotion")
-        self.playbar_dock.setVisible(bool(document.clips))
+        self._show_playbar()
         if not reloaded or bool(document.dofs) != self._had_joints:
-            self.docks["pose"].setVisible(bool(document.dofs))
+            for name in ("pose", "mechanism"):
+                self.docks[name].setVisible(bool(document.dofs))
+            self.docks["pose"].raise_()
         self._had_joints = bool(document.dofs)
         if not reloaded:
             self._announced = set()
@@ -211,6 +229,9 @@ class MainWindow(QMainWindow):
             self.docks["issues"].hide()
             if not document.path.is_relative_to(FOLDER):
                 settings.remember(document.path)
+
+    def _show_playbar(self) -> None:
+        self.playbar_dock.setVisible(bool(self.session.clips))
 
     def _follow_tool(self, tool: StripTool) -> None:
         (self._open_tools.append if tool.is_open else self._open_tools.remove)(tool)
@@ -232,6 +253,9 @@ def follow_settings() -> None:
     apply_theme()
     for window in _open_windows:
         window.stage.show_display()
+        if window.session.tolerance != (tolerance := settings.mesh_tolerance()):
+            window.session.tolerance = tolerance
+            window.session.reload()
 
 
 def close_all() -> None:

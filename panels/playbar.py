@@ -60,19 +60,18 @@ class Playbar(QFrame):
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
         session.document_changed.connect(self._list_clips)
+        session.clips_changed.connect(self._list_clips)
         session.issues_changed.connect(self._refresh)
         playback.changed.connect(self._refresh)
 
     def _list_clips(self) -> None:
-        assert self._session.document
         self.clips.clear()
-        for clip in self._session.document.clips.values():
+        for clip in self._session.clips.values():
             self.clips.addItem(clip.label, clip.id)
         self.clips.addItem("No clip", None)
 
     def _choose(self, index: int) -> None:
-        assert self._session.document
-        self._playback.choose(self._session.document.clips.get(self.clips.itemData(index)))
+        self._playback.choose(self._session.clips.get(self.clips.itemData(index)))
 
     def _scrub(self, time_s: float) -> None:
         self._playback.playing = False

@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox
 
 from ...export.request import Request
+from ...panels.widgets.fields import choice, number
 from . import on_screen
 from .export_dialog import ExportDialog
-from .fields import choice, number
 from .span_fields import SpanFields
 
 
@@ -24,7 +24,7 @@ class MeshDialog(ExportDialog):
         self.angle = number(0.35, 0.005, 3.14, " rad")
         self.posed, self.visible_only = QCheckBox("In the pose on screen"), QCheckBox("Leave out hidden parts")
         for box, applies in (
-            (self.posed, self.session.own_values),
+            (self.posed, self.session.pose_options()),
             (self.visible_only, self.session.marking.hidden.any()),
         ):
             box.setChecked(bool(applies))
@@ -38,7 +38,7 @@ class MeshDialog(ExportDialog):
         return f".{self.format.currentData()}"
 
     def model_options(self) -> dict[str, Any]:
-        options = on_screen.pose_options(self.session) if self.posed.isChecked() else {}
+        options = self.session.pose_options() if self.posed.isChecked() else {}
         return options | (on_screen.hide_options(self.session) if self.visible_only.isChecked() else {})
 
     def export_options(self) -> dict[str, Any]:
@@ -89,18 +89,20 @@ class GlbDialog(MeshDialog):
     def export_options(self) -> dict[str, Any]:
         if self.span.clip is None:
             return super().export_options()
-        animation = {"clip": self.span.clip.id} | self.span.keys()
+        options = self.session.clip_options(self.span.clip)
+        animation = ({"clip": options["animation"]} if "animation" in options else {}) | self.span.keys()
         if dropped := [effect for effect, box in self.drops.items() if box.isChecked()]:
             animation["drop"] = dropped
         if (deform := self.deform.currentData()) != "refuse":
             animation["deform"] = deform
         if deform == "morph":
             animation["deformTolerance"] = self.deform_tolerance.value()
-        return super().export_options() | {"animation": animation}
+        return super().export_options() | options | {"animation": animation}
 
     def still(self) -> Request:
         still = super().still()
-        moment = {"animation": self.span.clip.id, "time": self.span.start.value()} if self.span.clip else {}
+        clip = self.span.clip
+        moment = self.session.clip_options(clip) | {"time": self.span.start.value()} if clip else {}
         return Request(still.command, still.model, still.out, {**still.options, **moment})
 
     def _show_rows(self) -> None:

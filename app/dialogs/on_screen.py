@@ -9,10 +9,6 @@ from ...core.session import Session
 from ...viewer.camera import Camera
 
 
-def pose_options(session: Session) -> dict[str, Any]:
-    return {"kinematics": dict(session.own_values)} if session.own_values else {}
-
-
 def hide_options(session: Session) -> dict[str, Any]:
     assert session.document
     hidden = session.document.assembly.cover(session.marking.hidden)
@@ -30,7 +26,7 @@ def focus_options(session: Session) -> dict[str, Any]:
 
 def moment_options(session: Session) -> dict[str, Any]:
     clip = session.playback.sample and session.playback.clip  # one that has failed is not on screen
-    return {"animation": clip.id, "time": round(session.playback.time_s, 6)} if clip else {}
+    return session.clip_options(clip) | {"time": round(session.playback.time_s, 6)} if clip else {}
 
 
 def heading_keys(camera: Camera) -> dict[str, Any]:

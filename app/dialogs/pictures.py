@@ -9,11 +9,11 @@ from ...base import limits
 from ...export.pictures.job import SIZE_PROFILES
 from ...export.pictures.running import check_snapshot
 from ...export.request import Request
+from ...panels.widgets.fields import choice, named, number, side_by_side, whole_number
 from ...viewer.camera import STANDARD_VIEWS
 from ...viewer.display import MODES
 from . import on_screen
 from .export_dialog import ExportDialog
-from .fields import choice, named, number, side_by_side, whole_number
 from .span_fields import SpanFields
 
 _KEPT_GROUPS = ("appearance", "clip", "exploded")  # when another style is chosen
@@ -49,7 +49,7 @@ class PictureDialog(ExportDialog):
 
     def model_options(self) -> dict[str, Any]:
         session = self.session
-        return on_screen.pose_options(session) | on_screen.hide_options(session) | on_screen.focus_options(session)
+        return session.pose_options() | on_screen.hide_options(session) | on_screen.focus_options(session)
 
     def check(self, request: Request) -> list[str]:
         return check_snapshot(self.document, request.out, **request.options)
@@ -126,7 +126,7 @@ class VideoDialog(PictureDialog):
         assert self.span.clip
         video = self.span.keys() | {"quality": self.quality.currentData()}
         video |= {"loop": False} if self.format.currentData() == "gif once" else {}
-        options = self.picture_options() | {"animation": self.span.clip.id, "video": video}
+        options = self.picture_options() | self.session.clip_options(self.span.clip) | {"video": video}
         return Request("snapshot", self.document.path, self.out, options)
 
     def still(self) -> Request:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 from ...base.limits import CACHE_BYTES, size_text
 from ...core.step import cache
 from ...panels.widgets.basics import plain_label, plain_tip
+from ...panels.widgets.fields import choice, side_by_side
 from ...viewer.qt.mouse import MOUSE_PRESETS, describe
 from .. import settings
-from .fields import choice, side_by_side
 
 
 class PreferencesDialog(QDialog):

@@ -7,15 +7,14 @@ from PySide6.QtWidgets import QFormLayout
 from ...core.clips.protocol import Clip
 from ...core.session import Session
 from ...export.span import DEFAULT_FPS
-from .fields import choice, named, number, side_by_side, whole_number
+from ...panels.widgets.fields import choice, named, number, side_by_side, whole_number
 
 _LONGEST_S = 7200
 
 
 class SpanFields:
     def __init__(self, form: QFormLayout, session: Session, may_be_static: bool = False) -> None:
-        assert session.document
-        self._form, self._clips = form, session.document.clips
+        self._form, self._clips = form, session.clips
         options: list[tuple[str, object]] = [(clip.label, clip.id) for clip in self._clips.values()]
         options += [("None (static)", None)] * may_be_static
         playing = session.playback.clip

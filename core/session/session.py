@@ -28,11 +28,14 @@ from ..mechanism.playing import DEFAULT_DURATION_S, SWEEP_CLIP, SweepClip, check
 from ..mechanism.readings import axes_at, points_in
 from ..mechanism.stops import Stop
 from ..mechanism.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
+from ..mesh import DEFAULT_TOLERANCE
 from ..opening import open_document
+from .history import History
 from .loader import Loader
 from .marking import Marking
 from .playback import Playback
 from .posing import Controls
+from .sweeping import Sweeping
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +70,7 @@ class Session:
         """`wait_until_ready` is called off the interface's thread, before a document is shown."""
         self.post = post
         self.document: Document | None = None
+        self.tolerance = DEFAULT_TOLERANCE  # of the next load
         self.pose = Pose()
         self.stop: Stop | None = None  # why the last move fell short, if it did
         self.stopped: str | None = None  # the DOF whose control made that move
@@ -83,6 +87,8 @@ class Session:
         # What a reload took away, as when a STEP is written a moment before its sidecar. The next gives it back.
         self._lost_values: dict[str, float] = {}
         self._lost_moment: tuple[str, float] | None = None
+        self.history = History(self)
+        self.sweeping = Sweeping(self)
         self.playback.sampled.connect(self._resampled)
         self.playback.failed.connect(self._clip_failed)
 
@@ -99,6 +105,10 @@ class Session:
     def own_values(self) -> dict[str, float]:
         """Of the sliders that are not at zero."""
         return self._controls.slider_values(self.pose) if self.document else {}
+
+    @property
+    def preferred_drivers(self) -> tuple[str, ...]:
+        return self._controls.preferred
 
     @property
     def shown_pose(self) -> Pose:
@@ -135,6 +145,7 @@ class Session:
 
     def close(self) -> None:
         self.loader.close()
+        self.sweeping.task.close()
         self.playback.choose(None)
         if self.document:
             self.document.close()
@@ -171,6 +182,13 @@ class Session:
         if isinstance(self.playback.clip, SweepClip) and not move.stop:
             self.playback.choose(None)  # it would hide the new pose
         self._take(Move(self.pose, move.stop) if move.stop else move, move.stop and move.stop.dof)
+
+    def go_to(self, pose: Pose) -> None:
+        """Return to a pose that this document had before."""
+        if pose != self.pose:
+            if isinstance(self.playback.clip, SweepClip):
+                self.playback.choose(None)
+            self._take(Move(pose), None)
 
     def reset_pose(self) -> None:
         self.set_pose({})
@@ -263,7 +281,7 @@ class Session:
         return self._lost_moment or (None, 0.0)
 
     def _load(self, path: Path, clip_id: str | None, time_s: float, progress: Progress) -> _Opened:
-        document = open_document(path, progress=progress)
+        document = open_document(path, tolerance=self.tolerance, progress=progress)
         clip = document.clips.get(clip_id or "") or next(iter(document.clips.values()), None)
         sample = None
         if clip:

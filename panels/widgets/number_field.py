@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
+UNIT_SUFFIXES = {"deg": "°", "mm": " mm", "": ""}
+
 
 class NumberField(QLineEdit):
     """It never changes its own value: it reports what was typed, and the model decides what is shown."""
@@ -35,7 +37,7 @@ class NumberField(QLineEdit):
         if key in steps or key == Qt.Key.Key_Escape:
             self.setModified(False)
             self.show_value(self.value)
-        if key in steps:
+        if key in steps and not self.isReadOnly():
             self.entered.emit(self.value + steps[key] * self._step)
         else:
             super().keyPressEvent(event)

@@ -1,4 +1,4 @@
-"""The kinds of field that export dialogs are made of."""
+"""The kinds of field that forms are made of."""
 
 from collections.abc import Mapping
 from typing import TypeVar
@@ -6,7 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QSpinBox, QWidget
 
-from ...panels.widgets.basics import plain_label
+from .basics import plain_label
 
 W = TypeVar("W", bound=QWidget)
 

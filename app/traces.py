@@ -1,0 +1,81 @@
+"""The paths of a mechanism's named points: a sweep's whole path, or else the trail that they leave as they move."""
+
+from collections import defaultdict, deque
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from ..core.geometry import Floats
+from ..core.mechanism.playing import SweepClip
+from ..core.mesh import Mesh
+from ..core.session import Session
+from ..viewer.backend import Sketch
+from ..viewer.qt import inking
+from ..viewer.qt.tool import Tool
+from . import settings
+from .stage import Stage
+
+_COLORS = ("#F0641E", "#1F9E55", "#C838A8", "#12A5C4")
+_LONGEST_TRAIL = 1500
+_LONGEST_STEP = 0.06  # of the model's size; after a longer jump, the way between is not known
+_MOST_NAMED = 4
+
+
+class Traces(Tool):
+    def __init__(self, session: Session, stage: Stage) -> None:
+        self._session, self._stage = session, stage
+        self._trails: dict[str, deque[Floats]] = defaultdict(lambda: deque(maxlen=_LONGEST_TRAIL))
+        self._points: dict[str, Floats] = {}
+        self._is_ready = False
+        stage.model_shown.connect(self._follow_model)
+        session.playback.chosen.connect(self.clear)
+        session.frame_changed.connect(self._extend)
+
+    def toggle(self) -> None:
+        settings.TRACES.set(not settings.TRACES.get())
+        self.clear()
+
+    def clear(self) -> None:
+        if not self._is_ready or self._stage.view.scene.assembly is not self._assembly_of_session():
+            return
+        self._trails.clear()
+        self._points = self._session.points() if settings.TRACES.get() else {}
+        self._stage.view.show_tool(self, bool(self._points))
+        clip = self._session.playback.clip
+        self._draw(clip.sweep.points if self._points and isinstance(clip, SweepClip) else {}, np.inf)
+        self._extend()
+
+    def paint(self, painter: QPainter) -> None:
+        if self._stage.view.scene.display.exploded.enabled:
+            return
+        for index, (name, point) in enumerate(self._points.items()):
+            at, color = self._stage.view.position_of(point), _COLORS[index % len(_COLORS)]
+            inking.dot(painter, at, color)
+            if len(self._points) <= _MOST_NAMED:
+                inking.tag(painter, at, name, color)
+
+    def _assembly_of_session(self) -> object:
+        return self._session.document and self._session.document.assembly
+
+    def _follow_model(self) -> None:
+        self._is_ready = True
+        self.clear()
+
+    def _extend(self) -> None:
+        if not self._points:
+            return
+        self._points = self._session.points()
+        if not isinstance(self._session.playback.clip, SweepClip):
+            for name, point in self._points.items():
+                self._trails[name].append(point)
+            size_mm = float(np.linalg.norm(np.ptp(self._stage.view.scene.box, axis=0)))
+            self._draw({name: np.array(trail) for name, trail in self._trails.items()}, _LONGEST_STEP * size_mm)
+
+    def _draw(self, paths: dict[str, Floats], longest_step_mm: float) -> None:
+        sketches = []
+        for index, path in enumerate(paths.values()):
+            starts = np.flatnonzero(np.linalg.norm(np.diff(path, axis=0), axis=1) < longest_step_mm)
+            empty, lines = np.zeros(0, int), np.column_stack([starts, starts + 1])
+            mesh = Mesh(path, 0 * path, empty.reshape(0, 3), np.zeros(1, int), empty, curves=lines)
+            sketches.append(Sketch(mesh, _COLORS[index % len(_COLORS)]))
+        self._stage.view.show_sketches("traces", sketches)

@@ -1,0 +1,134 @@
+"""Says how free the mechanism is, and runs a sweep."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
+
+from ...base import limits
+from ...base.wording import count
+from ...core.mechanism.drives import Drive
+from ...core.mechanism.playing import DEFAULT_DURATION_S, SweepClip
+from ...core.session import Session
+from ...core.session.sweeping import SMOOTH_FRAMES
+from ..widgets.basics import plain_label, plain_tip, scroll_area
+from ..widgets.fields import choice, named, number, whole_number
+from ..widgets.number_field import UNIT_SUFFIXES
+from ..widgets.progress_strip import ProgressStrip
+
+if TYPE_CHECKING:
+    from .curves import Curves
+
+
+class MechanismPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._is_counted = True
+        self.curves: Curves | None = None
+        self.mobility, self.counts = plain_label(role="name", wrap=True), plain_label(role="muted", wrap=True)
+        self.driver = named(choice({}), "Driver")
+        self.start, self.end = (named(number(0, -1e7, 1e7, decimals=2), name) for name in ("From", "To"))
+        self.frames = named(whole_number(SMOOTH_FRAMES, 2, limits.SWEEP_FRAMES, " frames"), "Frames")
+        self.seconds = named(number(DEFAULT_DURATION_S, 0.01, 3600, " s", 2), "Duration")
+        self.run_button = QPushButton("Sweep")
+        self.progress = ProgressStrip(session.sweeping.task.cancel)
+        self.outcome = plain_label(role="warning", wrap=True)
+        self._lay_out()
+        self.driver.currentIndexChanged.connect(self._follow_driver)
+        self.run_button.clicked.connect(self._run)
+        for signal in (session.document_changed, session.drivers_changed):
+            signal.connect(self._forget_count)
+        for signal in (session.sweeping.changed, session.sweeping.task.changed, session.playback.chosen):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def choose_driver(self, dof: str) -> None:
+        self._count()
+        self.driver.setCurrentIndex(self.driver.findData(dof))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._count()
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        self.run_button.setProperty("role", "primary")
+        grid = QGridLayout()
+        rows = (
+            ("Drive", self.driver, self.run_button),
+            ("From, to", self.start, self.end),
+            ("In", self.seconds, self.frames),
+        )
+        for row, (text, *fields) in enumerate(rows):
+            grid.addWidget(plain_label(text, "muted"), row, 0)
+            for column, field in enumerate(fields, 1):
+                field.setMinimumWidth(70)
+                grid.addWidget(field, row, column)
+                grid.setColumnStretch(column, 1)
+        content = QWidget()
+        self._column = QVBoxLayout(content)
+        self._column.setContentsMargins(10, 4, 10, 6)
+        self._column.addWidget(self.mobility)
+        self._column.addWidget(self.counts)
+        self._column.addLayout(grid)
+        self._column.addWidget(self.progress)
+        self._column.addWidget(self.outcome)
+        self._column.addStretch()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(scroll_area(content))
+
+    def _forget_count(self) -> None:
+        self._is_counted = False
+        if self.isVisible():
+            self._count()
+
+    def _count(self) -> None:
+        """Only when it is seen, since a plain tree has no other need of the solver."""
+        session = self._session
+        if self._is_counted or session.document is None:
+            return
+        self._is_counted = True
+        found = session.mobility()
+        bodies = "1 moving body" if found.moving_bodies == 1 else f"{found.moving_bodies:,} moving bodies"
+        freedoms = f"{count(found.measured, 'degree')} of freedom"
+        self.mobility.setText(freedoms if found.status == "ok" else f"Not assembled. {found.notes[0]}")
+        grubler = f"Grübler's count is {found.grubler}".replace("-", "−")
+        repeats = f", since {found.redundant} equations repeat others" if found.redundant and not found.agrees else ""
+        self.counts.setText(f"{bodies}, {count(found.joints, 'joint')}. {grubler}{repeats}.")
+        for label in (self.mobility, self.counts):
+            label.setToolTip(plain_tip("\n\n".join(found.notes)))
+        dofs = sorted(
+            session.document.dofs.values(), key=lambda dof: (not dof.is_coupling, not session.has_slider(dof.name))
+        )
+        self.driver.clear()
+        for dof in dofs:
+            self.driver.addItem(dof.name, dof.name)
+        self._refresh()
+
+    def _follow_driver(self) -> None:
+        if self._session.document and (dof := self._session.document.dofs.get(self.driver.currentData())):
+            _, *ends = self._session.sweeping.usual_drive(dof.name)
+            for field, end in zip((self.start, self.end), ends, strict=True):
+                field.setSuffix(UNIT_SUFFIXES[dof.unit])
+                field.setValue(end)
+
+    def _run(self) -> None:
+        drive = Drive(self.driver.currentData(), self.start.value(), self.end.value())
+        self._session.sweeping.run(drive, self.frames.value(), self.seconds.value())
+
+    def _refresh(self) -> None:
+        sweeping, clip = self._session.sweeping, self._session.playback.clip
+        shown = clip if isinstance(clip, SweepClip) else None
+        self.progress.setVisible(sweeping.task.path is not None)
+        self.progress.show_stage(sweeping.task.stage)
+        self.run_button.setEnabled(self.driver.count() > 0)
+        self.outcome.setText(sweeping.refusal or (shown.sweep.stop.message if shown and shown.sweep.stop else ""))
+        self.outcome.setVisible(bool(self.outcome.text()))
+        if shown and self.isVisible():
+            if self.curves is None:
+                from .curves import Curves
+
+                self.curves = Curves(self._session)
+                self._column.insertWidget(self._column.count() - 1, self.curves, 100)
+            self.curves.show_clip(shown)

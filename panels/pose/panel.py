@@ -1,0 +1,137 @@
+"""The presets, and the list of rows."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QVBoxLayout, QWidget
+
+from ...core.kinematics.dofs import Dof
+from ...core.session import Session
+from ..widgets.basics import filter_field, icon_button, plain_label, scroll_area
+from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
+
+_HEADINGS = ("COUPLINGS", "JOINTS", "FOLLOWERS")
+_MOST_WITHOUT_FILTER = 10
+_ROWS_AT_ONCE = 40  # more are made as the list is scrolled, so hundreds of DOFs open and drag as quickly as ten
+
+
+class PosePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.rows: dict[str, DofRow] = {}
+        self.row_actions: list[tuple[str, Callable[[str], object]]] = []  # more entries for a row's menu
+        self._waiting: list[Dof] = []
+        self._presets: dict[str, dict[str, float]] = {}
+        self.presets = QComboBox(placeholderText="Custom pose")
+        self.presets.setAccessibleName("Preset")
+        self.presets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.presets.activated.connect(self._apply_preset)
+        self.copy = icon_button("content-copy", "Copy the pose as JSON, for --kinematics", self._copy, 16)
+        self.reset = icon_button("restore", "Reset the pose (R)", session.reset_pose)
+        self.filter = filter_field("Filter joints")
+        self.filter.textChanged.connect(self._rebuild_rows)
+        self.list = scroll_area()
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.verticalScrollBar().valueChanged.connect(self._scrolled)
+        self.list.verticalScrollBar().rangeChanged.connect(self._scrolled)
+
+        bar = QHBoxLayout()
+        bar.setSpacing(2)
+        for widget in (self.presets, self.copy, self.reset):
+            bar.addWidget(widget, int(widget is self.presets))
+        head = QVBoxLayout()
+        head.setContentsMargins(10, 4, 6, 0)
+        head.addLayout(bar)
+        head.addWidget(self.filter)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(head)
+        layout.addWidget(self.list)
+        self.setMinimumWidth(280)
+        session.document_changed.connect(self._rebuild)
+        session.drivers_changed.connect(self._rebuild_rows)
+        session.pose_changed.connect(self._refresh)
+
+    def _rebuild(self, reloaded: bool) -> None:
+        document = self._session.document
+        assert document
+        self._presets = {
+            name: {
+                dof: clamped for dof, value in values.items() if value and (clamped := document.dofs[dof].clamp(value))
+            }
+            for name, values in document.poses.items()
+        }
+        self.presets.clear()
+        self.presets.addItems(["As written", *self._presets])
+        self.filter.setVisible(len(document.dofs) > _MOST_WITHOUT_FILTER)
+        if not reloaded or self.filter.isHidden():
+            self.filter.clear()
+        self._rebuild_rows()
+        self._refresh()
+
+    def _rebuild_rows(self) -> None:
+        assert self._session.document
+        wanted = self.filter.text().strip().casefold()
+        dofs = [dof for dof in self._session.document.dofs.values() if wanted in dof.name.casefold()]
+        self._waiting = sorted(dofs, key=self._group_of)
+        self.rows = {}
+        content = QWidget()
+        self._column = QVBoxLayout(content)
+        self._column.setContentsMargins(0, 0, 0, 6)
+        self._column.setSpacing(0)
+        self._column.addStretch()
+        self._add_rows()
+        if old := self.list.takeWidget():
+            old.deleteLater()
+        self.list.setWidget(content)
+
+    def _add_rows(self) -> None:
+        batch, self._waiting = self._waiting[:_ROWS_AT_ONCE], self._waiting[_ROWS_AT_ONCE:]
+        for dof in batch:
+            last = next(reversed(self.rows.values()), None)
+            if last is None or self._group_of(last.dof) != self._group_of(dof):
+                heading = plain_label(_HEADINGS[self._group_of(dof)], "heading")
+                heading.setContentsMargins(10, 8, 0, 2)
+                self._column.insertWidget(self._column.count() - 1, heading)
+            kind = SliderRow if self._session.has_slider(dof.name) else FollowerRow
+            row = self.rows[dof.name] = kind(self._session, dof)
+            row.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            row.customContextMenuRequested.connect(partial(self._offer_menu, dof.name))
+            self._column.insertWidget(self._column.count() - 1, row)
+
+    def _group_of(self, dof: Dof) -> int:
+        return 0 if dof.is_coupling else 1 if self._session.has_slider(dof.name) else 2
+
+    def _offer_menu(self, dof: str, at: QPoint) -> None:
+        session = self._session
+        own = [] if session.has_slider(dof) else [(DRIVE_INSTEAD, session.drive_instead)]
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, run in (*own, ("Animate", session.sweeping.animate), *self.row_actions):
+            menu.addAction(text).triggered.connect(lambda _=False, run=run: run(dof))
+        menu.popup(self.rows[dof].mapToGlobal(at))
+
+    def _scrolled(self) -> None:
+        bar = self.list.verticalScrollBar()
+        if self._waiting and bar.maximum() and bar.maximum() - bar.value() < bar.pageStep():
+            self._add_rows()
+
+    def _refresh(self) -> None:
+        for row in self.rows.values():
+            row.refresh()
+        own, poses = self._session.own_values, [{}, *self._presets.values()]
+        if not (0 <= self.presets.currentIndex() < len(poses) and poses[self.presets.currentIndex()] == own):
+            self.presets.setCurrentIndex(poses.index(own) if own in poses else -1)
+        self.reset.setEnabled(bool(own))
+
+    def _apply_preset(self, index: int) -> None:
+        self._session.set_pose([{}, *self._presets.values()][index])
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(
+            json.dumps(self._session.pose_options().get("kinematics", {}), ensure_ascii=False)
+        )

@@ -1,0 +1,162 @@
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
+
+from support.commands import run
+from support.models import DATA, copy_of
+from support.pictures import differs
+from support.window import (
+    PATIENCE_MS,
+    Key,
+    choose,
+    click,
+    dialog_of,
+    drag_slider,
+    drawn_delta,
+    press,
+    seen,
+    trigger,
+    turn_about_z,
+    type_into,
+    wait_for_sample,
+)
+
+FOUR_BAR, SLIDER_CRANK = (DATA / "mechanisms" / name / f"{name}.step" for name in ("four-bar", "slider-crank"))
+
+
+def swept(qtbot, window):
+    qtbot.waitUntil(lambda: window.session.sweeping.task.path is None, timeout=PATIENCE_MS)
+    return window.session.playback.clip
+
+
+def test_a_driver_has_the_slider_and_a_follower_can_take_it_over(open_in_window):
+    window = open_in_window(FOUR_BAR)
+    rows = window.pose.rows
+    assert [name for name, row in rows.items() if not row.field.isReadOnly()] == ["crank"]
+    type_into(rows["crank"].field, "180")
+    assert rows["rocker"].field.value == pytest.approx(47.284572)
+
+    type_into(rows["crank"].field, "90")
+    click(rows["rocker"].drive_button)
+    rows = window.pose.rows
+    assert [name for name, row in rows.items() if not row.field.isReadOnly()] == ["rocker"]
+    type_into(rows["rocker"].field, "47.284572")
+    assert rows["crank"].field.value == pytest.approx(180, abs=1e-3)
+
+
+def test_a_blocked_slider_stays_at_the_dead_centre_and_says_why(open_in_window):
+    window = open_in_window(SLIDER_CRANK)
+    click(window.pose.rows["slide"].drive_button)
+    row = window.pose.rows["slide"]
+
+    drag_slider(row.slider, 20)
+
+    assert row.slider.shown == pytest.approx(5.6351, abs=0.002)
+    assert row.blocked.isVisible()
+    assert "dead centre" in row.blocked.text()
+    assert QApplication.activeModalWidget() is None
+
+
+def test_a_sweep_plots_closed_forms_and_its_cursor_is_tied_to_the_model(qtbot, open_in_window, tmp_path):
+    """r = 5 and l = 20, drawn at 90°; one turn in 4 s."""
+    window = open_in_window(SLIDER_CRANK)
+    panel = window.mechanism
+    trigger(window, "pose.sweep")
+    assert (panel.mobility.text(), "count is −2" in panel.counts.text()) == ("1 degree of freedom", True)
+
+    click(panel.run_button)
+    clip = swept(qtbot, window)
+    assert (window.playbar.isVisible(), window.playbar.clips.currentText()) == (True, "crank 0 to 360")
+    choose(panel.curves.subject, "slide")
+
+    def slide(angle):
+        return 5 * np.cos(angle + np.pi / 2) + np.sqrt(400 - 25 * np.sin(angle + np.pi / 2) ** 2) - np.sqrt(375)
+
+    (x, position), (_, velocity) = (plot.item.listDataItems()[0].getData() for plot in panel.curves.plots[:2])
+    angle = np.radians(x)
+    np.testing.assert_allclose(position, slide(angle), atol=1e-6)
+    np.testing.assert_allclose(velocity, (slide(angle + 1e-5) - slide(angle - 1e-5)) / 2e-5 * np.pi / 2, atol=1e-5)
+
+    plot = panel.curves.plots[0]
+    qtbot.wait(50)
+    at = plot.canvas.mapFromScene(plot.item.vb.mapViewToScene(QPointF(90, 0)))
+    click(plot.canvas.viewport(), at.toTuple())
+    wait_for_sample(qtbot, window)
+    assert turn_about_z(drawn_delta(window, "crank")) == pytest.approx(90, abs=2)
+    assert float(plot.reading.text().split()[0]) == pytest.approx(slide(np.pi / 2), abs=0.05)
+
+    panel.curves.save(tmp_path / "a.csv")
+    assert len(list(csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))) == 1 + len(clip.sweep)
+
+
+def test_a_sweep_can_be_cancelled_and_one_that_stops_says_why(qtbot, open_in_window):
+    window = open_in_window(SLIDER_CRANK)
+    panel = window.mechanism
+    window.show_sweep("slide")
+    panel.frames.setValue(100_000)
+    panel.start.setValue(0)
+    click(panel.run_button)
+    assert panel.progress.isVisible()
+    click(panel.progress.cancel)
+    assert (panel.progress.isVisible(), window.session.clips) == (False, {})
+
+    panel.frames.setValue(50)
+    click(panel.run_button)
+    assert swept(qtbot, window).drives[0].end == pytest.approx(5.6351, abs=0.002)
+    assert "dead centre" in panel.outcome.text()
+
+
+def test_a_cam_has_its_pressure_angle_plotted(qtbot, open_in_window):
+    window = open_in_window("cam")
+    trigger(window, "pose.sweep")
+    click(window.mechanism.run_button)
+    (angles,) = swept(qtbot, window).sweep.pressure_angles.values()
+    plot = window.mechanism.curves.plots[3]
+    assert (plot.isVisible(), plot.title.text().startswith("Pressure angle")) == (True, True)
+    np.testing.assert_allclose(plot.item.listDataItems()[0].getData()[1], angles, atol=1e-6)
+
+
+def test_animate_plays_a_model_with_no_script_and_exports_like_any_clip(qtbot, open_in_window, tmp_path):
+    window = open_in_window(copy_of("hinge", tmp_path))
+    click(window.pose.rows["knob"].animate)  # it is geared, so its coupling is swept
+    clip = swept(qtbot, window)
+    assert (clip.label, window.session.playback.playing) == ("unlock 0 to 1", True)
+    press(window, Key.Key_End)
+    wait_for_sample(qtbot, window)
+    assert (window.pose.rows["knob"].field.value, window.pose.rows["latch"].field.value) == (90, -9)
+
+    for kind in ("video", "glb"):
+        trigger(window, f"export.{kind}")
+        dialog = dialog_of(window)
+        dialog.span.fps.setValue(1)
+        words = dialog.request().words
+        dialog.reject()
+        assert "unlock=0:1" in words
+        assert run(*words).code == 0
+
+
+def test_animating_a_rocker_goes_from_one_dead_centre_to_the_other(qtbot, open_in_window):
+    window = open_in_window(SLIDER_CRANK)
+    window.session.sweeping.animate("slide")
+    _, start, end = swept(qtbot, window).drives[0]
+    assert end - start == pytest.approx(10, abs=0.02)
+
+
+def test_named_points_leave_traces_that_can_be_turned_off(qtbot, open_in_window):
+    window = open_in_window("walker")
+    view = window.stage.view
+    for angle in range(5, 60, 5):
+        window.session.drive("crank", angle)
+    assert [len(sketch.mesh.curves) for sketch in view.scene.sketches] == [11] * 6
+
+    window.session.sweeping.animate("crank")
+    clip = swept(qtbot, window)
+    window.session.playback.pause()
+    wait_for_sample(qtbot, window)
+    np.testing.assert_allclose(view.scene.sketches[0].mesh.positions, next(iter(clip.sweep.points.values())))
+    with_traces = seen(window)
+    trigger(window, "view.traces")
+    assert differs(seen(window), with_traces, by=60).sum() > 1000
