@@ -22,6 +22,7 @@ class Stage(QStackedWidget):
     menu_requested = Signal(QPoint)
     tool_toggled = Signal(object)
     model_shown = Signal(bool)  # once the view has it; whether it is the same file, reloaded
+    closing = Signal()  # while the view is still there: time to end any background work
 
     def __init__(self, session: Session, welcome: QWidget) -> None:
         super().__init__()
@@ -95,6 +96,7 @@ class Stage(QStackedWidget):
 
     def shut_down(self) -> None:
         if self._view:
+            self.closing.emit()
             self._view.shut_down()
             self._view = None
 

@@ -1,0 +1,142 @@
+"""For tools that work on vertices, edges and faces: finds them under the cursor, and lights them in the view."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from ...core.frame import Frame
+from ...core.geometry import Floats, unit
+from ...core.measuring.figures import Figure, figure_of
+from ...core.measuring.picks import Kind, Pick
+from ...core.measuring.snapping import FEATURES, Sight, snap
+from ...core.measuring.tables import Tables
+from ...core.mesh import Mesh
+from ...core.meshfiles.creases import area_vectors
+from ...core.session import Session
+from ...viewer.backend import Sketch
+from ...viewer.qt import inking
+from ..stage import Stage
+
+_LIFT_PX = 0.6  # of a lit face off the real one
+_SUNK_PX = 1.5  # how far behind the surface a point still counts as seen
+
+
+class Picker:
+    """A tool owns one. It calls `at` from its `hover` and `click`, `light` with what to show, and `paint`."""
+
+    def __init__(self, session: Session, stage: Stage) -> None:
+        self._session, self._stage = session, stage
+        self.tables = Tables(session.post)
+        self._lit: tuple[tuple[Pick, str], ...] = ()
+        self._sketched: tuple[list[object], Frame | None] = ([], None)
+        stage.model_shown.connect(self._adopt)
+        stage.closing.connect(self._close)
+        session.frame_changed.connect(self._sketch)
+
+    def at(self, position: QPointF, kinds: Collection[Kind] = FEATURES) -> Pick | None:
+        """Return what is meant at a position in the view. Its part's table is sent for."""
+        view, document = self._stage.view, self._session.document
+        assert document
+        scene = view.scene
+        shown, has_numbers = scene.shown & (scene.frame.opacity > 0), document.shapes is not None
+        seeing = (self.pixels, lambda points: points @ -scene.camera.axes[2], self._is_visible)
+        sight = Sight(scene.assembly, scene.drawn_frame, scene.leaf_boxes, shown, has_numbers, *seeing)
+        pick = snap(sight, np.array([position.x(), position.y()]), view.pick(position), kinds)
+        if pick:
+            self.tables.is_waiting(pick)
+        return pick
+
+    def figure(self, pick: Pick) -> Figure:
+        """In the pose on screen, but never exploded."""
+        return self.tables.figure(pick, self._session.frame)
+
+    def drawn_shift(self, pick: Pick) -> Floats:
+        """How far exploding has moved the pick's part."""
+        scene = self._stage.view.scene
+        return scene.drawn_frame.delta[pick.leaf, :3, 3] - scene.frame.delta[pick.leaf, :3, 3]
+
+    def light(self, picks: Sequence[tuple[Pick, str]]) -> None:
+        """Show these, each in its colour, in place of those before. They follow their parts."""
+        self._lit = tuple(picks)
+        self._sketch()
+
+    def paint(self, painter: QPainter) -> None:
+        self._sketch()  # exploding sends no signal
+        scene = self._stage.view.scene
+        for pick, color in self._lit:
+            if not scene.shown[pick.leaf] or not (pick.is_point or pick.is_on_edge):
+                continue
+            if pick.kind in ("edge", "centre"):
+                ends = self.pixels(pick.points(scene.assembly, scene.drawn_frame))[pick.cells].reshape(-1, 4)
+                lines = [QLineF(*row) for row in ends[np.isfinite(ends).all(axis=1)].tolist()]
+                width = 3 if pick.kind == "edge" else 1.5
+                for ink, extra in (("white", 2), (color, 0)):
+                    painter.setPen(QPen(QColor(ink), width + extra, c=Qt.PenCapStyle.RoundCap))
+                    painter.drawLines(lines)
+            if pick.is_point:
+                spot = figure_of(pick, scene.assembly, scene.drawn_frame).spot
+                inking.dot(painter, self._stage.view.position_of(spot), color, 5)
+
+    def pixels(self, points: Floats) -> Floats:
+        """`ModelView.position_of` for an array of points. Those behind the eye are NaN."""
+        view = self._stage.view
+        camera = view.scene.camera
+        is_ahead = camera.spread * ((points - camera.target) @ camera.axes[2]) < camera.half_height_mm
+        ahead = np.where(np.asarray(is_ahead)[..., None], points, np.nan)
+        return camera.project(ahead) * (view.height() / 2, -view.height() / 2) + (view.width() / 2, view.height() / 2)
+
+    def _is_visible(self, point: Floats) -> bool:
+        view = self._stage.view
+        slack_mm, cut = _SUNK_PX * view.pixel_mm(point), self._cut()
+        if cut is not None and cut[:3] @ point + cut[3] > slack_mm:
+            return False
+        hit = view.pick(view.position_of(point))
+        return hit is None or (hit.point - point) @ view.scene.camera.axes[2] <= slack_mm
+
+    def _cut(self) -> Floats | None:
+        from ...viewer.cutting import cutting_plane
+
+        scene = self._stage.view.scene
+        clip = scene.display.clip
+        return (
+            cutting_plane(clip, scene.box if scene.stage is None else scene.stage).from_world[2]
+            if clip.enabled
+            else None
+        )
+
+    def _adopt(self, _reloaded: bool) -> None:
+        old, new = self.tables.document, self._session.document
+        self.tables.adopt(new)
+        if not (old and new and old.assembly is new.assembly):
+            self.light(())
+
+    def _close(self) -> None:
+        self.tables.adopt(None)
+        self.light(())
+
+    def _sketch(self) -> None:
+        """Faces go into the scene, so that what is in front of them hides them."""
+        if not (self._lit or self._sketched[0]):
+            return
+        view = self._stage.view
+        faces = [
+            (pick, color) for pick, color in self._lit if pick.kind in ("face", "part") and view.scene.shown[pick.leaf]
+        ]
+        state = ([(pick.key, color) for pick, color in faces], view.scene.drawn_frame if faces else None)
+        if state != self._sketched:
+            self._sketched = state
+            view.show_sketches(f"picker {id(self)}", [Sketch(self._lifted(pick), color, 0.6) for pick, color in faces])
+
+    def _lifted(self, pick: Pick) -> Mesh:
+        view = self._stage.view
+        points, cells = pick.points(view.scene.assembly, view.scene.drawn_frame), pick.cells
+        if np.linalg.det(view.scene.drawn_frame.delta[pick.leaf] @ view.scene.assembly.placements[pick.leaf]) < 0:
+            cells = cells[:, ::-1]
+        normals = np.zeros_like(points)
+        np.add.at(normals, cells, area_vectors(points, cells)[:, None])
+        normals = unit(normals)
+        points = points + _LIFT_PX * view.pixel_mm(points[0]) * normals
+        starts = np.array([0, len(cells)])
+        return Mesh(points.astype(np.float32), normals.astype(np.float32), cells.astype(np.int32), starts, starts[:1])

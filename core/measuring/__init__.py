@@ -1,0 +1,1 @@
+"""Picking the vertices, edges and faces of parts, and the sizes of and between them."""
