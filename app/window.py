@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QTabWidget, QWidget
 
 from ..base.issues import Issue, Severity
 from ..core.opening import MODEL_SUFFIXES
@@ -170,8 +170,8 @@ class MainWindow(QMainWindow):
         if self.session.document:  # without one the docks are away, and have no sizes
             settings.LAYOUT.set(self.saveState())
         self.watcher.stop()
-        self.stage.shut_down()
         self.session.close()
+        self.stage.shut_down()
         if self in _open_windows:
             _open_windows.remove(self)
 
@@ -188,6 +188,7 @@ class MainWindow(QMainWindow):
         self.playbar_dock.setTitleBarWidget(QWidget())
         self.splitDockWidget(self.playbar_dock, self.docks["issues"], Qt.Orientation.Vertical)
         self.tabifyDockWidget(self.docks["pose"], self.docks["mechanism"])
+        self.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
