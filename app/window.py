@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QMargins, QSize, Qt
+from PySide6.QtCore import QMargins, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QTabWidget, QWidget
@@ -180,14 +180,23 @@ class MainWindow(QMainWindow):
         dock = QDockWidget(title, self, features=feature.DockWidgetClosable | feature.DockWidgetMovable)
         dock.setObjectName(title)
         dock.setWidget(panel)
+        dock.visibilityChanged.connect(lambda: QTimer.singleShot(0, self, self._retitle_docks))
         self.addDockWidget(area, dock)
         dock.hide()
         return dock
+
+    def _retitle_docks(self) -> None:
+        """A dock that has a tab needs no title under it."""
+        for dock in self.docks.values():
+            is_tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
+            if is_tabbed != (dock.titleBarWidget() is not None):
+                dock.setTitleBarWidget(QWidget() if is_tabbed else None)  # pyright: ignore[reportArgumentType]
 
     def _lay_out(self) -> None:
         self.playbar_dock.setTitleBarWidget(QWidget())
         self.splitDockWidget(self.playbar_dock, self.docks["issues"], Qt.Orientation.Vertical)
         self.tabifyDockWidget(self.docks["pose"], self.docks["mechanism"])
+        self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         self.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCentralWidget(self.stage)
         self.setStatusBar(self.status)

@@ -114,6 +114,7 @@ class SliderRow(DofRow):
         self._show(self.field.value)
 
     def _animate(self) -> None:
+        self._session.marking.light(None)
         self._session.sweeping.animate(self.dof.name)
 
     def _reset(self) -> None:
