@@ -35,7 +35,7 @@ class Curves(QWidget):
         for widget in (plain_label("Plot", "muted"), self.subject, self.save_button):
             head.addWidget(widget, int(widget is self.subject))
         layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(2)
+        layout.setSpacing(4)
         layout.addLayout(head)
         for plot in self.plots:
             layout.addWidget(plot, 1)

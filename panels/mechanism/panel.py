@@ -67,7 +67,7 @@ class MechanismPanel(QWidget):
                 grid.setColumnStretch(column, 1)
         content = QWidget()
         self._column = QVBoxLayout(content)
-        self._column.setContentsMargins(10, 4, 10, 6)
+        self._column.setContentsMargins(10, 8, 10, 6)
         self._column.addWidget(self.mobility)
         self._column.addWidget(self.counts)
         self._column.addLayout(grid)

@@ -44,7 +44,7 @@ class PosePanel(QWidget):
         for widget in (self.presets, self.copy, self.reset):
             bar.addWidget(widget, int(widget is self.presets))
         head = QVBoxLayout()
-        head.setContentsMargins(10, 4, 6, 0)
+        head.setContentsMargins(10, 8, 6, 0)
         head.addLayout(bar)
         head.addWidget(self.filter)
         layout = QVBoxLayout(self)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
@@ -79,6 +79,9 @@ class _Canvas(pyqtgraph.PlotWidget):
         super().__init__(enableMenu=False)
         self._plot = plot
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def sizeHint(self) -> QSize:
+        return QSize(240, self.minimumHeight())
 
     def mousePressEvent(self, ev: QMouseEvent) -> None:
         self.mouseMoveEvent(ev)

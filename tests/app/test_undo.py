@@ -1,4 +1,4 @@
-from support.window import Key, Modifier, choose, drag_slider, press, type_into
+from support.window import Key, Modifier, drag_slider, press, type_into
 
 CTRL, CTRL_SHIFT = Modifier.ControlModifier, Modifier.ControlModifier | Modifier.ShiftModifier
 
@@ -17,7 +17,7 @@ def test_a_drag_a_preset_and_hiding_are_one_step_each(open_in_window):
     states = [state()]
     for change in (
         lambda: drag_slider(window.pose.rows["yaw"].slider, 90),
-        lambda: choose(window.pose.presets, "far"),
+        lambda: session.set_pose(session.document.poses["far"]),
         hide,
     ):
         change()

@@ -24,7 +24,9 @@ from support.window import (
     wait_for_sample,
 )
 
-FOUR_BAR, SLIDER_CRANK = (DATA / "mechanisms" / name / f"{name}.step" for name in ("four-bar", "slider-crank"))
+FOUR_BAR, SLIDER_CRANK = (
+    DATA / "mechanisms" / name for name in ("four-bar/four_bar.step", "slider-crank/slider_crank.step")
+)
 
 
 def swept(qtbot, window):
