@@ -54,6 +54,10 @@ def has_clips(w: "MainWindow") -> object:
     return w.session.clips
 
 
+def has_motion(w: "MainWindow") -> object:
+    return has_joints(w) or has_clips(w)
+
+
 def has_selection(w: "MainWindow") -> object:
     return w.session.marking.selection
 
@@ -127,6 +131,7 @@ ACTIONS = (
     _dock("model", has_model),
     _dock("pose", has_joints),
     _dock("mechanism", has_joints),
+    _dock("checks", has_model),
     _dock("issues", lambda _: True),
     Action("view.reset_layout", "Reset &Layout", lambda w: w.reset_layout()),
     Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
@@ -143,6 +148,12 @@ ACTIONS = (
 
     _tool("section", "&Section", "C", "box-cutter"),
     _tool("explode", "E&xplode", "X", "arrow-expand-all"),
+    Action("check.interference", "Check &Interference", lambda w: w.show_checks().check_interference(), "Ctrl+I", "vector-intersection", has_model),  # noqa: E501
+    Action("check.live", "&Light Up Clashes", lambda w: w.session.checks.live.toggle_lights(), "", "", has_model, lambda w: w.session.checks.live.lights),  # noqa: E501
+    Action("check.stop", "Stop at C&ontact", lambda w: w.session.checks.live.toggle_stops(), "", "", has_joints, lambda w: w.session.checks.live.stops),  # noqa: E501
+    Action("check.swept", "Swept &Volume", lambda w: w.show_checks().sweep_selection(), "", "blur-linear", has_model),
+    Action("check.connections", "Check &Connections", lambda w: w.show_checks().check_connections(), "Ctrl+K", "link-variant", has_motion),  # noqa: E501
+    Action("check.contract", "Check a Contrac&t…", lambda w: w.show_checks().choose_contract(), "", "file-check-outline", has_motion),  # noqa: E501
     Action("issues.next", "&Next Issue", lambda w: w.next_issue(), "F8", when=lambda w: w.session.issues),
     Action("help.shortcuts", "&Keys and Mouse", lambda w: w.show_help("shortcuts"), "?", "keyboard-outline"),
     Action("help.about", "&About", lambda w: w.show_help("about")),
@@ -152,6 +163,7 @@ _EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "exp
 _VIEWS = Menu("&Views", tuple(f"look.{view}" for view in _VIEW_KEYS), "cube-outline")
 _STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
 _TOOLS = ("tool.section", "tool.explode")
+_CHECKS = ("check.interference", "check.live", "check.stop", "check.swept", "-", "check.connections", "check.contract")
 _PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
 
 MENUS = (
@@ -161,13 +173,14 @@ MENUS = (
                    "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
     Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _STYLE, "-", *_PARTS, "-",
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
-                   "dock.model", "dock.pose", "dock.mechanism", "dock.issues",
+                   "dock.model", "dock.pose", "dock.mechanism", "dock.checks", "dock.issues",
                    "view.reset_layout", "view.full_screen")),
     Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "pose.sweep", "view.traces", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
-    Menu("&Inspect", (*_TOOLS, "-", "dock.issues", "issues.next")),
+    Menu("&Inspect", (*_TOOLS, "-", *_CHECKS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),
 )
-TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", *_TOOLS, "-", "view.show_all", "-", _EXPORT)
+TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", *_TOOLS, "-", "view.show_all", "-",
+           Menu("Check", _CHECKS, "clipboard-check-outline"), _EXPORT)
 PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
 # fmt: on

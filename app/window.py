@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, Q
 from ..base.issues import Issue, Severity
 from ..core.opening import MODEL_SUFFIXES
 from ..core.session import Session, Start
+from ..panels.checks import ChecksPanel
 from ..panels.issues import IssuesPanel
 from ..panels.mechanism import MechanismPanel
 from ..panels.playbar import Playbar
@@ -24,6 +25,7 @@ from .stage import Stage
 from .status_bar import StatusBar
 from .theme import apply_theme
 from .tools import TOOLS
+from .tools.check_overlay import CheckOverlay
 from .tools.strip import StripTool
 from .traces import Traces
 from .watching import Watcher
@@ -57,6 +59,8 @@ class MainWindow(QMainWindow):
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
         self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.stage)
         self.pose.row_actions.append(("Sweep…", self.show_sweep))
+        self.checks = ChecksPanel(session, self.tools["connection"].open)
+        self._check_overlay = CheckOverlay(session, self.stage)
         self.playbar = Playbar(session, lambda: self.export("video"))
         self.status = StatusBar(session, lambda: self.toggle_dock("issues"))
         self.playbar_dock = self._dock("Playbar", self.playbar, _AREA.BottomDockWidgetArea)
@@ -64,6 +68,7 @@ class MainWindow(QMainWindow):
             "model": self._dock("Model", self.tree, _AREA.LeftDockWidgetArea),
             "pose": self._dock("Pose", self.pose, _AREA.RightDockWidgetArea),
             "mechanism": self._dock("Mechanism", self.mechanism, _AREA.RightDockWidgetArea),
+            "checks": self._dock("Checks", self.checks, _AREA.RightDockWidgetArea),
             "issues": self._dock("Issues", self.issues, _AREA.BottomDockWidgetArea),
         }
         self.menus = Menus(self)
@@ -133,6 +138,11 @@ class MainWindow(QMainWindow):
         if dof:
             self.mechanism.choose_driver(dof)
 
+    def show_checks(self) -> ChecksPanel:
+        self.docks["checks"].show()
+        self.docks["checks"].raise_()
+        return self.checks
+
     def toggle_dock(self, name: str) -> None:
         self.docks[name].setVisible(self.docks[name].isHidden())
 
@@ -196,6 +206,7 @@ class MainWindow(QMainWindow):
         self.playbar_dock.setTitleBarWidget(QWidget())
         self.splitDockWidget(self.playbar_dock, self.docks["issues"], Qt.Orientation.Vertical)
         self.tabifyDockWidget(self.docks["pose"], self.docks["mechanism"])
+        self.tabifyDockWidget(self.docks["mechanism"], self.docks["checks"])
         self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         self.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setCentralWidget(self.stage)
@@ -218,6 +229,7 @@ class MainWindow(QMainWindow):
         session.sweeping.changed.connect(lambda: session.sweeping.refusal and self.show_sweep())
         for signal in (session.issues_changed, session.marking.selection_changed, session.playback.chosen):
             signal.connect(self.menus.refresh)
+        session.checks.live.changed.connect(self.menus.refresh)
         self.stage.tool_toggled.connect(self._follow_tool)
         self.stage.menu_requested.connect(self.menus.part_menu.popup)
         self.tree.menu_requested.connect(self.menus.part_menu.popup)
@@ -231,6 +243,7 @@ class MainWindow(QMainWindow):
         if not reloaded or bool(document.dofs) != self._had_joints:
             for name in ("pose", "mechanism"):
                 self.docks[name].setVisible(bool(document.dofs))
+            self.docks["checks"].setVisible(bool(document.dofs) or (reloaded and not self.docks["checks"].isHidden()))
             self.docks["pose"].raise_()
         self._had_joints = bool(document.dofs)
         if not reloaded:

@@ -122,8 +122,9 @@ class IssuesPanel(QWidget):
     def _describe(self) -> None:
         issue, session = self.current, self._session
         nothing = "No issue matches." if session.issues else "No issues were found while loading."
+        checks = "" if session.issues or not session.document else session.checks.summary
         self.cause.setText(issue.message if issue else nothing)
-        self.remedy.setText(issue.remedy if issue else "")
+        self.remedy.setText(issue.remedy if issue else checks)
         self.place.setText("  ·  ".join(filter(None, (str(issue.place), issue.code))) if issue else "")
         self.copy_button.setEnabled(issue is not None)
         self.show_button.setEnabled(bool(issue and (session.parts_of(issue) or session.clip_of(issue))))

@@ -10,7 +10,7 @@ from ..core.session.playback import FRAMES_A_SECOND
 from .widgets.basics import icon_button, plain_label
 from .widgets.icons import icon
 from .widgets.number_field import NumberField
-from .widgets.value_slider import ValueSlider
+from .widgets.scrubber import Scrubber
 
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0)
 _TICK_MS = 16
@@ -26,7 +26,8 @@ class Playbar(QFrame):
         self.clips.activated.connect(self._choose)
         self.play = icon_button("play", "Play or pause (Space)", playback.toggle, 22)
         self.play.setObjectName("play")
-        self.scrubber = ValueSlider(0, 1, 1 / FRAMES_A_SECOND)
+        self.scrubber = Scrubber(1 / FRAMES_A_SECOND)
+        self.scrubber.band_clicked.connect(lambda band: session.checks.reveal(band.issue, band.span_s))
         self.scrubber.moved.connect(self._scrub)
         self.time = NumberField(" s", 2, 1 / FRAMES_A_SECOND)
         self.time.setFixedWidth(self.fontMetrics().horizontalAdvance("888.88 s") + 14)
@@ -62,6 +63,7 @@ class Playbar(QFrame):
         session.document_changed.connect(self._list_clips)
         session.clips_changed.connect(self._list_clips)
         session.issues_changed.connect(self._refresh)
+        session.checks.bands_changed.connect(self._show_bands)
         playback.changed.connect(self._refresh)
 
     def _list_clips(self) -> None:
@@ -77,6 +79,9 @@ class Playbar(QFrame):
         self._playback.playing = False
         self._playback.seek(time_s)
 
+    def _show_bands(self) -> None:
+        self.scrubber.show_bands(self._session.checks.bands)
+
     def _tick(self) -> None:
         self._playback.advance(self._clock.restart() / 1000)
 
@@ -89,7 +94,8 @@ class Playbar(QFrame):
         self.clips.setCurrentIndex(self.clips.findData(clip.id) if clip else self.clips.count() - 1)
         for control in self._controls:
             control.setEnabled(clip is not None)
-        places = [issue.place for issue in self._session.issues if clip and issue.place.clip == clip.id]
+        faults = self._session.issues[len(self._session.checks.exhibits) :]  # what checks find comes first, as bands
+        places = [issue.place for issue in faults if clip and issue.place.clip == clip.id]
         self.scrubber.marks = [place.time_s for place in places if place.time_s is not None]
         self.scrubber.high = clip.duration if clip else 1
         self.scrubber.show_value(playback.time_s)

@@ -27,10 +27,11 @@ class Loader:
         work: Callable[[Progress], Any],
         done: Callable[[Any], object],
         failed: Callable[[UserError], object],
+        title: str = "Opening",
     ) -> None:
         self.cancel()
         progress = self._progress = Progress(lambda stage: self._post(lambda: self._report(progress, stage)))
-        self.path, self.stage = path, Stage("Opening")
+        self.path, self.stage = path, Stage(title)
         self._background.run(lambda: work(progress), self._ending(done), self._ending(failed))
         self.changed.emit()
 

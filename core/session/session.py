@@ -30,6 +30,7 @@ from ..mechanism.stops import Stop
 from ..mechanism.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from ..mesh import DEFAULT_TOLERANCE
 from ..opening import open_document
+from .checking import Checks
 from .history import History
 from .loader import Loader
 from .marking import Marking
@@ -87,6 +88,7 @@ class Session:
         # What a reload took away, as when a STEP is written a moment before its sidecar. The next gives it back.
         self._lost_values: dict[str, float] = {}
         self._lost_moment: tuple[str, float] | None = None
+        self.checks = Checks(self)
         self.history = History(self)
         self.sweeping = Sweeping(self)
         self.playback.sampled.connect(self._resampled)
@@ -94,7 +96,7 @@ class Session:
 
     @property
     def issues(self) -> tuple[Issue, ...]:
-        return (*self._later_issues.values(), *(self.document.issues if self.document else ()))
+        return (*self.checks.exhibits, *self._later_issues.values(), *(self.document.issues if self.document else ()))
 
     @property
     def clips(self) -> dict[str, Clip]:
@@ -146,6 +148,7 @@ class Session:
     def close(self) -> None:
         self.loader.close()
         self.sweeping.task.close()
+        self.checks.close()
         self.playback.choose(None)
         if self.document:
             self.document.close()
@@ -167,7 +170,14 @@ class Session:
         if (sample := self.playback.sample) and dof in sample.values:
             self.pose, self._shown = self.shown_pose, None
             self.playback.choose(None)
-        self._take(self._controls.drag(self.pose, dof, value), dof)
+        controls, start = self._controls, self.pose
+        move = controls.drag(start, dof, value)
+
+        def pose_at(share: float) -> Pose:
+            here, there = (controls.value_of(pose, dof) for pose in (start, move.pose))
+            return controls.drag(start, dof, here + share * (there - here)).pose
+
+        self._take(self.checks.live.halted(move, dof, pose_at), dof)
 
     def drive_instead(self, dof: str) -> None:
         """Give a follower a slider. The driver that this leaves no freedom for becomes a follower."""
@@ -263,14 +273,20 @@ class Session:
         return list(dict.fromkeys(by_id[part].part for part in issue.place.parts if part in by_id))
 
     def clip_of(self, issue: Issue) -> Clip | None:
-        return self.document.clips.get(issue.place.clip) if self.document and issue.place.clip is not None else None
+        return None if issue.place.clip is None else self.clips.get(issue.place.clip)
 
     def reveal(self, issue: Issue) -> None:
         """Go to the issue's clip and time, and single out its parts."""
+        if issue in self.checks.exhibits:
+            self.checks.reveal(issue)
+            return
         if clip := self.clip_of(issue):
             self.playback.playing = False
             self.playback.choose(clip, issue.place.time_s or 0.0)
-        if parts := self.parts_of(issue):
+        self.single_out(self.parts_of(issue))
+
+    def single_out(self, parts: list[Occurrence]) -> None:
+        if parts:
             self.marking.set_visible(parts, True)
             self.marking.select(parts, ghost_others=True)
             self.revealed.emit()

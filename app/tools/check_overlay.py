@@ -1,0 +1,70 @@
+"""What the checks draw in the view: a swept volume, the two ends of a connection, and the state of the live checks."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from ...core.geometry import Floats
+from ...core.session import Session
+from ...viewer.backend import Sketch
+from ...viewer.qt import inking
+from ...viewer.qt.tool import Tool
+from ..stage import Stage
+
+if TYPE_CHECKING:
+    from ...viewer.qt.model_view import ModelView
+
+_SWEPT, _SOUND, _QUIET = "#3D8BFF", "#2B8A45", "#6B7684"
+_SWEPT_OPACITY = 0.35
+
+
+class CheckOverlay(Tool):
+    def __init__(self, session: Session, stage: Stage) -> None:
+        self._session, self._checks, self._stage = session, session.checks, stage
+        self._has_view = False
+        stage.model_shown.connect(self._adopt_view)
+        for signal in (self._checks.changed, self._checks.live.changed):
+            signal.connect(self._refresh)
+        self._checks.swept.changed.connect(self._sketch)
+
+    def paint(self, painter: QPainter) -> None:
+        view, live = self._stage.view, self._checks.live
+        if live.lights or live.stops:
+            color = inking.ALARM if live.pairs else _QUIET if live.pairs is None else _SOUND
+            inking.tag(painter, QPointF(view.width() / 2, view.height()), live.status, color)
+        if (drawn := self._checks.drawn) and (ends := drawn.check.points_in(view.scene.frame)) is not None:
+            finding = drawn.check.finding
+            length_mm = finding.samples.length_mm if finding.samples else 0.0
+            gap_mm = abs(float(np.linalg.norm(ends[0] - ends[1])) - length_mm)
+            text = f"{gap_mm:.3f} mm " + (f"off {length_mm:.3f} mm" if length_mm else "apart")
+            color = inking.ALARM if gap_mm > (finding.allowed_mm or 0.0) else _SOUND
+            exploded = drawn.check.points_in(view.scene.drawn_frame)
+            draw_ends(painter, view, list(ends if exploded is None else exploded), text, color)
+
+    def _adopt_view(self, _reloaded: bool) -> None:
+        self._has_view = True
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if self._has_view:
+            live = self._checks.live
+            self._stage.view.show_tool(self, bool(live.lights or live.stops or self._checks.drawn))
+
+    def _sketch(self) -> None:
+        if self._has_view:
+            result, color = self._checks.swept.result, _QUIET if self._checks.swept.is_stale else _SWEPT
+            sketches = [Sketch(result.found.mesh, color, _SWEPT_OPACITY)] if result else []
+            self._stage.view.show_sketches("swept volume", sketches)
+
+
+def draw_ends(painter: QPainter, view: "ModelView", points: Sequence[Floats], text: str, color: str) -> None:
+    """The first is larger, so that both show where they coincide."""
+    positions = [view.position_of(point) for point in points]
+    inking.line(painter, positions, color)
+    for position, ink, radius in zip(positions, (inking.ACCENT, inking.WARM), (7, 4.5), strict=False):
+        inking.dot(painter, position, ink, radius)
+    if text:
+        inking.tag(painter, min(positions, key=QPointF.y) - QPointF(0, 4), text, color)

@@ -1,0 +1,81 @@
+"""Interference and swept volumes of what is on screen."""
+
+from typing import TYPE_CHECKING
+
+from ....base.progress import Progress
+from ....base.wording import count
+from ...assembly import Occurrence
+from .run import Check, Outcome, Result
+from .subject import Exhibit, Subject
+
+if TYPE_CHECKING:
+    from ...checks.clash.results import Interference
+    from ...checks.clash.swept import SweptVolume
+
+
+class InterferenceCheck(Check["Interference"]):
+    title = "Interference"
+
+    def run(
+        self,
+        frames: int | None = None,
+        *,
+        include_jointed: bool = False,
+        volumes: bool = False,
+        clearance_mm: float | None = None,
+    ) -> None:
+        """Test so many frames of the clip on the playbar, or with None only what is on screen."""
+        subject, time_s = Subject.on_screen(self._session), self._session.playback.time_s
+
+        def work(progress: Progress) -> Result["Interference"]:
+            from ...checks.clash.running import Options, find_interference
+
+            motion = subject.through(frames) if frames and subject.clip else subject.at(time_s)
+            options = Options(include_jointed, volumes, clearance_mm)
+            found = find_interference(subject.document, motion, options, progress)
+            exhibits = [
+                Exhibit(
+                    one.issue,
+                    subject,
+                    (one.span_s,) if one.span_s else (),
+                    one.leaves if one.issue.code in ("clash.overlap", "clash.clearance") else (),
+                )
+                for one in found.findings()
+            ]
+            return Result(found, _outcome(found), _headline(found), found.evidence, exhibits)
+
+        self._start(work)
+
+
+class SweptCheck(Check["SweptVolume"]):
+    title = "Swept volume"
+
+    def run(self, part: Occurrence, frames: int, max_travel_mm: float | None = None) -> None:
+        """Follow a part through the clip on the playbar."""
+        subject = Subject.on_screen(self._session)
+
+        def work(progress: Progress) -> Result["SweptVolume"]:
+            from ...checks.clash.swept import sweep_volume
+
+            swept = sweep_volume(subject.document, subject.through(frames), f"#{part.id}", max_travel_mm, progress)
+            evidence = " ".join([swept.evidence, *(issue.message for issue in swept.issues)])
+            headline = f"{part.name} sweeps {swept.volume_mm3:,.{0 if swept.volume_mm3 >= 1000 else 2}f} mm³ (mesh)"
+            outcome = Outcome.OPEN if swept.issues else Outcome.PASSED
+            return Result(swept, outcome, headline, evidence, [Exhibit(issue) for issue in swept.issues])
+
+        self._start(work)
+
+
+def _outcome(found: "Interference") -> Outcome:
+    if found.has_fault:
+        return Outcome.FAILED
+    return Outcome.OPEN if found.not_tested or found.undecided else Outcome.PASSED
+
+
+def _headline(found: "Interference") -> str:
+    clashes, gaps = len(found.clashes), len(found.gaps)
+    headline = count(clashes, "clashing pair") if clashes else "No clash"
+    if found.clearance_mm is not None:
+        tight = count(gaps, "other" if clashes else "pair") if gaps else "no other" if clashes else "no pair"
+        headline += f", and {tight} within {found.clearance_mm:g} mm"
+    return headline + (", in what could be tested" if _outcome(found) == Outcome.OPEN else "")

@@ -1,0 +1,142 @@
+"""Lights up clashes as things move, and halts a drag where parts first meet."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from psygnal import Signal
+
+from ....base.background import Background
+from ....base.issues import Issue, UserError
+from ....base.progress import Progress
+from ....base.wording import listing
+from ...frame import make_frame
+from ...kinematics.dofs import Pose
+from ...mechanism.linkage import Move
+from ...mechanism.stops import Stop
+from ..loader import Loader
+
+if TYPE_CHECKING:
+    from ...checks.clash.layout import Pair
+    from ...checks.clash.live import LiveChecker
+    from ...checks.clash.naming import Names
+    from ..session import Session
+
+
+class Live:
+    """Lighting runs in the background and skips frames, so a large model never holds up a drag or a clip."""
+
+    changed = Signal()  # a switch, or what clashes
+
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self.lights = self.stops = self.include_jointed = False
+        self.pairs: list[Pair] | None = None  # in the last frame that was tested
+        self.error: Issue | None = None
+        self.job = Loader(session.post)
+        self._tester = Background(session.post)
+        self._checker: LiveChecker | None = None
+        self._names: Names
+        self._lock = Lock()  # a checker is for one thread at a time
+        session.frame_changed.connect(self._test)
+
+    @property
+    def is_ready(self) -> bool:
+        return self._checker is not None
+
+    @property
+    def status(self) -> str:
+        if self.error:
+            return str(self.error)
+        if not (self.lights or self.stops):
+            return ""
+        if not self.is_ready or (self.lights and self.pairs is None):
+            return "Preparing live checks…"
+        if not self.lights:
+            return "Drags stop at contact"
+        return f"Clash: {self._both(self.pairs, 2)}" if self.pairs else "No clash in this pose"
+
+    def toggle_lights(self) -> None:
+        self.lights, self.pairs = not self.lights, None
+        self._switched()
+
+    def toggle_stops(self) -> None:
+        self.stops = not self.stops
+        self._switched()
+
+    def set_include_jointed(self, is_on: bool) -> None:
+        self.include_jointed = is_on
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        self.job.cancel()
+        self._checker = self.pairs = None
+        self._switched()
+
+    def close(self) -> None:
+        self.job.close()
+        self._checker = None
+        self._tester.forget()
+        self._tester.join()
+
+    def halted(self, move: Move, dof: str, pose_at: Callable[[float], Pose]) -> Move:
+        """Cut a move short where parts first meet. `pose_at` follows it, from share 0 to 1."""
+        document, sample = self._session.document, self._session.playback.sample
+        if not (self.stops and self._checker and document) or move.pose == self._session.pose:
+            return move
+        kinematics = document.kinematics
+        with self._lock:
+            contact = self._checker.first_contact(lambda share: make_frame(kinematics, pose_at(share), sample))
+        if contact is None:
+            return move
+        pose = pose_at(contact.share)
+        values = kinematics.named(kinematics.effective(pose))
+        cause, remedy = f"Stopped at contact: {self._both(contact.pairs, 3)}.", "Turn off Stop at Contact to go on."
+        return Move(pose, Stop("limit", dof, values.get(dof), values, (), cause, remedy))
+
+    def _both(self, pairs: "list[Pair] | tuple[Pair, ...]", most: int) -> str:
+        return listing((" and ".join(map(self._names.shown, pair)) for pair in pairs), most)
+
+    def _switched(self) -> None:
+        document, include_jointed = self._session.document, self.include_jointed
+
+        def prepare(progress: Progress) -> tuple["LiveChecker", "Names"]:
+            from ...checks.clash.live import LiveChecker
+            from ...checks.clash.naming import Names
+
+            assert document
+            return LiveChecker(document, progress, include_jointed=include_jointed), Names(document)
+
+        self.error = None
+        self._tester.forget()
+        if not (self.lights or self.stops):
+            self.job.cancel()
+        elif document and not (self._checker or self.job.path):
+            self.job.start(document.path, prepare, self._adopt, self._fail, "Preparing parts")
+        self._test()
+        self.changed.emit()
+
+    def _adopt(self, prepared: tuple["LiveChecker", "Names"]) -> None:
+        self._checker, self._names = prepared
+        self._switched()
+
+    def _test(self) -> None:
+        if not (self.lights and (checker := self._checker)):
+            return
+        frame = self._session.frame
+
+        def test() -> list["Pair"]:
+            with self._lock:
+                return checker(frame)
+
+        self._tester.run(test, self._show, self._fail)
+
+    def _show(self, pairs: list["Pair"]) -> None:
+        if pairs != self.pairs:
+            self.pairs = pairs
+            self.changed.emit()
+
+    def _fail(self, error: UserError) -> None:
+        self.lights = self.stops = False
+        self.pairs, self.error = None, error.issue
+        self.changed.emit()

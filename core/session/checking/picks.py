@@ -1,0 +1,50 @@
+"""Two points on the model, from which a contract is made."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from psygnal import Signal
+
+from ...frame import Frame
+from ...geometry import Floats, apply
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+Spot = tuple[int, Floats]  # a leaf, and a world point of it as written
+
+
+class Picks:
+    changed = Signal()
+
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self.spots: tuple[Spot, ...] = ()
+
+    @property
+    def are_complete(self) -> bool:
+        return len(self.spots) == 2
+
+    def replace(self, spots: Iterable[Spot]) -> None:
+        self.spots = tuple(spots)
+        self.changed.emit()
+
+    def points_in(self, frame: Frame) -> list[Floats]:
+        return [apply(frame.delta[leaf], point_mm) for leaf, point_mm in self.spots]
+
+    def apart_mm(self) -> float:
+        one, other = self.points_in(self._session.frame)
+        return float(np.linalg.norm(one - other))
+
+    def contract(self, tolerance_mm: float, *, keep_distance: bool, continuous: bool) -> dict[str, Any]:
+        """For the whole of the clip on the playbar, on the present pose."""
+        from ...checks.connections import make_contract
+
+        session = self._session
+        document, clip = session.document, session.playback.clip
+        assert document
+        assert clip
+        a, b = ((document.leaves[leaf], point_mm) for leaf, point_mm in self.spots)
+        options = {"keep_distance": keep_distance, "continuous": continuous}
+        return make_contract(document, a, b, clip, tolerance_mm, pose=session.pose, **options)

@@ -1,0 +1,93 @@
+"""What the checks share: they run in the background, and their result goes stale when the model changes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from psygnal import Signal
+
+from ....base.issues import Issue, Severity, UserError
+from ....base.progress import Progress
+from ..loader import Loader
+from .subject import Exhibit
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+T = TypeVar("T")
+
+
+class Outcome(StrEnum):
+    NOT_CHECKED = "not checked"
+    PASSED = "passed"
+    OPEN = "not settled"
+    FAILED = "failed"
+    STALE = "out of date"
+
+
+@dataclass(frozen=True, eq=False)
+class Result(Generic[T]):
+    found: T
+    outcome: Outcome
+    headline: str
+    evidence: str
+    exhibits: Sequence[Exhibit]
+
+
+class Check(Generic[T]):
+    """A subclass gives `_start` the work that makes a `Result`."""
+
+    title = ""
+    changed = Signal()  # the result; the job signals its own progress
+
+    def __init__(self, session: "Session") -> None:
+        self._session = session
+        self.job = Loader(session.post)
+        self.result: Result[T] | None = None
+        self.error: Issue | None = None  # why the last run has no result
+        self.is_stale = False
+        self.exhibits: Sequence[Exhibit] = ()
+
+    @property
+    def is_running(self) -> bool:
+        return self.job.path is not None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.result is None:
+            return Outcome.NOT_CHECKED
+        return Outcome.STALE if self.is_stale else self.result.outcome
+
+    def clear(self) -> None:
+        self.job.cancel()
+        self._settle(None, None)
+
+    def follow_document(self, reloaded: bool) -> None:
+        self.job.cancel()
+        if self.error or (self.result and not reloaded):
+            self._settle(None, None)
+        elif self.result and not self.is_stale:
+            self.is_stale = True
+            self.exhibits = [replace(one, issue=_out_of_date(one.issue), clashing=()) for one in self.exhibits]
+            self.changed.emit()
+
+    def _start(self, work: Callable[[Progress], Result[T]]) -> None:
+        assert self._session.document
+        self.job.start(self._session.document.path, work, self._finish, self._fail, "Starting")
+
+    def _finish(self, result: Result[T]) -> None:
+        self._settle(result, None)
+
+    def _fail(self, error: UserError) -> None:
+        self._settle(None, error.issue)
+
+    def _settle(self, result: Result[T] | None, error: Issue | None) -> None:
+        self.result, self.error, self.is_stale = result, error, False
+        self.exhibits = result.exhibits if result else ()
+        self.changed.emit()
+
+
+def _out_of_date(issue: Issue) -> Issue:
+    remedy = "The model has changed since this was found. Run the check again."
+    return replace(issue, severity=Severity.NOTE, message=f"Out of date: {issue.message}", remedy=remedy)

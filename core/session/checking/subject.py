@@ -1,0 +1,100 @@
+"""What a check looked at, kept so that a finding can be put on screen again."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ....base.issues import Issue
+from ...clips.protocol import Clip, clip_time
+from ...document import Document
+from ...frame import make_frame
+from ...kinematics.dofs import Pose
+from ...mechanism.playing import SweepClip
+
+if TYPE_CHECKING:
+    from ...checks.clash.motion import Motion
+    from ..session import Session
+
+Span = tuple[float, float]  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    document: Document
+    pose: Pose
+    clip: Clip | None  # it plays on top of the pose
+
+    @classmethod
+    def on_screen(cls, session: "Session") -> Self:
+        assert session.document
+        return cls(session.document, session.pose, session.playback.clip)
+
+    def has_clip_of(self, session: "Session") -> bool:
+        shown = session.playback.clip
+        if isinstance(self.clip, SweepClip) and self.document is session.document:
+            return self._is_our_sweep(shown)
+        return (shown and shown.id) == (self.clip and self.clip.id)
+
+    def has_pose_of(self, session: "Session") -> bool:
+        """The joints that a sweep moves do not count, since it sets them whatever the sliders say."""
+        swept = self.clip.sweep.moved if isinstance(self.clip, SweepClip) else ()
+        ours, theirs = self.pose, session.pose
+        return ours is theirs or all(
+            abs(ours.get(name, 0.0) - theirs.get(name, 0.0)) < 1e-9 for name in {*ours, *theirs}.difference(swept)
+        )
+
+    def show(self, session: "Session", time_s: float) -> None:
+        """Go back to the pose and the clip, as far as the document that is open now still has them."""
+        assert session.document
+        clip, is_current = self.clip, self.document is session.document
+        session.playback.playing = False
+        if not (is_current and self.has_pose_of(session)):
+            session.go_to(self.pose if is_current else session.document.pose_after(self.document, self.pose))
+        if isinstance(clip, SweepClip) and is_current:
+            clip = next(filter(self._is_our_sweep, session.clips.values()), None) or session.add_sweep(
+                clip.sweep, clip.duration
+            )
+        elif clip:
+            clip = session.clips.get(clip.id)
+        if clip and clip.loop:  # whose very end would be drawn as its start
+            time_s = min(time_s, math.nextafter(clip.duration, 0))
+        session.playback.choose(clip, time_s)
+
+    def through(self, frames: int) -> "Motion":
+        from ...checks.clash.motion import through_clip
+
+        assert self.clip
+        return self._in_its_own_terms(through_clip(self.document, self.clip, self.pose, frames))
+
+    def at(self, time_s: float) -> "Motion":
+        from ...checks.clash.motion import one_pose
+
+        clip = self.clip
+        time_s = clip_time(clip, time_s) if clip else 0.0
+        frame = make_frame(self.document.kinematics, self.pose, clip and clip.sample(time_s))
+        return self._in_its_own_terms(one_pose(frame, clip and clip.id, time_s))
+
+    def _is_our_sweep(self, clip: Clip | None) -> bool:
+        """By more than its id, which the next sweep of the same joint takes over."""
+        ours = self.clip
+        return isinstance(clip, SweepClip) and isinstance(ours, SweepClip) and clip.sweep is ours.sweep
+
+    def _in_its_own_terms(self, motion: "Motion") -> "Motion":
+        """A place in a sweep is told by its first driver's value, as on the command line."""
+        if not isinstance(clip := self.clip, SweepClip):
+            return motion
+        name, start, end = clip.drives[0]
+        marks = np.interp(motion.times_s, (0, clip.duration), (start, end)).round(9) + 0.0
+        return replace(motion, marks=marks.tolist(), unit=self.document.dofs[name].unit, driver=name)
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    """An issue, with what it takes to show it."""
+
+    issue: Issue
+    subject: Subject | None = None  # None if it is about no pose
+    spans_s: tuple[Span, ...] = ()  # where in the clip it is true
+    clashing: tuple[int, ...] = ()  # the leaves to show red

@@ -1,0 +1,5 @@
+"""The Checks dock: interference, connections and swept volume."""
+
+from .panel import ChecksPanel
+
+__all__ = ["ChecksPanel"]

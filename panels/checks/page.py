@@ -1,0 +1,138 @@
+"""What the pages share: a check's progress, its outcome and the evidence for it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from ...base.issues import Severity, UserError
+from ...core.session import Session
+from ...core.session.checking import Check, Outcome
+from ..widgets.basics import plain_label, plain_tip
+from ..widgets.fields import named, number
+from ..widgets.icons import icon, severity_icon
+from ..widgets.progress_strip import ProgressStrip
+
+PASS_ICON = ("check-circle", "#3FA34D")
+
+_ICONS = {
+    Outcome.NOT_CHECKED: lambda: icon("circle-outline", "#8A94A1"),
+    Outcome.PASSED: lambda: icon(*PASS_ICON),
+    Outcome.OPEN: lambda: severity_icon(Severity.WARNING),
+    Outcome.FAILED: lambda: severity_icon(Severity.ERROR),
+    Outcome.STALE: lambda: icon("history", "#DD9400"),
+}
+
+
+class Page(QWidget):
+    """A subclass adds its controls and `verdict` to `column`, and extends `refresh`."""
+
+    idle_headline = "Not checked"
+    idle_text = ""
+
+    def __init__(self, session: Session, check: Check[Any]) -> None:
+        super().__init__()
+        self.session, self.check = session, check
+        self.progress = ProgressStrip(check.job.cancel)
+        self.progress.bar.setMinimumWidth(50)
+        self.headline, self.evidence = plain_label(role="name", wrap=True), plain_label(role="muted", wrap=True)
+        self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.notice = plain_label(role="muted", wrap=True)  # what came of saving
+        self.notice.hide()
+        self._icon = QLabel()
+        for label in (self.headline, self.evidence, self.notice):
+            label.setMinimumWidth(1)
+        head, self.verdict = QHBoxLayout(), QVBoxLayout()
+        head.setSpacing(6)
+        head.addWidget(self._icon, 0, Qt.AlignmentFlag.AlignTop)
+        head.addWidget(self.headline, 1)
+        self.verdict.setContentsMargins(0, 4, 0, 0)
+        self.verdict.setSpacing(2)
+        self.verdict.addWidget(self.progress)
+        self.verdict.addLayout(head)
+        self.verdict.addWidget(self.evidence)
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(10, 4, 10, 6)
+        check.job.changed.connect(self._show_progress)
+        check.changed.connect(self._clear_notice)
+        for signal in (check.changed, session.document_changed, session.playback.chosen):
+            signal.connect(self.refresh)
+        self._show_progress()
+
+    def refresh(self) -> None:
+        check = self.check
+        headline, evidence = self.idle_headline, str(check.error or self.idle_text)
+        if result := check.result:
+            headline, evidence = result.headline, result.evidence
+        if check.is_stale:
+            headline, evidence = "Out of date: the model has changed", f"Before the change: {headline}. {evidence}"
+        shown = severity_icon(Severity.ERROR) if check.error else _ICONS[check.outcome]()
+        self._icon.setPixmap(shown.pixmap(18, 18))
+        self.headline.setText(headline)
+        self.evidence.setText(evidence)
+
+    def ask_for_file(self, title: str, kinds: list[str], then: Callable[[Path], object], save_as: str = "") -> None:
+        """Each of `kinds` is like "STL (*.stl)". With a name in `save_as`, the file is one to write."""
+        assert self.session.document
+        dialog = QFileDialog(self, title, str(self.session.document.path.parent))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setNameFilters(kinds)
+        if save_as:
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1]))
+            dialog.setDefaultSuffix(Path(save_as).suffix)
+            dialog.selectFile(save_as)
+        else:
+            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(lambda name: then(Path(name)))
+        dialog.open()
+
+    def attempt(self, act: Callable[[], str]) -> None:
+        """Show what it says, or why it was refused."""
+        try:
+            text, role = act(), "muted"
+        except UserError as error:
+            text, role = str(error), "error"
+        self.notice.setProperty("role", role)
+        self.notice.style().polish(self.notice)
+        self.notice.setText(text)
+        self.notice.setVisible(bool(text))
+
+    def _clear_notice(self) -> None:
+        self.notice.hide()
+
+    def _show_progress(self) -> None:
+        self.progress.setVisible(self.check.is_running)
+        self.progress.show_stage(self.check.job.stage)
+
+
+def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary: bool = False) -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("role", "primary" if is_primary else "")
+    made.setToolTip(plain_tip(tip))
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def optional_length(name: str, if_zero: str, tip: str) -> QDoubleSpinBox:
+    field = named(number(0, 0, 1e6, " mm"), name)
+    field.setSpecialValueText(if_zero)
+    field.setStepType(QDoubleSpinBox.StepType.DefaultStepType)
+    field.setToolTip(plain_tip(tip))
+    return field
+
+
+def row(*widgets: QWidget | str) -> QHBoxLayout:
+    """Fields share the width; captions and buttons keep their own."""
+    layout = QHBoxLayout()
+    for one in widgets:
+        if isinstance(one, str):
+            layout.addWidget(plain_label(one, "muted"))
+        elif isinstance(one, QPushButton):
+            layout.addWidget(one)
+        else:
+            one.setMinimumWidth(60)
+            layout.addWidget(one, 1)
+    return layout
