@@ -6,15 +6,17 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from ..panels.widgets.basics import ElidedLabel, plain_label, plain_tip
 from ..panels.widgets.icons import icon
 from ..resources import EXAMPLES, Example
 from . import settings
 
-_CARD_PX = (232, 226)
-_MOST_RECENT_SHOWN = 5
+_CARD_PX = (272, 178)
+_CARDS_A_ROW = 3
+_THUMBNAIL_PX = 116
+_MOST_RECENT_SHOWN = 4
 
 
 class Welcome(QWidget):
@@ -26,13 +28,13 @@ class Welcome(QWidget):
         self.open_button.setProperty("role", "primary")
         self.open_button.clicked.connect(lambda: choose_file())
 
-        opening, cards, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout()
+        opening, cards, column = QHBoxLayout(), QGridLayout(), QVBoxLayout()
         opening.setSpacing(12)
         opening.addWidget(self.open_button)
         opening.addWidget(plain_label("or drop a file anywhere in this window", "muted"), 1)
         cards.setSpacing(14)
-        for card in self.cards.values():
-            cards.addWidget(card)
+        for index, card in enumerate(self.cards.values()):
+            cards.addWidget(card, *divmod(index, _CARDS_A_ROW))
         column.setSpacing(6)
         column.addStretch(2)
         column.addWidget(plain_label("stepmotion", "title"))
@@ -62,8 +64,9 @@ def _card(example: Example, open_path: Callable[[Path], object]) -> QPushButton:
     card.setFixedSize(*_CARD_PX)
     card.setAccessibleName(example.title)
     picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-    thumbnail = QPixmap(example.thumbnail)
-    thumbnail.setDevicePixelRatio(2)
+    ratio, smooth = card.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation
+    thumbnail = QPixmap(example.thumbnail).scaledToHeight(round(_THUMBNAIL_PX * ratio), smooth)
+    thumbnail.setDevicePixelRatio(ratio)
     picture.setPixmap(thumbnail)
     layout = QVBoxLayout(card)
     layout.setContentsMargins(14, 10, 14, 12)
