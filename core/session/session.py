@@ -189,7 +189,7 @@ class Session:
     def set_pose(self, values: Mapping[str, float]) -> None:
         """Go to some sliders' values, with the others at zero. If that cannot be done, stay, and set `stop`."""
         move = self._controls.from_zero(values)
-        if isinstance(self.playback.clip, SweepClip) and not move.stop:
+        if self.playback.sample and self.playback.sample.values and not move.stop:
             self.playback.choose(None)  # it would hide the new pose
         self._take(Move(self.pose, move.stop) if move.stop else move, move.stop and move.stop.dof)
 
