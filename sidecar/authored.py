@@ -4,6 +4,7 @@ Unlike a sidecar, a declaration is taken whole or refused. Its shorthands are sp
 reader checks it, so nothing is written that would not be read.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ INVALID = "declaration.invalid"
 
 _MATE_KEYS = ("name", "kind", "parent", "child", "axis", "origin", "direction", "limits", "parentId", "childId")
 _AXIS_REMEDY = 'Give "axis" as a face or an edge, such as "#pin.f2", or give both "origin" and "direction".'
+_SAID_TWICE = re.compile(r"\A(.+) is refused\. (?=\1)")
 _PENDING_AXIS = {"origin": [0, 0, 0], "dir": [0, 0, 1]}
 
 
@@ -30,7 +32,7 @@ class Refusals(Findings):
 
     def add(self, issue: Issue, *lost: Lost) -> NoReturn:
         message = issue.message.replace(" is left out", " is refused", 1).removesuffix(" The id is used.")
-        raise UserError.of(replace(issue, message=message)) from None
+        raise UserError.of(replace(issue, message=_SAID_TWICE.sub("", message))) from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,7 @@ def _spelt_out(value: object, place: Place) -> Json:
     if kind not in get_args(MateKind):
         remedy = suggest(kind, get_args(MateKind))
         raise UserError("mate.kind", f"Its kind {quote(kind)} is unknown.", remedy, inside(place, "kind"))
+    mate |= {"name": name, "kind": kind}
     for end in ("parent", "child"):
         mate[end] = _reference(_text(mate, end, place), inside(place, end))
     motion = {key: mate.pop(key) for key in ("axis", "origin", "direction", "limits") if key in mate}
@@ -97,13 +100,13 @@ def _spelt_out(value: object, place: Place) -> Json:
         if stray := next((key for key, item in motion.items() if item != {}), None):
             message = f"A fastened mate does not move, so it takes no {stray}."
             raise UserError(INVALID, message, "Remove it, or choose another kind.", inside(place, stray))
-        return mate | {"name": name}
+        return mate
     limits = as_numbers(motion.pop("limits", None))
     if limits is None or (kind == "cylindrical" and not isinstance(limits, dict)):
         form = '{"turn": [low, high], "travel": [low, high]}' if kind == "cylindrical" else "[low, high]"
         message = "It has no limits." if limits is None else "It has two motions, and each has limits of its own."
         raise UserError("mate.limits", message, f'Write "limits": {form}.', inside(place, "limits"))
-    return mate | {"name": name, "axis": _axis(motion, inside(place, "axis")), "limits": limits}
+    return mate | {"axis": _axis(motion, inside(place, "axis")), "limits": limits}
 
 
 def _axis(given: Json, place: Place) -> Json | str:

@@ -41,5 +41,7 @@ class Clip(Protocol):
 
 def clip_time(clip: Clip, time_s: float) -> float:
     """Bring any time into the clip: a looping one wraps, any other holds its end."""
+    if time_s == clip.duration and getattr(clip, "includes_end", False):  # it starts again only after its last key
+        return time_s
     time_s = max(0.0, time_s)
     return time_s % clip.duration if clip.loop else min(time_s, clip.duration)

@@ -77,7 +77,7 @@ class Mechanism:
                     Key(
                         finite(key.values.get("t_parameter"), INVALID, NOWHERE),
                         str(key.values.get("interpolation")),
-                        self._controls_in(states.get(key.refs[0], key) if key.refs else key),
+                        self._with_geared(self._controls_in(states.get(key.refs[0], key) if key.refs else key)),
                     )
                     for key in label.children.values()
                 ]
@@ -114,7 +114,8 @@ class Mechanism:
                 why = "closes a loop" if label.refs[0] in reached else "has no path to the ground"
                 message = f"The joint {quote(pair.name)} {why}, so it is not followed."
                 issue = Issue.warning("xbf.unfollowed", message, "cadgen does not follow it either.")
-                self._findings.add(issue, *(("dof", dof) for dof in pair.dofs))
+                lost: list[Lost] = [("dof", dof) for dof in pair.dofs]
+                self._findings.add(issue, *lost)
         return {label.entry: pair for label, pair in pairs if label.entry in followed}, reached
 
     def _read_couplings(self) -> Iterator[Coupling]:
@@ -125,11 +126,11 @@ class Mechanism:
                 if not gears or not all(gears.values()) or gears.keys() & self._geared.keys():
                     raise UserError(INVALID, "It must gear joints that no other coupling gears.", BUILD_AGAIN)
                 room = [(np.subtract(self._dofs[dof].limits, self._built[dof]), ratio) for dof, ratio in gears.items()]
-                yield Coupling(name, gears, range_within(room))
                 for dof, ratio in gears.items():
                     self._geared[dof] = (name, ratio)
                     message = f"{quote(dof)} moves only with the coupling {quote(name)}."
                     self._findings.lost["dof", dof] = Issue.error("dof.coupled", message, f"Set {quote(name)} instead.")
+                yield Coupling(name, gears, range_within(room))
 
     def _gears_in(self, relation: Label) -> Iterator[tuple[str, float]]:
         if relation.values.get("entity") == "SCREW_PAIR":
@@ -154,10 +155,14 @@ class Mechanism:
         for key, value in _values_in(state):
             if (dof := self._dof_at.get(key)) in self._geared:
                 coupling, ratio = self._geared[dof]
-                values.setdefault(coupling, (value - self._built[dof]) / ratio)
+                values.setdefault(coupling, (value - self._built[dof]) / ratio + 0.0)
             elif dof is not None:
                 values[dof] = value
         return values
+
+    def _with_geared(self, values: dict[str, float]) -> dict[str, float]:
+        """A clip names the coupled joints too, so that it gives way when one of their sliders is moved."""
+        return values | {dof: self._built[dof] for dof, (coupling, _) in self._geared.items() if coupling in values}
 
     def _free_name(self, wanted: str) -> str:
         """A sub-assembly that is placed twice brings its joints' names twice."""

@@ -1,6 +1,6 @@
 """Makes a document of an .xbf whose shapes have been read."""
 
-from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -12,6 +12,10 @@ from ...sidecar.findings import ALL_CLIPS, ALL_KINEMATICS, Findings
 from ..appearance import resolve_appearance
 from ..assembly import Assembly
 from ..document import Document
+from ..kinematics.dofs import Pose
+from ..kinematics.tree import Tree
+from ..references import References
+from ..step.shapes import Shapes
 from .mechanism import Mechanism
 from .pairs import BUILD_AGAIN, INVALID
 from .stored import Extras, Label
@@ -19,19 +23,31 @@ from .stored import Extras, Label
 _HEADER = {"schema": "cadgen.kinematics/2", "angle_unit": "deg", "length_unit": "mm"}
 
 
-def with_extras(bare: Document, stored: object) -> Document:
-    """Give a document that has only its shapes the materials and the mechanism that its file holds."""
-    extras = msgspec.convert(stored, Extras)
-    finishes = _finishes(extras, bare.assembly)
-    document = replace(bare, sidecar=finishes, appearance=resolve_appearance(bare.assembly, finishes)[0])
-    findings = Findings()
+def xbf_document(path: Path, content_hash: str, assembly: Assembly, stored: object) -> Document:
+    """`stored` is the file's `Extras`, as the cache keeps them."""
+    extras, findings = msgspec.convert(stored, Extras, str_keys=True), Findings()
+    linkage, clips = None, {}
     with findings.entry(*ALL_KINEMATICS, *ALL_CLIPS, subject="The mechanism"):
         if extras.kinematics:
-            mechanism = Mechanism(_checked(extras.kinematics), extras, bare.assembly, findings)
+            mechanism = Mechanism(_checked(extras.kinematics), extras, assembly, findings)
             linkage, clips = mechanism.linkage(), {clip.id: clip for clip in mechanism.sequences()}
-            moving = {"kinematics": linkage.kinematics, "mech_linkage": linkage, "start": linkage.home}
-            document = replace(document, clips=clips, **moving)
-    return replace(document, issues=gravest_first([*bare.issues, *findings.issues]), lost=findings.lost)
+    finishes, shapes = _finishes(extras, assembly), Shapes(path, content_hash, assembly)
+    return Document(
+        path=path,
+        content_hash=content_hash,
+        assembly=assembly,
+        references=References(assembly),
+        appearance=resolve_appearance(assembly, finishes)[0],
+        kinematics=linkage.kinematics if linkage else Tree().kinematics(len(assembly.leaves)),
+        clips=clips,
+        issues=gravest_first([*assembly.issues, *findings.issues]),
+        lost=findings.lost,
+        close=shapes.close,
+        shapes=shapes,
+        sidecar=finishes,
+        mech_linkage=linkage,
+        start=linkage.home if linkage else Pose(),
+    )
 
 
 def _checked(header: Label) -> Label:

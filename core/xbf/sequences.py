@@ -37,6 +37,7 @@ class SequenceClip:
     names: Sequence[str]
     values: Floats  # (keys, names)
     loop: bool = True
+    includes_end: bool = True
 
     @classmethod
     def of(cls, name: str, keys: Sequence[Key], built: Mapping[str, float]) -> Self:

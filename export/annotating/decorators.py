@@ -84,7 +84,7 @@ def _declare(function: Any, output: _Output) -> Any:
         raise UserError(INVALID, "The decorator takes keywords only.", f"Write out={function!r}.")
     # Stacked decorators share one wrapper, so that the model is made once.
     outputs = (output, *_outputs_of.get(function, ()))
-    body = function.__wrapped__ if len(outputs) > 1 else function
+    body = vars(function)["__wrapped__"] if len(outputs) > 1 else function
 
     @wraps(body)
     def build(*arguments: Any, **keywords: Any) -> Any:
@@ -115,13 +115,16 @@ def _write(model: object, outputs: tuple[_Output, ...], folder: Path, name: str)
         for output in sorted(outputs, key=lambda output: output.format != "step"):
             out = _from(folder, output.out or f"{name}.{output.format}")
             if output.format == "step":
-                options = {key: one if is_inline(one) else _from(folder, one) for key, one in output.options.items()}
-                result = annotate(bare, out, **options)
+                result = annotate(bare, out, **{key: _found_from(folder, one) for key, one in output.options.items()})
                 source = Path(result["document"])
             else:
                 result = _MESH_WRITERS[output.format](source, out, **output.options)
             for warning in result["warnings"]:
                 print(f"warning: {warning}", file=sys.stderr)
+
+
+def _found_from(folder: Path, argument: Any) -> Any:
+    return argument if is_inline(argument) else _from(folder, argument)
 
 
 def _from(folder: Path, path: files.PathLike) -> Path:

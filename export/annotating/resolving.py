@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import msgspec
+
 from ...base.issues import Issue, Place, Severity, UserError
 from ...base.progress import Progress
 from ...base.typed_json import inside
@@ -14,7 +16,7 @@ from ...core.kinematics.linking import link_tree
 from ...core.kinematics.tree import Joint
 from ...core.references import References
 from ...core.selectors import Selectors
-from ...sidecar import Animation, Axis, Mate, Sidecar
+from ...sidecar import Animation, Axis, Mate, Material, Sidecar
 from ...sidecar.authored import Assignment, Declaration, Refusals
 from ...sidecar.findings import Findings
 from ...sidecar.writing import Json, kinematics_section, material_entry
@@ -43,11 +45,11 @@ def resolve_materials(
 ) -> Json | None:
     """Lay the declared materials over those that the model has."""
     inherited, leaf_ids = document.sidecar, {leaf.id for leaf in document.leaves}
-    materials = {key: material_entry(one, definitions.get(key, ())) for key, one in inherited.materials.items()}
+    materials = {key: material_entry(one) for key, one in inherited.materials.items()}
     stored_as = {}
     for key, entry in definitions.items():
-        stored = key
-        while materials.get(stored, entry) != entry or (stored != key and stored in definitions):
+        stored, plain = key, material_entry(msgspec.convert(entry, Material))
+        while materials.get(stored, plain) != plain or (stored != key and stored in definitions):
             stored = f"local/{stored}"
         materials[stored], stored_as[key] = entry, stored
     of_leaves = {key: material for key, material in inherited.assignments.items() if key in leaf_ids}

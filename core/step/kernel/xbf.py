@@ -27,12 +27,18 @@ from . import jobs
 from .labels import Label, name_on
 from .tree import Placed
 
+_MAGIC = b"BINFILE"
 _KINEMATICS_TAG = 100
 
 _retrieved: list[tuple[Any, Source]] = []
 
 
 def retrieve(source: Source) -> Any:
+    with source.text.open("rb") as file:
+        if file.read(len(_MAGIC)) != _MAGIC:
+            raise UserError(
+                "xbf.not_xbf", f"{source.name} is not a binary XCAF document.", GET_AGAIN, Place(source.name)
+            )
     application = TDocStd_Application()
     BinXCAFDrivers.DefineFormat_s(application)
     document, driver = TDocStd_Document(TCollection_ExtendedString("BinXCAF")), BinXCAFDrivers_DocumentRetrievalDriver()
@@ -56,7 +62,9 @@ def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
     document, source = _retrieved.pop()
     with jobs.blaming(source, ""):
         placed = jobs.occurrences_in(document)
-        record, brep = jobs.record_of(placed, source, tolerance, progress)
+        brep = jobs.brep_of(placed)
+        if_empty = UserError("xbf.empty", f"{source.name} holds no geometry to show.", GET_AGAIN, Place(source.name))
+        record = jobs.record_of(placed, source, tolerance, progress, if_empty)
         header = document.Main().FindChild(_KINEMATICS_TAG, False)
         kinematics = None if header.IsNull() else _copy_of(header)
         placements = [node.placement.ravel().tolist() for node in placed]
