@@ -62,6 +62,14 @@ def has_selection(w: "MainWindow") -> object:
     return w.session.marking.selection
 
 
+def can_rig(w: "MainWindow") -> object:
+    return w.rigging.is_possible
+
+
+def has_measurements(w: "MainWindow") -> object:
+    return w.measure_tool.measurements.all
+
+
 def _look(view: str, key: str) -> Action:
     title = "Isometric" if view == "iso" else view.capitalize()
     return Action(f"look.{view}", title, lambda w: w.stage.view.look(view), key, when=has_model)
@@ -102,12 +110,16 @@ ACTIONS = (
     Action("file.open", "&Open…", lambda w: w.choose_files(), "Ctrl+O", "folder-open-outline"),
     Action("file.reload", "&Reload", lambda w: w.session.reload(), "F5", "reload", has_model),
     Action("file.watch", "Reload on &Change", lambda w: w.toggle_watching(), checked=lambda _: settings.RELOAD_ON_CHANGE.get()),  # noqa: E501
+    Action("file.save", "&Save Joints", lambda w: w.saving.save(), "Ctrl+S", "content-save-outline", lambda w: w.rigging.can_save),  # noqa: E501
+    Action("file.save_copy", "Save a Co&py…", lambda w: w.saving.save_copy(), "Ctrl+Shift+S", when=can_rig),
+    Action("file.revert", "Re&vert Joints", lambda w: w.saving.revert(), when=lambda w: w.saving.is_unsaved),
     Action("file.close", "Close &Window", lambda w: w.close(), "Ctrl+W"),
     Action("file.quit", "&Quit", lambda w: w.quit(), "Ctrl+Q"),
     Action("export.snapshot", "&Snapshot…", lambda w: w.export("snapshot"), "F12", "camera-outline", has_model),
     Action("export.video", "&Video…", lambda w: w.export("video"), "", "movie-open-outline", has_clips),
     Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", has_solids),
     Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", has_solids),
+    Action("export.step", "&Annotated STEP…", lambda w: w.export("step"), "", "file-cog-outline", has_solids),
 
     Action("edit.undo", "&Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", lambda w: w.session.history.can_undo),  # noqa: E501
     Action("edit.redo", "&Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z", "redo", lambda w: w.session.history.can_redo),  # noqa: E501
@@ -129,6 +141,7 @@ ACTIONS = (
     Action("view.show_all", "Show &All", lambda w: w.session.marking.show_all(), "Shift+H", "eye-outline", has_model),
     *map(_theme, ("system", "light", "dark")),
     _dock("model", has_model),
+    _dock("properties", has_model),
     _dock("pose", has_joints),
     _dock("mechanism", has_joints),
     _dock("checks", has_model),
@@ -146,6 +159,19 @@ ACTIONS = (
     Action("clip.end", "Go to the &End", lambda w: w.session.playback.go_to_end(), "End", when=has_clip),
     Action("clip.loop", "&Loop", lambda w: w.session.playback.set_loop(not w.session.playback.loop), "L", "", has_clip, lambda w: w.session.playback.loop),  # noqa: E501
 
+    _tool("joint", "Add &Joint", "J", "robot-industrial-outline", can_rig),
+    _tool("fasten", "&Fasten Parts", "Shift+J", "screw-machine-flat-top", can_rig),
+    _tool("point", "Add &Point", "", "vector-point", can_rig),
+    Action("rig.coupling", "Add &Coupling…", lambda w: w.rigging.add_coupling(), "", "cogs", lambda w: w.rigging.can_couple),  # noqa: E501
+    Action("rig.preset", "Save Pose as Pre&set…", lambda w: w.rigging.add_preset(), "", "bookmark-plus-outline", lambda w: can_rig(w) and has_joints(w)),  # noqa: E501
+    Action("rig.list", "&Edit or Delete…", lambda w: w.rigging.show_list(), "Ctrl+J", "playlist-edit", can_rig),
+
+    _tool("move", "&Move Parts", "D", "hand-back-right-outline", has_joints),
+    Action("view.handles", "All Joint &Handles", lambda w: w.move_tool.all_joints.toggle(), "Shift+D", "", has_joints, lambda w: w.move_tool.handles.shows_all),  # noqa: E501
+    _tool("wiggle", "W&iggle", "W", "vibrate", has_joints),
+    _tool("measure", "&Measure", "M", "ruler"),
+    Action("measure.copy", "Co&py Measurements", lambda w: w.measure_tool.copy(), when=has_measurements),
+    Action("measure.clear", "Cle&ar Measurements", lambda w: w.measure_tool.measurements.clear(), "Shift+M", when=has_measurements),  # noqa: E501
     _tool("section", "&Section", "C", "box-cutter"),
     _tool("explode", "E&xplode", "X", "arrow-expand-all"),
     Action("check.interference", "Check &Interference", lambda w: w.show_checks().check_interference(), "Ctrl+I", "vector-intersection", has_model),  # noqa: E501
@@ -159,28 +185,33 @@ ACTIONS = (
     Action("help.about", "&About", lambda w: w.show_help("about")),
 )
 
-_EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh"), "export-variant")
+_EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh", "export.step"),
+               "export-variant")
 _VIEWS = Menu("&Views", tuple(f"look.{view}" for view in _VIEW_KEYS), "cube-outline")
 _STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
-_TOOLS = ("tool.section", "tool.explode")
+_TOOLS = ("tool.measure", "tool.section", "tool.explode")
 _CHECKS = ("check.interference", "check.live", "check.stop", "check.swept", "-", "check.connections", "check.contract")
 _PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
 
 MENUS = (
     Menu("&File", ("file.open", Menu("Open Rece&nt", ("@recent",)), Menu("Open E&xample", ("@examples",)), "-",
+                   "file.save", "file.save_copy", "file.revert", "-",
                    "file.reload", "file.watch", "-", _EXPORT, "-", "file.close", "file.quit")),
     Menu("&Edit", ("edit.undo", "edit.redo", "-",
                    "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
     Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _STYLE, "-", *_PARTS, "-",
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
-                   "dock.model", "dock.pose", "dock.mechanism", "dock.checks", "dock.issues",
+                   "dock.model", "dock.properties", "dock.pose", "dock.mechanism", "dock.checks", "dock.issues",
                    "view.reset_layout", "view.full_screen")),
     Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "pose.sweep", "view.traces", "-",
+                     "tool.move", "view.handles", "tool.wiggle", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
-    Menu("&Inspect", (*_TOOLS, "-", *_CHECKS, "-", "dock.issues", "issues.next")),
+    Menu("&Rig", ("tool.joint", "tool.fasten", "rig.coupling", "tool.point", "rig.preset", "-", "rig.list")),
+    Menu("&Inspect", (*_TOOLS, "-", "measure.copy", "measure.clear", "-",
+                      *_CHECKS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),
 )
-TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", *_TOOLS, "-", "view.show_all", "-",
+TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", "tool.joint", "-", *_TOOLS, "-", "view.show_all", "-",
            Menu("Check", _CHECKS, "clipboard-check-outline"), _EXPORT)
 PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
 # fmt: on

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
 
 from ..core.session import Session
+from ..sidecar.mech.reading import mech_path
 from ..sidecar.reading import script_path, sidecar_path
 from . import settings
 
@@ -28,6 +29,7 @@ class Watcher(QObject):
         self._watcher.fileChanged.connect(self.look)
         self._watcher.directoryChanged.connect(self.look)
         session.loader.changed.connect(self._follow_loader)
+        session.editing.saved.connect(self._pass_over)
 
     def look(self) -> None:
         if not self._settle.isActive():  # a busy folder must not put the check off for ever
@@ -37,6 +39,10 @@ class Watcher(QObject):
     def stop(self) -> None:
         self._settle.stop()
         self._watcher.blockSignals(True)
+
+    def _pass_over(self, file: Path) -> None:
+        """Our own save wrote what is on screen already."""
+        self._loaded[file] = _signature(file)
 
     def _follow_loader(self) -> None:
         path, was_loading = self._session.loader.path, self._loading
@@ -71,7 +77,7 @@ class Watcher(QObject):
 
 
 def _files_of(model: Path) -> list[Path]:
-    return [model, sidecar_path(model), script_path(model)]
+    return [model, sidecar_path(model), script_path(model), mech_path(model)]
 
 
 def _signature(path: Path) -> Signature:

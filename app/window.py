@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QMargins, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
@@ -16,16 +17,21 @@ from ..panels.issues import IssuesPanel
 from ..panels.mechanism import MechanismPanel
 from ..panels.playbar import Playbar
 from ..panels.pose import PosePanel
+from ..panels.properties import PropertiesPanel
 from ..panels.tree import TreePanel
 from ..resources import FOLDER
 from . import settings
 from .menus import Menus
 from .posting import Poster
+from .rigging import Rigging
+from .saving import Saving
 from .stage import Stage
 from .status_bar import StatusBar
 from .theme import apply_theme
 from .tools import TOOLS
 from .tools.check_overlay import CheckOverlay
+from .tools.dragging import MoveTool
+from .tools.measure import MeasureTool
 from .tools.strip import StripTool
 from .traces import Traces
 from .watching import Watcher
@@ -48,13 +54,16 @@ class MainWindow(QMainWindow):
         QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the 3D view arrives
         self._wait_until_ready = wait_until_ready
         self._announced: set[Issue] = set()
-        self._had_joints = False
+        self._had_joints = self._may_close = False
         self.session = session = Session(Poster(self).post, wait_until_ready)
         session.tolerance = settings.mesh_tolerance()
         self.watcher = Watcher(session, self)
         self.welcome = Welcome(self.open, self.choose_files)
         self.stage = Stage(session, self.welcome)
         self.tools = {name: kind(session, self.stage) for name, kind in TOOLS.items()}
+        self.move_tool = cast(MoveTool, self.tools["move"])
+        self.measure_tool = cast(MeasureTool, self.tools["measure"])
+        self.properties = PropertiesPanel(session, settings.UNIT.get())
         self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
         self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.stage)
@@ -66,18 +75,20 @@ class MainWindow(QMainWindow):
         self.playbar_dock = self._dock("Playbar", self.playbar, _AREA.BottomDockWidgetArea)
         self.docks = {
             "model": self._dock("Model", self.tree, _AREA.LeftDockWidgetArea),
+            "properties": self._dock("Properties", self.properties, _AREA.LeftDockWidgetArea),
             "pose": self._dock("Pose", self.pose, _AREA.RightDockWidgetArea),
             "mechanism": self._dock("Mechanism", self.mechanism, _AREA.RightDockWidgetArea),
             "checks": self._dock("Checks", self.checks, _AREA.RightDockWidgetArea),
             "issues": self._dock("Issues", self.issues, _AREA.BottomDockWidgetArea),
         }
+        self.rigging, self.saving = Rigging(self), Saving(self)
         self.menus = Menus(self)
         self._lay_out()
         self._connect()
         _open_windows.append(self)
 
     def open(self, path: Path, start: Start | None = None) -> None:
-        self.session.open(path, start)
+        self.saving.before_leaving(lambda: self.session.open(path, start))
 
     def open_all(self, paths: Sequence[Path], start: Start | None = None) -> None:
         """The first opens here, and each other in a window of its own."""
@@ -93,25 +104,20 @@ class MainWindow(QMainWindow):
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
         dialog.filesSelected.connect(lambda names: self.open_all([Path(name) for name in names]))
-        self._run(dialog)
+        self.run(dialog)
 
     def export(self, kind: str) -> None:
-        from .dialogs import EXPORT_DIALOGS
-
-        self.session.playback.pause()
-        dialog = EXPORT_DIALOGS[kind](self, self.session, self.stage)
-        dialog.saved.connect(lambda message: self.status.showMessage(message, 10_000))
-        self._run(dialog)
+        self.saving.before_export(lambda: self._show_export(kind))
 
     def show_help(self, page: str) -> None:
         from .dialogs.help import PAGES
 
-        self._run(PAGES[page](self))
+        self.run(PAGES[page](self))
 
     def show_preferences(self) -> None:
         from .dialogs.preferences import PreferencesDialog
 
-        self._run(PreferencesDialog(self, follow_settings))
+        self.run(PreferencesDialog(self, follow_settings))
 
     def copy_reference(self) -> None:
         QGuiApplication.clipboard().setText(",".join(f"#{one.id}" for one in self.session.marking.selection))
@@ -164,7 +170,18 @@ class MainWindow(QMainWindow):
         follow_settings()
 
     def quit(self) -> None:
-        QApplication.closeAllWindows()
+        if unsaved := next((window for window in _open_windows if window.saving.is_unsaved), None):
+            unsaved.saving.before_leaving(lambda: (unsaved.close_unasked(), self.quit()))
+        else:
+            QApplication.closeAllWindows()
+
+    def close_unasked(self) -> None:
+        self._may_close = True
+        self.close()
+
+    def run(self, dialog: QDialog) -> None:
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -174,6 +191,10 @@ class MainWindow(QMainWindow):
         self.open_all([path for path in paths if path.with_suffix("") not in paths])  # a sidecar comes with its model
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.saving.is_unsaved and not self._may_close:
+            event.ignore()
+            self.saving.before_leaving(self.close_unasked)
+            return
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         settings.GEOMETRY.set(self.saveGeometry())
@@ -213,6 +234,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
         self.resizeDocks([self.docks["model"], self.docks["pose"]], [240, 360], Qt.Orientation.Horizontal)
+        self.resizeDocks([self.docks["model"], self.docks["properties"]], [1000, 1], Qt.Orientation.Vertical)
         self._first_layout = self.saveState()
         self.restoreState(settings.LAYOUT.get())
         for dock in self.findChildren(QDockWidget):
@@ -226,10 +248,14 @@ class MainWindow(QMainWindow):
         session.issues_changed.connect(self._announce_issues)
         session.clips_changed.connect(self._show_playbar)
         session.history.changed.connect(self.menus.refresh)
+        session.editing.saved.connect(self.menus.refresh)
         session.sweeping.changed.connect(lambda: session.sweeping.refusal and self.show_sweep())
         for signal in (session.issues_changed, session.marking.selection_changed, session.playback.chosen):
             signal.connect(self.menus.refresh)
         session.checks.live.changed.connect(self.menus.refresh)
+        self.stage.actions_changed.connect(self.menus.refresh)
+        self.stage.closing.connect(self.properties.shut_down)
+        self.properties.copy_requested.connect(self.copy_reference)
         self.stage.tool_toggled.connect(self._follow_tool)
         self.stage.menu_requested.connect(self.menus.part_menu.popup)
         self.tree.menu_requested.connect(self.menus.part_menu.popup)
@@ -238,7 +264,6 @@ class MainWindow(QMainWindow):
     def _show_document(self, reloaded: bool) -> None:
         document = self.session.document
         assert document
-        self.setWindowTitle(f"{document.path.name} — stepmotion")
         self._show_playbar()
         if not reloaded or bool(document.dofs) != self._had_joints:
             for name in ("pose", "mechanism"):
@@ -249,6 +274,7 @@ class MainWindow(QMainWindow):
         if not reloaded:
             self._announced = set()
             self.docks["model"].show()
+            self.docks["properties"].show()
             self.docks["issues"].hide()
             if not document.path.is_relative_to(FOLDER):
                 settings.remember(document.path)
@@ -267,15 +293,20 @@ class MainWindow(QMainWindow):
             self.docks["issues"].show()
         self._announced = grave
 
-    def _run(self, dialog: QDialog) -> None:
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.open()
+    def _show_export(self, kind: str) -> None:
+        from .dialogs import EXPORT_DIALOGS
+
+        self.session.playback.pause()
+        dialog = EXPORT_DIALOGS[kind](self, self.session, self.stage)
+        dialog.saved.connect(lambda message: self.status.showMessage(message, 10_000))
+        self.run(dialog)
 
 
 def follow_settings() -> None:
     apply_theme()
     for window in _open_windows:
         window.stage.show_display()
+        window.properties.set_unit(settings.UNIT.get())
         if window.session.tolerance != (tolerance := settings.mesh_tolerance()):
             window.session.tolerance = tolerance
             window.session.reload()
@@ -283,4 +314,4 @@ def follow_settings() -> None:
 
 def close_all() -> None:
     for window in list(_open_windows):
-        window.close()
+        window.close_unasked()

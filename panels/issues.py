@@ -1,6 +1,7 @@
 """The Issues dock: every problem, with its cause, its place and its remedy."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication
@@ -49,6 +50,10 @@ class IssuesPanel(QWidget):
         self.show_button, self.copy_button = QPushButton("Show"), QPushButton("Copy")
         self.show_button.clicked.connect(self._reveal)
         self.copy_button.clicked.connect(self._copy)
+        self.fixes: dict[str, tuple[str, Callable[[], object]]] = {}  # by issue code: a button's text, and its deed
+        self.fix_button = QPushButton("Fix")
+        self.fix_button.setProperty("role", "primary")
+        self.fix_button.clicked.connect(lambda: self.current and self.fixes[self.current.code][1]())
         self._lay_out()
         self.setMinimumHeight(140)
         session.issues_changed.connect(self._refresh)
@@ -78,7 +83,7 @@ class IssuesPanel(QWidget):
 
     def _lay_out(self) -> None:
         bar = QHBoxLayout()
-        for widget in (*self.switches.values(), self.filter, self.show_button, self.copy_button):
+        for widget in (*self.switches.values(), self.filter, self.fix_button, self.show_button, self.copy_button):
             bar.addWidget(widget, int(widget is self.filter))
         details = QWidget()
         column = QVBoxLayout(details)
@@ -127,6 +132,9 @@ class IssuesPanel(QWidget):
         self.remedy.setText(issue.remedy if issue else checks)
         self.place.setText("  ·  ".join(filter(None, (str(issue.place), issue.code))) if issue else "")
         self.copy_button.setEnabled(issue is not None)
+        fix = self.fixes.get(issue.code) if issue else None
+        self.fix_button.setVisible(fix is not None)
+        self.fix_button.setText(fix[0] if fix else "Fix")
         self.show_button.setEnabled(bool(issue and (session.parts_of(issue) or session.clip_of(issue))))
 
     def _reveal(self) -> None:

@@ -39,6 +39,7 @@ class ExportDialog(QDialog):
 
     saved = Signal(str)
     title = ""
+    name_ending = ""  # after the model's own name, in the file that is offered
 
     def __init__(self, parent: QWidget, session: Session, stage: WindowStage) -> None:
         super().__init__(parent)
@@ -57,7 +58,7 @@ class ExportDialog(QDialog):
         self.export_button = QPushButton("Export", default=True)
         self.build()
         folder = Path.cwd() if self.document.path.is_relative_to(FOLDER) else self.document.path.parent
-        self.file.setText(str(folder / f"{self.document.path.stem}{self.suffix()}"))
+        self.file.setText(str(folder / f"{self.document.path.stem}{self.name_ending}{self.suffix()}"))
         self._lay_out()
         self._connect()
         self._set_busy(False)

@@ -1,7 +1,21 @@
 """The tools of the 3D view. Each has a strip of controls that floats over it, and is opened by an action."""
 
 from .connection import ConnectionTool
+from .dragging import MoveTool
 from .explode import ExplodeTool
+from .measure import MeasureTool
+from .rigging import FastenTool, JointTool, PointTool
 from .section import SectionTool
+from .wiggle import WiggleTool
 
-TOOLS = {"connection": ConnectionTool, "section": SectionTool, "explode": ExplodeTool}
+TOOLS = {
+    "joint": JointTool,
+    "fasten": FastenTool,
+    "point": PointTool,
+    "connection": ConnectionTool,
+    "move": MoveTool,
+    "wiggle": WiggleTool,
+    "measure": MeasureTool,
+    "section": SectionTool,
+    "explode": ExplodeTool,
+}

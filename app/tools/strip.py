@@ -17,6 +17,7 @@ class StripTool(Tool):
     """A subclass calls `lay_out` with its controls, and sets up and clears away in `begin` and `end`."""
 
     title = ""
+    takes_clicks = False  # of two tools that pick in the view, only one is open at a time
 
     def __init__(self, session: Session, stage: Stage) -> None:
         self.session, self.stage = session, stage
@@ -27,6 +28,7 @@ class StripTool(Tool):
         self.close_button = icon_button("close", f"Close {self.title}", self.close, 16)
         stage.add_strip(self.strip)
         stage.model_shown.connect(lambda reloaded: reloaded or self.close())
+        stage.tool_toggled.connect(self._give_way)
 
     @property
     def view(self) -> "ModelView":
@@ -64,6 +66,10 @@ class StripTool(Tool):
             self._set_open(False)
             self.end()
             self.view.setFocus()
+
+    def _give_way(self, other: "StripTool") -> None:
+        if other is not self and other.is_open and other.takes_clicks and self.takes_clicks:
+            self.close()
 
     def _set_open(self, is_open: bool) -> None:
         self.is_open = is_open

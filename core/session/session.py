@@ -31,6 +31,7 @@ from ..mechanism.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from ..mesh import DEFAULT_TOLERANCE
 from ..opening import open_document
 from .checking import Checks
+from .editing import Editing
 from .history import History
 from .loader import Loader
 from .marking import Marking
@@ -78,6 +79,7 @@ class Session:
         self.loader = Loader(post)
         self.playback = Playback(post)
         self.marking = Marking()
+        self.editing = Editing()
         self._wait_until_ready = wait_until_ready
         self._later_issues: dict[str, Issue] = {}  # by subject, so that a fault met every frame is listed once
         self._frame: Frame | None = None
@@ -327,15 +329,21 @@ class Session:
             issues = [] if error.issue in document.issues else [error.issue]
         self._lost_values, self._lost_moment, self._sweeps = {}, None, sweeps
         self.playback.playing = False
+        self.editing.opened(document)
         self._show(opened, Controls(document), pose, issues, reloaded=False)
 
     def _show_reloaded(self, opened: _Opened) -> None:
         assert self.document
         document = opened.document
-        if (unreadable := _unreadable_file(document)) and not _unreadable_file(self.document):
+        try:
+            if (unreadable := _unreadable_file(document)) and not _unreadable_file(self.document):
+                raise UserError.of(unreadable)
+            document = self.editing.reloaded(self.document, document)
+        except UserError as error:
             document.close()
-            self._reload_failed(UserError.of(unreadable))
+            self._reload_failed(error)
             return
+        opened = replace(opened, document=document)
         clip_id, time_s = self._moment()
         self._lost_moment = (clip_id, time_s) if clip_id is not None and not document.clips else None
         if clip_id is None and self.clips:  # the user chose to show no clip

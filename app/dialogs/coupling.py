@@ -1,0 +1,174 @@
+"""Rig > Add Coupling, and editing one."""
+
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QLocale
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
+
+from ...base.issues import UserError
+from ...core.mechanism import ties
+from ...core.rigging.draft import Draft
+from ...core.rigging.entries import free_name, in_effect, names_in
+from ...core.session import Session
+from ...panels.widgets.fields import choice, named, side_by_side
+from ...sidecar.mech.model import Belt, Cam, CouplingEntry, Gear, Gearing, Rack, Ratio, Screw, Tie
+from .rigging_form import RiggingForm
+
+_MOST = 1e6
+# For each kind: what it is called, the units that it ties if it is particular, and the labels of its numbers.
+_KINDS: dict[type[Tie], tuple[str, tuple[str, str] | None, tuple[str, ...]]] = {
+    Gear: ("Gear", ("deg", "deg"), ("Driver's teeth", "Follower's teeth")),
+    Belt: ("Belt", ("deg", "deg"), ("Driver's radius, mm", "Follower's radius, mm")),
+    Rack: ("Rack", ("deg", "mm"), ("Pinion's radius, mm",)),
+    Screw: ("Screw", ("deg", "mm"), ("Pitch, mm",)),
+    Ratio: ("Ratio", None, ("Ratio",)),
+}
+_FIRST_NUMBERS = {Gear: (20, 40), Belt: (10, 20), Rack: (10,), Screw: (2,), Ratio: (1,)}
+
+
+class _Number(QDoubleSpinBox):
+    """Shows no trailing zeros."""
+
+    def __init__(self, value: float = 0.0) -> None:
+        super().__init__(decimals=9, minimum=-_MOST, maximum=_MOST)
+        self.setLocale(QLocale.c())
+        self.setValue(value)
+
+    def textFromValue(self, val: float, /) -> str:
+        return f"{val:.9f}".rstrip("0").removesuffix(".")
+
+
+class TieDialog(RiggingForm):
+    """The kinds on offer are those that fit the two DOFs. A cam keeps its law, which only the file can change."""
+
+    def __init__(self, parent: QWidget, session: Session, old: Tie | None = None) -> None:
+        super().__init__(parent, session, "Edit Coupling" if old else "Add Coupling", "Apply" if old else "Add")
+        self._old, self._axes = old, session.joint_axes()
+        dofs = [(name, name) for name, dof in self.document.dofs.items() if not dof.is_coupling]
+        ends = (old.source, old.target) if old else (dofs[-2][0], dofs[-1][0])
+        self.source, self.target, self.kind = choice(dofs, ends[0]), choice(dofs, ends[1]), choice({})
+        self.numbers, self.reverse = (_Number(), _Number()), QCheckBox("Reverse the follower")
+        rows = {"Driver": self.source, "Follower": self.target, "Kind": self.kind, " ": self.numbers[0]}
+        for label, field in (*rows.items(), (" ", self.numbers[1]), ("", self.reverse), ("Name", self.name)):
+            self.form.addRow(label, field)
+        self._offer_kinds()
+        if old:
+            self._load(old)
+        for box in (self.source, self.target):
+            box.currentIndexChanged.connect(self._offer_kinds)
+        self.kind.activated.connect(self._show_kind)
+        for signal in (*(field.valueChanged for field in self.numbers), self.reverse.toggled):
+            signal.connect(self._describe)
+        self._describe()
+
+    def change(self, draft: Draft, name: str) -> None:
+        if self.source.currentData() == self.target.currentData():
+            raise UserError("rig.coupling", "A joint cannot follow itself.", "Choose two different joints.")
+        if self._kind is not Cam and any(field.value() <= 0 for field in self.numbers[: len(_KINDS[self._kind][2])]):
+            raise UserError("rig.coupling", "Its numbers must be above zero.", "To change the direction, reverse it.")
+        draft.put_coupling(self._entry(name), self._old and self._old.name)
+
+    @property
+    def _kind(self) -> type[Tie]:
+        return self.kind.currentData()
+
+    @property
+    def _units(self) -> tuple[str, ...]:
+        return tuple(self.document.dofs[box.currentData()].unit for box in (self.source, self.target))
+
+    def _entry(self, name: str) -> Any:
+        ends, is_reversed = (name, self.source.currentData(), self.target.currentData()), self.reverse.isChecked()
+        first, second = (field.value() for field in self.numbers)
+        if isinstance(self._old, Cam) and self._kind is Cam:
+            return replace(self._old, name=name, source=ends[1], target=ends[2])
+        kind: Any = self._kind
+        if kind in (Gear, Belt):
+            return kind(*ends, (first, second), is_reversed or None)
+        return kind(*ends, -first if is_reversed else first)
+
+    def _load(self, old: Tie) -> None:
+        self.kind.setCurrentIndex(max(0, self.kind.findData(type(old))))
+        self._show_kind()
+        self.name.setText(old.name)
+        self.name.setModified(True)
+        match old:
+            case Gear(teeth=numbers, internal=is_reversed) | Belt(radii=numbers, crossed=is_reversed):
+                pass
+            case Rack(radius=signed) | Screw(pitch=signed) | Ratio(ratio=signed):
+                numbers, is_reversed = (abs(signed),), signed < 0
+            case _:
+                return
+        self.reverse.setChecked(bool(is_reversed))
+        for field, value in zip(self.numbers, numbers, strict=False):
+            field.setValue(value)
+
+    def _offer_kinds(self) -> None:
+        was = self._kind
+        self.kind.clear()
+        for kind, (title, units, _) in _KINDS.items():
+            if units in (None, self._units):
+                self.kind.addItem(title, kind)
+        if isinstance(self._old, Cam):
+            self.kind.addItem("Cam", Cam)
+        self.kind.setCurrentIndex(max(0, self.kind.findData(was)))
+        if self._kind is not was:
+            self._show_kind()
+        self._face_the_axes()
+        self._describe()
+
+    def _show_kind(self) -> None:
+        title, _, labels = _KINDS.get(self._kind, ("Cam", None, ()))
+        for index, field in enumerate(self.numbers):
+            self.form.setRowVisible(field, index < len(labels))
+            if index < len(labels):
+                self.form.labelForField(field).setProperty("text", labels[index])
+                field.setValue(_FIRST_NUMBERS[self._kind][index])
+        self.form.setRowVisible(self.reverse, bool(labels))
+        if not self.name.isModified():
+            self.name.setText(free_name(title.lower(), names_in(in_effect(self.document))))
+        self._face_the_axes()
+        self._describe()
+
+    def _face_the_axes(self) -> None:
+        """A file's signs suppose that two wheels' axes point the same way."""
+        one, other = (self._axes.get(box.currentData()) for box in (self.source, self.target))
+        is_opposed = bool(one and other and one.direction @ other.direction < -0.5)
+        self.reverse.setChecked(is_opposed and self._kind in (Gear, Belt))
+
+    def _describe(self) -> None:
+        if self._kind is Cam:
+            self.notice.setText("A cam's law is changed in the mechanism file.")
+        elif self._kind in (Gear, Belt) and self.numbers[1].value() <= 0:
+            self.notice.setText("")
+        else:
+            tie, (source_unit, target_unit) = ties.ratio_of(self._entry("")), self._units
+            cause, size = ("One turn", 360) if source_unit == "deg" else ("1 mm", 1)
+            effect = f"{tie.ratio * size:.6g}{'°' if target_unit == 'deg' else ' mm'}"
+            self.notice.setText(f"{cause} of {tie.source} moves {tie.target} by {effect}.")
+
+
+class GearingDialog(RiggingForm):
+    """For a coupling that is a slider of its own, as a sidecar's are."""
+
+    def __init__(self, parent: QWidget, session: Session, old: Gearing) -> None:
+        super().__init__(parent, session, "Edit Coupling", "Apply")
+        self._old = old
+        dof = self.document.dofs.get(old.name)
+        low, high = dof.limits if dof and dof.is_limited else old.limits or (0, 1)
+        self.low, self.high = named(_Number(low), "Lower limit"), named(_Number(high), "Upper limit")
+        self.ratios = {name: named(_Number(ratio), f"Ratio of {name}") for name, ratio in old.gears.items()}
+        self.name.setText(old.name)
+        self.form.addRow("Name", self.name)
+        self.form.addRow("Limits", side_by_side(self.low, "to", self.high))
+        for index, (name, field) in enumerate(self.ratios.items()):
+            self.form.addRow("" if index else "Moves", side_by_side(f"{name} by", field))
+        self.notice.setText("Each joint moves by its number for each unit of the coupling.")
+
+    def change(self, draft: Draft, name: str) -> None:
+        gears = {dof: field.value() for dof, field in self.ratios.items()}
+        draft.put_coupling(Gearing(name, gears, (self.low.value(), self.high.value())), self._old.name)
+
+
+def coupling_dialog(parent: QWidget, session: Session, old: CouplingEntry | None) -> RiggingForm:
+    return GearingDialog(parent, session, old) if isinstance(old, Gearing) else TieDialog(parent, session, old)

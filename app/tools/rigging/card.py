@@ -1,0 +1,141 @@
+"""What the rigging tools share: a card with a prompt, rows of controls, and a button that makes the change."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
+
+from ....base.issues import UserError
+from ....core.document import Document
+from ....core.session import Session
+from ....panels.widgets.basics import ElidedLabel, plain_label
+from ...stage import Stage
+from ..strip import StripTool
+
+_WIDTH = 480
+
+
+class CardTool(StripTool):
+    """A subclass starts afresh in `reset`, shows its state in `refresh`, and says what to change in `changed`."""
+
+    takes_clicks = True
+    verb = "Add"
+
+    def __init__(self, session: Session, stage: Stage) -> None:
+        super().__init__(session, stage)
+        self.old: str | None = None  # the name of the entry that is being edited
+        self.heading, self.prompt = plain_label(self.title, "name"), ElidedLabel()
+        self.notice, self.refusal = plain_label(role="muted", wrap=True), plain_label(role="error", wrap=True)
+        self.apply_button = QPushButton(self.verb)
+        self.apply_button.setProperty("role", "primary")
+        self.apply_button.clicked.connect(self.apply)
+        self._shown: Document | None = None
+        stage.model_shown.connect(self._follow_document)
+
+    @property
+    def document(self) -> Document:
+        assert self.session.document
+        return self.session.document
+
+    def lay_out(self, *controls: QWidget) -> None:
+        self.strip.setFixedWidth(_WIDTH)
+        column = QVBoxLayout(self.strip)
+        column.setContentsMargins(10, 4, 8, 8)
+        column.setSpacing(6)
+        for widget in (row(self.heading, self.prompt, self.close_button, grows=self.prompt), *controls):
+            column.addWidget(widget)
+        for label in (self.notice, self.refusal):
+            label.setFixedWidth(_WIDTH - 20)
+            column.addWidget(label)
+
+    def name_field(self, name: str) -> QLineEdit:
+        field = QLineEdit(placeholderText="Name")
+        field.setAccessibleName(name)
+        field.returnPressed.connect(self.apply)
+        return field
+
+    def reset(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def changed(self) -> tuple[Document, str]:
+        """Return the model with the change, and what to tell the user. Raise why it cannot be made."""
+        raise NotImplementedError
+
+    def begin(self) -> None:
+        self._restart()
+
+    def begin_edit(self, name: str, title: str) -> None:
+        self.open()
+        self._restart()
+        self.old = name
+        self.heading.setText(title)
+        self.apply_button.setText("Apply")
+
+    def apply(self) -> None:
+        if not self.apply_button.isEnabled():
+            return
+        try:
+            document, message = self.changed()
+        except UserError as error:
+            self.say(f"{error.issue.message} {error.issue.remedy}", is_refusal=True)
+            return
+        assert document.mech
+        if self.old is not None:
+            self.close()
+        self.session.set_mech(document.mech)
+        if self.is_open:
+            self.say(message)
+            self.view.setFocus()
+
+    def say(self, text: str, is_refusal: bool = False) -> None:
+        for label, is_used in ((self.notice, not is_refusal), (self.refusal, is_refusal)):
+            label.setText(text.strip() * is_used)
+            label.setVisible(bool(label.text()))
+
+    def _restart(self) -> None:
+        self.old, self._shown = None, self.document
+        self.heading.setText(self.title)
+        self.apply_button.setText(self.verb)
+        self.say("")
+        self.reset()
+        self.refresh()
+
+    def _follow_document(self) -> None:
+        """What was picked outlasts a reload that changed nothing."""
+        old, new = self._shown, self.document
+        if self.is_open and old and (old.assembly, old.mech, old.sidecar) != (new.assembly, new.mech, new.sidecar):
+            (self._restart if self.old is None and not new.mech_fault else self.close)()
+
+
+def row(*widgets: QWidget, grows: QWidget | None = None) -> QWidget:
+    """With nothing that `grows`, they keep to the left."""
+    made = QWidget()
+    layout = QHBoxLayout(made)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(6)
+    for widget in widgets:
+        layout.addWidget(widget, int(widget is grows))
+    if grows is None:
+        layout.addStretch()
+    return made
+
+
+class StepButton(QPushButton):
+    """One thing to pick. It is down while clicks go to it, and shows what was picked."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__(title)
+        self._title = title
+        self.setCheckable(True)
+        self.setAccessibleName(title)
+        self.setProperty("role", "step")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def show_step(self, is_current: bool, picked: str = "", more: int = 0) -> None:
+        tail, metrics = f" +{more}" * (more > 0), self.fontMetrics()
+        room = self.maximumWidth() - 16 - metrics.horizontalAdvance(tail)
+        text = metrics.elidedText(picked or self._title, Qt.TextElideMode.ElideMiddle, room) + tail
+        self.setText(text.replace("&", "&&"))
+        self.setAccessibleDescription(picked)
+        self.setChecked(is_current)

@@ -1,0 +1,41 @@
+"""Rig > Fasten Parts: any number of parts come to ride on one."""
+
+from ....base.wording import count
+from ....core.assembly import Occurrence
+from ....core.document import Document
+from ....core.rigging.joining import with_fastened
+from ....core.session import Session
+from ...stage import Stage
+from .card import row
+from .parts import PartsTool
+
+_PROMPTS = {"fixed": "Click the part that carries the others.", "moving": "Click each part that rides on it."}
+
+
+class FastenTool(PartsTool):
+    title = "Fasten Parts"
+    verb = "Fasten"
+    tags = ("Carrier", "")
+
+    def __init__(self, session: Session, stage: Stage) -> None:
+        super().__init__(session, stage, {"fixed": "1  Carrier", "moving": "2  Parts to fasten"}, 175)
+        self.lay_out(row(*self.steps.values(), self.apply_button, grows=self.apply_button), self.whole_groups)
+
+    def edit(self, name: str) -> None:
+        self.load(name, "Edit Fastening")
+        self.advance()
+
+    def take_moving(self, part: Occurrence, leaf: Occurrence) -> None:
+        self.sides.toggle(part, leaf)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.prompt.setText(_PROMPTS[self.step])
+        self.whole_groups.setVisible(self.has_groups)
+        self.apply_button.setEnabled(bool(self.sides.fixed and self.sides.moving))
+
+    def changed(self) -> tuple[Document, str]:
+        sides = self.sides
+        assert sides.fixed
+        message = f"Fastened {count(len(sides.moving), 'part')} to {sides.fixed.name}."
+        return with_fastened(self.document, sides.parent, sides.moving, self.old), message

@@ -1,0 +1,86 @@
+"""The fields for a joint's limits: a row for each of its DOFs."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+
+from ....base.issues import UserError
+from ....panels.widgets.basics import plain_label
+from ....panels.widgets.number_field import NumberField
+from ....sidecar.mech.model import SUB_DOFS
+from .card import row
+
+Pair = tuple[float, float]
+
+
+def kept_number(suffix: str, name: str, then: Callable[[], object] = lambda: None) -> NumberField:
+    """A field that keeps what is typed, with no model behind it."""
+    field = NumberField(suffix, 2, 1)
+    field.setAccessibleName(name)
+    field.entered.connect(lambda value: (field.show_value(value), then()))
+    return field
+
+
+class LimitRow(QWidget):
+    """Typing a limit ticks its box."""
+
+    changed = Signal()
+
+    def __init__(self, sub: str, is_length: bool, pair: Pair | None, reach_mm: float) -> None:
+        super().__init__()
+        title = "Limits" if sub == "value" else f"Limit {sub}"
+        self.box = QCheckBox(title)
+        self.box.setMinimumWidth(96)
+        self.box.setChecked(pair is not None)
+        self.box.toggled.connect(self.changed)
+        self.low, self.high = (
+            kept_number(" mm" if is_length else "°", f"{title}, {end}", self._typed) for end in ("from", "to")
+        )
+        reach = reach_mm if is_length else 90
+        for field, value in zip((self.low, self.high), pair or (-reach, reach), strict=True):
+            field.show_value(value)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(row(self.box, self.low, plain_label("to", "muted"), self.high))
+
+    @property
+    def pair(self) -> Pair | None:
+        return (self.low.value, self.high.value) if self.box.isChecked() else None
+
+    def _typed(self) -> None:
+        self.box.setChecked(True)
+        self.changed.emit()
+
+
+class LimitFields(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: dict[str, LimitRow] = {}
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(4)
+
+    def show_kind(self, kind: str, limits: dict[str, Pair], reach_mm: float) -> None:
+        for old in self.rows.values():
+            old.hide()
+            old.deleteLater()
+        self.rows = {
+            sub: LimitRow(sub, kind == "slider" or sub in ("travel", "x", "y"), limits.get(sub), reach_mm)
+            for sub in SUB_DOFS[kind]
+        }
+        for one in self.rows.values():
+            one.changed.connect(self.changed)
+            self._column.addWidget(one)
+
+    def limits(self) -> dict[str, Pair]:
+        """By sub-DOF."""
+        pairs = {sub: one.pair for sub, one in self.rows.items() if one.pair}
+        for low, high in pairs.values():
+            if low >= high:
+                raise UserError(
+                    "rig.limits", f"The limits, {low:g} to {high:g}, leave no room.", "Put the lower first."
+                )
+        return pairs

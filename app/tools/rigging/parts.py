@@ -1,0 +1,146 @@
+"""Picking the fixed part and the moving ones, in the view or in the tree."""
+
+from functools import partial
+from typing import Literal
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QPainter
+from PySide6.QtWidgets import QCheckBox
+
+from ....core.assembly import Occurrence
+from ....core.geometry import box_around
+from ....core.rigging.entries import in_effect, part_of
+from ....core.rigging.sides import Sides
+from ....core.session import Session
+from ....sidecar.mech.model import WORLD, MateEntry
+from ....viewer.qt import inking
+from ...stage import Stage
+from .card import CardTool, StepButton
+
+Step = Literal["fixed", "moving", "axis"]
+_FIXED_INK = "#5B6572"
+
+
+class PartsTool(CardTool):
+    """The moving parts are shown as the selection, so that the tree can add to them and take from them."""
+
+    tags = ("Fixed", "Moving")
+
+    def __init__(self, session: Session, stage: Stage, titles: dict[Step, str], button_px: int) -> None:
+        super().__init__(session, stage)
+        self.sides: Sides
+        self.step: Step = "fixed"
+        self.steps: dict[Step, StepButton] = {step: StepButton(title) for step, title in titles.items()}
+        for step, button in self.steps.items():
+            button.setFixedWidth(button_px)
+            button.clicked.connect(partial(self.go_to, step))
+        self.whole_groups = QCheckBox("Pick whole subassemblies")
+        self.whole_groups.setChecked(True)
+        self._is_showing = False
+        session.marking.selection_changed.connect(self._follow_selection)
+
+    @property
+    def has_groups(self) -> bool:
+        return any(not one.is_part and len(one.children) > 1 for one in self.document.occurrences[1:])
+
+    def take_moving(self, part: Occurrence, leaf: Occurrence) -> None:
+        """A plain click has picked a moving part."""
+        raise NotImplementedError
+
+    def advance(self) -> None:
+        self.go_to("moving" if self.sides.fixed else "fixed")
+
+    def go_to(self, step: Step) -> None:
+        self.step = step
+        self.say("")
+        self.refresh()
+
+    def begin(self) -> None:
+        """Of several parts that are selected already, the first is the fixed one."""
+        selection = self.session.marking.selection
+        self.view.hovered.connect(self._light)
+        super().begin()
+        if len(selection) > 1:
+            self.sides.set_fixed(selection[0])
+            self.sides.set_moving(selection[1:])
+            self.advance()
+
+    def end(self) -> None:
+        self.view.hovered.disconnect(self._light)
+        self.session.marking.select(())
+
+    def reset(self) -> None:
+        self.sides, self.step = Sides(self.document), "fixed"
+
+    def load(self, name: str, title: str) -> MateEntry:
+        """Begin to edit a mate. A part that the model has lost is left to be picked."""
+        self.begin_edit(name, title)
+        document = self.document
+        (mate,) = (one for one in in_effect(document).mates if one.name == name)
+        self.sides.fixed = (
+            document.occurrences[0] if mate.parent == WORLD else part_of(mate.parent, document.references)
+        )
+        self.sides.moving = [one for one in [part_of(mate.child, document.references)] if one]
+        return mate
+
+    def refresh(self) -> None:
+        fixed, moving = self.sides.fixed, self.sides.moving
+        self.steps["fixed"].show_step(self.step == "fixed", fixed.name if fixed else "")
+        self.steps["moving"].show_step(self.step == "moving", moving[0].name if moving else "", len(moving) - 1)
+        self._show_selection()
+        self.view.show_tool(self)
+
+    def paint(self, painter: QPainter) -> None:
+        scene, moving = self.view.scene, self.sides.moving
+        for part, text, ink in zip((self.sides.parent, *moving[:1]), self.tags, (_FIXED_INK, inking.ACCENT)):  # noqa: B905
+            leaves = scene.assembly.mask([part] if part else []) & scene.shown
+            if text and leaves.any():
+                at = self.view.position_of(box_around(scene.leaf_boxes[leaves]).mean(axis=0))
+                inking.dot(painter, at, ink, 3.5)
+                inking.tag(painter, at, text, ink)
+
+    def click(self, position: QPointF) -> bool:
+        if hit := self.view.pick(position):
+            leaf = self.document.leaves[hit.leaf]
+            part = self._meant_by(leaf)
+            if self.step == "fixed":
+                self.sides.set_fixed(part, leaf)
+            elif is_adding():
+                self.sides.toggle(part, leaf)
+            else:
+                self.take_moving(part, leaf)
+            self.advance()
+        return True
+
+    def _meant_by(self, leaf: Occurrence) -> Occurrence:
+        return self.sides.meant_by(leaf, self.step == "fixed", self.whole_groups.isChecked())
+
+    def _light(self, leaf: int | None) -> None:
+        """All that a click would pick, where the stage lights only the part."""
+        if leaf is not None:
+            self.session.marking.light(self.document.assembly.mask([self._meant_by(self.document.leaves[leaf])]))
+
+    def _show_selection(self) -> None:
+        if self.is_open and self.session.marking.selection != tuple(self.sides.moving):
+            self._is_showing = True
+            self.session.marking.select(self.sides.moving)
+            self._is_showing = False
+
+    def _follow_selection(self) -> None:
+        """The view selects only for its menu, as when a part is hidden to get at what is behind it."""
+        selection = self.session.marking.selection
+        if not self.is_open or self._is_showing or (selection and self.view.hasFocus()):
+            return
+        added = [one for one in selection if one not in self.sides.moving]
+        if self.step == "fixed" and selection:
+            self.sides.set_fixed((added or selection)[-1])
+        elif len(selection) == 1 and added:
+            self.sides.set_moving([])
+            self.take_moving(added[0], added[0])
+        elif selection:
+            self.sides.set_moving([*(one for one in self.sides.moving if one in selection), *added])
+        self.session.post(lambda: self.is_open and self.advance())  # the tree is still in the middle of its change
+
+
+def is_adding() -> bool:
+    return bool(QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier)

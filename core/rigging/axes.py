@@ -1,0 +1,48 @@
+"""The axis that a face or an edge stands for, and the kind of joint that it suggests."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...sidecar.mech.fields import Line, Vector
+from ...sidecar.mech.model import JointKind
+from ..geometry import Floats
+from ..measuring.figures import Figure
+
+_FEWEST_ON_A_RIM = 12
+
+
+class Suggestion(NamedTuple):
+    axis: Line
+    kind: JointKind
+
+
+def suggest_joint(figure: Figure) -> Suggestion | None:
+    """None for a free-form shape. Parallel axes all come out pointing one way, as couplings expect."""
+    feature = figure.feature
+    if feature.kind == "sphere":
+        return Suggestion(Line(plain(feature.origin)), "spherical")
+    if not feature.direction.any():
+        return None
+    direction = feature.direction * np.sign(feature.direction[np.abs(feature.direction).round(6).argmax()])
+    if figure.is_round:  # a cylinder's own origin may be far from its face
+        origin = feature.origin + ((feature.centroid - feature.origin) @ direction) * direction
+    else:
+        origin = feature.centroid
+    turns = figure.is_round or (feature.kind == "plane" and _is_disc(figure))
+    return Suggestion(Line(plain(origin), plain(direction, 11)), "revolute" if turns else "slider")
+
+
+def flipped(axis: Line) -> Line:
+    return Line(axis.origin, plain(np.negative(axis.dir), 15)) if axis.dir else axis
+
+
+def plain(vector: Floats, decimals: int = 9) -> Vector:
+    """Without the kernel's rounding noise, so that a file says 15 and not 14.999999999999998."""
+    x, y, z = (round(float(number), decimals) + 0.0 for number in vector)
+    return x, y, z
+
+
+def _is_disc(figure: Figure) -> bool:
+    radii = np.linalg.norm(figure.points - figure.feature.centroid, axis=1)
+    return int((radii > 0.9999 * radii.max()).sum()) >= _FEWEST_ON_A_RIM

@@ -1,0 +1,127 @@
+"""Adds and removes mates so that the model stays in one piece, whatever order a user works in."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from ...base.issues import UserError
+from ...sidecar.mech.fields import Line
+from ...sidecar.mech.model import WORLD, MateEntry
+from ..assembly import Occurrence
+from ..document import Document
+from ..mechanism.bodies import STILL
+from .axes import flipped
+from .draft import Draft
+from .entries import dofs_of, free_name, names_in, part_of, spelling
+from .links import Links, holds
+
+
+def with_joint(document: Document, mate: MateEntry, riders: Sequence[Occurrence], old: str | None = None) -> Document:
+    """Add a joint, or replace one. `riders` are all that is to be fastened to its child.
+
+    A child that was only fastened comes loose, unless the joint closes a loop that can move with it fastened.
+    """
+    links, parent, child = Links(document), part_of(mate.parent, document.references), document.find(mate.child)
+    _check_apart(parent, [child, *riders])
+    if old is None and parent and links.is_anchor(child, parent):
+        return _Joiner(document).join(_turned_round(mate), links.fastened_to(parent), None, comes_loose=False)
+    if old is None and parent and links.is_jointed(child) and links.of(parent) == links.of(child):
+        message = f"{parent.name} rides on {child.name}, which has its own joint."
+        raise UserError("rig.ends", message, "Swap the two parts.")
+    if links.of(child) not in (STILL, links.of(parent)):
+        with suppress(UserError):
+            looped = _Joiner(document).join(mate, riders, old, comes_loose=False)
+            if not is_locked(looped, mate):
+                return looped
+    return _Joiner(document).join(mate, riders, old, comes_loose=True)
+
+
+def with_fastened(
+    document: Document, carrier: Occurrence | None, parts: Sequence[Occurrence], old: str | None = None
+) -> Document:
+    """Fasten parts to a carrier, and no longer to whatever they were fastened to."""
+    _check_apart(carrier, parts)
+    joiner = _Joiner(document)
+    for mate in joiner.draft.entries.mates:
+        if mate.name == old and part_of(mate.child, document.references) not in parts:
+            joiner.draft.remove("mates", mate.name)
+    for part in parts:
+        joiner.fasten(part, carrier)
+    return joiner.draft.finish()
+
+
+def remove_mate(draft: Draft, name: str) -> None:
+    """A part that loses its only joint rides with the other part, rather than be left behind in the air."""
+    joiner = _Joiner(draft.document, draft)
+    for mate in draft.entries.mates:
+        if mate.name == name:
+            draft.remove("mates", name)
+            if mate.kind != "fastened":
+                joiner.leave(*joiner.ends(mate))
+
+
+def is_locked(document: Document, mate: MateEntry) -> bool:
+    """Whether a loop keeps the joint from moving at all."""
+    linkage = document.linkage
+    dofs = [dof for dof in dofs_of(mate).values() if dof in linkage.dofs]
+    return bool(dofs) and all(linkage.slack([dof]).remaining == linkage.slack().remaining for dof in dofs)
+
+
+class _Joiner:
+    def __init__(self, document: Document, draft: Draft | None = None) -> None:
+        self.draft, self._links, self._references = draft or Draft(document), Links(document), document.references
+
+    def ends(self, mate: MateEntry) -> tuple[Occurrence | None, Occurrence | None]:
+        return part_of(mate.parent, self._references), part_of(mate.child, self._references)
+
+    def join(self, mate: MateEntry, riders: Sequence[Occurrence], old: str | None, comes_loose: bool) -> Document:
+        draft, (parent, child) = self.draft, self.ends(mate)
+        former = next((self.ends(one) for one in draft.entries.mates if one.name == old), None)
+        draft.put_mate(mate, old)
+        draft.unground([mate.child])
+        dropped = []
+        for one in draft.entries.mates:
+            carrier, part = self.ends(one)
+            is_dropped = carrier is child and part not in riders
+            if one.kind == "fastened" and (is_dropped or (comes_loose and part is child)):
+                draft.remove("mates", one.name)
+                dropped += [part] * is_dropped
+        for rider in riders:
+            self.fasten(rider, child)
+        for part in dropped:
+            self.leave(parent, part)
+        if former:
+            self.leave(*former)
+        return draft.finish()
+
+    def fasten(self, part: Occurrence, carrier: Occurrence | None) -> None:
+        draft = self.draft
+        mates = [one for one in draft.entries.mates if one.kind == "fastened" and self.ends(one)[1] is part]
+        if [self.ends(one)[0] for one in mates] == [carrier]:
+            return
+        for one in mates:
+            draft.remove("mates", one.name)
+        name = free_name(f"{part.name} fastened", names_in(draft.entries), numbered=False)
+        parent, child = spelling(carrier, self._references) if carrier else WORLD, spelling(part, self._references)
+        draft.put_mate(MateEntry(name, "fastened", parent, child))
+        draft.unground([child])
+
+    def leave(self, carrier: Occurrence | None, part: Occurrence | None) -> None:
+        """Fasten a part that no mate holds any more to a carrier that moves."""
+        is_held = any(self.ends(one)[1] is part for one in self.draft.entries.mates)
+        if part and carrier and not is_held and self._links.of(carrier) != STILL and not holds(part, carrier):
+            self.fasten(part, carrier)
+
+
+def _check_apart(fixed: Occurrence | None, moving: Sequence[Occurrence]) -> None:
+    for part in moving:
+        if fixed and holds(part, fixed):
+            message = f"{part.name} is on both sides." if part is fixed else f"{fixed.name} is inside {part.name}."
+            raise UserError("rig.ends", message, "Pick two separate parts.")
+
+
+def _turned_round(mate: MateEntry) -> MateEntry:
+    """The same joint, told from its other end."""
+    axis = flipped(mate.axis) if isinstance(mate.axis, Line) else mate.axis
+    return replace(mate, parent=mate.child, child=mate.parent, axis=axis)

@@ -1,0 +1,66 @@
+"""Everything that can be edited or deleted, in words."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...base.wording import listing
+from ...sidecar.mech.model import EMPTY, Gearing
+from ..assembly import Occurrence
+from ..document import Document
+from .draft import Draft
+from .entries import KIND_NAMES, Section, dofs_of, in_effect, inherited, names_in, part_of
+from .joining import remove_mate
+
+
+class Item(NamedTuple):
+    section: Section
+    name: str
+    kind: str
+    detail: str
+    parts: tuple[Occurrence, ...]
+    is_inherited: bool  # from the sidecar
+    dofs: tuple[str, ...] = ()  # those that it brings
+
+
+def items_of(document: Document) -> Iterator[Item]:
+    mech, base = in_effect(document), inherited(document, document.mech or EMPTY)
+    theirs = names_in(base)
+
+    def parts(reference: str) -> tuple[Occurrence, ...]:
+        return tuple(filter(None, [part_of(reference, document.references)]))
+
+    def named(reference: str) -> str:
+        return next((part.name for part in parts(reference)), reference.removeprefix("#"))
+
+    for mate in sorted(mech.mates, key=lambda mate: mate.kind == "fastened"):
+        detail, dofs = f"{named(mate.child)} on {named(mate.parent)}", tuple(dofs_of(mate).values())
+        yield Item("mates", mate.name, KIND_NAMES[mate.kind], detail, parts(mate.child), mate.name in theirs, dofs)
+    for one in mech.constraints:
+        detail = f"{named(one.child)} and {named(one.parent)}"
+        yield Item("constraints", one.name, one.kind, detail, parts(one.child), False)
+    for one in mech.couplings:
+        if isinstance(one, Gearing):
+            yield Item(
+                "couplings", one.name, "coupling", f"moves {listing(one.gears)}", (), one.name in theirs, (one.name,)
+            )
+        else:
+            yield Item(
+                "couplings", one.name, type(one).__name__.lower(), f"{one.target} follows {one.source}", (), False
+            )
+    for name, point in mech.points.items():
+        yield Item("points", name, "point", f"on {named(point.part)}", parts(point.part), False)
+    own_poses = (document.mech or EMPTY).poses
+    for name, values in mech.poses.items():
+        detail = listing(f"{dof} = {value:g}" for dof, value in values.items())
+        yield Item("poses", name, "preset", detail, (), name not in own_poses)
+
+
+def without(document: Document, items: list[Item]) -> Document:
+    """Return the model without these, and without whatever needs them."""
+    draft = Draft(document)
+    for item in items:
+        if item.section == "mates":
+            remove_mate(draft, item.name)
+        else:
+            draft.remove(item.section, item.name)
+    return draft.finish()

@@ -1,0 +1,85 @@
+"""Whether the mechanism on screen is the one on disk, and putting it there."""
+
+import os
+from itertools import count
+from pathlib import Path
+
+from msgspec.structs import replace
+from psygnal import Signal
+
+from ...base import files, limits
+from ...base.issues import UserError
+from ...sidecar.mech.model import EMPTY, MechFile
+from ...sidecar.mech.reading import mech_path, read_mech
+from ...sidecar.mech.writing import write_mech
+from ...sidecar.reading import script_path, sidecar_path
+from ..document import Document
+from ..mechanism.attaching import save_mech, to_save, with_mech
+
+
+class Editing:
+    saved = Signal(Path)
+
+    def __init__(self) -> None:
+        self._loaded = EMPTY  # the file as it was last read or written
+        self._base = EMPTY  # the file that the edits set out from
+
+    def is_unsaved(self, document: Document | None) -> bool:
+        return document is not None and _content(document.mech) != self._loaded
+
+    def opened(self, document: Document) -> None:
+        self._loaded = self._base = _content(document.mech)
+
+    def reloaded(self, former: Document, document: Document) -> Document:
+        """Return the reloaded document, with any unsaved edits on it. Raises if they no longer fit."""
+        on_disk = _content(document.mech)
+        if not self.is_unsaved(former) or on_disk == _content(former.mech):
+            self.opened(document)
+            return document
+        edited = with_mech(document, former.mech or EMPTY)
+        self._loaded = on_disk
+        return edited
+
+    def would_overwrite(self, document: Document) -> bool:
+        """Whether someone else has changed the file since the edits began."""
+        try:
+            on_disk = read_mech(document.path)
+        except UserError:
+            return True
+        return on_disk is not None and _content(on_disk) not in (self._base, _content(document.mech))
+
+    def save(self, document: Document) -> Path:
+        path = save_mech(document)
+        self.opened(document)
+        self.saved.emit(path)
+        return path
+
+    def save_copy(self, document: Document, folder: Path) -> Path:
+        """Copy the model and its files to a folder, with the mechanism, and return the copy. Nothing is replaced."""
+        source = document.path
+        if files.sha256_if_readable(source) != document.content_hash:
+            raise UserError("step.changing", f"{source.name} changed after it was read.", "Reload it, and save again.")
+        names = (f"{source.stem}{f'-{number}' * (number > 1)}{source.suffix}" for number in count(1))
+        copy = next(folder / name for name in names if not any(map(os.path.lexists, _family(folder / name))))
+        targets = dict(zip(_family(source)[:-1], _family(copy)[:-1], strict=True))
+        targets |= {file: folder / os.path.relpath(file, source.parent) for file in document.assembly.external_files}
+        targets = {file: target for file, target in targets.items() if file.is_file()}
+        for file, target in targets.items():
+            is_inside = target.resolve().is_relative_to(folder.resolve())
+            if files.sha256_if_readable(target) != files.sha256_of(file) and (target.exists() or not is_inside):
+                message = f"{source.name} needs {file.name}, which cannot be copied to {target}."
+                raise UserError("file.unwritable", message, "Choose an empty folder, or copy the model yourself.")
+        for file, target in targets.items():
+            if not target.exists():
+                files.write_bytes(target, files.read_bytes(file, limits.MODEL_BYTES))
+        write_mech(copy, to_save(document))
+        return copy
+
+
+def _family(model: Path) -> list[Path]:
+    return [model, sidecar_path(model), script_path(model), mech_path(model)]
+
+
+def _content(mech: MechFile | None) -> MechFile:
+    """Saving renews the hash, which is no edit."""
+    return replace(mech or EMPTY, document_hash=None)
