@@ -211,7 +211,8 @@ MENUS = (
                       *_CHECKS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),
 )
-TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", "tool.joint", "-", *_TOOLS, "-", "view.show_all", "-",
+TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", "tool.move", "tool.joint", "-", *_TOOLS, "-",
+           "view.show_all", "-",
            Menu("Check", _CHECKS, "clipboard-check-outline"), _EXPORT)
 PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
 # fmt: on

@@ -22,6 +22,7 @@ class Stage(QStackedWidget):
     menu_requested = Signal(QPoint)
     tool_toggled = Signal(object)
     model_shown = Signal(bool)  # once the view has it; whether it is the same file, reloaded
+    actions_changed = Signal()  # a tool has something that an action needs, or no longer has
     closing = Signal()  # while the view is still there: time to end any background work
 
     def __init__(self, session: Session, welcome: QWidget) -> None:

@@ -14,6 +14,7 @@ _MOUSE = (
     ("Wheel", "Zoom to the cursor"),
     ("Click", "Select"),
     ("Ctrl+click", "Add to the selection"),
+    ("Ctrl+drag", "Move a part by its joints"),
     ("Double click", "Frame a part"),
     ("Middle click", "Centre the view there"),
 )

@@ -15,7 +15,8 @@ class Marking:
 
     selection_changed = Signal()
     visibility_changed = Signal()
-    changed = Signal()  # anything
+    pointed_changed = Signal()
+    changed = Signal()  # any of the flags
 
     def __init__(self) -> None:
         self._assembly: Assembly | None = None
@@ -24,6 +25,7 @@ class Marking:
         self.ghosted: Bools = np.zeros(0, bool)
         self.lit: Bools | None = None
         self.alarmed: Bools | None = None
+        self.pointed: str | None = None  # the DOF whose row is pointed at
         self._singles_out = False  # while this selection lasts, all else is faint
 
     @property
@@ -45,7 +47,7 @@ class Marking:
             )
         self._assembly = assembly
         self.selection, self.hidden, self.ghosted = tuple(selection), assembly.mask(hidden), assembly.mask(ghosted)
-        self.lit, self.alarmed, self._singles_out = None, None, False
+        self.lit, self.alarmed, self.pointed, self._singles_out = None, None, None, False
 
     def select(self, occurrences: Iterable[Occurrence], ghost_others: bool = False) -> None:
         self.selection = tuple(occurrences)
@@ -82,6 +84,11 @@ class Marking:
         if not _is_same(leaves, self.lit):
             self.lit = leaves
             self.changed.emit()
+
+    def point_at(self, dof: str | None) -> None:
+        if dof != self.pointed:
+            self.pointed = dof
+            self.pointed_changed.emit()
 
     def alarm(self, leaves: Bools | None) -> None:
         if not _is_same(leaves, self.alarmed):

@@ -44,9 +44,11 @@ class DofRow(QWidget):
     def enterEvent(self, event: QEnterEvent) -> None:
         assert self._session.document
         self._session.marking.light(self._session.document.kinematics.leaves_of(self.dof.name))
+        self._session.marking.point_at(self.dof.name)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._session.marking.light(None)
+        self._session.marking.point_at(None)
 
 
 class FollowerRow(DofRow):

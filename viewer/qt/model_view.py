@@ -95,7 +95,7 @@ class ModelView(QWidget):
         """Add or remove a tool, or have it painted again."""
         if is_shown != (tool in self._tools):
             (self._tools.append if is_shown else self._tools.remove)(tool)
-        self._glass.setVisible(bool(self._tools))
+        self._glass.setVisible(any(one.is_drawn for one in self._tools))
         self._glass.update()
 
     def reset_camera(self) -> None:

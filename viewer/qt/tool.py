@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 class Tool:
     """Override what is needed. Positions are in the view's pixels. The tool added last is asked first."""
 
+    is_drawn = True  # a tool that is always there clears this while it has nothing to paint, and calls `show_tool`
+
     def paint(self, painter: QPainter) -> None:
         """Called whenever the view is drawn."""
 

@@ -1,0 +1,102 @@
+"""Motion > Move Parts, and Ctrl + drag: the part under the cursor follows it as far as its joints allow."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QCheckBox
+
+from ...core.geometry import Floats, apply, unit
+from ...core.mechanism.linkage import Move
+from ...core.mechanism.reaching import Reach
+from ...core.session import Session
+from ...core.session.posing import Controls
+from ...panels.widgets.basics import ElidedLabel
+from ...viewer.qt import inking
+from ...viewer.qt.tool import Tool
+from ..stage import Stage
+from .handles import Handles
+from .strip import StripTool
+
+
+class MoveTool(StripTool):
+    """While it is open, a plain drag does what Ctrl + drag always does."""
+
+    title = "Move"
+
+    def __init__(self, session: Session, stage: Stage) -> None:
+        super().__init__(session, stage)
+        self.pull, self.handles = Pull(session, stage, self), Handles(session, stage)
+        self.all_joints = QCheckBox("All handles")
+        self.all_joints.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.all_joints.toggled.connect(self.handles.show_all)
+        self.lay_out(ElidedLabel("Drag a part or a handle.", "muted"), self.all_joints)
+
+
+class Pull(Tool):
+    def __init__(self, session: Session, stage: Stage, move_tool: StripTool) -> None:
+        self._session, self._stage, self._move_tool = session, stage, move_tool
+        self.is_drawn = False
+        self._reach: Reach | None = None
+        self._leaf, self._point, self._cursor = 0, np.zeros(3), QPointF()
+        self._why_not = ""
+        self._back: Floats = np.eye(4)  # undoes what a clip and exploding add to the pose
+        stage.model_shown.connect(self._let_go)
+
+    def grab(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> bool:
+        session, view, document = self._session, self._stage.view, self._session.document
+        is_plain = modifiers == Qt.KeyboardModifier.NoModifier and self._move_tool.is_open
+        if not (document and document.dofs and (is_plain or modifiers == Qt.KeyboardModifier.ControlModifier)):
+            return False
+        if (hit := view.pick(position)) is None:
+            return False
+        drawn, kinematics = view.scene.drawn_frame.delta[hit.leaf], document.kinematics
+        self._leaf, self._point, self._cursor = hit.leaf, apply(np.linalg.pinv(drawn), hit.point), position
+        reach = Reach(
+            document, Controls(document, session.preferred_drivers), session.shown_pose, hit.leaf, self._point
+        )
+        if is_plain and not reach.names:
+            return False  # so a drag on the frame still orbits
+        self._back = kinematics.deltas(kinematics.effective(session.shown_pose))[hit.leaf] @ np.linalg.pinv(drawn)
+        self._why_not = "" if reach.names else f"No slider moves {document.leaves[hit.leaf].part.name}."
+        session.history.begin()
+        if reach.names:
+            session.playback.pause()
+            if (sample := session.playback.sample) and sample.values:  # the clip gives way, where it is
+                pose = session.shown_pose
+                session.playback.choose(None)
+                session.go_to(pose)
+        self._show(reach)
+        return True
+
+    def drag(self, position: QPointF) -> None:
+        self._cursor, (origin, direction) = position, self._stage.view.ray_at(position)
+        if (reach := self._reach) and reach.names:
+            start = self._session.pose
+            end = reach.towards(start, apply(self._back, origin), unit(self._back[:3, :3] @ direction))
+            move = self._session.checks.live.halted(Move(end), reach.names[0], partial(reach.between, start, end))
+            self._why_not = move.stop.message if move.stop else ""
+            self._session.go_to(move.pose)
+        self._stage.view.show_tool(self)
+
+    def drop(self) -> None:
+        self._session.history.end()
+        self._show(None)
+
+    def paint(self, painter: QPainter) -> None:
+        if self._reach:
+            view = self._stage.view
+            held = view.position_of(apply(view.scene.drawn_frame.delta[self._leaf], self._point))
+            color = inking.ALARM if self._why_not else inking.ACCENT
+            inking.line(painter, [held, self._cursor], color, 1.5, dashed=True)
+            inking.dot(painter, held, color)
+            if self._why_not:
+                inking.tag(painter, held, self._why_not, color)
+
+    def _let_go(self, _reloaded: bool) -> None:
+        self._show(None)
+
+    def _show(self, reach: Reach | None) -> None:
+        self._reach, self.is_drawn = reach, reach is not None
+        self._stage.view.show_tool(self)

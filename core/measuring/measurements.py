@@ -1,0 +1,130 @@
+"""The measurements on screen. Each is pinned to its parts, and is read afresh in every frame."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from psygnal import Signal
+
+from ..frame import Frame
+from .figures import Figure
+from .gaps import Gaps, Pair
+from .picks import Pick
+from .readings import Reading, Span, angle_between, readings_of, span_between
+from .tables import Tables
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+_TOUCHING_MM = 1e-7
+
+
+@dataclass(eq=False)
+class Measurement:
+    picks: tuple[Pick, ...]  # one or two
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    title: str
+    figures: list[Figure]
+    readings: list[Reading]  # the one that matters most comes first
+    span: Span | None = None  # between centres, axes or planes
+    least: Span | None = None
+
+    def text(self, unit: str) -> str:
+        return "\n".join([self.title, *(f"{reading.name}\t{reading.text(unit)}" for reading in self.readings)])
+
+
+class Measurements:
+    changed = Signal()  # the list, or a number
+
+    def __init__(self, session: "Session", tables: Tables) -> None:
+        self._session, self._tables = session, tables
+        self.all: list[Measurement] = []
+        self.open: Measurement | None = None  # it has one pick, and the next joins it
+        self._gaps: Gaps | None = None
+        self._results: dict[Measurement, Result] = {}
+        self._frame: Frame | None = None
+        session.frame_changed.connect(self._refresh)
+        tables.arrived.connect(self._refresh)
+
+    def add(self, pick: Pick) -> None:
+        """The same thing picked twice is kept as a measurement of its own."""
+        if self.open is None:
+            self.open = Measurement((pick,))
+            self.all.append(self.open)
+            self._refresh()
+            return
+        if pick.key != self.open.picks[0].key:
+            self.open.picks += (pick,)
+        self.keep()
+
+    def keep(self) -> None:
+        """Let the next pick begin another measurement."""
+        if self.open and [pick.kind for pick in self.open.picks] == ["part"]:
+            self.all.remove(self.open)  # it has nothing to say alone
+        self.open = None
+        self._refresh()
+
+    def remove(self, measurement: Measurement) -> None:
+        self.all.remove(measurement)
+        self.open = None if self.open is measurement else self.open
+        self._refresh()
+
+    def clear(self) -> None:
+        if self._gaps:
+            self._gaps.close()
+        self.all, self.open, self._gaps, self._results = [], None, None, {}
+        self.changed.emit()
+
+    def result(self, measurement: Measurement) -> Result:
+        if self._frame is not self._session.frame:
+            self._frame, self._results = self._session.frame, {}
+        if measurement not in self._results:
+            self._results[measurement] = self._read(measurement.picks)
+        return self._results[measurement]
+
+    def text(self, unit: str) -> str:
+        """All of them, with a tab after each name, so that they paste into a spreadsheet."""
+        return "\n\n".join(self.result(one).text(unit) for one in self.all)
+
+    def _refresh(self) -> None:
+        document = self._session.document
+        if not (document and (self.all or self._results)):
+            return
+        self._results = {}
+        pairs = [pair for one in self.all if (pair := _pair_with_gap(one.picks))]
+        pairs = [pair for pair in pairs if not any(map(self._tables.is_waiting, pair))]
+        if pairs:
+            self._gaps = self._gaps or Gaps(document, self._session.post, self._refresh)
+        if self._gaps:
+            self._gaps.want(pairs, self._session.frame, self._figure)
+        self.changed.emit()
+
+    def _figure(self, pick: Pick) -> Figure:
+        return self._tables.figure(pick, self._session.frame)
+
+    def _read(self, picks: tuple[Pick, ...]) -> Result:
+        assert self._session.document
+        figures, leaves = [self._figure(pick) for pick in picks], self._session.document.leaves
+        names = [leaves[pick.leaf].part.name for pick in picks]
+        title = " to ".join(
+            name if figure.pick.kind == "part" else f"{figure.title} of {name}"
+            for figure, name in zip(figures, names, strict=True)
+        )
+        if len(figures) == 1:
+            return Result(title, figures, readings_of(figures[0]))
+        span, angle = span_between(*figures), angle_between(*figures)
+        least, readings = None, span.readings if span else []
+        if pair := _pair_with_gap(picks):
+            gap = self._gaps and self._gaps.of(pair, self._session.frame)
+            least = Span("Least distance", gap.ends, gap.is_exact) if gap and gap.distance_mm > _TOUCHING_MM else None
+            readings.append(Reading("Least distance", gap and gap.distance_mm, "length", bool(gap and gap.is_exact)))
+            readings += least.readings[1:] if least and not span else []
+        if angle:
+            readings.insert(0 if angle.value and not span else len(readings), angle)
+        return Result(title, figures, readings, span, least)
+
+
+def _pair_with_gap(picks: tuple[Pick, ...]) -> Pair | None:
+    return (picks[0], picks[1]) if len(picks) == 2 and not all(pick.is_point for pick in picks) else None

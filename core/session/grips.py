@@ -1,0 +1,78 @@
+"""Where the handles of joints are: each one's axis, its travel and its value, on the parts as they are drawn."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..frame import Frame
+from ..geometry import Bools, Floats, apply, unit
+from ..mechanism.joints import axes_across
+from ..mechanism.readings import axes_at
+
+if TYPE_CHECKING:
+    from .session import Session
+
+
+@dataclass(frozen=True, eq=False)
+class Grip:
+    name: str
+    turns: bool  # or else it slides
+    centre: Floats  # on the axis, beside the part
+    axis: Floats  # the way that the value grows
+    spoke: Floats  # across the axis, riding on the part
+    value: float
+    travel: tuple[float, float]
+    drives: bool  # or else it follows the others
+
+
+class Grips:
+    """Of the document that is open when it is made."""
+
+    def __init__(self, session: "Session") -> None:
+        assert session.document
+        self._session, self._document, self._linkage = session, session.document, session.document.linkage
+        bodies, skeleton = self._linkage.layout.bodies, self._linkage.skeleton
+        self._written = axes_at(self._linkage, np.zeros(len(skeleton.names)))
+        self._body = {name: bodies.of(self._document.dofs[name].moves) for name in self._written}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._written)
+
+    def under(self, dof: str) -> list[str]:
+        """The DOF itself, or the joints that it gears."""
+        return [name for name in self._written if name == dof or dof in self._document.dofs[name].gears]
+
+    def of_leaves(self, leaves: Bools) -> list[str]:
+        """The joints of these leaves' own bodies; for what is only fastened, the nearest that carry it."""
+        kinematics = self._document.kinematics
+        bodies = set(self._linkage.skeleton.body_of_leaf[leaves].tolist()) - {-1}
+        if not bodies or (own := [name for name, body in self._body.items() if body in bodies]):
+            return own if bodies else []
+        loads = {
+            name: int(moved.sum()) for name in self._written if (moved := kinematics.leaves_of(name))[leaves].any()
+        }
+        return [name for name, load in loads.items() if load == min(loads.values())]
+
+    def at(self, names: Iterable[str], drawn: Frame) -> list[Grip]:
+        session, skeleton, kinematics = self._session, self._linkage.skeleton, self._document.kinematics
+        axes, posed, grips = session.joint_axes(), kinematics.deltas(kinematics.effective(session.shown_pose)), []
+        for name in names:
+            dof, body, written = self._document.dofs[name], self._body[name], self._written[name]
+            leaf = int(np.argmax(skeleton.body_of_leaf == body))
+            box = skeleton.body_boxes[body] if body >= 0 else np.array([written.origin] * 2)
+            (origin, axis), middle = axes[name], apply(posed[leaf], box.mean(axis=0))
+            centre = origin + ((middle - origin) @ axis) * axis
+            size_mm = float(np.linalg.norm(box[1] - box[0]))
+            if dof.unit == "mm" and np.linalg.norm(centre - middle) > size_mm / 2:
+                centre = middle  # a slide's line may be anywhere
+            outward = np.cross(written.direction, np.cross(box.mean(axis=0) - written.origin, written.direction))
+            outward = outward if np.linalg.norm(outward) > 0.02 * size_mm else axes_across(written.direction)[0]
+            spoke = np.cross(axis, np.cross(posed[leaf, :3, :3] @ outward, axis))
+            onward = drawn.delta[leaf] @ np.linalg.inv(posed[leaf])  # what a clip and exploding add
+            axis, spoke = unit(np.array([axis, spoke]) @ onward[:3, :3].T)
+            facts = session.value_of(name), session.range_of(name), session.has_slider(name)
+            grips.append(Grip(name, dof.unit == "deg", apply(onward, centre), axis, spoke, *facts))
+        return grips

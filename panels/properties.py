@@ -1,0 +1,155 @@
+"""The Properties dock: what is selected, how large it is and what it is made of."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from ..base.background import Background
+from ..base.progress import Progress
+from ..base.wording import count, listing
+from ..core.measuring.bulk import Bulk, Survey
+from ..core.measuring.readings import Reading, number_text
+from ..core.session import Session
+from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip, scroll_area
+
+_ROWS = ("Id", "Size", "Volume", "Area", "Material")
+_SETTLE_MS = 400  # before the kernel is asked, or a moving group is measured again
+_IDLE_MS = 60_000  # after which the kernel's process gives its memory back
+
+
+class PropertiesPanel(QWidget):
+    copy_requested = Signal()
+
+    def __init__(self, session: Session, unit: str) -> None:
+        super().__init__()
+        self._session, self._unit = session, unit
+        self._survey: Survey | None = None
+        self._bulk: Bulk | None = None
+        self._has_moved = False  # since `_bulk` was measured
+        self._background, self._progress = Background(session.post), Progress()
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle.timeout.connect(partial(self._measure, ask_kernel=True))
+        self._idle = QTimer(self, singleShot=True, interval=_IDLE_MS)
+        self._idle.timeout.connect(lambda: self._survey and self._survey.workers.close())
+
+        self.name, self.nothing = ElidedLabel(role="name"), plain_label("Select a part or a group.", "muted")
+        self.copy = icon_button("content-copy", "Copy Reference", self.copy_requested.emit, 15)
+        self.values = {row: plain_label(wrap=True) for row in _ROWS}
+        self._details = QWidget()
+        heading, form = QHBoxLayout(), QFormLayout(self._details, horizontalSpacing=10, verticalSpacing=3)
+        heading.addWidget(self.name, 1)
+        heading.addWidget(self.copy)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow(heading)
+        for row, label in self.values.items():
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            label.setMinimumWidth(60)
+            form.addRow(plain_label(row, "muted"), label)
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(10, 0, 6, 4)
+        column.addWidget(self.nothing)
+        column.addWidget(self._details)
+        column.addStretch()
+        area = scroll_area(page)
+        area.setMinimumHeight(8 * self.fontMetrics().height() + 26)
+        area.setAccessibleName("Properties")
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(area)
+        self._details.hide()
+        session.document_changed.connect(self._show_document)
+        session.marking.selection_changed.connect(self._show_selection)
+        session.frame_changed.connect(self._follow_motion)
+
+    def set_unit(self, unit: str) -> None:
+        self._unit = unit
+        self._show_numbers()
+
+    def shut_down(self) -> None:
+        self._stop()
+        if self._survey:
+            self._survey.workers.close()
+        self._survey = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_selection()
+
+    @property
+    def _is_one_part(self) -> bool:
+        selection = self._session.marking.selection
+        return len(selection) == 1 and selection[0].is_part
+
+    def _show_document(self, _reloaded: bool) -> None:
+        assert self._session.document
+        self.shut_down()
+        self._survey = Survey(self._session.document)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        document, selection = self._session.document, self._session.marking.selection
+        self._stop()
+        self._bulk = None
+        self.nothing.setVisible(not selection)
+        self._details.setVisible(bool(selection))
+        if not (document and selection and self.isVisible()):
+            return
+        leaves = np.flatnonzero(self._session.marking.selected).tolist()
+        parts = count(len({document.leaves[leaf].part for leaf in leaves}), "part")
+        name = selection[0].name
+        self.name.setText(name if self._is_one_part else f"{name} ({parts})" if len(selection) == 1 else parts)
+        self.name.setToolTip(plain_tip(listing(one.name for one in selection)))
+        self.values["Id"].setText(listing((f"#{one.id}" for one in selection), 3))
+        appearance = document.appearance
+        names = (appearance.materials[leaf].name if appearance.material_ids[leaf] else "none" for leaf in leaves)
+        self.values["Material"].setText(listing(dict.fromkeys(names), 3))
+        axes = "its own axes, as written" if self._is_one_part else "the world's X, Y and Z, in this pose"
+        self.values["Size"].setToolTip(f"Along {axes}")
+        self._show_numbers()
+        self._measure(ask_kernel=False)
+
+    def _follow_motion(self) -> None:
+        if self._session.marking.selection and not self._is_one_part and self.isVisible():
+            self._has_moved = True
+            self._show_numbers()
+            self._settle.start()
+
+    def _stop(self) -> None:
+        self._settle.stop()
+        self._idle.stop()
+        self._background.forget()
+        self._progress.cancel()
+        self._progress = Progress()
+
+    def _measure(self, ask_kernel: bool) -> None:
+        if self._survey:
+            self._idle.stop()
+            frame, leaves = self._session.frame, self._session.marking.selected
+            work = partial(self._survey.bulk, leaves, frame, self._is_one_part, self._progress, ask_kernel)
+            self._background.run(work, partial(self._take, frame), lambda _: None)
+
+    def _take(self, frame: object, bulk: Bulk) -> None:
+        self._bulk, self._has_moved = bulk, frame is not self._session.frame and not self._is_one_part
+        self._show_numbers()
+        (self._idle if bulk.is_final and not self._has_moved else self._settle).start()
+
+    def _show_numbers(self) -> None:
+        texts, bulk = dict.fromkeys(("Size", "Volume", "Area"), "…"), self._bulk
+        if bulk:
+            if not self._has_moved:
+                sides = [number_text(side, "length", self._unit) for side in bulk.size_mm.tolist()]
+                digits = " × ".join(number.rstrip("0").removesuffix(".") for number, _ in sides)
+                texts["Size"] = f"{digits}{sides[0][1]}{'' if bulk.has_exact_size else ' (mesh)'}"
+            texts["Area"] = Reading("Area", bulk.area_mm2, "area", bulk.is_exact).text(self._unit)
+            texts["Volume"] = "none, not a solid"
+            if bulk.volume_mm3 is not None:
+                left_out = f", without {count(bulk.open_count, 'open surface')}" if bulk.open_count else ""
+                texts["Volume"] = (
+                    Reading("Volume", bulk.volume_mm3, "volume", bulk.is_exact).text(self._unit) + left_out
+                )
+        for row, text in texts.items():
+            self.values[row].setText(text)
