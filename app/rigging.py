@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
 from ..base.issues import UserError
 from ..base.wording import listing
 from ..core.document import Document
@@ -11,10 +14,13 @@ from ..core.rigging.entries import in_effect
 from ..core.rigging.listing import Item, items_of, without
 from ..sidecar.binding import STALE
 from .tools.rigging import FastenTool, JointTool, PointTool
+from .tools.rigging.card import CardTool
 from .tools.rigging.invitation import Invitation
 
 if TYPE_CHECKING:
     from .window import MainWindow
+
+_CARD_WIDTH = 340
 
 
 class Rigging:
@@ -25,6 +31,9 @@ class Rigging:
         window.stage.add_strip(self.invitation)
         window.stage.model_shown.connect(self._follow_document)
         window.stage.tool_toggled.connect(self._invite)
+        self._cards = [tool for tool in window.tools.values() if isinstance(tool, CardTool)]
+        self._lay_out_cards()
+        window.stage.tool_toggled.connect(self._show_card)
         window.pose.row_actions.append(("Edit…", lambda dof: self._on_row(dof, self.edit)))
         window.pose.row_actions.append(("Delete", lambda dof: self._on_row(dof, lambda item: self.delete([item]))))
         window.issues.fixes[STALE] = ("Re-attach…", self.reattach)
@@ -96,6 +105,23 @@ class Rigging:
         assert self._session.document
         return self._session.document
 
+    def _lay_out_cards(self) -> None:
+        dock = self._window.rig_dock
+        dock.setTitleBarWidget(QWidget())
+        dock.setMinimumWidth(_CARD_WIDTH)
+        column = QVBoxLayout(dock.widget())
+        column.setContentsMargins(0, 0, 0, 0)
+        for tool in self._cards:
+            column.addWidget(tool.card)
+            tool.card.hide()
+        column.addStretch()
+
+    def _show_card(self) -> None:
+        for tool in self._cards:
+            tool.card.setVisible(tool.is_open)
+        self._window.rig_dock.setVisible(any(tool.is_open for tool in self._cards))
+        self._window.resizeDocks([self._window.rig_dock], [1], Qt.Orientation.Vertical)  # the sliders get the rest
+
     def _on_row(self, dof: str, act: Callable[[Item], object]) -> None:
         if self.is_possible:
             act(next(item for item in items_of(self._document) if dof in item.dofs))
@@ -112,6 +138,7 @@ class Rigging:
 
     def _follow_document(self, reloaded: bool) -> None:
         self._is_declined &= reloaded
+        self._show_card()
         self._invite()
 
     def _invite(self) -> None:

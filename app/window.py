@@ -73,6 +73,7 @@ class MainWindow(QMainWindow):
         self.playbar = Playbar(session, lambda: self.export("video"))
         self.status = StatusBar(session, lambda: self.toggle_dock("issues"))
         self.playbar_dock = self._dock("Playbar", self.playbar, _AREA.BottomDockWidgetArea)
+        self.rig_dock = self._dock("Rig", QWidget(), _AREA.RightDockWidgetArea)
         self.docks = {
             "model": self._dock("Model", self.tree, _AREA.LeftDockWidgetArea),
             "properties": self._dock("Properties", self.properties, _AREA.LeftDockWidgetArea),

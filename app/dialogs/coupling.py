@@ -45,8 +45,8 @@ class TieDialog(RiggingForm):
     def __init__(self, parent: QWidget, session: Session, old: Tie | None = None) -> None:
         super().__init__(parent, session, "Edit Coupling" if old else "Add Coupling", "Apply" if old else "Add")
         self._old, self._axes = old, session.joint_axes()
-        dofs = [(name, name) for name, dof in self.document.dofs.items() if not dof.is_coupling]
-        ends = (old.source, old.target) if old else (dofs[-2][0], dofs[-1][0])
+        dofs = {name: name for name, dof in self.document.dofs.items() if not dof.is_coupling}
+        ends = (old.source, old.target) if old else list(dofs)[-2:]
         self.source, self.target, self.kind = choice(dofs, ends[0]), choice(dofs, ends[1]), choice({})
         self.numbers, self.reverse = (_Number(), _Number()), QCheckBox("Reverse the follower")
         rows = {"Driver": self.source, "Follower": self.target, "Kind": self.kind, " ": self.numbers[0]}

@@ -63,6 +63,14 @@ class Links:
                     waiting.append(joint.parent)
         return list(found)
 
+    def carried_by(self, parts: Iterable[Occurrence]) -> Bools:
+        """Flag their leaves, and those of all that is jointed or fastened to them."""
+        flags, waiting = self._document.assembly.mask(parts), list(self._joints)
+        while carried := [one for one in waiting if one.parent and flags[one.parent.leaf_range.start]]:
+            flags |= self._document.assembly.mask(one.child for one in carried)
+            waiting = [one for one in waiting if one not in carried]
+        return flags
+
     def is_anchor(self, part: Occurrence, of: Occurrence | None) -> bool:
         """Whether the part is the ground that another already hangs from."""
         return self.of(part) == STILL != self.of(of) and any(holds(part, one) for one in self.carriers(of))

@@ -1,4 +1,4 @@
-"""What the rigging tools share: a card with a prompt, rows of controls, and a button that makes the change."""
+"""What the rigging tools share: a prompt over the view, and a card of controls beside it, where it hides nothing."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
@@ -9,8 +9,6 @@ from ....core.session import Session
 from ....panels.widgets.basics import ElidedLabel, plain_label
 from ...stage import Stage
 from ..strip import StripTool
-
-_WIDTH = 480
 
 
 class CardTool(StripTool):
@@ -23,7 +21,8 @@ class CardTool(StripTool):
         super().__init__(session, stage)
         self.old: str | None = None  # the name of the entry that is being edited
         self.heading, self.prompt = plain_label(self.title, "name"), ElidedLabel()
-        self.notice, self.refusal = plain_label(role="muted", wrap=True), plain_label(role="error", wrap=True)
+        self.card, self.outcome = QWidget(), plain_label(role="muted", wrap=True)
+        self.outcome.setMinimumHeight(2 * self.outcome.fontMetrics().height())
         self.apply_button = QPushButton(self.verb)
         self.apply_button.setProperty("role", "primary")
         self.apply_button.clicked.connect(self.apply)
@@ -35,16 +34,14 @@ class CardTool(StripTool):
         assert self.session.document
         return self.session.document
 
-    def lay_out(self, *controls: QWidget) -> None:
-        self.strip.setFixedWidth(_WIDTH)
-        column = QVBoxLayout(self.strip)
-        column.setContentsMargins(10, 4, 8, 8)
+    def lay_out_card(self, *rows: QWidget) -> None:
+        self.lay_out(self.prompt)
+        column = QVBoxLayout(self.card)
+        column.setContentsMargins(10, 8, 8, 8)
         column.setSpacing(6)
-        for widget in (row(self.heading, self.prompt, self.close_button, grows=self.prompt), *controls):
+        buttons = row(self.outcome, self.apply_button, grows=self.outcome)
+        for widget in (self.heading, *rows, buttons):
             column.addWidget(widget)
-        for label in (self.notice, self.refusal):
-            label.setFixedWidth(_WIDTH - 20)
-            column.addWidget(label)
 
     def name_field(self, name: str) -> QLineEdit:
         field = QLineEdit(placeholderText="Name")
@@ -89,9 +86,9 @@ class CardTool(StripTool):
             self.view.setFocus()
 
     def say(self, text: str, is_refusal: bool = False) -> None:
-        for label, is_used in ((self.notice, not is_refusal), (self.refusal, is_refusal)):
-            label.setText(text.strip() * is_used)
-            label.setVisible(bool(label.text()))
+        self.outcome.setText(text.strip())
+        self.outcome.setProperty("role", "error" if is_refusal else "muted")
+        self.outcome.style().polish(self.outcome)
 
     def _restart(self) -> None:
         self.old, self._shown = None, self.document
@@ -125,17 +122,20 @@ class StepButton(QPushButton):
     """One thing to pick. It is down while clicks go to it, and shows what was picked."""
 
     def __init__(self, title: str) -> None:
-        super().__init__(title)
-        self._title = title
+        super().__init__()
         self.setCheckable(True)
         self.setAccessibleName(title)
         self.setProperty("role", "step")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.picked, self._more = ElidedLabel(), plain_label(role="muted")
+        name, layout = plain_label(title, "name"), QHBoxLayout(self)
+        name.setMinimumWidth(76)
+        layout.setContentsMargins(8, 0, 8, 0)
+        for label in (name, self.picked, self._more):
+            layout.addWidget(label, int(label is self.picked))
 
     def show_step(self, is_current: bool, picked: str = "", more: int = 0) -> None:
-        tail, metrics = f" +{more}" * (more > 0), self.fontMetrics()
-        room = self.maximumWidth() - 16 - metrics.horizontalAdvance(tail)
-        text = metrics.elidedText(picked or self._title, Qt.TextElideMode.ElideMiddle, room) + tail
-        self.setText(text.replace("&", "&&"))
+        self.picked.setText(picked)
+        self._more.setText(f"and {more} more" * (more > 0))
         self.setAccessibleDescription(picked)
         self.setChecked(is_current)

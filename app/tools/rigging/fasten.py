@@ -6,7 +6,6 @@ from ....core.document import Document
 from ....core.rigging.joining import with_fastened
 from ....core.session import Session
 from ...stage import Stage
-from .card import row
 from .parts import PartsTool
 
 _PROMPTS = {"fixed": "Click the part that carries the others.", "moving": "Click each part that rides on it."}
@@ -18,8 +17,8 @@ class FastenTool(PartsTool):
     tags = ("Carrier", "")
 
     def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage, {"fixed": "1  Carrier", "moving": "2  Parts to fasten"}, 175)
-        self.lay_out(row(*self.steps.values(), self.apply_button, grows=self.apply_button), self.whole_groups)
+        super().__init__(session, stage, {"fixed": "1  Carrier", "moving": "2  Riders"})
+        self.lay_out_card(*self.steps.values(), self.whole_groups)
 
     def edit(self, name: str) -> None:
         self.load(name, "Edit Fastening")

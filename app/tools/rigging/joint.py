@@ -6,12 +6,12 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QCheckBox, QComboBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox
 
-from ....core.assembly import Occurrence
+from ....core.assembly import Assembly, Occurrence
 from ....core.document import Document
 from ....core.frame import as_written
-from ....core.geometry import box_around
+from ....core.geometry import Bools, box_around
 from ....core.measuring.picks import Pick
 from ....core.rigging.axes import Suggestion, flipped, plain, suggest_joint
 from ....core.rigging.entries import (
@@ -40,7 +40,7 @@ from .preview import draw_axis
 _PROMPTS = {
     "fixed": "Click the part that stays still.",
     "moving": "Click the part that moves on it.",
-    "axis": "Click a hole, pin or rim; to slide, a straight edge.",
+    "axis": "Click a hole, pin or rim, or an edge to slide along.",
 }
 _AXIS_KINDS = ("edge", "face")
 
@@ -51,13 +51,15 @@ class JointTool(PartsTool):
     title = "Add Joint"
 
     def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage, {"fixed": "1  Fixed part", "moving": "2  Moving part", "axis": "3  Axis"}, 158)
+        super().__init__(session, stage, {"fixed": "1  Fixed", "moving": "2  Moving", "axis": "3  Axis"})
         self.picker = Picker(session, stage)
         self.picker.tables.arrived.connect(self._make_exact)
         self._forget_axis()
-        self.steps["axis"].setFixedWidth(102)
-        self.swap = icon_button("swap-horizontal", "Swap the fixed and the moving part", self._swap, 16)
-        self.carries = QCheckBox("Carry the parts beyond it")
+        self.swap = icon_button("swap-vertical", "Swap the fixed and the moving part", self._swap)
+        self.peek = icon_button("eye-off-outline", "Hide the moving parts until the axis is picked", self._peek)
+        self.peek.setCheckable(True)
+        self._peeked: tuple[Assembly, Bools] | None = None  # what that has hidden
+        self.carries = QCheckBox("Carry parts beyond")
         self.carries.setToolTip("The blue parts move together. Ctrl+click adds a part or takes one off.")
         self.carries.setChecked(True)
         self.carries.toggled.connect(self._guess_riders)
@@ -67,22 +69,18 @@ class JointTool(PartsTool):
             if kind != "fastened":
                 self.kind.addItem(title.capitalize(), kind)
         self.kind.currentIndexChanged.connect(self._show_kind)
-        self.flip = icon_button("swap-vertical", "Flip the direction", self._flip)
+        self.flip = icon_button("axis-z-rotate-counterclockwise", "Flip the direction", self._flip)
         self.limits, self.pitch = LimitFields(), kept_number(" mm", "Pitch")
         self.limits.changed.connect(lambda: self.view.show_tool(self))
         self._pitch_row = row(plain_label("Travel for each turn"), self.pitch)
-        self._details = QWidget()
-        column = QVBoxLayout(self._details)
-        column.setContentsMargins(0, 0, 0, 0)
-        for widget in (
-            row(self.name, self.kind, self.flip, self.apply_button, grows=self.name),
-            self.limits,
-            self._pitch_row,
-        ):
-            column.addWidget(widget)
+        self._details = (row(self.name, self.kind, grows=self.name), self.limits, self._pitch_row)
         fixed, moving, axis = self.steps.values()
-        self.lay_out(
-            row(fixed, self.swap, moving, axis, grows=axis), row(self.carries, self.whole_groups), self._details
+        self.lay_out_card(
+            row(fixed, self.swap, grows=fixed),
+            row(moving, self.peek, grows=moving),
+            row(axis, self.flip, grows=axis),
+            row(self.carries, self.whole_groups),
+            *self._details,
         )
 
     def edit(self, name: str) -> None:
@@ -106,14 +104,18 @@ class JointTool(PartsTool):
         self._offer_name()
 
     def reset(self) -> None:
+        self._stop_peeking()
         super().reset()
         self._forget_axis()
         self.picker.light(())
         self.name.setText("")
         self.pitch.show_value(1)
+        self.kind.setCurrentIndex(0)
+        self._show_kind()
 
     def end(self) -> None:
         super().end()
+        self._stop_peeking()
         self._forget_axis()
         self.picker.light(())
 
@@ -128,16 +130,19 @@ class JointTool(PartsTool):
         super().refresh()
         is_whole = bool(self.sides.fixed and self.sides.moving and self._axis)
         is_last = is_whole and self.step == "axis"
-        self.prompt.setText("Name it and press Enter, or click another axis." if is_last else _PROMPTS[self.step])
+        self.prompt.setText("Name it and press Enter, or pick another axis." if is_last else _PROMPTS[self.step])
         self.steps["axis"].show_step(self.step == "axis", self._axis_title if self._axis else "")
         self.whole_groups.setVisible(self.has_groups)
+        self.peek.setEnabled(bool(self.sides.moving))
         self.swap.setEnabled(bool(self.sides.parent and self.sides.moving))
-        self._details.setVisible(self._axis is not None)
+        for widget in (self.flip, *self._details):
+            widget.setEnabled(self._axis is not None)
         self._pitch_row.setVisible(self.kind.currentData() == "screw")
         self.apply_button.setEnabled(is_whole)
 
     def apply(self) -> None:
         """A fit to the mesh is not good enough to close a loop, so this waits for the exact axis."""
+        self._stop_peeking()
         self._is_due = bool(self._pick and self.picker.tables.is_waiting(self._pick))
         if self._is_due:
             self.say("Reading the exact axis…")
@@ -185,6 +190,7 @@ class JointTool(PartsTool):
             if is_first:
                 self._show_kind()
             self._light_picks()
+            self._stop_peeking()
             self.advance()
             self._offer_name()
         elif pick:
@@ -259,6 +265,24 @@ class JointTool(PartsTool):
         if self.sides.moving:
             self.sides.set_moving(self.sides.with_riders(self.sides.moving[0], self.carries.isChecked()))
             self.refresh()
+
+    def _peek(self) -> None:
+        """A servo's horn, or a pin, is often under the very part that it turns. This is no step to undo."""
+        if self._peeked:
+            self._stop_peeking()
+            return
+        marking, leaves = self.session.marking, self.sides.links.carried_by(self.sides.moving)
+        self._peeked = self.document.assembly, leaves & ~marking.hidden
+        self.session.history.begin()
+        marking.set_visibility(marking.hidden | leaves, marking.ghosted)
+
+    def _stop_peeking(self) -> None:
+        if self._peeked:
+            (assembly, leaves), self._peeked, marking = self._peeked, None, self.session.marking
+            if assembly is self.document.assembly:
+                marking.set_visibility(marking.hidden & ~leaves, marking.ghosted)
+            self.session.history.end()
+        self.peek.setChecked(False)
 
     def _swap(self) -> None:
         fixed, moving = self.sides.parent, self.sides.moving[0]

@@ -26,15 +26,15 @@ class PartsTool(CardTool):
 
     tags = ("Fixed", "Moving")
 
-    def __init__(self, session: Session, stage: Stage, titles: dict[Step, str], button_px: int) -> None:
+    def __init__(self, session: Session, stage: Stage, titles: dict[Step, str]) -> None:
         super().__init__(session, stage)
         self.sides: Sides
         self.step: Step = "fixed"
         self.steps: dict[Step, StepButton] = {step: StepButton(title) for step, title in titles.items()}
         for step, button in self.steps.items():
-            button.setFixedWidth(button_px)
             button.clicked.connect(partial(self.go_to, step))
-        self.whole_groups = QCheckBox("Pick whole subassemblies")
+        self.whole_groups = QCheckBox("Whole groups")
+        self.whole_groups.setToolTip("A click picks the subassembly around a part, and not the part alone.")
         self.whole_groups.setChecked(True)
         self._is_showing = False
         session.marking.selection_changed.connect(self._follow_selection)

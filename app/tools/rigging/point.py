@@ -15,7 +15,7 @@ from ....sidecar.mech.model import PointEntry
 from ....viewer.qt import inking
 from ...stage import Stage
 from ..picker import Picker
-from .card import CardTool, row
+from .card import CardTool
 
 
 class PointTool(CardTool):
@@ -26,7 +26,7 @@ class PointTool(CardTool):
         self.picker = Picker(session, stage)
         self._pick: Pick | None = None
         self.name = self.name_field("Point name")
-        self.lay_out(row(self.name, self.apply_button, grows=self.name))
+        self.lay_out_card(self.name)
 
     def edit(self, name: str) -> None:
         self.begin_edit(name, "Edit Point")
