@@ -129,6 +129,7 @@ def _by_tag(union: msgspec.inspect.UnionType) -> dict[str, msgspec.inspect.Struc
 
 def _plain(cause: str) -> str:
     """Put msgspec's words for Python types into JSON's."""
+    cause = re.sub(r"`float` [<>]= -?1000000000000\.0", "a finite number, at most 1e12 in size", cause)
     cause = re.sub(r"`float` [<>]= -?1e\+?100", "a finite number, at most 1e100 in size", cause)
     cause = re.sub(r"`str` matching regex '\^#.*", "a colour such as #3A7BD5", cause)
     cause = cause.replace("Object missing required field", "Missing key")

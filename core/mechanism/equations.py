@@ -69,6 +69,15 @@ class Equations:
     subjects: tuple[str, ...]  # whose each row is
     row_count: int  # without the rows that only choose a sense
 
+    @cached_property
+    def pattern(self) -> Bools:
+        """Which entries of the Jacobian can be other than zero."""
+        signs = [np.repeat(self._loop_signs[:, 0], 6, axis=0)] if self.loops else []
+        signs += [self._constraint_signs] if self.constraints else []
+        others = len(self.values) - len(self.chain.values)
+        cams = [np.isin(np.arange(len(self.values)), cam[1:]) for cam in self.cams]
+        return np.vstack([*(np.pad(rows, ((0, 0), (0, others))) for rows in signs), self.gearing, *cams]) != 0
+
     def unknowns(self, values: Floats) -> Floats:
         return values[self.values] / self.units
 

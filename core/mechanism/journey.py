@@ -9,10 +9,12 @@ from ...base import limits
 from ...base.progress import Progress
 from ..geometry import Floats
 from ..kinematics.dofs import Pose
+from .bounds import ON_LIMIT
+from .course import Course
 from .equations import Equations
 from .freedom import Roles
 from .stops import Stop, explain
-from .walk import LONGEST_STEP, ON_LIMIT, Course, Halt, Walk, too_far
+from .walk import LONGEST_STEP, Halt, Walk, too_far
 
 if TYPE_CHECKING:
     from .linkage import Linkage

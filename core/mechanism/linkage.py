@@ -13,6 +13,7 @@ from ...base.progress import Progress
 from ..assembly import Assembly
 from ..geometry import Bools, Floats
 from ..kinematics.dofs import UNLIMITED, Kinematics, Pose
+from .bounds import ON_LIMIT
 from .equations import Equations
 from .freedom import Freedom, Roles
 from .groups import find_groups
@@ -21,7 +22,6 @@ from .layout import Layout
 from .settling import settle
 from .skeleton import Skeleton
 from .stops import Status, Stop
-from .walk import ON_LIMIT
 
 _ALREADY_CLOSED = 1e-9
 

@@ -2,8 +2,12 @@
 
 import os
 from dataclasses import replace
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, cast
+
+import msgspec
 
 from ...base import files, limits, typed_json
 from ...base.issues import Place, UserError
@@ -38,12 +42,15 @@ def mech_from(value: object, place: Place) -> MechFile:
     content = convert(value, dict[str, Any], BAD_FILE, place)
     if (version := content.get("version")) != 1:
         stated = "has no version" if version is None else f"is of version {quote(version)}"
-        remedy = 'This release reads only "version": 1.'
+        remedy = 'Write "version": 1, as a number. This release reads no other.'
         raise UserError(BAD_FILE, f"The mechanism file {stated}.", remedy, inside(place, "version"))
     content = content | {"version": 1}  # it may be spelt 1.0
     if isinstance(couplings := content.get("couplings"), list | tuple):
         content["couplings"] = [_with_kind(entry) for entry in couplings]
-    mech = convert_closed(content, MechFile, BAD_FILE, place)
+    try:
+        mech = convert_closed(content, MechFile, BAD_FILE, place)
+    except UserError as error:
+        raise _with_named_keys(error, content, place) from None
     check_mech(mech, place)
     return mech
 
@@ -52,6 +59,32 @@ def law_from(value: object, place: Place) -> Law:
     law = convert_closed(value, cast(type[Law], Law), BAD_FILE, place)
     check_law(law, place)
     return law
+
+
+def _with_named_keys(error: UserError, content: dict[str, Any], place: Place) -> UserError:
+    """msgspec writes `[...]` for a key of the user's own. Find it by trying each entry of that object alone."""
+    head, is_unnamed, _ = error.issue.place.key.partition("[...]")
+    steps = head.split(".")
+    if not is_unnamed or steps[0] not in ("limits", "points", "poses", "state"):
+        return error
+    named = error.issue.place.key
+    while "[...]" in named:
+        for key, item in reduce(getitem, steps, content).items():
+            alone = reduce(lambda inner, step: {step: inner}, reversed([*steps, key]), item)
+            if _is_refused({"version": 1} | alone):
+                named, steps = named.replace("[...]", f".{key}", 1), [*steps, key]
+                break
+        else:
+            break
+    return UserError.of(replace(error.issue, place=replace(place, key=named)))
+
+
+def _is_refused(content: dict[str, Any]) -> bool:
+    try:
+        msgspec.convert(content, MechFile)
+    except msgspec.ValidationError:
+        return True
+    return False
 
 
 def _with_kind(entry: object) -> object:
