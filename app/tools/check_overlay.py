@@ -17,7 +17,7 @@ from ..stage import Stage
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
 
-_SWEPT, _SOUND, _QUIET = "#3D8BFF", "#2B8A45", "#6B7684"
+_SWEPT, _SOUND, _QUIET = "#14B8A6", "#2B8A45", "#6B7684"
 _SWEPT_OPACITY = 0.35
 
 

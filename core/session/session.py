@@ -172,14 +172,10 @@ class Session:
         if (sample := self.playback.sample) and dof in sample.values:
             self.pose, self._shown = self.shown_pose, None
             self.playback.choose(None)
-        controls, start = self._controls, self.pose
-        move = controls.drag(start, dof, value)
-
-        def pose_at(share: float) -> Pose:
-            here, there = (controls.value_of(pose, dof) for pose in (start, move.pose))
-            return controls.drag(start, dof, here + share * (there - here)).pose
-
-        self._take(self.checks.live.halted(move, dof, pose_at), dof)
+        if self.checks.live.stops and self.checks.live.is_ready:
+            self.checks.live.drive(self._controls, dof, value, lambda move: self._take(move, dof))
+        else:
+            self._take(self._controls.drag(self.pose, dof, value), dof)
 
     def drive_instead(self, dof: str) -> None:
         """Give a follower a slider. The driver that this leaves no freedom for becomes a follower."""

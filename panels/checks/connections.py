@@ -71,7 +71,9 @@ class ConnectionsPage(Page):
     def _lay_out(self) -> None:
         form = QVBoxLayout(self._form)
         form.setContentsMargins(0, 0, 0, 0)
-        form.addLayout(row(self.relation, "within", self.allowance))
+        first = row(self.relation, "within", self.allowance)
+        first.setStretchFactor(self.relation, 2)
+        form.addLayout(first)
         form.addLayout(row(self.proves, self.save_button, self.check_button))
         self.column.addLayout(row(self.mates_button, self.file_button, self.pick_button))
         self.column.addWidget(self._form)

@@ -7,7 +7,7 @@ from ...core.mechanism.sweeps import DEFAULT_FRAMES
 from ...core.session import Session
 from ..widgets.basics import plain_label, plain_tip
 from ..widgets.fields import choice, named, whole_number
-from .page import Page, button, optional_length, row
+from .page import OptionalLength, Page, button, row
 
 
 class InterferencePage(Page):
@@ -20,7 +20,7 @@ class InterferencePage(Page):
         self.scope = named(choice({}), "What to check")
         self.run_button = button("Check", self.run, is_primary=True)
         self.frames = named(whole_number(DEFAULT_FRAMES, 2, limits.SWEEP_FRAMES, " frames"), "Frames")
-        self.clearance = optional_length("Clearance", "None", "Also report parts that come closer than this.")
+        self.clearance = OptionalLength("Clearance", "None", "Also report parts that come closer than this.")
         self.volumes = _switch("Volumes", "Measure each overlap.")
         self.jointed = _switch("Jointed pairs", "Also test the parts that a mate joins.")
         self.lights = _switch("Light up clashes", "Show clashes in red while a slider moves or a clip plays.")

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLocale, Qt, QTimer
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from ...base.issues import Severity, UserError
 from ...core.session import Session
 from ...core.session.checking import Check, Outcome
 from ..widgets.basics import plain_label, plain_tip
-from ..widgets.fields import named, number
 from ..widgets.icons import icon, severity_icon
 from ..widgets.progress_strip import ProgressStrip
 
@@ -42,6 +42,7 @@ class Page(QWidget):
         self.notice = plain_label(role="muted", wrap=True)  # what came of saving
         self.notice.hide()
         self._icon = QLabel()
+        self._is_of_another_pose = False
         for label in (self.headline, self.evidence, self.notice):
             label.setMinimumWidth(1)
         head, self.verdict = QHBoxLayout(), QVBoxLayout()
@@ -59,6 +60,7 @@ class Page(QWidget):
         check.changed.connect(self._clear_notice)
         for signal in (check.changed, session.document_changed, session.playback.chosen):
             signal.connect(self.refresh)
+        session.frame_changed.connect(self._follow_pose)
         self._show_progress()
 
     def refresh(self) -> None:
@@ -68,7 +70,11 @@ class Page(QWidget):
             headline, evidence = result.headline, result.evidence
         if check.is_stale:
             headline, evidence = "Out of date: the model has changed", f"Before the change: {headline}. {evidence}"
-        shown = severity_icon(Severity.ERROR) if check.error else _ICONS[check.outcome]()
+        self._is_of_another_pose = check.is_of_another_pose
+        if self._is_of_another_pose:
+            headline, evidence = "Not checked in this pose", f"In the pose that was checked: {headline}. {evidence}"
+        outcome = Outcome.NOT_CHECKED if self._is_of_another_pose else check.outcome
+        shown = severity_icon(Severity.ERROR) if check.error else _ICONS[outcome]()
         self._icon.setPixmap(shown.pixmap(18, 18))
         self.headline.setText(headline)
         self.evidence.setText(evidence)
@@ -100,6 +106,10 @@ class Page(QWidget):
         self.notice.setText(text)
         self.notice.setVisible(bool(text))
 
+    def _follow_pose(self) -> None:
+        if self.check.is_of_another_pose != self._is_of_another_pose:
+            self.refresh()
+
     def _clear_notice(self) -> None:
         self.notice.hide()
 
@@ -116,12 +126,19 @@ def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary:
     return made
 
 
-def optional_length(name: str, if_zero: str, tip: str) -> QDoubleSpinBox:
-    field = named(number(0, 0, 1e6, " mm"), name)
-    field.setSpecialValueText(if_zero)
-    field.setStepType(QDoubleSpinBox.StepType.DefaultStepType)
-    field.setToolTip(plain_tip(tip))
-    return field
+class OptionalLength(QDoubleSpinBox):
+    """Zero means none, and shows as a word."""
+
+    def __init__(self, name: str, if_zero: str, tip: str) -> None:
+        super().__init__(decimals=3, maximum=1e6, suffix=" mm")
+        self.setLocale(QLocale.c())
+        self.setSpecialValueText(if_zero)
+        self.setAccessibleName(name)
+        self.setToolTip(plain_tip(tip))
+
+    def focusInEvent(self, event: QFocusEvent, /) -> None:
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self.selectAll)  # digits typed into the middle of the word would be refused
 
 
 def row(*widgets: QWidget | str) -> QHBoxLayout:

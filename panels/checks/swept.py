@@ -9,7 +9,7 @@ from ...core.mechanism.sweeps import DEFAULT_FRAMES
 from ...core.session import Session
 from ..widgets.basics import ElidedLabel
 from ..widgets.fields import named, whole_number
-from .page import Page, button, optional_length, row
+from .page import OptionalLength, Page, button, row
 
 if TYPE_CHECKING:
     from ...core.checks.clash.swept import SweptVolume
@@ -25,7 +25,7 @@ class SweptPage(Page):
         self.run_button = button("Build", self.run, is_primary=True)
         self.frames = named(whole_number(DEFAULT_FRAMES, 2, limits.SWEEP_FRAMES, " frames"), "Frames")
         tip = "Add placements between the frames, until the part moves no further than this from one to the next."
-        self.max_travel = optional_length("Max travel", "Any", tip)
+        self.max_travel = OptionalLength("Max travel", "Any", tip)
         self.save_button = button("Save…", self._ask_where, "Save it as STL or GLB.")
         self.clear_button = button("Clear", self.check.clear, "Take it out of the view.")
         self.column.addLayout(row(self.subject, self.run_button))

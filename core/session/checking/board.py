@@ -7,7 +7,6 @@ import numpy as np
 from psygnal import Signal
 
 from ....base.issues import Issue
-from ...assembly import Occurrence
 from ...document import Document
 from .clashes import InterferenceCheck, SweptCheck
 from .connections import Connection, ConnectionCheck
@@ -42,6 +41,7 @@ class Checks:
         self._subjects: list[Subject] = []
         self._banded: object = None  # what the bands were worked out for
         self._document: Document | None = None  # the last that was heard of
+        self._awaits_sample = False
         self._shown: Exhibit | None = None
         self._drawn: Connection | None = None
         for check in self._checks:
@@ -50,6 +50,7 @@ class Checks:
         session.document_changed.connect(self._follow_document)
         session.frame_changed.connect(self._follow_motion)
         session.playback.chosen.connect(self._follow_motion)
+        session.playback.sampled.connect(self._frame_again)
         session.marking.selection_changed.connect(self._put_away)
 
     @property
@@ -77,12 +78,12 @@ class Checks:
         if span_s and not span_s[0] <= time_s <= span_s[1]:
             time_s = sum(span_s) / 2
         listed = self.connections.result.found if self.connections.result else ()
-        if connection := next((one for one in listed if one.issue is issue), None):
+        if connection := next((one for one in listed if one.issue == issue), None):
             self.connections.choose(connection)
         subject = exhibit.subject
         if subject and (exhibit.spans_s or exhibit.clashing or issue.place.time_s is not None or not subject.clip):
             subject.show(self._session, time_s)
-        self._session.single_out(self._parts_of(issue.place.parts, subject))
+        self._single_out(issue.place.parts, subject)
         self._shown, self._drawn = exhibit, connection
         self._follow_motion()
         self.changed.emit()
@@ -92,16 +93,24 @@ class Checks:
             return
         connection.subject.show(self._session, time_s)
         if frame_it:
-            self._session.single_out(self._parts_of(connection.check.parts, connection.subject))
+            self._single_out(connection.check.parts, connection.subject)
         self._drawn = connection if connection.subject.document is self._session.document else None
         self.changed.emit()
 
-    def _parts_of(self, ids: tuple[str, ...], subject: Subject | None) -> list[Occurrence]:
+    def _single_out(self, ids: tuple[str, ...], subject: Subject | None) -> None:
         """An id is only a position, so in a file that has changed it may be another part's."""
         assert self._session.document
         now = self._session.document.assembly.by_id
         then = subject.document.assembly.by_id if subject else now
-        return list(dict.fromkeys(now[one].part for one in ids if one in now and now[one].name == then[one].name))
+        parts = dict.fromkeys(now[one].part for one in ids if one in now and now[one].name == then[one].name)
+        self._session.single_out(list(parts))
+        self._awaits_sample = bool(parts and self._session.playback.clip)
+
+    def _frame_again(self) -> None:
+        """A clip is sampled in the background, so the parts were framed where they had been."""
+        if self._awaits_sample:
+            self._awaits_sample = False
+            self._session.post(lambda: self._session.marking.selection and self._session.revealed.emit())
 
     def _follow_document(self, reloaded: bool) -> None:
         self._shown = self._drawn = None

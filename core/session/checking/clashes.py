@@ -25,7 +25,12 @@ class InterferenceCheck(Check["Interference"]):
         clearance_mm: float | None = None,
     ) -> None:
         """Test so many frames of the clip on the playbar, or with None only what is on screen."""
-        subject, time_s = Subject.on_screen(self._session), self._session.playback.time_s
+        session = self._session
+        subject, time_s = Subject.on_screen(session), session.playback.time_s
+
+        def is_on_screen() -> bool:
+            is_then = subject.has_clip_of(session) and (not subject.clip or session.playback.time_s == time_s)
+            return subject.has_pose_of(session) and (is_then or bool(frames and subject.clip))
 
         def work(progress: Progress) -> Result["Interference"]:
             from ...checks.clash.running import Options, find_interference
@@ -42,7 +47,7 @@ class InterferenceCheck(Check["Interference"]):
                 )
                 for one in found.findings()
             ]
-            return Result(found, _outcome(found), _headline(found), found.evidence, exhibits)
+            return Result(found, _outcome(found), _headline(found), found.evidence, exhibits, is_on_screen)
 
         self._start(work)
 

@@ -71,7 +71,8 @@ class ConnectionCheck(Check[list[Connection]]):
                 for one in report.checks
             ]
             posed = "" if subject.pose == document.start else ", with the clips playing on the sliders' pose"
-            return _result(report, subjects, f"the model's own mates{posed}")
+            result = _result(report, subjects, f"the model's own mates{posed}")
+            return replace(result, is_on_screen=lambda: self._session.pose == subject.pose)
 
         self._again = self.run_mates
         self._start(work)

@@ -15,6 +15,8 @@ from ...kinematics.dofs import Pose
 from ...mechanism.linkage import Move
 from ...mechanism.stops import Stop
 from ..loader import Loader
+from ..posing import Controls
+from .creeping import Creep
 
 if TYPE_CHECKING:
     from ...checks.clash.layout import Pair
@@ -33,6 +35,7 @@ class Live:
         self.lights = self.stops = self.include_jointed = False
         self.pairs: list[Pair] | None = None  # in the last frame that was tested
         self.error: Issue | None = None
+        self.creep: Creep | None = None  # the last slider's move, which may still be under way
         self.job = Loader(session.post)
         self._tester = Background(session.post)
         self._checker: LiveChecker | None = None
@@ -70,14 +73,19 @@ class Live:
 
     def start_afresh(self) -> None:
         self.job.cancel()
-        self._checker = self.pairs = None
+        self._checker = self.pairs = self.creep = None
+        self.stops &= bool(self._session.document and self._session.document.dofs)
         self._switched()
 
     def close(self) -> None:
         self.job.close()
-        self._checker = None
+        self._checker = self.creep = None
         self._tester.forget()
         self._tester.join()
+
+    def drive(self, controls: Controls, dof: str, value: float, take: Callable[[Move], object]) -> None:
+        self.creep = Creep(self._session, controls, dof, value, take)
+        self.creep.start()
 
     def halted(self, move: Move, dof: str, pose_at: Callable[[float], Pose]) -> Move:
         """Cut a move short where parts first meet. `pose_at` follows it, from share 0 to 1."""

@@ -33,6 +33,7 @@ class Result(Generic[T]):
     headline: str
     evidence: str
     exhibits: Sequence[Exhibit]
+    is_on_screen: Callable[[], bool] = lambda: True  # whether it is about the pose that is showing
 
 
 class Check(Generic[T]):
@@ -58,6 +59,10 @@ class Check(Generic[T]):
         if self.result is None:
             return Outcome.NOT_CHECKED
         return Outcome.STALE if self.is_stale else self.result.outcome
+
+    @property
+    def is_of_another_pose(self) -> bool:
+        return self.result is not None and not self.is_stale and not self.result.is_on_screen()
 
     def clear(self) -> None:
         self.job.cancel()

@@ -73,8 +73,8 @@ class Subject:
 
         clip = self.clip
         time_s = clip_time(clip, time_s) if clip else 0.0
-        frame = make_frame(self.document.kinematics, self.pose, clip and clip.sample(time_s))
-        return self._in_its_own_terms(one_pose(frame, clip and clip.id, time_s))
+        frame = make_frame(self.document.kinematics, self.pose, clip.sample(time_s) if clip else None)
+        return self._in_its_own_terms(one_pose(frame, clip.id if clip else None, time_s))
 
     def _is_our_sweep(self, clip: Clip | None) -> bool:
         """By more than its id, which the next sweep of the same joint takes over."""

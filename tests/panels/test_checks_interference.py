@@ -1,0 +1,209 @@
+"""Interference, the live checks and swept volumes in the window. The arm meets the post from 20.951° to 41.376°."""
+
+import shutil
+from threading import Event
+
+import numpy as np
+import pytest
+
+from stepmotion.base.issues import Issue, Place
+from stepmotion.core import open_document
+from stepmotion.core.session import Start
+from stepmotion.core.session.checking import creeping
+from support.checks_dock import answer, click_band, finish, red_parts, tick
+from support.models import DATA, model
+from support.pictures import differs
+from support.window import (
+    PATIENCE_MS,
+    Key,
+    Modifier,
+    choose,
+    click,
+    drag_slider,
+    leaf_index,
+    press,
+    seen,
+    trigger,
+    type_into,
+    wait_for_load,
+    wait_for_sample,
+)
+
+PAIR = {"arm", "post"}
+FIRST_CONTACT_DEG = 20.951
+
+
+@pytest.fixture
+def post(tmp_path):
+    return shutil.copytree(DATA / "mechanisms/arm-hits-post", tmp_path / "model") / "arm_post.step"
+
+
+def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window, post):
+    window = open_in_window(post, Start(drive="pin=0:360", duration_s=6))
+    session, page, scrubber = window.session, window.checks.interference, window.playbar.scrubber
+    assert (page.headline.text(), window.issues.remedy.text().split("\n")[0]) == (
+        "Not checked",
+        "Interference: not checked.",
+    )
+    assert session.clip_of(Issue.note("any", "", place=Place(clip="sweep of pin"))) is session.playback.clip
+
+    press(window, Key.Key_I, Modifier.ControlModifier)
+    assert page.progress.isVisible()
+    assert finish(qtbot, page) == "1 clashing pair"
+    assert "61 frames from pin = 0 to 360 deg; nothing is claimed between" in page.evidence.text()
+    assert [issue.message for issue in window.issues.listed] == ["arm and post overlap from pin = 24 to 36 deg."]
+    assert window.issues.isVisible()
+    (band,) = scrubber.bands
+    assert (band.span_s, band.holds, scrubber.marks) == (pytest.approx((0.4, 0.6)), True, [])
+
+    click_band(qtbot, window, band)
+    assert (session.value_of("pin"), red_parts(window)) == (pytest.approx(30), PAIR)
+    scene = window.stage.view.scene
+    corners = scene.leaf_boxes[[leaf_index(window, name) for name in PAIR]].reshape(-1, 3)
+    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    qtbot.waitUntil(lambda: np.abs(scene.camera.project(middle)).max() < 0.15)
+    type_into(window.playbar.time, "3")
+    wait_for_sample(qtbot, window)
+    assert red_parts(window) == set()
+
+    # Another sweep of the same joint has other times, and showing the issue brings back the one that was checked.
+    session.add_sweep(session.sweeper("pin=90:180")(None))
+    assert scrubber.bands == []
+    click(window.issues.show_button)
+    wait_for_sample(qtbot, window)
+    assert (session.value_of("pin"), red_parts(window), len(scrubber.bands)) == (pytest.approx(30), PAIR, 1)
+
+    session.set_mech(session.document.mech)
+    assert page.headline.text() == "Out of date: the model has changed"
+    assert [(one.severity, one.message[:12]) for one in window.issues.listed] == [("note", "Out of date:")]
+    assert ([band.holds for band in scrubber.bands], red_parts(window)) == ([False], set())
+    window.open(model("hinge"))
+    wait_for_load(qtbot, window)
+    assert (page.headline.text(), session.issues, scrubber.bands) == ("Not checked", (), [])
+
+
+def test_a_pose_is_checked_with_options_and_restored(qtbot, open_in_window, post):
+    window = open_in_window(post)
+    session, page, field = window.session, window.checks.interference, window.pose.rows["pin"].field
+    trigger(window, "check.interference")
+    assert (finish(qtbot, page), session.issues) == ("No clash", ())
+    assert window.issues.remedy.text().startswith("Interference: passed. Tested 3 parts in this pose")
+    type_into(field, "30")
+    assert page.headline.text() == "Not checked in this pose"
+
+    tick(page.volumes)
+    tick(page.jointed)
+    type_into(page.clearance, "5")
+    click(page.run_button)
+    assert finish(qtbot, page) == "1 clashing pair, and 1 other within 5 mm"
+    assert window.issues.listed[0].message == "arm and post overlap in this pose, by 64 mm³ (exact)."
+    assert window.issues.listed[1].message.startswith("base and arm are 2 mm apart (exact)")  # a jointed pair
+
+    trigger(window, "pose.reset")
+    click(window.issues.show_button)
+    assert (field.value, red_parts(window)) == (30, PAIR)
+    assert {part.name for part in session.marking.selection} == PAIR
+    trigger(window, "edit.deselect")
+    assert red_parts(window) == set()
+
+
+def test_live_checks_light_up_a_clash_and_stop_a_drag(qtbot, open_in_window, post, monkeypatch):
+    window = open_in_window(post)
+    session, page, row = window.session, window.checks.interference, window.pose.rows["pin"]
+    trigger(window, "check.live")
+    qtbot.waitUntil(lambda: page.live_status.text() == "No clash in this pose", timeout=PATIENCE_MS)
+    drag_slider(row.slider, 30)
+    qtbot.waitUntil(lambda: red_parts(window) == PAIR)
+    assert (page.lights.isChecked(), page.live_status.text()) == (True, "Clash: arm and post")
+    drag_slider(row.slider, 0)
+    qtbot.waitUntil(lambda: not red_parts(window))
+
+    trigger(window, "check.stop")
+    for _ in range(2):  # the second push gets no further
+        drag_slider(row.slider, 180)
+        qtbot.waitUntil(row.blocked.isVisible, timeout=PATIENCE_MS)
+        assert session.value_of("pin") == pytest.approx(FIRST_CONTACT_DEG, abs=0.02)
+        assert row.blocked.text().startswith("Stopped at contact: arm and post.")
+    type_into(row.field, "-10")
+    qtbot.waitUntil(lambda: (row.field.value, row.blocked.isVisible()) == (-10, False), timeout=PATIENCE_MS)
+
+    # A search that outlasts its slice goes on between events, and gives way to the next change of pose.
+    monkeypatch.setattr(creeping, "SLICE_S", 0)
+    session.drive("pin", 100)
+    assert -10 < session.value_of("pin") < 0
+    qtbot.waitUntil(row.blocked.isVisible, timeout=PATIENCE_MS)
+    assert row.field.value == pytest.approx(FIRST_CONTACT_DEG, abs=0.02)
+    session.drive("pin", -100)
+    session.reset_pose()
+    qtbot.wait(20)
+    assert session.value_of("pin") == 0
+
+    trigger(window, "check.stop")
+    session.set_mech(session.document.mech)
+    clip = session.add_sweep(session.sweeper("pin=0:30")(None), 0.2)
+    session.playback.toggle()
+    qtbot.waitUntil(lambda: red_parts(window) == PAIR and session.playback.time_s == clip.duration, timeout=PATIENCE_MS)
+    trigger(window, "check.live")
+    assert red_parts(window) == set()
+
+
+def test_cancel_a_reload_and_closing_each_end_a_check(qtbot, open_in_window, post, monkeypatch):
+    began, ended = Event(), Event()
+
+    def endless(document, motion, options, progress):
+        began.set()
+        try:
+            while not ended.wait(0.002):
+                progress.report("Testing frames", 1, 2)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr("stepmotion.core.checks.clash.running.find_interference", endless)
+    window = open_in_window(post)
+    page, session = window.checks.interference, window.session
+    for interrupt in (lambda: click(page.progress.cancel), session.reload, window.close):
+        began.clear()
+        ended.clear()
+        trigger(window, "check.interference")
+        qtbot.waitUntil(lambda: began.is_set() and page.progress.label.text() == "Testing frames 1/2")
+        interrupt()
+        qtbot.waitUntil(ended.is_set, timeout=PATIENCE_MS)
+        assert (page.check.is_running, page.check.outcome) == (False, "not checked")
+
+
+def test_a_swept_volume_is_built_shown_and_saved(qtbot, open_in_window, post):
+    window = open_in_window(post, Start(drive="pin=90:270"))
+    session, page, scene = window.session, window.checks.swept, window.stage.view.scene
+    trigger(window, "check.swept")
+    assert (page.subject.text(), page.run_button.isEnabled()) == ("Select one part or group", False)
+    session.marking.select([session.document.find("arm")])
+    before = seen(window)
+    type_into(page.frames, "3")
+    type_into(page.max_travel, "4")
+    click(page.run_button)
+    assert finish(qtbot, page).startswith("arm sweeps ")
+    swept = page.check.result.found
+    assert (swept.placements > 20, "at most 4 mm apart" in page.evidence.text()) == (True, True)
+    assert [(one.mesh, one.opacity < 1) for one in scene.sketches] == [(swept.mesh, True)]
+    assert differs(seen(window), before).mean() > 0.01
+
+    for name in ("swept.stl", "swept.glb"):
+        click(page.save_button)
+        answer(window, post.with_name(name))
+        with open_document(post.with_name(name)) as saved:
+            assert saved.assembly.triangle_count == pytest.approx(len(swept.mesh.triangles), rel=0.05)
+    click(page.save_button)
+    answer(window, post.with_name("swept.obj"))
+    assert "does not end in .stl or .glb" in page.notice.text()
+    click(page.clear_button)
+    assert (scene.sketches, page.headline.text()) == ((), "Not built")
+
+
+def test_one_instant_of_a_clip_can_be_checked(qtbot, open_in_window, post):
+    window = open_in_window(post, Start(drive="pin=0:60", time_s=2))
+    page = window.show_checks().interference
+    choose(page.scope, "At this pose")
+    assert not page.frames.isEnabled()
+    click(page.run_button)
+    finish(qtbot, page)
+    assert [one.message for one in window.issues.listed] == ["arm and post overlap at pin = 30 deg."]
