@@ -51,6 +51,7 @@ class MainWindow(QMainWindow):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("stepmotion")
         self.setWindowIcon(QIcon(str(FOLDER / "icons/stepmotion.svg")))
+        QGuiApplication.setDesktopFileName("stepmotion")  # Wayland finds the icon and the name by it
         QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the 3D view arrives
         self._wait_until_ready = wait_until_ready
         self._announced: set[Issue] = set()

@@ -1,7 +1,8 @@
 """Installs stepmotion into .venv, with the system libraries that it needs. Run it with Python 3.11 to 3.14.
 
 python3 packaging/bootstrap.py          then opens the window on an example
-python3 packaging/bootstrap.py test     then runs the linters and the tests
+python3 packaging/bootstrap.py test     then runs the linters and the tests, and tries the wheel
+python3 packaging/bootstrap.py app      then builds the frozen app in dist/stepmotion, and tries it
 """
 
 import argparse
@@ -11,12 +12,18 @@ import shutil
 import subprocess
 import sys
 import venv
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
-PYTHON = PROGRAMS / "python"
+PYTHON = PROGRAMS / ("python.exe" if sys.platform == "win32" else "python")
+UV = PROGRAMS / "uv"
+SOURCE_FOLDERS = ("app", "base", "core", "export", "panels", "resources", "sidecar", "viewer")
 
 DRAWING_PACKAGES = "libgl1 libegl1 libegl-mesa0 libgl1-mesa-dri libx11-6 libexpat1 libosmesa6"
 WINDOW_PACKAGES = """
@@ -58,20 +65,45 @@ def install_system_packages(wanted: list[str]) -> None:
     run(*apt, "install", "--yes", "--no-install-recommends", *missing)
 
 
-def install_python_packages(*arguments: object) -> None:
-    if not shutil.which("uv", path=PROGRAMS):
-        venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
-        run(PYTHON, "-m", "pip", "install", "--quiet", "uv")
-    options = ["--quiet", "--compile-bytecode", "--python", VENV, "--constraint", "packaging/constraints.txt"]
-    run(PROGRAMS / "uv", "pip", "install", *options, *arguments)
+def install_python_packages(*arguments: object, into: Path = VENV) -> None:
+    run(UV, "pip", "install", "--quiet", "--python", into, "--constraint", "packaging/constraints.txt", *arguments)
 
 
-def install(extras: str, system_packages: str) -> None:
+def prepare(system_packages: str) -> None:
     has_venv = importlib.util.find_spec("ensurepip") is not None  # Debian packages it apart
     venv_package = [] if has_venv else [f"python3.{sys.version_info.minor}-venv"]
     install_system_packages([*f"{DRAWING_PACKAGES} {WINDOW_PACKAGES} {system_packages}".split(), *venv_package])
+    if not (shutil.which("uv", path=PROGRAMS) and PYTHON.exists()):
+        venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
+        run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv")
+
+
+def install(extras: str, system_packages: str) -> None:
+    prepare(system_packages)
     say(f"Installing stepmotion, Qt, VTK and Open CASCADE into {VENV} (about 2 GB)")
-    install_python_packages("--editable", f".[{extras}]")
+    install_python_packages("--compile-bytecode", "--editable", f".[{extras}]")
+
+
+def check_contents(wheel: Path) -> None:
+    sources = [path for folder in SOURCE_FOLDERS for path in (ROOT / folder).rglob("[!.]*") if path.is_file()]
+    wanted = {f"stepmotion/{path.relative_to(ROOT).as_posix()}" for path in sources if path.suffix != ".pyc"}
+    with zipfile.ZipFile(wheel) as archive:
+        held = {name for name in archive.namelist() if ".dist-info/" not in name}
+    if held != wanted:
+        sys.exit(f"The wheel lacks {sorted(wanted - held)}, and should not hold {sorted(held - wanted)}.")
+
+
+@contextmanager
+def installed_wheel(extras: str, *tools: str) -> Iterator[Path]:
+    """Build the wheel and install it in an environment of its own. Yield the folder of its programs."""
+    with TemporaryDirectory(prefix="stepmotion-", ignore_cleanup_errors=True) as scratch:
+        run(UV, "build", "--quiet", "--python", PYTHON, "--out-dir", scratch)  # by way of the source archive
+        (wheel,) = Path(scratch).glob("*.whl")
+        check_contents(wheel)
+        environment = Path(scratch, "environment")
+        run(UV, "venv", "--quiet", "--python", PYTHON, environment)
+        install_python_packages(f"{wheel}{extras}", *tools, into=environment)
+        yield environment / PROGRAMS.name
 
 
 def show_example() -> None:
@@ -98,6 +130,9 @@ def test() -> None:
     run(PROGRAMS / "ruff", "format", "--check")
     run(PROGRAMS / "lint-imports")
     run(PROGRAMS / "pyright", "--pythonpath", PYTHON)
+    say("Trying the wheel")
+    with installed_wheel("") as programs:
+        run(PYTHON, "packaging/try_out.py", programs / "stepmotion", PYTHONDONTWRITEBYTECODE="")
     say("Testing")
     pytest = [PYTHON, "-m", "pytest", "-q", "--numprocesses", "auto", "--maxprocesses", "4"]
     run(*pytest, PYTHONDONTWRITEBYTECODE="")  # the tests start many processes
@@ -105,10 +140,24 @@ def test() -> None:
     run(*pytest, "tests/core/clips", PYTHONPATH=str(newer_engine))
 
 
+def build_app() -> None:
+    shared_python = f"libpython3.{sys.version_info.minor}" if sys.base_prefix == "/usr" else ""  # packaged apart too
+    prepare(f"{TEST_PACKAGES} binutils {shared_python}")
+    say("Building the frozen app")
+    with installed_wheel("[usd]", "pyinstaller") as programs:
+        options = ["--noconfirm", "--clean", "--log-level", "WARN", "--workpath", programs.parent / "work"]
+        run(programs / "pyinstaller", *options, "packaging/frozen/stepmotion.spec")
+    command = ROOT / "dist/stepmotion/stepmotion"
+    say(f"Built {command}. Trying it")
+    run(PYTHON, "packaging/try_out.py", command, "--fully")
+
+
+TASKS = {None: show_example, "test": test, "app": build_app}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("task", nargs="?", choices=["test"])
-    task = test if parser.parse_args().task else show_example
+    parser.add_argument("task", nargs="?", choices=["test", "app"])
+    task = TASKS[parser.parse_args().task]
     if not (3, 11) <= sys.version_info[:2] <= (3, 14):
         sys.exit(f"stepmotion needs Python 3.11 to 3.14, and this is {sys.version.split()[0]}.")
     try:

@@ -11,10 +11,14 @@ from ...core.appearance import is_dark
 
 @cache
 def font(size_px: int) -> ImageFont.FreeTypeFont:
-    """DejaVu Sans, which has most alphabets. It comes with matplotlib, which pyvista needs."""
+    """DejaVu Sans, which has most alphabets. It comes with matplotlib, which pyvista needs.
+
+    The frozen app holds this one file of matplotlib's folder.
+    """
     matplotlib = find_spec("matplotlib")
-    assert matplotlib and matplotlib.origin
-    return ImageFont.truetype(Path(matplotlib.origin).with_name("mpl-data") / "fonts/ttf/DejaVuSans.ttf", size_px)
+    assert matplotlib and matplotlib.submodule_search_locations
+    folder = Path(next(iter(matplotlib.submodule_search_locations)))
+    return ImageFont.truetype(folder / "mpl-data/fonts/ttf/DejaVuSans.ttf", size_px)
 
 
 def add_caption(image: Image.Image, text: str, backdrop: str) -> None:

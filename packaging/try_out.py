@@ -1,0 +1,111 @@
+"""Uses an installed stepmotion as a person would, away from the checkout and with an empty cache.
+
+python3 packaging/try_out.py COMMAND            a snapshot, and the window
+python3 packaging/try_out.py COMMAND --fully    also meshes, a clash check, annotating and a video
+"""
+
+import argparse
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+EXAMPLES = Path(__file__).resolve().parents[1] / "resources/examples"
+PATIENCE_S = 120
+DRAWING_S = 2.5  # how long the window is watched once its model is read
+
+# Each command, and how the file that it names last must begin.
+SMALL = "--width 160 --height 120"
+SNAPSHOT = {f"snapshot {SMALL} --animation nod --time 0.5 --view-labels arm.step arm.png": b"\x89PNG"}
+VIDEO = {f"snapshot {SMALL} --animation nod --video '{{\"fps\": 4}}' arm.step arm.gif": b"GIF89a"}
+FILES = {
+    "glb build --animation nod arm.step arm.glb": b"glTF",
+    "3mf build arm.step arm.3mf": b"PK",
+    "step build arm.step copy.step": b"ISO-10303-21",
+}
+
+
+class Trial:
+    def __init__(self, command: str, folder: Path) -> None:
+        self._command, self._folder = command, folder
+        shutil.copytree(EXAMPLES, folder, dirs_exist_ok=True)
+        self._cache = folder / "cache"
+        self._environment = os.environ | {"STEPMOTION_CACHE_DIR": str(self._cache), "XDG_CONFIG_HOME": str(folder)}
+
+    def write(self, commands: dict[str, bytes]) -> None:
+        for line, signature in commands.items():
+            self._run(line)
+            if not (self._folder / line.split()[-1]).read_bytes().startswith(signature):
+                sys.exit("It wrote the wrong kind of file.")
+
+    def check_clashes(self) -> None:
+        if '"error"' in self._run("clash arm.step --animation nod --volumes --json", exit_codes=(0, 1)):
+            sys.exit("The check did not run.")
+
+    def open_window(self) -> None:
+        with _display() as display:
+            cached = set(self._cache.rglob("*"))
+            process = self._start("--example gearbox", display)
+            deadline = time.monotonic() + PATIENCE_S
+            while set(self._cache.rglob("*")) == cached and process.poll() is None and time.monotonic() < deadline:
+                time.sleep(0.1)
+            time.sleep(DRAWING_S)
+            is_open = process.poll() is None and set(self._cache.rglob("*")) != cached
+            process.terminate()
+            said = process.communicate(timeout=PATIENCE_S)[0]
+        if not is_open or "Traceback" in said:
+            sys.exit(f"The window did not show the example.\n{said}")
+
+    def _run(self, line: str, exit_codes: tuple[int, ...] = (0,)) -> str:
+        process = self._start(line, {})
+        said = process.communicate(timeout=PATIENCE_S)[0]
+        if process.returncode not in exit_codes or "Traceback" in said:
+            sys.exit(f"It failed with exit code {process.returncode}.\n{said}")
+        return said
+
+    def _start(self, line: str, variables: dict[str, str]) -> subprocess.Popen[str]:
+        print(f"stepmotion {line}", flush=True)
+        words, environment = [self._command, *shlex.split(line)], self._environment | variables
+        return subprocess.Popen(
+            words, cwd=self._folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+
+
+@contextmanager
+def _display() -> Iterator[dict[str, str]]:
+    if sys.platform != "linux":
+        yield {}
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            yield {"DISPLAY": f":{server.stdout.readline().strip()}", "QT_QPA_PLATFORM": "xcb"}
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("command")
+    parser.add_argument("--fully", action="store_true")
+    arguments = parser.parse_args()
+    if not (found := shutil.which(arguments.command)):
+        parser.error(f"{arguments.command} is not a program")
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        trial = Trial(str(Path(found).absolute()), Path(scratch))
+        trial.write(SNAPSHOT)
+        trial.open_window()
+        if arguments.fully:
+            trial.write(FILES)
+            trial.check_clashes()
+            if shutil.which("ffmpeg"):
+                trial.write(VIDEO)
+            else:
+                print("No video was tried: there is no ffmpeg on PATH.")
