@@ -111,7 +111,7 @@ class MergedParts:
             if (data := source.data(piece) if is_wanted else None) is None:
                 shaded.hide()
                 continue
-            textures = {"parts": source.table.texture, **(light.textures if role in ("OPAQUE", "TRANSLUCENT") else {})}
+            textures = source.textures | (light.textures if role in ("OPAQUE", "TRANSLUCENT") else {})
             shaded.show(data, [*defines, *source.defines, role], textures)
             shaded.set_uniforms(values)
             shaded.actor.GetProperty().SetBackfaceCulling(hides_backs and (role, piece) == ("OPAQUE", "solids"))

@@ -10,7 +10,7 @@ from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLTexture
 from ..core.geometry import Floats, Ints
 
 
-def float_array(values: ArrayLike, name: str = "") -> vtkDataArray:
+def _float_array(values: ArrayLike, name: str = "") -> vtkDataArray:
     array = numpy_to_vtk(np.ascontiguousarray(values, np.float32))
     array.SetName(name)
     return array
@@ -19,7 +19,7 @@ def float_array(values: ArrayLike, name: str = "") -> vtkDataArray:
 def polydata(positions: Floats, cells: Ints, **point_arrays: ArrayLike | None) -> vtkPolyData:
     """`cells` is (n, 3) for triangles or (n, 2) for lines."""
     points = vtkPoints()
-    points.SetData(float_array(positions))
+    points.SetData(_float_array(positions))
     cell_array = vtkCellArray()
     indices = np.ascontiguousarray(cells, np.int32).ravel()
     cell_array.SetData(cells.shape[1], numpy_to_vtk(indices, deep=True, array_type=VTK_TYPE_INT32))
@@ -28,7 +28,7 @@ def polydata(positions: Floats, cells: Ints, **point_arrays: ArrayLike | None) -
     (data.SetPolys if cells.shape[1] == 3 else data.SetLines)(cell_array)
     for name, values in point_arrays.items():
         if values is not None:
-            data.GetPointData().AddArray(float_array(values, name))
+            data.GetPointData().AddArray(_float_array(values, name))
     data.GetPointData().SetActiveNormals("normals")
     return data
 

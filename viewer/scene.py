@@ -95,7 +95,8 @@ class Scene:
     @property
     def box(self) -> Floats:
         """A quick box around what is shown, a little too large where parts are turned."""
-        return box_around(self._posed.boxes[self.shown])
+        boxes, shown = self._posed.boxes, self.shown
+        return box_around(boxes if shown.all() else boxes[shown])
 
     @property
     def drawn_frame(self) -> Frame:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkPolyData
@@ -16,12 +16,13 @@ from . import batches
 from .backend import Loose, Sketch
 from .paint import Paint
 from .part_table import PartTable
-from .polydata import float_array, polydata
+from .polydata import FloatTexture, polydata
 from .solids import is_solid
 
 # "solids" are the rigid parts that show only the fronts of their triangles, and "surfaces" all the others.
 Piece = Literal["solids", "surfaces", "edges", "outlines", "curves"]
 
+_VERTICES_A_LINE = 2048
 _MOST_TRIANGLES_OUTLINED = 2_000_000  # in larger models, outlines cost more than they show
 _PIECES = {
     "solids": batches.surfaces_of,
@@ -38,6 +39,7 @@ class RigidSource:
     def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats) -> None:
         row_count = len(appearance.leaf_of_row)
         self.table = PartTable(row_count, centre)
+        self.textures = {"parts": self.table.texture}
         self._leaf_of_row = slice(None) if row_count == len(assembly.mesh_of) else appearance.leaf_of_row
         self._assembly, self._appearance = assembly, appearance
         self._mirrored = _mirrored(assembly.placements)
@@ -72,7 +74,10 @@ class RigidSource:
 
 
 class LooseSource:
-    """While the same shapes only bend, a frame copies their vertices and nothing else."""
+    """While the same shapes only bend, a frame copies their vertices and nothing else.
+
+    The vertices go in a texture, because VTK uploads all of a mesh again when any of its arrays changes.
+    """
 
     def __init__(self, appearance: Appearance, centre: Floats) -> None:
         self._appearance, self._centre = appearance, centre
@@ -83,10 +88,10 @@ class LooseSource:
         if [_identity(one) for one in loose] != [_identity(one) for one in self._loose]:
             self._lay_out(loose)
         if loose:
-            np.concatenate([one.shape.positions for one in loose], out=self._positions)
-            np.concatenate([one.shape.normals for one in loose], out=self._normals)
-            self._vertices.GetPoints().GetData().Modified()
-            self._vertices.GetPointData().GetArray("partNormal").Modified()
+            positions, normals = self._bent.texels.reshape(2, -1, 3)[:, : self._first_vertices[-1]]
+            np.concatenate([one.shape.positions for one in loose], out=positions)
+            np.concatenate([one.shape.normals for one in loose], out=normals)
+            self._bent.changed()
             self.table.pose(np.repeat([one.matrix for one in loose], self._row_counts, axis=0))
 
     def paint(self, paint: Paint) -> None:
@@ -99,10 +104,7 @@ class LooseSource:
             name = "triangles" if piece == "surfaces" else piece
             firsts = self._first_vertices
             cells = np.concatenate([getattr(one.shape.rest, name) + firsts[i] for i, one in enumerate(self._loose)])
-            self._data[piece] = data = polydata(self._positions, cells) if len(cells) else None
-            if data is not None:
-                data.SetPoints(self._vertices.GetPoints())
-                data.GetPointData().ShallowCopy(self._vertices.GetPointData())
+            self._data[piece] = polydata(cells=cells, **self._columns) if len(cells) else None
         return self._data.get(piece)
 
     def _lay_out(self, loose: Sequence[Loose]) -> None:
@@ -115,19 +117,19 @@ class LooseSource:
         if self._paint:
             self.paint(self._paint)
         is_braided = any(one.shape.braid for one in loose)
-        self.defines = ("LOOSE", "BRAID") if is_braided else ("LOOSE",)
+        self.defines = ("LOOSE", f"VERTICES_A_LINE {_VERTICES_A_LINE}", *["BRAID"] * is_braided)
         if not loose:
             return
         shapes = [one.shape for one in loose]
         self._first_vertices = np.cumsum([0, *(len(shape.positions) for shape in shapes)])
-        self._positions, self._normals = np.zeros((2, self._first_vertices[-1], 3), np.float32)
+        self._bent = FloatTexture(2 * (self._first_vertices[-1] // _VERTICES_A_LINE + 1), _VERTICES_A_LINE, 3)
+        self.textures = {"parts": self.table.texture, "bent": self._bent.texture}
         own_rows = np.cumsum(self._row_counts) - self._row_counts
         rows = np.concatenate([row + shape.rest.vertex_slots for row, shape in zip(own_rows, shapes, strict=True)])
-        self._vertices = polydata(self._positions, np.zeros((0, 3), int), partRow=rows, partNormal=self._normals)
+        self._columns: dict[str, Any] = {"positions": np.zeros((len(rows), 3), np.float32), "partRow": rows}
         if is_braided:
             columns = np.concatenate([_braid_columns(shape) for shape in shapes])
-            self._vertices.GetPointData().AddArray(float_array(columns[:, :3], "braidPlace"))
-            self._vertices.GetPointData().AddArray(float_array(columns[:, 3:], "braidKind"))
+            self._columns |= {"braidPlace": columns[:, :3], "braidKind": columns[:, 3:]}
 
 
 class SketchSource:
@@ -139,6 +141,7 @@ class SketchSource:
 
     def show(self, sketches: Sequence[Sketch]) -> None:
         self.table = PartTable(len(sketches), self._centre)
+        self.textures = {"parts": self.table.texture}
         colors = np.array([[*parse_color(one.color), one.opacity] for one in sketches]).reshape(-1, 4)
         self.table.pose(identities(len(sketches)))
         self.table.paint(Paint(colors, np.tile([0.6, 0, 0, 0], (len(colors), 1)), colors))

@@ -2,7 +2,6 @@
 //VTK::CustomUniforms::Dec
 #include parts.glsl
 #ifdef OUTLINE
-in vec3 partNormal;
 const float LIFT = 4.0;  // its face is seen edge on
 #else
 const float LIFT = 1.7;

@@ -1,8 +1,21 @@
 // The part table, written by viewer/part_table.py. A row is three matrix rows, then colour, finish and ink.
 uniform sampler2D parts;
 uniform mat4 MCDCMatrix;
-in vec4 vertexMC;
 in float partRow;
+
+#ifdef LOOSE
+// Written by viewer/sources.py: positions in the first half, and normals in the second.
+uniform sampler2D bent;
+vec3 bentVector(int which) {
+  int line = gl_VertexID / VERTICES_A_LINE + which * textureSize(bent, 0).y / 2;
+  return texelFetch(bent, ivec2(gl_VertexID % VERTICES_A_LINE, line), 0).xyz;
+}
+#define vertexMC vec4(bentVector(0), 1.0)
+#define partNormal bentVector(1)
+#else
+in vec4 vertexMC;
+in vec3 partNormal;
+#endif
 
 const int COLOR = 3, FINISH = 4, INK = 5;
 const vec4 NOT_DRAWN = vec4(2.0, 2.0, 2.0, 1.0);

@@ -1,7 +1,6 @@
 //VTK::System::Dec
 //VTK::CustomUniforms::Dec
 #include parts.glsl
-in vec3 partNormal;
 out vec3 position;
 out vec3 normal;
 flat out vec4 color;
