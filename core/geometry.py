@@ -7,6 +7,8 @@ Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
 
+_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
+
 
 def identities(count: int) -> Floats:
     return np.tile(np.eye(4), (count, 1, 1))
@@ -22,15 +24,22 @@ def unit(vectors: ArrayLike) -> Floats:
 
 def screws(directions: Floats, origins: Floats, turns_deg: Floats, travels_mm: Floats) -> Floats:
     """Return (n, 4, 4) motions that turn about, and slide along, n axes with unit directions."""
-    angles = np.radians(np.fmod(turns_deg, 360))[:, None, None]
-    cross = np.zeros((len(directions), 3, 3))
-    cross[:, [2, 0, 1], [1, 2, 0]] = directions
-    cross[:, [1, 2, 0], [2, 0, 1]] = -directions
-    rotations = np.eye(3) + np.sin(angles) * cross + (1 - np.cos(angles)) * (cross @ cross)
-    motions = identities(len(directions))
-    motions[:, :3, :3] = rotations
-    motions[:, :3, 3] = origins - np.einsum("nij,nj->ni", rotations, origins) + travels_mm[:, None] * directions
-    return motions
+    angles = np.radians(np.fmod(turns_deg, 360))
+    axes, points = _by_columns(directions), _by_columns(origins)
+    folded, skew = (1 - np.cos(angles)) * axes, np.sin(angles) * axes
+    motions = np.zeros((4, 4, len(directions)))
+    rotations = np.multiply(folded[:, None], axes, out=motions[:3, :3])
+    rotations[[0, 1, 2], [0, 1, 2]] = 1 - (folded * axes)[[1, 2, 0]] - (folded * axes)[[2, 0, 1]]
+    rotations[[2, 0, 1], [1, 2, 0]] += skew
+    rotations[[1, 2, 0], [2, 0, 1]] -= skew
+    motions[:3, 3] = points - np.einsum("ijn,jn->in", rotations, points) + travels_mm * axes
+    motions[3, 3] = 1
+    return np.ascontiguousarray(motions.transpose(2, 0, 1))
+
+
+def _by_columns(array: Floats) -> Floats:
+    """Put the first axis last. numpy is several times faster along many parts than along three coordinates."""
+    return np.ascontiguousarray(array.transpose(*range(1, array.ndim), 0), dtype=float)
 
 
 def rotation(axis: ArrayLike, degrees: float) -> Floats:
@@ -44,10 +53,10 @@ def apply(matrix: Floats, points: ArrayLike) -> Floats:
 
 def moved_boxes(matrices: Floats, boxes: Floats) -> Floats:
     """Return the (n, 2, 3) axis-aligned boxes around n moved boxes."""
-    linear = matrices[:, :3, :3]
-    centres = np.einsum("nij,nj->ni", linear, (boxes[:, 0] + boxes[:, 1]) / 2) + matrices[:, :3, 3]
-    halves = np.einsum("nij,nj->ni", np.abs(linear), (boxes[:, 1] - boxes[:, 0]) / 2)
-    return np.stack([centres - halves, centres + halves], axis=1)
+    rows, (low, high) = _by_columns(matrices[:, :3]), _by_columns(boxes)
+    centres = np.einsum("ijn,jn->in", rows[:, :3], (low + high) / 2) + rows[:, 3]
+    halves = np.einsum("ijn,jn->in", np.abs(rows[:, :3]), (high - low) / 2)
+    return np.array([centres - halves, centres + halves]).transpose(2, 0, 1)
 
 
 def box_around(points: Floats) -> Floats:
@@ -57,7 +66,7 @@ def box_around(points: Floats) -> Floats:
 
 
 def corners(box: Floats) -> Floats:
-    return np.stack(np.meshgrid(*box.T, indexing="ij"), axis=-1).reshape(8, 3)
+    return box[_CORNERS, [0, 1, 2]]
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

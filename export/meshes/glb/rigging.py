@@ -22,6 +22,7 @@ _FLOAT32_ERROR = 1e-6  # of a length, after a player's arithmetic
 _FARTHEST_AXIS_MM = 1e6  # from its part; farther still, float32 loses more than the pivot gains
 _LONGEST_CHAIN = 32
 _MOST_PAIRS = 200_000  # tried as carrier and rider, so that the search stays short however many parts move
+_MATRICES_AT_ONCE = 10_000
 _GLANCES = (0.19, 0.43, 0.71, 0.94)  # the fractions of the span at which a pair is tried first
 
 
@@ -60,10 +61,11 @@ def find_rig(recording: Recording, centres: Floats, progress: Progress) -> Rig:
 class _Search:
     def __init__(self, recording: Recording, centres: Floats) -> None:
         self._recording, self._tracks, self._centres = recording, recording.tracks, centres
-        each = range(len(centres))
-        too_fast = [_too_fast(self._tracks[:, track], recording.keys) for track in each]
-        self.rig = Rig([None] * len(centres), np.array(too_fast))
-        self.waiting: Ints = np.flatnonzero([_moves(self._tracks[recording.keys, track]) for track in each])
+        blocks = self._blocks(np.arange(len(centres)))
+        too_fast = [_too_fast(self._tracks[:, block], recording.keys) for block in blocks]
+        self.rig = Rig([None] * len(centres), np.concatenate(too_fast))
+        moves = [_moves(self._tracks[recording.keys[:, None], block]) for block in blocks]
+        self.waiting: Ints = np.flatnonzero(np.concatenate(moves))
         self._glances = self._tracks[(np.array(_GLANCES) * len(self._tracks)).astype(int)]
         self._pairs_left = _MOST_PAIRS + len(centres)
 
@@ -76,19 +78,20 @@ class _Search:
         glances = self._glances[:, self.waiting]
         if carrier is not None:
             glances = np.linalg.inv(self._glances[:, [carrier]]) @ glances
-        likely = self.waiting[_axes(glances, self._centres[self.waiting])[1]].tolist()
-        back = np.linalg.inv(self._tracks[:, carrier]) if likely and carrier is not None else np.eye(4)
-        riders = []
-        for track in likely:
-            motion = back @ self._tracks[:, track]
-            (point,), (fits,) = _axes(motion[:, None], self._centres[[track]])
-            if not fits:
-                self._pairs_left -= len(motion) // len(_GLANCES)
-                continue
-            self.rig.pivots[track] = _pivot(base, point, motion[self._recording.keys])
+        likely = self.waiting[_axes(glances, self._centres[self.waiting])[1]]
+        riders, keys = [], self._recording.keys
+        for block in self._blocks(likely):
+            motions = self._tracks[:, block]
             if carrier is not None:
-                self.rig.too_fast[track] |= self.rig.too_fast[carrier] or _too_fast(motion, self._recording.keys)
-            riders.append(track)
+                motions = np.linalg.inv(self._tracks[:, [carrier]]) @ motions
+            points, fits = _axes(motions, self._centres[block])
+            self._pairs_left -= int((~fits).sum()) * (len(motions) // len(_GLANCES))
+            found = block[fits].tolist()
+            for track, pivot in zip(found, _pivots(base, points[fits], motions[keys][:, fits]), strict=True):
+                self.rig.pivots[track] = pivot
+            if carrier is not None:
+                self.rig.too_fast[found] |= self.rig.too_fast[carrier] | _too_fast(motions[:, fits], keys)
+            riders += found
         if riders:
             self.waiting = np.setdiff1d(self.waiting, riders)
         return riders
@@ -98,30 +101,44 @@ class _Search:
         track, self.waiting = int(self.waiting[0]), self.waiting[1:]
         motion = self._tracks[:, track]
         point = _steadiest_point(motion, self._centres[track], self._recording)
-        self.rig.pivots[track] = _pivot(None, point, motion[self._recording.keys])
+        (self.rig.pivots[track],) = _pivots(None, point[None], motion[self._recording.keys, None])
         return track
 
-
-def _pivot(carrier: Pivot | None, point: Floats, keys: Floats) -> Pivot | None:
-    path = keys[:, :3, :3] @ point + keys[:, :3, 3]
-    travels, turns = np.abs(path - point).max() > _STILL_MM, _turns(keys)
-    if not (travels or turns):
-        return carrier
-    return Pivot(carrier, point, path if travels else None, continuous(quaternions(keys[:, :3, :3])) if turns else None)
+    def _blocks(self, tracks: Ints) -> list[Ints]:
+        size = max(1, _MATRICES_AT_ONCE // len(self._tracks))
+        return [tracks[start : start + size] for start in range(0, len(tracks), size)]
 
 
-def _turns(motion: Floats) -> bool:
-    return bool(np.abs(motion[:, :3, :3] - np.eye(3)).max() > _STILL_RAD)
+def _pivots(carrier: Pivot | None, points: Floats, keys: Floats) -> list[Pivot | None]:
+    """For (k, m, 4, 4) motions, each with its point."""
+    paths = np.einsum("kmij,mj->kmi", keys[..., :3, :3], points) + keys[..., :3, 3]
+    spins = continuous(quaternions(keys[..., :3, :3].reshape(-1, 3, 3)).reshape(*keys.shape[:2], 4))
+    flags = zip(_largest(paths - points) > _STILL_MM, _turns(keys), strict=True)
+    return [
+        Pivot(carrier, points[one], paths[:, one] if travels else None, spins[:, one] if turns else None)
+        if travels or turns
+        else carrier
+        for one, (travels, turns) in enumerate(flags)
+    ]
 
 
-def _moves(motion: Floats) -> bool:
-    return _turns(motion) or bool(np.abs(motion[:, :3, 3]).max() > _STILL_MM)
+def _largest(values: Floats) -> Floats:
+    """Return (m,) magnitudes for (s, m, …) values."""
+    return np.abs(values).max(axis=0).max(axis=tuple(range(1, values.ndim - 1)))
 
 
-def _too_fast(motion: Floats, keys: Ints) -> bool:
-    traces = np.einsum("sij,sij->s", motion[1:, :3, :3], motion[:-1, :3, :3])
+def _turns(motions: Floats) -> Bools:
+    return _largest(motions[..., :3, :3] - np.eye(3)) > _STILL_RAD
+
+
+def _moves(motions: Floats) -> Bools:
+    return _turns(motions) | (_largest(motions[..., :3, 3]) > _STILL_MM)
+
+
+def _too_fast(motions: Floats, keys: Ints) -> Bools:
+    traces = np.einsum("smij,smij->sm", motions[1:, :, :3, :3], motions[:-1, :, :3, :3])
     angles = np.arccos(np.clip((traces - 1) / 2, -1, 1))
-    return bool(np.add.reduceat(angles, keys[:-1]).max() >= np.pi - 1e-6)
+    return np.add.reduceat(angles, keys[:-1]).max(axis=0) >= np.pi - 1e-6
 
 
 def _axes(motions: Floats, centres: Floats) -> tuple[Floats, Bools]:
@@ -139,7 +156,7 @@ def _axes(motions: Floats, centres: Floats) -> tuple[Floats, Bools]:
 
     tilt = np.einsum("smij,mj->smi", rotations, directions) - directions
     drift = _across(np.einsum("smij,mj->smi", rotations, points) + shifts - points, directions)
-    fits = (np.abs(tilt).max(axis=(0, 2)) < _STILL_RAD) & (np.abs(drift).max(axis=(0, 2)) < _STILL_MM)
+    fits = (_largest(tilt) < _STILL_RAD) & (_largest(drift) < _STILL_MM)
     return points, fits & (np.linalg.norm(points - centres, axis=1) < _FARTHEST_AXIS_MM)
 
 

@@ -36,9 +36,9 @@ def quaternions(rotations: Floats) -> Floats:
 
 
 def continuous(keys: Floats) -> Floats:
-    """Give each quaternion the sign nearest the one before it."""
-    flips = np.where(np.einsum("ki,ki->k", keys[1:], keys[:-1]) < 0, -1, 1)
-    return keys * np.cumprod([1, *flips])[:, None]
+    """Give each of (k, …, 4) quaternions the sign nearest the one before it."""
+    flips = np.where(np.einsum("k...i,k...i->k...", keys, np.concatenate([keys[:1], keys[:-1]])) < 0, -1, 1)
+    return keys * np.cumprod(flips, axis=0)[..., None]
 
 
 def decompose(matrices: Floats) -> tuple[Floats, Floats, Floats]:
