@@ -2,7 +2,10 @@
 
 That is what a user with a GPU pays. It counts this process and the clip worker together.
 
-    python benchmarks/frames.py large.step --tubes
+    python benchmarks/frames.py [MODEL…]
+
+Without a model it takes three made ones: a clip that moves 1,000 parts separately, a slider that moves 10,000, and
+48 bending tubes.
 """
 
 import argparse
@@ -17,7 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
-from tube_model import write_tube_model
+from made_models import write_grid_model, write_tube_model
 
 from stepmotion.core import Document, Frame, open_document
 from stepmotion.viewer.offscreen import Canvas
@@ -58,25 +61,39 @@ def on_a_turntable(document: Document, folder: Path) -> Path:
     return copy
 
 
-def report(path: Path, folder: Path) -> None:
+def report(title: str, document: Document, frame_at: Callable[[float], Frame]) -> None:
+    sizes = f"{len(document.leaves):,} | {document.assembly.triangle_count:,}"
+    print(f"| {title} | {sizes} | {frame_ms(document, frame_at):.1f} |", flush=True)
+
+
+def report_clips(path: Path) -> None:
     with open_document(path) as document:
-        print(f"{path.name}: {len(document.leaves):,} parts, {document.assembly.triangle_count:,} triangles")
         for clip in document.clips.values():
-            cost = frame_ms(document, lambda share, clip=clip: document.frame(None, clip.id, share * clip.duration))
-            print(f"  clip {clip.id}: {cost:.2f} ms")
-        with open_document(on_a_turntable(document, folder)) as rigged:
-            print(f"  slider: {frame_ms(rigged, lambda share: rigged.frame({'turn': 360 * share})):.2f} ms")
+            title = f"`{path.stem}`, clip `{clip.id}`"
+            report(title, document, lambda share, clip=clip: document.frame(None, clip.id, share * clip.duration))
+
+
+def report_slider(path: Path, folder: Path) -> None:
+    with open_document(path) as document, open_document(on_a_turntable(document, folder)) as rigged:
+        report(f"`{path.stem}`, a slider", rigged, lambda share: rigged.frame({"turn": 360 * share}))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("models", nargs="*", type=Path, metavar="MODEL")
-    parser.add_argument("--tubes", action="store_true", help="also a made model of 48 bending tubes")
     arguments = parser.parse_args()
     os.environ.setdefault("GALLIUM_NOOP", "1")
+    print("| Frame | Parts | Triangles | CPU ms |\n|---|---|---|---|")
     with TemporaryDirectory() as name:
-        for path in [*arguments.models, *([write_tube_model(Path(name))] if arguments.tubes else [])]:
-            report(path, Path(name))
+        folder = Path(name)
+        os.environ["STEPMOTION_CACHE_DIR"] = name
+        for path in arguments.models:
+            report_clips(path)
+            report_slider(path, folder)
+        if not arguments.models:
+            report_clips(write_grid_model(folder, 1_000))
+            report_slider(write_grid_model(folder, 10_000), folder)
+            report_clips(write_tube_model(folder))
 
 
 if __name__ == "__main__":

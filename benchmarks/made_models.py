@@ -1,7 +1,8 @@
-"""A model of 48 braided tendons with at least 5,000 vertices each, all bent anew in every frame of the clip `run`."""
+"""Models for frames.py, each with a clip `run`. They are written into a folder, and their paths returned."""
 
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 TUBES = 48
@@ -10,7 +11,7 @@ _RADIUS_MM = 1.0
 _STEP_MM = 2.4
 
 # Each tendon runs along +X, turns about a pulley and leaves it as a Bézier. `_tendon` is route(0, 90, -10).
-_SCRIPT = f"""
+_TUBE_SCRIPT = f"""
 function route(z, wrapDeg, sway) {{
   const a = (wrapDeg * Math.PI) / 180, c = Math.cos(a), s = Math.sin(a);
   const at = (along, side) => [40 + (12 - side) * s + along * c, 12 - (12 - side) * c + along * s, z];
@@ -31,10 +32,31 @@ export const clips = {{ run: {{ duration: 4, update(t, m) {{
   }});
 }} }} }};
 """
+_GRID_SCRIPT = """
+export const clips = { run: { duration: 4, update(t, m) {
+  for (let i = 0; i < COUNT; i++) {
+    m.get(`peg_${i}`).rotate([0, 0, 1], (90 + i) * t, [(i % 100) * 10, Math.floor(i / 100) * 10, 0]);
+  }
+} } };
+"""
 
 
 def write_tube_model(folder: Path) -> Path:
-    """Write the STEP file and its sidecar into `folder`, and return the STEP file's path."""
+    """48 braided tendons with at least 5,000 vertices each, all bent anew in every frame."""
+    places = [(0, 0, index * _PITCH_MM) for index in range(TUBES)]
+    return _write_copies(folder / "tubes.step", "tendon", _tendon(), places, _TUBE_SCRIPT)
+
+
+def write_grid_model(folder: Path, count: int) -> Path:
+    """Pegs that each turn at a speed of their own."""
+    from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder
+
+    places = [(index % 100 * 10, index // 100 * 10, 0) for index in range(count)]
+    peg, script = BRepPrimAPI_MakeCylinder(3, 8).Shape(), _GRID_SCRIPT.replace("COUNT", str(count))
+    return _write_copies(folder / "pegs.step", "peg", peg, places, script)
+
+
+def _write_copies(path: Path, name: str, shape: object, places: Sequence[tuple[float, ...]], script: str) -> Path:
     from OCP.gp import gp_Trsf, gp_Vec
     from OCP.Message import Message
     from OCP.STEPCAFControl import STEPCAFControl_Writer
@@ -46,21 +68,20 @@ def write_tube_model(folder: Path) -> Path:
 
     document = TDocStd_Document(TCollection_ExtendedString("XCAF"))
     shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
-    hand, tendon = shapes.NewShape(), shapes.AddShape(_tendon(), False)
-    for index in range(TUBES):
-        lift = gp_Trsf()
-        lift.SetTranslation(gp_Vec(0, 0, index * _PITCH_MM))
-        instance = shapes.AddComponent(hand, tendon, TopLoc_Location(lift))
-        TDataStd_Name.Set_s(instance, TCollection_ExtendedString(f"tendon_{index}"))
+    top, part = shapes.NewShape(), shapes.AddShape(shape, False)
+    for index, place in enumerate(places):
+        shift = gp_Trsf()
+        shift.SetTranslation(gp_Vec(*place))
+        instance = shapes.AddComponent(top, part, TopLoc_Location(shift))
+        TDataStd_Name.Set_s(instance, TCollection_ExtendedString(f"{name}_{index}"))
     shapes.UpdateAssemblies()
 
-    path = Path(folder) / "tubes.step"
     Message.DefaultMessenger_s().ChangePrinters().Clear()
     STEPCAFControl_Writer().Perform(document, str(path))
     sidecar = {
         "schemaVersion": 9,
         "documentHash": hashlib.sha256(path.read_bytes()).hexdigest(),
-        "animation": {"language": "javascript", "source": _SCRIPT},
+        "animation": {"language": "javascript", "source": script},
     }
     path.with_suffix(".step.json").write_text(json.dumps(sidecar), encoding="utf-8")
     return path

@@ -1,0 +1,83 @@
+"""Runs `stepmotion MODEL`, says when the model is on screen, and then counts frames while its clip plays.
+
+python our_window.py MODEL SECONDS
+"""
+
+import json
+import sys
+import time
+from threading import Thread
+from typing import Any
+
+from stepmotion.app.cli import main
+
+_BEAT_MS = 5
+_SETTLING_MS = 1000
+
+
+class Observer:
+    def __init__(self, play_s: float) -> None:
+        from PySide6.QtCore import QTimer
+        from PySide6.QtWidgets import QApplication
+
+        self._play_s, self._after = play_s, QTimer.singleShot
+        self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "stage"))
+        self._last_beat, self._stall_s = time.perf_counter(), 0.0
+        self._frames: dict[object, float] = {}
+        self._pulse = QTimer(interval=_BEAT_MS)
+        self._pulse.timeout.connect(self._beat)
+        self._pulse.start()
+        self._window.stage.model_shown.connect(self._follow_frames)
+
+    def _beat(self) -> None:
+        now = time.perf_counter()
+        self._last_beat, self._stall_s = now, max(self._stall_s, now - self._last_beat)
+
+    def _follow_frames(self) -> None:
+        from PySide6.QtOpenGLWidgets import QOpenGLWidget
+
+        self._surface = self._window.stage.view.findChild(QOpenGLWidget)
+        self._surface.frameSwapped.connect(self._count)
+
+    def _count(self) -> None:
+        if self._surface.is_building:
+            return
+        if self._pulse.isActive():
+            self._beat()
+            self._pulse.stop()
+            print("shown", flush=True)
+            self._after(_SETTLING_MS if self._play_s else 0, self._play)
+        self._frames.setdefault(self._window.session.playback.sampled_time_s, time.perf_counter())
+
+    def _play(self) -> None:
+        session = self._window.session
+        if self._play_s:
+            session.playback.choose(session.document.clip("run"))
+            session.playback.toggle()
+        self._frames.clear()
+        self._after(round(1000 * self._play_s), self._finish)
+
+    def _finish(self) -> None:
+        times = list(self._frames.values())  # a frame that shows the same time as another does not count
+        rate = {"fps": (len(times) - 1) / (times[-1] - times[0])} if len(times) > 1 else {}
+        print("facts", json.dumps({"stall_ms": 1000 * self._stall_s} | rate), flush=True)
+        self._window.close()
+
+
+def observe_once_running(play_s: float, observers: list[Observer]) -> None:
+    """It imports nothing ahead of the program, whose order of imports is part of what is measured."""
+    while not (widgets := sys.modules.get("PySide6.QtWidgets")) or not _application_of(widgets):
+        time.sleep(0.02)
+    from PySide6.QtCore import QTimer
+
+    QTimer.singleShot(0, _application_of(widgets), lambda: observers.append(Observer(play_s)))
+
+
+def _application_of(widgets: Any) -> Any:
+    return None if widgets.__spec__._initializing else widgets.QApplication.instance()
+
+
+if __name__ == "__main__":
+    kept: list[Observer] = []
+    Thread(target=observe_once_running, args=(float(sys.argv.pop()), kept), daemon=True).start()
+    sys.exit(main())
