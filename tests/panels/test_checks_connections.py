@@ -13,7 +13,18 @@ from support.contracts import at, continuous, spot
 from support.glb_builder import GlbBuilder, as_gltf, turn
 from support.models import DATA, model
 from support.solids import box, lathe
-from support.window import Key, Modifier, choose, click, pixels_of, press, trigger, type_into, wait_for_sample
+from support.window import (
+    PATIENCE_MS,
+    Key,
+    Modifier,
+    choose,
+    click,
+    pixels_of,
+    press,
+    trigger,
+    type_into,
+    wait_for_sample,
+)
 
 SAG_MM = 26 * (1 - cos(radians(45)))  # of the broken clip's rod, half way between two of its poses
 
@@ -88,7 +99,7 @@ def test_a_contract_file_on_a_glb_has_a_witness_that_its_samples_miss(qtbot, ope
     assert [band.span_s for band in window.playbar.scrubber.bands] == [(witness.time_s, witness.time_s)]
 
     window.session.reload()
-    qtbot.waitUntil(lambda: page.headline.text().startswith("Out of date"))
+    qtbot.waitUntil(lambda: page.headline.text().startswith("Out of date"), timeout=PATIENCE_MS)
     assert (window.session.checks.drawn, page.plot.isEnabled()) == (None, False)
 
 

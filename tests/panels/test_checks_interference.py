@@ -61,7 +61,7 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
     scene = window.stage.view.scene
     corners = scene.leaf_boxes[[leaf_index(window, name) for name in PAIR]].reshape(-1, 3)
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
-    qtbot.waitUntil(lambda: np.abs(scene.camera.project(middle)).max() < 0.15)
+    qtbot.waitUntil(lambda: np.abs(scene.camera.project(middle)).max() < 0.15, timeout=PATIENCE_MS)
     type_into(window.playbar.time, "3")
     wait_for_sample(qtbot, window)
     assert red_parts(window) == set()
@@ -72,6 +72,11 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
     click(window.issues.show_button)
     wait_for_sample(qtbot, window)
     assert (session.value_of("pin"), red_parts(window), len(scrubber.bands)) == (pytest.approx(30), PAIR, 1)
+
+    choose(page.scope, "At this pose")
+    click(page.run_button)
+    assert (finish(qtbot, page), page.frames.isEnabled()) == ("1 clashing pair", False)
+    assert [one.message for one in window.issues.listed] == ["arm and post overlap at pin = 30 deg."]
 
     session.set_mech(session.document.mech)
     assert page.headline.text() == "Out of date: the model has changed"
@@ -113,10 +118,10 @@ def test_live_checks_light_up_a_clash_and_stop_a_drag(qtbot, open_in_window, pos
     trigger(window, "check.live")
     qtbot.waitUntil(lambda: page.live_status.text() == "No clash in this pose", timeout=PATIENCE_MS)
     drag_slider(row.slider, 30)
-    qtbot.waitUntil(lambda: red_parts(window) == PAIR)
+    qtbot.waitUntil(lambda: red_parts(window) == PAIR, timeout=PATIENCE_MS)
     assert (page.lights.isChecked(), page.live_status.text()) == (True, "Clash: arm and post")
     drag_slider(row.slider, 0)
-    qtbot.waitUntil(lambda: not red_parts(window))
+    qtbot.waitUntil(lambda: not red_parts(window), timeout=PATIENCE_MS)
 
     trigger(window, "check.stop")
     for _ in range(2):  # the second push gets no further
@@ -165,7 +170,9 @@ def test_cancel_a_reload_and_closing_each_end_a_check(qtbot, open_in_window, pos
         began.clear()
         ended.clear()
         trigger(window, "check.interference")
-        qtbot.waitUntil(lambda: began.is_set() and page.progress.label.text() == "Testing frames 1/2")
+        qtbot.waitUntil(
+            lambda: began.is_set() and page.progress.label.text() == "Testing frames 1/2", timeout=PATIENCE_MS
+        )
         interrupt()
         qtbot.waitUntil(ended.is_set, timeout=PATIENCE_MS)
         assert (page.check.is_running, page.check.outcome) == (False, "not checked")
@@ -197,13 +204,3 @@ def test_a_swept_volume_is_built_shown_and_saved(qtbot, open_in_window, post):
     assert "does not end in .stl or .glb" in page.notice.text()
     click(page.clear_button)
     assert (scene.sketches, page.headline.text()) == ((), "Not built")
-
-
-def test_one_instant_of_a_clip_can_be_checked(qtbot, open_in_window, post):
-    window = open_in_window(post, Start(drive="pin=0:60", time_s=2))
-    page = window.show_checks().interference
-    choose(page.scope, "At this pose")
-    assert not page.frames.isEnabled()
-    click(page.run_button)
-    finish(qtbot, page)
-    assert [one.message for one in window.issues.listed] == ["arm and post overlap at pin = 30 deg."]
