@@ -1,7 +1,7 @@
 """Uses an installed stepmotion as a person would, away from the checkout and with an empty cache.
 
 python3 packaging/try_out.py COMMAND            a snapshot, and the window
-python3 packaging/try_out.py COMMAND --fully    also meshes, a clash check, annotating and a video
+python3 packaging/try_out.py COMMAND --fully    also meshes, annotating, both checks and a video
 """
 
 import argparse
@@ -16,7 +16,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-EXAMPLES = Path(__file__).resolve().parents[1] / "resources/examples"
+ROOT = Path(__file__).resolve().parents[1]
+SAMPLES = (ROOT / "resources/examples", ROOT / "tests/data/connections/crank-slider")
 PATIENCE_S = 120
 DRAWING_S = 2.5  # how long the window is watched once its model is read
 
@@ -28,13 +29,20 @@ FILES = {
     "glb build --animation nod arm.step arm.glb": b"glTF",
     "3mf build arm.step arm.3mf": b"PK",
     "step build arm.step copy.step": b"ISO-10303-21",
+    "clash arm.step --animation nod --frames 3 --swept palm --out swept.glb": b"glTF",
+}
+# Each command, and what it must say.
+CHECKS = {
+    "clash arm.step --include-jointed --clearance 1": "0.5 mm apart (exact)",
+    "check delivered.usda rod_ends.contract.json": "ACCEPT_FOR_USE",
 }
 
 
 class Trial:
     def __init__(self, command: str, folder: Path) -> None:
         self._command, self._folder = command, folder
-        shutil.copytree(EXAMPLES, folder, dirs_exist_ok=True)
+        for samples in SAMPLES:
+            shutil.copytree(samples, folder, dirs_exist_ok=True)
         self._cache = folder / "cache"
         self._environment = os.environ | {"STEPMOTION_CACHE_DIR": str(self._cache), "XDG_CONFIG_HOME": str(folder)}
 
@@ -44,9 +52,10 @@ class Trial:
             if not (self._folder / line.split()[-1]).read_bytes().startswith(signature):
                 sys.exit("It wrote the wrong kind of file.")
 
-    def check_clashes(self) -> None:
-        if '"error"' in self._run("clash arm.step --animation nod --volumes --json", exit_codes=(0, 1)):
-            sys.exit("The check did not run.")
+    def check(self, commands: dict[str, str]) -> None:
+        for line, finding in commands.items():
+            if finding not in (said := self._run(line, exit_codes=(0, 1))):
+                sys.exit(f"It should have said {finding!r}.\n{said}")
 
     def open_window(self) -> None:
         with _display() as display:
@@ -104,7 +113,7 @@ if __name__ == "__main__":
         trial.open_window()
         if arguments.fully:
             trial.write(FILES)
-            trial.check_clashes()
+            trial.check(CHECKS)
             if shutil.which("ffmpeg"):
                 trial.write(VIDEO)
             else:

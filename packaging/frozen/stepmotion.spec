@@ -19,17 +19,19 @@ UNUSED_MODULES = """
     matplotlib mpl_toolkits vtk vtkmodules.all pyvista.plotting pyvista.demos pyvista.examples pyvista.trame
     pyvistaqt.plotting PySide6.QtNetwork PySide6.QtDBus PySide6.QtQml PySide6.QtQuick PySide6.QtDesigner
     PySide6.QtUiTools PIL.AvifImagePlugin PIL.ImageTk Cython setuptools tkinter sqlite3 curses requests pygments
+    charset_normalizer
 """.split()
 # They need parts of Qt or of the system that nothing else does. The virtual keyboard is GPL only.
 UNUSED_QT_PLUGINS = "eglfs evdev tuiotouch linuxfb vnc vkkhr minimal offscreen gtk3 pdf virtualkeyboard".split()
-# Workers, lazy exports and pyvistaqt import these by name, which PyInstaller cannot see.
+USD_MODULES = "Ar Gf Kind Pcp Plug Sdf Sdr Tf Trace Ts Usd UsdGeom UsdShade UsdUI UsdUtils Vt Work".split()
+# Workers, lazy exports, USD and pyvistaqt import these by name, which PyInstaller cannot see.
 IMPORTED_BY_NAME = [
     *(
         ".".join(path.with_suffix("").parts).removesuffix(".__init__")
         for path in files("stepmotion")
         if path.suffix == ".py"
     ),
-    *(f"pxr.{name}" for name in ("Ar", "Gf", "Kind", "Plug", "Sdf", "Tf", "Ts", "Usd", "UsdGeom", "UsdUtils", "Vt")),
+    *(f"pxr.{name}._{name[0].lower()}{name[1:]}" for name in USD_MODULES),
     *collect_submodules("fcl"),
     "pyvista._vtk",
     "vtkmodules.vtkRenderingUI",
@@ -55,7 +57,8 @@ analysis.exclude_system_libraries()
 def is_used(name):
     path = Path(name)
     is_unused_plugin = "plugins" in path.parts and any(word in path.name for word in UNUSED_QT_PLUGINS)
-    return not is_unused_plugin and "translations" not in path.parts and path.name != "direct_url.json"
+    is_build_path = path.name == "direct_url.json"
+    return not (is_unused_plugin or is_build_path or "translations" in path.parts or "Qt6EglF" in path.name)
 
 
 contents = [entry for entry in [*analysis.binaries, *analysis.datas] if is_used(entry[0])]
