@@ -22,8 +22,9 @@ from .kinematics.linking import link_tree
 from .kinematics.tree import Tree
 from .mesh import DEFAULT_TOLERANCE, Tolerance
 from .references import References
-from .step.loading import load_step
+from .step.loading import extras_of, load_step
 from .step.shapes import Shapes
+from .xbf import XBF_SUFFIX
 
 if TYPE_CHECKING:
     from .mechanism.laws import LawFunctions
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
 MESH_SUFFIXES = (".glb", ".stl", ".3mf")
-MODEL_SUFFIXES = (*STEP_SUFFIXES, *MESH_SUFFIXES)
+MODEL_SUFFIXES = (*STEP_SUFFIXES, XBF_SUFFIX, *MESH_SUFFIXES)
 
 Model = Document | files.PathLike
 
@@ -43,7 +44,7 @@ def open_document(
     laws: "LawFunctions | None" = None,
     progress: Progress | None = None,
 ) -> Document:
-    """Open a STEP file with its sidecar, or a GLB, STL or 3MF file, whose triangles `tolerance` does not change.
+    """Open a STEP file with its sidecar, an .xbf, or a GLB, STL or 3MF file, whose triangles ignore `tolerance`.
 
     `laws` are the functions, by id, of the opaque cam laws in its mechanism file.
     Raises `UserError` only if the model itself cannot be read.
@@ -55,6 +56,8 @@ def open_document(
     content_hash = files.sha256_of(path)
     if path.suffix.lower() in MESH_SUFFIXES:
         document = _as_imported(path, content_hash, progress)
+    elif path.suffix.lower() == XBF_SUFFIX:
+        document = _as_xbf(path, content_hash, load_step(path, content_hash, tolerance, progress))
     else:
         document = _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
     try:
@@ -133,6 +136,12 @@ def _with_mech_file(document: Document, progress: Progress) -> Document:
     finally:
         if document.shapes:
             document.shapes.close()  # the kernel takes a lot of memory, and may never be needed again
+
+
+def _as_xbf(path: Path, content_hash: str, assembly: Assembly) -> Document:
+    from .xbf.opening import xbf_document
+
+    return xbf_document(path, content_hash, assembly, extras_of(assembly))
 
 
 def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from ...base.issues import Place, gravest_first
+from ...base.issues import Place, UserError, gravest_first
 from ...base.progress import Progress
 from ...base.wording import listing, quote
 from ...sidecar import Sidecar
@@ -41,6 +41,9 @@ def with_mech(
 
     The two share their geometry and clips, so close only one. Only a selector that is new to the cache is slow.
     """
+    if document.mech_linkage and not document.mech:
+        message = f"{document.path.name} has joints of its own, so it takes no mechanism file."
+        raise UserError("bad_file", message, "Export it as an annotated STEP file, and add to that.")
     laws = document.laws if laws is None else laws
     layout, findings, skips = resolve(document, mech, laws, progress or Progress())
     linkage = Linkage(document.assembly, layout, mech_path(document.path).name)

@@ -47,6 +47,11 @@ def shapes_key(content_hash: str, assembly: Assembly) -> str:
     return _key(content_hash, _in_use[assembly][2])
 
 
+def extras_of(assembly: Assembly) -> Any:
+    """Return what the file of an assembly from `load_step` holds besides shapes, if it is an .xbf."""
+    return _in_use[assembly][2].extras
+
+
 def read_brep(path: Path, content_hash: str, key: str, progress: Progress) -> bytes:
     """Read the file again, for the exact shapes that the cache has lost."""
     with plain_text(path, text_encoding(), progress) as source:
@@ -76,7 +81,7 @@ def _externals_unchanged(facts: Facts, path: Path) -> bool:
 
 def _read(source: Source, progress: Progress, job: str, *arguments: object) -> Any:
     progress.report("Reading the file")
-    with Worker(f"{__package__}.kernel.jobs") as worker:
+    with Worker(f"{__package__}.kernel.{'xbf' if source.is_xbf else 'jobs'}") as worker:
         damage = ""
         try:
             damage = worker.call("parse", source, watch=progress)

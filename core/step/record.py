@@ -25,6 +25,7 @@ class Facts(msgspec.Struct):
     unit: str
     issues: list[Issue]
     external_hashes: dict[str, str | None]  # by the path that the file gives; None if it is missing
+    extras: Any = None  # what an .xbf holds besides shapes
 
 
 @dataclass(frozen=True, eq=False)

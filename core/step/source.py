@@ -13,6 +13,7 @@ from ...base import limits
 from ...base.issues import Place, UserError
 from ...base.progress import Progress
 from ...base.wording import quote
+from ..xbf import XBF_SUFFIX
 from .faults import GET_AGAIN
 from .unpacking import is_packed, unpack
 
@@ -26,6 +27,7 @@ class Source:
     name: str  # of the user's file, for messages
     text: Path  # unpacked, and in UTF-8
     home: Path  # the files that it refers to are beside this one
+    is_xbf: bool = False
 
 
 def text_encoding() -> str:
@@ -42,6 +44,9 @@ def text_encoding() -> str:
 @contextmanager
 def plain_text(path: Path, encoding: str, progress: Progress) -> Iterator[Source]:
     """Yield the file itself, or a copy if it is packed or not plain ASCII."""
+    if path.suffix.lower() == XBF_SUFFIX:  # it is binary
+        yield Source(path.name, path, path, is_xbf=True)
+        return
     with ExitStack() as stack:
 
         def scratch() -> Path:

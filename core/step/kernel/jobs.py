@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,7 @@ _parsed: list[tuple[Any, Source, str, int]] = []
 def parse(source: Source) -> str:
     """Read the file's entities, and describe any damage."""
     reader = STEPCAFControl_Reader()
-    with _blaming(source, ""):
+    with blaming(source, ""):
         if reader.ReadFile(os.fsencode(source.text)) != health.DONE:
             message = f"{source.name} is damaged: its text is not valid STEP."
             raise UserError("step.syntax", message, GET_AGAIN, Place(source.name))
@@ -57,51 +58,66 @@ def parse(source: Source) -> str:
 def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
     """Return the meshes, and the exact shapes that they were made from."""
     reader, source, damage, listed = _parsed.pop()
-    with _blaming(source, damage):
+    with blaming(source, damage):
         progress.report("Building the geometry")
-        _document, placed, leaves = _transferred(reader)
-        brep = _brep_of(leaves)
-        parts, mesh_of = _mesh_each_once(leaves, tolerance, progress)
-
-    external_hashes, issues = health.external_files(reader, source.home.parent)
-    if not any(len(part.mesh.positions) for part in parts):
-        raise _no_geometry(source, damage, issues)
-    placements = np.array([leaf.placement for leaf in leaves])
-    _check_extent(source, [placements, *(part.mesh.positions for part in parts)])
-    nodes = [_node(one) for one in placed]
+        document = transferred(reader)
+        placed = occurrences_in(document)
+        brep = brep_of(placed)
+        external_hashes, issues = health.external_files(reader, source.home.parent)
+        record = record_of(placed, source, tolerance, progress, _no_geometry(source, damage, issues), listed)
     issues += health.losses(reader.Reader().WS(), damage, "The model")
-    issues += gaps_in(nodes, [parts[index] for index in mesh_of], listed)
-
-    colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
-    facts = Facts(nodes, _unit(reader), issues, external_hashes)
-    return Record(facts, [part.mesh for part in parts], np.array(mesh_of), placements, np.array(colors)), brep
+    facts = Facts(record.facts.nodes, _unit(reader), issues + record.facts.issues, external_hashes)
+    return replace(record, facts=facts), brep
 
 
 def build_brep() -> bytes:
     """Like `build`, for a caller that has the meshes already."""
     reader, source, damage, _ = _parsed.pop()
-    with _blaming(source, damage):
-        _document, _, leaves = _transferred(reader)
-        return _brep_of(leaves)
+    with blaming(source, damage):
+        document = transferred(reader)
+        return brep_of(occurrences_in(document))
 
 
-def _transferred(reader: Any) -> tuple[Any, list[Placed], list[Placed]]:
-    """Return the document, which must outlive its labels, with every occurrence and with the leaves."""
+def transferred(reader: Any) -> Any:
+    """Return the document, which must outlive its labels."""
     document = TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
     reader.Transfer(document)
+    return document
+
+
+def occurrences_in(document: Any) -> list[Placed]:
     roots = Sequence_TDF_Label()
     XCAFDoc_DocumentTool.ShapeTool_s(document.Main()).GetFreeShapes(roots)
-    placed = walk(list(items(roots)))
-    return document, placed, [node for node in placed if not node.instance.product.instances]
+    return walk(list(items(roots)))
 
 
-def _brep_of(leaves: list[Placed]) -> bytes:
-    products = dict.fromkeys(leaf.instance.product for leaf in leaves)
+def record_of(
+    placed: list[Placed], source: Source, tolerance: Tolerance, progress: Progress, if_empty: UserError, listed: int = 0
+) -> Record:
+    """Mesh the parts. `listed` is how many occurrences the file says that it has."""
+    leaves = _leaves(placed)
+    parts, mesh_of = _mesh_each_once(leaves, tolerance, progress)
+    if not any(len(part.mesh.positions) for part in parts):
+        raise if_empty
+    placements = np.array([leaf.placement for leaf in leaves])
+    _check_extent(source, [placements, *(part.mesh.positions for part in parts)])
+    nodes = [_node(one) for one in placed]
+    facts = Facts(nodes, "mm", list(gaps_in(nodes, [parts[index] for index in mesh_of], listed)), {})
+    colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
+    return Record(facts, [part.mesh for part in parts], np.array(mesh_of), placements, np.array(colors))
+
+
+def brep_of(placed: list[Placed]) -> bytes:
+    products = dict.fromkeys(leaf.instance.product for leaf in _leaves(placed))
     return write_shapes(XCAFDoc_ShapeTool.GetShape_s(product.label) for product in products)
 
 
+def _leaves(placed: list[Placed]) -> list[Placed]:
+    return [node for node in placed if not node.instance.product.instances]
+
+
 @contextmanager
-def _blaming(source: Source, damage: str) -> Iterator[None]:
+def blaming(source: Source, damage: str) -> Iterator[None]:
     """Turn the kernel's exceptions, which have no common base, into what its crashes become."""
     try:
         yield

@@ -5,12 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from OCP.STEPCAFControl import STEPCAFControl_Reader, STEPCAFControl_Writer
-from OCP.TCollection import TCollection_ExtendedString
-from OCP.TDocStd import TDocStd_Document
 
-from ...xbf import XBF_SUFFIX
 from ..source import Source
-from . import xbf
+from . import jobs, xbf
 from .health import DONE
 from .mirrors import restate_mirrors
 
@@ -21,7 +18,7 @@ def rewrite(source: Source, out: Path) -> bool:
     for mode in (writer.SetDimTolMode, writer.SetPropsMode, writer.SetLayerMode, writer.SetMaterialMode):
         mode(False)
     try:
-        document = xbf.retrieve(source) if source.name.lower().endswith(XBF_SUFFIX) else _read(source)
+        document = xbf.retrieve(source) if source.is_xbf else _read(source)
         return writer.Transfer(document) and writer.Write(os.fsencode(out)) == DONE
     except Exception as error:  # the kernel's exceptions have no common base
         if not type(error).__module__.startswith("OCP"):
@@ -30,9 +27,8 @@ def rewrite(source: Source, out: Path) -> bool:
 
 
 def _read(source: Source) -> Any:
-    reader, document = STEPCAFControl_Reader(), TDocStd_Document(TCollection_ExtendedString("BinXCAF"))
+    reader = STEPCAFControl_Reader()
     reader.ReadFile(os.fsencode(source.text))
     reader.Reader().WS().SetLoadedFile(os.fsencode(source.home))
     restate_mirrors(reader.Reader().StepModel())
-    reader.Transfer(document)
-    return document
+    return jobs.transferred(reader)

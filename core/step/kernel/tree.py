@@ -28,6 +28,7 @@ class Instance:
     name: str
     matrix: Floats
     color: Color | None = None
+    label: Label | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ def _instances(labels: list[Label], products: dict[int, Product], depth: int) ->
         product = products[referred.Tag()]
         if product.instances or not XCAFDoc_ShapeTool.GetShape_s(referred).IsNull():
             own_color = color_on(label) if referred is not label else None
-            instances.append(Instance(product, name_on(label), _matrix_of(label), own_color))
+            instances.append(Instance(product, name_on(label), _matrix_of(label), own_color, label))
     return instances
 
 
