@@ -1,6 +1,6 @@
 """The Model dock: the tree, with its filter, check boxes and a selection that follows the view's."""
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTreeView, QVBoxLayout, QWidget
 
 from ..core.session import Session
@@ -9,6 +9,7 @@ from .widgets.basics import filter_field, plain_label
 
 _MOST_ROWS_EXPANDED = 40
 _MOST_MATCHES_EXPANDED = 3000
+_MOST_ANNOUNCED = 100  # past this, the view would take long to work out which rows to repaint
 
 
 class TreePanel(QWidget):
@@ -71,21 +72,24 @@ class TreePanel(QWidget):
     def _select(self) -> None:
         if not self._following:
             self._following = True
-            self._session.marking.select(index.internalPointer() for index in self.view.selectionModel().selectedRows())
+            self._session.marking.select(self.model.occurrences_in(self.view.selectionModel().selection()))
             self._following = False
 
     def _follow_selection(self) -> None:
         if self._following:
             return
         self._following = True
-        indexes = [index for index in map(self.model.index_of, self._session.marking.selection) if index.isValid()]
-        selection = QItemSelection()
-        for index in indexes:
-            selection.select(index, index)
-        self.view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        if indexes:
-            self.view.selectionModel().setCurrentIndex(indexes[-1], QItemSelectionModel.SelectionFlag.NoUpdate)
-            self.view.scrollTo(indexes[-1])
+        chosen, occurrences = self.view.selectionModel(), self._session.marking.selection
+        last = next(filter(QModelIndex.isValid, map(self.model.index_of, reversed(occurrences))), None)
+        current = chosen.currentIndex()
+        chosen.reset()  # silently, which spares Qt comparing each old range with each new one
+        chosen.blockSignals(len(occurrences) > _MOST_ANNOUNCED)
+        chosen.select(self.model.selection_of(occurrences), QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        chosen.blockSignals(False)
+        self._repaint()
+        chosen.setCurrentIndex(last or current, QItemSelectionModel.SelectionFlag.NoUpdate)
+        if last:
+            self.view.scrollTo(last)
         self._following = False
 
     def _reveal(self, _: QModelIndex) -> None:

@@ -1,9 +1,20 @@
 """The assembly as a Qt item model. It holds no state of its own but the filter."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QItemSelection,
+    QItemSelectionRange,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+)
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
 from ..base.issues import Severity
@@ -61,6 +72,23 @@ class TreeModel(QAbstractItemModel):
 
     def index_of(self, occurrence: Occurrence | None) -> QModelIndex:
         return self.createIndex(self._rows[occurrence], 0, occurrence) if occurrence in self._rows else QModelIndex()
+
+    def selection_of(self, occurrences: Iterable[Occurrence]) -> QItemSelection:
+        """Neighbours make one range, since Qt's cost goes by the number of ranges."""
+        rows: dict[Occurrence | None, set[int]] = defaultdict(set)
+        for one in filter(self._rows.__contains__, occurrences):
+            rows[one.parent].add(self._rows[one])
+        selection = QItemSelection()
+        for parent, own in rows.items():
+            firsts, lasts = (sorted(row for row in own if row + side not in own) for side in (-1, 1))
+            for ends in zip(firsts, lasts, strict=True):
+                selection.append(QItemSelectionRange(*(self.index_of(self._children[parent][row]) for row in ends)))
+        return selection
+
+    def occurrences_in(self, selection: QItemSelection) -> list[Occurrence]:
+        runs = (selection.at(number) for number in range(selection.count()))
+        found = (self._children[run.parent().internalPointer()][run.top() : run.bottom() + 1] for run in runs)
+        return list(dict.fromkeys(chain.from_iterable(found)))
 
     def index(self, row: int, column: int, parent: Index = _ROOT) -> QModelIndex:
         children = self._children.get(parent.internalPointer(), ())

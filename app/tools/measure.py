@@ -58,6 +58,7 @@ class MeasureTool(StripTool):
         for button in (self.copy_button, self.clear_button):
             button.setEnabled(False)
         self.measurements.changed.connect(self._show)
+        stage.model_shown.connect(lambda _: self.measurements.refresh())
         stage.closing.connect(self._leave)
 
     def copy(self) -> None:

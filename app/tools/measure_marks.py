@@ -2,9 +2,9 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from ...core.geometry import Floats, corners
+from ...core.geometry import Floats
 from ...core.measuring.measurements import Measurement, Measurements, Result
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
@@ -13,8 +13,8 @@ from ..stage import Stage
 from .picker import Picker
 
 _PAD_PX, _GAP_PX, _CROSS_PX, _WIDEST_TITLE_PX = 8, 16, 18, 230
-_PLACES = [(x, y) for far in (1, 3, 6) for x in (far, -far) for y in (-far, far)]  # in steps of `_STEP_PX`
-_STEP_PX = 30
+_COST_A_PIXEL = 35  # of the way to a card, against a square pixel of the model that it hides
+_MOST_TRIANGLES = 300_000  # past which boxes stand in for the model's outline
 _TOP_PX = 52  # below the first strip
 
 
@@ -84,11 +84,7 @@ class Marks(Tool):
         if result.span:
             for leader in zip(spots, ends, strict=True):
                 self._line(painter, np.array(leader), inking.ACCENT, 1, dashed=True)
-        if (
-            result.span
-            and result.least
-            and not np.isclose(*(one.readings[0].value or 0 for one in (result.span, result.least)))
-        ):
+        if result.span and result.least and abs(result.span.length_mm - result.least.length_mm) > 1e-4:
             self._line(painter, result.least.ends + shifts, inking.WARM, 1.5)
         if len(ends) == 2:
             self._line(painter, ends, inking.ACCENT, 2 if span else 1, dashed=not span)
@@ -110,16 +106,15 @@ class Marks(Tool):
         readings = result.readings if is_full or is_point else result.readings[:1]
         rows = [(reading.name, reading.text(unit)) for reading in readings]
         metrics, wide = QFontMetricsF(plain), QFontMetricsF(bold).horizontalAdvance
-        title = metrics.elidedText(result.title, Qt.TextElideMode.ElideMiddle, _WIDEST_TITLE_PX) if is_full else ""
+        titles = [metrics.elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_TITLE_PX) for text in result.subjects]
+        titles = titles if is_full else []
         width = max([wide(name) + _GAP_PX + wide(value) for name, value in rows] or [0])
-        width = max(width, metrics.horizontalAdvance(title) + _CROSS_PX) if title else width - _GAP_PX / 2
+        width = max([width, *(metrics.horizontalAdvance(title) + _CROSS_PX for title in titles)])
         height = metrics.height() + 2
-        card = self.cards[one] = self._placed(
-            one, spot, QSizeF(width + 2 * _PAD_PX, height * (len(rows) + is_full) + 8)
-        )
+        card = self.cards[one] = self._placed(one, spot, QSizeF(width + 2 * _PAD_PX, height * len(rows + titles) + 8))
 
-        nearest = QPointF(min(max(spot.x(), card.left()), card.right()), min(max(spot.y(), card.top()), card.bottom()))
-        inking.line(painter, [spot, nearest], inking.ACCENT, 1)
+        painter.setPen(QPen(QColor(inking.ACCENT), 1.2))
+        painter.drawLine(spot, _clamped(spot, card))
         painter.setPen(QPen(inking.WARM if one is self._measurements.open else inking.ACCENT))
         painter.setBrush(palette.base())
         painter.drawRoundedRect(card, 6, 6)
@@ -128,10 +123,10 @@ class Marks(Tool):
             side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
         )
         painter.setFont(plain)
-        if is_full:
-            painter.setPen(palette.placeholderText().color())
+        painter.setPen(palette.placeholderText().color())
+        painter.drawText(self.cross_of(one), Qt.AlignmentFlag.AlignCenter, "×" if is_full else "")
+        for title in titles:
             painter.drawText(line, left, title)
-            painter.drawText(self.cross_of(one), Qt.AlignmentFlag.AlignCenter, "×")
             line.translate(0, height)
         painter.setPen(palette.text().color())
         for index, (name, value) in enumerate(rows):
@@ -141,30 +136,32 @@ class Marks(Tool):
             line.translate(0, height)
 
     def _placed(self, one: Measurement, spot: QPointF, size: QSizeF) -> QRectF:
-        """A new card goes where it hides least of the model and of the other cards. Then it keeps its offset."""
-        view = self._stage.view
-        room = QRectF(view.rect()).adjusted(4, _TOP_PX, -4, -4)
-
-        def inside(corner: QPointF) -> QRectF:
-            x = max(room.left(), min(corner.x(), room.right() - size.width()))
-            return QRectF(QPointF(x, max(room.top(), min(corner.y(), room.bottom() - size.height()))), size)
-
-        def cost(card: QRectF) -> float:
-            middle = np.array(card.center().toTuple()) - np.array(spot.toTuple())
-            covered = [(card & other).size() for other in (*self.cards.values(), QRectF(view.cube.geometry()))]
-            hidden = (card & model).size()
-            return (
-                8 * sum(s.width() * s.height() for s in covered)
-                + hidden.width() * hidden.height()
-                + 40 * float(np.hypot(*middle))
-            )
-
+        """A card keeps its offset from its spot, but stays in the view."""
+        room = QRectF(self._stage.view.rect()).adjusted(4, _TOP_PX, -4 - size.width(), -4 - size.height())
         if one.picks not in self._offsets:
-            outline = np.nan_to_num(self._picker.pixels(corners(view.scene.box)))
-            model = QRectF(QPointF(*outline.min(axis=0)), QPointF(*outline.max(axis=0)))
-            tries = [
-                spot + QPointF(x * _STEP_PX - (x < 0) * size.width(), y * _STEP_PX - (y < 0) * size.height())
-                for x, y in _PLACES
-            ]
-            self._offsets[one.picks] = min(map(inside, tries), key=cost).topLeft() - spot
-        return inside(spot + self._offsets[one.picks])
+            self._offsets[one.picks] = self._clearest(room, spot, size) - spot
+        return QRectF(_clamped(spot + self._offsets[one.picks], room), size)
+
+    def _clearest(self, room: QRectF, spot: QPointF, size: QSizeF) -> QPointF:
+        """Return the corner for a card that is near its spot, and hides least of the model and of the other cards."""
+        scene, extent = self._stage.view.scene, np.array([size.width(), size.height()])
+        across, down = np.linspace(room.left(), room.right(), 16), np.linspace(room.top(), room.bottom(), 16)
+        corners = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
+
+        def covered(low: Floats, high: Floats) -> Floats:
+            return (np.minimum(corners + extent, high) - np.maximum(corners, low)).clip(0).prod(axis=1)
+
+        is_small = scene.assembly.triangle_count < _MOST_TRIANGLES
+        outline = np.nan_to_num(self._picker.pixels(np.vstack([*scene.points()]) if is_small else scene.leaf_boxes))
+        at, outline = np.array([spot.x(), spot.y()]), outline.reshape(-1, 2)
+        costs = covered(outline.min(axis=0), outline.max(axis=0)) + 20 * covered(at - 30, at + 30)
+        costs += _COST_A_PIXEL * np.linalg.norm(np.clip(at, corners, corners + extent) - at, axis=1)
+        for other in (*self.cards.values(), QRectF(self._stage.view.cube.geometry())):
+            costs += 8 * covered(
+                np.array([other.left(), other.top()]) - 4, np.array([other.right(), other.bottom()]) + 4
+            )
+        return QPointF(*corners[costs.argmin()])
+
+
+def _clamped(at: QPointF, room: QRectF) -> QPointF:
+    return QPointF(max(room.left(), min(at.x(), room.right())), max(room.top(), min(at.y(), room.bottom())))

@@ -30,7 +30,7 @@ class Picker:
         self._session, self._stage = session, stage
         self.tables = Tables(session.post)
         self._lit: tuple[tuple[Pick, str], ...] = ()
-        self._sketched: tuple[list[object], Frame | None] = ([], None)
+        self._sketched: tuple[Sequence[object], Frame | None] = ([], None)
         stage.model_shown.connect(self._adopt)
         stage.closing.connect(self._close)
         session.frame_changed.connect(self._sketch)
@@ -118,7 +118,8 @@ class Picker:
 
     def _sketch(self) -> None:
         """Faces go into the scene, so that what is in front of them hides them."""
-        if not (self._lit or self._sketched[0]):
+        is_outdated = self._lit and self.tables.document is not self._session.document  # until `_adopt`
+        if is_outdated or not (self._lit or self._sketched[0]):
             return
         view = self._stage.view
         faces = [

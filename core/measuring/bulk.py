@@ -51,7 +51,7 @@ class Survey:
         rows, linear = self._known()[parts], placements[:, :3, :3]
         scales = np.abs(np.linalg.det(linear)) ** (1 / 3)
         is_similar = np.isclose(linear.transpose(0, 2, 1) @ linear, scales[:, None, None] ** 2 * np.eye(3), atol=_SAME)
-        is_similar = is_similar.all(axis=(1, 2))
+        is_similar = np.asarray(is_similar.all(axis=(1, 2)))
         is_exact = (rows[:, _EXACT] == 1) & is_similar
         for index in np.flatnonzero(~is_exact).tolist():
             progress.raise_if_cancelled()

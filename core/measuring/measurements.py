@@ -25,14 +25,16 @@ class Measurement:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    title: str
+    subjects: list[str]  # what each pick is
     figures: list[Figure]
     readings: list[Reading]  # the one that matters most comes first
     span: Span | None = None  # between centres, axes or planes
     least: Span | None = None
 
     def text(self, unit: str) -> str:
-        return "\n".join([self.title, *(f"{reading.name}\t{reading.text(unit)}" for reading in self.readings)])
+        return "\n".join(
+            [" to ".join(self.subjects), *(f"{reading.name}\t{reading.text(unit)}" for reading in self.readings)]
+        )
 
 
 class Measurements:
@@ -45,15 +47,15 @@ class Measurements:
         self._gaps: Gaps | None = None
         self._results: dict[Measurement, Result] = {}
         self._frame: Frame | None = None
-        session.frame_changed.connect(self._refresh)
-        tables.arrived.connect(self._refresh)
+        session.frame_changed.connect(self.refresh)
+        tables.arrived.connect(self.refresh)
 
     def add(self, pick: Pick) -> None:
         """The same thing picked twice is kept as a measurement of its own."""
         if self.open is None:
             self.open = Measurement((pick,))
             self.all.append(self.open)
-            self._refresh()
+            self.refresh()
             return
         if pick.key != self.open.picks[0].key:
             self.open.picks += (pick,)
@@ -64,12 +66,12 @@ class Measurements:
         if self.open and [pick.kind for pick in self.open.picks] == ["part"]:
             self.all.remove(self.open)  # it has nothing to say alone
         self.open = None
-        self._refresh()
+        self.refresh()
 
     def remove(self, measurement: Measurement) -> None:
         self.all.remove(measurement)
         self.open = None if self.open is measurement else self.open
-        self._refresh()
+        self.refresh()
 
     def clear(self) -> None:
         if self._gaps:
@@ -88,15 +90,15 @@ class Measurements:
         """All of them, with a tab after each name, so that they paste into a spreadsheet."""
         return "\n\n".join(self.result(one).text(unit) for one in self.all)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         document = self._session.document
-        if not (document and (self.all or self._results)):
+        if not (document and document is self._tables.document and (self.all or self._results)):
             return
         self._results = {}
         pairs = [pair for one in self.all if (pair := _pair_with_gap(one.picks))]
         pairs = [pair for pair in pairs if not any(map(self._tables.is_waiting, pair))]
         if pairs:
-            self._gaps = self._gaps or Gaps(document, self._session.post, self._refresh)
+            self._gaps = self._gaps or Gaps(document, self._session.post, self.refresh)
         if self._gaps:
             self._gaps.want(pairs, self._session.frame, self._figure)
         self.changed.emit()
@@ -108,12 +110,12 @@ class Measurements:
         assert self._session.document
         figures, leaves = [self._figure(pick) for pick in picks], self._session.document.leaves
         names = [leaves[pick.leaf].part.name for pick in picks]
-        title = " to ".join(
+        subjects = [
             name if figure.pick.kind == "part" else f"{figure.title} of {name}"
             for figure, name in zip(figures, names, strict=True)
-        )
+        ]
         if len(figures) == 1:
-            return Result(title, figures, readings_of(figures[0]))
+            return Result(subjects, figures, readings_of(figures[0]))
         span, angle = span_between(*figures), angle_between(*figures)
         least, readings = None, span.readings if span else []
         if pair := _pair_with_gap(picks):
@@ -123,7 +125,7 @@ class Measurements:
             readings += least.readings[1:] if least and not span else []
         if angle:
             readings.insert(0 if angle.value and not span else len(readings), angle)
-        return Result(title, figures, readings, span, least)
+        return Result(subjects, figures, readings, span, least)
 
 
 def _pair_with_gap(picks: tuple[Pick, ...]) -> Pair | None:

@@ -40,10 +40,14 @@ class Span:
     is_exact: bool
 
     @property
+    def length_mm(self) -> float:
+        return math.dist(*self.ends)
+
+    @property
     def readings(self) -> list[Reading]:
         way = self.ends[1] - self.ends[0]
         parts = [Reading(f"Δ{axis}", abs(part), "length", self.is_exact) for axis, part in zip("XYZ", way, strict=True)]
-        return [Reading(self.name, float(np.linalg.norm(way)), "length", self.is_exact), *parts]
+        return [Reading(self.name, self.length_mm, "length", self.is_exact), *parts]
 
 
 def number_text(value: float, quantity: Quantity, unit: str) -> tuple[str, str]:

@@ -3,14 +3,16 @@
 It goes only through the sliders' own moves, so limits, couplings and loops hold just as they do for a slider.
 """
 
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..document import Document
 from ..geometry import Floats, apply, box_around, moved_boxes
 from ..kinematics.dofs import Pose
-from .linkage import Move
+
+if TYPE_CHECKING:
+    from ..session.posing import Controls
 
 # In strides, of which one is a radian, or a slide as long as the model's radius.
 _PROBE, _LONGEST_STEP, _SETTLED = 1e-4, 0.35, 1e-4
@@ -18,16 +20,7 @@ _MOST_STEPS, _MOST_HALVINGS = 8, 4
 _DAMPING = 0.1  # times the miss: far from a point that cannot be reached, it keeps the chain from thrashing
 
 
-class Sliders(Protocol):
-    @property
-    def followers(self) -> frozenset[str]: ...
-
-    def value_of(self, pose: Pose, name: str) -> float: ...
-
-    def drag(self, pose: Pose, name: str, value: float) -> Move: ...
-
-
-def free_strides(document: Document, sliders: Sliders) -> dict[str, float]:
+def free_strides(document: Document, sliders: "Controls") -> dict[str, float]:
     """Return each independent slider, with the change of its value that moves things about as much as a radian does."""
     assembly, dofs = document.assembly, document.dofs
     radius_mm = float(
@@ -42,7 +35,7 @@ def free_strides(document: Document, sliders: Sliders) -> dict[str, float]:
 
 
 class Reach:
-    def __init__(self, document: Document, sliders: Sliders, pose: Pose, leaf: int, point: Floats) -> None:
+    def __init__(self, document: Document, sliders: "Controls", pose: Pose, leaf: int, point: Floats) -> None:
         """`point` is on the leaf as written. If `names` is empty, nothing moves it."""
         self._kinematics, self._sliders, self._leaf, self._point = document.kinematics, sliders, leaf, point
         self._strides = free_strides(document, sliders)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..frame import Frame
 from ..geometry import Bools, Floats, apply, unit
+from ..mechanism.bodies import STILL
 from ..mechanism.joints import axes_across
 from ..mechanism.readings import axes_at
 
@@ -48,9 +49,10 @@ class Grips:
     def of_leaves(self, leaves: Bools) -> list[str]:
         """The joints of these leaves' own bodies; for what is only fastened, the nearest that carry it."""
         kinematics = self._document.kinematics
-        bodies = set(self._linkage.skeleton.body_of_leaf[leaves].tolist()) - {-1}
-        if not bodies or (own := [name for name, body in self._body.items() if body in bodies]):
-            return own if bodies else []
+        bodies = set(self._linkage.skeleton.body_of_leaf[leaves].tolist()) - {STILL}
+        own = [name for name, body in self._body.items() if body in bodies]
+        if own or not bodies:
+            return own
         loads = {
             name: int(moved.sum()) for name in self._written if (moved := kinematics.leaves_of(name))[leaves].any()
         }
@@ -62,7 +64,7 @@ class Grips:
         for name in names:
             dof, body, written = self._document.dofs[name], self._body[name], self._written[name]
             leaf = int(np.argmax(skeleton.body_of_leaf == body))
-            box = skeleton.body_boxes[body] if body >= 0 else np.array([written.origin] * 2)
+            box = skeleton.body_boxes[body] if body != STILL else np.array([written.origin] * 2)
             (origin, axis), middle = axes[name], apply(posed[leaf], box.mean(axis=0))
             centre = origin + ((middle - origin) @ axis) * axis
             size_mm = float(np.linalg.norm(box[1] - box[0]))

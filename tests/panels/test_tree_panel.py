@@ -63,3 +63,19 @@ def test_the_tree_shows_no_machine_made_names(open_in_window, name):
     shown = names(open_in_window(REAL / name).tree.model)
     assert len(shown) > 1
     assert not [text for text in shown if text.startswith(("SOLID", "SHELL", "COMPOUND", "NAUO", "=>"))]
+
+
+def test_runs_of_rows_and_scattered_ones_are_selected_both_ways(open_in_window):
+    window = open_in_window("gearbox")
+    tree, marking, find = window.tree.view, window.session.marking, window.session.document.find
+    wanted = ["ring", "shaft", "planet_a", "planet_b", "planet_c", "pin_c"]
+    marking.select(map(find, wanted))
+    assert sorted(index.data() for index in tree.selectionModel().selectedRows()) == sorted(wanted)
+
+    for name, modifier in (("sun", Modifier.NoModifier), ("planet_a", Modifier.ShiftModifier)):
+        click(
+            tree.viewport(),
+            (tree.visualRect(row_of(window, name)).center() + QPoint(20, 0)).toTuple(),
+            modifier=modifier,
+        )
+    assert {one.name for one in marking.selection} == {"sun", "shaft", "carrier", "planet_a"}

@@ -1,0 +1,41 @@
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from stepmotion.app import settings
+from stepmotion.app.window import follow_settings
+from support.crane import crane
+from support.window import PATIENCE_MS, Modifier, click
+
+
+def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_in_window, tmp_path):
+    window = open_in_window(crane(tmp_path))
+    panel, view, session = window.properties, window.stage.view, window.session
+
+    def wait_for(**expected):
+        def check():
+            assert {row: panel.values[row].text() for row in expected} == expected
+
+        qtbot.waitUntil(check, timeout=PATIENCE_MS)
+
+    assert panel.nothing.isVisible()
+    click(view, view.position_of((54.5, 30, 20)))
+    assert panel.name.text() == "post"
+    wait_for(Id="#o1.2", Size="12 × 12 × 10 mm", Volume=f"{270 * np.pi:.2f} mm³", Area=f"{234 * np.pi:.2f} mm²")
+
+    click(view, view.position_of((15, 5, 25)), modifier=Modifier.ControlModifier)
+    wait_for(Id="#o1.2, #o1.3", Size="56 × 36 × 15 mm", Volume=f"{270 * np.pi + 2000:.2f} mm³", Material="none")
+    session.drive("swing", -90)
+    assert panel.values["Size"].text() == "…"
+    wait_for(Size="56 × 76 × 15 mm")
+    click(panel.copy)
+    assert QGuiApplication.clipboard().text() == "#o1.2,#o1.3"
+
+    session.drive("swing", 30)
+    session.marking.select([session.document.find("arm")])
+    wait_for(Size="40 × 10 × 5 mm")
+    session.marking.select(session.document.roots)
+    settings.UNIT.set("in")
+    follow_settings()
+    wait_for(Volume=f"{(540 * np.pi + 28216) / 25.4**3:.4f} in³")
+    assert panel.name.text() == "crane (6 parts)"
+    assert panel.values["Size"].text().endswith(" in (mesh)")
