@@ -48,25 +48,33 @@ class _Rig:
             return next((position[name] for name in joint.mate.limits if dofs[name].unit == wanted), -1)
 
         # One more joint than there are, and one more value: the last joint is the ground, the last value is zero.
-        axes = [joint.mate.axis for joint in joints] + [None]
+        moving = [joint for joint in joints if joint.mate.limits]
+        axes = [joint.mate.axis for joint in moving] + [None]
         self._directions = unit([axis.dir if axis else (0, 0, 0) for axis in axes])
         self._origins = np.array([axis.origin if axis else (0, 0, 0) for axis in axes], float)
-        self._turns = np.array([value_of(joint, "deg") for joint in joints] + [-1])
-        self._travels = np.array([value_of(joint, "mm") for joint in joints] + [-1])
+        self._turns = np.array([value_of(joint, "deg") for joint in moving] + [-1])
+        self._travels = np.array([value_of(joint, "mm") for joint in moving] + [-1])
         self._carriers = np.array([joint.carrier for joint in joints] + [-1])
         self.body_of_leaf = np.full(leaf_count, -1)
         for index, joint in sorted(enumerate(joints), key=lambda item: item[1].child.id.count(".")):
             self.body_of_leaf[joint.child.leaf_range.start : joint.child.leaf_range.stop] = index
+        # What is fastened goes with the nearest joint above it that moves, and so costs a frame nothing.
+        moves = np.array([bool(joint.mate.limits) for joint in joints] + [True])
+        nearest = np.where(moves, np.arange(len(moves)), self._carriers)
+        while not moves[nearest].all():
+            nearest = nearest[nearest]
+        mover = np.append(np.cumsum(moves[:-1]) - 1, -1)[nearest]
+        self._mover_of_leaf, self._moving_carriers = mover[self.body_of_leaf], mover[self._carriers[moves]]
 
     def deltas(self, values: Floats) -> Floats:
         if not self.joints:
             return identities(len(self.body_of_leaf))
         values = np.append(values, 0)
         motions = screws(self._directions, self._origins, values[self._turns], values[self._travels])
-        carriers = self._carriers
+        carriers = self._moving_carriers
         while (carriers >= 0).any():  # each pass doubles how much of its chain a joint has taken in
             motions, carriers = motions[carriers] @ motions, carriers[carriers]
-        return motions[self.body_of_leaf]
+        return motions.take(self._mover_of_leaf, axis=0)
 
     def leaves_moved(self, dofs: Collection[str]) -> Bools:
         moved = {self._dofs[name].moves for name in dofs}
