@@ -13,6 +13,7 @@ from stepmotion.app.cli import main
 
 _BEAT_MS = 5
 _SETTLING_MS = 1000
+_FEWEST_FRAMES = 3
 
 
 class Observer:
@@ -59,7 +60,10 @@ class Observer:
 
     def _finish(self) -> None:
         times = list(self._frames.values())  # a frame that shows the same time as another does not count
-        rate = {"fps": (len(times) - 1) / (times[-1] - times[0])} if len(times) > 1 else {}
+        if self._play_s and len(times) < _FEWEST_FRAMES and self._window.session.playback.playing:
+            self._after(_SETTLING_MS, self._finish)
+            return
+        rate = {"fps": (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0}
         print("facts", json.dumps({"stall_ms": 1000 * self._stall_s} | rate), flush=True)
         self._window.close()
 
