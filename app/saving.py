@@ -136,6 +136,7 @@ class Saving:
         roles = {"Discard": role.DestructiveRole, "Cancel": role.RejectRole}
         buttons = {name: box.addButton(name, roles.get(name, role.AcceptRole)) for name in (*answers, "Cancel")}
         box.setDefaultButton(buttons[default])
+        buttons[default].setProperty("role", "primary")
         box.setEscapeButton(buttons["Cancel"])
 
         def answer() -> None:

@@ -52,12 +52,13 @@ class TieDialog(RiggingForm):
         rows = {"Driver": self.source, "Follower": self.target, "Kind": self.kind, " ": self.numbers[0]}
         for label, field in (*rows.items(), (" ", self.numbers[1]), ("", self.reverse), ("Name", self.name)):
             self.form.addRow(label, field)
+        self._chosen = type(old) if old else None
         self._offer_kinds()
         if old:
             self._load(old)
         for box in (self.source, self.target):
             box.currentIndexChanged.connect(self._offer_kinds)
-        self.kind.activated.connect(self._show_kind)
+        self.kind.activated.connect(self._choose_kind)
         for signal in (*(field.valueChanged for field in self.numbers), self.reverse.toggled):
             signal.connect(self._describe)
         self._describe()
@@ -88,8 +89,6 @@ class TieDialog(RiggingForm):
         return kind(*ends, -first if is_reversed else first)
 
     def _load(self, old: Tie) -> None:
-        self.kind.setCurrentIndex(max(0, self.kind.findData(type(old))))
-        self._show_kind()
         self.name.setText(old.name)
         self.name.setModified(True)
         match old:
@@ -111,11 +110,15 @@ class TieDialog(RiggingForm):
                 self.kind.addItem(title, kind)
         if isinstance(self._old, Cam):
             self.kind.addItem("Cam", Cam)
-        self.kind.setCurrentIndex(max(0, self.kind.findData(was)))
+        self.kind.setCurrentIndex(max(0, self.kind.findData(self._chosen)))
         if self._kind is not was:
             self._show_kind()
         self._face_the_axes()
         self._describe()
+
+    def _choose_kind(self) -> None:
+        self._chosen = self._kind
+        self._show_kind()
 
     def _show_kind(self) -> None:
         title, _, labels = _KINDS.get(self._kind, ("Cam", None, ()))

@@ -189,7 +189,7 @@ class ExportDialog(QDialog):
         self._set_busy(False)
 
     def _finished(self, result: dict[str, Any]) -> None:
-        is_current = result["files"][0].get("skipped")
+        is_current = result.get("files", [result])[0].get("skipped")
         self.saved.emit(f"{self.out} is up to date" if is_current else f"Saved {self.out}")
         known = self.check(self.request())
         if news := [warning for warning in result["warnings"] if warning not in known]:

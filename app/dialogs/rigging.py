@@ -16,7 +16,7 @@ class RiggingList(QDialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.setWindowTitle("Edit or Delete")
-        self.resize(700, 400)
+        self.resize(820, 400)
         self._session = session
         self.items: list[Item] = []
         self.table = QTreeWidget()
@@ -25,7 +25,7 @@ class RiggingList(QDialog):
         self.table.setAccessibleName("Joints, couplings, points and presets")
         self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        for column, width in enumerate((180, 100, 300, 60)):
+        for column, width in enumerate((190, 100, 410, 60)):
             self.table.setColumnWidth(column, width)
         self.notice = plain_label(role="muted", wrap=True)
         self.edit_button, self.delete_button, close = QPushButton("Edit…"), QPushButton("Delete"), QPushButton("Close")

@@ -7,7 +7,6 @@ from ...core.rigging.draft import Draft
 from ...core.session import Session
 from ...panels.widgets.basics import plain_label
 
-_BUTTON = QDialogButtonBox.StandardButton
 _WIDTH = 400
 
 
@@ -19,10 +18,10 @@ class RiggingForm(QDialog):
         self.session, self.document = session, session.document
         self.form, self.name = QFormLayout(), QLineEdit()
         self.notice, self.refusal = plain_label(role="muted", wrap=True), plain_label(role="error", wrap=True)
-        buttons = QDialogButtonBox(_BUTTON.Cancel)
+        buttons = QDialogButtonBox()
+        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.apply_button = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.apply_button.setProperty("role", "primary")
-        self.apply_button.setDefault(True)
         buttons.accepted.connect(self._apply)
         buttons.rejected.connect(self.reject)
         layout = QVBoxLayout(self)
@@ -34,6 +33,7 @@ class RiggingForm(QDialog):
             label.setFixedWidth(_WIDTH)
             layout.addWidget(label)
         layout.addWidget(buttons)
+        self.apply_button.setDefault(True)  # only once it is in the dialog
         self.refusal.hide()
 
     def change(self, draft: Draft, name: str) -> None:

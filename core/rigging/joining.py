@@ -21,14 +21,15 @@ def with_joint(document: Document, mate: MateEntry, riders: Sequence[Occurrence]
     """Add a joint, or replace one. `riders` are all that is to be fastened to its child.
 
     A child that was only fastened comes loose, unless the joint closes a loop that can move with it fastened.
+    The ends are swapped where the child is what holds the parent up.
     """
     links, parent, child = Links(document), part_of(mate.parent, document.references), document.find(mate.child)
     _check_apart(parent, [child, *riders])
     if old is None and parent and links.is_anchor(child, parent):
         return _Joiner(document).join(_turned_round(mate), links.fastened_to(parent), None, comes_loose=False)
     if old is None and parent and links.is_jointed(child) and links.of(parent) == links.of(child):
-        message = f"{parent.name} rides on {child.name}, which has its own joint."
-        raise UserError("rig.ends", message, "Swap the two parts.")
+        riders = [*links.fastened_to(parent), *links.beyond(child, parent)]
+        return _Joiner(document).join(_turned_round(mate), riders, None, comes_loose=True)
     if links.of(child) not in (STILL, links.of(parent)):
         with suppress(UserError):
             looped = _Joiner(document).join(mate, riders, old, comes_loose=False)

@@ -1,17 +1,16 @@
 """Which parts move as one link, what a click on a part stands for, and what should ride along with it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from ..assembly import Occurrence
 from ..document import Document
-from ..geometry import Bools, Floats, box_around, moved_boxes
+from ..geometry import Bools
 from ..mechanism.bodies import STILL
+from .contacts import steps_from
 from .entries import part_of
-
-_TOUCHING = 0.002  # of the model's diagonal
-_MOST_UNITS = 3000  # each is compared with every other
 
 
 def holds(group: Occurrence, part: Occurrence) -> bool:
@@ -90,11 +89,13 @@ class Links:
         ]
         units = [one for one in units if not holds(moving, one)]
         staying = [one for one in staying if not holds(one, moving)]
-        if not staying or len(units) > _MOST_UNITS:
+        if not staying:
             return []
-        touches = self._touching([moving, *staying, *units])
-        starts = np.arange(len(touches))
-        is_nearer = _steps(touches, starts == 0) < _steps(touches, (starts > 0) & (starts <= len(staying)))
+        parts, unit_of_leaf = [moving, *staying, *units], np.full(len(document.leaves), -1)
+        for index, part in sorted(enumerate(parts), key=lambda pair: pair[1].id.count(".")):
+            unit_of_leaf[part.leaf_range.start : part.leaf_range.stop] = index
+        starts, steps = np.arange(len(parts)), partial(steps_from, document.assembly, unit_of_leaf)
+        is_nearer = steps(starts == 0) < steps((starts > 0) & (starts <= len(staying)))
         return [one for one, rides in zip(units, is_nearer[1 + len(staying) :], strict=True) if rides]
 
     def _units(self, group: Occurrence, ends: Sequence[Occurrence]) -> Iterator[Occurrence]:
@@ -103,23 +104,3 @@ class Links:
                 yield from self._units(child, ends)
         else:
             yield group
-
-    def _touching(self, parts: Sequence[Occurrence]) -> Bools:
-        """By their boxes as written, which is rough, but quick enough to follow a click."""
-        assembly = self._document.assembly
-        leaves, drawn = moved_boxes(assembly.placements, assembly.local_boxes), assembly.has_geometry
-        spans = [slice(part.leaf_range.start, part.leaf_range.stop) for part in parts]
-        boxes = np.array([box_around(leaves[span][drawn[span]]) for span in spans])
-        boxes[[not drawn[span].any() for span in spans]] = np.nan
-        slack = _TOUCHING * np.linalg.norm(np.ptp(box_around(leaves[drawn]), axis=0))
-        reaches = np.logical_and.reduce(boxes[:, None, 0] <= boxes[None, :, 1] + slack, axis=2)
-        return reaches & reaches.T
-
-
-def _steps(touches: Bools, front: Bools) -> Floats:
-    """Count the contacts from the flagged parts to each."""
-    steps, count = np.full(len(touches), np.inf), 0
-    while front.any():
-        steps[front], count = count, count + 1
-        front = touches[front].any(axis=0) & np.isinf(steps)
-    return steps

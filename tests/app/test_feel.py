@@ -153,7 +153,9 @@ def test_every_control_of_the_window_has_a_name_and_takes_the_tab_key(open_in_wi
     assert unreachable_or_nameless(open_in_window("arm")) == []
 
 
-@pytest.mark.parametrize("action", ["export.snapshot", "export.video", "export.glb", "edit.preferences"])
+@pytest.mark.parametrize(
+    "action", ["export.snapshot", "export.video", "export.glb", "edit.preferences", "rig.coupling"]
+)
 def test_so_does_every_control_of_a_dialog(open_in_window, action):
     window = open_in_window("arm")
     trigger(window, action)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
+from ....base.issues import UserError
 from ....core.assembly import Assembly, Occurrence
 from ....core.document import Document
 from ....core.frame import as_written
@@ -143,6 +144,7 @@ class JointTool(PartsTool):
     def apply(self) -> None:
         """A fit to the mesh is not good enough to close a loop, so this waits for the exact axis."""
         self._stop_peeking()
+        self.name.setFocus()  # a limit that is still being typed is taken as its field loses the focus
         self._is_due = bool(self._pick and self.picker.tables.is_waiting(self._pick))
         if self._is_due:
             self.say("Reading the exact axis…")
@@ -151,6 +153,8 @@ class JointTool(PartsTool):
 
     def changed(self) -> tuple[Document, str]:
         document, (child, *riders), kind = self.document, self.sides.moving, self.kind.currentData()
+        if self._axis and not self._axis.dir and kind != "spherical":
+            raise UserError("rig.axis", "A sphere has a centre but no direction.", "Pick another axis.")
         former = self._former or MateEntry("", kind, "", "")
         keeps_axis = self._axis == self._declared_axis
         mate = replace(
@@ -185,7 +189,7 @@ class JointTool(PartsTool):
             if not self._former and (self._axis is None or self.kind.currentData() == self._suggested_kind):
                 self.kind.setCurrentIndex(self.kind.findData(found.kind))
             is_first, self._suggested_kind = self._axis is None, found.kind
-            self._pick, self._axis, self._is_flipped = pick, found.axis, False
+            self._pick, self._axis, self._is_flipped, self._is_due = pick, found.axis, False, False
             self._axis_title = self.picker.figure(pick).title
             if is_first:
                 self._show_kind()

@@ -1,0 +1,68 @@
+"""Which parts touch as written, roughly: points strewn over their surfaces fall into the same cell of a grid."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..assembly import Assembly
+from ..geometry import Bools, Floats, Ints, box_around, groups, moved_boxes
+from ..mesh import Mesh
+from ..meshfiles.creases import area_vectors
+
+_CELLS_ACROSS = 150  # the model's diagonal
+_POINTS_A_CELL, _FEWEST_POINTS, _MOST_POINTS = 3, 24, 400_000
+
+
+class _Grid(NamedTuple):
+    """Each pair of a leaf and a cell that its surface passes through."""
+
+    leaves: Ints
+    cells: Ints
+
+
+_grids: WeakKeyDictionary[Assembly, _Grid] = WeakKeyDictionary()
+
+
+def steps_from(assembly: Assembly, unit_of_leaf: Ints, front: Bools) -> Floats:
+    """Count the contacts from the flagged units to each. Leaves whose unit is −1 are left out."""
+    if assembly not in _grids:
+        _grids[assembly] = _grid_of(assembly)
+    grid = _grids[assembly]
+    units = unit_of_leaf[grid.leaves]
+    units, cells = units[units >= 0], grid.cells[units >= 0]
+    steps, count = np.full(len(front), np.inf), 0
+    while front.any():
+        steps[front], count = count, count + 1
+        is_reached = np.bincount(cells[front[units]], minlength=cells.max(initial=0) + 1) > 0
+        front = (np.bincount(units[is_reached[cells]], minlength=len(front)) > 0) & np.isinf(steps)
+    return steps
+
+
+def _grid_of(assembly: Assembly) -> _Grid:
+    """There are two grids, half a cell apart, so that no cell wall hides a contact."""
+    box = box_around(moved_boxes(assembly.placements, assembly.local_boxes)[assembly.has_geometry])
+    cell_mm = float(np.linalg.norm(box[1] - box[0])) / _CELLS_ACROSS or 1.0
+    areas = [np.linalg.norm(area_vectors(mesh.positions, mesh.triangles), axis=1) / 2 for mesh in assembly.meshes]
+    total = np.array([area.sum() for area in areas])[assembly.mesh_of].sum() or 1.0
+    density, chance = min(_POINTS_A_CELL / cell_mm**2, _MOST_POINTS / total), np.random.default_rng(0)
+    side, keys = _CELLS_ACROSS + 3, [np.zeros(0, np.int64)]
+    for part, leaves in groups(assembly.mesh_of):
+        if areas[part].any():
+            points, placements = (
+                _strewn(assembly.meshes[part], areas[part], density, chance),
+                assembly.placements[leaves],
+            )
+            placed = (points @ placements[:, :3, :3].transpose(0, 2, 1) + placements[:, None, :3, 3] - box[0]) / cell_mm
+            for grid in (0, 1):
+                cells = (placed + grid / 2).astype(np.int64) @ (1, side, side**2) + grid * side**3
+                keys.append((cells * len(assembly.leaves) + leaves[:, None]).ravel())
+    cells, leaves = np.divmod(np.unique(np.concatenate(keys)), len(assembly.leaves))
+    return _Grid(leaves, np.cumsum(np.diff(cells, prepend=-1) > 0, dtype=np.int64))
+
+
+def _strewn(mesh: Mesh, areas: Floats, density: float, chance: np.random.Generator) -> Floats:
+    ends = np.cumsum(areas, dtype=float)
+    count = max(_FEWEST_POINTS, int(ends[-1] * density))
+    triangles = mesh.triangles[np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)]
+    return np.einsum("nk,nki->ni", chance.dirichlet((1, 1, 1), count), mesh.positions[triangles])

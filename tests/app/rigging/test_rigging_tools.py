@@ -1,0 +1,214 @@
+"""Adding, editing and deleting joints in the window."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+
+from stepmotion.core import open_document
+from stepmotion.core.measuring.snapping import POINTS
+from support.models import copy_of, model, sidecar_of
+from support.rigging import assert_same_line, choose_row, click_part, spot_on, wait_for_slider
+from support.window import Key, Modifier, choose, click, dialog_of, drawn_delta, press, trigger, type_into
+
+CTRL = Modifier.ControlModifier
+
+
+@pytest.fixture(scope="module")
+def truth():
+    """The hinge as cadgen rigged it."""
+    return open_document(model("hinge"))
+
+
+def axis_of(document, name):
+    return next(joint.mate.axis for joint in document.kinematics.joints if joint.mate.name == name)
+
+
+def labels(parts):
+    return [part.label for part in parts]
+
+
+def click_in_tree(window, reference, modifier=Modifier.NoModifier):
+    view = window.tree.view
+    view.setFocus()
+    row = view.visualRect(window.tree.model.index_of(window.session.document.find(reference)))
+    click(view.viewport(), row.center().toTuple(), modifier=modifier)
+    QTest.qWait(1)
+
+
+def edit(window, name):
+    trigger(window, "rig.list")
+    dialog = dialog_of(window)
+    choose_row(dialog, name)
+    click(dialog.edit_button)
+
+
+def test_a_hinge_is_rigged_by_clicks_saved_and_reopened(qtbot, open_in_window, tmp_path, truth):
+    path = tmp_path / "hinge.step"
+    shutil.copy(model("hinge"), path)
+    window = open_in_window(path)
+    tool = window.tools["joint"]
+    click(window.rigging.invitation.button)
+    qtbot.wait(10)
+    assert not window.rigging.invitation.isVisible()
+    click_part(window, "body")
+    click_part(window, "lever")
+    assert labels(window.session.marking.selection) == ["lever", "latch", "knob"]
+    click_part(window, "lever", "cylinder")
+    assert (tool.kind.currentText(), tool.name.text(), window.focusWidget()) == ("Hinge", "hinge_1", tool.name)
+    click(tool.flip)
+    type_into(tool.limits.rows["value"].low, "-120")
+    type_into(tool.name, "swing")
+    wait_for_slider(qtbot, window, "swing")
+    assert window.windowTitle() == "hinge.step* — stepmotion"
+
+    type_into(window.pose.rows["swing"].field, "-20")  # the next joint is picked on the posed model
+    click_part(window, "latch")
+    click_part(window, "knob")
+    click_part(window, "knob", ("cone", "cylinder"))
+    type_into(tool.name, "knob")
+    wait_for_slider(qtbot, window, "knob")
+    press(window, Key.Key_Z, CTRL)
+    assert list(window.pose.rows) == ["swing"]
+    press(window, Key.Key_Z, CTRL | Modifier.ShiftModifier)
+    press(window, Key.Key_S, CTRL)
+    assert window.windowTitle() == "hinge.step — stepmotion"
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["hinge.step", "hinge.step.mech.json"]
+    assert path.read_bytes() == model("hinge").read_bytes()
+    swing = json.loads(path.with_name("hinge.step.mech.json").read_text())["mates"][0]
+    assert (swing["parent"], swing["child"], swing["limits"]) == ("#body", "#lever", [-120, 90])
+
+    open_in_window(path)
+    for name, value in {"swing": "45", "knob": "30"}.items():
+        assert_same_line(axis_of(window.session.document, name), axis_of(truth, name))
+        type_into(window.pose.rows[name].field, value)
+    expected = truth.frame({"swing": 45, "knob": 30}).delta
+    np.testing.assert_allclose(window.stage.view.scene.frame.delta, expected, atol=1e-6)
+
+
+def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_window, tmp_path):
+    window = open_in_window(tmp_path / shutil.copy(model("hinge"), tmp_path))
+    tool, marking = window.tools["joint"], window.session.marking
+    press(window, Key.Key_J)
+    click_in_tree(window, "lever")
+    click_in_tree(window, "body")
+    click(tool.swap)
+    assert (tool.sides.fixed.label, labels(tool.sides.moving)) == ("body", ["lever", "latch", "knob"])
+    click_in_tree(window, "knob", CTRL)
+    click_part(window, "latch", modifier=CTRL)
+    assert labels(marking.selection) == ["lever"]
+
+    click(tool.peek)
+    assert labels(window.session.document.assembly.cover(marking.hidden)) == ["lever"]
+    click_part(window, "body", "line")
+    assert (tool.kind.currentText(), marking.hidden.any(), window.session.history.can_undo) == ("Slider", False, False)
+    choose(tool.kind, "Screw")
+    type_into(tool.pitch, "4")
+    type_into(tool.name, "a.b")
+    qtbot.waitUntil(lambda: tool.outcome.text() == "A name cannot hold a dot.", timeout=60_000)
+    type_into(tool.name, "feed")
+    wait_for_slider(qtbot, window, "feed.turn")
+    type_into(window.pose.rows["feed.turn"].field, "360")
+    assert np.linalg.norm(drawn_delta(window, "lever")[:3, 3]) == pytest.approx(4)
+
+    press(window, Key.Key_R)
+    press(window, Key.Key_J, Modifier.ShiftModifier)
+    assert not tool.is_open
+    for part in ("lever", "latch", "knob"):
+        click_part(window, part)
+    click(window.tools["fasten"].apply_button)
+    moved = window.session.document.kinematics.leaves_of("feed.turn")
+    assert labels(window.session.document.assembly.cover(moved)) == ["lever", "latch", "knob"]
+
+    edit(window, "knob fastened")
+    click(window.tools["fasten"].steps["fixed"])
+    click_part(window, "body")
+    click(window.tools["fasten"].apply_button)
+    assert window.session.document.mech.mates[-1].parent == "#body"
+    assert not window.rig_dock.isVisible()
+
+
+def test_the_sidecars_joints_are_edited_and_deleted_through_the_mech_file(open_in_window, tmp_path, truth):
+    path = copy_of("hinge", tmp_path)
+    window, sidecar = open_in_window(path), sidecar_of(path).read_bytes()
+    tool, actions = window.tools["joint"], dict(window.pose.row_actions)
+    actions["Edit…"]("swing")
+    QTest.qWait(10)
+    assert tool.limits.limits() == {"value": (-120, 120)}
+    type_into(tool.limits.rows["value"].high, "-130")
+    click(tool.apply_button)
+    assert "leave no room" in tool.outcome.text()
+    type_into(tool.limits.rows["value"].high, "60")
+    click(tool.apply_button)
+    assert (window.session.document.mech.limits, window.session.document.mech.suppress) == ({"swing": (-120, 60)}, ())
+
+    actions["Edit…"]("swing")
+    click(tool.flip)
+    type_into(tool.name, "lid")
+    type_into(window.pose.rows["lid"].field, "-30")
+    np.testing.assert_allclose(window.session.frame.delta, truth.frame({"swing": 30}).delta, atol=1e-9)
+
+    edit(window, "unlock")
+    type_into(dialog_of(window).ratios["knob"], "45")
+    assert window.session.document.frame({"unlock": 1}).values["knob"] == 45
+
+    actions["Delete"]("pin.travel")
+    assert window.status.currentMessage() == "Deleted pin, pin_out. Undo brings them back."
+    trigger(window, "rig.list")
+    dialog = dialog_of(window)
+    choose_row(dialog, "half")
+    click(dialog.delete_button)
+    assert [item.name for item in dialog.items] == ["latch", "knob", "lid", "unlock", "folded"]
+    dialog.reject()
+    trigger(window, "file.save")
+    assert (sidecar_of(path).read_bytes(), open_document(path).issues) == (sidecar, ())
+    while window.session.history.can_undo:
+        trigger(window, "edit.undo")
+    assert (list(window.session.document.dofs), window.saving.is_unsaved) == (list(truth.dofs), True)
+
+
+def test_couplings_presets_and_points(open_in_window, tmp_path):
+    window = open_in_window(copy_of("hinge", tmp_path))
+    session = window.session
+    trigger(window, "rig.coupling")
+    dialog = dialog_of(window)
+    choose(dialog.source, "swing")
+    choose(dialog.target, "swing")
+    click(dialog.apply_button)
+    assert "cannot follow itself" in dialog.refusal.text()
+    choose(dialog.target, "pin.turn")  # its axis is opposed to the swing's, and so meshing gears count the same way
+    assert dialog.notice.text() == "One turn of swing moves pin.turn by 180°."
+    click(dialog.apply_button)
+    type_into(window.pose.rows["swing"].field, "40")
+    assert session.value_of("pin.turn") == pytest.approx(20)
+
+    for target, kind, number, value in [
+        ("pin.turn", "Belt", 5, -10),
+        ("pin.turn", "Ratio", 2, 80),
+        ("pin.travel", "Rack", 9, 2 * np.pi),
+        ("pin.travel", "Screw", 18, 2),
+    ]:
+        edit(window, "gear_1")
+        dialog = dialog_of(window)
+        choose(dialog.target, target)
+        choose(dialog.kind, kind)
+        type_into(dialog.numbers[0], str(number))
+        assert session.document.frame({"swing": 40}).values[target] == pytest.approx(value), kind
+
+    session.set_pose({"swing": 40})
+    trigger(window, "rig.preset")
+    type_into(dialog_of(window).name, "ajar")
+    assert (session.document.poses["ajar"], window.pose.presets.currentText()) == ({"swing": 40}, "ajar")
+
+    trigger(window, "tool.point")
+    QTest.qWait(10)
+    tool = window.tools["point"]
+    click_part(window, "lever", "plane")
+    on_screen = tool.picker.figure(tool.picker.at(spot_on(window, "lever", "plane"), POINTS)).spot
+    type_into(tool.name, "tip")
+    np.testing.assert_allclose(session.points()["tip"], on_screen, atol=1e-3)
+    edit(window, "tip")
+    type_into(tool.name, "nose")
+    assert list(session.points()) == ["nose"]
