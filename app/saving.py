@@ -137,6 +137,7 @@ class Saving:
         buttons = {name: box.addButton(name, roles.get(name, role.AcceptRole)) for name in (*answers, "Cancel")}
         box.setDefaultButton(buttons[default])
         buttons[default].setProperty("role", "primary")
+        box.style().polish(buttons[default])
         box.setEscapeButton(buttons["Cancel"])
 
         def answer() -> None:

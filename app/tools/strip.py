@@ -25,6 +25,7 @@ class StripTool(Tool):
         self.strip = QFrame()
         self.strip.setObjectName("strip")
         self.strip.setAccessibleName(self.title)
+        self.title_label = plain_label(self.title, "name")
         self.close_button = icon_button("close", f"Close {self.title}", self.close, 16)
         stage.add_strip(self.strip)
         stage.model_shown.connect(lambda reloaded: reloaded or self.close())
@@ -38,9 +39,8 @@ class StripTool(Tool):
         layout = QHBoxLayout(self.strip)
         layout.setContentsMargins(10, 4, 4, 4)
         layout.setSpacing(4)
-        name = plain_label(self.title, "name")
-        name.setMinimumWidth(62)
-        for widget in (name, *controls, self.close_button):
+        self.title_label.setMinimumWidth(62)
+        for widget in (self.title_label, *controls, self.close_button):
             layout.addWidget(widget)
 
     def begin(self) -> None:

@@ -66,8 +66,7 @@ class CardTool(StripTool):
         self.open()
         self._restart()
         self.old = name
-        self.heading.setText(title)
-        self.apply_button.setText("Apply")
+        self._entitle(title, "Apply")
 
     def apply(self) -> None:
         if not self.apply_button.isEnabled():
@@ -90,10 +89,14 @@ class CardTool(StripTool):
         self.outcome.setProperty("role", "error" if is_refusal else "muted")
         self.outcome.style().polish(self.outcome)
 
+    def _entitle(self, title: str, verb: str) -> None:
+        self.heading.setText(title)
+        self.title_label.setText(title)
+        self.apply_button.setText(verb)
+
     def _restart(self) -> None:
         self.old, self._shown = None, self.document
-        self.heading.setText(self.title)
-        self.apply_button.setText(self.verb)
+        self._entitle(self.title, self.verb)
         self.say("")
         self.reset()
         self.refresh()
