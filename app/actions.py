@@ -93,7 +93,7 @@ def _dock(name: str, when: Test) -> Action:
         return not w.docks[name].isHidden()
 
     return Action(
-        f"dock.{name}", f"{name.capitalize()} Panel", lambda w: w.toggle_dock(name), when=when, checked=is_open
+        f"dock.{name}", f"{name.capitalize()} Panel", lambda w: w.docks.toggle(name), when=when, checked=is_open
     )
 
 
@@ -146,7 +146,7 @@ ACTIONS = (
     _dock("mechanism", has_joints),
     _dock("checks", has_model),
     _dock("issues", lambda _: True),
-    Action("view.reset_layout", "Reset &Layout", lambda w: w.reset_layout()),
+    Action("view.reset_layout", "Reset &Layout", lambda w: w.docks.reset()),
     Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
 
     Action("pose.reset", "&Reset Pose", lambda w: w.session.reset_pose(), "R", "restore", has_joints),

@@ -106,7 +106,7 @@ class Rigging:
         return self._session.document
 
     def _lay_out_cards(self) -> None:
-        dock = self._window.rig_dock
+        dock = self._window.docks["rig"]
         dock.setTitleBarWidget(QWidget())
         dock.setMinimumWidth(_CARD_WIDTH)
         column = QVBoxLayout(dock.widget())
@@ -119,8 +119,8 @@ class Rigging:
     def _show_card(self) -> None:
         for tool in self._cards:
             tool.card.setVisible(tool.is_open)
-        self._window.rig_dock.setVisible(any(tool.is_open for tool in self._cards))
-        self._window.resizeDocks([self._window.rig_dock], [1], Qt.Orientation.Vertical)  # the sliders get the rest
+        self._window.docks["rig"].setVisible(any(tool.is_open for tool in self._cards))
+        self._window.resizeDocks([self._window.docks["rig"]], [1], Qt.Orientation.Vertical)  # the sliders get the rest
 
     def _on_row(self, dof: str, act: Callable[[Item], object]) -> None:
         if self.is_possible:

@@ -1,15 +1,14 @@
-"""The main window: it lays out the panels around one session, and carries out the actions that need a window."""
+"""The main window: it puts the panels and tools around one session, and carries out the actions that need a window."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QMargins, QSize, Qt, QTimer
+from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication, QDialog, QDockWidget, QFileDialog, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QWidget
 
-from ..base.issues import Issue, Severity
 from ..core.opening import MODEL_SUFFIXES
 from ..core.session import Session, Start
 from ..panels.checks import ChecksPanel
@@ -21,6 +20,7 @@ from ..panels.properties import PropertiesPanel
 from ..panels.tree import TreePanel
 from ..resources import FOLDER
 from . import settings
+from .docks import Docks
 from .menus import Menus
 from .posting import Poster
 from .rigging import Rigging
@@ -37,7 +37,6 @@ from .traces import Traces
 from .watching import Watcher
 from .welcome import Welcome
 
-_AREA = Qt.DockWidgetArea
 _SIZE = QSize(1440, 900)
 _SCREEN_MARGINS = QMargins(20, 40, 20, 20)  # room for the frame and the title
 _open_windows: list["MainWindow"] = []  # Qt does not keep a window without a parent alive
@@ -54,10 +53,9 @@ class MainWindow(QMainWindow):
         QGuiApplication.setDesktopFileName("stepmotion")  # Wayland finds the icon and the name by it
         QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the 3D view arrives
         self._wait_until_ready = wait_until_ready
-        self._announced: set[Issue] = set()
-        self._had_joints = self._may_close = False
+        self._may_close = False
         self.session = session = Session(Poster(self).post, wait_until_ready)
-        session.tolerance = settings.mesh_tolerance()
+        session.loader.tolerance = settings.mesh_tolerance()
         self.watcher = Watcher(session, self)
         self.welcome = Welcome(self.open, self.choose_files)
         self.stage = Stage(session, self.welcome)
@@ -72,21 +70,17 @@ class MainWindow(QMainWindow):
         self.checks = ChecksPanel(session, self.tools["connection"].open)
         self._check_overlay = CheckOverlay(session, self.stage)
         self.playbar = Playbar(session, lambda: self.export("video"))
-        self.status = StatusBar(session, lambda: self.toggle_dock("issues"))
-        self.playbar_dock = self._dock("Playbar", self.playbar, _AREA.BottomDockWidgetArea)
-        self.rig_dock = self._dock("Rig", QWidget(), _AREA.RightDockWidgetArea)
-        self.docks = {
-            "model": self._dock("Model", self.tree, _AREA.LeftDockWidgetArea),
-            "properties": self._dock("Properties", self.properties, _AREA.LeftDockWidgetArea),
-            "pose": self._dock("Pose", self.pose, _AREA.RightDockWidgetArea),
-            "mechanism": self._dock("Mechanism", self.mechanism, _AREA.RightDockWidgetArea),
-            "checks": self._dock("Checks", self.checks, _AREA.RightDockWidgetArea),
-            "issues": self._dock("Issues", self.issues, _AREA.BottomDockWidgetArea),
-        }
+        self.status = StatusBar(session, lambda: self.docks.toggle("issues"))
+        panels = {"model": self.tree, "properties": self.properties, "rig": QWidget(), "pose": self.pose}
+        panels |= {"mechanism": self.mechanism, "checks": self.checks, "playbar": self.playbar, "issues": self.issues}
+        self.setCentralWidget(self.stage)
+        self.setStatusBar(self.status)
+        self.docks = Docks(self, session, panels)
         self.rigging, self.saving = Rigging(self), Saving(self)
         self.menus = Menus(self)
-        self._lay_out()
         self._connect()
+        if not self.restoreGeometry(settings.GEOMETRY.get()):
+            self.resize(QGuiApplication.primaryScreen().availableSize().shrunkBy(_SCREEN_MARGINS).boundedTo(_SIZE))
         _open_windows.append(self)
 
     def open(self, path: Path, start: Start | None = None) -> None:
@@ -141,24 +135,13 @@ class MainWindow(QMainWindow):
         self.issues.go_to_next()
 
     def show_sweep(self, dof: str | None = None) -> None:
-        self.docks["mechanism"].show()
-        self.docks["mechanism"].raise_()
+        self.docks.bring_up("mechanism")
         if dof:
             self.mechanism.choose_driver(dof)
 
     def show_checks(self) -> ChecksPanel:
-        self.docks["checks"].show()
-        self.docks["checks"].raise_()
+        self.docks.bring_up("checks")
         return self.checks
-
-    def toggle_dock(self, name: str) -> None:
-        self.docks[name].setVisible(self.docks[name].isHidden())
-
-    def reset_layout(self) -> None:
-        self.restoreState(self._first_layout)
-        if self.session.document:
-            self._show_document(reloaded=False)
-        self._announce_issues()
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -200,55 +183,16 @@ class MainWindow(QMainWindow):
         for dialog in self.findChildren(QDialog):
             dialog.reject()
         settings.GEOMETRY.set(self.saveGeometry())
-        if self.session.document:  # without one the docks are away, and have no sizes
-            settings.LAYOUT.set(self.saveState())
+        self.docks.remember()
         self.watcher.stop()
         self.session.close()
         self.stage.shut_down()
         if self in _open_windows:
             _open_windows.remove(self)
 
-    def _dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        feature = QDockWidget.DockWidgetFeature
-        dock = QDockWidget(title, self, features=feature.DockWidgetClosable | feature.DockWidgetMovable)
-        dock.setObjectName(title)
-        dock.setWidget(panel)
-        dock.visibilityChanged.connect(lambda: QTimer.singleShot(0, self, self._retitle_docks))
-        self.addDockWidget(area, dock)
-        dock.hide()
-        return dock
-
-    def _retitle_docks(self) -> None:
-        """A dock that has a tab needs no title under it."""
-        for dock in self.docks.values():
-            is_tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(dock))
-            if is_tabbed != (dock.titleBarWidget() is not None):
-                dock.setTitleBarWidget(QWidget() if is_tabbed else None)  # pyright: ignore[reportArgumentType]
-
-    def _lay_out(self) -> None:
-        self.playbar_dock.setTitleBarWidget(QWidget())
-        self.splitDockWidget(self.playbar_dock, self.docks["issues"], Qt.Orientation.Vertical)
-        self.tabifyDockWidget(self.docks["pose"], self.docks["mechanism"])
-        self.tabifyDockWidget(self.docks["mechanism"], self.docks["checks"])
-        self.setDockOptions(self.dockOptions() | QMainWindow.DockOption.GroupedDragging)
-        self.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.North)
-        self.setCentralWidget(self.stage)
-        self.setStatusBar(self.status)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
-        self.resizeDocks([self.docks["model"], self.docks["pose"]], [240, 360], Qt.Orientation.Horizontal)
-        self.resizeDocks([self.docks["model"], self.docks["properties"]], [1000, 1], Qt.Orientation.Vertical)
-        self._first_layout = self.saveState()
-        self.restoreState(settings.LAYOUT.get())
-        for dock in self.findChildren(QDockWidget):
-            dock.hide()
-        if not self.restoreGeometry(settings.GEOMETRY.get()):
-            self.resize(QGuiApplication.primaryScreen().availableSize().shrunkBy(_SCREEN_MARGINS).boundedTo(_SIZE))
-
     def _connect(self) -> None:
         session = self.session
-        session.document_changed.connect(self._show_document)
-        session.issues_changed.connect(self._announce_issues)
-        session.clips_changed.connect(self._show_playbar)
+        session.document_changed.connect(self._remember_file)
         session.history.changed.connect(self.menus.refresh)
         session.editing.saved.connect(self.menus.refresh)
         session.sweeping.changed.connect(lambda: session.sweeping.refusal and self.show_sweep())
@@ -263,37 +207,14 @@ class MainWindow(QMainWindow):
         self.tree.menu_requested.connect(self.menus.part_menu.popup)
         self.menus.refresh()
 
-    def _show_document(self, reloaded: bool) -> None:
+    def _remember_file(self, reloaded: bool) -> None:
         document = self.session.document
-        assert document
-        self._show_playbar()
-        if not reloaded or bool(document.dofs) != self._had_joints:
-            for name in ("pose", "mechanism"):
-                self.docks[name].setVisible(bool(document.dofs))
-            self.docks["checks"].setVisible(bool(document.dofs) or (reloaded and not self.docks["checks"].isHidden()))
-            self.docks["pose"].raise_()
-        self._had_joints = bool(document.dofs)
-        if not reloaded:
-            self._announced = set()
-            self.docks["model"].show()
-            self.docks["properties"].show()
-            self.docks["issues"].hide()
-            if not document.path.is_relative_to(FOLDER):
-                settings.remember(document.path)
-
-    def _show_playbar(self) -> None:
-        self.playbar_dock.setVisible(bool(self.session.clips))
+        if document and not reloaded and not document.path.is_relative_to(FOLDER):
+            settings.remember(document.path)
 
     def _follow_tool(self, tool: StripTool) -> None:
         (self._open_tools.append if tool.is_open else self._open_tools.remove)(tool)
         self.menus.refresh()
-
-    def _announce_issues(self) -> None:
-        """A new error or warning opens the dock, without taking the focus."""
-        grave = {issue for issue in self.session.issues if issue.severity != Severity.NOTE}
-        if grave - self._announced:
-            self.docks["issues"].show()
-        self._announced = grave
 
     def _show_export(self, kind: str) -> None:
         from .dialogs import EXPORT_DIALOGS
@@ -309,8 +230,8 @@ def follow_settings() -> None:
     for window in _open_windows:
         window.stage.show_display()
         window.properties.set_unit(settings.UNIT.get())
-        if window.session.tolerance != (tolerance := settings.mesh_tolerance()):
-            window.session.tolerance = tolerance
+        if window.session.loader.tolerance != (tolerance := settings.mesh_tolerance()):
+            window.session.loader.tolerance = tolerance
             window.session.reload()
 
 

@@ -61,7 +61,7 @@ class Playbar(QFrame):
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
         session.document_changed.connect(self._list_clips)
-        session.clips_changed.connect(self._list_clips)
+        session.sweeping.clips_changed.connect(self._list_clips)
         session.issues_changed.connect(self._refresh)
         session.checks.bands_changed.connect(self._show_bands)
         playback.changed.connect(self._refresh)

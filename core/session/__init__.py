@@ -1,5 +1,6 @@
 """Everything that can change while a model is open. It is observable and knows nothing of Qt."""
 
-from .session import Session, Start
+from .loader import Start
+from .session import Session
 
 __all__ = ["Session", "Start"]

@@ -24,7 +24,7 @@ class Grip:
     axis: Floats  # the way that the value grows
     spoke: Floats  # across the axis, riding on the part
     value: float
-    travel: tuple[float, float]
+    travel: tuple[float, float]  # infinite without limits
     drives: bool  # or else it follows the others
 
 
@@ -75,6 +75,6 @@ class Grips:
             spoke = np.cross(axis, np.cross(posed[leaf, :3, :3] @ outward, axis))
             onward = drawn.delta[leaf] @ np.linalg.inv(posed[leaf])  # what a clip and exploding add
             axis, spoke = unit(np.array([axis, spoke]) @ onward[:3, :3].T)
-            facts = session.value_of(name), session.range_of(name), session.has_slider(name)
+            facts = session.value_of(name), dof.limits, session.has_slider(name)
             grips.append(Grip(name, dof.unit == "deg", apply(onward, centre), axis, spoke, *facts))
         return grips

@@ -1,95 +1,59 @@
 """The open document, its pose and its issues. Panels know this and never each other."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from psygnal import Signal
 
 from ...base.background import Post
-from ...base.issues import Issue, Severity, UserError
-from ...base.progress import Progress
+from ...base.issues import Issue
 from ...sidecar.mech.model import MechFile
-from ...sidecar.reading import sidecar_path
 from ..assembly import Occurrence
-from ..clips.protocol import Clip, Sample, clip_time
-from ..document import Document, PoseRequest
+from ..clips.protocol import Clip
+from ..document import Document
 from ..frame import Frame, make_frame
 from ..geometry import Floats
 from ..kinematics.dofs import Pose
-from ..mechanism.attaching import with_mech
 from ..mechanism.counting import Mobility, count_mobility
-from ..mechanism.drives import DriveRequest
 from ..mechanism.joints import Axis
 from ..mechanism.linkage import Move
-from ..mechanism.playing import DEFAULT_DURATION_S, SWEEP_CLIP, SweepClip, check_drive_flags
+from ..mechanism.playing import SweepClip
 from ..mechanism.readings import axes_at, points_in
 from ..mechanism.stops import Stop
-from ..mechanism.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
-from ..mesh import DEFAULT_TOLERANCE
-from ..opening import open_document
 from .checking import Checks
 from .editing import Editing
 from .history import History
-from .loader import Loader
+from .loader import Arrival, Loader, Start
 from .marking import Marking
 from .playback import Playback
 from .posing import Controls
 from .sweeping import Sweeping
 
 
-@dataclass(frozen=True, slots=True)
-class Start:
-    """How a model is first shown. With no clip named, it is paused on its first."""
-
-    kinematics: PoseRequest = None
-    animation: str | None = None
-    time_s: float | None = None
-    drive: DriveRequest | None = None  # a sweep, in place of `animation`
-    duration_s: float | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class _Opened:
-    document: Document
-    clip: Clip | None
-    time_s: float
-    sample: Sample | None  # taken before showing, so that the model never flashes up unposed
-
-
 class Session:
     document_changed = Signal(bool)  # whether it is the same file, reloaded
     pose_changed = Signal()  # or `stop`, or the values that a clip gives the joints
     drivers_changed = Signal()  # which DOFs have sliders
-    clips_changed = Signal()  # a sweep was added or removed
     frame_changed = Signal()
     issues_changed = Signal()
     revealed = Signal()  # the selection should be brought into view
 
     def __init__(self, post: Post, wait_until_ready: Callable[[], object] = lambda: None) -> None:
-        """`wait_until_ready` is called off the interface's thread, before a document is shown."""
         self.post = post
         self.document: Document | None = None
-        self.tolerance = DEFAULT_TOLERANCE  # of the next load
         self.pose = Pose()
         self.stop: Stop | None = None  # why the last move fell short, if it did
         self.stopped: str | None = None  # the DOF whose control made that move
-        self.loader = Loader(post)
+        self.loader = Loader(self, wait_until_ready)
         self.playback = Playback(post)
         self.marking = Marking()
         self.editing = Editing()
-        self._wait_until_ready = wait_until_ready
         self._later_issues: dict[str, Issue] = {}  # by subject, so that a fault met every frame is listed once
         self._frame: Frame | None = None
         self._shown: Pose | None = None
         self._controls: Controls  # of the document, once there is one
-        self._sweeps: dict[str, SweepClip] = {}
         self._clip_sets_values = False
-        # What a reload took away, as when a STEP is written a moment before its sidecar. The next gives it back.
-        self._lost_values: dict[str, float] = {}
-        self._lost_moment: tuple[str, float] | None = None
         self.checks = Checks(self)
         self.history = History(self)
         self.sweeping = Sweeping(self)
@@ -103,7 +67,7 @@ class Session:
     @property
     def clips(self) -> dict[str, Clip]:
         """The document's, and the sweeps that were added."""
-        return {**(self.document.clips if self.document else {}), **self._sweeps}
+        return {**(self.document.clips if self.document else {}), **self.sweeping.clips}
 
     @property
     def own_values(self) -> dict[str, float]:
@@ -130,22 +94,33 @@ class Session:
         return self._frame
 
     def open(self, path: Path, start: Start | None = None) -> None:
-        start = start or Start()
-        self.loader.start(
-            path,
-            lambda progress: self._load(path, start.animation, start.time_s or 0.0, progress),
-            lambda opened: self._show_new(opened, start),
-            lambda error: self.report("open", error.issue),
-        )
+        self.loader.open(path, start or Start())
 
     def reload(self) -> None:
         """Keep the pose, time, selection and visibility. If the files cannot be read, keep the last good model."""
-        if self.document is None:
-            return
-        path, (clip_id, time_s) = self.document.path, self._moment()
-        self.loader.start(
-            path, lambda progress: self._load(path, clip_id, time_s, progress), self._show_reloaded, self._reload_failed
-        )
+        if self.document:
+            self.loader.reload(self.document.path)
+
+    def set_mech(self, mech: MechFile) -> None:
+        """Show the model with another mechanism file, as a reload would. Nothing is saved; a broken one raises."""
+        assert self.document
+        self.loader.set_mech(self.document, mech)
+
+    def show(self, arrival: Arrival) -> None:
+        old, moment = self.document, arrival.moment
+        self.document, self._controls, self.sweeping.clips = arrival.document, arrival.controls, arrival.sweeps
+        self._later_issues = {f"start {number}": issue for number, issue in enumerate(arrival.issues)}
+        self.marking.adopt(self.document.assembly, keep=arrival.is_reload)
+        # Nobody may hear of the pose or the clip before they have heard of the document that these belong to.
+        with self.pose_changed.blocked(), self.frame_changed.blocked(), self.playback.changed.blocked():
+            self.playback.sample = None
+            self._take(Move(arrival.pose), None)
+            self.playback.choose(moment.clip, moment.time_s, moment.sample)
+        if old and old.close is not self.document.close:  # they share it after `set_mech`
+            old.close()
+        self.document_changed.emit(arrival.is_reload)
+        self.playback.changed.emit()
+        self.issues_changed.emit()
 
     def close(self) -> None:
         self.loader.close()
@@ -154,6 +129,11 @@ class Session:
         self.playback.choose(None)
         if self.document:
             self.document.close()
+
+    @property
+    def rest_values(self) -> dict[str, float]:
+        """What `own_values` is in the model as written. An .xbf may have been built away from zero."""
+        return self._controls.slider_values(self._controls.zero)
 
     def value_of(self, dof: str) -> float:
         """What the DOF's control or readout shows."""
@@ -229,39 +209,6 @@ class Session:
         assert self.document
         return count_mobility(self.document.linkage, self.document.start, self._controls.preferred)
 
-    def sweeper(
-        self, drive: DriveRequest, frames: int = DEFAULT_FRAMES, rate: float | None = None, accel: float | None = None
-    ) -> Callable[[Progress], Sweep]:
-        """Return the work of a sweep from the present pose. Any thread may run it, and it moves nothing here."""
-        assert self.document
-        document, start, preferred = self.document, self.pose, self._controls.preferred
-        return lambda progress: run_sweep(
-            document, drive, frames=frames, rate=rate, accel=accel, start=start, preferred=preferred, progress=progress
-        )
-
-    def add_sweep(self, sweep: Sweep, duration_s: float = DEFAULT_DURATION_S) -> SweepClip | None:
-        """Add a sweep to `clips`, in place of any of the same DOFs, and show it. A former document's is dropped."""
-        if sweep.document is not self.document:
-            return None
-        clip = _clip_of(sweep, duration_s)
-        self._sweeps = self._sweeps | {clip.id: clip}
-        self.clips_changed.emit()
-        self.playback.choose(clip, 0.0, clip.sample(0.0))
-        return clip
-
-    def remove_sweep(self, clip_id: str) -> None:
-        if self.playback.clip is self._sweeps.get(clip_id):
-            self.playback.choose(None)
-        self._sweeps = {key: clip for key, clip in self._sweeps.items() if key != clip_id}
-        self.clips_changed.emit()
-
-    def set_mech(self, mech: MechFile) -> None:
-        """Show the model with another mechanism file, as a reload would. Nothing is saved; a broken one raises."""
-        assert self.document
-        document, playback = with_mech(self.document, mech), self.playback
-        clip = None if isinstance(playback.clip, SweepClip) else playback.clip
-        self._carry_over(_Opened(document, clip, playback.time_s, playback.sample if clip else None))
-
     def report(self, subject: str, issue: Issue) -> None:
         self._later_issues[subject] = issue
         self.issues_changed.emit()
@@ -289,103 +236,6 @@ class Session:
             self.marking.select(parts, ghost_others=True)
             self.revealed.emit()
 
-    def _moment(self) -> tuple[str | None, float]:
-        if self.playback.clip:
-            return self.playback.clip.id, self.playback.time_s
-        return self._lost_moment or (None, 0.0)
-
-    def _load(self, path: Path, clip_id: str | None, time_s: float, progress: Progress) -> _Opened:
-        document = open_document(path, tolerance=self.tolerance, progress=progress)
-        clip = document.clips.get(clip_id or "") or next(iter(document.clips.values()), None)
-        sample = None
-        if clip:
-            time_s = time_s if 0 <= time_s <= clip.duration else clip_time(clip, time_s)
-            try:
-                sample = clip.sample(clip_time(clip, time_s))
-            except UserError:
-                sample = None  # playback samples it again, and reports the fault
-        self._wait_until_ready()
-        if progress.cancelled:
-            document.close()
-        return _Opened(document, clip, time_s, sample)
-
-    def _show_new(self, opened: _Opened, start: Start) -> None:
-        document, pose, issues, sweeps = opened.document, opened.document.start, [], {}
-        try:
-            pose, issues = document.resolve_pose(start.kinematics)
-            check_drive_flags(start.drive, start.duration_s, start.animation is not None)
-            if start.animation is not None:
-                document.clip(start.animation)
-            if start.drive:
-                sweep = run_sweep(document, start.drive, frames=2, start=pose)
-                clip = _clip_of(sweep, DEFAULT_DURATION_S if start.duration_s is None else start.duration_s)
-                issues += [replace(sweep.stop.issue, severity=Severity.WARNING)] if sweep.stop else []
-                sweeps, opened = {clip.id: clip}, _showing(document, clip, start.time_s or 0.0)
-        except UserError as error:
-            issues = [] if error.issue in document.issues else [error.issue]
-        self._lost_values, self._lost_moment, self._sweeps = {}, None, sweeps
-        self.playback.playing = False
-        self.editing.opened(document)
-        self._show(opened, Controls(document), pose, issues, reloaded=False)
-
-    def _show_reloaded(self, opened: _Opened) -> None:
-        assert self.document
-        document = opened.document
-        try:
-            if (unreadable := _unreadable_file(document)) and not _unreadable_file(self.document):
-                raise UserError.of(unreadable)
-            document = self.editing.reloaded(self.document, document)
-        except UserError as error:
-            document.close()
-            self._reload_failed(error)
-            return
-        opened = replace(opened, document=document)
-        clip_id, time_s = self._moment()
-        self._lost_moment = (clip_id, time_s) if clip_id is not None and not document.clips else None
-        if clip_id is None and self.clips:  # the user chose to show no clip
-            opened = _Opened(document, None, 0.0, None)
-        elif opened.clip and (clip_id, time_s) != (opened.clip.id, opened.time_s):  # it moved on during the load
-            opened = _Opened(document, document.clips.get(clip_id or "", opened.clip), time_s, None)
-        self._carry_over(opened)
-
-    def _carry_over(self, opened: _Opened) -> None:
-        """Show another version of the model, with the pose, the drivers and the sweeps that still fit it."""
-        assert self.document
-        document, controls = opened.document, Controls(opened.document, self._controls.preferred)
-        pose = document.pose_after(self.document, self.pose)
-        if regained := {name: value for name, value in self._lost_values.items() if name in document.dofs}:
-            pose = controls.from_zero(controls.slider_values(pose) | regained).pose
-        lost = self._lost_values | self.own_values
-        self._lost_values = {name: value for name, value in lost.items() if name not in document.dofs}
-        former, self._sweeps = self._sweeps, {}
-        for clip in former.values():
-            with suppress(UserError):
-                start = document.pose_after(self.document, clip.sweep.start)
-                sweep = run_sweep(document, clip.sweep.drives, frames=2, start=start, preferred=controls.preferred)
-                self._sweeps[clip.id] = replace(clip, sweep=sweep)
-        if self.playback.clip and (clip := self._sweeps.get(self.playback.clip.id)):
-            opened = _showing(document, clip, self.playback.time_s)
-        self._show(opened, controls, pose, [], reloaded=True)
-
-    def _show(self, opened: _Opened, controls: Controls, pose: Pose, issues: list[Issue], reloaded: bool) -> None:
-        old, self.document, self._controls = self.document, opened.document, controls
-        self._later_issues = {f"start {number}": issue for number, issue in enumerate(issues)}
-        self.marking.adopt(opened.document.assembly, keep=reloaded)
-        # Nobody may hear of the pose or the clip before they have heard of the document that these belong to.
-        with self.pose_changed.blocked(), self.frame_changed.blocked(), self.playback.changed.blocked():
-            self.playback.sample = None
-            self._take(Move(pose), None)
-            self.playback.choose(opened.clip, opened.time_s, opened.sample)
-        if old and old.close is not opened.document.close:  # they share it after `set_mech`
-            old.close()
-        self.document_changed.emit(reloaded)
-        self.playback.changed.emit()
-        self.issues_changed.emit()
-
-    def _reload_failed(self, error: UserError) -> None:
-        message = f"Reloading failed, so the last good model is shown. {error.issue.message}"
-        self.report("open", replace(error.issue, message=message))
-
     def _clip_failed(self, issue: Issue) -> None:
         if (subject := f"clip {issue.place.clip}") not in self._later_issues:
             self.report(subject, issue)
@@ -402,20 +252,3 @@ class Session:
         if did or self._clip_sets_values:
             self.pose_changed.emit()
         self.frame_changed.emit()
-
-
-def _clip_of(sweep: Sweep, duration_s: float) -> SweepClip:
-    return SweepClip(sweep, f"{SWEEP_CLIP} of {', '.join(drive.name for drive in sweep.drives)}", duration_s)
-
-
-def _showing(document: Document, clip: Clip, time_s: float) -> _Opened:
-    time_s = time_s if 0 <= time_s <= clip.duration else clip_time(clip, time_s)
-    return _Opened(document, clip, time_s, clip.sample(time_s))
-
-
-def _unreadable_file(document: Document) -> Issue | None:
-    if document.mech_fault:
-        return document.mech_fault
-    name = sidecar_path(document.path).name
-    codes = ("json.syntax", "json.encoding")
-    return next((issue for issue in document.issues if issue.code in codes and issue.place.file == name), None)

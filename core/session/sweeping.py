@@ -1,30 +1,37 @@
-"""Runs sweeps in the background, and puts each on the playbar."""
+"""Sweeps that were run in the window. Each is a clip on the playbar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from psygnal import Signal
 
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ..mechanism.drives import Drive
-from ..mechanism.playing import DEFAULT_DURATION_S
-from ..mechanism.sweeps import Sweep, run_sweep
-from .loader import Loader
+from ..document import Document
+from ..mechanism.drives import Drive, DriveRequest
+from ..mechanism.playing import DEFAULT_DURATION_S, SWEEP_CLIP, SweepClip
+from ..mechanism.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
+from .task import Task
 
 if TYPE_CHECKING:
     from .session import Session
 
 SMOOTH_FRAMES = 181
-_SHORT_OF_A_STOP = 1e-3  # of the range: a mechanism cannot set out from a dead centre
+_SHORT_OF_A_STOP = 1e-3  # of the way there: a mechanism cannot set out from a dead centre
+
+Work = Callable[[Progress], Sweep]
 
 
 class Sweeping:
-    changed = Signal()
+    changed = Signal()  # `refusal`
+    clips_changed = Signal()
 
     def __init__(self, session: "Session") -> None:
         self._session = session
-        self.task = Loader(session.post)
+        self.clips: dict[str, SweepClip] = {}
+        self.task = Task(session.post)
         self.refusal = ""  # why the last sweep gave nothing to play
         session.document_changed.connect(self.task.cancel)
 
@@ -33,66 +40,84 @@ class Sweeping:
         session = self._session
         assert session.document
         if not (found := session.document.dofs[dof]).is_limited and found.unit == "deg":
-            return Drive(dof, start := round(session.value_of(dof), 6), start + 360)
+            return Drive(dof, session.value_of(dof), session.value_of(dof) + 360)
         return Drive(dof, *session.range_of(dof))
 
+    def work(self, drive: DriveRequest, frames: int = DEFAULT_FRAMES, rate: float | None = None) -> Work:
+        """Return the work of a sweep from the pose on screen. Any thread may run it, and it moves nothing here."""
+        sweeper = self._sweeper()
+        return lambda progress: sweeper(drive, frames, rate, progress)
+
     def run(self, drive: Drive, frames: int, seconds: float) -> None:
-        self._start(self._work(lambda _: drive, frames, seconds), seconds, play=False)
+        """Its rates are those at which it plays."""
+        self._start(self.work([drive], frames, (drive.end - drive.start) / seconds), seconds, play=False)
 
     def animate(self, dof: str) -> None:
         """Play a DOF through as much of its usual range as it can reach. A geared one brings its whole train."""
-        session = self._session
+        session, sweeper = self._session, self._sweeper()
         assert session.document
         dof = session.document.dofs[dof].driven_by or dof
-        usual, here = self.usual_drive(dof), session.value_of(dof)
-        document, start, preferred = session.document, session.shown_pose, session.preferred_drivers
+        usual, here, lowest = self.usual_drive(dof), session.value_of(dof), session.range_of(dof)[0]
 
         def furthest(goal: float, progress: Progress) -> float:
-            if goal == here:
+            sweep = sweeper([Drive(dof, here, goal)], 2, None, progress) if goal != here else None
+            if sweep is None or sweep.stop is None:
                 return goal
-            sweep = run_sweep(
-                document, [Drive(dof, here, goal)], frames=2, start=start, preferred=preferred, progress=progress
-            )
-            reach = sweep.reach * (1 if sweep.status in ("ok", "limit") else 1 - _SHORT_OF_A_STOP)
-            return goal if reach == 1 else here + reach * (goal - here)
-
-        def reachable(progress: Progress) -> Drive:
-            end = furthest(usual.end, progress)
-            is_rocker = end != usual.end and usual.start == round(here, 6)  # it does not turn fully, so look back too
-            low = min(usual.start, session_low) if is_rocker else usual.start
-            return Drive(dof, furthest(low, progress), end)
-
-        session_low = session.range_of(dof)[0]
-        self._start(self._work(reachable, SMOOTH_FRAMES, DEFAULT_DURATION_S), DEFAULT_DURATION_S, play=True)
-
-    def _work(self, plan: Callable[[Progress], Drive], frames: int, seconds: float) -> Callable[[Progress], Sweep]:
-        """The rates are those of the sweep as it plays."""
-        document, start, preferred = self._session.document, self._session.shown_pose, self._session.preferred_drivers
-        assert document
+            return here + sweep.reach * (1 if sweep.status == "limit" else 1 - _SHORT_OF_A_STOP) * (goal - here)
 
         def work(progress: Progress) -> Sweep:
-            drive = plan(progress)
-            rate = (drive.end - drive.start) / seconds
-            return run_sweep(
-                document, [drive], frames=frames, rate=rate, start=start, preferred=preferred, progress=progress
-            )
+            end = furthest(usual.end, progress)
+            start = furthest(usual.start if end == usual.end else lowest, progress)  # a rocker swings back too
+            drive = usual if start == end else Drive(dof, start, end)  # if it is stuck, the sweep says why
+            return sweeper([drive], SMOOTH_FRAMES, (drive.end - drive.start) / DEFAULT_DURATION_S, progress)
 
-        return work
+        self._start(work, DEFAULT_DURATION_S, play=True)
 
-    def _start(self, work: Callable[[Progress], Sweep], seconds: float, play: bool) -> None:
-        assert self._session.document
+    def add(self, sweep: Sweep, duration_s: float = DEFAULT_DURATION_S) -> SweepClip | None:
+        """Add a sweep, in place of any of the same DOFs, and show it. A former document's is dropped."""
+        if sweep.document is not self._session.document:
+            return None
+        clip = clip_of(sweep, duration_s)
+        self.clips = self.clips | {clip.id: clip}
+        self.clips_changed.emit()
+        self._session.playback.choose(clip, 0.0, clip.sample(0.0))
+        return clip
+
+    def _sweeper(self) -> Callable[[DriveRequest, int, float | None, Progress], Sweep]:
+        document, start, preferred = self._session.document, self._session.shown_pose, self._session.preferred_drivers
+        assert document
+        return lambda drive, frames, rate, progress: run_sweep(
+            document, drive, frames=frames, rate=rate, start=start, preferred=preferred, progress=progress
+        )
+
+    def _start(self, work: Work, seconds: float, play: bool) -> None:
         self._refuse("")
-        self.task.start(self._session.document.path, work, lambda sweep: self._show(sweep, seconds, play), self._fail)
+        self.task.start(
+            "Sweeping", work, lambda sweep: self._show(sweep, seconds, play), lambda error: self._refuse(str(error))
+        )
 
     def _show(self, sweep: Sweep, seconds: float, play: bool) -> None:
-        if sweep.stop and not sweep.reach:
+        if sweep.stop and seconds * sweep.reach < 0.01:
             self._refuse(sweep.stop.message)
-        elif self._session.add_sweep(sweep, seconds * sweep.reach) and play != self._session.playback.playing:
+        elif self.add(sweep, seconds * sweep.reach) and play != self._session.playback.playing:
             self._session.playback.toggle()
-
-    def _fail(self, error: UserError) -> None:
-        self._refuse(str(error))
 
     def _refuse(self, why: str) -> None:
         self.refusal = why
         self.changed.emit()
+
+
+def clip_of(sweep: Sweep, duration_s: float) -> SweepClip:
+    return SweepClip(sweep, f"{SWEEP_CLIP} of {', '.join(drive.name for drive in sweep.drives)}", duration_s)
+
+
+def carried_over(clips: Mapping[str, SweepClip], document: Document, preferred: Sequence[str]) -> dict[str, SweepClip]:
+    """Return the sweeps that another version of the model can still make, with enough frames for their traces."""
+    kept = {}
+    for clip in clips.values():
+        with suppress(UserError):
+            start = document.pose_after(clip.sweep.document, clip.sweep.start)
+            frames = max(2, min(len(clip.sweep), DEFAULT_FRAMES)) if clip.sweep.points else 2
+            sweep = run_sweep(document, clip.sweep.drives, frames=frames, start=start, preferred=preferred)
+            kept[clip.id] = replace(clip, sweep=sweep)
+    return kept

@@ -43,7 +43,7 @@ class Curves(QWidget):
         layout.addWidget(self.x_title)
         self.subject.activated.connect(self._plot)
         session.playback.changed.connect(self._show_cursor)
-        session.clips_changed.connect(self._drop_if_gone)
+        session.sweeping.clips_changed.connect(self._drop_if_gone)
         session.document_changed.connect(self._drop_if_gone)
 
     def show_clip(self, clip: SweepClip) -> None:

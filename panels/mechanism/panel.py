@@ -120,7 +120,7 @@ class MechanismPanel(QWidget):
     def _refresh(self) -> None:
         sweeping, clip = self._session.sweeping, self._session.playback.clip
         shown = clip if isinstance(clip, SweepClip) else None
-        self.progress.setVisible(sweeping.task.path is not None)
+        self.progress.setVisible(sweeping.task.is_running)
         self.progress.show_stage(sweeping.task.stage)
         self.run_button.setEnabled(self.driver.count() > 0)
         self.outcome.setText(sweeping.refusal or (shown.sweep.stop.message if shown and shown.sweep.stop else ""))

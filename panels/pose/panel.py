@@ -123,10 +123,11 @@ class PosePanel(QWidget):
     def _refresh(self) -> None:
         for row in self.rows.values():
             row.refresh()
-        own, poses = self._session.own_values, [{}, *self._presets.values()]
+        own, rest = self._session.own_values, self._session.rest_values
+        poses = [rest, *(rest | preset for preset in self._presets.values())]
         if not (0 <= self.presets.currentIndex() < len(poses) and poses[self.presets.currentIndex()] == own):
             self.presets.setCurrentIndex(poses.index(own) if own in poses else -1)
-        self.reset.setEnabled(bool(own))
+        self.reset.setEnabled(own != rest)
 
     def _apply_preset(self, index: int) -> None:
         self._session.set_pose([{}, *self._presets.values()][index])

@@ -67,6 +67,7 @@ class FollowerRow(DofRow):
 class SliderRow(DofRow):
     def __init__(self, session: Session, dof: Dof) -> None:
         super().__init__(session, dof, _gearing_text(dof))
+        self._rest = session.rest_values.get(dof.name, 0.0)
         self.slider = ValueSlider(0, 1, self._step)
         self.slider.setAccessibleName(dof.name)
         self.reset = icon_button("restore", f"Reset {dof.name}", self._reset, 15)
@@ -105,7 +106,7 @@ class SliderRow(DofRow):
                 label.setText(f"{end:.5g}")
         self.slider.show_value(value)
         self.field.show_value(value)
-        self.reset.setEnabled(value != 0)
+        self.reset.setEnabled(value != self._rest)
 
     def _drive(self, value: float) -> None:
         self._session.marking.light(None)  # the motion itself now shows what moves

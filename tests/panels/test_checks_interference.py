@@ -67,7 +67,7 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
     assert red_parts(window) == set()
 
     # Another sweep of the same joint has other times, and showing the issue brings back the one that was checked.
-    session.add_sweep(session.sweeper("pin=90:180")(None))
+    session.sweeping.add(session.sweeping.work("pin=90:180")(None))
     assert scrubber.bands == []
     click(window.issues.show_button)
     wait_for_sample(qtbot, window)
@@ -145,7 +145,7 @@ def test_live_checks_light_up_a_clash_and_stop_a_drag(qtbot, open_in_window, pos
 
     trigger(window, "check.stop")
     session.set_mech(session.document.mech)
-    clip = session.add_sweep(session.sweeper("pin=0:30")(None), 0.2)
+    clip = session.sweeping.add(session.sweeping.work("pin=0:30")(None), 0.2)
     session.playback.toggle()
     qtbot.waitUntil(lambda: red_parts(window) == PAIR and session.playback.time_s == clip.duration, timeout=PATIENCE_MS)
     trigger(window, "check.live")

@@ -30,7 +30,7 @@ FOUR_BAR, SLIDER_CRANK = (
 
 
 def swept(qtbot, window):
-    qtbot.waitUntil(lambda: window.session.sweeping.task.path is None, timeout=PATIENCE_MS)
+    qtbot.waitUntil(lambda: not window.session.sweeping.task.is_running, timeout=PATIENCE_MS)
     return window.session.playback.clip
 
 

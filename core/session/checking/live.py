@@ -14,8 +14,8 @@ from ...frame import make_frame
 from ...kinematics.dofs import Pose
 from ...mechanism.linkage import Move
 from ...mechanism.stops import Stop
-from ..loader import Loader
 from ..posing import Controls
+from ..task import Task
 from .creeping import Creep
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Live:
         self.pairs: list[Pair] | None = None  # in the last frame that was tested
         self.error: Issue | None = None
         self.creep: Creep | None = None  # the last slider's move, which may still be under way
-        self.job = Loader(session.post)
+        self.job = Task(session.post)
         self._tester = Background(session.post)
         self._checker: LiveChecker | None = None
         self._names: Names
@@ -119,8 +119,8 @@ class Live:
         self._tester.forget()
         if not (self.lights or self.stops):
             self.job.cancel()
-        elif document and not (self._checker or self.job.path):
-            self.job.start(document.path, prepare, self._adopt, self._fail, "Preparing parts")
+        elif document and not (self._checker or self.job.is_running):
+            self.job.start("Preparing parts", prepare, self._adopt, self._fail)
         self._test()
         self.changed.emit()
 

@@ -9,7 +9,7 @@ from psygnal import Signal
 
 from ....base.issues import Issue, Severity, UserError
 from ....base.progress import Progress
-from ..loader import Loader
+from ..task import Task
 from .subject import Exhibit
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Check(Generic[T]):
 
     def __init__(self, session: "Session") -> None:
         self._session = session
-        self.job = Loader(session.post)
+        self.job = Task(session.post)
         self.result: Result[T] | None = None
         self.error: Issue | None = None  # why the last run has no result
         self.is_stale = False
@@ -52,7 +52,7 @@ class Check(Generic[T]):
 
     @property
     def is_running(self) -> bool:
-        return self.job.path is not None
+        return self.job.is_running
 
     @property
     def outcome(self) -> Outcome:
@@ -78,8 +78,7 @@ class Check(Generic[T]):
             self.changed.emit()
 
     def _start(self, work: Callable[[Progress], Result[T]]) -> None:
-        assert self._session.document
-        self.job.start(self._session.document.path, work, self._finish, self._fail, "Starting")
+        self.job.start("Starting", work, self._finish, self._fail)
 
     def _finish(self, result: Result[T]) -> None:
         self._settle(result, None)

@@ -53,7 +53,7 @@ class Subject:
         if not (is_current and self.has_pose_of(session)):
             session.go_to(self.pose if is_current else session.document.pose_after(self.document, self.pose))
         if isinstance(clip, SweepClip) and is_current:
-            clip = next(filter(self._is_our_sweep, session.clips.values()), None) or session.add_sweep(
+            clip = next(filter(self._is_our_sweep, session.clips.values()), None) or session.sweeping.add(
                 clip.sweep, clip.duration
             )
         elif clip:

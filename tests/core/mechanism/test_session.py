@@ -114,7 +114,7 @@ def test_a_reload_keeps_the_pose_the_drivers_and_the_sweeps(opened, copy):
     session = opened(path)
     session.drive("crank", -150)
     session.drive_instead("slide")
-    clip = session.add_sweep(session.sweeper("slide=0:2")(Progress()))
+    clip = session.sweeping.add(session.sweeping.work("slide=0:2")(Progress()))
     show(session, 1)
     before, pose = session.frame.delta, session.pose
     opened()
@@ -144,7 +144,7 @@ def test_an_edit_takes_effect_at_once_and_writes_nothing(opened, copy):
 
 def test_a_sweep_has_arrays_to_plot_reports_progress_and_can_be_cancelled(opened, copy):
     session, stages = opened(copy("cam_roller")), []
-    sweep = session.sweeper("cam=0:360", 25, rate=60)(Progress(stages.append))
+    sweep = session.sweeping.work("cam=0:360", 25, rate=60)(Progress(stages.append))
     arrays = (sweep.values["lift"], sweep.rates.velocities["lift"], sweep.pressure_angles["lobe"])
     assert [array[6] for array in arrays] == approx([91**0.5 - 13, -np.pi, -17.457603])
     assert (sweep.points["roller"].shape, sweep.rates.points["roller"].acceleration.shape) == ((25, 3), (25, 3))
@@ -152,12 +152,12 @@ def test_a_sweep_has_arrays_to_plot_reports_progress_and_can_be_cancelled(opened
     assert (str(stages[3]), session.own_values) == ("Sweeping 3/25", {})
     progress = Progress(lambda _: progress.cancel())
     with pytest.raises(Cancelled):
-        session.sweeper("cam=0:360")(progress)
+        session.sweeping.work("cam=0:360")(progress)
 
 
 def test_a_sweep_plays_as_a_clip_from_any_thread_in_any_order(opened, copy):
     session = opened(copy("slider_crank"))
-    clip = session.add_sweep(session.sweeper("crank=0:720", 2)(Progress()))
+    clip = session.sweeping.add(session.sweeping.work("crank=0:720", 2)(Progress()))
     times = np.random.default_rng(1).uniform(0, 4, 40)
     with ThreadPoolExecutor(4) as pool:
         frames = [make_frame(session.document.kinematics, {}, sample) for sample in pool.map(clip.sample, times)]
@@ -175,8 +175,6 @@ def test_readouts_follow_the_clip_until_a_slider_takes_over(opened, copy):
     assert_allclose(exported(session).delta, session.frame.delta, atol=1e-9)
     session.drive("crank", 190)
     assert (session.playback.clip, session.frame.values["crank"], len(session.clips)) == (None, 190, 1)
-    session.remove_sweep(*session.clips)
-    assert session.clips == {}
 
 
 def test_a_stopped_sweep_plays_and_exports_as_far_as_it_got(opened, copy):
@@ -189,7 +187,7 @@ def test_a_stopped_sweep_plays_and_exports_as_far_as_it_got(opened, copy):
 def test_one_joint_of_a_plain_model_is_animated_while_the_others_stay_live(opened):
     session = opened(model("arm"))
     assert sliders(session) == list(session.document.dofs)
-    clip = session.add_sweep(session.sweeper({"yaw": session.range_of("yaw")}, 2)(Progress()))
+    clip = session.sweeping.add(session.sweeping.work({"yaw": session.range_of("yaw")}, 2)(Progress()))
     session.drive("wrist", 10)
     assert (session.playback.clip, list(session.clips)) == (clip, [*session.document.clips, clip.id])
     assert (session.frame.values["yaw"], session.frame.values["wrist"]) == (session.range_of("yaw")[0], 10)

@@ -1,0 +1,109 @@
+"""Where the panels stand, when they show, and remembering both."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from ..base.issues import Issue, Severity
+from ..core.session import Session
+from . import settings
+
+_AREA = Qt.DockWidgetArea
+_AREAS = {
+    **dict.fromkeys(("model", "properties"), _AREA.LeftDockWidgetArea),
+    **dict.fromkeys(("rig", "pose", "mechanism", "checks"), _AREA.RightDockWidgetArea),
+    **dict.fromkeys(("playbar", "issues"), _AREA.BottomDockWidgetArea),
+}
+_LAYOUT_VERSION = 1  # raise it when a dock is added, so that a remembered layout cannot leave it stranded
+
+
+class Docks:
+    def __init__(self, window: QMainWindow, session: Session, panels: Mapping[str, QWidget]) -> None:
+        self._window, self._session = window, session
+        self._docks = {name: self._make(name, panels[name]) for name in _AREAS}
+        self._announced: set[Issue] = set()
+        self._had_joints = False
+        self._arrange()
+        self._first_layout = window.saveState(_LAYOUT_VERSION)
+        window.restoreState(settings.LAYOUT.get(), _LAYOUT_VERSION)
+        for dock in self._docks.values():
+            dock.hide()
+        session.document_changed.connect(self._follow_document)
+        session.issues_changed.connect(self._announce_issues)
+        session.sweeping.clips_changed.connect(self._show_playbar)
+
+    def __getitem__(self, name: str) -> QDockWidget:
+        return self._docks[name]
+
+    def bring_up(self, name: str) -> None:
+        self[name].show()
+        self[name].raise_()
+
+    def toggle(self, name: str) -> None:
+        self.bring_up(name) if self[name].isHidden() else self[name].hide()
+
+    def reset(self) -> None:
+        self._window.restoreState(self._first_layout, _LAYOUT_VERSION)
+        if self._session.document:
+            self._follow_document(reloaded=False)
+        self._announce_issues()
+
+    def remember(self) -> None:
+        if self._session.document:  # without one the docks are away, and have no sizes
+            settings.LAYOUT.set(self._window.saveState(_LAYOUT_VERSION))
+
+    def _make(self, name: str, panel: QWidget) -> QDockWidget:
+        feature, title = QDockWidget.DockWidgetFeature, name.capitalize()
+        dock = QDockWidget(title, self._window, features=feature.DockWidgetClosable | feature.DockWidgetMovable)
+        dock.setObjectName(title)
+        dock.setWidget(panel)
+        dock.visibilityChanged.connect(lambda: QTimer.singleShot(0, self._window, self._retitle))
+        self._window.addDockWidget(_AREAS[name], dock)
+        dock.hide()
+        return dock
+
+    def _arrange(self) -> None:
+        window, across, down = self._window, Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        window.splitDockWidget(self["playbar"], self["issues"], down)
+        window.tabifyDockWidget(self["pose"], self["mechanism"])
+        window.tabifyDockWidget(self["mechanism"], self["checks"])
+        window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)
+        window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        window.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
+        window.resizeDocks([self["model"], self["pose"]], [240, 360], across)
+        window.resizeDocks([self["model"], self["properties"]], [1000, 1], down)
+        self._retitle()
+
+    def _retitle(self) -> None:
+        """A dock that has a tab needs no title under it."""
+        for name, dock in self._docks.items():
+            is_bare = name == "playbar" or any(not one.isHidden() for one in self._window.tabifiedDockWidgets(dock))
+            if is_bare != (dock.titleBarWidget() is not None):
+                dock.setTitleBarWidget(QWidget() if is_bare else None)  # pyright: ignore[reportArgumentType]
+
+    def _follow_document(self, reloaded: bool) -> None:
+        assert self._session.document
+        has_joints = bool(self._session.document.dofs)
+        self._show_playbar()
+        if not reloaded or has_joints != self._had_joints:
+            for name in ("pose", "mechanism"):
+                self[name].setVisible(has_joints)
+            self["checks"].setVisible(has_joints or (reloaded and not self["checks"].isHidden()))
+            self["pose"].raise_()
+        self._had_joints = has_joints
+        if not reloaded:
+            self._announced = set()
+            self["model"].show()
+            self["properties"].show()
+            self["issues"].hide()
+
+    def _show_playbar(self) -> None:
+        self["playbar"].setVisible(bool(self._session.clips))
+
+    def _announce_issues(self) -> None:
+        """A new error or warning opens the dock, without taking the focus."""
+        grave = {issue for issue in self._session.issues if issue.severity != Severity.NOTE}
+        if grave - self._announced:
+            self["issues"].show()
+        self._announced = grave
