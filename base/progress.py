@@ -20,7 +20,7 @@ class Stage:
 
 
 class Progress:
-    """Handed to slow calls. `cancel` may come from any thread."""
+    """For slow calls, which tell `listener` each stage. After `cancel` from any thread, they raise `Cancelled`."""
 
     def __init__(self, listener: Callable[[Stage], object] | None = None) -> None:
         self._listener = listener

@@ -6,6 +6,7 @@ from ..base.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from ..base.issues import Issue, UserError
+    from ..base.progress import Cancelled, Progress
     from .assembly import Occurrence
     from .checks.clash.report import clash
     from .checks.connections import check
@@ -13,15 +14,19 @@ if TYPE_CHECKING:
     from .frame import Frame
     from .mechanism.building import Mechanism, cam_law
     from .mechanism.reports import mobility, sweep
+    from .mesh import Tolerance
     from .opening import open_document
     from .reports import info, pose
 
 __all__ = [
+    "Cancelled",
     "Document",
     "Frame",
     "Issue",
     "Mechanism",
     "Occurrence",
+    "Progress",
+    "Tolerance",
     "UserError",
     "cam_law",
     "check",
@@ -36,15 +41,18 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
+        "Cancelled": "..base.progress",
         "Document": ".document",
         "Frame": ".frame",
         "Issue": "..base.issues",
         "Mechanism": ".mechanism.building",
         "Occurrence": ".assembly",
+        "Progress": "..base.progress",
+        "Tolerance": ".mesh",
         "UserError": "..base.issues",
+        "cam_law": ".mechanism.building",
         "check": ".checks.connections",
         "clash": ".checks.clash.report",
-        "cam_law": ".mechanism.building",
         "info": ".reports",
         "mobility": ".mechanism.reports",
         "open_document": ".opening",

@@ -93,7 +93,7 @@ def opened(
 
 
 def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: Progress) -> Document:
-    sidecar = read_sidecar(path, content_hash)
+    sidecar = read_sidecar(path, model_hash=content_hash)
     findings = Findings()
     findings.lost.update(sidecar.lost)
     references = References(assembly)

@@ -27,12 +27,12 @@ def script_path(model_path: Path) -> Path:
     return model_path.with_name(model_path.name + ".js")
 
 
-def read_sidecar(model_path: files.PathLike, model_hash: str | None = None) -> Sidecar:
+def read_sidecar(model: files.PathLike, *, model_hash: str | None = None) -> Sidecar:
     """Return what is declared beside a model. Faults become the result's `issues`; no file gives an empty result.
 
     `model_hash` is the model's SHA-256, for a caller that already has it.
     """
-    model_path = Path(model_path)
+    model_path = files.absolute(model)
     path = sidecar_path(model_path)
     place = Place(path.name)
     findings = Findings()

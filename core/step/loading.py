@@ -72,7 +72,7 @@ def _store_brep(key: str, brep: bytes) -> None:
 def _check_unchanged(path: Path, content_hash: str) -> None:
     if files.sha256_if_readable(path) != content_hash:
         message = f"{path.name} changed while it was being read."
-        raise UserError("step.changing", message, "Open it again once it is written.", Place(path.name))
+        raise UserError("file.changed", message, "Open it again once it is written.", Place(path.name))
 
 
 def _externals_unchanged(facts: Facts, path: Path) -> bool:

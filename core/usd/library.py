@@ -11,7 +11,7 @@ def _module(name: str) -> Any:
         return import_module(f"pxr.{name}")
     except ImportError as error:
         remedy = "Install it with: pip install usd-core (it is stepmotion's extra 'usd')."
-        raise UserError("usd.unavailable", f"Reading USD needs the package usd-core ({error}).", remedy) from None
+        raise UserError("usd.no_library", f"Reading USD needs the package usd-core ({error}).", remedy) from None
 
 
 Gf, Sdf, Tf, Usd, UsdGeom, UsdUtils = map(_module, ("Gf", "Sdf", "Tf", "Usd", "UsdGeom", "UsdUtils"))

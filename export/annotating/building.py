@@ -153,7 +153,7 @@ def _write(content: Content, sidecar: bytes | None, out: Path, force: bool) -> t
                 shutil.copyfile(content.path, partial)
                 if files.sha256_of(partial) != content.hash:
                     message = f"{content.path.name} changed after it was read."
-                    raise UserError("step.changing", message, "Open it again once it is written.")
+                    raise UserError("file.changed", message, "Open it again once it is written.")
     if sidecar is None and has_new_sidecar:
         beside.unlink(missing_ok=True)
     return has_new_step, has_new_sidecar

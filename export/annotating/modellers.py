@@ -23,9 +23,11 @@ def export_step(model: Any, path: Path) -> Path:
     else:
         what = "nothing" if model is None else f"a {type(model).__name__}"
         remedy = "Return one build123d shape, or one CadQuery assembly, workplane or shape."
-        raise UserError("model.kind", f"{path.stem}() returned {what}, which is not a model.", remedy)
+        raise UserError("annotate.no_model", f"{path.stem}() returned {what}, which is not a model.", remedy)
     if not path.is_file():
-        raise UserError("model.kind", f"The model of {path.stem}() could not be written.", "Check that it has shapes.")
+        raise UserError(
+            "annotate.no_model", f"The model of {path.stem}() could not be written.", "Check that it has shapes."
+        )
     path.write_bytes(steadied(path.read_bytes()))
     return path
 
@@ -35,7 +37,9 @@ def _check_kernel() -> None:
     version = getattr(sys.modules.get("OCP"), "__version__", "")
     if version.startswith("7.") and not os.environ.get(PYTHON_VARIABLE):
         remedy = f"Install stepmotion in an environment of its own too, and set {PYTHON_VARIABLE} to that one's Python."
-        raise UserError("model.kernel", f"This script runs on Open CASCADE {version}, and stepmotion needs 8.", remedy)
+        raise UserError(
+            "annotate.kernel", f"This script runs on Open CASCADE {version}, and stepmotion needs 8.", remedy
+        )
 
 
 def _built(model: Any) -> Any:

@@ -66,7 +66,7 @@ def plan_reattachment(document: Document, previous: Assembly | None = None) -> R
     content, place = files.read_bytes(path, limits.JSON_BYTES), Place(path.name)
     stated = typed_json.convert(typed_json.parse(content, place, lambda _: None), dict[str, Any], INVALID, place)
     old_hash = str(stated.get("documentHash")).strip().lower()
-    sidecar = read_sidecar(document.path, old_hash)
+    sidecar = read_sidecar(document.path, model_hash=old_hash)
     planner = _Planner(document, sidecar, previous or remembered(old_hash, document.path))
     sections = {"kinematics": planner.kinematics(), "appearance": planner.appearance(), "animation": planner.clips()}
     faults = [issue for issue in sidecar.issues if issue.severity == Severity.ERROR and issue.code != "sidecar.no_hash"]
@@ -83,7 +83,7 @@ def reattach(plan: Reattachment) -> Path:
     is_same_model = files.sha256_if_readable(plan.model) == plan.model_hash
     if not is_same_model or files.read_bytes(path, limits.JSON_BYTES) != plan.old_content:
         message = f"{path.name if is_same_model else plan.model.name} changed after the parts were matched."
-        raise UserError("reattach.changed", message, "Reload the model, and attach the sidecar again.")
+        raise UserError("file.changed", message, "Reload the model, and attach the sidecar again.")
     backups = (path.with_name(f"{path.name}.bak{number if number > 1 else ''}") for number in count(1))
     backup = next(one for one in backups if not one.exists())
     files.write_bytes(backup, plan.old_content)

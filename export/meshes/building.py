@@ -1,6 +1,6 @@
 """One function for each mesh command. Each returns what the command prints with `--json`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from ...base import files
@@ -29,7 +29,7 @@ def build_glb(
     drive: DriveRequest | None = None,
     duration: float | None = None,
     kinematics: JsonArgument = None,
-    hide: str | Sequence[str] | None = None,
+    hide: str | Iterable[str] = (),
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def build_stl(
     mesh_tolerance: float | None = None,
     mesh_angular_tolerance: float | None = None,
     kinematics: JsonArgument = None,
-    hide: str | Sequence[str] | None = None,
+    hide: str | Iterable[str] = (),
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def build_3mf(
     mesh_tolerance: float | None = None,
     mesh_angular_tolerance: float | None = None,
     kinematics: JsonArgument = None,
-    hide: str | Sequence[str] | None = None,
+    hide: str | Iterable[str] = (),
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def _recipe(request: Request) -> str:
     """Digest the request, the model and as much of the sidecar as the request uses."""
     files.check_readable(request.model, limits.MODEL_BYTES)
     content_hash = files.sha256_of(request.model)
-    sidecar = read_sidecar(request.model, content_hash)
+    sidecar = read_sidecar(request.model, model_hash=content_hash)
     meshes = cache.entry_path(content_hash, request.tolerance, text_encoding()).name  # all that the reader depends on
     used: list[object] = [_VERSION, meshes, request.model.resolve(), request.bake, request.kinematics, request.hide]
     used += [request.format, sidecar.materials, sidecar.assignments, sidecar.issues]

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from numbers import Real
@@ -66,7 +66,7 @@ def read_request(
     mesh_tolerance: float | None = None,
     mesh_angular_tolerance: float | None = None,
     kinematics: JsonArgument = None,
-    hide: str | Sequence[str] | None = None,
+    hide: str | Iterable[str] = (),
     animation: JsonArgument = None,
     drive: DriveRequest | None = None,
     duration: float | None = None,
@@ -87,10 +87,15 @@ def read_request(
         _read_tolerance(mesh_tolerance, mesh_angular_tolerance),
         bake,
         json_argument(kinematics, "--kinematics"),
-        typed_json.convert([hide] if isinstance(hide, str) else hide or (), tuple[str, ...], INVALID, Place("--hide")),
+        _read_parts(hide),
         read_drives(drive) if drive else (),
         duration,
     )
+
+
+def _read_parts(hide: str | Iterable[str]) -> tuple[str, ...]:
+    parts = [hide] if isinstance(hide, str) else list(hide) if isinstance(hide, Iterable) else hide or ()
+    return typed_json.convert(parts, tuple[str, ...], INVALID, Place("--hide"))
 
 
 def _check_format(format: str) -> None:

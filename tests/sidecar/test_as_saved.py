@@ -162,7 +162,7 @@ def test_schema_5_keeps_its_script_under_clips(step):
 def test_sidecars_that_cadgen_published(step, name, mate_count, has_script, found):
     shutil.copy(REAL / "cadgen" / f"{name}.step.json", sidecar_of(step))
 
-    sidecar = read_sidecar(step, json.loads(sidecar_of(step).read_bytes()).get("documentHash"))
+    sidecar = read_sidecar(step, model_hash=json.loads(sidecar_of(step).read_bytes()).get("documentHash"))
 
     assert (len(sidecar.mates), sidecar.animation is not None, codes(sidecar)) == (mate_count, has_script, found)
 

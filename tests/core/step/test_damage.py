@@ -150,5 +150,5 @@ def test_a_file_that_is_rewritten_while_it_is_read_is_refused_and_not_cached(tmp
     path = one_box().write(tmp_path / "a.step")
     rewriting = Progress(lambda stage: stage.title == "Meshing" and one_box((1, 1, 1)).write(path))
 
-    assert refusal(path, progress=rewriting).code == "step.changing"
+    assert refusal(path, progress=rewriting).code == "file.changed"
     assert not empty_cache.exists()
