@@ -44,14 +44,14 @@ def _dispatch(words: list[str]) -> int:
     spellings = {spelling: command for command in COMMANDS for spelling in command.spellings}
     for length in (2, 1):
         if command := spellings.get(spelling := " ".join(words[:length])):
-            return command.execute(spelling, _parser(command, spelling).parse_intermixed_args(words[length:]))
-    parser = _parser(VIEW, "")
+            return command.execute(spelling, parser_of(command, spelling).parse_intermixed_args(words[length:]))
+    parser = parser_of(VIEW, "")
     if words and not words[0].startswith("-") and not Path(words[0]).suffix and not Path(words[0]).exists():
         parser.error(f"{words[0]!r} is neither a command nor a file. {suggest(words[0], spellings)}")
     return VIEW.execute("view", parser.parse_intermixed_args(words))
 
 
-def _parser(command: Command, spelling: str) -> ArgumentParser:
+def parser_of(command: Command, spelling: str) -> ArgumentParser:
     epilog = f"example:\n  {command.example}"
     if not spelling:
         rows = "".join(f"\n  {other.spellings[0]:<11} {other.summary}" for other in COMMANDS)
