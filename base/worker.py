@@ -22,6 +22,7 @@ from .progress import Progress
 PYTHON_VARIABLE = "STEPMOTION_WORKER_PYTHON"
 
 _POLL_S = 0.05
+_LONGEST_POLL_S = 0.25
 _DYING_S = 2.0  # a child whose replies have ended is killed if it takes longer to exit
 
 
@@ -95,8 +96,9 @@ class Worker:
         return value
 
     def _await_reply(self, progress: Progress, timeout_s: float | None) -> tuple[str, Any]:
-        started = time.monotonic()
+        waited_s = 0.0
         while True:
+            started = time.monotonic()
             progress.raise_if_cancelled()
             with suppress(Empty):
                 kind, value = self._replies.get(timeout=_POLL_S)
@@ -109,7 +111,9 @@ class Worker:
                 if kind != "stage":
                     return kind, value
                 progress.report(value.title, value.done, value.total)
-            if timeout_s is not None and time.monotonic() - started > timeout_s:
+            # A long render holds the GIL, and no reply can be read meanwhile. That time is not the child's.
+            waited_s += min(time.monotonic() - started, _LONGEST_POLL_S)
+            if timeout_s is not None and waited_s > timeout_s:
                 raise WorkerTimeout
 
 

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from threading import Thread
 
@@ -80,6 +81,11 @@ def test_a_timeout_ends_even_a_call_that_keeps_reporting(worker):
         worker.call("count_to", 10**12, timeout_s=0.3)
 
     assert not worker.alive
+
+
+def test_a_stall_of_our_own_is_not_held_against_the_child(worker):
+    worker.call("echo", None)
+    assert worker.call("count_to", 1, watch=Progress(lambda _: time.sleep(1.1)), timeout_s=1) == 1
 
 
 @posix_only

@@ -66,6 +66,8 @@ class Surface(VtkWidget):
             self._frame_fresh = True
         window.SetMultiSamples(_SAMPLES if scene and not scene.hurried else 0)
         super().paintGL()
+        if scene and scene.hurried:
+            self._at_rest.start()  # or a frame that takes longer than the pause would pass for one
         if self._is_software is None:
             report = window.ReportCapabilities().lower()
             self._is_software = any(name in report for name in _SOFTWARE_RENDERERS)
