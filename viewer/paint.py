@@ -46,7 +46,7 @@ def mix_paint(appearance: Appearance, display: Display, marks: Marks, leaf_opaci
             rows = flags[leaf]
             colors[rows, :3] += amount * (tint - colors[rows, :3])
             finishes[rows, 1] *= 0.3  # a mirror would hide the tint
-            inks[rows, :3] = np.multiply(tint, 0.55 if _is_painted(display) and tint is not _LIT else 1)
+            inks[rows, :3] = np.multiply(tint, 0.5 if _is_painted(display) else 1)
     return Paint(colors, finishes, inks)
 
 
