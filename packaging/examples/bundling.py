@@ -27,6 +27,7 @@ MATERIALS = {
     "steel": {"name": "Ground steel", "baseColor": "#C4CAD1", "metalness": 1.0, "roughness": 0.22},
     "red": {"name": "Red lacquer", "baseColor": "#C8372D", "roughness": 0.35, "clearcoat": 1.0},
     "orange": {"name": "Orange lacquer", "baseColor": "#EE7D2B", "roughness": 0.35, "clearcoat": 1.0},
+    "blue": {"name": "Blue anodising", "baseColor": "#3F86C9", "metalness": 0.6, "roughness": 0.35},
     "teal": {"name": "Teal anodising", "baseColor": "#1F9AA6", "metalness": 0.5, "roughness": 0.35},
 }
 
@@ -51,7 +52,8 @@ class Product:
             yield from product.materials(f"{own_id}.{number}")
 
 
-def bundle(root: Product, mechanism: dict[str, Any], camera: str) -> None:
+def bundle(root: Product, mechanism: dict[str, Any], camera: str, **sections: Any) -> None:
+    """`sections` go in the sidecar, beside the materials."""
     example = EXAMPLES[root.name]
     _write_step(root, str(example.path))
     digest, assignments = hashlib.sha256(example.path.read_bytes()).hexdigest(), dict(root.materials())
@@ -60,6 +62,7 @@ def bundle(root: Product, mechanism: dict[str, Any], camera: str) -> None:
         "schemaVersion": 9,
         "documentHash": digest,
         "appearance": {"materials": materials, "assignments": assignments},
+        **sections,
     }
     example.path.with_suffix(".step.json").write_bytes(json.dumps(sidecar, indent=2).encode() + b"\n")
     write_mech(example.path, mech_from({"version": 1, "documentHash": digest} | mechanism, Place()))

@@ -5,13 +5,12 @@ import math
 
 from bundling import Product, bundle
 from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeEdge
-from OCP.BRepPrimAPI import BRepPrimAPI_MakeCylinder
 from OCP.collections import HArray1_gp_Pnt
 from OCP.GeomAPI import GeomAPI_Interpolate
-from OCP.gp import gp_Ax2, gp_Dir, gp_Pnt
+from OCP.gp import gp_Pnt
 from OCP.TopoDS import TopoDS_Shape as Solid
-from plates import FRONT, belted, extruded, rod, xyz
-from slider_crank import box, solid
+from plates import belted, extruded, rod, xyz
+from solids import FRONT, box, solid, upright
 
 from stepmotion.core import cam_law
 
@@ -28,10 +27,6 @@ LAW = {
         {"kind": "dwell", "span": 90},
     ],
 }
-
-
-def upright(radius: float, z0: float, z1: float) -> Solid:
-    return BRepPrimAPI_MakeCylinder(gp_Ax2(gp_Pnt(0, 0, z0), gp_Dir(0, 0, 1)), radius, z1 - z0).Shape()
 
 
 def cam() -> Solid:

@@ -9,9 +9,7 @@ from OCP.GC import GC_MakeArcOfCircle
 from OCP.gp import gp_Pnt, gp_Vec
 from OCP.TopoDS import TopoDS_Edge
 from OCP.TopoDS import TopoDS_Shape as Solid
-from slider_crank import disc
-
-FRONT = [0, -1, 0]  # a turn about this looks anticlockwise
+from solids import disc
 
 
 def xyz(point: complex, y: float) -> list[float]:

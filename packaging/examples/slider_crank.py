@@ -1,31 +1,13 @@
 """Writes the example `slider-crank` into resources/examples: the model, the files beside it and its thumbnail."""
 
-import hashlib
-import json
 import math
-from functools import reduce
 
-from OCP.BRepAlgoAPI import BRepAlgoAPI_Cut, BRepAlgoAPI_Fuse
-from OCP.BRepBuilderAPI import BRepBuilderAPI_MakeFace, BRepBuilderAPI_MakePolygon
-from OCP.BRepPrimAPI import BRepPrimAPI_MakeBox, BRepPrimAPI_MakeCylinder, BRepPrimAPI_MakePrism
-from OCP.gp import gp_Ax1, gp_Ax2, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
-from OCP.Interface import Interface_Static
-from OCP.Message import Message
-from OCP.ShapeUpgrade import ShapeUpgrade_UnifySameDomain
-from OCP.STEPCAFControl import STEPCAFControl_Writer
-from OCP.TCollection import TCollection_ExtendedString
-from OCP.TDataStd import TDataStd_Name
-from OCP.TDocStd import TDocStd_Document
-from OCP.TopLoc import TopLoc_Location
+from bundling import Product, bundle
 from OCP.TopoDS import TopoDS_Shape as Solid
-from OCP.XCAFDoc import XCAFDoc_DocumentTool
-
-from stepmotion.app.cli import main as stepmotion
-from stepmotion.resources import EXAMPLES
+from solids import FRONT, barrel, box, disc, placed, slab, solid
 
 # The shaft runs along Y through the origin and the piston along X. Angles are anticlockwise seen from the front.
 CRANK_MM, ROD_MM, DRAWN_AT_DEG = 26, 104, 60
-FRONT = [0, -1, 0]
 ROD_Y = -20
 FLOOR_Z = -60
 
@@ -65,40 +47,7 @@ export const clips = {{
 }};
 """
 
-MATERIALS = {
-    "frame": {"name": "Cast iron", "baseColor": "#39424E", "metalness": 0.7, "roughness": 0.45},
-    "crank": {"name": "Brass", "baseColor": "#D9A441", "metalness": 1.0, "roughness": 0.28},
-    "flywheel": {"name": "Red lacquer", "baseColor": "#C8372D", "roughness": 0.35, "clearcoat": 1.0},
-    "rod": {"name": "Blue anodising", "baseColor": "#3F86C9", "metalness": 0.6, "roughness": 0.35},
-    "piston": {"name": "Ground steel", "baseColor": "#C4CAD1", "metalness": 1.0, "roughness": 0.22},
-}
-
-
-def disc(radius: float, y0: float, y1: float, x: float = 0, z: float = 0) -> Solid:
-    return BRepPrimAPI_MakeCylinder(gp_Ax2(gp_Pnt(x, y0, z), gp_Dir(0, 1, 0)), radius, y1 - y0).Shape()
-
-
-def barrel(radius: float, x0: float, x1: float, y: float = 0) -> Solid:
-    return BRepPrimAPI_MakeCylinder(gp_Ax2(gp_Pnt(x0, y, 0), gp_Dir(1, 0, 0)), radius, x1 - x0).Shape()
-
-
-def box(low: tuple[float, float, float], high: tuple[float, float, float]) -> Solid:
-    return BRepPrimAPI_MakeBox(gp_Pnt(*low), gp_Pnt(*high)).Shape()
-
-
-def slab(outline: list[tuple[float, float]], y0: float, y1: float) -> Solid:
-    polygon = BRepBuilderAPI_MakePolygon()
-    for x, z in outline:
-        polygon.Add(gp_Pnt(x, y0, z))
-    polygon.Close()
-    return BRepPrimAPI_MakePrism(BRepBuilderAPI_MakeFace(polygon.Wire()).Face(), gp_Vec(0, y1 - y0, 0)).Shape()
-
-
-def solid(added: list[Solid], removed: list[Solid]) -> Solid:
-    whole = reduce(lambda one, other: BRepAlgoAPI_Fuse(one, other).Shape(), added)
-    tidy = ShapeUpgrade_UnifySameDomain(reduce(lambda one, other: BRepAlgoAPI_Cut(one, other).Shape(), removed, whole))
-    tidy.Build()
-    return tidy.Shape()
+MATERIAL_OF = {"frame": "iron", "crank": "brass", "flywheel": "red", "rod": "blue", "piston": "steel"}
 
 
 def frame() -> Solid:
@@ -139,14 +88,7 @@ def piston() -> Solid:
     return solid([body, disc(4, -14, 14)], [])
 
 
-def placed(degrees: float, at: list[float]) -> TopLoc_Location:
-    motion = gp_Trsf()
-    motion.SetRotation(gp_Ax1(gp_Pnt(), gp_Dir(*FRONT)), math.radians(degrees))
-    motion.SetTranslationPart(gp_Vec(*at))
-    return TopLoc_Location(motion)
-
-
-def write_step(path: str) -> None:
+def assembly() -> Product:
     tilt_deg = -math.degrees(math.asin(PIN[2] / ROD_MM))
     parts = {
         "frame": (frame(), placed(0, [0, 0, 0])),
@@ -155,23 +97,14 @@ def write_step(path: str) -> None:
         "rod": (rod(), placed(tilt_deg, PIN)),
         "piston": (piston(), placed(0, WRIST)),
     }
-    document = TDocStd_Document(TCollection_ExtendedString("XCAF"))
-    shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
-    root = shapes.NewShape()
-    TDataStd_Name.Set_s(root, TCollection_ExtendedString("slider-crank"))
+    root = Product("slider-crank")
     for name, (shape, location) in parts.items():
-        product = shapes.AddShape(shape, False)
-        for label in (product, shapes.AddComponent(root, product, location)):
-            TDataStd_Name.Set_s(label, TCollection_ExtendedString(name))
-    shapes.UpdateAssemblies()
-    Message.DefaultMessenger_s().ChangePrinters().Clear()
-    writer = STEPCAFControl_Writer()
-    Interface_Static.SetIVal_s("write.surfacecurve.mode", 0)  # halves the file
-    writer.Perform(document, path)
+        root.add(Product(name, shape, MATERIAL_OF[name]), location=location)
+    return root
 
 
 def mate(name: str, parent: str, child: str, origin: list[float] | None) -> dict[str, object]:
-    ids = {part: f"o1.{number}" for number, part in enumerate(MATERIALS, 1)}
+    ids = {part: f"o1.{number}" for number, part in enumerate(MATERIAL_OF, 1)}
     ends = {"parent": f"#{parent}", "parentId": ids[parent], "child": f"#{child}", "childId": ids[child]}
     if origin is None:
         return {"name": name, "kind": "fastened", **ends}
@@ -180,32 +113,18 @@ def mate(name: str, parent: str, child: str, origin: list[float] | None) -> dict
 
 
 def main() -> None:
-    example = EXAMPLES["slider-crank"]
-    write_step(str(example.path))
     mates = [
         mate("crank", "frame", "crank", [0, 0, 0]),
         mate("key", "crank", "flywheel", None),
         mate("big_end", "crank", "rod", PIN),
         mate("small_end", "rod", "piston", WRIST),
     ]
-    sidecar = {
-        "schemaVersion": 9,
-        "documentHash": hashlib.sha256(example.path.read_bytes()).hexdigest(),
-        "kinematics": {"mates": mates},
-        "appearance": {
-            "materials": MATERIALS,
-            "assignments": {f"o1.{number}": part for number, part in enumerate(MATERIALS, 1)},
-        },
-        "animation": {"language": "javascript", "source": SCRIPT},
-    }
     # A sidecar's mates are a tree. The cylinder closes the loop.
     stroke = {"name": "stroke", "kind": "slider", "parent": "#frame", "child": "#piston"}
     stroke["axis"] = {"origin": WRIST, "dir": [1, 0, 0]}
-    mechanism = {"version": 1, "mates": [stroke], "limits": {"big_end": None}, "drivers": ["crank"], "dof": 1}
-    for suffix, content in ((".step.json", sidecar), (".step.mech.json", mechanism)):
-        example.path.with_suffix(suffix).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
-    picture = ["--width", "400", "--height", "290", "--display", '{"background":{"opacity":0}}', "--camera", "24:22"]
-    stepmotion(["snapshot", str(example.path), str(example.thumbnail), *picture])
+    mechanism = {"mates": [stroke], "limits": {"big_end": None}, "drivers": ["crank"], "dof": 1}
+    animation = {"language": "javascript", "source": SCRIPT}
+    bundle(assembly(), mechanism, "24:22", kinematics={"mates": mates}, animation=animation)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from typing import Any
 from bundling import Product, bundle
 from OCP.gp import gp_Ax1, gp_Dir, gp_Pnt, gp_Trsf, gp_Vec
 from OCP.TopLoc import TopLoc_Location
-from plates import FRONT, belted, rod, shrunk, triangle, xyz
-from slider_crank import placed, solid
+from plates import belted, rod, shrunk, triangle, xyz
+from solids import FRONT, placed, solid
 
 CRANK_MM, PIVOT = 15, -38 - 7.8j
 PHASES_DEG = (80, 200, 320)  # of the crank pins, from the front
