@@ -31,7 +31,7 @@ class MoveTool(StripTool):
         self.all_joints = QCheckBox("All handles")
         self.all_joints.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.all_joints.toggled.connect(self.handles.show_all)
-        self.lay_out(ElidedLabel("Drag a part or a handle.", "muted"), self.all_joints)
+        self.lay_out(ElidedLabel("Drag a part or a handle.   ", "muted"), self.all_joints)
 
 
 class Pull(Tool):

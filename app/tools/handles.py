@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
 
 _RADIUS_PX, _NEXT_RADIUS_PX, _AXIS_PX = 48, 16, 64
-_MOST_HANDLES, _MOST_TAGS = 48, 4
+_MOST_HANDLES, _MOST_TAGS = 48, 6
 _FOLLOWER = "#6B7480"
 _EDGE_ON = 0.15  # the cosine below which a ring is too flat on the screen to point around
 
@@ -73,16 +73,18 @@ class Handles(Tool):
             reach = _AXIS_PX * self.view.pixel_mm(grip.centre) * grip.axis
             tail, head = (self.view.position_of(grip.centre + way * reach) for way in (-1, 1))
             inking.line(painter, [tail, head], color, 1.2, dashed=True)
-            is_ring = grip.turns and high - low >= 360
-            values = np.linspace(*((0, 360) if is_ring else (low, high)), 49 if grip.turns else 2)
+            has_ends = high - low < (360 if grip.turns else math.inf)
+            endless = 180 if grip.turns else float(np.linalg.norm(reach))
+            low, high = (low, high) if has_ends else (grip.value - endless, grip.value + endless)
+            values = np.linspace(low, high, 49 if grip.turns else 2)
             track = [self.view.position_of(point) for point in self._track(grip, values)]
             inking.line(painter, track, color, 2)
             if grip.turns:
                 inking.line(painter, [self.view.position_of(grip.centre), self.knob(grip)], color, 1)
-            for mark in [*([] if is_ring else [track[0], track[-1]]), self.knob(grip, 0)]:
+            for mark in [*([track[0], track[-1]] if has_ends else []), self.knob(grip, 0)]:
                 inking.dot(painter, mark, color, 3)
             inking.dot(painter, self.knob(grip), color, 7 if grip.drives else 4.5)
-        for grip in grips:
+        for grip in sorted(grips, key=lambda grip: (grip.name == self._hot, grip.drives)):
             if len(grips) <= _MOST_TAGS or grip.name == self._hot:
                 value = f"{round(grip.value, 1) + 0.0:.1f}{'°' if grip.turns else ' mm'}".replace("-", "−")
                 inking.tag(painter, self.knob(grip) - QPointF(0, 3), f"{grip.name}  {value}", self._color(grip))
@@ -180,7 +182,8 @@ class Handles(Tool):
         if document.dofs and not document.mech_fault and (rows or marking.selection or self.shows_all):
             grips = self._grips = self._grips or Grips(self._session)
             names = [name for row in rows for name in grips.under(row)]
-            names += grips.names if self.shows_all else grips.of_leaves(marking.selected)
+            names += filter(self._session.has_slider, grips.names) if self.shows_all else ()
+            names += sorted(grips.of_leaves(marking.selected), key=lambda name: not self._session.has_slider(name))
         self._names, self._placed = list(dict.fromkeys(names))[:_MOST_HANDLES], (None, [])
         self.is_drawn = bool(self._names)
         self.view.show_tool(self)

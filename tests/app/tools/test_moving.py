@@ -5,7 +5,7 @@ from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QApplication
 
 from support.crane import ELBOW, crane, swung
-from support.window import Key, Modifier, click, drag, press
+from support.window import PATIENCE_MS, Key, Modifier, click, drag, press, trigger
 
 
 @pytest.fixture
@@ -66,6 +66,20 @@ def test_a_dragged_part_brings_its_chain_in_one_undo_step_even_when_exploded(qtb
     on_base = (view.scene.drawn_frame.delta[0] @ (60, 30, 5, 1))[:3]
     drag(view, view.position_of(on_base), view.position_of(on_base) + QPointF(40, 0))
     assert not np.allclose(view.scene.camera.axes, camera.axes)
+
+
+def test_a_drag_stops_at_contact(qtbot, window_with_crane):
+    window = window_with_crane
+    view, session = window.stage.view, window.session
+    trigger(window, "check.stop")
+    qtbot.waitUntil(lambda: session.checks.live.is_ready, timeout=PATIENCE_MS)
+
+    held = (20, 3, 25)
+    drag(view, view.position_of(held), view.position_of(swung(held, 60)), modifier=Modifier.ControlModifier)
+
+    # The hand's side, 10 mm off the axis, meets the post.
+    touching = np.degrees(np.arctan2(30, 50) - np.arcsin((10 + 6) / np.hypot(50, 30)))
+    assert session.value_of("swing") == pytest.approx(touching, abs=0.3)
 
 
 def test_wiggle_rocks_each_joint_in_turn_and_leaves_no_trace(window_with_crane):
