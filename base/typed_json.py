@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from typing import Annotated, Any, TypeVar, cast
 
@@ -12,21 +13,29 @@ import msgspec
 import msgspec.inspect
 from msgspec import Meta
 
-from . import limits
+from . import files, limits
 from .issues import Issue, Place, UserError
 from .json_slips import syntax_error
+from .quantities import SENSIBLE
 from .wording import quote, suggest
 
 T = TypeVar("T")
 
-_LARGEST = 1e100  # so that sums and products of a few such numbers stay finite too
-Finite = Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]
-Positive = Annotated[float, Meta(gt=0, le=_LARGEST)]
-NonNegative = Annotated[float, Meta(ge=0, le=_LARGEST)]
+Finite = Annotated[float, Meta(ge=-SENSIBLE, le=SENSIBLE)]
+Positive = Annotated[float, Meta(gt=0, le=SENSIBLE)]
+NonNegative = Annotated[float, Meta(ge=0, le=SENSIBLE)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 Vec3 = tuple[Finite, Finite, Finite]
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read(path: files.PathLike, on_repeated_key: Callable[[Issue], object] | None = None) -> Any:
+    path = files.absolute(path)
+    return parse(files.read_bytes(path, limits.JSON_BYTES), Place(path.name), on_repeated_key)
+
+
+_type_info = cache(msgspec.inspect.type_info)  # it takes milliseconds
 
 
 def parse(text: bytes | str, place: Place, on_repeated_key: Callable[[Issue], object] | None = None) -> Any:
@@ -73,7 +82,7 @@ def finite(value: object, code: str, place: Place) -> float:
 
 def convert_closed(value: object, kind: type[T], code: str, place: Place) -> T:
     """Like `convert`, but a key or a choice that `kind` lacks, at any depth, is refused with the valid ones."""
-    _check_names(value, msgspec.inspect.type_info(kind), code, place)
+    _check_names(value, _type_info(kind), code, place)
     return convert(value, kind, code, place)
 
 

@@ -15,7 +15,7 @@ from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
 
 _HEADINGS = ("COUPLINGS", "JOINTS", "FOLLOWERS")
 _MOST_WITHOUT_FILTER = 10
-_ROWS_AT_ONCE = 40  # more are made as the list is scrolled, so hundreds of DOFs open and drag as quickly as ten
+_ROWS_AT_ONCE = 30  # more are made as the list is scrolled, so hundreds of DOFs open and drag as quickly as ten
 
 
 class PosePanel(QWidget):

@@ -49,6 +49,8 @@ class ModelView(QWidget):
         self._pointer: QPointF | None = None
         self._hover_pause = QTimer(self, singleShot=True, interval=_HOVER_MS)
         self._hover_pause.timeout.connect(self._hover)
+        self._refit = QTimer(self, singleShot=True, interval=0)
+        self._refit.timeout.connect(lambda: self._keeps_fitting and self.reset_camera())
         self.setMouseTracking(True)
         self.cube = ViewCube(self)
         self.cube.chosen.connect(self._look_from)
@@ -130,6 +132,7 @@ class ModelView(QWidget):
         """VTK must let go of its context while Qt still has it."""
         self._glide.stop()
         self._hover_pause.stop()
+        self._refit.stop()
         self._surface.shown_scene = None
         self._surface.makeCurrent()
         self.scene.remove()
@@ -139,8 +142,7 @@ class ModelView(QWidget):
         self._surface.resize(event.size())
         self._glass.resize(event.size())
         self.cube.move(self.width() - self.cube.width() - 4, 4)
-        if self._keeps_fitting:
-            self.reset_camera()
+        self._refit.start()  # once, however many docks arrive together
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.buttons() == event.button():  # a second button only changes what the drag does
