@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QSurfaceFormat
+from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from ..base.issues import UserError
 from ..base.lazy import preloader
 from ..core.session import Start
 from .window import MainWindow, close_all, follow_settings
 
 
 def _give_advice_before_an_abort(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
-    """Qt aborts if it cannot reach the display or load its plugin, and no exception can be caught."""
+    """Qt aborts if it cannot reach the display, load its plugin or start OpenGL, and no exception can be caught."""
     if kind != QtMsgType.QtFatalMsg:
         print(text, file=sys.stderr)
         return
@@ -29,6 +30,13 @@ def _give_advice_before_an_abort(kind: QtMsgType, _: QMessageLogContext, text: s
     os._exit(2)
 
 
+def _require_opengl() -> None:
+    context = QOpenGLContext()
+    if not context.create() or context.format().version() < (3, 2):  # pyright: ignore[reportOperatorIssue]
+        remedy = "On Debian or Ubuntu, install libglx-mesa0 and libgl1-mesa-dri; elsewhere, update the graphics driver."
+        raise UserError("install.no_opengl", "The window cannot open: OpenGL 3.2 is not available.", remedy)
+
+
 def run(paths: Sequence[Path], start: Start) -> int:
     surface = QSurfaceFormat()
     surface.setVersion(3, 2)
@@ -36,6 +44,7 @@ def run(paths: Sequence[Path], start: Start) -> int:
     QSurfaceFormat.setDefaultFormat(surface)  # VTK needs it, and macOS fixes it when the application starts
     qInstallMessageHandler(_give_advice_before_an_abort)
     application = QApplication(["stepmotion"])
+    _require_opengl()
     qInstallMessageHandler(None)
     application.setStyle("Fusion")
     application.styleHints().colorSchemeChanged.connect(follow_settings)

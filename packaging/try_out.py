@@ -1,6 +1,6 @@
 """Uses an installed stepmotion as a person would, away from the checkout and with an empty cache.
 
-python3 packaging/try_out.py COMMAND            a snapshot, and the window
+python3 packaging/try_out.py COMMAND            the window, and a snapshot
 python3 packaging/try_out.py COMMAND --fully    also meshes, annotating, both checks and a video
 """
 
@@ -59,17 +59,19 @@ class Trial:
 
     def open_window(self) -> None:
         with _display() as display:
-            cached = set(self._cache.rglob("*"))
-            process = self._start("--example gearbox", display)
+            process = self._start("--example arm", display)
             deadline = time.monotonic() + PATIENCE_S
-            while set(self._cache.rglob("*")) == cached and process.poll() is None and time.monotonic() < deadline:
+            while not self._has_read_a_model() and process.poll() is None and time.monotonic() < deadline:
                 time.sleep(0.1)
             time.sleep(DRAWING_S)
-            is_open = process.poll() is None and set(self._cache.rglob("*")) != cached
+            is_open = process.poll() is None and self._has_read_a_model()
             process.terminate()
             said = process.communicate(timeout=PATIENCE_S)[0]
         if not is_open or "Traceback" in said:
             sys.exit(f"The window did not show the example.\n{said}")
+
+    def _has_read_a_model(self) -> bool:
+        return any(self._cache.glob("meshes/*"))
 
     def _run(self, line: str, exit_codes: tuple[int, ...] = (0,)) -> str:
         process = self._start(line, {})
@@ -109,8 +111,8 @@ if __name__ == "__main__":
         parser.error(f"{arguments.command} is not a program")
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         trial = Trial(str(Path(found).absolute()), Path(scratch))
-        trial.write(SNAPSHOT)
         trial.open_window()
+        trial.write(SNAPSHOT)
         if arguments.fully:
             trial.write(FILES)
             trial.check(CHECKS)

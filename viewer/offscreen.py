@@ -1,5 +1,7 @@
 """A scene drawn into memory. It needs no display, and imports neither Qt nor pyvista."""
 
+import ctypes
+import sys
 from typing import Self
 
 import numpy as np
@@ -51,6 +53,11 @@ class Canvas:
 
 
 def _open_window(size_px: tuple[int, int], samples: int) -> vtkRenderWindow:
+    if sys.platform == "linux":
+        try:
+            ctypes.CDLL("libX11.so.6")  # VTK crashes without it, even where there is no display
+        except OSError as error:
+            raise _cannot_draw(str(error)) from None
     # VTK tries X, EGL and OSMesa in turn, and warns at length about each that is missing.
     vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)
     window = vtkRenderWindow()
@@ -59,8 +66,15 @@ def _open_window(size_px: tuple[int, int], samples: int) -> vtkRenderWindow:
     window.SetMultiSamples(samples)
     window.SetSize(*size_px)
     usable = window.SupportsOpenGL()
+    if window.IsA("vtkOSOpenGLRenderWindow"):  # the last resort claims support even without its library, then crashes
+        window.Initialize()
+        usable = window.GetInitialized()  # pyright: ignore[reportAttributeAccessIssue]
     vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_WARNING)
     if not usable:
-        remedy = "On Debian or Ubuntu, install libegl1 and libgl1-mesa-dri; elsewhere, update the graphics driver."
-        raise UserError("install.no_opengl", "Nothing can be drawn: OpenGL 3.2 is not available.", remedy)
+        raise _cannot_draw("OpenGL 3.2 is not available")
     return window
+
+
+def _cannot_draw(cause: str) -> UserError:
+    remedy = "On Debian or Ubuntu, install libx11-6, libegl1 and libgl1-mesa-dri; elsewhere, update the GPU's driver."
+    return UserError("install.no_opengl", f"Nothing can be drawn: {cause}.", remedy)
