@@ -89,6 +89,12 @@ class MechanismPanel(QWidget):
         if self._is_counted or session.document is None:
             return
         self._is_counted = True
+        self.driver.clear()
+        if session.document.mech_fault:
+            self.mobility.setText("The mechanism file cannot be used.")
+            self.counts.setText("The Issues panel says why.")
+            self._refresh()
+            return
         found = session.mobility()
         bodies = "1 moving body" if found.moving_bodies == 1 else f"{found.moving_bodies:,} moving bodies"
         freedoms = f"{count(found.measured, 'degree')} of freedom"
@@ -101,7 +107,6 @@ class MechanismPanel(QWidget):
         dofs = sorted(
             session.document.dofs.values(), key=lambda dof: (not dof.is_coupling, not session.has_slider(dof.name))
         )
-        self.driver.clear()
         for dof in dofs:
             self.driver.addItem(dof.name, dof.name)
         self._refresh()

@@ -127,7 +127,7 @@ def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_w
     click_part(window, "body")
     click(window.tools["fasten"].apply_button)
     assert window.session.document.mech.mates[-1].parent == "#body"
-    assert not window.rig_dock.isVisible()
+    assert not window.docks["rig"].isVisible()
 
 
 def test_the_sidecars_joints_are_edited_and_deleted_through_the_mech_file(open_in_window, tmp_path, truth):
