@@ -13,6 +13,9 @@ from .limits import size_text
 
 PathLike = str | os.PathLike[str]
 
+# Unlike pathlib's methods, these say no to a name that is too long, and do not raise.
+exists, is_file, is_folder = os.path.exists, os.path.isfile, os.path.isdir
+
 
 def absolute(path: PathLike) -> Path:
     """Expand `~` too. Unlike `Path.expanduser`, this does not raise on a file called `~part.step`."""

@@ -81,6 +81,11 @@ def gravest_first(issues: Iterable[Issue]) -> tuple[Issue, ...]:
     return tuple(sorted(issues, key=lambda issue: list(Severity).index(issue.severity)))
 
 
+def faults_among(issues: Iterable[Issue]) -> list[Issue]:
+    """Return the errors and the warnings."""
+    return [issue for issue in issues if issue.severity != Severity.NOTE]
+
+
 class UserError(Exception):
     """Something that the user can put right. Its `issue` names the cause and the remedy."""
 

@@ -1,15 +1,14 @@
 """An opened model: its geometry, how it can move, and everything that is wrong with it."""
 
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from ..base import typed_json
 from ..base.issues import Issue, Place, UserError
+from ..base.quantities import is_number
 from ..base.wording import quote, suggest
 from ..sidecar.model import Lost, Sidecar
 from .appearance import Appearance
@@ -101,7 +100,7 @@ class Document:
             if time is not None:
                 raise UserError("clip.time", "A time was given without a clip.", "Name a clip with --animation.")
             return make_frame(self.kinematics, values)
-        if time is not None and not (_is_number(time) and time >= 0):
+        if time is not None and not (is_number(time) and time >= 0):
             raise UserError("clip.time", f"The time {quote(time)} is not valid.", "Give seconds, 0 or more.")
         clip = self.clip(animation)
         return make_frame(self.kinematics, values, clip.sample(clip_time(clip, time or 0.0)))
@@ -157,7 +156,7 @@ class Document:
         values, warnings = {}, []
         for name, value in (request or {}).items():
             self.require_dof(str(name), "unknown_dof" if self.mech else "dof.unknown")
-            if not _is_number(value):
+            if not is_number(value):
                 message = f"The value of {quote(name)} is {quote(value)}."
                 raise UserError("pose.invalid", message, "Give a finite number.")
             dof = self.dofs[name]
@@ -202,12 +201,3 @@ class Document:
 
 def _is_json(text: str) -> bool:
     return text.lstrip().startswith("{")
-
-
-def _is_number(value: Any) -> bool:
-    is_real = isinstance(value, Real) and not isinstance(value, bool)
-    return is_real and _is_finite(value)
-
-
-def _is_finite(number: Any) -> bool:
-    return bool(abs(number) <= sys.float_info.max)  # `math.isfinite` raises on a very long integer

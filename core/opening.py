@@ -74,7 +74,7 @@ def model_path(path: files.PathLike) -> Path:
         return path.with_name(path.name[: -len(MECH_SUFFIX)])
     if path.suffix.lower() in (".json", ".js") and Path(path.stem).suffix.lower() in STEP_SUFFIXES:
         return path.with_suffix("")
-    if path.suffix.lower() not in MODEL_SUFFIXES and path.is_file():
+    if path.suffix.lower() not in MODEL_SUFFIXES and files.is_file(path):
         message = f"{path.name} is not a kind of file that stepmotion opens."
         raise UserError("file.kind", message, f"Give a file that ends in {', '.join(MODEL_SUFFIXES)}.")
     return path

@@ -1,14 +1,15 @@
 """What `stepmotion info` and `stepmotion pose` print, as plain JSON values."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..base.issues import Issue, Severity, UserError
+from ..base.issues import Issue, UserError, faults_among
 from ..base.progress import Progress
+from ..base.quantities import is_number
 from ..base.wording import quote
 from .appearance import color_text
 from .assembly import Assembly
@@ -112,7 +113,7 @@ def slack_keys(slack: Slack) -> dict[str, Any]:
 
 
 def warnings_of(document: Document, first: Iterable[Issue] = ()) -> list[dict[str, str]]:
-    return [warning_json(issue) for issue in (*first, *document.issues) if issue.severity != Severity.NOTE]
+    return [warning_json(issue) for issue in faults_among((*first, *document.issues))]
 
 
 @contextmanager
@@ -138,6 +139,8 @@ def warning_json(issue: Issue) -> dict[str, str]:
 
 
 def _probe(document: Document, frame: Frame, part: str, point: Sequence[float]) -> list[float]:
+    if not (isinstance(point, Collection) and len(point) == 3 and all(map(is_number, point))):
+        raise UserError("bad_argument", f"The probe's point is {quote(point)}.", "Give three finite numbers.")
     leaves = document.find(part).leaf_range
     deltas = frame.delta[leaves.start : leaves.stop]
     points = np.tile(np.asarray(point, float), (len(leaves), 1))  # the point as each leaf bends it

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..base import files, limits, typed_json
-from ..base.issues import Place, Severity, UserError
+from ..base import typed_json
+from ..base.issues import Place, UserError, faults_among
 from ..core.document import Document, PoseRequest
 from ..core.geometry import Bools
 from ..core.mechanism.playing import SWEEP_CLIP, check_drive_flags
@@ -22,12 +22,8 @@ def json_argument(value: JsonArgument, flag: str, from_file: bool = False) -> An
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         return typed_json.parse(value, Place(flag))
     if isinstance(value, str) and from_file and (value.lower().endswith(".json") or "/" in value):
-        return read_json_file(Path(value))
+        return typed_json.read(value)
     return value
-
-
-def read_json_file(path: Path) -> Any:
-    return typed_json.parse(files.read_bytes(files.absolute(path), limits.JSON_BYTES), Place(path.name))
 
 
 def writable_path(path: Path) -> Path:
@@ -42,11 +38,14 @@ def writable_path(path: Path) -> Path:
 
 def accept(document: Document, kinematics: PoseRequest = None) -> list[str]:
     """Refuse a document whose sidecar is stale. Return warnings for its other faults, and for a clamped pose."""
-    for issue in document.issues:
-        if issue.code == STALE:
-            raise UserError.of(issue)
-    faults = [issue for issue in document.issues if issue.severity != Severity.NOTE]
-    return [str(issue) for issue in faults] + [issue.message for issue in document.resolve_pose(kinematics)[1]]
+    refuse_stale(document)
+    clamped = document.resolve_pose(kinematics)[1]
+    return [*map(str, faults_among(document.issues)), *(issue.message for issue in clamped)]
+
+
+def refuse_stale(document: Document) -> None:
+    if stale := next((issue for issue in document.issues if issue.code == STALE), None):
+        raise UserError.of(stale)
 
 
 def sweep_in_place_of(animation: Any, drive: object, duration_s: float | None) -> Any:

@@ -38,8 +38,8 @@ def read_sidecar(model: files.PathLike, *, model_hash: str | None = None) -> Sid
     findings = Findings()
     content: dict[str, Any] = {}
     with findings.entry(*ALL_KINEMATICS, *ALL_CLIPS):
-        if _exists(path):
-            value = typed_json.parse(files.read_bytes(path, limits.JSON_BYTES), place, findings.add)
+        if files.exists(path):
+            value = typed_json.read(path, findings.add)
             content = _checked_top_level(value, model_path, model_hash, place, findings)
     if findings.lost:
         return Sidecar(path.name, issues=tuple(findings.issues), lost=findings.lost)
@@ -57,13 +57,6 @@ def read_sidecar(model: files.PathLike, *, model_hash: str | None = None) -> Sid
     return Sidecar(
         path.name, tuple(mates), tuple(couplings), poses, materials, assignments, animation, issues, findings.lost
     )
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:  # the model's name leaves no room for a suffix
-        return False
 
 
 def _checked_top_level(
@@ -93,7 +86,7 @@ def _read_animation(content: dict[str, Any], script: Path, place: Place, finding
     if section is None:
         if version != _CURRENT_SCHEMA:
             return read_script(script)
-        if _exists(script):
+        if files.exists(script):
             message = f"{script.name} is ignored, because a schema 9 sidecar holds its own clips."
             findings.add(Issue.note("sidecar.script_ignored", message, "Move the script into animation.source.", at))
         return None
@@ -116,7 +109,7 @@ def _read_animation(content: dict[str, Any], script: Path, place: Place, finding
 
 
 def read_script(path: Path) -> Animation | None:
-    if not _exists(path):
+    if not files.exists(path):
         return None
     content = files.read_bytes(path, limits.JSON_BYTES)
     try:

@@ -6,7 +6,8 @@ from typing import Any
 
 from ... import export
 from ...base.progress import Progress
-from .command import Command, Outcome, naming_stages, shown_path
+from .command import Command, Outcome, keywords_of
+from .lines import shown_path, warning_lines
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
@@ -27,10 +28,8 @@ def _add_arguments(parser: ArgumentParser) -> None:
 
 
 def _run(arguments: Namespace, progress: Progress) -> Outcome:
-    options = {key: value for key, value in vars(arguments).items() if key not in ("json", "verbose")}
-    progress = naming_stages("step build", progress) if arguments.verbose else progress
-    result = export.annotate(**options, progress=progress)
-    return Outcome(result, lambda: [_line(result), *(f"warning: {one}" for one in result["warnings"])])
+    result = export.annotate(**keywords_of(arguments, "step build", progress))
+    return Outcome(result, lambda: [_line(result), *warning_lines(result)])
 
 
 def _line(result: dict[str, Any]) -> str:

@@ -9,6 +9,7 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import count, listing
 from .command import Command, Outcome
+from .lines import warning_lines
 
 _EXIT_CODES = {"ACCEPT_FOR_USE": 0, "REJECT": 1, "EVALUATION_ERROR": 2, "INSUFFICIENT_EVIDENCE": 3, "NEEDS_REVIEW": 4}
 _MOST_PASSES = 40
@@ -45,7 +46,7 @@ def _lines(report: dict[str, Any], is_of_mates: bool) -> list[str]:
         lines.append("No connection was measured: that takes a clip and a hinge, ball or fastened mate, or a contract.")
     if report["not_covered"]:
         lines.append(f"Mates that are not checked: {listing(report['not_covered'])}.")
-    lines += [f"warning: {warning['message']}" for warning in report["warnings"]]
+    lines += warning_lines(report)
     return [*lines, "", f"{report['model']}: {report['verdict']}"]
 
 

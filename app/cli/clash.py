@@ -9,7 +9,7 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import count
 from .command import Command, Outcome
-from .inspecting import warning_lines
+from .lines import warning_lines
 
 if TYPE_CHECKING:
     from ...core.checks.clash.motion import Motion

@@ -2,11 +2,10 @@
 
 import json
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ...base.issues import UserError
@@ -63,8 +62,14 @@ def add_drive_arguments(parser: ArgumentParser) -> None:
     add("--duration", type=float, metavar="S", help="how many seconds the sweep lasts (default 4)")
 
 
-def naming_stages(spelling: str, progress: Progress) -> Progress:
-    """For `--verbose`."""
+def keywords_of(arguments: Namespace, spelling: str, progress: Progress) -> dict[str, Any]:
+    """Return the arguments of an export's function, which are its command's flags."""
+    keywords = {key: value for key, value in vars(arguments).items() if key != "json"}
+    is_verbose = keywords.pop("verbose", False)
+    return keywords | {"progress": _naming_stages(spelling, progress) if is_verbose else progress}
+
+
+def _naming_stages(spelling: str, progress: Progress) -> Progress:
     named = set()
 
     def show(stage: Stage) -> None:
@@ -74,21 +79,6 @@ def naming_stages(spelling: str, progress: Progress) -> Progress:
         progress.report(stage.title, stage.done, stage.total)
 
     return Progress(show)
-
-
-def shown_path(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-
-
-def probe(text: str) -> tuple[str, list[float]]:
-    part, _, point = text.rpartition("=")
-    try:
-        x, y, z = map(float, point.split(","))
-        if not part or (x + y + z) * 0 != 0:
-            raise ValueError(text)
-    except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not PART=X,Y,Z") from None
-    return part, [x, y, z]
 
 
 @contextmanager

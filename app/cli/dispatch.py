@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from io import TextIOWrapper
 from pathlib import Path
 
+from ...base import files
 from ...base.process import tune_process
 from ...base.wording import suggest
 from .annotate import STEP_BUILD
@@ -46,7 +47,7 @@ def _dispatch(words: list[str]) -> int:
         if command := spellings.get(spelling := " ".join(words[:length])):
             return command.execute(spelling, parser_of(command, spelling).parse_intermixed_args(words[length:]))
     parser = parser_of(VIEW, "")
-    if words and not words[0].startswith("-") and not Path(words[0]).suffix and not Path(words[0]).exists():
+    if words and not words[0].startswith("-") and not Path(words[0]).suffix and not files.exists(words[0]):
         parser.error(f"{words[0]!r} is neither a command nor a file. {suggest(words[0], spellings)}")
     return VIEW.execute("view", parser.parse_intermixed_args(words))
 

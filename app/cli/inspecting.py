@@ -1,15 +1,14 @@
 """`stepmotion info` and `stepmotion pose`."""
 
-from argparse import ArgumentParser, Namespace
-from math import acos, degrees
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from math import acos, degrees, isfinite
 from typing import Any
 
 from ... import core
 from ...base.progress import Progress
 from ...base.wording import count, listing
-from .command import Command, Outcome, add_motion_arguments, probe
-
-_MOST_ROWS = 200
+from .command import Command, Outcome, add_motion_arguments
+from .lines import section_lines, warning_lines
 
 
 def _add_info_arguments(parser: ArgumentParser) -> None:
@@ -61,26 +60,29 @@ def _issue_lines(issue: dict[str, str]) -> list[str]:
     return [f"{issue['severity']}: {issue['message']} [{issue['code']}]", *details]
 
 
-def section_lines(sections: dict[str, list[str]]) -> list[str]:
-    lines = []
-    for title, rows in sections.items():
-        more = [f"and {len(rows) - _MOST_ROWS:,} more lines; --json lists all"] if len(rows) > _MOST_ROWS else []
-        lines += ["", title, *(f"  {row}" for row in rows[:_MOST_ROWS] + more)] if rows else []
-    return lines
-
-
 def _add_pose_arguments(parser: ArgumentParser) -> None:
     _add_info_arguments(parser)
     add_motion_arguments(parser)
     parser.add_argument(
         "--probe",
-        type=probe,
+        type=_probe,
         action="append",
         default=[],
         metavar="PART=X,Y,Z",
         help="say where this point of the part, as written, now is; repeatable",
     )
     parser.add_argument("--save-state", action="store_true", help="store the pose reached in the mechanism file")
+
+
+def _probe(text: str) -> tuple[str, list[float]]:
+    part, _, point = text.rpartition("=")
+    try:
+        x, y, z = map(float, point.split(","))
+        if not part or not all(map(isfinite, (x, y, z))):
+            raise ValueError(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not PART=X,Y,Z") from None
+    return part, [x, y, z]
 
 
 def _run_pose(arguments: Namespace, progress: Progress) -> Outcome:
@@ -114,10 +116,6 @@ def _pose_lines(document: "core.Document", report: dict[str, Any], probed: list[
     status, stop = report["solver"]["status"], report["solver"]["stop"]
     refusal = ["", f"{status}: {stop['message']} Nothing has moved."] if stop else []
     return section_lines(sections)[1:] + refusal + warning_lines(report)
-
-
-def warning_lines(report: dict[str, Any]) -> list[str]:
-    return [f"warning: {warning['message']}" for warning in report["warnings"]]
 
 
 def _changes(report: dict[str, Any], leaf: str) -> str:

@@ -8,7 +8,7 @@ from ...base.progress import Progress
 from ...base.wording import count, listing
 from .clash import Checked, Checks, add_check_arguments
 from .command import Command, Outcome
-from .inspecting import section_lines, warning_lines
+from .lines import section_lines, warning_lines
 
 
 def _add_model(parser: ArgumentParser) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 from ... import export
 from ...base.limits import MEGABYTE
 from ...base.progress import Progress
-from .command import Command, Outcome, add_drive_arguments, naming_stages, shown_path
+from .command import Command, Outcome, add_drive_arguments, keywords_of
+from .lines import shown_path, warning_lines
 
 
 def _add_arguments(format: str, parser: ArgumentParser) -> None:
@@ -41,10 +42,8 @@ def _add_arguments(format: str, parser: ArgumentParser) -> None:
 
 
 def _run(format: str, arguments: Namespace, progress: Progress) -> Outcome:
-    options = {key: value for key, value in vars(arguments).items() if key not in ("json", "verbose")}
-    build = getattr(export, f"build_{format}")
-    result = build(**options, progress=naming_stages(f"{format} build", progress) if arguments.verbose else progress)
-    return Outcome(result, lambda: [*map(_line, result["files"]), *(f"warning: {one}" for one in result["warnings"])])
+    result = getattr(export, f"build_{format}")(**keywords_of(arguments, f"{format} build", progress))
+    return Outcome(result, lambda: [*map(_line, result["files"]), *warning_lines(result)])
 
 
 def _line(file: dict[str, Any]) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 from ... import export
 from ...base.progress import Progress
-from .command import Command, Outcome, add_drive_arguments, add_motion_arguments
+from .command import Command, Outcome, add_drive_arguments, add_motion_arguments, keywords_of
+from .lines import warning_lines
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
@@ -31,8 +32,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
 
 
 def _run(arguments: Namespace, progress: Progress) -> Outcome:
-    options = {key: value for key, value in vars(arguments).items() if key != "json"}
-    result = export.snapshot(**options, progress=progress)
+    result = export.snapshot(**keywords_of(arguments, "snapshot", progress))
     return Outcome(result, lambda: _lines(result))
 
 
@@ -42,7 +42,7 @@ def _lines(result: dict[str, Any]) -> list[str]:
         timing = f"({file['frames']} frames, {file['fps']} fps, {file['seconds']:g}s)"
         lines.append(f"saved video: {file['path']} {timing}" if file["frames"] else f"saved snapshot: {file['path']}")
     lines += [f"debug: {json.dumps(stages)}" for stages in result["debug"]]
-    return lines + [f"warning: {warning}" for warning in result["warnings"]]
+    return lines + warning_lines(result)
 
 
 SNAPSHOT = Command(

@@ -19,10 +19,9 @@ from ..document import Document, PoseRequest
 from .attaching import resolve, save_mech, with_mech
 from .drives import DriveRequest
 from .laws import Curve, curve_of
-from .reports import mobility_report, sweep_report
+from .reports import mobility_report, swept_through
 from .states import spelling_of
-from .sweeps import DEFAULT_FRAMES, run_sweep
-from .tables import write_csv
+from .sweeps import DEFAULT_FRAMES
 
 Part = str | Occurrence
 # A selector, {"origin": …, "dir": …}, or the pair (origin, dir).
@@ -124,12 +123,9 @@ class Mechanism:
         progress: Progress | None = None,
     ) -> dict[str, Any]:
         """Return what `stepmotion sweep` prints, and stay at the last good pose."""
-        document = self.document
-        result = run_sweep(document, drive, frames=frames, rate=rate, accel=accel, progress=progress)
-        if csv is not None:
-            write_csv(result, csv)
+        report, result = swept_through(self.document, drive, frames, rate, accel, None, csv, progress)
         self._pose = result.end
-        return sweep_report(result) | {"warnings": reports.warnings_of(document)}
+        return report
 
     def reset(self) -> Self:
         """Go back to zero."""

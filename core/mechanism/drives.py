@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
 from typing import Any, NamedTuple
 
 from ...base.issues import UserError
+from ...base.quantities import SENSIBLE, is_number
 from ...base.wording import quote
-
-_LARGEST = 1e100
 
 
 class Drive(NamedTuple):
@@ -21,7 +19,7 @@ class Drive(NamedTuple):
 
 
 # "crank=0:360", several of those, or {"crank": (0, 360)}
-DriveRequest = str | Iterable[str | Drive] | Mapping[str, Sequence[float]]
+DriveRequest = str | Sequence[str | Drive] | Mapping[str, Sequence[float]]
 
 
 def read_drives(request: DriveRequest | None) -> tuple[Drive, ...]:
@@ -39,11 +37,6 @@ def read_drives(request: DriveRequest | None) -> tuple[Drive, ...]:
     return tuple(drives)
 
 
-def is_number(value: Any) -> bool:
-    size: Any = abs(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-    return bool(size <= _LARGEST)
-
-
 def _parsed(text: object) -> Drive:
     if isinstance(text, Drive):
         return _drive(text.name, text[1:], text)
@@ -57,7 +50,7 @@ def _parsed(text: object) -> Drive:
 
 def _drive(name: object, ends: Any, given: object) -> Drive:
     ends = list(ends) if isinstance(ends, Iterable) else []
-    if not (name and isinstance(name, str) and len(ends) == 2 and all(map(is_number, ends))):
+    if not (name and isinstance(name, str) and len(ends) == 2 and all(is_number(end, SENSIBLE) for end in ends)):
         raise UserError("bad_argument", f"{quote(given)} is not NAME=FROM:TO.", "Write it like crank=0:360.")
     return Drive(name, float(ends[0]), float(ends[1]))
 

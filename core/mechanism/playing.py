@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from ...base.issues import UserError
+from ...base.quantities import SENSIBLE, is_number
 from ...base.wording import quote
 from ..clips.protocol import Sample
 from ..document import Document, PoseRequest
-from .drives import Drive, DriveRequest, is_number
+from .drives import Drive, DriveRequest
 from .sweeps import Sweep, run_sweep
 
 SWEEP_CLIP = "sweep"
@@ -24,7 +25,7 @@ class SweepClip:
     duration: float = DEFAULT_DURATION_S
 
     def __post_init__(self) -> None:
-        if not (is_number(self.duration) and self.duration >= 1e-3):
+        if not (is_number(self.duration, SENSIBLE) and self.duration >= 1e-3):
             raise UserError("bad_argument", f"The duration is {quote(self.duration)}.", "Give seconds, above 0.")
 
     @property

@@ -57,7 +57,7 @@ def swept_through(
     result = run_sweep(document, drive, frames=frames, rate=rate, accel=accel, start=start, progress=progress)
     if csv is not None:
         write_csv(result, csv)
-    return sweep_report(result) | {"warnings": warnings_of(document, clamped)}, result
+    return _sweep_report(result) | {"warnings": warnings_of(document, clamped)}, result
 
 
 def mobility(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
@@ -72,7 +72,7 @@ def mobility_report(document: Document) -> dict[str, Any]:
     return report | {"warnings": warnings_of(document)}
 
 
-def sweep_report(result: Sweep) -> dict[str, Any]:
+def _sweep_report(result: Sweep) -> dict[str, Any]:
     return {
         "status": result.status,
         "completed": result.stop is None,

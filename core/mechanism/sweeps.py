@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from ...base import limits
 from ...base.issues import UserError
 from ...base.progress import Progress
+from ...base.quantities import SENSIBLE, is_count, is_number
 from ...base.wording import quote
 from ..clips.protocol import Sample
 from ..document import Document
@@ -18,7 +18,7 @@ from ..frame import Frame, make_frame
 from ..geometry import Floats
 from ..kinematics.dofs import Pose
 from . import readings
-from .drives import Drive, DriveRequest, is_number, read_drives
+from .drives import Drive, DriveRequest, read_drives
 from .journey import Journey
 from .linkage import Slack
 from .readings import Flow
@@ -121,7 +121,7 @@ def run_sweep(
     start = document.start if start is None else start
     for one in drives:
         document.require_dof(one.name, "unknown_dof")
-    _check_size(frames, len(linkage.skeleton.names) + _NUMBERS_OF_A_BODY * len(linkage.layout.bodies.moving))
+    check_frame_count(frames, len(linkage.skeleton.names) + _NUMBERS_OF_A_BODY * len(linkage.layout.bodies.moving))
     pace = _pace(drives[0], rate, accel)
     approach = linkage.move(start, {one.name: one.start for one in drives}, preferred, progress, all_limits=True)
     journey = Journey(linkage, approach.pose, {one.name: one.end for one in drives}, preferred, all_limits=True)
@@ -160,9 +160,9 @@ def run_sweep(
     )
 
 
-def _check_size(frames: object, numbers_per_frame: int) -> None:
+def check_frame_count(frames: object, numbers_per_frame: int = 1) -> None:
     most = min(limits.SWEEP_FRAMES, max(2, _MOST_NUMBERS // max(numbers_per_frame, 1)))
-    if isinstance(frames, bool) or not isinstance(frames, Integral) or not 2 <= int(frames) <= most:
+    if not is_count(frames, 2, most):
         remedy = f"Give a whole number from 2 to the limit of {most:,}."
         raise UserError("bad_argument", f"The number of frames is {quote(frames)}.", remedy)
 
@@ -177,7 +177,7 @@ def _pace(first: Drive, rate: float | None, accel: float | None) -> tuple[float,
         message = f"The rate is that of the first driver, and {quote(first.name)} does not move."
         raise UserError("bad_argument", message, "Put a driver that moves first.")
     for name, number in (("rate", rate), ("acceleration", accel or 0.0)):
-        if not (is_number(number) and abs(number / (first.end - first.start)) < limits.COORDINATE_MM):
+        if not (is_number(number, SENSIBLE) and abs(number / (first.end - first.start)) < limits.COORDINATE_MM):
             raise UserError("bad_argument", f"The {name} is {quote(number)}.", "Give a finite number of sensible size.")
     return rate / (first.end - first.start), (accel or 0.0) / (first.end - first.start)
 

@@ -6,6 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ...base import files
+from ...base.issues import UserError
+from ...sidecar.mech.reading import mech_path
+from ...sidecar.reading import sidecar_path
 from ..geometry import Floats
 from .sweeps import Sweep
 
@@ -14,6 +17,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def write_csv(sweep: Sweep, path: files.PathLike) -> Path:
     columns, path = _columns(sweep), files.absolute(path)
+    model = sweep.document.path
+    if path.resolve() in (one.resolve() for one in (model, sidecar_path(model), mech_path(model))):
+        message = f"{path.name} is one of the model's own files, and the table would replace it."
+        raise UserError("bad_argument", message, "Give a name that ends in .csv.")
     # The byte-order mark is what tells a spreadsheet that the text is UTF-8.
     with files.replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)

@@ -15,7 +15,7 @@ from ...sidecar import Animation
 from ...sidecar.authored import INVALID, Assignment, Declaration, read_declaration, read_materials
 from ...sidecar.reading import read_script
 from ...sidecar.writing import Json
-from ..common import read_json_file, writable_path
+from ..common import writable_path
 
 Declared = Mapping[str, Any] | files.PathLike | None  # the value, JSON text, or a JSON file
 
@@ -39,7 +39,7 @@ def read_annotations(kinematics: Declared, materials: Declared, animation: files
 
 def step_path(out: files.PathLike) -> Path:
     path = files.absolute(out)
-    if os.path.isdir(path):  # noqa: PTH112 (pathlib raises on a name that is too long)
+    if files.is_folder(path):
         raise UserError(INVALID, f"{path} is a folder.", "Name a file that ends in .step or .stp.")
     if path.suffix.lower() not in _OUT_SUFFIXES:
         raise UserError(INVALID, f"{quote(path.name)} does not end in .step or .stp.", f"Name it {path.stem}.step.")
@@ -49,7 +49,7 @@ def step_path(out: files.PathLike) -> Path:
 def is_inline(value: object) -> bool:
     """Whether an argument is the thing itself, as a value, JSON or JavaScript, and not the name of a file."""
     if isinstance(value, str):
-        return _INLINE.match(value) is not None and not os.path.isfile(value)  # noqa: PTH113 (as above)
+        return _INLINE.match(value) is not None and not files.is_file(value)
     return not isinstance(value, os.PathLike)
 
 
@@ -57,10 +57,10 @@ def _declared(value: Any, flag: str) -> tuple[Any, Place]:
     if is_inline(value):
         return typed_json.parse(value, Place(flag)) if isinstance(value, str) else value, Place(flag)
     path = files.absolute(value)
-    if path.suffix.lower() != ".json" and not os.path.isfile(path):  # noqa: PTH113 (as above)
+    if path.suffix.lower() != ".json" and not files.is_file(path):
         remedy = "Give the whole declaration, not a pose: inline, or in a .json file."
         raise UserError(INVALID, f"{flag} is {quote(str(value))}, which is neither JSON nor a file.", remedy)
-    return read_json_file(path), Place(path.name)
+    return typed_json.read(path), Place(path.name)
 
 
 def _script(value: files.PathLike) -> Animation:

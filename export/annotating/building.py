@@ -1,7 +1,6 @@
 """`step build`: writes a STEP file and its sidecar, or as little of them as has changed."""
 
 import hashlib
-import os
 import shutil
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...base import files
-from ...base.issues import Issue, Severity, UserError
+from ...base.issues import Issue, UserError, faults_among
 from ...base.progress import Progress
 from ...base.wording import listing, quote
 from ...core.assembly import Assembly
@@ -18,10 +17,10 @@ from ...core.document import Document
 from ...core.opening import MESH_SUFFIXES, Model, model_path, opened
 from ...core.references import References
 from ...sidecar.authored import INVALID, Declaration
-from ...sidecar.binding import STALE
 from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import sidecar_path
 from ...sidecar.writing import Json, animation_section, sidecar_bytes
+from ..common import refuse_stale
 from .arguments import Annotations, Declared, read_annotations, step_path
 from .content import Content, step_content
 from .portable import Portable
@@ -49,7 +48,7 @@ def annotate(
     _check_paths(model.path if isinstance(model, Document) else model_path(model), out)
     annotations = read_annotations(kinematics, materials, animation)
     with opened(model, progress) as document:
-        _refuse_stale(document)
+        refuse_stale(document)
         warnings = [issue for issue in document.issues if inherit or _is_inherited_anyway(issue, document)]
         if inherit:
             annotations, losses = _with_inherited(annotations, document)
@@ -69,20 +68,15 @@ def annotate(
         "tree": content.hash,
         "skipped": not (has_new_step or has_new_sidecar),
         "sidecar_only": has_new_sidecar and not has_new_step,
-        "warnings": [str(issue) for issue in warnings if issue.severity != Severity.NOTE],
+        "warnings": [str(issue) for issue in faults_among(warnings)],
     }
 
 
 def sidecar_losses(document: Document) -> list[Issue]:
     """Say at once what `annotate(document, out, inherit=True)` could not carry over. Its refusals are raised."""
     _check_kind(document.path)
-    _refuse_stale(document)
+    refuse_stale(document)
     return _with_inherited(read_annotations(None, None, None), document)[1]
-
-
-def _refuse_stale(document: Document) -> None:
-    if stale := next((issue for issue in document.issues if issue.code == STALE), None):
-        raise UserError.of(stale)
 
 
 def _check_kind(model: Path) -> None:
@@ -92,7 +86,7 @@ def _check_kind(model: Path) -> None:
 
 def _check_paths(model: Path, out: Path) -> None:
     _check_kind(model)
-    if os.path.exists(model) and os.path.exists(out) and model.samefile(out):  # noqa: PTH110 (a name may be too long)
+    if files.exists(model) and files.exists(out) and model.samefile(out):
         raise UserError(INVALID, f"OUT is {model.name} itself.", f"Give another name, such as {out.stem}-moving.step.")
 
 
@@ -143,7 +137,7 @@ def _write(content: Content, sidecar: bytes | None, out: Path, force: bool) -> t
     beside = sidecar_path(out)
     has_new_step = force or files.sha256_if_readable(out) != content.hash
     has_new_sidecar = files.sha256_if_readable(beside) != (sidecar and hashlib.sha256(sidecar).hexdigest())
-    if os.path.isdir(beside):  # noqa: PTH112 (as above)
+    if files.is_folder(beside):
         raise UserError("file.unwritable", f"Cannot write {beside}: it is a folder.", "Choose another name.")
     with ExitStack() as stack:
         if sidecar and (force or has_new_sidecar):
@@ -160,6 +154,6 @@ def _write(content: Content, sidecar: bytes | None, out: Path, force: bool) -> t
 
 
 def _overruling(out: Path) -> list[Issue]:
-    if not os.path.exists(mech := mech_path(out)):  # noqa: PTH110 (as above)
+    if not files.exists(mech := mech_path(out)):
         return []
     return [Issue.warning("annotate.mech", f"{mech.name} is there too, and will act on top of the new sidecar.")]

@@ -11,7 +11,7 @@ from ...core.opening import Model, open_document
 from ..common import JsonArgument
 from .freshness import Freshness
 from .glb.writing import write_glb
-from .request import Request, read_request
+from .request import MeshRequest, read_request
 from .stl import write_stl
 from .subject import choose_subject
 from .threemf import write_3mf
@@ -82,7 +82,7 @@ def check_request(
     return choose_subject(document, read_request(format, document, out, **options)).warnings
 
 
-def _build(request: Request, force: bool, progress: Progress) -> dict[str, Any]:
+def _build(request: MeshRequest, force: bool, progress: Progress) -> dict[str, Any]:
     progress.report("Checking the output")
     freshness = Freshness(request)
     if not force and (warnings := freshness.warnings_if_current()) is not None:
@@ -96,7 +96,9 @@ def _build(request: Request, force: bool, progress: Progress) -> dict[str, Any]:
     return _result(request, False, animation, subject.warnings)
 
 
-def _result(request: Request, skipped: bool, animation: dict[str, Any] | None, warnings: list[str]) -> dict[str, Any]:
+def _result(
+    request: MeshRequest, skipped: bool, animation: dict[str, Any] | None, warnings: list[str]
+) -> dict[str, Any]:
     file = {
         "path": str(request.out),
         "fmt": request.format,

@@ -9,14 +9,14 @@ from pathlib import Path
 import msgspec
 
 from ...base import files, limits
-from ...base.issues import Severity, UserError
+from ...base.issues import UserError, faults_among
 from ...core.document import Document
 from ...core.step import cache
 from ...core.step.source import text_encoding
 from ...sidecar import read_sidecar
 from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import script_path, sidecar_path
-from .request import Request
+from .request import MeshRequest
 
 _VERSION = 1  # raise it whenever a writer's output changes
 _MOST_RECORDS = 2000
@@ -31,7 +31,7 @@ class _Record(msgspec.Struct):
 class Freshness:
     """Records live in the cache, one for each output. Any trouble with one only costs an export."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: MeshRequest) -> None:
         self._request = request
         self._recipe = _recipe(request)
         name = hashlib.sha256(os.fsencode(os.path.realpath(request.out))).hexdigest()
@@ -50,7 +50,7 @@ class Freshness:
 
     def remember(self, document: Document, warnings: list[str]) -> None:
         paths = [self._request.out, *document.assembly.external_files]
-        if any(issue.severity != Severity.NOTE for issue in document.issues):
+        if faults_among(document.issues):
             # Any edit may have mended the fault, and its warning must not outlive it.
             paths += [sidecar_path(document.path), script_path(document.path)]
         record = _Record(self._recipe, {str(path): files.sha256_if_readable(path) for path in paths}, warnings)
@@ -61,7 +61,7 @@ class Freshness:
                 entry.unlink()
 
 
-def _recipe(request: Request) -> str:
+def _recipe(request: MeshRequest) -> str:
     """Digest the request, the model and as much of the sidecar as the request uses."""
     files.check_readable(request.model, limits.MODEL_BYTES)
     content_hash = files.sha256_of(request.model)

@@ -1,11 +1,8 @@
 """The arguments of a mesh export, checked as far as they can be without the model."""
 
-import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.util import find_spec
-from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +10,7 @@ from msgspec import Meta, Struct
 
 from ...base import files, typed_json
 from ...base.issues import Place, UserError
+from ...base.quantities import is_positive
 from ...base.typed_json import NonNegative, Positive
 from ...base.wording import quote, suggest
 from ...core.document import Document, PoseRequest
@@ -47,7 +45,7 @@ class Bake(Struct, frozen=True, rename="camel"):
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class MeshRequest:
     format: str
     model: Path
     out: Path
@@ -70,17 +68,17 @@ def read_request(
     animation: JsonArgument = None,
     drive: DriveRequest | None = None,
     duration: float | None = None,
-) -> Request:
+) -> MeshRequest:
     _check_format(format)
     model = model.path if isinstance(model, Document) else model_path(model)
-    if model.suffix.lower() in MESH_SUFFIXES and model.is_file():
+    if model.suffix.lower() in MESH_SUFFIXES and files.is_file(model):
         raise UserError("file.kind", f"{model.name} is not a STEP file.", "Export meshes from the STEP file itself.")
     bake = _read_bake(animation, drive, duration)
     if bake and format != "glb":
         raise UserError(INVALID, f"{format.upper()} files hold no animation.", "Export a GLB.")
     if bake and out is None:
         raise UserError(INVALID, "An animated GLB needs a name of its own.", "Give OUT, such as run.glb.")
-    return Request(
+    return MeshRequest(
         format,
         model,
         _output_path(format, model, out),
@@ -109,16 +107,12 @@ def _check_format(format: str) -> None:
 def _read_tolerance(chord: float | None, angle_rad: float | None) -> Tolerance:
     chord = EXPORT_TOLERANCE.chord if chord is None else chord
     angle_rad = EXPORT_TOLERANCE.angle_rad if angle_rad is None else angle_rad
-    if not (_is_positive(chord) and chord <= _LARGEST_CHORD):
+    if not (is_positive(chord) and chord <= _LARGEST_CHORD):
         remedy = f"Give a fraction of each part's diagonal (not mm), above 0 and at most {_LARGEST_CHORD}."
         raise UserError(INVALID, f"--mesh-tolerance cannot be {quote(chord)}.", remedy)
-    if not _is_positive(angle_rad):
+    if not is_positive(angle_rad):
         raise UserError(INVALID, f"--mesh-angular-tolerance cannot be {quote(angle_rad)}.", "Give radians, above 0.")
     return Tolerance(float(chord), float(angle_rad))
-
-
-def _is_positive(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value) and float(value) > 0
 
 
 def _read_bake(animation: JsonArgument, drive: object, duration_s: float | None) -> Bake | None:
@@ -134,7 +128,7 @@ def _read_bake(animation: JsonArgument, drive: object, duration_s: float | None)
 
 def _output_path(format: str, model: Path, out: files.PathLike | None) -> Path:
     path = model.with_suffix(f".{format}") if out is None else files.absolute(out)
-    if os.path.isdir(path):  # noqa: PTH112 (pathlib raises on a name that is too long)
+    if files.is_folder(path):
         raise UserError(INVALID, f"{path} is a folder.", f"Name a file that ends in .{format}.")
     if path.suffix.lower() != f".{format}":
         raise UserError(INVALID, f"{quote(path.name)} does not end in .{format}.", f"Name it {path.stem}.{format}.")

@@ -12,7 +12,7 @@ from ...core.geometry import Bools
 from ...core.mechanism.playing import with_drive
 from ..common import accept, leaves_named
 from ..span import Span, plan_span
-from .request import Request
+from .request import MeshRequest
 
 _MOST_NAMED = 6
 
@@ -20,7 +20,7 @@ _MOST_NAMED = 6
 @dataclass(frozen=True, eq=False)
 class Subject:
     document: Document
-    request: Request
+    request: MeshRequest
     shown: Bools  # the leaves that the request does not hide
     span: Span | None
     warnings: list[str]  # the writers add to it
@@ -31,7 +31,7 @@ class Subject:
             self.warnings.append(text.format(names(self.document.assembly, leaves)))
 
 
-def choose_subject(document: Document, request: Request) -> Subject:
+def choose_subject(document: Document, request: MeshRequest) -> Subject:
     warnings = accept(document, request.kinematics)
     document = with_drive(document, request.drives, request.kinematics, request.duration_s)
     shown = ~leaves_named(document, request.hide)

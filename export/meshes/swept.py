@@ -16,6 +16,7 @@ from ...core.mechanism.drives import DriveRequest
 from ...core.mechanism.sweeps import DEFAULT_FRAMES, run_sweep
 from ...core.opening import Model, opened
 from ...core.reports import mechanism_codes
+from ..common import writable_path
 from .glb import space
 from .glb.container import INDICES, VERTICES, Container
 from .stl import write_facets
@@ -65,9 +66,10 @@ def swept_path(out: files.PathLike, model: Path) -> Path:
     if path.suffix.lower() not in (".stl", ".glb"):
         message = f"{path.name} does not end in .stl or .glb, and a swept volume is only ever a mesh."
         raise UserError("bad_argument", message, "Give a name such as swept.stl.")
-    if path.is_dir() or path.resolve() == model.resolve():
-        what = "a folder" if path.is_dir() else "the model itself"
+    if files.is_folder(path) or path.resolve() == model.resolve():
+        what = "a folder" if files.is_folder(path) else "the model itself"
         raise UserError("bad_argument", f"{path} is {what}.", "Give another name for the swept volume.")
+    writable_path(path)
     return path
 
 

@@ -9,7 +9,7 @@ from ...base import files, typed_json
 from ...base.issues import Place, UserError
 from ...base.wording import quote
 from ...core.mechanism.drives import DriveRequest, read_drives
-from ..common import JsonArgument, json_argument, read_json_file, sweep_in_place_of
+from ..common import JsonArgument, json_argument, sweep_in_place_of
 from .job import Job
 
 JobSource = files.PathLike | Mapping[str, Any] | list[Mapping[str, Any]]
@@ -42,7 +42,7 @@ def read_jobs(model: str | None, out: str | None, source: JobSource | None, flag
             raise UserError("job.invalid", "No model was given.", "Name a STEP file, or a job file with --job.")
         return [_job({"input": model, "outputs": [] if out is None else [out]}, flags, Place())]
     is_file = not isinstance(source, Mapping | list)
-    content = read_json_file(Path(source)) if not isinstance(source, Mapping | list) else source
+    content = typed_json.read(source) if not isinstance(source, Mapping | list) else source
     place = Place(Path(str(source)).name if is_file else "")
     if isinstance(content, Mapping) and "jobs" in content:
         for issue in typed_json.unknown_keys(content, ["jobs"], "job.invalid", place):

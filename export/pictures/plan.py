@@ -88,7 +88,7 @@ def _check_combination(job: Job, display: Display) -> None:
 def _picture(job: Job, output: Output, tag: str) -> Picture:
     allowed = _SUFFIXES["video" if job.video else job.mode]
     path = files.absolute(output.path)
-    if output.path.endswith(("/", os.sep)) or os.path.isdir(path):  # noqa: PTH112 (is_dir raises on a bad name)
+    if output.path.endswith(("/", os.sep)) or files.is_folder(path):
         path /= f"{Path(job.input).stem}{tag}_{datetime.now(UTC):%Y%m%dT%H%M%SZ}{allowed[0]}"
     suffix = path.suffix.lower()
     if suffix not in allowed:

@@ -1,6 +1,5 @@
 """Reads a mechanism file. Unlike a sidecar it is taken whole or not at all: half a loop would move wrongly."""
 
-import os
 from dataclasses import replace
 from functools import reduce
 from operator import getitem
@@ -9,7 +8,7 @@ from typing import Any, cast
 
 import msgspec
 
-from ...base import files, limits, typed_json
+from ...base import files, typed_json
 from ...base.issues import Place, UserError
 from ...base.typed_json import convert, convert_closed, inside
 from ...base.wording import quote
@@ -27,11 +26,11 @@ def mech_path(model_path: Path) -> Path:
 def read_mech(model_path: files.PathLike) -> MechFile | None:
     """Return the mechanism file beside a model, or None if there is none. A broken one raises `bad_file`."""
     path = mech_path(Path(model_path))
-    if not os.path.exists(path):  # noqa: PTH110 (pathlib raises on a name that is too long)
+    if not files.exists(path):
         return None
     place = Place(path.name)
     try:
-        return mech_from(typed_json.parse(files.read_bytes(path, limits.JSON_BYTES), place), place)
+        return mech_from(typed_json.read(path), place)
     except UserError as error:
         where = replace(error.issue.place, file=path.name)
         raise UserError.of(replace(error.issue, code=BAD_FILE, place=where)) from None

@@ -129,7 +129,7 @@ def flags():
         for number, one in enumerate((one for one in actions if not one.option_strings), 1):
             yield f"{parser.prog} takes {one.dest} as argument {number}"
         for one in actions:
-            value = "" if one.nargs == 0 else f" {getattr(one.type, '__name__', 'text')}"
+            value = "" if one.nargs == 0 else {int: " int", float: " float"}.get(one.type, " text")
             default = f", by default {one.default}" if value and one.default else ""
             repeats = ", repeatable" * ("Append" in type(one).__name__)
             for flag in one.option_strings:

@@ -1,20 +1,18 @@
 """The frames that a check looks at, and what to call each."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
 
 import numpy as np
 
-from ....base import limits
 from ....base.issues import UserError
+from ....base.quantities import is_positive
 from ....base.wording import quote
 from ...clips.protocol import Clip, clip_time
 from ...document import Document, PoseRequest
 from ...frame import Frame, make_frame
 from ...mechanism.playing import SweepClip
-from ...mechanism.sweeps import DEFAULT_FRAMES, Sweep
+from ...mechanism.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +46,7 @@ def one_pose(frame: Frame, clip: str | None = None, time_s: float = 0.0) -> Moti
 def through_clip(document: Document, clip: Clip, kinematics: PoseRequest = None, frames: int | None = None) -> Motion:
     """Spread frames evenly over the clip, which plays on top of the pose. Both of its ends are among them."""
     frames = DEFAULT_FRAMES if frames is None else frames
-    if isinstance(frames, bool) or not isinstance(frames, Integral) or not 2 <= frames <= limits.SWEEP_FRAMES:
-        message = f"The number of frames is {quote(frames)}."
-        raise UserError("bad_argument", message, f"Give a whole number from 2 to {limits.SWEEP_FRAMES:,}.")
+    check_frame_count(frames)
     values, _ = document.resolve_pose(kinematics)
     last = int(frames) - 1
 
@@ -91,6 +87,5 @@ def requested(
 
 
 def check_length(value: float | None, flag: str) -> None:
-    is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
-    if value is not None and not (is_number and 0 < value < math.inf):
+    if value is not None and not is_positive(value):
         raise UserError("bad_argument", f"{flag} is {quote(value)}.", "Give a length in mm, above zero.")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from msgspec import Struct
 
-from ....base import files, limits, typed_json
+from ....base import files, typed_json
 from ....base.issues import Place, UserError
 from ....base.typed_json import convert, convert_closed, inside
 from ....base.wording import quote, suggest
@@ -63,7 +63,7 @@ def read_contract(source: ContractSource) -> list[Check]:
         place = Place(path.name)
         if path.suffix.lower() in (*MODEL_SUFFIXES, *USD_SUFFIXES):
             raise UserError(INVALID, f"{path.name} is a model, not a contract.", "Give the model first.")
-        value = typed_json.parse(files.read_bytes(path, limits.JSON_BYTES), place)
+        value = typed_json.read(path)
     entries = {key: item for key, item in convert(value, dict[str, Any], INVALID, place).items() if key != "$schema"}
     listed = inside(place, "checks")
     if "packs" in entries:

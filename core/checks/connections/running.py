@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ....base import files
-from ....base.issues import Severity, UserError
+from ....base.issues import UserError, faults_among
 from ....base.progress import Progress
 from ....base.wording import count, listing
 from ...clips.protocol import Clip
@@ -75,9 +75,11 @@ def _source(
     path = model.path if isinstance(model, Document) else files.absolute(model)
     suffix = path.suffix.lower()
     if suffix not in (".glb", *USD_SUFFIXES):
-        if not any(one.lower() in STEP_SUFFIXES for one in path.suffixes) and path.is_file():
+        if not any(one.lower() in STEP_SUFFIXES for one in path.suffixes) and files.is_file(path):
             remedy = f"Give a file that ends in {', '.join((*STEP_SUFFIXES, '.glb', *USD_SUFFIXES))}."
-            raise UserError("file.kind", f"{path.name} is not a kind of model that can move.", remedy)
+            raise UserError(
+                "file.kind", f"{path.name} is not a kind of model whose connections can be checked.", remedy
+            )
         with opened(document or model_path(path), progress) as step:
             yield step.path.name, StepSource(step, clip, pose, progress)
     elif needs_mates:
@@ -174,7 +176,7 @@ def _check_mates(source: StepSource, progress: Progress) -> tuple[list[CheckResu
 
 
 def _loaded(document: Document) -> Finding:
-    faults = [issue for issue in document.issues if issue.severity != Severity.NOTE]
+    faults = faults_among(document.issues)
     if not faults:
         return Finding(Status.PASS, "The model loads without a warning.")
     return Finding(Status.FAIL, f"The model loads with {count(len(faults), 'fault')}. The gravest: {faults[0]}")

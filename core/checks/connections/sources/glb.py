@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from os.path import isfile
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
 
+from .....base.files import is_file
 from .....base.issues import Issue, Place, UserError
 from .....base.typed_json import Vec3
 from .....base.wording import listing, quote, suggest
@@ -73,7 +73,7 @@ class GlbSource:
         uris = (entry.uri for entry in (*self.glb.json.buffers, *self.glb.json.images))
         outside = [unquote(uri) for uri in uris if uri and not uri.lower().startswith("data:")]
         self.digests = digests_of(path, [path, *(path.parent / name for name in outside)])
-        self.missing_files = [name for name in outside if not isfile(path.parent / name)]  # noqa: PTH113
+        self.missing_files = [name for name in outside if not is_file(path.parent / name)]
         if document and document.content_hash != self.digests.get(path.name):
             raise UserError("file.changed", f"{path.name} has changed since it was opened.", "Reload it.")
         self._motions: dict[str, _GlbMotion] = {}

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .....base.issues import Place, Severity, UserError
+from .....base.files import is_file
+from .....base.issues import Place, UserError, faults_among
 from .....base.progress import Progress
 from .....base.typed_json import inside
 from .....base.wording import quote
@@ -46,11 +47,11 @@ class StepSource:
 
     def __init__(self, document: Document, clip: Clip | None, pose: PoseRequest, progress: Progress) -> None:
         self.document, self.default_clip, self.default_pose, self.progress = document, clip, pose, progress
-        self.warnings = [issue for issue in document.issues if issue.severity != Severity.NOTE]
+        self.warnings = faults_among(document.issues)
         path, needed = document.path, document.assembly.external_files
         beside = [path.with_name(path.name + suffix) for suffix in (".json", ".js", ".mech.json")]
         self.digests = {path.name: document.content_hash} | digests_of(path, [*beside, *needed])
-        self.missing_files = [one.name for one in needed if not one.is_file()]
+        self.missing_files = [one.name for one in needed if not is_file(one)]
         self._motions: dict[str, StepMotion] = {}
 
     def motion(self, parameters: Parameters, place: Place) -> "StepMotion":
