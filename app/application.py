@@ -60,4 +60,6 @@ def run(paths: Sequence[Path], start: Start) -> int:
     heartbeat = QTimer(interval=250)  # Python sees a signal only while it is running
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
-    return application.exec()
+    exit_code = application.exec()
+    preload.join()  # an import still under way would fail once Python begins to shut down
+    return exit_code
