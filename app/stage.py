@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QVBoxLayout, QWidget
 
 from ..core.session import Session
 from ..panels.widgets.basics import ElidedLabel, scroll_area
@@ -23,6 +23,7 @@ class Stage(QStackedWidget):
     tool_toggled = Signal(object)
     model_shown = Signal(bool)  # once the view has it; whether it is the same file, reloaded
     actions_changed = Signal()  # a tool has something that an action needs, or no longer has
+    focus_moved = Signal(QWidget, QWidget)  # the application's, through a link that ends with this window
     closing = Signal()  # while the view is still there: time to end any background work
 
     def __init__(self, session: Session, welcome: QWidget) -> None:
@@ -50,6 +51,8 @@ class Stage(QStackedWidget):
         session.frame_changed.connect(self._show_frame)
         session.marking.changed.connect(self._show_marks)
         session.revealed.connect(self.fit_selection)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self.focus_moved)
 
     @property
     def view(self) -> "ModelView":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...core.geometry import Floats
 from ...core.session import Session
@@ -42,9 +42,7 @@ class Handles(Tool):
         session.marking.pointed_changed.connect(self._choose)
         session.marking.selection_changed.connect(self._follow_selection)
         session.drivers_changed.connect(self._choose)
-        self._application = QApplication.instance()
-        assert isinstance(self._application, QApplication)
-        self._watch = self._application.focusChanged.connect(self._follow_focus)
+        stage.focus_moved.connect(self._follow_focus)
 
     @property
     def view(self) -> "ModelView":
@@ -160,7 +158,7 @@ class Handles(Tool):
         self._choose()
 
     def _leave(self) -> None:
-        self._application.disconnect(self._watch)  # pyright: ignore[reportOptionalMemberAccess]
+        self._stage.focus_moved.disconnect(self._follow_focus)
         self._session.marking.pointed_changed.disconnect(self._choose)
 
     def _follow_selection(self) -> None:
