@@ -13,7 +13,8 @@ from typing import Any
 from ..base import files
 from ..base.issues import UserError
 from ..base.progress import Progress
-from ..base.worker import Worker, WorkerDied
+from ..base.standby import Standby
+from ..base.worker import WorkerDied
 
 _FUNCTIONS = {
     "snapshot": "snapshot",
@@ -59,12 +60,10 @@ class Exporter:
     """Performs requests in the export worker, since an off-screen context must not share a process with Qt."""
 
     def __init__(self) -> None:
-        self._worker: Worker | None = None
+        self._worker = Standby(__name__)
 
     def perform(self, request: Request, progress: Progress) -> dict[str, Any]:
-        if not (self._worker and self._worker.alive):
-            self._worker = Worker(__name__)
-        worker = self._worker
+        worker = self._worker.ready(progress)
         try:
             return worker.call("perform", request, watch=progress)
         except WorkerDied as death:
@@ -76,8 +75,7 @@ class Exporter:
                 files.discard_partials(request.out.resolve().parent, worker.process_id)
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+        self._worker.close()
 
 
 def _as_text(value: object) -> str:

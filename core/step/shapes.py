@@ -7,7 +7,8 @@ from typing import Any
 
 from ...base.issues import Place, UserError
 from ...base.progress import Progress
-from ...base.worker import Worker, WorkerDied
+from ...base.standby import Standby
+from ...base.worker import WorkerDied
 from ..assembly import Assembly
 from . import cache
 from .loading import read_brep, shapes_key
@@ -21,7 +22,7 @@ class Shapes:
     def __init__(self, path: Path, content_hash: str, assembly: Assembly) -> None:
         self._path, self._content_hash, self._assembly = path, content_hash, assembly
         self._known: dict[str, Arrays] = {}
-        self._worker: Worker | None = None
+        self._worker = Standby(f"{__package__}.kernel.features")
         self._lock = RLock()
 
     def tables(self, part: int, progress: Progress) -> Arrays:
@@ -40,8 +41,7 @@ class Shapes:
 
     def close(self) -> None:
         """End the worker. It starts again if it is needed."""
-        if worker := self._worker:
-            worker.close()
+        self._worker.close()
 
     @cached_property
     def _key(self) -> str:
@@ -61,11 +61,7 @@ class Shapes:
     def _call(self, function: str, arguments: tuple[int, ...], progress: Progress) -> Arrays:
         progress.report("Measuring faces")
         try:
-            if not (self._worker and self._worker.alive):
-                brep = self.brep(progress)
-                self._worker = Worker(f"{__package__}.kernel.features")
-                self._worker.call("load", brep, watch=progress)
-            return self._worker.call(function, *arguments, watch=progress)
+            return self._worker.ready(progress, self.brep).call(function, *arguments, watch=progress)
         except WorkerDied as death:
             message = f"The CAD kernel crashed while measuring a part ({death})."
             raise UserError("bad_selector", message, "Give the geometry in numbers.", Place(self._path.name)) from None

@@ -10,6 +10,7 @@ import pytest
 
 from stepmotion.base.issues import Place, UserError
 from stepmotion.base.progress import Cancelled, Progress
+from stepmotion.base.standby import Standby
 from stepmotion.base.worker import Worker, WorkerDied, WorkerTimeout
 from support.processes import eventually, is_gone
 
@@ -129,3 +130,17 @@ def test_nothing_outlives_a_killed_parent(report):
 
     assert descendants
     assert eventually(lambda: all(map(is_gone, descendants)))
+
+
+def test_a_standby_is_loaded_once_and_never_left_without_its_cargo():
+    def refuse(progress):
+        raise Cancelled
+
+    standby, progress = Standby("worker_jobs"), Progress()
+    with pytest.raises(Cancelled):
+        standby.ready(progress, refuse)
+    worker = standby.ready(progress, lambda _: "shapes")
+    assert standby.ready(progress, refuse) is worker
+    assert worker.call("loaded") == "shapes"
+    standby.close()
+    assert not worker.alive

@@ -15,6 +15,14 @@ def echo(value):
     return value
 
 
+def load(cargo):
+    os.environ["CARGO"] = cargo
+
+
+def loaded():
+    return os.environ.get("CARGO")
+
+
 def count_to(total, progress: Progress):
     for done in range(total):
         progress.report("Counting", done, total)

@@ -9,7 +9,7 @@ from pytest import approx
 
 from stepmotion.base.progress import Progress
 from stepmotion.core import Mechanism, UserError, open_document
-from stepmotion.core.step import cache, shapes
+from stepmotion.core.step import cache
 from support.made_steps import Step
 from support.models import model
 
@@ -83,7 +83,7 @@ def test_a_placed_plane_is_found_even_when_the_cache_lost_the_shapes_and_then_ne
     with open_document(path) as document:
         shutil.rmtree(cache.folder().with_name("shapes"))
         assert np.array(document.selectors.axis("#lid.f6")) == approx(np.array([[106, 1, 2], [1, 0, 0]]))
-    monkeypatch.delattr(shapes, "Worker")
+    monkeypatch.delattr("stepmotion.base.standby.Worker")
     with open_document(path) as document:
         assert document.selectors.axis("#lid.f6", centroid_of_planes=False)[0] == approx([106, 0, 0])
     assert len(kernel_reads) == 2

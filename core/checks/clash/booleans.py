@@ -4,7 +4,8 @@ from collections import Counter
 from typing import Any, Self
 
 from ....base.progress import Progress
-from ....base.worker import Worker, WorkerDied, WorkerTimeout
+from ....base.standby import Standby
+from ....base.worker import WorkerDied, WorkerTimeout
 from ...step.shapes import Shapes
 from .layout import Meeting
 from .results import Grade
@@ -21,7 +22,7 @@ class Booleans:
     def __init__(self, shapes: Shapes | None, progress: Progress) -> None:
         """Only a STEP model has exact `shapes`."""
         self._shapes, self._progress = shapes, progress
-        self._workers: dict[str, Worker] = {}
+        self._workers = {module: Standby(module) for module in (MESH_JOBS, EXACT_JOBS)}
         self._failures: Counter[object] = Counter()
         self._answers: dict[object, Any] = {}
 
@@ -64,18 +65,10 @@ class Booleans:
         key, kinds = (job, meeting.key), (job, meeting.first.index, meeting.second.index)
         if key not in self._answers and self._failures[kinds] < _MOST_FAILURES:
             try:
-                self._answers[key] = self._worker(module).call(
-                    job, *arguments, watch=self._progress, timeout_s=TIMEOUT_S
-                )
+                brep = self._shapes.brep if self._shapes and module == EXACT_JOBS else None
+                worker = self._workers[module].ready(self._progress, brep)
+                self._answers[key] = worker.call(job, *arguments, watch=self._progress, timeout_s=TIMEOUT_S)
             except (WorkerDied, WorkerTimeout):
                 self._answers[key] = None
                 self._failures[kinds] += 1
-                del self._workers[module]
         return self._answers.get(key)
-
-    def _worker(self, module: str) -> Worker:
-        if module not in self._workers:
-            worker = self._workers[module] = Worker(module)
-            if self._shapes and module == EXACT_JOBS:
-                worker.call("load", self._shapes.brep(self._progress), watch=self._progress)
-        return self._workers[module]
