@@ -47,6 +47,14 @@ def rotation(axis: ArrayLike, degrees: float) -> Floats:
     return screws(unit(axis)[None], np.zeros((1, 3)), np.array([degrees]), np.zeros(1))[0, :3, :3]
 
 
+def cross_matrices(vectors: Floats) -> Floats:
+    """Return (n, 3, 3): multiplying by each takes the cross product with its vector."""
+    matrices = np.zeros((len(vectors), 3, 3))
+    matrices[:, [2, 0, 1], [1, 2, 0]] = vectors
+    matrices[:, [1, 2, 0], [2, 0, 1]] = -vectors
+    return matrices
+
+
 def apply(matrix: Floats, points: ArrayLike) -> Floats:
     return np.asarray(points) @ matrix[:3, :3].T + matrix[:3, 3]
 

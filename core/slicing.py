@@ -34,9 +34,6 @@ class Plane:
         matrix[:3, 3] = -matrix[:3, :3] @ self.origin
         return matrix
 
-    def to_world(self, points: Floats) -> Floats:
-        return self.origin + points @ np.array([self.right, self.up])
-
 
 @dataclass(frozen=True, eq=False)
 class Cut:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..geometry import Bools, Floats, Ints, identities, unit
+from ..geometry import Bools, Floats, Ints, cross_matrices, identities, unit
 from .container import Glb
 
 
@@ -70,10 +70,7 @@ def read_hierarchy(glb: Glb) -> Hierarchy:
 
 def rotation_matrices(quaternions: Floats) -> Floats:
     """Return (n, 3, 3) for (n, 4) unit quaternions."""
-    axes, cosines = quaternions[:, :3], quaternions[:, 3, None, None]
-    cross = np.zeros((len(axes), 3, 3))
-    cross[:, [2, 0, 1], [1, 2, 0]] = axes
-    cross[:, [1, 2, 0], [2, 0, 1]] = -axes
+    cross, cosines = cross_matrices(quaternions[:, :3]), quaternions[:, 3, None, None]
     return np.eye(3) + 2 * (cosines * cross + cross @ cross)
 
 

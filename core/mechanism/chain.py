@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..geometry import Floats, identities
+from ..geometry import Floats, cross_matrices, identities
 from . import rotations
 from .rotations import cross
 
@@ -62,7 +62,7 @@ class Chain:
 
         signed = self._directions * np.array([link.sign for link in links] + [0])[:, None]
         turning, shifting = np.zeros((2, len(counts), 4, 4))
-        turning[:, :3, :3] = rotations.cross_matrices(signed * (kinds == "turn")[:, None])
+        turning[:, :3, :3] = cross_matrices(signed * (kinds == "turn")[:, None])
         turning[:, :3, 3] = -np.einsum("nij,nj->ni", turning[:, :3, :3], self.origins)
         shifting[:, :3, 3] = signed * (kinds == "shift")[:, None]
         self._terms = np.stack([turning, turning @ turning, shifting], axis=1).reshape(-1, 3, 16)
@@ -144,5 +144,5 @@ def _twist_tables() -> tuple[Floats, Floats]:
     """A twist is linear in the products direction[i] × (origin, 1)[j]. Return that map for a turn and for a shift."""
     turn, shift = np.zeros((2, 3, 4, 6))
     turn[:, 3, :3] = shift[:, 3, 3:] = np.eye(3)
-    turn[:, :3, 3:] = rotations.cross_matrices(np.eye(3))
+    turn[:, :3, 3:] = cross_matrices(np.eye(3))
     return turn.reshape(12, 6), shift.reshape(12, 6)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geometry import Bools, Floats, Ints
+from ..geometry import Bools, Floats, Ints, cross_matrices
 from . import rotations
 from .chain import Chain
 from .constraints import ConstraintRows
@@ -21,7 +21,7 @@ ZERO_RANK = 1e-6  # a singular value below this share of the largest counts as z
 _FLAT = 1e-3  # a cam's slope, scaled, below which it dwells
 # From the 12 numbers of a motion to the sine of its turn, as a vector, then its shift, then the turn's trace.
 _MISMATCH = np.zeros((3, 4, 7))
-_MISMATCH[:, :3, :3] = rotations.cross_matrices(np.eye(3)).transpose(1, 2, 0) / 2
+_MISMATCH[:, :3, :3] = cross_matrices(np.eye(3)).transpose(1, 2, 0) / 2
 _MISMATCH[:, 3, 3:6] = _MISMATCH[:, :3, 6] = np.eye(3)
 _MISMATCH = _MISMATCH.reshape(12, 7)
 

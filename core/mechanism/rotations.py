@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry import Floats
+from ..geometry import Floats, cross_matrices
 
 _SERIES_BELOW_RAD = 0.03  # the closed forms lose their digits near zero
 
@@ -10,13 +10,6 @@ _SERIES_BELOW_RAD = 0.03  # the closed forms lose their digits near zero
 def cross(a: Floats, b: Floats) -> Floats:
     """`np.cross`, at a fraction of its cost on small arrays."""
     return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
-
-
-def cross_matrices(vectors: Floats) -> Floats:
-    matrices = np.zeros((len(vectors), 3, 3))
-    matrices[:, [2, 0, 1], [1, 2, 0]] = vectors
-    matrices[:, [1, 2, 0], [2, 0, 1]] = -vectors
-    return matrices
 
 
 def matrices_of(vectors: Floats) -> Floats:

@@ -110,7 +110,6 @@ def test_a_cut_has_the_colour_of_most_of_its_outline():
     assert cut_mesh(make_part(*box([0, 0, -1], [1, 9, 1]), coloring).mesh, np.eye(4)).slot == 1
 
 
-def test_a_plane_takes_its_own_points_to_the_world_and_back():
+def test_a_plane_takes_points_of_the_world_to_its_own():
     plane = Plane(np.array([0, 5.0, 0]), np.array([1.0, 0, 0]), np.array([0, 0, 1.0]))
-    assert_allclose(plane.to_world(np.array([2, 3])), [2, 5, 3])
     assert_allclose(plane.from_world @ [2, 4, 3, 1], [2, 3, 1, 1])
