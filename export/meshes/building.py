@@ -37,7 +37,7 @@ def build_glb(
     request = read_request(
         "glb", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, animation, drive, duration
     )
-    return _build(request, force, progress or Progress())
+    return _build(request, model, force, progress or Progress())
 
 
 def build_stl(
@@ -53,7 +53,7 @@ def build_stl(
 ) -> dict[str, Any]:
     """Do what `stepmotion stl build` does. A `Document` stands for its file, which is meshed at these tolerances."""
     request = read_request("stl", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide)
-    return _build(request, force, progress or Progress())
+    return _build(request, model, force, progress or Progress())
 
 
 def build_3mf(
@@ -69,7 +69,7 @@ def build_3mf(
 ) -> dict[str, Any]:
     """Do what `stepmotion 3mf build` does. A `Document` stands for its file, which is meshed at these tolerances."""
     request = read_request("3mf", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide)
-    return _build(request, force, progress or Progress())
+    return _build(request, model, force, progress or Progress())
 
 
 def check_request(
@@ -82,17 +82,19 @@ def check_request(
     return choose_subject(document, read_request(format, document, out, **options)).warnings
 
 
-def _build(request: MeshRequest, force: bool, progress: Progress) -> dict[str, Any]:
+def _build(request: MeshRequest, model: Model, force: bool, progress: Progress) -> dict[str, Any]:
+    laws = model.laws if isinstance(model, Document) else {}  # nothing tells whether a function has changed
     progress.report("Checking the output")
     freshness = Freshness(request)
-    if not force and (warnings := freshness.warnings_if_current()) is not None:
+    if not (force or laws) and (warnings := freshness.warnings_if_current()) is not None:
         return _result(request, True, request.bake.summary() if request.bake else None, warnings)
-    with open_document(request.model, tolerance=request.tolerance, progress=progress) as document:
+    with open_document(request.model, tolerance=request.tolerance, laws=laws, progress=progress) as document:
         subject = choose_subject(document, request)
         with files.replacing(request.out) as partial:
             animation = _WRITERS[request.format](subject, partial, progress)
             progress.raise_if_cancelled()
-    freshness.remember(document, subject.warnings)
+    if not laws:
+        freshness.remember(document, subject.warnings)
     return _result(request, False, animation, subject.warnings)
 
 

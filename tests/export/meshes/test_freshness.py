@@ -9,7 +9,7 @@ import pytest
 
 from stepmotion import export
 from stepmotion.base.progress import Cancelled, Progress
-from stepmotion.core import UserError
+from stepmotion.core import Mechanism, UserError, open_document
 from support.models import clip_script, copy_of, model, sidecar_of
 
 SLIDE = clip_script("m.get('pin').translate([t, 0, 0]);", "duration: 0.2")
@@ -189,3 +189,15 @@ def test_a_clip_that_fails_halfway_leaves_the_old_file(scripted):
 
     assert path.with_name("a.glb").read_text() == "old"
     assert set(path.parent.iterdir()) == before
+
+
+def test_a_document_brings_its_cam_laws_and_is_then_never_current(tmp_path):
+    path, out = copy_of("hinge", tmp_path), tmp_path / "lifted.stl"
+    with open_document(path) as document:
+        Mechanism(document).add_coupling("lift", "cam", "swing", "pin.travel", law=lambda turn: turn / 10).save()
+    written = set()
+    for law in (lambda turn: turn / 10, lambda turn: turn / 5):
+        with open_document(path, laws={"lift": law}) as document:
+            assert export.build_stl(document, out, kinematics={"swing": 30})["warnings"] == []
+        written.add(out.read_bytes())
+    assert len(written) == 2
