@@ -163,7 +163,7 @@ def run_sweep(
 def check_frame_count(frames: object, numbers_per_frame: int = 1) -> None:
     most = min(limits.SWEEP_FRAMES, max(2, _MOST_NUMBERS // max(numbers_per_frame, 1)))
     if not is_count(frames, 2, most):
-        remedy = f"Give a whole number from 2 to {most:,}, which is the limit."
+        remedy = f"Give a whole number from 2 to the limit of {most:,}."
         raise UserError("bad_argument", f"The number of frames is {quote(frames)}.", remedy)
 
 

@@ -111,7 +111,7 @@ def test_python_saves_a_swept_volume(rig, tmp_path, motion):
         ("--clearance nan", "above zero"),
         ("--frames 9", "single pose"),
         ("--animation run --time 1 --frames 9", "Leave out --time"),
-        ("--animation run --frames 1", "from 2 to 100,000"),
+        ("--animation run --frames 1", "from 2 to the limit of 100,000"),
         ("--animation walk", "no clip 'walk'"),
         ("--time 1", "without a clip"),
         ("--swept bra", "Did you mean '#bar'"),
