@@ -24,6 +24,7 @@ _HINTS = (
 
 class ConnectionTool(StripTool):
     title = "Connection"
+    takes_clicks = True
 
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__(session, stage)

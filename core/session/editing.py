@@ -58,7 +58,7 @@ class Editing:
         """Copy the model and its files to a folder, with the mechanism, and return the copy. Nothing is replaced."""
         source = document.path
         if files.sha256_if_readable(source) != document.content_hash:
-            raise UserError("step.changing", f"{source.name} changed after it was read.", "Reload it, and save again.")
+            raise UserError("file.changed", f"{source.name} changed after it was read.", "Reload it, and save again.")
         names = (f"{source.stem}{f'-{number}' * (number > 1)}{source.suffix}" for number in count(1))
         copy = next(folder / name for name in names if not any(map(os.path.lexists, _family(folder / name))))
         targets = dict(zip(_family(source)[:-1], _family(copy)[:-1], strict=True))

@@ -80,7 +80,7 @@ class Loader(Task):
         self.start(
             "Opening",
             lambda progress: self._load(path, start.animation, start.time_s or 0.0, progress),
-            lambda loaded: self._show_new(*loaded, start),
+            lambda loaded: self._show_new(start, *loaded),
             lambda error: self._session.report("open", error.issue),
         )
 
@@ -114,7 +114,7 @@ class Loader(Task):
             document.close()
         return document, moment
 
-    def _show_new(self, document: Document, moment: Moment, start: Start) -> None:
+    def _show_new(self, start: Start, document: Document, moment: Moment) -> None:
         pose, issues, sweeps = document.start, [], {}
         try:
             pose, issues = document.resolve_pose(start.kinematics)

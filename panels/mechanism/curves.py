@@ -123,9 +123,10 @@ class Curves(QWidget):
         for plot, (_, unit, curves) in zip(self.plots, self._series, strict=False):
             values = (np.interp(share * clip.sweep.reach, clip.sweep.parameters, curve) for curve in curves)
             reading = f"{', '.join(f'{round(value, 3) + 0.0:.4g}' for value in values)} {unit}".replace(" °", "°")
-            plot.show_cursor(
-                *((drive.start + share * (drive.end - drive.start), reading) if playback.clip is clip else (None,))
-            )
+            if playback.clip is clip:
+                plot.show_cursor(drive.start + share * (drive.end - drive.start), reading)
+            else:
+                plot.show_cursor(None)
 
     def _seek(self, x: float) -> None:
         if clip := self._clip:

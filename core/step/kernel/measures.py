@@ -15,7 +15,7 @@ from OCP.TopAbs import TopAbs_ShapeEnum
 from ...geometry import Floats
 from .labels import Shape
 from .meshing import EDGE, FACE, shape_map
-from .overlaps import _faces_alone, _or_none, _pieces, _shapes, _transform, _volume_mm3, load
+from .overlaps import faces_alone, kernel_transform, load, loaded_shapes, or_none, pieces_of, solid_volume_mm3
 
 __all__ = ["bulk", "least", "load"]
 
@@ -25,7 +25,7 @@ Piece = Floats | tuple[int, str, int, Floats]
 _PRECISION = 1e-8
 
 
-@_or_none
+@or_none
 def least(first: Piece, second: Piece) -> tuple[float, Floats] | None:
     """Return the least distance, and the (2, 3) points that are so far apart."""
     extrema = BRepExtrema_DistShapeShape(_shape_of(first), _shape_of(second))
@@ -34,16 +34,16 @@ def least(first: Piece, second: Piece) -> tuple[float, Floats] | None:
     return extrema.Value(), np.array([extrema.PointOnShape1(1).Coord(), extrema.PointOnShape2(1).Coord()])
 
 
-@_or_none
+@or_none
 def bulk(part: int) -> list[float] | None:
     """Return the volume (NaN without a solid), the area and the box. None if some face came as bare triangles."""
-    shape, box, surface = _shapes[part], Bnd_Box(), GProp_GProps()
-    if not all(_has_edges(face) for face in _pieces(shape, FACE)):
+    shape, box, surface = loaded_shapes[part], Bnd_Box(), GProp_GProps()
+    if not all(_has_edges(face) for face in pieces_of(shape, FACE)):
         return None
     BRepBndLib.AddOptimal_s(shape, box, False, False)
     BRepGProp.SurfaceProperties_s(shape, surface, _PRECISION)
-    solids = _pieces(shape, TopAbs_ShapeEnum.TopAbs_SOLID)
-    volume_mm3 = sum(map(_volume_mm3, solids)) if solids else np.nan
+    solids = pieces_of(shape, TopAbs_ShapeEnum.TopAbs_SOLID)
+    volume_mm3 = sum(map(solid_volume_mm3, solids)) if solids else np.nan
     return [volume_mm3, abs(surface.Mass()), *box.CornerMin().Coord(), *box.CornerMax().Coord()]
 
 
@@ -55,8 +55,6 @@ def _shape_of(piece: Piece) -> Any:
     if not isinstance(piece, tuple):
         return BRepBuilderAPI_MakeVertex(gp_Pnt(*piece.tolist())).Vertex()
     part, kind, number, matrix = piece
-    whole = _shapes[part]
-    shape = (
-        _faces_alone(whole) if kind == "part" else shape_map(whole, EDGE if kind == "edge" else FACE).FindKey(number)
-    )
-    return BRepBuilderAPI_Transform(shape, _transform(matrix[:3]), True).Shape()
+    whole = loaded_shapes[part]
+    shape = faces_alone(whole) if kind == "part" else shape_map(whole, EDGE if kind == "edge" else FACE).FindKey(number)
+    return BRepBuilderAPI_Transform(shape, kernel_transform(matrix[:3]), True).Shape()

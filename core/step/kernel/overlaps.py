@@ -30,14 +30,14 @@ Part = tuple[int, Floats]  # its index among the assembly's meshes, and a 3 × 3
 _FUZZ_MM = 1e-5  # faces this close count as one, which is well within resting contact
 _PRECISION = 1e-8  # of a volume; without one, the kernel can be 1 % off on splines
 
-_shapes: list[Shape] = []
+loaded_shapes: list[Shape] = []
 
 
 def load(brep: bytes) -> None:
-    _shapes[:] = read_shapes(brep)
+    loaded_shapes[:] = read_shapes(brep)
 
 
-def _or_none(job: Callable[..., Any]) -> Callable[..., Any]:
+def or_none(job: Callable[..., Any]) -> Callable[..., Any]:
     """The kernel's exceptions have no common base."""
 
     @wraps(job)
@@ -52,10 +52,10 @@ def _or_none(job: Callable[..., Any]) -> Callable[..., Any]:
     return guarded
 
 
-@_or_none
+@or_none
 def common(first: Part, second: Part, relative: Floats) -> tuple[float, float] | None:
     """Return the volume that both fill, and the mean thickness of its thickest piece. None if either is no solid."""
-    ours, theirs = (_pieces(shape, TopAbs_ShapeEnum.TopAbs_SOLID) for shape in _placed(first, second, relative))
+    ours, theirs = (pieces_of(shape, TopAbs_ShapeEnum.TopAbs_SOLID) for shape in _placed(first, second, relative))
     if not (ours and theirs):
         return None
     volume_mm3 = thickness_mm = 0.0
@@ -65,22 +65,22 @@ def common(first: Part, second: Part, relative: Floats) -> tuple[float, float] |
             continue
         if (shared := _common(one, other)) is None:
             return None
-        for piece in _pieces(shared, TopAbs_ShapeEnum.TopAbs_SOLID):
-            own_mm3 = _volume_mm3(piece)
+        for piece in pieces_of(shared, TopAbs_ShapeEnum.TopAbs_SOLID):
+            own_mm3 = solid_volume_mm3(piece)
             volume_mm3 += own_mm3
             thickness_mm = max(thickness_mm, 2 * own_mm3 / (area_mm2(piece) or np.inf))
     return volume_mm3, thickness_mm
 
 
-@_or_none
+@or_none
 def distance(first: Part, second: Part, relative: Floats) -> float | None:
-    extrema = BRepExtrema_DistShapeShape(*map(_faces_alone, _placed(first, second, relative)))
+    extrema = BRepExtrema_DistShapeShape(*map(faces_alone, _placed(first, second, relative)))
     return extrema.Value() if extrema.IsDone() else None
 
 
 def _placed(first: Part, second: Part, relative: Floats) -> tuple[Shape, Shape]:
     ours, theirs = (_stretched(index, tuple(stretch.ravel().tolist())) for index, stretch in (first, second))
-    motion = _transform(relative[:3])
+    motion = kernel_transform(relative[:3])
     motion.SetScaleFactor(1.0)  # rounding leaves it a hair off, which a location refuses
     return ours, theirs.Moved(TopLoc_Location(motion))
 
@@ -89,31 +89,33 @@ def _placed(first: Part, second: Part, relative: Floats) -> tuple[Shape, Shape]:
 def _stretched(index: int, numbers: tuple[float, ...]) -> Shape:
     stretch = np.reshape(numbers, (3, 3))
     if (stretch == np.eye(3)).all():
-        return _shapes[index]
+        return loaded_shapes[index]
     squares = stretch.T @ stretch
     if np.allclose(squares / squares[0, 0], np.eye(3), rtol=0, atol=1e-9):  # a cylinder then stays a cylinder
-        return BRepBuilderAPI_Transform(_shapes[index], _transform(np.c_[stretch, np.zeros(3)]), True).Shape()
+        return BRepBuilderAPI_Transform(
+            loaded_shapes[index], kernel_transform(np.c_[stretch, np.zeros(3)]), True
+        ).Shape()
     general = gp_GTrsf()
     general.SetVectorialPart(gp_Mat(*numbers))
-    return BRepBuilderAPI_GTransform(_shapes[index], general, True).Shape()
+    return BRepBuilderAPI_GTransform(loaded_shapes[index], general, True).Shape()
 
 
-def _transform(rows: Floats) -> Any:
+def kernel_transform(rows: Floats) -> Any:
     transform = gp_Trsf()
     transform.SetValues(*rows.ravel().tolist())
     return transform
 
 
-def _pieces(shape: Shape, kind: Any) -> list[Shape]:
+def pieces_of(shape: Shape, kind: Any) -> list[Shape]:
     found = shape_map(shape, kind)
     return [found.FindKey(index) for index in range(1, found.Extent() + 1)]
 
 
-def _faces_alone(shape: Shape) -> Shape:
+def faces_alone(shape: Shape) -> Shape:
     """A construction line is no material."""
     builder, faces = BRep_Builder(), TopoDS_Compound()
     builder.MakeCompound(faces)
-    for face in _pieces(shape, FACE):
+    for face in pieces_of(shape, FACE):
         builder.Add(faces, face)
     return faces
 
@@ -139,7 +141,7 @@ def _common(one: Shape, other: Shape) -> Shape | None:
     return boolean.Shape() if boolean.IsDone() else None
 
 
-def _volume_mm3(solid: Shape) -> float:
+def solid_volume_mm3(solid: Shape) -> float:
     properties = GProp_GProps()
     BRepGProp.VolumeProperties_s(solid, properties, _PRECISION)
     return abs(properties.Mass())
