@@ -44,6 +44,7 @@ _PROMPTS = {
     "axis": "Click a hole, pin or rim, or an edge to slide along.",
 }
 _AXIS_KINDS = ("edge", "face")
+_AROUND_PX = ((2, 0), (-2, 0), (0, 2), (0, -2))
 
 
 class JointTool(PartsTool):
@@ -177,12 +178,12 @@ class JointTool(PartsTool):
 
     def hover(self, position: QPointF | None) -> Qt.CursorShape | None:
         is_picking = self.step == "axis" and position is not None and not is_adding()
-        self._hovered = self.picker.at(position, _AXIS_KINDS) if position is not None and is_picking else None
+        self._hovered = self._axis_at(position) if position is not None and is_picking else None
         self._light_picks()
         return Qt.CursorShape.CrossCursor if is_picking else None
 
     def click(self, position: QPointF) -> bool:
-        pick = self.picker.at(position, _AXIS_KINDS)  # at any step, this starts the kernel in good time
+        pick = self._axis_at(position)  # at any step, this starts the kernel in good time
         if self.step != "axis" or is_adding():
             return super().click(position)
         if pick and (found := self._suggestion(pick)):
@@ -224,6 +225,18 @@ class JointTool(PartsTool):
         self._hovered: Pick | None = None
         self._axis_title = self._suggested_kind = ""
         self._is_flipped = self._is_due = False
+
+    def _axis_at(self, position: QPointF) -> Pick | None:
+        """A straight edge with a cylinder or a cone all around it is only a seam, so that face is meant."""
+        pick = self.picker.at(position, _AXIS_KINDS)
+        if not (pick and pick.is_on_edge and (edge := self.picker.figure(pick)).feature.kind == "line"):
+            return pick
+        middle, face = self.view.position_of(edge.spot + self.picker.drawn_shift(pick)), None
+        for offset in _AROUND_PX:
+            face = self.picker.at(middle + QPointF(*offset), ("face",))
+            if not (face and face.leaf == pick.leaf and self.picker.figure(face).feature.kind in ("cylinder", "cone")):
+                return pick
+        return face
 
     def _suggestion(self, pick: Pick) -> Suggestion | None:
         return suggest_joint(self.picker.tables.figure(pick, as_written(len(self.document.leaves))))

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 
 from stepmotion.core import open_document
 from stepmotion.core.measuring.snapping import POINTS
+from support.made_steps import Body, Step
 from support.models import copy_of, model, sidecar_of
 from support.rigging import assert_same_line, choose_row, click_part, spot_on, wait_for_slider
 from support.window import Key, Modifier, choose, click, dialog_of, drawn_delta, press, trigger, type_into
@@ -212,3 +213,45 @@ def test_couplings_presets_and_points(open_in_window, tmp_path):
     edit(window, "tip")
     type_into(tool.name, "nose")
     assert list(session.points()) == ["nose"]
+
+
+def split_pin(step, radius, height):
+    """Its wall is two halves, as most CAD systems write it."""
+    sides, levels = (radius, -radius), (0, height)
+    corners = {(x, z): step.add(f"VERTEX_POINT('',{step.point((x, 0, z))})") for x in sides for z in levels}
+    up = step.add(f"VECTOR('',{step.add('DIRECTION($,(0.,0.,1.))')},1.)")
+
+    def edge(start, end, curve):
+        return step.add(f"EDGE_CURVE('',{corners[start]},{corners[end]},{step.add(curve)},.T.)")
+
+    def face(surface, sense, edges, ways):
+        uses = (step.add(f"ORIENTED_EDGE('',*,*,{one},.{way}.)") for one, way in zip(edges, ways, strict=True))
+        loop = step.add(f"EDGE_LOOP('',({','.join(uses)}))")
+        bound = step.add(f"FACE_BOUND('',{loop},.T.)")
+        return step.add(f"ADVANCED_FACE('',({bound}),{step.add(surface)},.{sense}.)")
+
+    arcs = {(x, z): edge((x, z), (-x, z), f"CIRCLE('',{step.axes((0, 0, z))},{radius})") for x, z in corners}
+    seams = {x: edge((x, 0), (x, height), f"LINE('',{step.point((x, 0, 0))},{up})") for x in sides}
+    wall = f"CYLINDRICAL_SURFACE('',{step.axes()},{radius})"
+    faces = [face(wall, "T", (arcs[x, 0], seams[-x], arcs[x, height], seams[x]), "TTFF") for x in sides]
+    for z, way in zip(levels, "FT", strict=True):
+        faces.append(face(f"PLANE('',{step.axes((0, 0, z))})", way, [arcs[x, z] for x in sides], 2 * way))
+    shell = step.add(f"CLOSED_SHELL('',({','.join(faces)}))")
+    return Body(step.add(f"MANIFOLD_SOLID_BREP('',{shell})"), tuple(faces))
+
+
+def test_a_click_on_the_seam_of_a_pin_means_the_pin(qtbot, open_in_window, tmp_path):
+    step = Step()
+    root = step.product("jig")
+    step.place(step.product("base", step.box((40, 40, 10))), root, "base")
+    step.place(step.product("post", split_pin(step, 6.0, 30)), root, "post", at=(20, 20, 10))
+    window = open_in_window(step.write(tmp_path / "jig.step"))
+    tool = window.tools["joint"]
+    trigger(window, "tool.joint")
+    qtbot.wait(10)
+    click_part(window, "base")
+    click_part(window, "post")
+    click_part(window, "post", "line")
+    assert tool.kind.currentText() == "Hinge"
+    click_part(window, "base", "line")
+    assert tool.kind.currentText() == "Slider"
