@@ -116,6 +116,8 @@ class Page(QWidget):
     def _show_progress(self) -> None:
         self.progress.setVisible(self.check.is_running)
         self.progress.show_stage(self.check.job.stage)
+        for verdict in (self._icon, self.headline):  # "Not checked" under a moving bar reads as a failure
+            verdict.setVisible(bool(self.check.result) or not self.check.is_running)
 
 
 def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary: bool = False) -> QPushButton:

@@ -50,6 +50,7 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
     press(window, Key.Key_I, Modifier.ControlModifier)
     assert page.progress.isVisible()
     assert finish(qtbot, page) == "1 clashing pair"
+    assert page.headline.isVisible()
     assert "61 frames from pin = 0 to 360 deg; nothing is claimed between" in page.evidence.text()
     assert [issue.message for issue in window.issues.listed] == ["arm and post overlap from pin = 24 to 36 deg."]
     assert window.issues.isVisible()
@@ -173,6 +174,7 @@ def test_cancel_a_reload_and_closing_each_end_a_check(qtbot, open_in_window, pos
         qtbot.waitUntil(
             lambda: began.is_set() and page.progress.label.text() == "Testing frames 1/2", timeout=PATIENCE_MS
         )
+        assert not page.headline.isVisible()
         interrupt()
         qtbot.waitUntil(ended.is_set, timeout=PATIENCE_MS)
         assert (page.check.is_running, page.check.outcome) == (False, "not checked")
