@@ -29,7 +29,9 @@ class ConnectionsPage(Page):
         self._connections, self._picks = session.checks.connections, session.checks.picks
         self._listed: list[Connection] = []
         self.plot: GapPlot | None = None
-        self.mates_button = button("Mates", self._connections.run_mates, "Hold each clip to the model's mates.", True)
+        self.mates_button = button(
+            "Check Mates", self._connections.run_mates, "Hold each clip to the model's mates.", True
+        )
         self.file_button = button("Contract…", self.choose_contract, "Check a contract file.")
         self.pick_button = button("Pick Points", pick_points, "Make a contract from two points on the model.")
         self.relation = named(choice({"Stay together": False, "Keep their distance": True}), "What the points do")
