@@ -14,6 +14,7 @@ from .widgets.scrubber import Scrubber
 
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0)
 _TICK_MS = 16
+_CLIPS_PX = (140, 300)  # between these, the list is as wide as its longest name
 
 
 class Playbar(QFrame):
@@ -21,8 +22,9 @@ class Playbar(QFrame):
         super().__init__()
         self._session = session
         self._playback = playback = session.playback
-        self.clips = QComboBox(minimumContentsLength=14)
-        self.clips.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.clips = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.clips.setMinimumWidth(_CLIPS_PX[0])
+        self.clips.setMaximumWidth(_CLIPS_PX[1])
         self.clips.activated.connect(self._choose)
         self.play = icon_button("play", "Play or pause (Space)", playback.toggle, 22)
         self.play.setObjectName("play")

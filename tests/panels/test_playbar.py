@@ -33,6 +33,13 @@ def test_it_opens_paused_on_the_first_clip_and_scrubs_live(qtbot, open_in_window
     assert differs(seen(window), before).mean() > 0.03
 
 
+def test_the_list_widens_to_show_a_long_name(qtbot, open_in_window):
+    clips = open_in_window("gearbox").playbar.clips
+    name = "Broken: blended between four poses"
+    clips.addItem(name)
+    qtbot.waitUntil(lambda: clips.width() > clips.fontMetrics().horizontalAdvance(name))
+
+
 def test_space_plays_and_pauses_and_sliders_stay_live_meanwhile(qtbot, open_in_window):
     window = open_in_window("gearbox")
     playback = window.session.playback
