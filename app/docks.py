@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QTabWidget, QWidget
 
 from ..base.issues import Issue, Severity
 from ..core.session import Session
@@ -73,6 +73,8 @@ class Docks:
         window.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
         window.resizeDocks([self["model"], self["pose"]], [240, 360], across)
         window.resizeDocks([self["model"], self["properties"]], [1000, 1], down)
+        # Height that comes free, as when Issues closes, goes to the tree.
+        self["properties"].setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._retitle()
 
     def _retitle(self) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from ..base.background import Background
 from ..base.progress import Progress
@@ -39,15 +39,19 @@ class PropertiesPanel(QWidget):
         self.copy = icon_button("content-copy", "Copy Reference", self.copy_requested.emit, 15)
         self.values = {row: plain_label(wrap=True) for row in _ROWS}
         self._details = QWidget()
-        heading, form = QHBoxLayout(), QFormLayout(self._details, horizontalSpacing=10, verticalSpacing=3)
+        heading, form = QHBoxLayout(), QGridLayout(self._details)
         heading.addWidget(self.name, 1)
         heading.addWidget(self.copy)
         form.setContentsMargins(0, 0, 0, 0)
-        form.addRow(heading)
-        for row, label in self.values.items():
+        form.setHorizontalSpacing(10)
+        form.setVerticalSpacing(3)
+        form.setColumnStretch(1, 1)
+        form.addLayout(heading, 0, 0, 1, 2)
+        for line, (row, label) in enumerate(self.values.items(), 1):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             label.setMinimumWidth(60)
-            form.addRow(plain_label(row, "muted"), label)
+            form.addWidget(plain_label(row, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
+            form.addWidget(label, line, 1)
         page = QWidget()
         column = QVBoxLayout(page)
         column.setContentsMargins(10, 0, 6, 4)

@@ -1,4 +1,5 @@
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.app import settings
@@ -39,3 +40,14 @@ def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_
     wait_for(Volume=f"{(540 * np.pi + 28216) / 25.4**3:.4f} in³")
     assert panel.name.text() == "crane (6 parts)"
     assert panel.values["Size"].text().endswith(" in (mesh)")
+
+    heights = []
+    for show_or_hide in (window.docks["issues"].hide, window.docks["issues"].show, window.docks["issues"].hide):
+        show_or_hide()
+        qtbot.wait(10)
+        heights.append(window.tree.height())
+    assert heights[1] < heights[0] == heights[2]
+    size = panel.values["Size"]
+    assert size.height() >= size.heightForWidth(size.width())
+    window.resizeDocks([window.docks["properties"]], [400], Qt.Orientation.Vertical)
+    qtbot.waitUntil(lambda: window.docks["properties"].height() == 400)
