@@ -76,6 +76,9 @@ class Menus:
             if isinstance(button := toolbar.widgetForAction(action), QToolButton):
                 button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
                 button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                if isinstance(item, Menu):  # Qt leaves the button lit for good if its menu opens a dialog
+                    unlight = partial(button.setAttribute, Qt.WidgetAttribute.WA_UnderMouse, False)
+                    self._menu(item).aboutToHide.connect(unlight)
         return toolbar
 
     def _fill(self, menu: QMenu, name: str) -> None:
