@@ -14,6 +14,7 @@ import sys
 import venv
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -129,15 +130,21 @@ def test() -> None:
     run(PROGRAMS / "ruff", "check")
     run(PROGRAMS / "ruff", "format", "--check")
     run(PROGRAMS / "lint-imports")
-    run(PROGRAMS / "pyright", "--pythonpath", PYTHON)
+    with ThreadPoolExecutor() as pool:  # it takes minutes on one core, so it goes on beside the rest
+        typing = pool.submit(run, PROGRAMS / "pyright", "--pythonpath", PYTHON)
+        try_wheel()
+        say("Testing")
+        pytest = [PYTHON, "-m", "pytest", "-q", "--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
+        run(*pytest, PYTHONDONTWRITEBYTECODE="")  # the tests start many processes
+        say("Testing clips on quickjs-ng")
+        run(*pytest, "tests/core/clips", PYTHONPATH=str(newer_engine), PYTHONDONTWRITEBYTECODE="")
+        typing.result()
+
+
+def try_wheel() -> None:
     say("Trying the wheel")
     with installed_wheel("") as programs:
         run(PYTHON, "packaging/try_out.py", programs / "stepmotion", PYTHONDONTWRITEBYTECODE="")
-    say("Testing")
-    pytest = [PYTHON, "-m", "pytest", "-q", "--numprocesses", "auto", "--maxprocesses", "4"]
-    run(*pytest, PYTHONDONTWRITEBYTECODE="")  # the tests start many processes
-    say("Testing clips on quickjs-ng")
-    run(*pytest, "tests/core/clips", PYTHONPATH=str(newer_engine))
 
 
 def build_app() -> None:

@@ -7,6 +7,9 @@ import sys
 import pytest
 from hypothesis import settings
 
+from stepmotion.base.process import tune_process
+
+tune_process()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

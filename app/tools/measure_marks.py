@@ -25,6 +25,7 @@ class Marks(Tool):
         self._stage, self._measurements, self._picker = stage, measurements, picker
         self.cards: dict[Measurement, QRectF] = {}  # as last painted
         self._offsets: dict[tuple, QPointF] = {}  # by picks: from the spot to the card's top left corner
+        self._spots: dict[Measurement, QPointF | None] = {}
         self._hot: Measurement | None = None
         self._last_at = QPointF()
 
@@ -49,6 +50,8 @@ class Marks(Tool):
 
     def grab(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> bool:
         self._hot, self._last_at = self.card_at(position), position
+        if self._hot and (spot := self._spots.get(self._hot)) is not None:  # the view's edge may be holding it back
+            self._offsets[self._hot.picks] = self.cards[self._hot].topLeft() - spot
         return self._hot is not None
 
     def drag(self, position: QPointF) -> None:
@@ -63,7 +66,7 @@ class Marks(Tool):
         results = {
             one: self._measurements.result(one) for one in self._in_order() if shown[[p.leaf for p in one.picks]].all()
         }
-        spots = {one: self._paint_lines(painter, result) for one, result in results.items()}
+        spots = self._spots = {one: self._paint_lines(painter, result) for one, result in results.items()}
         self._offsets = {
             one.picks: self._offsets[one.picks] for one in self._measurements.all if one.picks in self._offsets
         }
