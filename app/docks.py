@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from ..base.issues import Issue, Severity
 from ..core.session import Session
@@ -29,6 +29,7 @@ class Docks:
         window.restoreState(settings.LAYOUT.get(), _LAYOUT_VERSION)
         for dock in self._docks.values():
             dock.hide()
+        self["issues"].visibilityChanged.connect(self._favour_tree)
         session.document_changed.connect(self._follow_document)
         session.issues_changed.connect(self._announce_issues)
         session.sweeping.clips_changed.connect(self._show_playbar)
@@ -73,8 +74,6 @@ class Docks:
         window.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
         window.resizeDocks([self["model"], self["pose"]], [240, 360], across)
         window.resizeDocks([self["model"], self["properties"]], [1000, 1], down)
-        # Height that comes free, as when Issues closes, goes to the tree.
-        self["properties"].setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._retitle()
 
     def _retitle(self) -> None:
@@ -83,6 +82,13 @@ class Docks:
             is_bare = name == "playbar" or any(not one.isHidden() for one in self._window.tabifiedDockWidgets(dock))
             if is_bare != (dock.titleBarWidget() is not None):
                 dock.setTitleBarWidget(QWidget() if is_bare else None)  # pyright: ignore[reportArgumentType]
+
+    def _favour_tree(self, are_issues_shown: bool) -> None:
+        """The height that Issues gives back goes to the tree, where Qt would share it with Properties."""
+        if not are_issues_shown and self["properties"].isVisible():
+            tree, properties = self["model"], self["properties"]
+            heights = [tree.height() + self["issues"].height(), properties.height()]
+            self._window.resizeDocks([tree, properties], heights, Qt.Orientation.Vertical)
 
     def _follow_document(self, reloaded: bool) -> None:
         assert self._session.document

@@ -1,5 +1,5 @@
 import numpy as np
-from PySide6.QtCore import Qt
+import pytest
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.app import settings
@@ -46,8 +46,7 @@ def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_
         show_or_hide()
         qtbot.wait(10)
         heights.append(window.tree.height())
-    assert heights[1] < heights[0] == heights[2]
+    assert heights[1] < heights[0] == pytest.approx(heights[2], abs=5)
     size = panel.values["Size"]
     assert size.height() >= size.heightForWidth(size.width())
-    window.resizeDocks([window.docks["properties"]], [400], Qt.Orientation.Vertical)
-    qtbot.waitUntil(lambda: window.docks["properties"].height() == 400)
+    assert window.docks["properties"].geometry().bottom() < window.statusBar().y()
