@@ -30,6 +30,7 @@ class IssuesPanel(QWidget):
         super().__init__()
         self._session = session
         self.listed: list[Issue] = []
+        self._revealed: Issue | None = None
         self.switches = {severity: self._switch(severity) for severity in Severity}
         self.filter = filter_field("Filter issues")
         self.filter.textChanged.connect(self._refresh)
@@ -68,8 +69,9 @@ class IssuesPanel(QWidget):
         return self.listed[row] if 0 <= row < len(self.listed) else None
 
     def go_to_next(self) -> None:
+        """The list starts with its first row marked, which must not be skipped."""
         if self.listed:
-            row = (self.table.currentIndex().row() + 1) % len(self.listed)
+            row = (self.table.currentIndex().row() + (self.current == self._revealed)) % len(self.listed)
             self.table.setCurrentIndex(self.table.model().index(row, 0))
             self._reveal()
 
@@ -139,6 +141,7 @@ class IssuesPanel(QWidget):
 
     def _reveal(self) -> None:
         if self.current:
+            self._revealed = self.current
             self._session.reveal(self.current)
 
     def _copy(self) -> None:

@@ -47,6 +47,8 @@ def test_an_issue_shows_cause_place_and_remedy_and_activating_it_shows_its_part(
 def test_filters_and_the_next_issue_key(faulty):
     panel = faulty.issues
     press(faulty, Key.Key_F8)
+    assert panel.current == panel.listed[0]
+    press(faulty, Key.Key_F8)
     assert panel.cause.text().startswith("Animation unavailable: ")
     click(panel.switches[Severity.ERROR])
     assert [issue.code for issue in panel.listed] == ["sidecar.unknown_key"]
@@ -56,7 +58,8 @@ def test_filters_and_the_next_issue_key(faulty):
 
 
 def test_no_label_reads_a_users_text_as_markup(faulty):
-    press(faulty, Key.Key_F8)
+    for _ in range(2):
+        press(faulty, Key.Key_F8)
     labels = [label for label in faulty.findChildren(QLabel) if "<b>" in label.text()]
     assert labels
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
