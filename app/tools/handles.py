@@ -181,7 +181,8 @@ class Handles(Tool):
             grips = self._grips = self._grips or Grips(self._session)
             names = [name for row in rows for name in grips.under(row)]
             names += filter(self._session.has_slider, grips.names) if self.shows_all else ()
-            names += sorted(grips.of_leaves(marking.selected), key=lambda name: not self._session.has_slider(name))
+            if np.array_equal(marking.faint, marking.ghosted):  # else an issue is shown, which handles would cover
+                names += sorted(grips.of_leaves(marking.selected), key=lambda name: not self._session.has_slider(name))
         self._names, self._placed = list(dict.fromkeys(names))[:_MOST_HANDLES], (None, [])
         self.is_drawn = bool(self._names)
         self.view.show_tool(self)

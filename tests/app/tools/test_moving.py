@@ -37,6 +37,8 @@ def test_handles_show_for_a_row_the_selection_or_all_and_drag_within_limits(wind
     assert session.value_of("swing") == 90
     press(window, Key.Key_Z, Modifier.ControlModifier)
     assert session.value_of("swing") == 30
+    session.marking.select(session.marking.selection, ghost_others=True)  # as an issue does
+    assert shown() == {}
 
     press(window, Key.Key_D, Modifier.ShiftModifier)
     assert list(shown()) == ["swing", "elbow", "reach"]
