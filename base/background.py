@@ -61,7 +61,7 @@ class Background:
                 outcome = partial(failed, error)
             except Exception as error:  # a fault of ours must not leave the window waiting for ever
                 print_exception(error)
-                message = f"stepmotion failed unexpectedly: {type(error).__name__}: {str(error).strip()[-300:]}"
+                message = f"stepmotion failed unexpectedly: {type(error).__name__}: {str(error).strip()[-300:]}."
                 outcome = partial(failed, UserError("internal", message, "Please report this, with the file."))
             self._post(partial(self._deliver, epoch, outcome))
 

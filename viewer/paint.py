@@ -9,6 +9,7 @@ from ..core.geometry import Bools, Floats
 from .display import Display
 
 GHOST_OPACITY = 0.15
+_ALARMED_OPACITY = 0.6  # so that a part shows where it is buried in another
 _SELECTED, _LIT, _ALARMED = parse_color("#3D8BFF"), parse_color("#FFC247"), parse_color("#F0281E")
 _DARK_INK, _LIGHT_INK = parse_color("#1A222B"), parse_color("#D5DBE3")
 _DARK_PART = 0.34
@@ -47,6 +48,8 @@ def mix_paint(appearance: Appearance, display: Display, marks: Marks, leaf_opaci
             colors[rows, :3] += amount * (tint - colors[rows, :3])
             finishes[rows, 1] *= 0.3  # a mirror would hide the tint
             inks[rows, :3] = np.multiply(tint, 0.5 if _is_painted(display) else 1)
+    if marks.alarmed is not None:
+        colors[marks.alarmed[leaf], 3] *= _ALARMED_OPACITY
     return Paint(colors, finishes, inks)
 
 

@@ -1,5 +1,6 @@
 """What the export dialogs share: a preview, the file, refusals before any work, progress and Copy as command."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,10 @@ from PySide6.QtWidgets import (
 )
 
 from ...base import files
-from ...base.background import Background
 from ...base.issues import UserError
-from ...base.progress import Progress, Stage
 from ...base.wording import count
 from ...core.session import Session
+from ...core.session.task import Task
 from ...export.request import Exporter, Request
 from ...panels.widgets.basics import icon_button, plain_label
 from ...panels.widgets.progress_strip import ProgressStrip
@@ -46,7 +46,7 @@ class ExportDialog(QDialog):
         assert session.document
         self.setWindowTitle(self.title)
         self.session, self.stage, self.document = session, stage, session.document
-        self._exporter, self._background, self._progress = Exporter(), Background(session.post), Progress()
+        self._exporter, self._task = Exporter(), Task(session.post)
         self.preview = Preview(session.post)
         self.settings = QWidget()
         self.form = QFormLayout(self.settings)
@@ -127,6 +127,7 @@ class ExportDialog(QDialog):
             spin.valueChanged.connect(self._settings_changed)
         for tick in self.settings.findChildren(QCheckBox):
             tick.toggled.connect(self._settings_changed)
+        self._task.changed.connect(self._show_stage)
         self.file.textChanged.connect(self._refresh)
         self.copy_button.clicked.connect(self._copy)
         self.close_button.clicked.connect(self.reject)
@@ -145,7 +146,7 @@ class ExportDialog(QDialog):
             notes = self._in_brief(self.check(self.request()))
         except UserError as error:
             refusal = str(error)
-        replaces = not refusal and _is_file(self.out)
+        replaces = not refusal and files.is_file(self.out)
         self.notice.setText("\n".join([*notes[:3], *([f"{self.out.name} exists and will be replaced."] * replaces)]))
         self.refusal.setText(refusal)
         self.refusal.setVisible(bool(refusal))
@@ -173,19 +174,14 @@ class ExportDialog(QDialog):
         self.copy_button.setText("Command copied")
 
     def _export(self) -> None:
-        request, post = self.request(), self.session.post
-        progress = self._progress = Progress(lambda stage: post(lambda: progress.cancelled or self._show_stage(stage)))
         self._set_busy(True)
-        self._show_stage(Stage("Starting"))
-        self._background.run(lambda: self._exporter.perform(request, progress), self._finished, self._failed)
+        self._task.start("Starting", partial(self._exporter.perform, self.request()), self._finished, self._failed)
 
-    def _show_stage(self, stage: Stage) -> None:
-        self.progress.show_stage(stage)
+    def _show_stage(self) -> None:
+        self.progress.show_stage(self._task.stage)
 
     def _stop(self) -> None:
-        self._progress.cancel()
-        self._background.forget()
-        self._background.join()
+        self._task.close()
         self._set_busy(False)
 
     def _finished(self, result: dict[str, Any]) -> None:
@@ -211,10 +207,3 @@ class ExportDialog(QDialog):
         self.export_button.setVisible(not busy)
         if not busy:
             self._refresh()
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False

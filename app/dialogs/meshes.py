@@ -4,6 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
+from ...core.mechanism.playing import SweepClip
 from ...export.request import Request
 from ...panels.widgets.fields import choice, number
 from . import on_screen
@@ -24,7 +25,7 @@ class MeshDialog(ExportDialog):
         self.angle = number(0.35, 0.005, 3.14, " rad")
         self.posed, self.visible_only = QCheckBox("In the pose on screen"), QCheckBox("Leave out hidden parts")
         for box, applies in (
-            (self.posed, self.session.pose_options()),
+            (self.posed, self.session.pose_options() or self.session.pose_options(frozen=True)),
             (self.visible_only, self.session.marking.hidden.any()),
         ):
             box.setChecked(bool(applies))
@@ -37,8 +38,11 @@ class MeshDialog(ExportDialog):
     def suffix(self) -> str:
         return f".{self.format.currentData()}"
 
+    def is_static(self) -> bool:
+        return True
+
     def model_options(self) -> dict[str, Any]:
-        options = self.session.pose_options() if self.posed.isChecked() else {}
+        options = self.session.pose_options(frozen=self.is_static()) if self.posed.isChecked() else {}
         return options | (on_screen.hide_options(self.session) if self.visible_only.isChecked() else {})
 
     def export_options(self) -> dict[str, Any]:
@@ -72,11 +76,11 @@ class GlbDialog(MeshDialog):
             "opacity": QCheckBox("Freeze fades at the start"),
             "visible": QCheckBox("Freeze showing and hiding"),
         }
-        self.deform = choice({"Refuse to export": "refuse", "Bend, as morph targets": "morph", "Stay at rest": "rest"})
+        self.deform = choice({"Stop, and tell me": "refuse", "Bend, as morph targets": "morph", "Stay at rest": "rest"})
         self.deform_tolerance = number(1, 0.01, 10, " mm", 2)
         for box in self.drops.values():
             self.form.addRow("", box)
-        self.form.addRow("Tubes", self.deform)
+        self.form.addRow("If tubes bend", self.deform)
         self.form.addRow("Bend error", self.deform_tolerance)
         self.add_mesh_rows()
         self.span.clips.currentIndexChanged.connect(self._show_rows)
@@ -85,6 +89,9 @@ class GlbDialog(MeshDialog):
 
     def suffix(self) -> str:
         return ".glb"
+
+    def is_static(self) -> bool:
+        return self.span.clip is None
 
     def export_options(self) -> dict[str, Any]:
         if self.span.clip is None:
@@ -106,7 +113,7 @@ class GlbDialog(MeshDialog):
         return Request(still.command, still.model, still.out, {**still.options, **moment})
 
     def _show_rows(self) -> None:
-        is_animated = self.span.clip is not None
+        is_script = not isinstance(self.span.clip, SweepClip | None)  # a sweep only moves parts
         for row in (*self.drops.values(), self.deform):
-            self.form.setRowVisible(row, is_animated)
-        self.form.setRowVisible(self.deform_tolerance, is_animated and self.deform.currentData() == "morph")
+            self.form.setRowVisible(row, is_script)
+        self.form.setRowVisible(self.deform_tolerance, is_script and self.deform.currentData() == "morph")

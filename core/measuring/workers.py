@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ...base.progress import Progress
-from ...base.worker import Worker, WorkerDied, WorkerTimeout
+from ...base.standby import Standby
+from ...base.worker import WorkerDied, WorkerTimeout
 from ..step.shapes import Shapes
 
 _TIMEOUT_S = 30.0
@@ -15,14 +16,19 @@ class Workers:
 
     def __init__(self, shapes: Shapes | None) -> None:
         self._shapes = shapes
-        self._workers: dict[bool, Worker] = {}
+        self._exact, self._of_meshes = (
+            Standby("stepmotion.core.step.kernel.measures"),
+            Standby(f"{__package__}.mesh_jobs"),
+        )
 
     def ask(
         self, is_exact: bool, job: str, arguments: tuple, progress: Progress, started: Callable[[], object] = lambda: 0
     ) -> Any:
         """Return None if the job fails, crashes or hangs. `started` is called once the worker is ready."""
         try:
-            worker = self._worker(is_exact, progress)
+            progress.raise_if_cancelled()
+            cargo = self._shapes.brep if is_exact and self._shapes else None
+            worker = (self._exact if is_exact else self._of_meshes).ready(progress, cargo)
             started()
             return worker.call(job, *arguments, watch=progress, timeout_s=_TIMEOUT_S)
         except (WorkerDied, WorkerTimeout):
@@ -30,15 +36,5 @@ class Workers:
             return None
 
     def close(self) -> None:
-        for worker in list(self._workers.values()):
-            worker.close()
-
-    def _worker(self, is_exact: bool, progress: Progress) -> Worker:
-        if not ((worker := self._workers.get(is_exact)) and worker.alive):
-            progress.raise_if_cancelled()
-            brep = self._shapes.brep(progress) if is_exact and self._shapes else None
-            module = "stepmotion.core.step.kernel.measures" if is_exact else f"{__package__}.mesh_jobs"
-            worker = self._workers[is_exact] = Worker(module)
-            if brep:
-                worker.call("load", brep, watch=progress)
-        return worker
+        self._exact.close()
+        self._of_meshes.close()

@@ -181,10 +181,10 @@ class Session:
     def reset_pose(self) -> None:
         self.set_pose({})
 
-    def pose_options(self) -> dict[str, Any]:
-        """The arguments that make an export show this pose, under whatever clip is showing."""
-        pose, clip = self.pose, self.playback.clip
-        if isinstance(clip, SweepClip):  # its joints set out from where they were when it was made
+    def pose_options(self, frozen: bool = False) -> dict[str, Any]:
+        """The arguments that make an export show this pose under the clip, or `frozen` where a sweep has taken it."""
+        pose, clip = self.shown_pose if frozen else self.pose, self.playback.clip
+        if isinstance(clip, SweepClip) and not frozen:  # its joints set out from where they were when it was made
             pose = Pose({**pose, **{name: clip.sweep.start.get(name, 0.0) for name in clip.sweep.moved}})
         request = self._controls.request_for(pose)
         return {"kinematics": request} if request else {}

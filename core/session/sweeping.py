@@ -36,12 +36,15 @@ class Sweeping:
         session.document_changed.connect(self.task.cancel)
 
     def usual_drive(self, dof: str) -> Drive:
-        """From limit to limit; for a hinge that has none, one turn from where it is."""
+        """From limit to limit. Without any, a hinge makes one turn, and a slider goes a little way to each side."""
         session = self._session
         assert session.document
-        if not (found := session.document.dofs[dof]).is_limited and found.unit == "deg":
-            return Drive(dof, session.value_of(dof), session.value_of(dof) + 360)
-        return Drive(dof, *session.range_of(dof))
+        found, here, (low, high) = session.document.dofs[dof], session.value_of(dof), session.range_of(dof)
+        if found.is_limited or not found.unit:
+            return Drive(dof, low, high)
+        if found.unit == "deg":
+            return Drive(dof, here, here + 360)
+        return Drive(dof, here - (high - low) / 8, here + (high - low) / 8)
 
     def work(self, drive: DriveRequest, frames: int = DEFAULT_FRAMES, rate: float | None = None) -> Work:
         """Return the work of a sweep from the pose on screen. Any thread may run it, and it moves nothing here."""

@@ -138,6 +138,8 @@ def test_animate_plays_a_model_with_no_script_and_exports_like_any_clip(qtbot, o
         dialog.reject()
         assert "unlock=0:1" in words
         assert run(*words).code == 0
+    trigger(window, "export.mesh")
+    assert dialog_of(window).request().options["kinematics"] == {"unlock": 1}
 
 
 def test_animating_a_rocker_goes_from_one_dead_centre_to_the_other(qtbot, open_in_window):

@@ -33,6 +33,13 @@ class Status(StrEnum):
     PASS = "PASS"
 
 
+_REMEDIES = {
+    Status.FAIL: "Correct the motion there, or allow more if it is meant.",
+    Status.UNKNOWN: "Supply what is missing, and check again.",
+    Status.NEEDS_REVIEW: "Look at the motion between the samples, or sample it more finely.",
+}
+
+
 class Verdict(StrEnum):
     """In the order of the statuses that lead to them."""
 
@@ -157,7 +164,7 @@ class CheckResult:
         fallback_s = finding.ranges_s[0][0] if finding.ranges_s else None
         time_s = finding.evidence.time_s if finding.evidence else fallback_s
         place = Place(clip=self.clip, time_s=time_s, parts=self.parts)
-        return Issue(severity, f"check.{code}", f"{self.id}: {finding.message}", place=place)
+        return Issue(severity, f"check.{code}", f"{self.id}: {finding.message}", _REMEDIES[finding.status], place)
 
     def to_json(self) -> dict[str, Any]:
         finding, samples = self.finding, self.finding.samples
