@@ -69,8 +69,8 @@ def moved_boxes(matrices: Floats, boxes: Floats) -> Floats:
 
 def box_around(points: Floats) -> Floats:
     """Return the (2, 3) box around any array of points or boxes; around none, a point at the origin."""
-    columns = np.ascontiguousarray(points.reshape(-1, 3).T, dtype=float)
-    return np.array([columns.min(axis=1), columns.max(axis=1)]) if columns.size else np.zeros((2, 3))
+    columns = np.ascontiguousarray(points.reshape(-1, 3).T)
+    return np.array([columns.min(axis=1), columns.max(axis=1)], float) if columns.size else np.zeros((2, 3))
 
 
 def corners(box: Floats) -> Floats:
