@@ -55,8 +55,9 @@ def read_effects(targets: Targets, head: dict[str, Any], packed: str) -> Effects
 def _unpack(packed: str, encoding: str) -> Floats:
     if encoding == "base64":
         return np.frombuffer(binascii.a2b_base64(packed))
-    # Percent-encoding is quoted-printable but for its sign, and only the latter has a decoder in C.
-    return np.frombuffer(binascii.a2b_qp(packed.replace("%", "=")))
+    # JavaScript's escape() of 16-bit units is Python's own escaping but for its signs, and that has a decoder in C.
+    units = packed.replace("%u", "\\u").replace("%", "\\x").encode().decode("unicode_escape")
+    return np.frombuffer(np.array([units]).view(np.uint32)[: len(units)].astype(np.uint16).tobytes())
 
 
 def _last_wins(targets: Targets, log: list[Any]) -> Floats | None:

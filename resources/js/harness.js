@@ -180,11 +180,10 @@
   const hasBase64 = "toBase64" in Uint8Array.prototype;
 
   function pack(length) {
-    const bytes = new Uint8Array(numbers.buffer, 0, 8 * length);
-    if (hasBase64) return ["base64", bytes.toBase64()];
-    const pieces = [];
-    for (let at = 0; at < bytes.length; at += CHUNK) {
-      pieces.push(escape(String.fromCharCode.apply(null, bytes.subarray(at, at + CHUNK))));
+    if (hasBase64) return ["base64", new Uint8Array(numbers.buffer, 0, 8 * length).toBase64()];
+    const units = new Uint16Array(numbers.buffer, 0, 4 * length), pieces = [];
+    for (let at = 0; at < units.length; at += CHUNK) {
+      pieces.push(escape(String.fromCharCode.apply(null, units.subarray(at, at + CHUNK))));
     }
     return ["percent", pieces.join("")];
   }
