@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar, cast
 from PySide6.QtCore import QByteArray, QSettings
 
 from ..core.mesh import DEFAULT_TOLERANCE, Tolerance
+from ..viewer.qt.mouse import MOUSE_PRESETS, MousePreset
 
 T = TypeVar("T")
 _MOST_RECENT = 10
@@ -45,6 +46,10 @@ RECENT: Setting[list[str]] = Setting("recent", [])
 
 def mesh_tolerance() -> Tolerance:
     return MESH_QUALITIES.get(MESH_QUALITY.get(), DEFAULT_TOLERANCE)
+
+
+def mouse_preset() -> MousePreset:
+    return MOUSE_PRESETS.get(MOUSE.get(), MOUSE_PRESETS["Default"])
 
 
 def recent_files() -> list[Path]:

@@ -10,7 +10,6 @@ from ..panels.widgets.basics import ElidedLabel, scroll_area
 from ..panels.widgets.progress_strip import ProgressStrip
 from ..viewer.display import Display, Mode, read_display
 from ..viewer.paint import Marks
-from ..viewer.qt.mouse import MOUSE_PRESETS
 from . import settings
 from .theme import current_theme
 
@@ -92,7 +91,7 @@ class Stage(QStackedWidget):
 
     def show_display(self) -> None:
         if self._view:
-            self._view.mouse = MOUSE_PRESETS.get(settings.MOUSE.get(), MOUSE_PRESETS["Default"])
+            self._view.mouse = settings.mouse_preset()
             self._view.show_display(self.display)
 
     def fit_selection(self) -> None:

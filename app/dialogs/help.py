@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMessageBox, QVBoxLayout, QWidget
 
 from ...panels.widgets.basics import plain_label
-from ...viewer.qt.mouse import MOUSE_PRESETS, describe
+from ...viewer.qt.mouse import describe
 from .. import settings
 from ..actions import ACTIONS
 
@@ -26,7 +26,7 @@ def shortcut_sheet(parent: QWidget) -> QDialog:
     keys = [
         (QKeySequence(one.key).toString(native), one.text.replace("&", "").rstrip("…")) for one in ACTIONS if one.key
     ]
-    preset = MOUSE_PRESETS.get(settings.MOUSE.get(), MOUSE_PRESETS["Default"])
+    preset = settings.mouse_preset()
     rows = [(describe(preset.orbit[:1]), "Orbit"), (describe(preset.pan[:2]), "Pan"), *_MOUSE, *keys]
     height = -(-len(rows) // _COLUMNS)
     grid = QGridLayout()

@@ -13,6 +13,7 @@ from ..assembly import Occurrence
 from ..geometry import Bools, Floats, Ints
 
 Unit = Literal["deg", "mm", ""]
+UNIT_SUFFIXES = {"deg": "°", "mm": " mm", "": ""}
 UNLIMITED = (-math.inf, math.inf)
 
 

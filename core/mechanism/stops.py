@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ...base.issues import Issue, Place
 from ...base.wording import listing
-from ..kinematics.dofs import Dof
+from ..kinematics.dofs import UNIT_SUFFIXES, Dof
 from .walk import Halt
 
 Status = Literal["ok", "limit", "dead_centre", "unreachable", "not_assembled"]
@@ -66,4 +66,4 @@ def _reading(dof: Dof, values: Mapping[str, float]) -> str:
 
 
 def _amount(value: float, dof: Dof) -> str:
-    return f"{round(value, 4) + 0.0:.7g}" + {"deg": "°", "mm": " mm", "": ""}[dof.unit]
+    return f"{round(value, 4) + 0.0:.7g}" + UNIT_SUFFIXES[dof.unit]

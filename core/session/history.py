@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from psygnal import Signal
 
-from ...sidecar.mech.model import MechFile
+from ...sidecar.mech.model import EMPTY, MechFile
 from ..document import Document
 from ..geometry import Bools
 from ..kinematics.dofs import Pose
@@ -27,7 +27,7 @@ class _State:
 
     @property
     def mech(self) -> MechFile:
-        return self.document.mech or MechFile(version=1)
+        return self.document.mech or EMPTY
 
     def matches(self, other: "_State") -> bool:
         is_as_visible = np.array_equal(self.hidden, other.hidden) and np.array_equal(self.ghosted, other.ghosted)

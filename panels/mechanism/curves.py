@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...base.issues import UserError
 from ...core.geometry import Floats
+from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.mechanism.playing import SweepClip
 from ...core.mechanism.tables import write_csv
 from ...core.session import Session
 from ..widgets.basics import icon_button, plain_label
 from ..widgets.fields import choice, named
-from ..widgets.number_field import UNIT_SUFFIXES
 from ..widgets.plot import Plot
 
 _Series = tuple[str, str, list[Floats]]  # a title, a unit and its curves

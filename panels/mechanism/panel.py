@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...base import limits
 from ...base.wording import count
+from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.mechanism.drives import Drive
 from ...core.mechanism.playing import DEFAULT_DURATION_S, SweepClip
 from ...core.session import Session
 from ...core.session.sweeping import SMOOTH_FRAMES
 from ..widgets.basics import plain_label, plain_tip, scroll_area
 from ..widgets.fields import choice, named, number, whole_number
-from ..widgets.number_field import UNIT_SUFFIXES
 from ..widgets.progress_strip import ProgressStrip
 
 if TYPE_CHECKING:

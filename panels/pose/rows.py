@@ -7,10 +7,10 @@ from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from ...base.wording import listing
-from ...core.kinematics.dofs import Dof
+from ...core.kinematics.dofs import UNIT_SUFFIXES, Dof
 from ...core.session import Session
 from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
-from ..widgets.number_field import UNIT_SUFFIXES, NumberField
+from ..widgets.number_field import NumberField
 from ..widgets.value_slider import ValueSlider
 
 DRIVE_INSTEAD = "Drive this joint instead"

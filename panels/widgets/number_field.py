@@ -6,8 +6,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-UNIT_SUFFIXES = {"deg": "°", "mm": " mm", "": ""}
-
 
 class NumberField(QLineEdit):
     """It never changes its own value: it reports what was typed, and the model decides what is shown."""

@@ -20,7 +20,7 @@ class Plot(QWidget):
 
     sought = Signal(float)  # the x that was clicked or dragged to
 
-    def __init__(self, title: str = "", shows_x: bool = True) -> None:
+    def __init__(self, title: str = "") -> None:
         super().__init__()
         self.title, self.reading = ElidedLabel(title, "muted"), plain_label(role="name")
         self.canvas = _Canvas(self)
@@ -29,7 +29,6 @@ class Plot(QWidget):
         self.item.hideButtons()
         self.item.showGrid(True, True, 0.12)
         self.item.getAxis("left").setWidth(_AXIS_WIDTH_PX)
-        self.item.getAxis("bottom").setStyle(showValues=shows_x)
         self._cursor = pyqtgraph.InfiniteLine()
         self.setAccessibleName(title)
         head, layout = QHBoxLayout(), QVBoxLayout(self)
@@ -39,7 +38,7 @@ class Plot(QWidget):
         layout.setSpacing(0)
         layout.addLayout(head)
         layout.addWidget(self.canvas, 1)
-        self.canvas.setMinimumHeight(76 if shows_x else 58)
+        self.canvas.setMinimumHeight(76)
         self._follow_theme()
 
     def show_curves(self, x: ArrayLike, *curves: ArrayLike) -> None:
