@@ -65,7 +65,8 @@ def open_in_window(qtbot, window):
     def open_model(path, start=None):
         window.open(model(path) if isinstance(path, str) else path, start)
         wait_for_load(qtbot, window)
-        qtbot.wait(20)  # for the docks to take their places
+        for _ in range(6):  # docks, their titles and the camera's fit each follow on a later turn of the event loop
+            qtbot.wait(4)
         return window
 
     return open_model

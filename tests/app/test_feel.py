@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider
 
 from stepmotion.app import settings
@@ -52,7 +53,9 @@ def test_the_context_menu_ghosts_a_part_which_outlasts_the_selection(open_in_win
     window = open_in_window("gearbox")
     view, menu = window.stage.view, window.menus.part_menu
     click(view, view.position_of(top_of(window, "carrier")), RIGHT)
-    click(menu, menu.actionGeometry(window.menus.actions["view.ghost"]).center().toTuple())
+    assert [part.name for part in window.session.marking.selection] == ["carrier"]
+    menu.setActiveAction(window.menus.actions["view.ghost"])  # by key, since the real pointer can move the highlight
+    QTest.keyClick(menu, Key.Key_Return)
     click(view, (3, 3))
     assert view.scene.marks.ghosted.nonzero()[0].tolist() == [leaf_index(window, "carrier")]
     trigger(window, "export.snapshot")
