@@ -10,7 +10,8 @@ import subprocess
 import sys
 import time
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
@@ -82,18 +83,30 @@ class Worker:
 
         Cancelling, a timeout and Ctrl-C all kill the child.
         """
-        try:
-            with suppress(OSError, ValueError):  # a dead child is reported by its reply pipe
-                assert self._process.stdin
-                pickle.dump((function, args), self._process.stdin)
-                self._process.stdin.flush()
+        self.ask(function, *args)
+        return self.answer(watch, timeout_s)
+
+    def ask(self, function: str, *args: Any) -> None:
+        """The first half of `call`, so that the child can work ahead. Answers come in the order of asking."""
+        with self._closing_on_error(), suppress(OSError, ValueError):  # a dead child is reported by its reply pipe
+            assert self._process.stdin
+            pickle.dump((function, args), self._process.stdin)
+            self._process.stdin.flush()
+
+    def answer(self, watch: Progress | None = None, timeout_s: float | None = None) -> Any:
+        with self._closing_on_error():
             kind, value = self._await_reply(watch or Progress(), timeout_s)
-        except BaseException:
-            self.close()
-            raise
         if kind == "error":
             raise value
         return value
+
+    @contextmanager
+    def _closing_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            self.close()
+            raise
 
     def _await_reply(self, progress: Progress, timeout_s: float | None) -> tuple[str, Any]:
         waited_s = 0.0

@@ -10,7 +10,8 @@ from ..geometry import Bools, Floats, Ints, identities, screws, unit
 from ..tubes.spec import SEGMENT_NUMBERS, PathSpec, TubeSpec
 from .targets import Targets
 
-_MOVE_NUMBERS = 7  # an axis, degrees and an origin; or four zeros and a translation
+_COLUMNS = 9  # the moves' targets, axes (or zeros), degrees and origins (or translations), and then the tubes
+_DITTO = '"'
 _FARTHEST_MM = 1e15  # beyond this a float32 picture is meaningless
 
 
@@ -35,25 +36,35 @@ class Effects:
         )
 
 
-def read_effects(targets: Targets, head: dict[str, Any], packed: str) -> Effects:
-    """`head` lists the calls, and `packed` holds the bytes of their numbers, as resources/js/harness.js wrote them."""
-    targets.extend(head["targets"])
-    numbers = _unpack(packed, head["encoding"])
-    if not np.isfinite(numbers).all():
-        raise TooFar
-    moves, tube_numbers = np.split(numbers, [_MOVE_NUMBERS * len(head["moved"])])
-    visible = _last_wins(targets, head["visibilities"])
-    return Effects(
-        motion=_motion(targets, head["moved"], moves.reshape(-1, _MOVE_NUMBERS)),
-        opacity=_last_wins(targets, head["opacities"]),
-        visible=None if visible is None else visible > 0,
-        tubes=_tubes(targets, head["bent"], tube_numbers),
-        numbers=numbers,
-    )
+class EffectsReader:
+    """Reads the frames of one harness, each of which builds on those before it."""
+
+    def __init__(self, leaf_count: int) -> None:
+        self._targets = Targets(leaf_count)
+        self._columns = [np.zeros(0)] * _COLUMNS
+
+    def read(self, head: dict[str, Any], packed: str) -> Effects:
+        """`head` lists the calls, and `packed` has a line for each column, as resources/js/harness.js wrote them."""
+        targets = self._targets
+        targets.extend(head["targets"])
+        lines = zip(packed.split("\n"), self._columns, strict=True)
+        self._columns = [last if line == _DITTO else _unpack(line, head["hasBase64"]) for line, last in lines]
+        numbers = np.concatenate(self._columns)
+        if not np.isfinite(numbers).all():
+            raise TooFar
+        moved, *moves, tube_numbers = self._columns
+        visible = _last_wins(targets, head["visibilities"])
+        return Effects(
+            motion=_motion(targets, moved, np.array(moves).T),
+            opacity=_last_wins(targets, head["opacities"]),
+            visible=None if visible is None else visible > 0,
+            tubes=_tubes(targets, head["bent"], tube_numbers),
+            numbers=numbers,
+        )
 
 
-def _unpack(packed: str, encoding: str) -> Floats:
-    if encoding == "base64":
+def _unpack(packed: str, is_base64: bool) -> Floats:
+    if is_base64:
         return np.frombuffer(binascii.a2b_base64(packed))
     # JavaScript's escape() of 16-bit units is Python's own escaping but for its signs, and that has a decoder in C.
     units = packed.replace("%u", "\\u").replace("%", "\\x").encode().decode("unicode_escape")
@@ -70,13 +81,13 @@ def _last_wins(targets: Targets, log: list[Any]) -> Floats | None:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _motion(targets: Targets, moved: list[int], moves: Floats) -> Floats | None:
-    if not moved:
+def _motion(targets: Targets, moved: Floats, moves: Floats) -> Floats | None:
+    if not len(moved):
         return None
     axes, degrees, points = moves[:, :3], moves[:, 3], moves[:, 4:]
     matrices = screws(unit(axes), points, degrees, np.zeros(len(moves)))
     matrices[:, :3, 3] += np.where(axes.any(axis=1, keepdims=True), 0, points)
-    called, matrices = _composed(np.array(moved, np.uint32), matrices)  # before a group multiplies the work
+    called, matrices = _composed(moved.astype(np.uint32), matrices)  # before a group multiplies the work
     leaves, calls = targets.spread(called)
     leaves, matrices = _composed(leaves, matrices[calls])
     if not np.abs(matrices).max() < _FARTHEST_MM:

@@ -1,7 +1,7 @@
 """One script in one clip worker, which is started again after a clip has had it killed."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,8 +15,8 @@ from ...base.worker import Worker, WorkerDied, WorkerTimeout
 from ...sidecar import Animation
 from ..assembly import Assembly
 from . import failures
-from .effects import Effects, TooFar, read_effects
-from .targets import Targets, target_tables
+from .effects import Effects, EffectsReader, TooFar
+from .targets import target_tables
 
 # The engine stops most endless scripts itself and can say where. The watchdog is for those that it cannot stop.
 WATCHDOG_MARGIN_S = 2.0
@@ -40,27 +40,35 @@ class Sandbox:
     def __init__(self, animation: Animation, assembly: Assembly) -> None:
         self._animation, self._assembly = animation, assembly
         self._worker: Worker | None = None
-        self._targets = Targets(len(assembly.leaves))
+        self._reader = EffectsReader(len(assembly.leaves))
+        self._asked: list[tuple[int, float]] = []  # the clips and times whose frames are on their way
         self._closed = False
 
     def start(self, progress: Progress | None = None) -> Module:
         self._worker = Worker(f"{__package__}.engine")
-        self._targets = Targets(len(self._assembly.leaves))
+        self._reader, self._asked = EffectsReader(len(self._assembly.leaves)), []
         place = self._animation.place
         caps = limits.CLIP_LOAD_S, limits.CLIP_FRAME_S, limits.CLIP_MEMORY_BYTES
-        arguments = (self._animation.source, target_tables(self._assembly), *caps)
-        reply = self._call("load", arguments, limits.CLIP_LOAD_S, place, progress)
+        self._open_worker().ask("load", self._animation.source, target_tables(self._assembly), *caps)
+        reply = self._answer(limits.CLIP_LOAD_S, place, progress)
         with self._distrusting(place):
             return msgspec.convert(self._parsed(reply, place), Module)
 
-    def run(self, clip_index: int, time_s: float, place: Place, progress: Progress | None = None) -> Effects:
+    def run(self, clip_index: int, times_s: Sequence[float], place: Place, progress: Progress | None = None) -> Effects:
+        """Return the frame at the first time. The worker goes on to the others, which should be asked for next."""
+        wanted = [(clip_index, time_s) for time_s in times_s]
+        if self._asked != wanted[: len(self._asked)]:
+            self._stop()  # it is busy with frames that nobody waits for
         if not (self._closed or (self._worker and self._worker.alive)):
             self.start(progress)
-        reply = self._call("sample", (clip_index, time_s), limits.CLIP_FRAME_S, place, progress)
+        for arguments in wanted[len(self._asked) :]:
+            self._open_worker().ask("sample", *arguments)
+        self._asked = wanted[1:]
+        reply = self._answer(limits.CLIP_FRAME_S, place, progress)
         with self._distrusting(place):
             head, _, packed = reply.partition("\n")
             try:
-                return read_effects(self._targets, self._parsed(head, place), packed)
+                return self._reader.read(self._parsed(head, place), packed)
             except TooFar:
                 raise UserError("clip.threw", "it moves a part absurdly far.", "Check its numbers.", place) from None
 
@@ -72,12 +80,15 @@ class Sandbox:
         if self._worker:
             self._worker.close()
 
-    def _call(self, name: str, arguments: tuple, limit_s: float, place: Place, progress: Progress | None) -> str:
+    def _open_worker(self) -> Worker:
         if self._closed or self._worker is None:
             self._stop()  # another thread may have closed us just before this worker began
             raise Cancelled
+        return self._worker
+
+    def _answer(self, limit_s: float, place: Place, progress: Progress | None) -> str:
         try:
-            return self._worker.call(name, *arguments, watch=progress, timeout_s=limit_s + WATCHDOG_MARGIN_S)
+            return self._open_worker().answer(progress, limit_s + WATCHDOG_MARGIN_S)
         except WorkerTimeout:
             raise UserError.of(failures.too_slow(place)) from None
         except WorkerDied as death:

@@ -1,6 +1,7 @@
 """The clips of a JavaScript module, run unmodified in the clip worker."""
 
 import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Lock
 
@@ -11,11 +12,12 @@ from ...sidecar import Animation
 from ...sidecar.findings import ALL_CLIPS, Findings
 from ..assembly import Assembly
 from ..tubes.bender import Bender
-from .protocol import Sample
+from .protocol import Clip, Sample
 from .sandbox import Sandbox
 from .text import printable
 
 CHECK_BUDGET_S = 8.0  # clips not reached by then are checked when they are played
+_FRAMES_AHEAD = 4
 
 
 class Script:
@@ -50,10 +52,10 @@ class Script:
             self.close()
         return clips
 
-    def sample(self, clip: "ScriptClip", time_s: float) -> Sample:
-        place = self._place_of(clip, time_s)
+    def sample(self, clip: "ScriptClip", times_s: Sequence[float]) -> Sample:
+        place = self._place_of(clip, times_s[0])
         with self._lock:
-            effects = self._sandbox.run(clip.index, time_s, place)
+            effects = self._sandbox.run(clip.index, times_s, place)
             shapes = self._bender.shapes(effects.tubes, place)
         return Sample(motion=effects.motion, opacity=effects.opacity, visible=effects.visible, shapes=shapes)
 
@@ -64,9 +66,9 @@ class Script:
         """No tube is bent here: the first bend is slow, and a path may be unsound at t = 0 alone."""
         place = self._place_of(clip, 0.0)
         try:
-            first = self._sandbox.run(clip.index, 0.0, place, progress)
+            first = self._sandbox.run(clip.index, [0.0], place, progress)
             time.sleep(0.002)  # long enough for Date.now() to move on
-            second = self._sandbox.run(clip.index, 0.0, place, progress)
+            second = self._sandbox.run(clip.index, [0.0], place, progress)
         except UserError as error:
             message = f"Animation unavailable: in the clip {quote(clip.id)}, {error.issue.message}"
             findings.add(replace(error.issue, message=message), ("clip", clip.id))
@@ -90,9 +92,16 @@ class ScriptClip:
     script: Script = field(repr=False)
     index: int = field(repr=False)
 
-    def sample(self, time_s: float) -> Sample:
+    def sample(self, time_s: float, next_times_s: Sequence[float] = ()) -> Sample:
         try:
-            return self.script.sample(self, time_s)
+            return self.script.sample(self, [time_s, *next_times_s])
         except UserError as error:
             message = f"The clip {quote(self.id)} failed: {error.issue.message}"
             raise UserError.of(replace(error.issue, message=message)) from None
+
+
+def sample_in_turn(clip: Clip, times_s: Sequence[float]) -> Iterator[Sample]:
+    """A script runs a few frames ahead of the caller, on another core. Any other use of it meanwhile restarts it."""
+    if not isinstance(clip, ScriptClip):
+        return map(clip.sample, times_s)
+    return (clip.sample(time_s, times_s[at : at + _FRAMES_AHEAD]) for at, time_s in enumerate(times_s, 1))

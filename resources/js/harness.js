@@ -7,7 +7,6 @@
   const { stringify, parse } = JSON;
   const ID = /^o[0-9.]+$/;
   const ZERO = [0, 0, 0];
-  const MOVE = 7; // an axis, degrees and an origin; or four zeros and a translation
   const CHUNK = 8192; // arguments in one call
 
   // { labels: [[label, leaves]], names: [[name, leaf]], ids: [[id, first, count]], mostMoves }
@@ -24,9 +23,12 @@
   let targetCount = 0;
   let unsentTargets = []; // each a flat list of first leaf, count, first leaf, count, …
 
-  let numbers = new Float64Array(64 * MOVE); // the moves, and after them the tubes
-  let room = numbers.length;
-  let movedTargets = [];
+  // A move is a target, an axis, degrees and an origin; or a target, four zeros and a translation.
+  let columns = Array.from({ length: 8 }, () => new Float64Array(0));
+  let movedTargets, axisXs, axisYs, axisZs, angles, xs, ys, zs;
+  let rowCount = 0;
+  let room = 0;
+  let sentColumns = [];
   let lastMoved = -1;
   let moveCount = 0;
   let opacities = []; // target, value, target, value, …
@@ -60,21 +62,24 @@
     if ((moveCount += handle.size) > mostMoves) refuseMore();
   }
 
-  function reserve(length) {
-    if (length <= room) return;
-    const larger = new Float64Array(2 * length);
-    larger.set(numbers);
-    numbers = larger;
-    room = larger.length;
+  function grow() {
+    const length = 2 * room + 64;
+    columns = columns.map((column) => {
+      const larger = new Float64Array(length);
+      larger.set(column);
+      return larger;
+    });
+    [movedTargets, axisXs, axisYs, axisZs, angles, xs, ys, zs] = columns;
+    room = length;
   }
 
-  // Notes a move of the handle's target, and returns where its numbers go.
+  // Notes a move of the handle's target, and returns its row.
   function begin(handle) {
     const { target } = handle;
     if ((moveCount += target === lastMoved ? 1 : handle.size) > mostMoves) refuseMore();
-    const end = movedTargets.push((lastMoved = target)) * MOVE;
-    if (end > room) reserve(end);
-    return end - MOVE;
+    if (rowCount === room) grow();
+    movedTargets[rowCount] = lastMoved = target;
+    return rowCount++;
   }
 
   class Handle {
@@ -94,8 +99,8 @@
       const px = +origin[0] || 0, py = +origin[1] || 0, pz = +origin[2] || 0;
       if (!(z || y || x)) throw new RangeError("rotate() needs an axis such as [0, 0, 1], but got a zero one");
       if ((angle + x + y + z + px + py + pz) * 0 !== 0) throw new RangeError("rotate() got an infinite argument");
-      const at = begin(this), n = numbers;
-      n[at] = x; n[at + 1] = y; n[at + 2] = z; n[at + 3] = angle; n[at + 4] = px; n[at + 5] = py; n[at + 6] = pz;
+      const at = begin(this);
+      axisXs[at] = x; axisYs[at] = y; axisZs[at] = z; angles[at] = angle; xs[at] = px; ys[at] = py; zs[at] = pz;
       return this;
     }
 
@@ -105,8 +110,8 @@
       }
       const x = Number(vector[0]) || 0, y = Number(vector[1]) || 0, z = Number(vector[2]) || 0;
       if ((x + y + z) * 0 !== 0) throw new RangeError("translate() got an infinite argument");
-      const at = begin(this), n = numbers;
-      n[at] = n[at + 1] = n[at + 2] = n[at + 3] = 0; n[at + 4] = x; n[at + 5] = y; n[at + 6] = z;
+      const at = begin(this);
+      axisXs[at] = axisYs[at] = axisZs[at] = angles[at] = 0; xs[at] = x; ys[at] = y; zs[at] = z;
       return this;
     }
 
@@ -179,13 +184,19 @@
   // Typed arrays cannot cross to Python, and printing numbers is slow: send their bytes, by a native encoder.
   const hasBase64 = "toBase64" in Uint8Array.prototype;
 
-  function pack(length) {
-    if (hasBase64) return ["base64", new Uint8Array(numbers.buffer, 0, 8 * length).toBase64()];
-    const units = new Uint16Array(numbers.buffer, 0, 4 * length), pieces = [];
+  function textOf({ buffer }, length) {
+    if (hasBase64) return new Uint8Array(buffer, 0, 8 * length).toBase64();
+    const units = new Uint16Array(buffer, 0, 4 * length), pieces = [];
     for (let at = 0; at < units.length; at += CHUNK) {
-      pieces.push(escape(String.fromCharCode.apply(null, units.subarray(at, at + CHUNK))));
+      pieces.push(String.fromCharCode.apply(null, units.subarray(at, at + CHUNK)));
     }
-    return ["percent", pieces.join("")];
+    return pieces.join("");
+  }
+
+  function tubeColumn() {
+    const column = new Float64Array(tubes.reduce((length, tube) => length + tube.length, 0));
+    tubes.reduce((at, tube) => (column.set(tube, at), at + tube.length), 0);
+    return textOf(column, column.length);
   }
 
   const harness = Object.freeze({
@@ -203,24 +214,20 @@
       return stringify({ exports: Object.keys(exports), clips: described });
     },
     sample(index, time) {
-      movedTargets = []; opacities = []; visibilities = []; bentTargets = []; tubes = [];
-      lastMoved = -1; moveCount = 0;
+      opacities = []; visibilities = []; bentTargets = []; tubes = [];
+      lastMoved = -1; moveCount = rowCount = 0;
       try {
         clips[index].update(time, m);
       } catch (thrown) {
         return stringify(failureOf(thrown));
       }
-      let length = movedTargets.length * MOVE;
-      for (const tube of tubes) {
-        reserve(length + tube.length);
-        numbers.set(tube, length);
-        length += tube.length;
-      }
-      const [encoding, packed] = pack(length);
-      const calls = { moved: movedTargets, opacities, visibilities, bent: bentTargets };
-      const head = stringify({ targets: unsentTargets, ...calls, encoding });
+      // Most columns are the same in every frame, and a ditto mark is much less work for both sides.
+      const texts = [...columns.map((column) => textOf(column, rowCount)), tubeColumn()];
+      const lines = texts.map((text, at) => (text === sentColumns[at] ? '"' : hasBase64 ? text : escape(text)));
+      const head = stringify({ targets: unsentTargets, opacities, visibilities, bent: bentTargets, hasBase64 });
       unsentTargets = [];
-      return [head, packed].join("\n"); // quickjs-ng cannot hand over a long text made with +
+      sentColumns = texts;
+      return [head, ...lines].join("\n"); // quickjs-ng cannot hand over a long text made with +
     },
   });
   Object.defineProperty(globalThis, "__harness", { value: harness });

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ....base.progress import Progress
 from ....core.clips.protocol import clip_time
+from ....core.clips.script import sample_in_turn
 from ....core.document import Document, PoseRequest
 from ....core.frame import Frame, make_frame
 from ...span import Span
@@ -20,9 +21,9 @@ class Playback:
         self._values, _ = document.resolve_pose(kinematics)
 
     def frames(self, times_s: Sequence[float], title: str) -> Iterator[Frame]:
-        for done, time_s in enumerate(times_s):
+        for done, sample in enumerate(sample_in_turn(self.clip, [self._clip_time(time_s) for time_s in times_s])):
             self._progress.report(title, done, len(times_s))
-            yield make_frame(self._document.kinematics, self._values, self.clip.sample(self._clip_time(time_s)))
+            yield make_frame(self._document.kinematics, self._values, sample)
 
     def _clip_time(self, time_s: float) -> float:
         moment, duration = self.span.start_s + time_s, self.clip.duration
