@@ -1,14 +1,17 @@
 """A sweep as a clip, which is how `--drive` stands in for `--animation`."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from ...base.issues import UserError
 from ...base.quantities import SENSIBLE, is_number
-from ...base.wording import quote
+from ...base.wording import figure, quote
 from ..clips.protocol import Sample
 from ..document import Document, PoseRequest
 from .drives import Drive, DriveRequest
-from .sweeps import Sweep, run_sweep
+
+if TYPE_CHECKING:
+    from .sweeps import Sweep
 
 SWEEP_CLIP = "sweep"
 DEFAULT_DURATION_S = 4.0
@@ -20,7 +23,7 @@ _SHORT_OF_A_DEAD_CENTRE = 1 - 1e-5  # so that a second walk along the same range
 class SweepClip:
     """The drivers move at a steady speed. A sweep that was stopped plays as far as it got."""
 
-    sweep: Sweep
+    sweep: "Sweep"
     id: str = SWEEP_CLIP
     duration: float = DEFAULT_DURATION_S
 
@@ -30,7 +33,7 @@ class SweepClip:
 
     @property
     def label(self) -> str:
-        return ", ".join(f"{one.name} {one.start:g} to {round(one.end, 3):g}" for one in self.drives)
+        return ", ".join(f"{one.name} {figure(round(one.start, 3))} to {figure(round(one.end, 3))}" for one in self.drives)
 
     @property
     def loop(self) -> bool:
@@ -58,6 +61,8 @@ def drive_clip(
     duration_s: float | None = None,
 ) -> SweepClip:
     """Return the clip that `--drive` means, starting from a pose. A sweep that cannot be completed is refused."""
+    from .sweeps import run_sweep  # most exports need no solver
+
     sweep = run_sweep(document, drive, frames=2, start=document.resolve_pose(kinematics)[0])
     if sweep.stop:
         raise UserError.of(sweep.stop.issue)
