@@ -1,15 +1,30 @@
 """Pieces of messages."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 
 _MOST_COMPARED = 5000  # difflib is slow, and a suggestion is only a courtesy
 _LONGEST_QUOTE = 80
+_DIGITS = 4
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def figure(value: float, unlike: float | None = None) -> str:
+    """A measured value to four significant digits, or to as many as tell it from `unlike`, such as its limit."""
+    if not (value and math.isfinite(value)):
+        return f"{value + 0.0:g}"
+    roundings = (float(f"{value:.{digits}g}") for digits in range(_DIGITS, 16))
+    rounded = next((one for one in roundings if _side(one, unlike) == _side(value, unlike)), value)
+    return f"{rounded:,.15g}" if abs(rounded) >= 10_000 else f"{rounded:.15g}"
+
+
+def _side(value: float, limit: float | None) -> int:
+    return 0 if limit is None else int(value > limit) - int(value < limit)
 
 
 def quote(value: object) -> str:
