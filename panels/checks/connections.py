@@ -4,15 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...base.issues import UserError
 from ...core.session import Session
 from ...core.session.checking.connections import Connection
-from ..widgets.basics import plain_label, plain_tip
 from ..widgets.fields import choice, named, number
 from ..widgets.icons import icon, severity_icon
-from .page import PASS_ICON, Page, button, row
+from .controls import button, prose, row, switch
+from .page import PASS_ICON, Page
 
 if TYPE_CHECKING:
     from .gap_plot import GapPlot
@@ -36,13 +36,11 @@ class ConnectionsPage(Page):
         self.pick_button = button("Pick Points", pick_points, "Make a contract from two points on the model.")
         self.relation = named(choice({"Stay together": False, "Keep their distance": True}), "What the points do")
         self.allowance = named(number(_USUAL_ALLOWANCE_MM, 0, 1e6, " mm"), "Allowance")
-        self.proves = QCheckBox("Prove it")
-        self.proves.setToolTip(plain_tip("Ask that it hold at every instant, and not only at the sampled times."))
+        self.proves = switch("Prove it", "Ask that it hold at every instant, and not only at the sampled times.")
         self.save_button = button("Save…", self._ask_where, "Save this contract, for `stepmotion check`.")
         self.check_button = button("Check", lambda: self.attempt(self._check_picks), is_primary=True)
         self.listing = named(choice({}), "Connection")
-        self.message = plain_label(role="muted", wrap=True)
-        self.message.setMinimumWidth(1)
+        self.message = prose()
         self._form = QWidget()
         self._lay_out()
         self.listing.activated.connect(lambda index: self._connections.choose(self._listed[index]))

@@ -1,13 +1,10 @@
 """The page for clashes and clearance, with the switches of the live checks."""
 
-from PySide6.QtWidgets import QCheckBox
-
-from ...base import limits
-from ...core.mechanism.sweeps import DEFAULT_FRAMES
 from ...core.session import Session
-from ..widgets.basics import plain_label, plain_tip
-from ..widgets.fields import choice, named, whole_number
-from .page import OptionalLength, Page, button, row
+from ..widgets.basics import plain_label
+from ..widgets.fields import choice, named
+from .controls import OptionalLength, button, frames_field, prose, row, switch
+from .page import Page
 
 
 class InterferencePage(Page):
@@ -19,14 +16,13 @@ class InterferencePage(Page):
         self._wants_motion = True
         self.scope = named(choice({}), "What to check")
         self.run_button = button("Check", self.run, is_primary=True)
-        self.frames = named(whole_number(DEFAULT_FRAMES, 2, limits.SWEEP_FRAMES, " frames"), "Frames")
+        self.frames = frames_field()
         self.clearance = OptionalLength("Clearance", "None", "Also report parts that come closer than this.")
-        self.volumes = _switch("Volumes", "Measure each overlap.")
-        self.jointed = _switch("Jointed pairs", "Also test the parts that a mate joins.")
-        self.lights = _switch("Light up clashes", "Show clashes in red while a slider moves or a clip plays.")
-        self.stops = _switch("Stop at contact", "Halt a drag where two parts first meet.")
-        self.live_status = plain_label(role="muted", wrap=True)
-        self.live_status.setMinimumWidth(1)
+        self.volumes = switch("Volumes", "Measure each overlap.")
+        self.jointed = switch("Jointed pairs", "Also test the parts that a mate joins.")
+        self.lights = switch("Light up clashes", "Show clashes in red while a slider moves or a clip plays.")
+        self.stops = switch("Stop at contact", "Halt a drag where two parts first meet.")
+        self.live_status = prose()
         self.column.addLayout(row(self.scope, self.run_button))
         self.column.addLayout(row(self.frames, "Clearance", self.clearance))
         self.column.addLayout(row(self.volumes, self.jointed))
@@ -71,9 +67,3 @@ class InterferencePage(Page):
         self.lights.setChecked(self._live.lights)
         self.stops.setChecked(self._live.stops)
         self.live_status.setText(self._live.status)
-
-
-def _switch(text: str, tip: str) -> QCheckBox:
-    box = QCheckBox(text)
-    box.setToolTip(plain_tip(tip))
-    return box

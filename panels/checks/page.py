@@ -4,16 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt, QTimer
-from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from ...base.issues import Severity, UserError
 from ...core.session import Session
 from ...core.session.checking import Check, Outcome
-from ..widgets.basics import plain_label, plain_tip
 from ..widgets.icons import icon, severity_icon
 from ..widgets.progress_strip import ProgressStrip
+from .controls import prose
 
 PASS_ICON = ("check-circle", "#3FA34D")
 
@@ -37,14 +36,12 @@ class Page(QWidget):
         self.session, self.check = session, check
         self.progress = ProgressStrip(check.job.cancel)
         self.progress.bar.setMinimumWidth(50)
-        self.headline, self.evidence = plain_label(role="name", wrap=True), plain_label(role="muted", wrap=True)
+        self.headline, self.evidence = prose("name"), prose()
         self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.notice = plain_label(role="muted", wrap=True)  # what came of saving
+        self.notice = prose()  # what came of saving
         self.notice.hide()
         self._icon = QLabel()
         self._is_of_another_pose = False
-        for label in (self.headline, self.evidence, self.notice):
-            label.setMinimumWidth(1)
         head, self.verdict = QHBoxLayout(), QVBoxLayout()
         head.setSpacing(6)
         head.addWidget(self._icon, 0, Qt.AlignmentFlag.AlignTop)
@@ -118,40 +115,3 @@ class Page(QWidget):
         self.progress.show_stage(self.check.job.stage)
         for verdict in (self._icon, self.headline):  # "Not checked" under a moving bar reads as a failure
             verdict.setVisible(bool(self.check.result) or not self.check.is_running)
-
-
-def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary: bool = False) -> QPushButton:
-    made = QPushButton(text)
-    made.setProperty("role", "primary" if is_primary else "")
-    made.setToolTip(plain_tip(tip))
-    made.clicked.connect(lambda: on_click())
-    return made
-
-
-class OptionalLength(QDoubleSpinBox):
-    """Zero means none, and shows as a word."""
-
-    def __init__(self, name: str, if_zero: str, tip: str) -> None:
-        super().__init__(decimals=3, maximum=1e6, suffix=" mm")
-        self.setLocale(QLocale.c())
-        self.setSpecialValueText(if_zero)
-        self.setAccessibleName(name)
-        self.setToolTip(plain_tip(tip))
-
-    def focusInEvent(self, event: QFocusEvent, /) -> None:
-        super().focusInEvent(event)
-        QTimer.singleShot(0, self, self.selectAll)  # digits typed into the middle of the word would be refused
-
-
-def row(*widgets: QWidget | str) -> QHBoxLayout:
-    """Fields share the width; captions and buttons keep their own."""
-    layout = QHBoxLayout()
-    for one in widgets:
-        if isinstance(one, str):
-            layout.addWidget(plain_label(one, "muted"))
-        elif isinstance(one, QPushButton):
-            layout.addWidget(one)
-        else:
-            one.setMinimumWidth(60)
-            layout.addWidget(one, 1)
-    return layout

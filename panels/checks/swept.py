@@ -4,12 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...base import limits
-from ...core.mechanism.sweeps import DEFAULT_FRAMES
 from ...core.session import Session
 from ..widgets.basics import ElidedLabel
-from ..widgets.fields import named, whole_number
-from .page import OptionalLength, Page, button, row
+from .controls import OptionalLength, button, frames_field, row
+from .page import Page
 
 if TYPE_CHECKING:
     from ...core.checks.clash.swept import SweptVolume
@@ -23,7 +21,7 @@ class SweptPage(Page):
         super().__init__(session, session.checks.swept)
         self.subject = ElidedLabel()
         self.run_button = button("Build", self.run, is_primary=True)
-        self.frames = named(whole_number(DEFAULT_FRAMES, 2, limits.SWEEP_FRAMES, " frames"), "Frames")
+        self.frames = frames_field()
         tip = "Add placements between the frames, until the part moves no further than this from one to the next."
         self.max_travel = OptionalLength("Max travel", "Any", tip)
         self.save_button = button("Save…", self._ask_where, "Save it as STL or GLB.")

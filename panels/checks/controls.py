@@ -1,0 +1,66 @@
+"""The controls that the pages are laid out from."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QLocale, QTimer
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QHBoxLayout, QLabel, QPushButton, QSpinBox, QWidget
+
+from ...base import limits
+from ...core.mechanism.sweeps import DEFAULT_FRAMES
+from ..widgets.basics import plain_label, plain_tip
+from ..widgets.fields import named, whole_number
+
+
+def prose(role: str = "muted") -> QLabel:
+    """It wraps, and no long word in it widens the dock."""
+    label = plain_label(role=role, wrap=True)
+    label.setMinimumWidth(1)
+    return label
+
+
+def switch(text: str, tip: str) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setToolTip(plain_tip(tip))
+    return box
+
+
+def frames_field() -> QSpinBox:
+    return named(whole_number(DEFAULT_FRAMES, 2, limits.SWEEP_FRAMES, " frames"), "Frames")
+
+
+def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary: bool = False) -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("role", "primary" if is_primary else "")
+    made.setToolTip(plain_tip(tip))
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+class OptionalLength(QDoubleSpinBox):
+    """Zero means none, and shows as a word."""
+
+    def __init__(self, name: str, if_zero: str, tip: str) -> None:
+        super().__init__(decimals=3, maximum=1e6, suffix=" mm")
+        self.setLocale(QLocale.c())
+        self.setSpecialValueText(if_zero)
+        self.setAccessibleName(name)
+        self.setToolTip(plain_tip(tip))
+
+    def focusInEvent(self, event: QFocusEvent, /) -> None:
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self.selectAll)  # digits typed into the middle of the word would be refused
+
+
+def row(*widgets: QWidget | str) -> QHBoxLayout:
+    """Fields share the width; captions and buttons keep their own."""
+    layout = QHBoxLayout()
+    for one in widgets:
+        if isinstance(one, str):
+            layout.addWidget(plain_label(one, "muted"))
+        elif isinstance(one, QPushButton):
+            layout.addWidget(one)
+        else:
+            one.setMinimumWidth(60)
+            layout.addWidget(one, 1)
+    return layout
