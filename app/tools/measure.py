@@ -1,10 +1,8 @@
 """Inspect > Measure: one pick gives its own sizes, and a second gives those between the two."""
 
-from functools import partial
-
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QPainter
-from PySide6.QtWidgets import QButtonGroup, QToolButton
+from PySide6.QtWidgets import QSizePolicy
 
 from ...core.measuring.measurements import Measurements
 from ...core.measuring.picks import Kind, Pick
@@ -42,19 +40,11 @@ class MeasureTool(StripTool):
         self.marks = Marks(stage, self.measurements, self.picker)
         self.pointed: Pick | None = None
         self._kinds, self._cursor = FEATURES, QPointF()
-        self.buttons = {name: QToolButton() for name in _FILTERS}
-        group = QButtonGroup(self.strip)
-        for name, button in self.buttons.items():
-            button.setText(name)
-            button.setCheckable(True)
-            button.setChecked(name == "Any")
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.setToolTip(_FILTERS[name][1])
-            button.clicked.connect(partial(self._filter, name))
-            group.addButton(button)
+        self.buttons = self.one_of({name: tip for name, (_, tip) in _FILTERS.items()}, self._filter)
         self.copy_button = icon_button("content-copy", "Copy the measurements", self.copy, 16)
         self.clear_button = icon_button("broom", "Clear the measurements", self.measurements.clear, 16)
         self.lay_out(*self.buttons.values(), self.copy_button, self.clear_button)
+        self.strip.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)  # not as wide as the next
         for button in (self.copy_button, self.clear_button):
             button.setEnabled(False)
         self.measurements.changed.connect(self._show)
@@ -94,8 +84,7 @@ class MeasureTool(StripTool):
 
     def paint(self, painter: QPainter) -> None:
         if pick := self.pointed:
-            name = self.view.scene.assembly.leaves[pick.leaf].part.name
-            text = name if pick.kind == "part" else f"{self.picker.figure(pick).title} of {name}"
+            text = self.measurements.subject(self.picker.figure(pick))
             inking.tag(painter, self._cursor + QPointF(0, 50), text, "#3C4654")
 
     def _filter(self, name: str) -> None:

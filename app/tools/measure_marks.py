@@ -12,10 +12,9 @@ from .. import settings
 from ..stage import Stage
 from .picker import Picker
 
-_PAD_PX, _GAP_PX, _CROSS_PX, _WIDEST_TITLE_PX = 8, 16, 18, 230
+_PAD_PX, _GAP_PX, _CROSS_PX, _WIDEST_TITLE_PX = 8, 16, 18, 280
 _COST_A_PIXEL = 35  # of the way to a card, against a square pixel of the model that it hides
 _MOST_TRIANGLES = 300_000  # past which boxes stand in for the model's outline
-_TOP_PX = 52  # below the first strip
 
 
 class Marks(Tool):
@@ -109,7 +108,7 @@ class Marks(Tool):
         readings = result.readings if is_full or is_point else result.readings[:1]
         rows = [(reading.name, reading.text(unit)) for reading in readings]
         metrics, wide = QFontMetricsF(plain), QFontMetricsF(bold).horizontalAdvance
-        titles = [metrics.elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_TITLE_PX) for text in result.subjects]
+        titles = [metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDEST_TITLE_PX) for text in result.subjects]
         titles = titles if is_full else []
         width = max([wide(name) + _GAP_PX + wide(value) for name, value in rows] or [0])
         width = max([width, *(metrics.horizontalAdvance(title) + _CROSS_PX for title in titles)])
@@ -139,8 +138,10 @@ class Marks(Tool):
             line.translate(0, height)
 
     def _placed(self, one: Measurement, spot: QPointF, size: QSizeF) -> QRectF:
-        """A card keeps its offset from its spot, but stays in the view."""
-        room = QRectF(self._stage.view.rect()).adjusted(4, _TOP_PX, -4 - size.width(), -4 - size.height())
+        """A card keeps its offset from its spot, but stays in the view and below the tools' strips."""
+        view = self._stage.view
+        top = strips.sizeHint().height() if (strips := view.layout()) else 4
+        room = QRectF(view.rect()).adjusted(4, top, -4 - size.width(), -4 - size.height())
         if one.picks not in self._offsets:
             self._offsets[one.picks] = self._clearest(room, spot, size) - spot
         return QRectF(_clamped(spot + self._offsets[one.picks], room), size)

@@ -1,8 +1,10 @@
 """What the tools share: a strip of controls, opening and closing."""
 
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QToolButton, QWidget
 
 from ...core.session import Session
 from ...panels.widgets.basics import icon_button, plain_label
@@ -42,6 +44,20 @@ class StripTool(Tool):
         self.title_label.setMinimumWidth(62)
         for widget in (self.title_label, *controls, self.close_button):
             layout.addWidget(widget)
+
+    def one_of(self, tips: Mapping[str, str], choose: Callable[[str], object]) -> dict[str, QToolButton]:
+        """Return a button for each name. One of them is down at a time, and at first the first."""
+        buttons, group = {name: QToolButton() for name in tips}, QButtonGroup(self.strip)
+        for name, button in buttons.items():
+            button.setText(name)
+            button.setToolTip(tips[name])
+            button.setCheckable(True)
+            button.setMinimumWidth(26)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.clicked.connect(lambda _=False, name=name: choose(name))
+            group.addButton(button)
+        group.buttons()[0].setChecked(True)
+        return buttons
 
     def begin(self) -> None:
         """The tool has opened."""

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from psygnal import Signal
 
+from ..assembly import Occurrence
 from ..frame import Frame
+from ..namesakes import distinct_names
 from .figures import Figure
 from .gaps import Gaps, Pair
 from .picks import Pick
@@ -47,6 +49,7 @@ class Measurements:
         self._gaps: Gaps | None = None
         self._results: dict[Measurement, Result] = {}
         self._frame: Frame | None = None
+        self._names: dict[Occurrence, str] = {}
         session.frame_changed.connect(self.refresh)
         tables.arrived.connect(self.refresh)
 
@@ -55,7 +58,7 @@ class Measurements:
         if self.open is None:
             self.open = Measurement((pick,))
             self.all.append(self.open)
-            self.refresh()
+            self._update()
             return
         if pick.key != self.open.picks[0].key:
             self.open.picks += (pick,)
@@ -66,12 +69,12 @@ class Measurements:
         if self.open and [pick.kind for pick in self.open.picks] == ["part"]:
             self.all.remove(self.open)  # it has nothing to say alone
         self.open = None
-        self.refresh()
+        self._update()
 
     def remove(self, measurement: Measurement) -> None:
         self.all.remove(measurement)
         self.open = None if self.open is measurement else self.open
-        self.refresh()
+        self._update()
 
     def clear(self) -> None:
         if self._gaps:
@@ -90,9 +93,21 @@ class Measurements:
         """All of them, with a tab after each name, so that they paste into a spreadsheet."""
         return "\n\n".join(self.result(one).text(unit) for one in self.all)
 
+    def subject(self, figure: Figure) -> str:
+        """What it is, and of which part."""
+        assert self._session.document
+        leaves = self._session.document.leaves
+        if (part := leaves[figure.pick.leaf].part) not in self._names:  # the first that is asked of this model
+            self._names = distinct_names(leaf.part for leaf in leaves)
+        return self._names[part] if figure.pick.kind == "part" else f"{figure.title} of {self._names[part]}"
+
     def refresh(self) -> None:
+        if self.all:
+            self._update()
+
+    def _update(self) -> None:
         document = self._session.document
-        if not (document and document is self._tables.document and (self.all or self._results)):
+        if not (document and document is self._tables.document):
             return
         self._results = {}
         pairs = [pair for one in self.all if (pair := _pair_with_gap(one.picks))]
@@ -107,13 +122,8 @@ class Measurements:
         return self._tables.figure(pick, self._session.frame)
 
     def _read(self, picks: tuple[Pick, ...]) -> Result:
-        assert self._session.document
-        figures, leaves = [self._figure(pick) for pick in picks], self._session.document.leaves
-        names = [leaves[pick.leaf].part.name for pick in picks]
-        subjects = [
-            name if figure.pick.kind == "part" else f"{figure.title} of {name}"
-            for figure, name in zip(figures, names, strict=True)
-        ]
+        figures = [self._figure(pick) for pick in picks]
+        subjects = [self.subject(figure) for figure in figures]
         if len(figures) == 1:
             return Result(subjects, figures, readings_of(figures[0]))
         span, angle = span_between(*figures), angle_between(*figures)

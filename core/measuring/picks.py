@@ -43,12 +43,6 @@ class Pick:
         spot = self.weights.tobytes() if self.kind in ("vertex", "point") else None
         return self.leaf, self.kind, int(self.vertices[0]), int(self.vertices[-1]), len(self.cells), spot
 
-    def selector(self, assembly: Assembly) -> str | None:
-        """Return the text that names its edge or face in a mechanism file."""
-        return (
-            f"#{assembly.leaves[self.leaf].id}.{'e' if self.is_on_edge else 'f'}{self.number}" if self.number else None
-        )
-
     def points(self, assembly: Assembly, frame: Frame) -> Floats:
         """Return (v, 3): where its vertices are in the world."""
         shape, points = frame.shapes.get(self.leaf), self.mesh.positions[self.vertices].astype(float)

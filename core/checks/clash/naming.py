@@ -1,15 +1,14 @@
 """What a result calls a leaf."""
 
-from collections import Counter
-
 from ...assembly import Occurrence
 from ...document import Document
+from ...namesakes import distinct_names
 
 
 class Names:
     def __init__(self, document: Document) -> None:
         self._leaves, self._references = document.leaves, document.references
-        self._name_uses = Counter(leaf.name for leaf in document.leaves)
+        self._shown = distinct_names(map(self.occurrence, range(len(self._leaves))))
 
     def occurrence(self, leaf: int) -> Occurrence:
         """The leaf's part, unless that has other bodies."""
@@ -24,5 +23,4 @@ class Names:
         return f"#{occurrence.label if is_unique else occurrence.id}"
 
     def shown(self, leaf: int) -> str:
-        occurrence = self.occurrence(leaf)
-        return occurrence.name if self._name_uses[occurrence.name] <= 1 else f"{occurrence.name} (#{occurrence.id})"
+        return self._shown[self.occurrence(leaf)]

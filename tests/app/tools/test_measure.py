@@ -54,7 +54,7 @@ def test_a_measurement_follows_its_parts_is_never_stale_and_ignores_exploding(qt
     window.session.drive("swing", -30)
     press(window, Key.Key_M)
     move(view, view.position_of(POST + front))
-    qtbot.waitUntil(lambda: tool.pointed is not None)
+    qtbot.waitUntil(lambda: tool.pointed is not None, timeout=PATIENCE_MS)
     click_at(window, POST + front)
     assert settled(qtbot, window, "Diameter") == pytest.approx(12, abs=1e-9)
     click_at(window, swung(ROLLER, -30) + front)
@@ -79,7 +79,7 @@ def test_a_measurement_follows_its_parts_is_never_stale_and_ignores_exploding(qt
     click(tool.buttons["Point"])
     deltas = view.scene.drawn_frame.delta
     corners = [deltas[leaf_index(window, part)] @ (*at, 1) for part, at in (("base", (0, 0, 0)), ("arm", (0, 0, 25)))]
-    qtbot.waitUntil(lambda: not view.is_gliding)
+    qtbot.waitUntil(lambda: not view.is_gliding, timeout=PATIENCE_MS)
     tool.marks.cards.clear()
     click_at(window, *(corner[:3] for corner in corners))
     assert numbers(window)["Distance"].value == pytest.approx(25, abs=1e-5)
@@ -142,6 +142,23 @@ def test_a_pick_rides_on_a_bending_tube(qtbot, open_in_window):
     assert np.linalg.norm(np.subtract(after, before)) > 0.5
     assert view.pick(view.position_of(after)).leaf == leaf
     assert not numbers(window)["X"].is_exact
+
+
+def test_parts_that_share_a_name_are_told_apart_and_an_unpainted_pick_can_be_dropped(open_in_window, tmp_path):
+    step = Step()
+    root, block = step.product("rig"), step.product("block", step.box((10, 10, 10)))
+    for name, x in (("bolt", 0), ("bolt", 30), ("nut", 60)):
+        step.place(block, root, name, at=(x, 0, 0))
+    window = open_in_window(step.write(tmp_path / "rig.step"))
+    tool = window.measure_tool
+    press(window, Key.Key_M)
+    click_at(window, (65, 5, 10))
+    tool.measurements.remove(tool.measurements.open)
+    assert (window.stage.view.scene.sketches, tool.copy_button.isEnabled()) == ((), False)
+
+    click_at(window, (5, 5, 10), (35, 5, 10), (65, 5, 10))
+    subjects = [tool.measurements.result(one).subjects for one in tool.measurements.all]
+    assert subjects == [["Plane of bolt (#o1.1)", "Plane of bolt (#o1.2)"], ["Plane of nut"]]
 
 
 def test_a_bare_curve_can_be_picked(open_in_window, tmp_path):

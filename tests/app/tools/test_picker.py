@@ -26,7 +26,7 @@ def test_the_cursor_snaps_to_what_can_be_seen_and_a_face_lights_up(qtbot, window
     assert picker.figure(vertex).spot == pytest.approx((0, 0, 10))
     assert (picker.figure(edge).title, picker.figure(edge).feature.size) == ("Line", pytest.approx(60))
     assert picker.figure(face).is_exact
-    named = window.session.document.selectors.feature(face.selector(view.scene.assembly))
+    named = window.session.document.selectors.feature(f"#base.f{face.number}")
     np.testing.assert_allclose([*named.direction, named.size], [0, -1, 0, 600], atol=1e-9)
 
     before = seen(window)
