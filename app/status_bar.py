@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QStatusBar
 
 from ..base.issues import Severity
 from ..base.wording import count
+from ..core.measuring.readings import unit_named
 from ..core.session import Session
 from ..panels.widgets.basics import ElidedLabel, icon_button, plain_label
 from ..panels.widgets.icons import icon, severity_icon
 from ..panels.widgets.progress_strip import ProgressStrip
+from . import settings
 
 
 class StatusBar(QStatusBar):
@@ -31,7 +33,8 @@ class StatusBar(QStatusBar):
             signal.connect(self._refresh)
         for signal in (session.document_changed, session.marking.selection_changed):
             signal.connect(self._show_selection)
-        session.document_changed.connect(self._show_summary)
+        for signal in (session.document_changed, settings.announcer.changed):
+            signal.connect(self._show_summary)
         self._refresh()
 
     def _show_selection(self) -> None:
@@ -40,10 +43,11 @@ class StatusBar(QStatusBar):
         self.selection.setText(f"{len(selection):,} selected" if len(selection) > 1 else one)
 
     def _show_summary(self) -> None:
-        document = self._session.document
-        assert document
+        if (document := self._session.document) is None:
+            return
+        unit = unit_named(settings.UNIT.get()).name
         parts = sum(one.is_part and one.part is one for one in document.occurrences)
-        facts = [count(parts, "part"), count(document.assembly.triangle_count, "triangle"), "mm"]
+        facts = [count(parts, "part"), count(document.assembly.triangle_count, "triangle"), unit]
         self.summary.setText("  ·  ".join(facts) + "  ")
 
     def _refresh(self) -> None:

@@ -15,6 +15,7 @@ from ...panels.pose.rows import DofRow
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
 from ..stage import Stage
+from .sliding import distance_along
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
@@ -143,11 +144,10 @@ class Handles(Tool):
 
     def _measure(self, grip: Grip, position: QPointF) -> float:
         """How far around or along the axis the cursor is, from any fixed start."""
+        if not grip.turns:
+            return distance_along(self.view, grip.centre, grip.axis, position)
         origin, sight = self.view.ray_at(position)
         facing, offset, pixel_mm = float(grip.axis @ sight), origin - grip.centre, self.view.pixel_mm(grip.centre)
-        if not grip.turns:
-            across = grip.axis - facing * sight
-            return float(offset @ across / (across @ across)) if across @ across > 0.02 else -position.y() * pixel_mm
         if abs(grip.axis @ self.view.ray_at(self.view.position_of(grip.centre))[1]) < _EDGE_ON:
             return math.degrees(offset @ np.cross(sight, grip.axis) / (_RADIUS_PX * pixel_mm))
         spot = offset - sight * (offset @ grip.axis) / (facing or 1e-9)

@@ -1,24 +1,23 @@
 """Inspect > Section: a plane across an axis or on a face, moved by its arrow or by a slider."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QButtonGroup, QToolButton
 
 from ...core.geometry import Floats, corners
 from ...core.session import Session
 from ...panels.widgets.basics import icon_button
-from ...panels.widgets.number_field import NumberField
 from ...panels.widgets.value_slider import ValueSlider
 from ...viewer.camera import Camera
 from ...viewer.qt import inking
 from ..stage import Stage
+from .length_field import LengthField
+from .sliding import distance_along
 from .strip import StripTool
 
 _ARROW_PX = 56
 _MARGIN = 1.08  # of the plane's outline around the model
+_WAYS = {axis: f"Cut across {axis}" for axis in "XYZ"} | {"Face": "Click a face to cut along it"}
 
 
 class SectionTool(StripTool):
@@ -29,24 +28,16 @@ class SectionTool(StripTool):
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__(session, stage)
         self.normal, self.offset_mm, self.is_flipped = np.eye(3)[1], 0.0, False
-        self._corners = np.zeros((8, 3))
+        self._box: Floats = np.zeros((2, 3))
+        self._staged: Floats | None = None
         self._is_picking = self._is_hot = False
         self._grabbed_mm = 0.0
-        self.buttons = {name: QToolButton() for name in ("X", "Y", "Z", "Face")}
-        group = QButtonGroup(self.strip)
-        for index, (name, button) in enumerate(self.buttons.items()):
-            button.setText(name)
-            button.setCheckable(True)
-            button.setMinimumWidth(26)
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.setToolTip("Click a face to cut along it" if name == "Face" else f"Cut across {name}")
-            button.clicked.connect(partial(self._choose, index))
-            group.addButton(button)
-        self.slider, self.field = ValueSlider(0, 1, 1), NumberField(" mm", 2, 1)
+        self.buttons = self.one_of(_WAYS, self._choose)
+        self.slider, self.field = ValueSlider(0, 1, 1), LengthField()
         for control, name in ((self.slider, "Section"), (self.field, "Section position")):
             control.setAccessibleName(name)
         self.slider.moved.connect(self._move)
-        self.field.entered.connect(self._move)
+        self.field.entered_mm.connect(self._move)
         self.flip = icon_button("flip-horizontal", "Keep the other side", self._flip)
         self.lay_out(*self.buttons.values(), self.slider, self.field, self.flip)
 
@@ -60,8 +51,9 @@ class SectionTool(StripTool):
     def paint(self, painter: QPainter) -> None:
         if self._is_picking:
             return
+        self._follow_scene()  # exploding sends no signal
         axes, centre = Camera(direction=self.normal).axes[:2], self._centre
-        half = _MARGIN * np.ptp(self._corners @ axes.T, axis=0) / 2
+        half = _MARGIN * np.ptp(corners(self._box) @ axes.T, axis=0) / 2
         outline = centre + (np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * half) @ axes
         inking.line(painter, [self.view.position_of(point) for point in outline], inking.ACCENT, 1, dashed=True)
         start, end = self._arrow
@@ -91,7 +83,7 @@ class SectionTool(StripTool):
 
     @property
     def _centre(self) -> Floats:
-        middle = self._corners.mean(axis=0)
+        middle = self._box.mean(axis=0)
         return middle + (self.offset_mm - middle @ self.normal) * self.normal
 
     @property
@@ -104,27 +96,39 @@ class SectionTool(StripTool):
         return not self._is_picking and inking.distance_px(position, *self._arrow) < inking.REACH_PX
 
     def _along_normal(self, position: QPointF) -> float:
-        """The offset at which the arrow's line passes nearest to the cursor. Seen end on, up the screen is out."""
-        origin, direction = self.view.ray_at(position)
-        across = self.normal - (self.normal @ direction) * direction
-        if across @ across < 0.02:
-            return -position.y() * self.view.pixel_mm(self._centre)
-        return self.offset_mm + float((origin - self._centre) @ across / (across @ across))
+        """The offset that the cursor points at, from a start that stays where it is while the plane moves."""
+        return distance_along(self.view, self._box.mean(axis=0), self.normal, position)
 
-    def _choose(self, index: int) -> None:
-        if index < 3:
-            self._aim(np.eye(3)[index])
-        else:
-            self._is_picking = True
+    def _choose(self, way: str) -> None:
+        if way == "Face":
+            self._await_face(True)
             self.stage.set_group("clip", None)
+        else:
+            self._aim(np.eye(3)["XYZ".index(way)])
+
+    def _await_face(self, is_picking: bool) -> None:
+        self._is_picking = is_picking
+        for control in (self.slider, self.field, self.flip):  # there is no plane for them to move
+            control.setEnabled(not is_picking)
 
     def _aim(self, normal: Floats, offset_mm: float | None = None) -> None:
-        self.normal, self._is_picking = normal, False
+        self.normal = normal
         self.is_flipped = bool(normal @ self.view.scene.camera.axes[2] < 0)  # so that the cut faces the viewer
-        self._corners = corners(self.view.scene.exact_box)
-        heights = self._corners @ normal
+        self._await_face(False)
+        self._span(self.view.scene.exact_box)
+        self._move(float(self._box.mean(axis=0) @ normal) if offset_mm is None else offset_mm)
+        self._staged = self.view.scene.stage
+
+    def _follow_scene(self) -> None:
+        """A model that has been exploded or reloaded has another size, and the scene then another stage."""
+        if (staged := self.view.scene.stage) is not None and staged is not self._staged:
+            self._staged = staged
+            self._span(staged)
+            self.slider.show_value(self.offset_mm)
+
+    def _span(self, box: Floats) -> None:
+        self._box, heights = box, corners(box) @ self.normal
         self.slider.low, self.slider.high = heights.min() - 1e-6, heights.max() + 1e-6
-        self._move(float(heights.mean()) if offset_mm is None else offset_mm)
 
     def _flip(self) -> None:
         self.is_flipped = not self.is_flipped
@@ -133,7 +137,7 @@ class SectionTool(StripTool):
     def _move(self, offset_mm: float) -> None:
         self.offset_mm = offset_mm
         self.slider.show_value(offset_mm)
-        self.field.show_value(offset_mm)
+        self.field.show_mm(offset_mm)
         # A hair inside, so that a face in the plane gives way to its cap and does not flicker.
         sunk_mm = (1e-5 if self.is_flipped else -1e-5) * (self.slider.high - self.slider.low)
         normal, point = ((v.round(7) + 0.0).tolist() for v in (self.normal, self._centre + sunk_mm * self.normal))

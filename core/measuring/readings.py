@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,11 @@ _POWERS = {"length": (1, ""), "area": (2, "²"), "volume": (3, "³")}
 _PARALLEL = {True: 1e-7, False: 1e-4}  # the sine of the angle, for exact figures and for fitted ones
 _BY_CENTRE = ("point", "circle", "ellipse", "sphere")
 _BY_AXIS = ("line", "cylinder", "cone", "torus")
+
+
+class Unit(NamedTuple):
+    name: str
+    size_mm: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +55,19 @@ class Span:
         return [Reading(self.name, self.length_mm, "length", self.is_exact), *parts]
 
 
+def unit_named(name: str) -> Unit:
+    """Whatever else a settings file may hold means millimetres."""
+    return Unit("in", 25.4) if name == "in" else Unit("mm", 1.0)
+
+
 def number_text(value: float, quantity: Quantity, unit: str) -> tuple[str, str]:
-    """Return the digits and the unit that follows them. `unit` is "mm", or else inches are meant."""
+    """Return the digits and the unit that follows them."""
     if quantity == "angle":
         return f"{round(value, 2) + 0.0:.2f}", "°"
     power, sign = _POWERS[quantity]
-    scale, name, decimals = (1.0, "mm", 3 if power == 1 else 2) if unit == "mm" else (25.4, "in", 4)
-    value /= scale**power
+    name, size_mm = unit_named(unit)
+    decimals = 4 if name == "in" else 3 if power == 1 else 2
+    value /= size_mm**power
     if power > 1 and 0 < value < 100 * 10**-decimals:  # a small part still gets three figures
         decimals = min(9, 2 - math.floor(math.log10(value)))
     return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−"), f" {name}{sign}"

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from stepmotion.app import settings
 from support.pictures import differs
 from support.window import (
     Key,
@@ -58,6 +59,16 @@ def test_the_plane_follows_its_arrow_a_typed_value_and_a_flip(open_in_window):
     click(tool.flip)
     assert view.pick(view.position_of((55, 0, 0))) is not None
 
+    settings.UNIT.set("in")
+    assert (tool.field.text(), window.status.summary.text().split()[-1]) == ("-0.492 in", "in")
+    type_into(tool.field, "0.5")
+    assert view.scene.display.clip.point[0] == pytest.approx(12.7, abs=0.01)
+
+    reach = tool.slider.high
+    press(window, Key.Key_X)
+    view.repaint()
+    assert reach < tool.slider.high == pytest.approx(view.scene.exact_box[1, 0])
+
 
 def test_a_plane_on_a_picked_face_stays_live_while_a_clip_plays_and_goes_into_exports(qtbot, open_in_window):
     window = open_in_window("gearbox")
@@ -65,6 +76,7 @@ def test_a_plane_on_a_picked_face_stays_live_while_a_clip_plays_and_goes_into_ex
     ring_top = view.scene.leaf_boxes[leaf_index(window, "ring"), 1, 2]
     press(window, Key.Key_C)
     click(tool.buttons["Face"])
+    assert not tool.slider.isEnabled()
     click(view, view.position_of((56, -10, ring_top)))
     assert (tool.normal.tolist(), tool.field.value) == ([0, 0, 1], pytest.approx(ring_top))
     assert window.session.marking.selection == ()
