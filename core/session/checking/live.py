@@ -9,7 +9,7 @@ from psygnal import Signal
 from ....base.background import Background
 from ....base.issues import Issue, UserError
 from ....base.progress import Progress
-from ....base.wording import listing
+from ....base.wording import count
 from ...frame import make_frame
 from ...kinematics.dofs import Pose
 from ...mechanism.linkage import Move
@@ -103,7 +103,8 @@ class Live:
         return Move(pose, Stop("limit", dof, values.get(dof), values, (), cause, remedy))
 
     def _both(self, pairs: "list[Pair] | tuple[Pair, ...]", most: int) -> str:
-        return listing((" and ".join(map(self._names.shown, pair)) for pair in pairs), most)
+        named = [" and ".join(map(self._names.shown, pair)) for pair in pairs[:most]]
+        return "; ".join(named + ([count(len(pairs) - most, "more pair")] if len(pairs) > most else []))
 
     def _switched(self) -> None:
         document, include_jointed = self._session.document, self.include_jointed
