@@ -30,10 +30,10 @@ def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: 
     """Pose the model, then let the clip act on top of the pose."""
     sample = sample or Sample()
     effective = kinematics.effective({**own_values, **sample.values} if sample.values else own_values)
-    delta = kinematics.deltas(effective)
+    delta = kinematics.deltas(effective) if sample.motion is None else kinematics.deltas_then(effective, sample.motion)
     return Frame(
         values=kinematics.named(effective),
-        delta=delta if sample.motion is None else sample.motion @ delta,
+        delta=delta,
         opacity=np.ones(len(delta)) if sample.opacity is None else sample.opacity,
         visible=np.ones(len(delta), bool) if sample.visible is None else sample.visible,
         shapes=sample.shapes,

@@ -17,6 +17,11 @@ UNIT_SUFFIXES = {"deg": "°", "mm": " mm", "": ""}
 UNLIMITED = (-math.inf, math.inf)
 
 
+def unit_of(kind: str, sub_dof: str) -> Unit:
+    """`sub_dof` is what follows the dot in the name of a DOF of a joint of that kind."""
+    return "mm" if kind == "slider" or sub_dof in ("travel", "x", "y") else "deg"
+
+
 @dataclass(frozen=True, slots=True)
 class Dof:
     name: str
@@ -118,6 +123,7 @@ class Kinematics:
         self._geared = np.array([self._index[dof] for dof, _, _ in gears], int)
         self._gearing = np.array([self._index[coupling] for _, coupling, _ in gears], int)
         self._ratios = np.array([ratio for _, _, ratio in gears])
+        self._last_pose: tuple[bytes, Floats] | None = None
 
     def vector(self, values: Mapping[str, float]) -> Floats:
         """Return the values in the order of `dofs`."""
@@ -140,6 +146,13 @@ class Kinematics:
     def deltas(self, effective: Floats) -> Floats:
         """Return (n, 4, 4): each leaf's world motion from where it was written."""
         return self._rig.deltas(effective)
+
+    def deltas_then(self, effective: Floats, motion: Floats) -> Floats:
+        """Return `motion @ deltas(effective)`. A clip plays on one pose, which is worked out once."""
+        key, last = effective.tobytes(), self._last_pose
+        if last is None or last[0] != key:
+            last = self._last_pose = key, self.deltas(effective)
+        return motion @ last[1]
 
     def shown_value(self, name: str, own: Mapping[str, float]) -> float:
         """Return what the DOF's control shows: its effective value if one coupling drives it, else its own."""

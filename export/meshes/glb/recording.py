@@ -34,7 +34,7 @@ def record(playback: Playback) -> Recording:
     times_s, keys = _schedule(playback)
     frames = playback.frames(times_s.tolist(), "Sampling the clip")
     frame = first = next(frames)
-    tracks = _Tracks(len(first.delta), len(times_s))
+    tracks = _Tracks(first.delta, len(times_s))
     faded, vanished, deformed = np.zeros((3, len(first.delta)), bool)
     while frame is not None:
         tracks.add(frame.delta)
@@ -42,7 +42,7 @@ def record(playback: Playback) -> Recording:
         vanished |= ~frame.visible
         deformed[list(frame.shapes)] = True
         frame = next(frames, None)
-    return Recording(times_s, keys, first, tracks.from_first(), tracks.of_leaf, faded, vanished, deformed)
+    return Recording(times_s, keys, first, tracks.gathered(), tracks.of_leaf, faded, vanished, deformed)
 
 
 def _schedule(playback: Playback) -> tuple[Floats, Ints]:
@@ -62,14 +62,15 @@ def _schedule(playback: Playback) -> tuple[Floats, Ints]:
 class _Tracks:
     """Leaves that have moved alike so far share a track, so a large rigid group costs as much as one part."""
 
-    def __init__(self, leaf_count: int, sample_count: int) -> None:
-        self.of_leaf: Ints = np.zeros(leaf_count, int)
+    def __init__(self, first: Floats, sample_count: int) -> None:
+        self.of_leaf: Ints = np.zeros(len(first), int)
+        self._back = np.linalg.inv(first)
         self._leaders: Ints = np.zeros(1, int)  # the first leaf of each track
         self._sample_count = sample_count
         self._samples: list[tuple[Ints, Floats]] = []
 
     def add(self, delta: Floats) -> None:
-        if not np.array_equal(delta, delta[self._leaders[self.of_leaf]]):
+        if len(self._leaders) < len(delta) and not np.array_equal(delta, delta[self._leaders[self.of_leaf]]):
             rows = np.column_stack([self.of_leaf, delta.reshape(-1, 16)]) + 0.0
             rows = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel()
             _, firsts, inverse = np.unique(rows, return_index=True, return_inverse=True)
@@ -80,13 +81,11 @@ class _Tracks:
                     f"are more than the limit of {_MOST_MATRICES:,} in all."
                 )
                 raise UserError("limit.glb_motion", message, "Ask for fewer seconds, or a lower fps.")
-        self._samples.append((self.of_leaf, delta[self._leaders]))
+        self._samples.append((self.of_leaf, delta[self._leaders] @ self._back[self._leaders]))
 
-    def from_first(self) -> Floats:
+    def gathered(self) -> Floats:
         tracks = np.empty((len(self._samples), len(self._leaders), 4, 4))
-        of_leaf, first = self._samples[0]
-        back = np.linalg.inv(first[of_leaf[self._leaders]])
         while self._samples:  # each is let go as it is copied
             of_leaf, matrices = self._samples.pop()
-            tracks[len(self._samples)] = matrices[of_leaf[self._leaders]] @ back
+            matrices.take(of_leaf[self._leaders], axis=0, out=tracks[len(self._samples)], mode="clip")
         return tracks

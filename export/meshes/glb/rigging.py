@@ -6,6 +6,7 @@ about a fixed axis is therefore exact with a node on that axis, and one whose ax
 """
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,11 +62,11 @@ def find_rig(recording: Recording, centres: Floats, progress: Progress) -> Rig:
 class _Search:
     def __init__(self, recording: Recording, centres: Floats) -> None:
         self._recording, self._tracks, self._centres = recording, recording.tracks, centres
-        blocks = self._blocks(np.arange(len(centres)))
-        too_fast = [_too_fast(self._tracks[:, block], recording.keys) for block in blocks]
-        self.rig = Rig([None] * len(centres), np.concatenate(too_fast))
-        moves = [_moves(self._tracks[recording.keys[:, None], block]) for block in blocks]
-        self.waiting: Ints = np.flatnonzero(np.concatenate(moves))
+        too_fast, moves = np.zeros((2, len(centres)), bool)
+        for block, motions in self._blocks(np.arange(len(centres)), None):
+            too_fast[block], moves[block] = _too_fast(motions, recording.keys), _moves(_at(motions, recording.keys))
+        self.rig = Rig([None] * len(centres), too_fast)
+        self.waiting: Ints = np.flatnonzero(moves)
         self._glances = self._tracks[(np.array(_GLANCES) * len(self._tracks)).astype(int)]
         self._pairs_left = _MOST_PAIRS + len(centres)
 
@@ -80,20 +81,17 @@ class _Search:
             glances = np.linalg.inv(self._glances[:, [carrier]]) @ glances
         likely = self.waiting[_axes(glances, self._centres[self.waiting])[1]]
         riders, keys = [], self._recording.keys
-        for block in self._blocks(likely):
-            motions = self._tracks[:, block]
-            if carrier is not None:
-                motions = np.linalg.inv(self._tracks[:, [carrier]]) @ motions
+        for block, motions in self._blocks(likely, carrier):
             points, fits = _axes(motions, self._centres[block])
             self._pairs_left -= int((~fits).sum()) * (len(motions) // len(_GLANCES))
             found = block[fits].tolist()
-            for track, pivot in zip(found, _pivots(base, points[fits], motions[keys][:, fits]), strict=True):
+            for track, pivot in zip(found, _pivots(base, points[fits], _at(motions, keys)[:, fits]), strict=True):
                 self.rig.pivots[track] = pivot
             if carrier is not None:
                 self.rig.too_fast[found] |= self.rig.too_fast[carrier] | _too_fast(motions[:, fits], keys)
             riders += found
         if riders:
-            self.waiting = np.setdiff1d(self.waiting, riders)
+            self.waiting = self.waiting[~np.isin(self.waiting, riders, kind="table")]
         return riders
 
     def set_free(self) -> int:
@@ -104,15 +102,25 @@ class _Search:
         (self.rig.pivots[track],) = _pivots(None, point[None], motion[self._recording.keys, None])
         return track
 
-    def _blocks(self, tracks: Ints) -> list[Ints]:
+    def _blocks(self, tracks: Ints, carrier: int | None) -> Iterator[tuple[Ints, Floats]]:
+        """Yield a few of the tracks at a time, with their motions as the carrier sees them."""
         size = max(1, _MATRICES_AT_ONCE // len(self._tracks))
-        return [tracks[start : start + size] for start in range(0, len(tracks), size)]
+        for start in range(0, len(tracks), size):
+            motions = self._tracks.take(block := tracks[start : start + size], axis=1)
+            if carrier is not None:
+                motions = np.linalg.inv(self._tracks[:, [carrier]]) @ motions
+            yield block, np.asfortranarray(motions)  # numpy then runs along the samples, not the three coordinates
+
+
+def _at(motions: Floats, samples: Ints) -> Floats:
+    """`motions[samples]`, in the same order in memory."""
+    return motions.T.take(samples, axis=-1).T
 
 
 def _pivots(carrier: Pivot | None, points: Floats, keys: Floats) -> list[Pivot | None]:
     """For (k, m, 4, 4) motions, each with its point."""
     paths = np.einsum("kmij,mj->kmi", keys[..., :3, :3], points) + keys[..., :3, 3]
-    spins = continuous(quaternions(keys[..., :3, :3].reshape(-1, 3, 3)).reshape(*keys.shape[:2], 4))
+    spins = continuous(quaternions(keys[..., :3, :3]))
     flags = zip(_largest(paths - points) > _STILL_MM, _turns(keys), strict=True)
     return [
         Pivot(carrier, points[one], paths[:, one] if travels else None, spins[:, one] if turns else None)

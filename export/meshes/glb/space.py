@@ -24,15 +24,18 @@ def tidy(values: Floats) -> Floats:
 
 
 def quaternions(rotations: Floats) -> Floats:
-    """Return (n, 4) unit quaternions x, y, z, w for (n, 3, 3) rotations."""
-    transposed = rotations.transpose(0, 2, 1)
-    trace = np.trace(rotations, axis1=1, axis2=2)
+    """Return (…, 4) unit quaternions x, y, z, w for (…, 3, 3) rotations."""
+    (xx, yx, zx), (xy, yy, zy), (xz, yz, zz) = rotations.T
     # This is 4 q qᵀ. Every row is a multiple of q, and the one with the largest diagonal is the most exact.
-    products = np.empty((len(rotations), 4, 4))
-    products[:, :3, :3] = rotations + transposed + (1 - trace)[:, None, None] * np.eye(3)
-    products[:, 3, :3] = products[:, :3, 3] = (rotations - transposed)[:, [2, 0, 1], [1, 2, 0]]
-    products[:, 3, 3] = 1 + trace
-    return unit(products[np.arange(len(products)), np.diagonal(products, axis1=1, axis2=2).argmax(axis=1)])
+    products = np.array(
+        [
+            [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
+            [xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx],
+            [xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy],
+            [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
+        ]
+    )
+    return unit(np.choose(np.diagonal(products).argmax(axis=-1), products).T)
 
 
 def continuous(keys: Floats) -> Floats:
