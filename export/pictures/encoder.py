@@ -1,5 +1,6 @@
 """Pipes raw frames to ffmpeg. No frame touches the disk."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -13,7 +14,9 @@ from ...base.issues import UserError
 from .job import Video
 
 _VARIABLES = ("STEPMOTION_FFMPEG", "CADGEN_FFMPEG")
-_H264 = {"draft": ("30", "veryfast"), "review": ("23", "medium"), "high": ("16", "slow")}
+_H264 = {"draft": (30, "veryfast", 10), "review": (23, "medium", 40), "high": (16, "slow", 50)}  # and its look-ahead
+_MOST_PIXELS_AHEAD = 32_000_000  # each takes the encoder three bytes
+_FEWEST_FRAMES_AHEAD = 12
 _GIF = {"draft": (64, "full", "bayer"), "review": (128, "full", "sierra2_4a"), "high": (256, "diff", "sierra2_4a")}
 
 
@@ -37,7 +40,7 @@ def find_ffmpeg() -> str:
 def encode(frames: Iterable[bytes], size_px: tuple[int, int], video: Video, path: Path) -> None:
     """Write RGBA frames as the MP4 or GIF that `path` names."""
     source = ["-f", "rawvideo", "-pix_fmt", "rgba", "-s", "{}x{}".format(*size_px), "-r", str(video.fps), "-i", "-"]
-    target = _gif_options(video) if path.suffix.lower() == ".gif" else _mp4_options(video)
+    target = _gif_options(video) if path.suffix.lower() == ".gif" else _mp4_options(video, size_px)
     with files.replacing(path) as partial, TemporaryFile() as log:
         # "file:" stops ffmpeg from reading a colon or a dash in the user's path as anything else.
         command = [find_ffmpeg(), "-v", "error", "-y", *source, *target, f"file:{partial}"]
@@ -57,11 +60,15 @@ def encode(frames: Iterable[bytes], size_px: tuple[int, int], video: Video, path
             process.wait()
 
 
-def _mp4_options(video: Video) -> list[str]:
-    crf, preset = _H264[video.quality]
+def _mp4_options(video: Video, size_px: tuple[int, int]) -> list[str]:
+    crf, preset, frames_ahead = _H264[video.quality]
+    codec = ["-c:v", "libx264", "-preset", preset]
+    if (room := max(_MOST_PIXELS_AHEAD // math.prod(size_px), _FEWEST_FRAMES_AHEAD)) < frames_ahead:
+        codec += ["-x264-params", f"rc-lookahead={room}:sync-lookahead=0"]
+        crf -= 1  # which gives back more of the picture than the shorter look-ahead loses
     colors = ["-vf", "scale=out_color_matrix=bt709,format=yuv420p", "-colorspace", "bt709"]
     colors += ["-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]
-    return ["-c:v", "libx264", "-crf", crf, "-preset", preset, *colors, "-movflags", "+faststart", "-f", "mp4"]
+    return [*codec, "-crf", str(crf), *colors, "-movflags", "+faststart", "-f", "mp4"]
 
 
 def _gif_options(video: Video) -> list[str]:

@@ -8,7 +8,8 @@ import pytest
 from PIL import Image, ImageSequence
 
 from stepmotion.export import snapshot
-from stepmotion.export.pictures.encoder import find_ffmpeg
+from stepmotion.export.pictures.encoder import encode, find_ffmpeg
+from stepmotion.export.pictures.job import Video
 from stepmotion.export.span import plan_span
 from support.commands import COMMAND, run
 from support.models import clip_script, copy_of
@@ -75,6 +76,12 @@ def test_quality_levels(blocks_document, tmp_path, quality, crf, colors):
     assert f"crf={crf}.0".encode() in (tmp_path / "a.mp4").read_bytes()
     with Image.open(tmp_path / "a.gif") as gif:
         assert colors / 2 < len(gif.getcolors()) <= colors
+
+
+def test_a_large_picture_trades_the_encoders_look_ahead_for_a_finer_quality(tmp_path):
+    encode([bytes(4 * 1600 * 1200)], (1600, 1200), Video(), tmp_path / "a.mp4")
+
+    assert {b"rc_lookahead=16", b"crf=22.0"} <= set((tmp_path / "a.mp4").read_bytes().split())
 
 
 @pytest.mark.parametrize(
