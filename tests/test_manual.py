@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -9,10 +10,12 @@ import pytest
 
 from stepmotion.resources import FOLDER
 from support.commands import run
+from support.models import model
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MODELS = {path.name for path in FOLDER.glob("examples/*.step")}
+MODELS = {path.name for path in FOLDER.glob("examples/*.step")} | {"vendor.step"}
+CAD_LIBRARIES = ("build123d", "cadquery")  # a user's own, and no dependency
 
 
 def blocks(page, language):
@@ -25,10 +28,20 @@ def commands_on_examples():
     return [words for words in commands if any(Path(word).name in MODELS for word in words[1:])]
 
 
+def on_every_page(language):
+    return [
+        pytest.param(block, id=f"{page.name} {number}")
+        for page in PAGES
+        for number, block in enumerate(blocks(page, language), 1)
+    ]
+
+
 @pytest.fixture
 def among_examples(tmp_path, monkeypatch):
     for folder in (tmp_path, tmp_path / "resources/examples"):
         shutil.copytree(FOLDER / "examples", folder, dirs_exist_ok=True)
+    shutil.copy(model("hinge"), tmp_path / "vendor.step")
+    (tmp_path / "joints.json").write_text(blocks(ROOT / "docs/annotating.md", "json")[0])
     monkeypatch.chdir(tmp_path)
 
 
@@ -39,10 +52,21 @@ def test_commands(among_examples, words):
     assert (ran.code, ran.err) == (0, "")
 
 
-@pytest.mark.parametrize("source", blocks(ROOT / "docs/python.md", "python"), ids=lambda source: source.split("\n")[0])
+def test_clashes_are_reported_as_shown(among_examples):
+    command, *shown = blocks(ROOT / "docs/interference.md", "text")[0].splitlines()
+    assert run(*shlex.split(command)[2:]).out.splitlines() == shown
+
+
+@pytest.mark.parametrize("source", on_every_page("python"))
 def test_python(among_examples, capsys, source):
-    exec(source, {})
-    assert capsys.readouterr().out
+    for library in CAD_LIBRARIES:
+        if re.search(rf"^(import|from) {library}\b", source, re.MULTILINE):
+            pytest.importorskip(library)
+    script = Path("example.py").resolve()
+    script.write_text(source, encoding="utf-8")
+    files = set(Path().iterdir())
+    runpy.run_path(str(script), run_name="__main__")
+    assert capsys.readouterr().out or set(Path().iterdir()) > files
 
 
 def test_the_job_file(among_examples):
