@@ -16,6 +16,8 @@ from ..base.progress import Progress
 from ..base.standby import Standby
 from ..base.worker import WorkerDied
 
+FIRST_FRAME = "first frame"  # of a video, for its preview. The command line has no such command
+
 _FUNCTIONS = {
     "snapshot": "snapshot",
     "glb build": "build_glb",
@@ -52,7 +54,10 @@ class Request:
 
 
 def perform(request: Request, progress: Progress) -> dict[str, Any]:
-    function = getattr(import_module(str(__package__)), _FUNCTIONS[request.command])
+    if request.command == FIRST_FRAME:
+        from .pictures.first_frame import save_first_frame as function
+    else:
+        function = getattr(import_module(str(__package__)), _FUNCTIONS[request.command])
     return function(request.model, request.out, **request.options, progress=progress)
 
 

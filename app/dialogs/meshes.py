@@ -1,15 +1,22 @@
 """File > Export > GLB and Mesh."""
 
+import math
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
+from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.mechanism.playing import SweepClip
+from ...export.meshes import check_request
+from ...export.meshes.request import EXPORT_TOLERANCE
 from ...export.request import Request
 from ...panels.widgets.fields import choice, number
 from . import on_screen
 from .export_dialog import ExportDialog
 from .span_fields import SpanFields
+
+_USUAL_ANGLE_DEG = round(math.degrees(EXPORT_TOLERANCE.angle_rad), 1)
 
 
 class MeshDialog(ExportDialog):
@@ -21,8 +28,8 @@ class MeshDialog(ExportDialog):
         self.add_mesh_rows()
 
     def add_mesh_rows(self) -> None:
-        self.chord = number(0.15, 0.001, 5, " % of each part's size")
-        self.angle = number(0.35, 0.005, 3.14, " rad")
+        self.chord = number(100 * EXPORT_TOLERANCE.chord, 0.001, 5, " % of each part's size")
+        self.angle = number(_USUAL_ANGLE_DEG, 0.3, 179.9, UNIT_SUFFIXES["deg"], 1)
         self.posed, self.visible_only = QCheckBox("In the pose on screen"), QCheckBox("Leave out hidden parts")
         for box, applies in (
             (self.posed, self.session.pose_options() or self.session.pose_options(frozen=True)),
@@ -46,10 +53,9 @@ class MeshDialog(ExportDialog):
         return options | (on_screen.hide_options(self.session) if self.visible_only.isChecked() else {})
 
     def export_options(self) -> dict[str, Any]:
-        tolerances = {
-            "mesh_tolerance": round(self.chord.value() / 100, 8),
-            "mesh_angular_tolerance": self.angle.value(),
-        }
+        angle_deg = self.angle.value()
+        angle_rad = EXPORT_TOLERANCE.angle_rad if angle_deg == _USUAL_ANGLE_DEG else round(math.radians(angle_deg), 5)
+        tolerances = {"mesh_tolerance": round(self.chord.value() / 100, 8), "mesh_angular_tolerance": angle_rad}
         return tolerances | self.model_options()
 
     def request(self) -> Request:
@@ -62,8 +68,6 @@ class MeshDialog(ExportDialog):
         return Request("snapshot", self.document.path, self.out, options | self.model_options())
 
     def check(self, request: Request) -> list[str]:
-        from ...export.meshes import check_request
-
         return check_request(self.suffix()[1:], self.document, request.out, **request.options)
 
 
@@ -110,7 +114,7 @@ class GlbDialog(MeshDialog):
         still = super().still()
         clip = self.span.clip
         moment = self.session.clip_options(clip) | {"time": self.span.start.value()} if clip else {}
-        return Request(still.command, still.model, still.out, {**still.options, **moment})
+        return replace(still, options={**still.options, **moment})
 
     def _show_rows(self) -> None:
         is_script = not isinstance(self.span.clip, SweepClip | None)  # a sweep only moves parts

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox
 from ...base import limits
 from ...export.pictures.job import SIZE_PROFILES
 from ...export.pictures.running import check_snapshot
-from ...export.request import Request
+from ...export.request import FIRST_FRAME, Request
+from ...panels.widgets.basics import plain_label
 from ...panels.widgets.fields import choice, named, number, side_by_side, whole_number
 from ...viewer.camera import STANDARD_VIEWS
 from ...viewer.display import MODES
@@ -118,6 +119,9 @@ class VideoDialog(PictureDialog):
         self.form.addRow("Format", self.format)
         self.form.addRow("Quality", self.quality)
         self.add_picture_rows("fitted", (1280, 960))
+        fitted = plain_label("The preview is the first frame, with room for the whole motion.", "muted", wrap=True)
+        self.form.addRow("", fitted)
+        self.camera.currentIndexChanged.connect(lambda: fitted.setVisible(self.camera.currentData() != "screen"))
 
     def suffix(self) -> str:
         return "." + self.format.currentData()[:3]
@@ -131,5 +135,4 @@ class VideoDialog(PictureDialog):
 
     def still(self) -> Request:
         request = self.request()
-        options = {key: value for key, value in request.options.items() if key != "video"}
-        return replace(request, options=options | {"time": self.span.start.value()})
+        return replace(request, command=FIRST_FRAME, options={**request.options, "video": self.span.keys()})

@@ -10,7 +10,7 @@ from support.commands import run
 from support.models import copy_of
 from support.pictures import differs, extent, painted, pixels
 from support.processes import is_gone
-from support.window import PATIENCE_MS, Key, choose, click, dialog_of, drag, press, seen, trigger
+from support.window import PATIENCE_MS, Key, choose, click, dialog_of, drag, pixels_of, press, seen, trigger
 
 
 @pytest.fixture
@@ -78,6 +78,10 @@ def test_each_dialog_starts_from_the_screen_and_matches_its_command(qtbot, arran
     if kind != "mesh":
         assert dialog.span.clip.id == "nod"
         dialog.span.seconds.setValue(0.2)
+    else:
+        assert (dialog.angle.text(), dialog.request().options["mesh_angular_tolerance"]) == ("20.1°", 0.35)
+        dialog.angle.setValue(45)
+        assert dialog.request().options["mesh_angular_tolerance"] == pytest.approx(np.pi / 4, abs=1e-5)
     options = dialog.request().options
     assert (options["kinematics"], options["hide"]) == (arranged.session.own_values, ["#o1.1"])
 
@@ -87,8 +91,17 @@ def test_each_dialog_starts_from_the_screen_and_matches_its_command(qtbot, arran
     assert by_dialog.read_bytes() == by_command.read_bytes()
 
 
-def test_a_bad_request_is_refused_before_any_work(arranged):
-    dialog = open_dialog(arranged, "video")
+def test_a_video_is_previewed_as_it_will_be_framed_and_a_bad_request_is_refused_before_any_work(qtbot, arranged):
+    arranged.session.sweeping.add(arranged.session.sweeping.work("yaw=-90:90", 2)(None))
+    dialog = open_dialog(arranged, "video", width_px=520, height_px=390)
+    choose(dialog.format, "GIF that loops")
+    dialog.span.fps.setValue(1)
+    assert run(*dialog.request().words).code == 0
+    qtbot.waitUntil(lambda: not dialog.preview.pixmap().isNull(), timeout=PATIENCE_MS)
+    preview, first_frame = pixels_of(dialog.preview.pixmap().toImage()), pixels(dialog.out)
+    assert extent(painted(preview)) == pytest.approx(extent(painted(first_frame)), abs=2)
+
+    dialog.span.fps.setValue(30)
     dialog.span.seconds.setValue(1000)
     assert "limit is 7,200" in dialog.refusal.text()
     assert not dialog.export_button.isEnabled()
