@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout
 
+from ..base.wording import figure
 from ..core.session import Session
 from ..core.session.playback import FRAMES_A_SECOND
 from .widgets.basics import icon_button, plain_label
@@ -102,6 +103,6 @@ class Playbar(QFrame):
         self.scrubber.high = clip.duration if clip else 1
         self.scrubber.show_value(playback.time_s)
         self.time.show_value(playback.time_s)
-        self.duration.setText(f"/ {clip.duration:.5g} s" if clip else "")
+        self.duration.setText(f"/ {figure(clip.duration)} s" if clip else "")
         self.speed.setCurrentText(f"{playback.speed:g}×")
         self.loop.setChecked(playback.loop)

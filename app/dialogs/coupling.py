@@ -7,6 +7,8 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from ...base.issues import UserError
+from ...base.wording import figure
+from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.mechanism import ties
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name, in_effect, names_in
@@ -147,7 +149,7 @@ class TieDialog(RiggingForm):
         else:
             tie, (source_unit, target_unit) = ties.ratio_of(self._entry("")), self._units
             cause, size = ("One turn", 360) if source_unit == "deg" else ("1 mm", 1)
-            effect = f"{tie.ratio * size:.6g}{'°' if target_unit == 'deg' else ' mm'}"
+            effect = figure(tie.ratio * size) + UNIT_SUFFIXES[target_unit]
             self.notice.setText(f"{cause} of {tie.source} moves {tie.target} by {effect}.")
 
 

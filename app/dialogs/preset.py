@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from ...base.wording import listing, quote
+from ...base.wording import figure, listing, quote
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name, in_effect
 from ...core.session import Session
@@ -33,7 +33,7 @@ class PresetDialog(RiggingForm):
         return self._shown if self._old is None or self.retake.isChecked() else self._poses[self._old]
 
     def _describe(self) -> None:
-        name, values = self.name.text().strip(), [f"{dof} = {value:.4g}" for dof, value in self._values().items()]
+        name, values = self.name.text().strip(), [f"{dof} = {figure(value)}" for dof, value in self._values().items()]
         replaces = name != self._old and name in self._poses
         lines = [listing(values) or "Every joint is at zero.", *[f"This replaces the preset {quote(name)}."] * replaces]
         self.notice.setText("\n".join(lines))

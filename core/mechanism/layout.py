@@ -1,7 +1,6 @@
 """Resolves a mechanism file against the model and its sidecar. What no longer fits is skipped with a warning."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -19,7 +18,7 @@ from ...sidecar.model import Limits, Lost
 from ..assembly import Occurrence
 from ..geometry import Floats, unit
 from ..kinematics import tree
-from ..kinematics.dofs import UNLIMITED, Dof, with_couplings
+from ..kinematics.dofs import UNLIMITED, Dof, unit_of, with_couplings
 from ..selectors import Selectors
 from . import ties
 from .bodies import Bodies
@@ -28,8 +27,6 @@ from .constraints import Constraint
 from .joints import FREEDOMS, NO_AXIS, Axis, Joint, snap_of
 from .laws import LawFunctions
 from .skipping import Skips
-
-_LENGTHS = re.compile(r".*\.(travel|x|y)", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -234,7 +231,7 @@ def _bodies(entries: Iterable[Joint | Constraint], ground: list[Occurrence] | No
 
 def _dof(name: str, joint: Joint) -> Dof:
     limits: Limits = joint.limits.get(name, UNLIMITED)
-    return Dof(name, "mm" if joint.kind == "slider" or _LENGTHS.fullmatch(name) else "deg", limits, {}, joint.child)
+    return Dof(name, unit_of(joint.kind, name[len(joint.name) + 1 :]), limits, {}, joint.child)
 
 
 def _rank_of(joint: Joint) -> int:

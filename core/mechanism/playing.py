@@ -33,7 +33,9 @@ class SweepClip:
 
     @property
     def label(self) -> str:
-        return ", ".join(f"{one.name} {figure(round(one.start, 3))} to {figure(round(one.end, 3))}" for one in self.drives)
+        return ", ".join(
+            f"{one.name} {figure(round(one.start, 3))} to {figure(round(one.end, 3))}" for one in self.drives
+        )
 
     @property
     def loop(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...base.issues import Issue, Place
-from ...base.wording import listing
+from ...base.wording import figure, listing
 from ..kinematics.dofs import UNIT_SUFFIXES, Dof
 from .walk import Halt
 
@@ -46,7 +46,7 @@ def explain(
         (dof,) = involved
         cause = f"{dof.name} stops at its limit, {_amount(values[dof.name], dof)}"
         cause += "." if dof in drivers else f", with {where}."
-        remedy = f"Its limits are {dof.limits[0]:g} to {dof.limits[1]:g}."
+        remedy = f"Its limits are {figure(dof.limits[0])} to {figure(dof.limits[1])}."
         return Stop("limit", dof.name, first[1], values, joints, cause, remedy)
     if halt.status == "dead_centre":
         cause = f"{where} is a dead centre: from there, {listing(joints) or 'a free body'} could go either way."
@@ -66,4 +66,4 @@ def _reading(dof: Dof, values: Mapping[str, float]) -> str:
 
 
 def _amount(value: float, dof: Dof) -> str:
-    return f"{round(value, 4) + 0.0:.7g}" + UNIT_SUFFIXES[dof.unit]
+    return figure(round(value, 4)) + UNIT_SUFFIXES[dof.unit]

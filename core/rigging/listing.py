@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...base.wording import listing
+from ...base.wording import figure, listing
 from ...sidecar.mech.model import EMPTY, Gearing
 from ..assembly import Occurrence
 from ..document import Document
@@ -51,7 +51,7 @@ def items_of(document: Document) -> Iterator[Item]:
         yield Item("points", name, "point", f"on {named(point.part)}", parts(point.part), False)
     own_poses = (document.mech or EMPTY).poses
     for name, values in mech.poses.items():
-        detail = listing(f"{dof} = {value:g}" for dof, value in values.items())
+        detail = listing(f"{dof} = {figure(value)}" for dof, value in values.items())
         yield Item("poses", name, "preset", detail, (), name not in own_poses)
 
 
