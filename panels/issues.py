@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication
@@ -19,7 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from ..base.issues import Issue, Severity
-from ..base.wording import count
+from ..base.wording import count, listing
+from ..core.mechanism.playing import SweepClip
 from ..core.session import Session
 from .widgets.basics import filter_field, plain_label, plain_tip, scroll_area
 from .widgets.icons import severity_icon
@@ -117,11 +119,11 @@ class IssuesPanel(QWidget):
         ]
         for issue in self.listed:
             times = f" ({repeats[issue]} times)" if repeats[issue] > 1 else ""
-            where = issue.place.key if issue.place.key and not issue.place.line else str(issue.place)
+            where = issue.place.key if issue.place.key and not issue.place.line else self._where(issue)
             item = QTreeWidgetItem(self.table, [f"{issue.severity.capitalize()}  ", issue.message + times, where])
             item.setIcon(0, severity_icon(issue.severity))
             item.setToolTip(1, plain_tip(issue.message))
-            item.setToolTip(2, plain_tip(str(issue.place)))
+            item.setToolTip(2, plain_tip(self._where(issue)))
         row = self.listed.index(was_current) if was_current in self.listed else 0
         self.table.setCurrentIndex(self.table.model().index(row, 0))
         self._describe()
@@ -132,7 +134,7 @@ class IssuesPanel(QWidget):
         checks = "" if session.issues or not session.document else session.checks.summary
         self.cause.setText(issue.message if issue else nothing)
         self.remedy.setText(issue.remedy if issue else checks)
-        self.place.setText("  ·  ".join(filter(None, (str(issue.place), issue.code))) if issue else "")
+        self.place.setText("  ·  ".join(filter(None, (self._where(issue), issue.code))) if issue else "")
         self.copy_button.setEnabled(issue is not None)
         fix = self.fixes.get(issue.code) if issue else None
         self.fix_button.setVisible(fix is not None)
@@ -146,4 +148,15 @@ class IssuesPanel(QWidget):
 
     def _copy(self) -> None:
         if issue := self.current:
-            QGuiApplication.clipboard().setText(f"{issue.severity}: {issue} [{issue.code}]")
+            where = self._where(issue)
+            pieces = (f"{issue.severity}:", issue.message, where and f"({where})", issue.remedy, f"[{issue.code}]")
+            QGuiApplication.clipboard().setText(" ".join(filter(None, pieces)))
+
+    def _where(self, issue: Issue) -> str:
+        """A sweep is a clip only by an id that the user never gave it, so it is told by the joints that it moves."""
+        clip, place = self._session.clip_of(issue), issue.place
+        if not isinstance(clip, SweepClip):
+            return str(place)
+        names = [drive.name for drive in clip.drives]
+        moment = f"while {listing(names)} move{'s' * (len(names) == 1)}"
+        return ", ".join(filter(None, (moment, str(replace(place, clip=None)))))

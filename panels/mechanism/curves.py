@@ -5,19 +5,20 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from ...base.issues import UserError
-from ...core.geometry import Floats
-from ...core.kinematics.dofs import UNIT_SUFFIXES
+from ...base.wording import figure
 from ...core.mechanism.playing import SweepClip
 from ...core.mechanism.tables import write_csv
 from ...core.session import Session
 from ..widgets.basics import icon_button, plain_label
 from ..widgets.fields import choice, named
 from ..widgets.plot import Plot
+from .series import MOST_SERIES, Series, Subject, series_of, subjects_of, suffix_of
 
-_Series = tuple[str, str, list[Floats]]  # a title, a unit and its curves
+_LEAST_PLOT_PX = 40  # so that all of them fit in a window 720 px high
+_SCALE_PX = 16
 
 
 class Curves(QWidget):
@@ -25,20 +26,22 @@ class Curves(QWidget):
         super().__init__()
         self._session = session
         self._clip: SweepClip | None = None
-        self._series: list[_Series] = []
+        self._subjects: list[Subject] = []
+        self._series: list[Series] = []
         self.subject = named(choice({}), "What to plot")
         self.save_button = icon_button("table-arrow-right", "Save the frames as CSV", self._choose_file, 16)
-        self.plots = [Plot() for _ in range(4)]
+        self.plots = [Plot() for _ in range(MOST_SERIES)]
         self.x_title = plain_label(role="muted")
         self.x_title.setAlignment(Qt.AlignmentFlag.AlignCenter)
         head, layout = QHBoxLayout(), QVBoxLayout(self)
         for widget in (plain_label("Plot", "muted"), self.subject, self.save_button):
             head.addWidget(widget, int(widget is self.subject))
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(4)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
         layout.addLayout(head)
         for plot in self.plots:
             layout.addWidget(plot, 1)
+            plot.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
             plot.sought.connect(self._seek)
         layout.addWidget(self.x_title)
         self.subject.activated.connect(self._plot)
@@ -50,14 +53,12 @@ class Curves(QWidget):
         if clip is self._clip or len(clip.sweep) < 3:
             return
         self._clip, sweep, chosen = clip, clip.sweep, self.subject.currentText()
-        moving = [name for name, values in sweep.values.items() if np.ptp(values) > 1e-9]
+        self._subjects, driver = subjects_of(sweep), sweep.drives[0].name
         self.subject.clear()
-        for name in sweep.points:
-            self.subject.addItem(f"{name} (point)", f".{name}")  # no DOF begins with a dot
-        for name in sorted(moving, key=lambda name: name == sweep.drives[0].name):
-            self.subject.addItem(name, name)
+        self.subject.addItems([subject.title for subject in self._subjects])
         self.subject.setCurrentText(chosen)
-        self.x_title.setText(f"{sweep.drives[0].name} {self._unit_of(sweep.drives[0].name, '({})')}")
+        unit = suffix_of(sweep, driver).strip()
+        self.x_title.setText(f"{driver} ({unit})" if unit else driver)
         self.show()
         self._plot()
 
@@ -76,42 +77,18 @@ class Curves(QWidget):
             self._clip = None
             self.hide()
 
-    def _unit_of(self, dof: str, form: str = "{}") -> str:
-        assert self._clip
-        unit = UNIT_SUFFIXES[self._clip.sweep.document.dofs[dof].unit].strip()
-        return unit and form.format(unit)
-
-    def _chosen_series(self) -> list[_Series]:
-        assert self._clip
-        sweep, name = self._clip.sweep, self.subject.currentData()
-        rates = sweep.rates
-        if name.startswith("."):
-            path, flow = sweep.points[name[1:]], rates and rates.points[name[1:]]
-            series: list[_Series] = [("Travel: x blue, y orange, z green", "mm", list((path - path[0]).T))]
-            sizes = [
-                np.linalg.norm(vectors, axis=1) for vectors in ((flow.velocity, flow.acceleration) if flow else ())
-            ]
-            series += zip(("Speed", "Acceleration"), ("mm/s", "mm/s²"), ([size] for size in sizes), strict=False)
-        else:
-            unit = self._unit_of(name)
-            series = [("Position", unit, [sweep.values[name]])]
-            if rates:
-                series += [("Velocity", f"{unit}/s", [rates.velocities[name]])]
-                series += [("Acceleration", f"{unit}/s²", [rates.accelerations[name]])]
-        if sweep.pressure_angles:
-            series.append(
-                (f"Pressure angle of {', '.join(sweep.pressure_angles)}", "°", [*sweep.pressure_angles.values()])
-            )
-        return series
-
     def _plot(self) -> None:
         assert self._clip
-        self._series = self._chosen_series() if self.subject.count() else []
+        self._series = (
+            series_of(self._clip.sweep, self._subjects[self.subject.currentIndex()]) if self._subjects else []
+        )
         for index, plot in enumerate(self.plots):
             plot.setVisible(index < len(self._series))
         for plot, (title, _, curves) in zip(self.plots, self._series, strict=False):
             plot.title.setText(title)
-            plot.item.getAxis("bottom").setStyle(showValues=plot is self.plots[len(self._series) - 1])
+            is_lowest = plot is self.plots[len(self._series) - 1]
+            plot.item.getAxis("bottom").setStyle(showValues=is_lowest)
+            plot.canvas.setMinimumHeight(_LEAST_PLOT_PX + _SCALE_PX * is_lowest)
             plot.show_curves(self._clip.sweep.drive_values[:, 0], *curves)
         self._show_cursor()
 
@@ -120,9 +97,9 @@ class Curves(QWidget):
         if clip is None or not self.isVisible():
             return
         share, drive = playback.time_s / clip.duration, clip.drives[0]
-        for plot, (_, unit, curves) in zip(self.plots, self._series, strict=False):
+        for plot, (_, suffix, curves) in zip(self.plots, self._series, strict=False):
             values = (np.interp(share * clip.sweep.reach, clip.sweep.parameters, curve) for curve in curves)
-            reading = f"{', '.join(f'{round(value, 3) + 0.0:.4g}' for value in values)} {unit}".replace(" °", "°")
+            reading = ", ".join(figure(round(value, 3)) for value in values) + suffix
             if playback.clip is clip:
                 plot.show_cursor(drive.start + share * (drive.end - drive.start), reading)
             else:

@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QDockWidget, QGridLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...base import limits
 from ...base.wording import count
 from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.mechanism.drives import Drive
 from ...core.mechanism.playing import DEFAULT_DURATION_S, SweepClip
+from ...core.mechanism.ties import Cam
 from ...core.session import Session
 from ...core.session.sweeping import SMOOTH_FRAMES
 from ..widgets.basics import plain_label, plain_tip, scroll_area
@@ -25,6 +26,7 @@ class MechanismPanel(QWidget):
         super().__init__()
         self._session = session
         self._is_counted = True
+        self.is_seen = False  # `isVisible` is true behind another tab too
         self.curves: Curves | None = None
         self.mobility, self.counts = plain_label(role="name", wrap=True), plain_label(role="muted", wrap=True)
         self.driver = named(choice({}), "Driver")
@@ -34,6 +36,7 @@ class MechanismPanel(QWidget):
         self.run_button = QPushButton("Sweep")
         self.progress = ProgressStrip(session.sweeping.task.cancel)
         self.outcome = plain_label(role="warning", wrap=True)
+        self.hint = plain_label(role="muted", wrap=True)
         self._lay_out()
         self.driver.currentIndexChanged.connect(self._follow_driver)
         self.run_button.clicked.connect(self._run)
@@ -47,9 +50,15 @@ class MechanismPanel(QWidget):
         self._count()
         self.driver.setCurrentIndex(self.driver.findData(dof))
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._count()
-        self._refresh()
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ParentChange and isinstance(dock := self.parentWidget(), QDockWidget):
+            dock.visibilityChanged.connect(self._follow_dock)
+
+    def _follow_dock(self, is_seen: bool) -> None:
+        self.is_seen = is_seen
+        if is_seen:
+            self._count()
+            self._refresh()
 
     def _lay_out(self) -> None:
         self.run_button.setProperty("role", "primary")
@@ -68,11 +77,13 @@ class MechanismPanel(QWidget):
         content = QWidget()
         self._column = QVBoxLayout(content)
         self._column.setContentsMargins(10, 8, 10, 6)
+        self._column.setSpacing(4)
         self._column.addWidget(self.mobility)
         self._column.addWidget(self.counts)
         self._column.addLayout(grid)
         self._column.addWidget(self.progress)
         self._column.addWidget(self.outcome)
+        self._column.addWidget(self.hint)
         self._column.addStretch()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -80,7 +91,7 @@ class MechanismPanel(QWidget):
 
     def _forget_count(self) -> None:
         self._is_counted = False
-        if self.isVisible():
+        if self.is_seen:
             self._count()
 
     def _count(self) -> None:
@@ -107,6 +118,9 @@ class MechanismPanel(QWidget):
         dofs = sorted(
             session.document.dofs.values(), key=lambda dof: (not dof.is_coupling, not session.has_slider(dof.name))
         )
+        has_cam = any(isinstance(tie, Cam) and tie.reach is not None for tie in session.document.linkage.layout.ties)
+        plotted = "position, pressure angle, velocity" if has_cam else "position, velocity"
+        self.hint.setText(f"Press Sweep to plot {plotted} and acceleration over this range.")
         for dof in dofs:
             self.driver.addItem(dof.name, dof.name)
         self._refresh()
@@ -130,10 +144,12 @@ class MechanismPanel(QWidget):
         self.run_button.setEnabled(self.driver.count() > 0)
         self.outcome.setText(sweeping.refusal or (shown.sweep.stop.message if shown and shown.sweep.stop else ""))
         self.outcome.setVisible(bool(self.outcome.text()))
-        if shown and self.isVisible():
+        if shown and self.is_seen:  # loading the plots would hold up the first frame of a joint's ▷
             if self.curves is None:
                 from .curves import Curves
 
                 self.curves = Curves(self._session)
                 self._column.insertWidget(self._column.count() - 1, self.curves, 100)
             self.curves.show_clip(shown)
+        has_plots = self.curves is not None and not self.curves.isHidden()
+        self.hint.setVisible(self.run_button.isEnabled() and not (has_plots or sweeping.task.is_running))
