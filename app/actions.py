@@ -4,14 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ..core.opening import MESH_SUFFIXES
 from ..viewer.display import MODES, Mode
-from . import settings
+from . import needs, settings
+from .needs import Need, Test
 
 if TYPE_CHECKING:
     from .window import MainWindow
-
-Test = Callable[["MainWindow"], object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +19,7 @@ class Action:
     run: Callable[["MainWindow"], object]
     key: str = ""
     icon: str = ""
-    when: Test = lambda _: True
+    need: Need = needs.nothing  # which also says why it is greyed out
     checked: Test | None = None
 
 
@@ -34,45 +32,9 @@ class Menu:
     icon: str = ""
 
 
-def has_model(w: "MainWindow") -> object:
-    return w.session.document
-
-
-def has_solids(w: "MainWindow") -> object:
-    return w.session.document and w.session.document.path.suffix.lower() not in MESH_SUFFIXES
-
-
-def has_joints(w: "MainWindow") -> object:
-    return w.session.document and w.session.document.dofs
-
-
-def has_clip(w: "MainWindow") -> object:
-    return w.session.playback.clip
-
-
-def has_clips(w: "MainWindow") -> object:
-    return w.session.clips
-
-
-def has_motion(w: "MainWindow") -> object:
-    return has_joints(w) or has_clips(w)
-
-
-def has_selection(w: "MainWindow") -> object:
-    return w.session.marking.selection
-
-
-def can_rig(w: "MainWindow") -> object:
-    return w.rigging.is_possible
-
-
-def has_measurements(w: "MainWindow") -> object:
-    return w.measure_tool.measurements.all
-
-
 def _look(view: str, key: str) -> Action:
     title = "Isometric" if view == "iso" else view.capitalize()
-    return Action(f"look.{view}", title, lambda w: w.stage.view.look(view), key, when=has_model)
+    return Action(f"look.{view}", title, lambda w: w.stage.view.look(view), key, need=needs.model)
 
 
 def _style(mode: Mode) -> Action:
@@ -88,18 +50,18 @@ def _theme(name: str) -> Action:
     )
 
 
-def _dock(name: str, when: Test) -> Action:
+def _dock(name: str, need: Need) -> Action:
     def is_open(w: "MainWindow") -> bool:
         return not w.docks[name].isHidden()
 
     return Action(
-        f"dock.{name}", f"{name.capitalize()} Panel", lambda w: w.docks.toggle(name), when=when, checked=is_open
+        f"dock.{name}", f"{name.capitalize()} Panel", lambda w: w.docks.toggle(name), need=need, checked=is_open
     )
 
 
-def _tool(name: str, text: str, key: str, icon: str, when: Test = has_model) -> Action:
+def _tool(name: str, text: str, key: str, icon: str, need: Need = needs.model) -> Action:
     return Action(
-        f"tool.{name}", text, lambda w: w.tools[name].toggle(), key, icon, when, lambda w: w.tools[name].is_open
+        f"tool.{name}", text, lambda w: w.tools[name].toggle(), key, icon, need, lambda w: w.tools[name].is_open
     )
 
 
@@ -108,79 +70,79 @@ _VIEW_KEYS = {"iso": "0", "front": "1", "top": "2", "right": "3", "back": "4", "
 # fmt: off
 ACTIONS = (
     Action("file.open", "&Open…", lambda w: w.choose_files(), "Ctrl+O", "folder-open-outline"),
-    Action("file.reload", "&Reload", lambda w: w.session.reload(), "F5", "reload", has_model),
+    Action("file.reload", "&Reload", lambda w: w.session.reload(), "F5", "reload", needs.model),
     Action("file.watch", "Reload on &Change", lambda w: w.toggle_watching(), checked=lambda _: settings.RELOAD_ON_CHANGE.get()),  # noqa: E501
-    Action("file.save", "&Save Joints", lambda w: w.saving.save(), "Ctrl+S", "content-save-outline", lambda w: w.rigging.can_save),  # noqa: E501
-    Action("file.save_copy", "Save a Co&py…", lambda w: w.saving.save_copy(), "Ctrl+Shift+S", when=can_rig),
-    Action("file.revert", "Re&vert Joints", lambda w: w.saving.revert(), when=lambda w: w.saving.is_unsaved),
+    Action("file.save", "&Save Joints", lambda w: w.saving.save(), "Ctrl+S", "content-save-outline", needs.mech),
+    Action("file.save_copy", "Save a Co&py…", lambda w: w.saving.save_copy(), "Ctrl+Shift+S", need=needs.rigging),
+    Action("file.revert", "Re&vert Joints", lambda w: w.saving.revert(), need=needs.unsaved),
     Action("file.close", "Close &Window", lambda w: w.close(), "Ctrl+W"),
     Action("file.quit", "&Quit", lambda w: w.quit(), "Ctrl+Q"),
-    Action("export.snapshot", "&Snapshot…", lambda w: w.export("snapshot"), "F12", "camera-outline", has_model),
-    Action("export.video", "&Video…", lambda w: w.export("video"), "", "movie-open-outline", has_clips),
-    Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", has_solids),
-    Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", has_solids),
-    Action("export.step", "&Annotated STEP…", lambda w: w.export("step"), "", "file-cog-outline", has_solids),
+    Action("export.snapshot", "&Snapshot…", lambda w: w.export("snapshot"), "F12", "camera-outline", needs.model),
+    Action("export.video", "&Video…", lambda w: w.export("video"), "", "movie-open-outline", needs.clips),
+    Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", needs.solids),
+    Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", needs.solids),
+    Action("export.step", "&Annotated STEP…", lambda w: w.export("step"), "", "file-cog-outline", needs.solids),
 
-    Action("edit.undo", "&Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", lambda w: w.session.history.can_undo),  # noqa: E501
-    Action("edit.redo", "&Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z", "redo", lambda w: w.session.history.can_redo),  # noqa: E501
-    Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", has_selection),  # noqa: E501
-    Action("edit.deselect", "Close Tool or &Deselect", lambda w: w.escape(), "Esc", when=has_model),
+    Action("edit.undo", "&Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", needs.undo),
+    Action("edit.redo", "&Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z", "redo", needs.redo),
+    Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", needs.selection),  # noqa: E501
+    Action("edit.deselect", "Close Tool or &Deselect", lambda w: w.escape(), "Esc", need=needs.model),
     Action("edit.preferences", "&Preferences…", lambda w: w.show_preferences(), "Ctrl+,", "cog-outline"),
-    Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", has_model),
+    Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", needs.model),
 
-    Action("view.fit", "&Fit", lambda w: w.stage.view.fit(), "F", "fit-to-screen-outline", has_model),
-    Action("view.fit_selection", "Fit &Selection", lambda w: w.stage.fit_selection(), "Shift+F", when=has_selection),
+    Action("view.fit", "&Fit", lambda w: w.stage.view.fit(), "F", "fit-to-screen-outline", needs.model),
+    Action("view.fit_selection", "Fit &Selection", lambda w: w.stage.fit_selection(), "Shift+F", need=needs.selection),
     *(_look(view, key) for view, key in _VIEW_KEYS.items()),
     *map(_style, MODES),
     Action("view.perspective", "&Perspective", lambda w: w.stage.toggle_projection(), "P", checked=lambda w: w.stage.display.focal_length_mm),  # noqa: E501
     Action("view.edges", "&Edges", lambda w: w.stage.toggle_group("edges"), "E", checked=lambda w: w.stage.display.edges.enabled),  # noqa: E501
     Action("view.grid", "&Grid", lambda w: w.stage.toggle_group("grid"), "G", checked=lambda w: w.stage.display.grid.enabled),  # noqa: E501
-    Action("view.hide", "&Hide", lambda w: w.session.marking.hide_selection(), "H", "eye-off-outline", has_selection),
-    Action("view.isolate", "&Isolate", lambda w: w.session.marking.isolate_selection(), "I", "select", has_selection),
-    Action("view.ghost", "G&host", lambda w: w.session.marking.ghost_selection(), "T", "ghost-outline", has_selection),
-    Action("view.show_all", "Show &All", lambda w: w.session.marking.show_all(), "Shift+H", "eye-outline", has_model),
+    Action("view.hide", "&Hide", lambda w: w.session.marking.hide_selection(), "H", "eye-off-outline", needs.selection),
+    Action("view.isolate", "&Isolate", lambda w: w.session.marking.isolate_selection(), "I", "select", needs.selection),
+    Action("view.ghost", "G&host", lambda w: w.session.marking.ghost_selection(), "T", "ghost-outline", needs.selection),  # noqa: E501
+    Action("view.show_all", "Show &All", lambda w: w.session.marking.show_all(), "Shift+H", "eye-outline", needs.model),
     *map(_theme, ("system", "light", "dark")),
-    _dock("model", has_model),
-    _dock("properties", has_model),
-    _dock("pose", has_joints),
-    _dock("mechanism", has_joints),
-    _dock("checks", has_model),
-    _dock("issues", lambda _: True),
+    _dock("model", needs.model),
+    _dock("properties", needs.model),
+    _dock("pose", needs.joints),
+    _dock("mechanism", needs.joints),
+    _dock("checks", needs.model),
+    _dock("issues", needs.nothing),
     Action("view.reset_layout", "Reset &Layout", lambda w: w.docks.reset()),
     Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
 
-    Action("pose.reset", "&Reset Pose", lambda w: w.session.reset_pose(), "R", "restore", has_joints),
-    Action("pose.sweep", "S&weep…", lambda w: w.show_sweep(), "", "chart-bell-curve", has_joints),
+    Action("pose.reset", "&Reset Pose", lambda w: w.session.reset_pose(), "R", "restore", needs.joints),
+    Action("pose.sweep", "S&weep…", lambda w: w.show_sweep(), "", "chart-bell-curve", needs.joints),
     Action("view.traces", "&Traces", lambda w: w.traces.toggle(), checked=lambda _: settings.TRACES.get()),
-    Action("clip.play", "&Play or Pause", lambda w: w.session.playback.toggle(), "Space", "play", has_clip),
-    Action("clip.back", "One Frame &Back", lambda w: w.session.playback.step(-1), ",", when=has_clip),
-    Action("clip.on", "One Frame &On", lambda w: w.session.playback.step(1), ".", when=has_clip),
-    Action("clip.start", "Go to the &Start", lambda w: w.session.playback.go_to_start(), "Home", when=has_clip),
-    Action("clip.end", "Go to the &End", lambda w: w.session.playback.go_to_end(), "End", when=has_clip),
-    Action("clip.loop", "&Loop", lambda w: w.session.playback.set_loop(not w.session.playback.loop), "L", "", has_clip, lambda w: w.session.playback.loop),  # noqa: E501
+    Action("clip.play", "&Play or Pause", lambda w: w.session.playback.toggle(), "Space", "play", needs.clip),
+    Action("clip.back", "One Frame &Back", lambda w: w.session.playback.step(-1), ",", need=needs.clip),
+    Action("clip.on", "One Frame &On", lambda w: w.session.playback.step(1), ".", need=needs.clip),
+    Action("clip.start", "Go to the &Start", lambda w: w.session.playback.go_to_start(), "Home", need=needs.clip),
+    Action("clip.end", "Go to the &End", lambda w: w.session.playback.go_to_end(), "End", need=needs.clip),
+    Action("clip.loop", "&Loop", lambda w: w.session.playback.set_loop(not w.session.playback.loop), "L", "", needs.clip, lambda w: w.session.playback.loop),  # noqa: E501
 
-    _tool("joint", "Add &Joint", "J", "robot-industrial-outline", can_rig),
-    _tool("fasten", "&Fasten Parts", "Shift+J", "screw-machine-flat-top", can_rig),
-    _tool("point", "Add &Point", "", "vector-point", can_rig),
-    Action("rig.coupling", "Add &Coupling…", lambda w: w.rigging.add_coupling(), "", "cogs", lambda w: w.rigging.can_couple),  # noqa: E501
-    Action("rig.preset", "Save Pose as Pre&set…", lambda w: w.rigging.add_preset(), "", "bookmark-plus-outline", lambda w: can_rig(w) and has_joints(w)),  # noqa: E501
-    Action("rig.list", "&Edit or Delete…", lambda w: w.rigging.show_list(), "Ctrl+J", "playlist-edit", can_rig),
+    _tool("joint", "Add &Joint", "J", "robot-industrial-outline", needs.rigging),
+    _tool("fasten", "&Fasten Parts", "Shift+J", "screw-machine-flat-top", needs.rigging),
+    _tool("point", "Add &Point", "", "vector-point", needs.rigging),
+    Action("rig.coupling", "Add &Coupling…", lambda w: w.rigging.add_coupling(), "", "cogs", needs.two_joints),
+    Action("rig.preset", "Save Pose as Pre&set…", lambda w: w.rigging.add_preset(), "", "bookmark-plus-outline", needs.joints_to_rig),  # noqa: E501
+    Action("rig.list", "&Edit or Delete…", lambda w: w.rigging.show_list(), "Ctrl+J", "playlist-edit", needs.rigging),
 
-    _tool("move", "&Move Parts", "D", "hand-back-right-outline", has_joints),
-    Action("view.handles", "All Joint &Handles", lambda w: w.move_tool.all_joints.toggle(), "Shift+D", "", has_joints, lambda w: w.move_tool.handles.shows_all),  # noqa: E501
-    _tool("wiggle", "W&iggle", "W", "vibrate", has_joints),
+    _tool("move", "&Move Parts", "D", "hand-back-right-outline", needs.joints),
+    Action("view.handles", "All Joint &Handles", lambda w: w.move_tool.all_joints.toggle(), "Shift+D", "", needs.joints, lambda w: w.move_tool.handles.shows_all),  # noqa: E501
+    _tool("wiggle", "W&iggle", "W", "vibrate", needs.joints),
     _tool("measure", "&Measure", "M", "ruler"),
-    Action("measure.copy", "Co&py Measurements", lambda w: w.measure_tool.copy(), when=has_measurements),
-    Action("measure.clear", "Cle&ar Measurements", lambda w: w.measure_tool.measurements.clear(), "Shift+M", when=has_measurements),  # noqa: E501
+    Action("measure.copy", "Co&py Measurements", lambda w: w.measure_tool.copy(), need=needs.measurements),
+    Action("measure.clear", "Cle&ar Measurements", lambda w: w.measure_tool.measurements.clear(), "Shift+M", need=needs.measurements),  # noqa: E501
     _tool("section", "&Section", "C", "box-cutter"),
     _tool("explode", "E&xplode", "X", "arrow-expand-all"),
-    Action("check.interference", "Check &Interference", lambda w: w.show_checks().check_interference(), "Ctrl+I", "vector-intersection", has_model),  # noqa: E501
-    Action("check.live", "&Light Up Clashes", lambda w: w.session.checks.live.toggle_lights(), "", "", has_model, lambda w: w.session.checks.live.lights),  # noqa: E501
-    Action("check.stop", "Stop at C&ontact", lambda w: w.session.checks.live.toggle_stops(), "", "", has_joints, lambda w: w.session.checks.live.stops),  # noqa: E501
-    Action("check.swept", "Swept &Volume", lambda w: w.show_checks().sweep_selection(), "", "blur-linear", has_model),
-    Action("check.connections", "Check &Connections", lambda w: w.show_checks().check_connections(), "Ctrl+K", "link-variant", has_motion),  # noqa: E501
-    Action("check.contract", "Check a Contrac&t…", lambda w: w.show_checks().choose_contract(), "", "file-check-outline", has_motion),  # noqa: E501
-    Action("issues.next", "&Next Issue", lambda w: w.next_issue(), "F8", when=lambda w: w.session.issues),
+    Action("check.interference", "Check &Interference", lambda w: w.show_checks().check_interference(), "Ctrl+I", "vector-intersection", needs.model),  # noqa: E501
+    Action("check.live", "&Light Up Clashes", lambda w: w.session.checks.live.toggle_lights(), "", "", needs.model, lambda w: w.session.checks.live.lights),  # noqa: E501
+    Action("check.stop", "Stop at C&ontact", lambda w: w.session.checks.live.toggle_stops(), "", "", needs.joints, lambda w: w.session.checks.live.stops),  # noqa: E501
+    Action("check.swept", "Swept &Volume", lambda w: w.show_checks().sweep_selection(), "", "blur-linear", needs.model),
+    Action("check.connections", "Check &Connections", lambda w: w.show_checks().check_connections(), "Ctrl+K", "link-variant", needs.motion),  # noqa: E501
+    Action("check.contract", "Check a Contrac&t…", lambda w: w.show_checks().choose_contract(), "", "file-check-outline", needs.motion),  # noqa: E501
+    Action("issues.next", "&Next Issue", lambda w: w.next_issue(), "F8", need=needs.issues),
     Action("help.shortcuts", "&Keys and Mouse", lambda w: w.show_help("shortcuts"), "?", "keyboard-outline"),
     Action("help.about", "&About", lambda w: w.show_help("about")),
 )
@@ -211,8 +173,11 @@ MENUS = (
                       *_CHECKS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),
 )
-TOOLBAR = ("file.open", "-", "view.fit", _VIEWS, _STYLE, "-", "tool.move", "tool.joint", "-", *_TOOLS, "-",
-           "view.show_all", "-",
-           Menu("Check", _CHECKS, "clipboard-check-outline"), _EXPORT)
+_CHECK = Menu("Check", _CHECKS, "clipboard-check-outline")
+TOOLBAR = ("file.open", "-", "view.fit", "view.show_all", _VIEWS, _STYLE, "-", "tool.move", "tool.joint", "-",
+           *_TOOLS, "-", _CHECK, _EXPORT)
+# The order in which the toolbar's buttons lose their words as room runs short.
+TOOLBAR_RANKS = (("file.open", "view.fit", "view.show_all"), (_VIEWS, _STYLE), _TOOLS, (_CHECK, _EXPORT),
+                 ("tool.move", "tool.joint"))
 PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
 # fmt: on

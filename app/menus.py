@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from ..panels.widgets.icons import icon
 from ..resources import EXAMPLES
 from . import settings
-from .actions import ACTIONS, MENUS, PART_MENU, TOOLBAR, Action, Menu
+from .actions import ACTIONS, MENUS, PART_MENU, TOOLBAR, TOOLBAR_RANKS, Action, Menu
+from .reasons import Reasons
+from .toolbar import Toolbar
 
 if TYPE_CHECKING:
     from .window import MainWindow
@@ -19,24 +20,29 @@ if TYPE_CHECKING:
 
 class Menus:
     def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+        self._window, self._reasons = window, Reasons(window)
         self.actions = {action.id: self._make(action) for action in ACTIONS}
         self.menus: dict[str, QMenu] = {}
         for menu in MENUS:
             window.menuBar().addMenu(self._menu(menu))
         self.part_menu = self._menu(PART_MENU)
-        window.addToolBar(self._toolbar())
+        self.toolbar = self._toolbar()
+        window.addToolBar(self.toolbar)
 
     def refresh(self) -> None:
         for action in ACTIONS:
-            self.actions[action.id].setEnabled(bool(action.when(self._window)))
+            made, reason = self.actions[action.id], action.need(self._window)
+            name = f"{made.iconText()} ({action.key})" if action.key else made.iconText()
+            made.setEnabled(not reason)
+            made.setStatusTip(reason)
+            made.setToolTip(f"{name}\n{reason}".strip())
             if action.checked:
-                self.actions[action.id].setChecked(bool(action.checked(self._window)))
+                made.setChecked(bool(action.checked(self._window)))
 
     def _make(self, action: Action) -> QAction:
         made = QAction(action.text, self._window, checkable=action.checked is not None)
         made.setShortcut(QKeySequence(action.key))
-        made.setToolTip(f"{made.iconText()} ({action.key})" if action.key else made.iconText())
+        made.setIconText(action.text.replace("&", "").removesuffix("…"))
         if action.icon:
             made.setIcon(icon(action.icon))
         made.triggered.connect(lambda: (action.run(self._window), self.refresh()))
@@ -50,6 +56,7 @@ class Menus:
         if menu.icon:
             made.setIcon(icon(menu.icon))
         made.aboutToShow.connect(self.refresh)
+        made.installEventFilter(self._reasons)
         for item in menu.items:
             if isinstance(item, Menu):
                 made.addMenu(self._menu(item))
@@ -61,24 +68,18 @@ class Menus:
                 made.addAction(self.actions[item])
         return made
 
-    def _toolbar(self) -> QToolBar:
-        toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
-        toolbar.setObjectName("Toolbar")
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.toggleViewAction().setVisible(False)
+    def _toolbar(self) -> Toolbar:
+        toolbar = Toolbar()
+        buttons: dict[str | Menu, QToolButton] = {}
         for item in TOOLBAR:
             if item == "-":
                 toolbar.addSeparator()
-                continue
-            action = self._menu(item).menuAction() if isinstance(item, Menu) else self.actions[item]
-            action.setIconText(action.text().replace("&", "").removesuffix("…") + (" ▾" if action.menu() else ""))
-            toolbar.addAction(action)
-            if isinstance(button := toolbar.widgetForAction(action), QToolButton):
-                button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-                button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-                if isinstance(item, Menu):  # Qt leaves the button lit for good if its menu opens a dialog
-                    unlight = partial(button.setAttribute, Qt.WidgetAttribute.WA_UnderMouse, False)
-                    self._menu(item).aboutToHide.connect(unlight)
+            elif isinstance(item, Menu):
+                buttons[item] = toolbar.add_menu(self._menu(item))
+            else:
+                buttons[item] = toolbar.add_button(self.actions[item])
+                buttons[item].installEventFilter(self._reasons)
+        toolbar.rank([buttons[item] for item in items] for items in TOOLBAR_RANKS)
         return toolbar
 
     def _fill(self, menu: QMenu, name: str) -> None:

@@ -3,24 +3,23 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtCore import QTimer
 
 from ..base.issues import UserError
 from ..base.wording import listing
 from ..core.document import Document
-from ..core.opening import STEP_SUFFIXES
 from ..core.rigging.entries import in_effect
 from ..core.rigging.listing import Item, items_of, without
 from ..sidecar.binding import STALE
+from . import needs
+from .sweep_notice import SweepNotice
 from .tools.rigging import FastenTool, JointTool, PointTool
 from .tools.rigging.card import CardTool
+from .tools.rigging.holder import CardHolder
 from .tools.rigging.invitation import Invitation
 
 if TYPE_CHECKING:
     from .window import MainWindow
-
-_CARD_WIDTH = 340
 
 
 class Rigging:
@@ -28,29 +27,21 @@ class Rigging:
         self._window, self._session = window, window.session
         self._is_declined = False
         self.invitation = Invitation(window.tools["joint"].open, self._decline)
+        self.sweep_notice = SweepNotice(window.session.sweeping.task, window.mechanism)
         window.stage.add_strip(self.invitation)
+        window.stage.add_strip(self.sweep_notice)
         window.stage.model_shown.connect(self._follow_document)
         window.stage.tool_toggled.connect(self._invite)
-        self._cards = [tool for tool in window.tools.values() if isinstance(tool, CardTool)]
-        self._lay_out_cards()
-        window.stage.tool_toggled.connect(self._show_card)
+        tools = [tool for tool in window.tools.values() if isinstance(tool, CardTool)]
+        self._holder = CardHolder(window, window.docks["rig"], tools)
+        window.stage.tool_toggled.connect(self._holder.refresh)
+        for name in ("checks", "mechanism"):  # later, since both are on top for a moment when the first joint is added
+            window.docks[name].visibilityChanged.connect(
+                lambda is_seen: is_seen and QTimer.singleShot(0, window, self._follow_panels)
+            )
         window.pose.row_actions.append(("Edit…", lambda dof: self._on_row(dof, self.edit)))
         window.pose.row_actions.append(("Delete", lambda dof: self._on_row(dof, lambda item: self.delete([item]))))
         window.issues.fixes[STALE] = ("Re-attach…", self.reattach)
-
-    @property
-    def is_possible(self) -> bool:
-        """A broken mechanism file has to be mended first, or saving would write over it."""
-        document = self._session.document
-        return bool(document and document.path.suffix.lower() in STEP_SUFFIXES and not document.mech_fault)
-
-    @property
-    def can_save(self) -> bool:
-        return self.is_possible and self._document.mech is not None
-
-    @property
-    def can_couple(self) -> bool:
-        return self.is_possible and sum(not dof.is_coupling for dof in self._document.dofs.values()) > 1
 
     def add_coupling(self, old: str | None = None) -> None:
         from .dialogs.coupling import coupling_dialog
@@ -80,7 +71,7 @@ class Rigging:
         self._window.run(dialog)
 
     def edit(self, item: Item) -> None:
-        if item.section == "couplings" and (item.dofs or self.can_couple):
+        if item.section == "couplings" and (item.dofs or not needs.two_joints(self._window)):
             self.add_coupling(item.name)
         elif item.section == "poses":
             self.add_preset(item.name)
@@ -105,28 +96,16 @@ class Rigging:
         assert self._session.document
         return self._session.document
 
-    def _lay_out_cards(self) -> None:
-        dock = self._window.docks["rig"]
-        dock.setTitleBarWidget(QWidget())
-        dock.setMinimumWidth(_CARD_WIDTH)
-        column = QVBoxLayout(dock.widget())
-        column.setContentsMargins(0, 0, 0, 0)
-        for tool in self._cards:
-            column.addWidget(tool.card)
-            tool.card.hide()
-        column.addStretch()
-
-    def _show_card(self) -> None:
-        for tool in self._cards:
-            tool.card.setVisible(tool.is_open)
-        self._window.docks["rig"].setVisible(any(tool.is_open for tool in self._cards))
-        self._window.resizeDocks([self._window.docks["rig"]], [1], Qt.Orientation.Vertical)  # the sliders get the rest
+    def _follow_panels(self) -> None:
+        """Checks and plots need the height that a card takes."""
+        if any(not panel.visibleRegion().isEmpty() for panel in (self._window.checks, self._window.mechanism)):
+            self._holder.make_room()
 
     def _on_row(self, dof: str, act: Callable[[Item], object]) -> None:
-        if self.is_possible:
-            act(next(item for item in items_of(self._document) if dof in item.dofs))
+        if reason := needs.rigging(self._window):
+            self._tell(str(self._document.mech_fault or reason))
         else:
-            self._tell(str(self._document.mech_fault or "Only the joints of a STEP file can be changed."))
+            act(next(item for item in items_of(self._document) if dof in item.dofs))
 
     def _tell(self, message: str) -> str:
         self._window.status.showMessage(message, 10_000)
@@ -138,11 +117,11 @@ class Rigging:
 
     def _follow_document(self, reloaded: bool) -> None:
         self._is_declined &= reloaded
-        self._show_card()
+        self._holder.refresh()
         self._invite()
 
     def _invite(self) -> None:
         document = self._document
         is_lifeless = not (document.dofs or document.clips or document.lost) and len(document.leaves) > 1
         is_busy = any(tool.is_open for tool in self._window.tools.values())
-        self.invitation.setVisible(self.is_possible and is_lifeless and not (is_busy or self._is_declined))
+        self.invitation.setVisible(is_lifeless and not (is_busy or self._is_declined or needs.rigging(self._window)))

@@ -1,14 +1,16 @@
 """The shortcut sheet and the About box."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from ...panels.widgets.basics import plain_label
+from ...panels.widgets.basics import plain_label, scroll_area
 from ...viewer.qt.mouse import describe
 from .. import settings
-from ..actions import ACTIONS
+from ..actions import ACTIONS, MENUS, Menu
 
 _MOUSE = (
     ("Wheel", "Zoom to the cursor"),
@@ -17,41 +19,90 @@ _MOUSE = (
     ("Ctrl+drag", "Move a part by its joints"),
     ("Double click", "Frame a part"),
     ("Middle click", "Centre the view there"),
+    ("Right click", "Open the part's menu"),
 )
-_COLUMNS = 3
+_COLUMNS = (("Mouse", "File"), ("View",), ("Motion", "Rig"), ("Edit", "Inspect", "Help"))
+_FRAME = QSize(60, 130)  # the margins, the button and the title bar, around the sheet
+
+Rows = list[tuple[str, str]]  # what to press, and what it does
 
 
 def shortcut_sheet(parent: QWidget) -> QDialog:
-    native = QKeySequence.SequenceFormat.NativeText
-    keys = [
-        (QKeySequence(one.key).toString(native), one.text.replace("&", "").rstrip("…")) for one in ACTIONS if one.key
-    ]
     preset = settings.mouse_preset()
-    rows = [(describe(preset.orbit[:1]), "Orbit"), (describe(preset.pan[:2]), "Pan"), *_MOUSE, *keys]
-    height = -(-len(rows) // _COLUMNS)
-    grid = QGridLayout()
-    grid.setHorizontalSpacing(18)
-    for index, (key, text) in enumerate(rows):
-        column, row = divmod(index, height)
-        grid.addWidget(plain_label(key, "name"), row, 2 * column)
-        grid.addWidget(plain_label(f"{text}    "), row, 2 * column + 1)
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Keys and Mouse")
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    buttons.rejected.connect(dialog.reject)
-    layout = QVBoxLayout(dialog)
-    layout.setContentsMargins(22, 18, 22, 14)
-    layout.addLayout(grid)
-    layout.addWidget(buttons)
+    sections = {"Mouse": [(describe(preset.orbit[:1]), "Orbit"), (describe(preset.pan[:1]), "Pan"), *_MOUSE]}
+    sections |= {_plain(menu.title): list(_keys_in(menu)) for menu in MENUS}
+    sheet = QWidget()
+    columns = QHBoxLayout(sheet)
+    columns.setContentsMargins(0, 0, 0, 0)
+    columns.setSpacing(30)
+    for titles in _COLUMNS:
+        columns.addLayout(_column({title: sections[title] for title in titles}))
+    area = scroll_area(sheet)
+    dialog = _page(parent, "Keys and Mouse", area)
+    sheet.ensurePolished()
+    area.setMinimumSize(sheet.sizeHint().boundedTo(parent.screen().availableSize() - _FRAME))
     return dialog
 
 
 def about_box(parent: QWidget) -> QDialog:
-    text = (
-        f"stepmotion {version('stepmotion')}\n\nA viewer that makes STEP assemblies move.\n"
-        "It is built on Open CASCADE, VTK, Qt and QuickJS."
+    content, logo = QWidget(), QLabel()
+    logo.setPixmap(parent.windowIcon().pixmap(QSize(72, 72), parent.devicePixelRatioF()))
+    lines = (
+        plain_label("stepmotion", "title"),
+        plain_label("A viewer that makes STEP assemblies move."),
+        plain_label(f"Version {version('stepmotion')}, under the MIT licence.", "muted"),
+        plain_label("Built on Open CASCADE, VTK, Qt and QuickJS.", "muted"),
     )
-    return QMessageBox(QMessageBox.Icon.NoIcon, "About stepmotion", text, parent=parent)
+    grid = QGridLayout(content)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setHorizontalSpacing(20)
+    grid.addWidget(logo, 0, 0, len(lines), 1)
+    for row, line in enumerate(lines):
+        line.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        grid.addWidget(line, row, 1)
+    return _page(parent, "About stepmotion", content)
+
+
+def _keys_in(menu: Menu, verb: str = "") -> Iterator[tuple[str, str]]:
+    """Out of its menu, an entry such as "GLB" needs the verb that the menu gave it."""
+    actions = {action.id: action for action in ACTIONS if action.key}
+    for item in menu.items:
+        if isinstance(item, Menu):
+            yield from _keys_in(item, "Export " * (_plain(item.title) == "Export"))
+        elif action := actions.get(item):
+            yield QKeySequence(action.key).toString(QKeySequence.SequenceFormat.NativeText), verb + _plain(action.text)
+
+
+def _column(sections: dict[str, Rows]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(12)
+    grid.setVerticalSpacing(4)
+    for index, (title, rows) in enumerate(sections.items()):
+        heading = plain_label(title.upper(), "heading")
+        heading.setContentsMargins(0, 12 if index else 0, 0, 2)
+        grid.addWidget(heading, grid.rowCount(), 0, 1, 2)
+        for row, (key, text) in enumerate(rows, grid.rowCount()):
+            grid.addWidget(plain_label(key, "name"), row, 0)
+            grid.addWidget(plain_label(text), row, 1)
+    grid.setRowStretch(grid.rowCount(), 1)
+    return grid
+
+
+def _page(parent: QWidget, title: str, content: QWidget) -> QDialog:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    layout = QVBoxLayout(dialog)
+    layout.setContentsMargins(24, 20, 24, 14)
+    layout.setSpacing(14)
+    layout.addWidget(content)
+    layout.addWidget(buttons)
+    return dialog
+
+
+def _plain(text: str) -> str:
+    return text.replace("&", "").removesuffix("…")
 
 
 PAGES = {"shortcuts": shortcut_sheet, "about": about_box}

@@ -24,19 +24,45 @@ class _Grid(NamedTuple):
 _grids: WeakKeyDictionary[Assembly, _Grid] = WeakKeyDictionary()
 
 
-def steps_from(assembly: Assembly, unit_of_leaf: Ints, front: Bools) -> Floats:
-    """Count the contacts from the flagged units to each. Leaves whose unit is −1 are left out."""
-    if assembly not in _grids:
-        _grids[assembly] = _grid_of(assembly)
-    grid = _grids[assembly]
-    units = unit_of_leaf[grid.leaves]
-    units, cells = units[units >= 0], grid.cells[units >= 0]
-    steps, count = np.full(len(front), np.inf), 0
-    while front.any():
-        steps[front], count = count, count + 1
-        is_reached = np.bincount(cells[front[units]], minlength=cells.max(initial=0) + 1) > 0
-        front = (np.bincount(units[is_reached[cells]], minlength=len(front)) > 0) & np.isinf(steps)
-    return steps
+class Contacts:
+    """Among units, which are sets of leaves. Leaves whose unit is −1 are left out. Flags are over the units."""
+
+    def __init__(self, assembly: Assembly, unit_of_leaf: Ints) -> None:
+        if assembly not in _grids:
+            _grids[assembly] = _grid_of(assembly)
+        grid = _grids[assembly]
+        units = unit_of_leaf[grid.leaves]
+        self._units, self._cells = units[units >= 0], grid.cells[units >= 0]
+        self._cell_count = int(grid.cells.max(initial=0)) + 1
+
+    def steps_from(self, front: Bools) -> Floats:
+        """Count the contacts from the flagged units to each."""
+        steps, count = np.full(len(front), np.inf), 0
+        while front.any():
+            steps[front], count = count, count + 1
+            touching = self._units[self._cells_of(front)[self._cells]]
+            front = (np.bincount(touching, minlength=len(front)) > 0) & np.isinf(steps)
+        return steps
+
+    def clusters(self, among: Bools) -> Ints:
+        """Give the same number to flagged units that are joined by contacts among themselves. Others get their own."""
+        units, cells = self._units[among[self._units]], self._cells[among[self._units]]
+        numbers, before = np.arange(len(among)), np.full(len(among), -1)
+        while not np.array_equal(numbers, before):
+            before, least = numbers.copy(), np.full(self._cell_count, len(among))
+            np.minimum.at(least, cells, numbers[units])
+            np.minimum.at(numbers, units, least[cells])
+            numbers = numbers[numbers]
+        return numbers
+
+    def areas(self, clusters: Ints, others: Bools) -> Ints:
+        """For each unit, over how many cells its cluster touches the flagged units."""
+        is_shared = self._cells_of(others)[self._cells]
+        pairs = np.unique(clusters[self._units[is_shared]] * self._cell_count + self._cells[is_shared])
+        return np.bincount(pairs // self._cell_count, minlength=len(clusters))[clusters]
+
+    def _cells_of(self, flags: Bools) -> Bools:
+        return np.bincount(self._cells[flags[self._units]], minlength=self._cell_count) > 0
 
 
 def _grid_of(assembly: Assembly) -> _Grid:

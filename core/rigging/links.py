@@ -1,7 +1,6 @@
 """Which parts move as one link, what a click on a part stands for, and what should ride along with it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -9,8 +8,10 @@ from ..assembly import Occurrence
 from ..document import Document
 from ..geometry import Bools
 from ..mechanism.bodies import STILL
-from .contacts import steps_from
+from .contacts import Contacts
 from .entries import part_of
+
+_CLEARLY = 1.25  # times the area: a part that is held alike on both sides stays
 
 
 def holds(group: Occurrence, part: Occurrence) -> bool:
@@ -75,7 +76,7 @@ class Links:
         return self.of(part) == STILL != self.of(of) and any(holds(part, one) for one in self.carriers(of))
 
     def beyond(self, fixed: Occurrence | None, moving: Occurrence) -> list[Occurrence]:
-        """Guess what rides on `moving`: whatever of its link is fewer contacts away from it than from `fixed`."""
+        """Guess what rides on `moving`: those of its link that lie beyond it, as seen from `fixed`."""
         if self.is_jointed(moving) or self.is_anchor(moving, fixed) or self.of(moving) not in (STILL, self.of(fixed)):
             return []
         document, link = self._document, self.of(moving)
@@ -94,9 +95,11 @@ class Links:
         parts, unit_of_leaf = [moving, *staying, *units], np.full(len(document.leaves), -1)
         for index, part in sorted(enumerate(parts), key=lambda pair: pair[1].id.count(".")):
             unit_of_leaf[part.leaf_range.start : part.leaf_range.stop] = index
-        starts, steps = np.arange(len(parts)), partial(steps_from, document.assembly, unit_of_leaf)
-        is_nearer = steps(starts == 0) < steps((starts > 0) & (starts <= len(staying)))
-        return [one for one, rides in zip(units, is_nearer[1 + len(staying) :], strict=True) if rides]
+        numbers = np.arange(len(parts))
+        rides = _riders(
+            Contacts(document.assembly, unit_of_leaf), numbers == 0, (numbers > 0) & (numbers <= len(staying))
+        )
+        return [one for one, is_riding in zip(parts, rides, strict=True) if is_riding]
 
     def _units(self, group: Occurrence, ends: Sequence[Occurrence]) -> Iterator[Occurrence]:
         if any(end is not group and holds(group, end) for end in ends):
@@ -104,3 +107,14 @@ class Links:
                 yield from self._units(child, ends)
         else:
             yield group
+
+
+def _riders(contacts: Contacts, moving: Bools, staying: Bools) -> Bools:
+    """Flag what is fewer contacts away from the moving unit, unless the other side holds it over as large an area.
+
+    So a gear goes with its shaft though it meshes with another, and a shaft's far bearing stays on its base.
+    """
+    is_nearer = (contacts.steps_from(moving) < contacts.steps_from(staying)) & ~moving
+    clusters = contacts.clusters(is_nearer)
+    carried, held = (contacts.areas(clusters, side) for side in (moving, ~is_nearer & ~moving))
+    return is_nearer & (carried > _CLEARLY * held)

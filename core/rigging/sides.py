@@ -49,9 +49,8 @@ class Sides:
         without = [one for one in self.moving if not holds(one, leaf)]
         self.set_moving(without if len(without) < len(self.moving) else [*self.moving, part])
 
-    def with_riders(self, child: Occurrence, guess: bool) -> list[Occurrence]:
-        guessed = self.links.beyond(self.parent, child) if guess else []
-        return [child, *self.links.fastened_to(child), *guessed]
+    def with_riders(self, child: Occurrence) -> list[Occurrence]:
+        return [child, *self.links.fastened_to(child), *self.links.beyond(self.parent, child)]
 
 
 def _lies_in(part: Occurrence, groups: set[Occurrence]) -> bool:

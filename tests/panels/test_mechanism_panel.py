@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
+from stepmotion.base.issues import Issue, Place
 from support.commands import run
 from support.models import DATA, copy_of
 from support.pictures import differs
@@ -58,7 +59,7 @@ def test_a_blocked_slider_stays_at_the_dead_centre_and_says_why(open_in_window):
 
     assert row.slider.shown == pytest.approx(5.6351, abs=0.002)
     assert row.blocked.isVisible()
-    assert "dead centre" in row.blocked.text()
+    assert "slide = 5.635 mm is a dead centre" in row.blocked.text()
     assert QApplication.activeModalWidget() is None
 
 
@@ -111,24 +112,34 @@ def test_a_sweep_can_be_cancelled_and_one_that_stops_says_why(qtbot, open_in_win
     assert "dead centre" in panel.outcome.text()
 
 
-def test_a_cam_has_its_pressure_angle_plotted(qtbot, open_in_window):
-    window = open_in_window("cam")
+def test_a_cam_has_its_pressure_angle_plotted_within_sight_on_a_small_screen(qtbot, window, open_in_window):
+    window.resize(1240, 660)
+    panel = open_in_window("cam").mechanism
     trigger(window, "pose.sweep")
-    click(window.mechanism.run_button)
+    assert (panel.hint.isVisible(), "Sweep to plot position, pressure angle" in panel.hint.text()) == (True, True)
+    click(panel.run_button)
     (angles,) = swept(qtbot, window).sweep.pressure_angles.values()
-    plot = window.mechanism.curves.plots[3]
-    assert (plot.isVisible(), plot.title.text().startswith("Pressure angle")) == (True, True)
+    qtbot.wait(20)
+    plot = panel.curves.plots[1]
+    assert (panel.hint.isVisible(), plot.title.text().startswith("Pressure angle")) == (False, True)
+    for canvas in (one.canvas.viewport() for one in panel.curves.plots):
+        assert canvas.visibleRegion().boundingRect() == canvas.rect()
     np.testing.assert_allclose(plot.item.listDataItems()[0].getData()[1], angles, atol=1e-6)
 
 
 def test_animate_plays_a_model_with_no_script_and_exports_like_any_clip(qtbot, open_in_window, tmp_path):
     window = open_in_window(copy_of("hinge", tmp_path))
     click(window.pose.rows["knob"].animate)  # it is geared, so its coupling is swept
+    assert window.rigging.sweep_notice.isVisible()
     clip = swept(qtbot, window)
+    assert (window.rigging.sweep_notice.isVisible(), window.mechanism.curves) == (False, None)  # it is behind a tab
     assert (clip.label, window.session.playback.playing) == ("unlock 0 to 1", True)
     press(window, Key.Key_End)
     wait_for_sample(qtbot, window)
     assert (window.pose.rows["knob"].field.value, window.pose.rows["latch"].field.value) == (90, -9)
+
+    window.session.report("any", Issue.note("any", "Look.", place=Place(clip=clip.id, time_s=1.23456)))
+    assert window.issues.place.text().startswith("while unlock moves, 1.23 s")
 
     for kind in ("video", "glb"):
         trigger(window, f"export.{kind}")

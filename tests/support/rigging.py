@@ -11,7 +11,7 @@ from .window import PATIENCE_MS, click, dialog_of, leaf_index
 
 def spot_on(window, reference, kinds=None):
     """Where in the view the part is seen; with `kinds`, where a face or an edge of it of such a shape is picked."""
-    view, leaf, picker = window.stage.view, leaf_index(window, reference), window.tools["joint"].picker
+    view, leaf, picker = window.stage.view, leaf_index(window, reference), window.tools["joint"].axis.picker
     assembly = view.scene.assembly
     mesh = assembly.meshes[assembly.mesh_of[leaf]]
     points = apply(world_matrices(assembly, view.scene.frame)[leaf], mesh.positions)

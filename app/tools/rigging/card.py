@@ -20,7 +20,7 @@ class CardTool(StripTool):
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__(session, stage)
         self.old: str | None = None  # the name of the entry that is being edited
-        self.heading, self.prompt = plain_label(self.title, "name"), ElidedLabel()
+        self.prompt = ElidedLabel()
         self.card, self.outcome = QWidget(), plain_label(role="muted", wrap=True)
         self.outcome.setMinimumHeight(2 * self.outcome.fontMetrics().height())
         self.apply_button = QPushButton(self.verb)
@@ -34,13 +34,18 @@ class CardTool(StripTool):
         assert self.session.document
         return self.session.document
 
+    @property
+    def is_begun(self) -> bool:
+        """Whether anything has been picked."""
+        raise NotImplementedError
+
     def lay_out_card(self, *rows: QWidget) -> None:
         self.lay_out(self.prompt)
         column = QVBoxLayout(self.card)
-        column.setContentsMargins(10, 8, 8, 8)
+        column.setContentsMargins(10, 2, 8, 8)
         column.setSpacing(6)
         buttons = row(self.outcome, self.apply_button, grows=self.outcome)
-        for widget in (self.heading, *rows, buttons):
+        for widget in (*rows, buttons):
             column.addWidget(widget)
 
     def name_field(self, name: str) -> QLineEdit:
@@ -90,7 +95,7 @@ class CardTool(StripTool):
         self.outcome.style().polish(self.outcome)
 
     def _entitle(self, title: str, verb: str) -> None:
-        self.heading.setText(title)
+        self.card.setWindowTitle(title)  # its dock shows it
         self.title_label.setText(title)
         self.apply_button.setText(verb)
 

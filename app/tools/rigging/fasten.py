@@ -30,7 +30,6 @@ class FastenTool(PartsTool):
     def refresh(self) -> None:
         super().refresh()
         self.prompt.setText(_PROMPTS[self.step])
-        self.whole_groups.setVisible(self.has_groups)
         self.apply_button.setEnabled(bool(self.sides.fixed and self.sides.moving))
 
     def changed(self) -> tuple[Document, str]:

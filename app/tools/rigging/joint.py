@@ -6,15 +6,13 @@ import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QCheckBox, QComboBox
+from PySide6.QtWidgets import QComboBox
 
 from ....base.issues import UserError
-from ....core.assembly import Assembly, Occurrence
+from ....core.assembly import Occurrence
 from ....core.document import Document
-from ....core.frame import as_written
-from ....core.geometry import Bools, box_around
-from ....core.measuring.picks import Pick
-from ....core.rigging.axes import Suggestion, flipped, plain, suggest_joint
+from ....core.geometry import box_around
+from ....core.rigging.axes import plain
 from ....core.rigging.entries import (
     KIND_NAMES,
     free_name,
@@ -30,41 +28,38 @@ from ....core.session import Session
 from ....panels.widgets.basics import icon_button, plain_label
 from ....sidecar.mech.fields import Line
 from ....sidecar.mech.model import WORLD, MateEntry
-from ....viewer.qt import inking
 from ...stage import Stage
-from ..picker import Picker
+from .axis import AxisChoice
 from .card import row
 from .limits import LimitFields, kept_number
 from .parts import PartsTool, is_adding
-from .preview import draw_axis
+from .peeking import Peeking
+from .riders import RiderList
 
 _PROMPTS = {
     "fixed": "Click the part that stays still.",
     "moving": "Click the part that moves on it.",
     "axis": "Click a hole, pin or rim, or an edge to slide along.",
 }
-_AXIS_KINDS = ("edge", "face")
-_AROUND_PX = ((2, 0), (-2, 0), (0, 2), (0, -2))
 
 
 class JointTool(PartsTool):
-    """The axis is held as written, whatever pose it was picked in, and is drawn where its leaf has gone."""
-
     title = "Add Joint"
 
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__(session, stage, {"fixed": "1  Fixed", "moving": "2  Moving", "axis": "3  Axis"})
-        self.picker = Picker(session, stage)
-        self.picker.tables.arrived.connect(self._make_exact)
-        self._forget_axis()
+        self.axis, self._peeking = AxisChoice(session, stage), Peeking(session)
+        self.axis.picker.tables.arrived.connect(self._follow_axis)
+        self._former: MateEntry | None = None  # the joint that is being edited, and its axis
+        self._declared_axis: Line | None = None
+        self._suggested_kind = ""
+        self._is_due = False  # the joint is to be added once its axis is exact
         self.swap = icon_button("swap-vertical", "Swap the fixed and the moving part", self._swap)
         self.peek = icon_button("eye-off-outline", "Hide the moving parts until the axis is picked", self._peek)
         self.peek.setCheckable(True)
-        self._peeked: tuple[Assembly, Bools] | None = None  # what that has hidden
-        self.carries = QCheckBox("Carry parts beyond")
-        self.carries.setToolTip("The blue parts move together. Ctrl+click adds a part or takes one off.")
-        self.carries.setChecked(True)
-        self.carries.toggled.connect(self._guess_riders)
+        self.riders = RiderList()
+        self.riders.chosen.connect(self._set_riders)
+        self.riders.pointed.connect(lambda part: session.marking.light(part and self.document.assembly.mask([part])))
         self.name, self.kind = self.name_field("Joint name"), QComboBox()
         self.kind.setAccessibleName("Kind of joint")
         for kind, title in KIND_NAMES.items():
@@ -72,7 +67,7 @@ class JointTool(PartsTool):
                 self.kind.addItem(title.capitalize(), kind)
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.flip = icon_button("axis-z-rotate-counterclockwise", "Flip the direction", self._flip)
-        self.limits, self.pitch = LimitFields(), kept_number(" mm", "Pitch")
+        self.limits, self.pitch = LimitFields(), kept_number("mm", "Pitch")
         self.limits.changed.connect(lambda: self.view.show_tool(self))
         self._pitch_row = row(plain_label("Travel for each turn"), self.pitch)
         self._details = (row(self.name, self.kind, grows=self.name), self.limits, self._pitch_row)
@@ -80,23 +75,18 @@ class JointTool(PartsTool):
         self.lay_out_card(
             row(fixed, self.swap, grows=fixed),
             row(moving, self.peek, grows=moving),
+            self.riders,
             row(axis, self.flip, grows=axis),
-            row(self.carries, self.whole_groups),
+            self.whole_groups,
             *self._details,
         )
 
     def edit(self, name: str) -> None:
         mate = self.load(name, "Edit Joint")
-        self._former, self._axis_title = mate, "As declared"
+        self._former = mate
         self.sides.moving += [one for child in self.sides.moving for one in self.sides.links.fastened_to(child)]
-        joint = next((one for one in self.document.linkage.layout.joints if one.name == name), None)
-        if isinstance(mate.axis, Line):
-            self._axis = mate.axis
-        elif joint:
-            self._axis = Line(
-                plain(joint.axis.origin), plain(joint.axis.direction, 11) if joint.axis.direction.any() else None
-            )
-        self._declared_axis = self._axis
+        self._declared_axis = self._axis_of(mate)
+        self.axis.declare(self._declared_axis)
         self.name.setText(name)
         self.name.setModified(True)
         self.pitch.show_value(mate.pitch or 1)
@@ -106,10 +96,8 @@ class JointTool(PartsTool):
         self._offer_name()
 
     def reset(self) -> None:
-        self._stop_peeking()
-        super().reset()
         self._forget_axis()
-        self.picker.light(())
+        super().reset()
         self.name.setText("")
         self.pitch.show_value(1)
         self.kind.setCurrentIndex(0)
@@ -117,28 +105,27 @@ class JointTool(PartsTool):
 
     def end(self) -> None:
         super().end()
-        self._stop_peeking()
         self._forget_axis()
-        self.picker.light(())
 
     def advance(self) -> None:
         self.go_to("fixed" if not self.sides.fixed else "axis" if self.sides.moving else "moving")
 
     def take_moving(self, part: Occurrence, leaf: Occurrence) -> None:
         self.sides.set_moving([part])
-        self._guess_riders()
+        if self.sides.moving:
+            self.sides.set_moving(self.sides.with_riders(part))
 
     def refresh(self) -> None:
         super().refresh()
-        is_whole = bool(self.sides.fixed and self.sides.moving and self._axis)
+        is_whole = bool(self.sides.fixed and self.sides.moving and self.axis.line)
         is_last = is_whole and self.step == "axis"
         self.prompt.setText("Name it and press Enter, or pick another axis." if is_last else _PROMPTS[self.step])
-        self.steps["axis"].show_step(self.step == "axis", self._axis_title if self._axis else "")
-        self.whole_groups.setVisible(self.has_groups)
+        self.steps["axis"].show_step(self.step == "axis", self.axis.title)
+        self.riders.show_moving(self.sides.moving)
         self.peek.setEnabled(bool(self.sides.moving))
         self.swap.setEnabled(bool(self.sides.parent and self.sides.moving))
         for widget in (self.flip, *self._details):
-            widget.setEnabled(self._axis is not None)
+            widget.setEnabled(self.axis.line is not None)
         self._pitch_row.setVisible(self.kind.currentData() == "screw")
         self.apply_button.setEnabled(is_whole)
 
@@ -146,7 +133,7 @@ class JointTool(PartsTool):
         """A fit to the mesh is not good enough to close a loop, so this waits for the exact axis."""
         self._stop_peeking()
         self.name.setFocus()  # a limit that is still being typed is taken as its field loses the focus
-        self._is_due = bool(self._pick and self.picker.tables.is_waiting(self._pick))
+        self._is_due = self.axis.is_rough
         if self._is_due:
             self.say("Reading the exact axis…")
         else:
@@ -154,18 +141,18 @@ class JointTool(PartsTool):
 
     def changed(self) -> tuple[Document, str]:
         document, (child, *riders), kind = self.document, self.sides.moving, self.kind.currentData()
-        if self._axis and not self._axis.dir and kind != "spherical":
+        if self.axis.line and not self.axis.line.dir and kind != "spherical":
             raise UserError("rig.axis", "A sphere has a centre but no direction.", "Pick another axis.")
         former = self._former or MateEntry("", kind, "", "")
-        keeps_axis = self._axis == self._declared_axis
+        keeps_axis = self.axis.line == self._declared_axis
         mate = replace(
             with_limits(former, self.limits.limits()),
             name=self.name.text().strip(),
             kind=kind,
             parent=self._spelt(self.sides.fixed, former.parent),
             child=self._spelt(child, former.child),
-            axis=former.axis if keeps_axis else self._axis,
-            child_axis=None if self._pick else former.child_axis,
+            axis=former.axis if keeps_axis else self.axis.line,
+            child_axis=None if self.axis.pick else former.child_axis,
             pitch=self.pitch.value if kind == "screw" else None,
             gap=former.gap if kind == "planar" else None,
         )
@@ -174,27 +161,24 @@ class JointTool(PartsTool):
             return after, f"Added {mate.name}, but it closes a loop that cannot move. Check the loop's axes."
         if len(after.linkage.skeleton.loops) > len(document.linkage.skeleton.loops):
             return after, f"Added {mate.name}. It closes a loop, so some joints now follow the others."
-        return after, f"Added {mate.name}. Try its slider, add the next joint, or save with Ctrl+S."
+        return after, f"Added {mate.name}. Try its slider or its ▷, add the next joint, or save with Ctrl+S."
 
     def hover(self, position: QPointF | None) -> Qt.CursorShape | None:
         is_picking = self.step == "axis" and position is not None and not is_adding()
-        self._hovered = self._axis_at(position) if position is not None and is_picking else None
-        self._light_picks()
+        self.axis.hover(position if is_picking else None)
         return Qt.CursorShape.CrossCursor if is_picking else None
 
     def click(self, position: QPointF) -> bool:
-        pick = self._axis_at(position)  # at any step, this starts the kernel in good time
+        pick = self.axis.at(position)  # at any step, this starts the kernel in good time
         if self.step != "axis" or is_adding():
             return super().click(position)
-        if pick and (found := self._suggestion(pick)):
-            if not self._former and (self._axis is None or self.kind.currentData() == self._suggested_kind):
+        is_first = self.axis.line is None
+        if pick and (found := self.axis.take(pick)):
+            if not self._former and (is_first or self.kind.currentData() == self._suggested_kind):
                 self.kind.setCurrentIndex(self.kind.findData(found.kind))
-            is_first, self._suggested_kind = self._axis is None, found.kind
-            self._pick, self._axis, self._is_flipped, self._is_due = pick, found.axis, False, False
-            self._axis_title = self.picker.figure(pick).title
+            self._suggested_kind, self._is_due = found.kind, False
             if is_first:
                 self._show_kind()
-            self._light_picks()
             self._stop_peeking()
             self.advance()
             self._offer_name()
@@ -205,55 +189,30 @@ class JointTool(PartsTool):
     def paint(self, painter: QPainter) -> None:
         if self.step != "axis":
             super().paint(painter)
-        self.picker.paint(painter)
-        deltas = self.view.scene.drawn_frame.delta
-        hovered = self._hovered
-        if hovered and not (self._pick and hovered.key == self._pick.key) and (found := self._suggestion(hovered)):
-            draw_axis(painter, self.view, found.axis, deltas[hovered.leaf], found.kind, inking.ACCENT)
-        if self._axis:
-            part = self.sides.parent
-            leaf = self._pick.leaf if self._pick else part.leaf_range.start if part else None
-            turn = self.limits.rows.get("turn") or self.limits.rows.get("value")
-            delta = np.eye(4) if leaf is None else deltas[leaf]
-            draw_axis(painter, self.view, self._axis, delta, self.kind.currentData(), inking.WARM, turn and turn.pair)
+        turn = self.limits.rows.get("turn") or self.limits.rows.get("value")
+        self.axis.paint(painter, self.kind.currentData(), turn and turn.pair, self.sides.parent)
+
+    def _axis_of(self, mate: MateEntry) -> Line | None:
+        """As numbers, where the mate names a face or an edge."""
+        if isinstance(mate.axis, Line):
+            return mate.axis
+        for joint in self.document.linkage.layout.joints:
+            if joint.name == mate.name:
+                origin, direction = joint.axis
+                return Line(plain(origin), plain(direction, 11) if direction.any() else None)
+        return None
 
     def _forget_axis(self) -> None:
-        self._former: MateEntry | None = None
-        self._axis: Line | None = None
-        self._declared_axis: Line | None = None
-        self._pick: Pick | None = None
-        self._hovered: Pick | None = None
-        self._axis_title = self._suggested_kind = ""
-        self._is_flipped = self._is_due = False
+        self._stop_peeking()
+        self.axis.declare(None)
+        self._former = self._declared_axis = None
+        self._suggested_kind, self._is_due = "", False
 
-    def _axis_at(self, position: QPointF) -> Pick | None:
-        """A straight edge with a cylinder or a cone all around it is only a seam, so that face is meant."""
-        pick = self.picker.at(position, _AXIS_KINDS)
-        if not (pick and pick.is_on_edge and (edge := self.picker.figure(pick)).feature.kind == "line"):
-            return pick
-        middle, face = self.view.position_of(edge.spot + self.picker.drawn_shift(pick)), None
-        for offset in _AROUND_PX:
-            face = self.picker.at(middle + QPointF(*offset), ("face",))
-            if not (face and face.leaf == pick.leaf and self.picker.figure(face).feature.kind in ("cylinder", "cone")):
-                return pick
-        return face
-
-    def _suggestion(self, pick: Pick) -> Suggestion | None:
-        return suggest_joint(self.picker.tables.figure(pick, as_written(len(self.document.leaves))))
-
-    def _make_exact(self) -> None:
-        if self._pick and not self.picker.tables.is_waiting(self._pick):
-            if found := self._suggestion(self._pick):
-                self._axis = flipped(found.axis) if self._is_flipped else found.axis
-            if self._is_due:
-                self.apply()
+    def _follow_axis(self) -> None:
+        if self._is_due and not self.axis.is_rough:
+            self.apply()
         if self.is_open:
             self.view.show_tool(self)
-
-    def _light_picks(self) -> None:
-        self.picker.light(
-            [(pick, ink) for pick, ink in ((self._hovered, inking.ACCENT), (self._pick, inking.WARM)) if pick]
-        )
 
     def _offer_name(self) -> None:
         self.name.setFocus()
@@ -278,27 +237,18 @@ class JointTool(PartsTool):
             return before
         return spelling(part, references) if part and part.parent else WORLD
 
-    def _guess_riders(self) -> None:
-        if self.sides.moving:
-            self.sides.set_moving(self.sides.with_riders(self.sides.moving[0], self.carries.isChecked()))
-            self.refresh()
+    def _set_riders(self, riders: list[Occurrence]) -> None:
+        self.sides.set_moving([self.sides.moving[0], *riders])
+        self.refresh()
 
     def _peek(self) -> None:
-        """A servo's horn, or a pin, is often under the very part that it turns. This is no step to undo."""
-        if self._peeked:
+        if self._peeking.is_on:
             self._stop_peeking()
-            return
-        marking, leaves = self.session.marking, self.sides.links.carried_by(self.sides.moving)
-        self._peeked = self.document.assembly, leaves & ~marking.hidden
-        self.session.history.begin()
-        marking.set_visibility(marking.hidden | leaves, marking.ghosted)
+        else:
+            self._peeking.start(self.sides.links.carried_by(self.sides.moving))
 
     def _stop_peeking(self) -> None:
-        if self._peeked:
-            (assembly, leaves), self._peeked, marking = self._peeked, None, self.session.marking
-            if assembly is self.document.assembly:
-                marking.set_visibility(marking.hidden & ~leaves, marking.ghosted)
-            self.session.history.end()
+        self._peeking.stop()
         self.peek.setChecked(False)
 
     def _swap(self) -> None:
@@ -309,6 +259,5 @@ class JointTool(PartsTool):
         self.advance()
 
     def _flip(self) -> None:
-        if self._axis:
-            self._axis, self._is_flipped = flipped(self._axis), not self._is_flipped
-            self.view.show_tool(self)
+        self.axis.flip()
+        self.view.show_tool(self)

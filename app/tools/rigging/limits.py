@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from ....base.issues import UserError
+from ....core.kinematics.dofs import UNIT_SUFFIXES, Unit, unit_of
 from ....panels.widgets.basics import plain_label
 from ....panels.widgets.number_field import NumberField
 from ....sidecar.mech.model import SUB_DOFS
@@ -14,9 +15,9 @@ from .card import row
 Pair = tuple[float, float]
 
 
-def kept_number(suffix: str, name: str, then: Callable[[], object] = lambda: None) -> NumberField:
+def kept_number(unit: Unit, name: str, then: Callable[[], object] = lambda: None) -> NumberField:
     """A field that keeps what is typed, with no model behind it."""
-    field = NumberField(suffix, 2, 1)
+    field = NumberField(UNIT_SUFFIXES[unit], 2, 1)
     field.setAccessibleName(name)
     field.entered.connect(lambda value: (field.show_value(value), then()))
     return field
@@ -27,17 +28,15 @@ class LimitRow(QWidget):
 
     changed = Signal()
 
-    def __init__(self, sub: str, is_length: bool, pair: Pair | None, reach_mm: float) -> None:
+    def __init__(self, sub: str, unit: Unit, pair: Pair | None, reach_mm: float) -> None:
         super().__init__()
         title = "Limits" if sub == "value" else f"Limit {sub}"
         self.box = QCheckBox(title)
         self.box.setMinimumWidth(96)
         self.box.setChecked(pair is not None)
         self.box.toggled.connect(self.changed)
-        self.low, self.high = (
-            kept_number(" mm" if is_length else "°", f"{title}, {end}", self._typed) for end in ("from", "to")
-        )
-        reach = reach_mm if is_length else 90
+        self.low, self.high = (kept_number(unit, f"{title}, {end}", self._typed) for end in ("from", "to"))
+        reach = reach_mm if unit == "mm" else 90
         for field, value in zip((self.low, self.high), pair or (-reach, reach), strict=True):
             field.show_value(value)
         layout = QVBoxLayout(self)
@@ -67,10 +66,7 @@ class LimitFields(QWidget):
         for old in self.rows.values():
             old.hide()
             old.deleteLater()
-        self.rows = {
-            sub: LimitRow(sub, kind == "slider" or sub in ("travel", "x", "y"), limits.get(sub), reach_mm)
-            for sub in SUB_DOFS[kind]
-        }
+        self.rows = {sub: LimitRow(sub, unit_of(kind, sub), limits.get(sub), reach_mm) for sub in SUB_DOFS[kind]}
         for one in self.rows.values():
             one.changed.connect(self.changed)
             self._column.addWidget(one)

@@ -40,7 +40,11 @@ class PartsTool(CardTool):
         session.marking.selection_changed.connect(self._follow_selection)
 
     @property
-    def has_groups(self) -> bool:
+    def is_begun(self) -> bool:
+        return bool(self.sides.fixed or self.sides.moving or self.old)
+
+    @property
+    def _has_groups(self) -> bool:
         return any(not one.is_part and len(one.children) > 1 for one in self.document.occurrences[1:])
 
     def take_moving(self, part: Occurrence, leaf: Occurrence) -> None:
@@ -87,6 +91,7 @@ class PartsTool(CardTool):
         fixed, moving = self.sides.fixed, self.sides.moving
         self.steps["fixed"].show_step(self.step == "fixed", fixed.name if fixed else "")
         self.steps["moving"].show_step(self.step == "moving", moving[0].name if moving else "", len(moving) - 1)
+        self.whole_groups.setVisible(self._has_groups)
         self._show_selection()
         self.view.show_tool(self)
 

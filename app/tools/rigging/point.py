@@ -12,9 +12,9 @@ from ....core.rigging.draft import Draft
 from ....core.rigging.entries import free_name, spelling
 from ....core.session import Session
 from ....sidecar.mech.model import PointEntry
-from ....viewer.qt import inking
 from ...stage import Stage
 from ..picker import Picker
+from .axis import light_picks
 from .card import CardTool
 
 
@@ -27,6 +27,10 @@ class PointTool(CardTool):
         self._pick: Pick | None = None
         self.name = self.name_field("Point name")
         self.lay_out_card(self.name)
+
+    @property
+    def is_begun(self) -> bool:
+        return self._pick is not None or self.old is not None
 
     def edit(self, name: str) -> None:
         self.begin_edit(name, "Edit Point")
@@ -42,9 +46,10 @@ class PointTool(CardTool):
         self.picker.light(())
 
     def refresh(self) -> None:
-        is_placed = self._pick is not None or self.old is not None
-        self.prompt.setText("Name it, or click another spot." if is_placed else "Click a corner, a rim or any spot.")
-        self.apply_button.setEnabled(is_placed)
+        self.prompt.setText(
+            "Name it, or click another spot." if self.is_begun else "Click a corner, a rim or any spot."
+        )
+        self.apply_button.setEnabled(self.is_begun)
 
     def changed(self) -> tuple[Document, str]:
         document, name = self.document, self.name.text().strip()
@@ -61,13 +66,13 @@ class PointTool(CardTool):
 
     def hover(self, position: QPointF | None) -> Qt.CursorShape | None:
         hovered = None if position is None else self.picker.at(position, POINTS)
-        self.picker.light([(pick, ink) for pick, ink in ((hovered, inking.ACCENT), (self._pick, inking.WARM)) if pick])
+        light_picks(self.picker, hovered, self._pick)
         return None if position is None else Qt.CursorShape.CrossCursor
 
     def click(self, position: QPointF) -> bool:
         if pick := self.picker.at(position, POINTS):
             self._pick = pick
-            self.picker.light([(pick, inking.WARM)])
+            light_picks(self.picker, None, pick)
             self.say("")
             self.refresh()
             self.name.setFocus()

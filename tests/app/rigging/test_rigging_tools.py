@@ -97,6 +97,14 @@ def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_w
     click_in_tree(window, "body")
     click(tool.swap)
     assert (tool.sides.fixed.label, labels(tool.sides.moving)) == ("body", ["lever", "latch", "knob"])
+    riders = tool.riders.list
+    click(tool.riders.all, (8, 8))
+    assert (labels(marking.selection), labels(tool.riders.parts)) == (["lever"], ["latch", "knob"])
+    qtbot.wait(10)
+    click(riders.viewport(), (8, riders.visualItemRect(riders.item(1)).center().y()))
+    assert (labels(marking.selection), tool.riders.all.text()) == (["lever", "knob"], "Carry 1 part along")
+    click_part(window, "latch", modifier=CTRL)
+    assert tool.riders.all.text() == "Carry 2 parts along"
     click_in_tree(window, "knob", CTRL)
     click_part(window, "latch", modifier=CTRL)
     assert labels(marking.selection) == ["lever"]
@@ -129,6 +137,13 @@ def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_w
     click(window.tools["fasten"].apply_button)
     assert window.session.document.mech.mates[-1].parent == "#body"
     assert not window.docks["rig"].isVisible()
+
+    trigger(window, "pose.sweep")
+    trigger(window, "tool.joint")
+    qtbot.wait(20)
+    assert (tool.is_open, window.docks["rig"].windowTitle()) == (True, "Add Joint")
+    window.show_checks()  # it needs the room, and nothing has been picked
+    qtbot.waitUntil(lambda: not tool.is_open)
 
 
 def test_the_sidecars_joints_are_edited_and_deleted_through_the_mech_file(open_in_window, tmp_path, truth):

@@ -38,7 +38,10 @@ def bars(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tower(tmp_path_factory):
-    """base, a, servo (case and two screws), b and c stand on one another, and a stray box lies apart."""
+    """base, a, servo (case and two screws), b and c stand on one another, and a stray box lies apart.
+
+    Also apart, a shaft lies on two posts, and its wheel grazes a stop on their bed.
+    """
     step = Step()
     root, servo, box = step.product("tower"), step.product("servo"), step.product("box", step.box())
     for name in ("case", "screw", "screw"):
@@ -46,6 +49,15 @@ def tower(tmp_path_factory):
     for level, name in enumerate(["base", "a", "servo", "b", "c"]):
         step.place(servo if name == "servo" else box, root, name, at=(0, 0, 10 * level))
     step.place(box, root, "stray", at=(50, 0, 0))
+    for name, size, at in [
+        ("bed", (100, 60, 5), (0, 30, -5)),
+        ("near", (10, 60, 20), (0, 30, 0)),
+        ("far", (10, 60, 20), (90, 30, 0)),
+        ("shaft", (100, 10, 10), (0, 30, 20)),
+        ("wheel", (30, 40, 5), (35, 30, 30)),
+        ("stop", (4, 4, 30), (48, 66, 0)),
+    ]:
+        step.place(step.product(name, step.box(size)), root, name, at=at)
     return open_document(step.write(tmp_path_factory.mktemp("tower") / "tower.step"))
 
 
@@ -58,7 +70,7 @@ def clicked(document, name, fixed, moving, origin=(0, 0, 0), kind="revolute"):
     """Add a joint as the tool does, with the riders that it guesses. A user would take a frame off those."""
     sides = Sides(document)
     sides.set_fixed(document.find(fixed))
-    sides.set_moving(sides.with_riders(document.find(moving), guess=True))
+    sides.set_moving(sides.with_riders(document.find(moving)))
     mate = MateEntry(name, kind, f"#{fixed}", f"#{moving}", Line(origin, (0, 0, 1)))
     return with_joint(document, mate, [one for one in sides.moving[1:] if one.label != "frame"])
 
@@ -99,6 +111,10 @@ def test_a_chain_carries_what_lies_beyond_each_joint_in_any_order(tower, order):
     for index in order:
         tower = clicked(tower, *joints[index])
     assert [moved_by(tower, name) for name, _, _ in joints] == [["a", "servo", "b", "c"], ["b", "c"], ["c"]]
+
+
+def test_a_part_between_the_two_sides_goes_with_the_one_that_holds_it_over_more_area(tower):
+    assert moved_by(clicked(tower, "spin", "near", "shaft"), "spin") == ["shaft", "wheel"]
 
 
 def test_a_deleted_joint_leaves_its_part_riding_and_a_deleted_fastening_leaves_it_behind(tower):

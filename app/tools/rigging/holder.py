@@ -1,0 +1,58 @@
+"""The dock that shows the open rigging tool's card, above the sliders."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
+
+from ....panels.widgets.basics import scroll_area
+from .card import CardTool
+
+_WIDTH_PX = 340
+
+
+class CardHolder(QObject):
+    """It is as tall as the card. Where there is no room for that it scrolls, and does not push the window taller."""
+
+    def __init__(self, window: QMainWindow, dock: QDockWidget, tools: Sequence[CardTool]) -> None:
+        super().__init__(window)
+        self._window, self._dock, self._tools = window, dock, tools
+        self._cards = QWidget()
+        column = QVBoxLayout(self._cards)
+        column.setContentsMargins(0, 0, 0, 0)
+        for tool in tools:
+            column.addWidget(tool.card)
+            tool.card.hide()
+            tool.card.windowTitleChanged.connect(dock.setWindowTitle)
+        column.addStretch()
+        self._area = scroll_area(self._cards)
+        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        dock.setWidget(self._area)
+        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)  # it closes with its tool
+        self._cards.installEventFilter(self)
+
+    def refresh(self) -> None:
+        for tool in self._tools:
+            tool.card.setVisible(tool.is_open)
+            if tool.is_open:
+                self._dock.setWindowTitle(tool.card.windowTitle())
+        self._dock.setVisible(any(tool.is_open for tool in self._tools))
+        self._fit()
+
+    def make_room(self) -> None:
+        """A tool that waits for its first click has nothing to lose."""
+        for tool in self._tools:
+            if tool.is_open and not tool.is_begun:
+                tool.close()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._fit()
+        return False
+
+    def _fit(self) -> None:
+        if not self._dock.isHidden():
+            height = max(self._cards.sizeHint().height(), self._cards.heightForWidth(self._dock.width()))
+            self._area.setMinimumWidth(max(_WIDTH_PX, self._cards.minimumSizeHint().width()))
+            self._area.setMaximumHeight(height)
+            self._window.resizeDocks([self._dock], [self._window.height()], Qt.Orientation.Vertical)

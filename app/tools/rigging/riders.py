@@ -1,0 +1,78 @@
+"""The list of the parts that ride on the moving one, each with a tick that takes it off or puts it back."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
+
+from ....base.wording import count
+from ....core.assembly import Occurrence
+from ....panels.widgets.basics import plain_label, plain_tip
+from .card import row
+
+_MOST_ROWS_SEEN = 3.5  # half a row shows that there are more
+_TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
+
+
+class RiderList(QWidget):
+    """A part that was taken off stays listed until another moving part is picked."""
+
+    chosen = Signal(list)  # the parts that are to ride
+    pointed = Signal(object)  # a part, or None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._child: Occurrence | None = None
+        self.parts: list[Occurrence] = []
+        self.all = QCheckBox()
+        self.all.setAccessibleName("Parts ride along")
+        self.all.clicked.connect(lambda is_ticked: self.chosen.emit(self.parts if is_ticked else []))
+        self.list = QListWidget()
+        self.list.setUniformItemSizes(True)
+        self.list.setMouseTracking(True)
+        self.list.setAccessibleName("Parts that ride along")
+        self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.itemChanged.connect(self._follow_ticks)
+        self.list.itemEntered.connect(lambda item: self.pointed.emit(self.parts[self.list.row(item)]))
+        self._none = plain_label("Nothing rides along.", "muted")
+        hint = plain_label("Ctrl+click adds a part", "muted")
+        hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(row(self.all, self._none, hint, grows=hint))
+        column.addWidget(self.list)
+
+    def show_moving(self, moving: Sequence[Occurrence]) -> None:
+        """The first is the joint's own child."""
+        child, riders = moving[0] if moving else None, dict.fromkeys(moving[1:])
+        parts = list(dict.fromkeys([*(self.parts if child is self._child else ()), *riders]))
+        with QSignalBlocker(self.list):
+            if parts != self.parts:
+                self._list(parts)
+            for index, part in enumerate(parts):
+                self.list.item(index).setCheckState(_TICKS[part in riders])
+        self._child = child
+        self.all.setText(f"Carry {count(len(riders), 'part')} along" if riders else "Carry these along")
+        self.all.setChecked(bool(riders))
+        for widget in (self.all, self.list, self._none):
+            widget.setVisible(bool(parts) != (widget is self._none))
+        self.setVisible(child is not None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed.emit(None)
+
+    def _list(self, parts: list[Occurrence]) -> None:
+        self.parts = parts
+        self.list.clear()
+        for part in parts:
+            item = QListWidgetItem(part.name, self.list)
+            item.setToolTip(plain_tip(f"{part.name}  #{part.id}"))
+            item.setCheckState(Qt.CheckState.Checked)
+        rows = min(len(parts), _MOST_ROWS_SEEN)
+        self.list.setFixedHeight(round(rows * self.list.sizeHintForRow(0)) + 2 * self.list.frameWidth())
+
+    def _follow_ticks(self) -> None:
+        ticks = (self.list.item(index).checkState() for index in range(len(self.parts)))
+        self.chosen.emit([part for part, tick in zip(self.parts, ticks, strict=True) if tick == _TICKS[True]])
