@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QOpenGLContext, QSurfaceFormat
+from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from ..base.issues import UserError
 from ..base.lazy import preloader
 from ..core.session import Start
+from ..viewer.qt.driver import find_driver
 from .window import MainWindow, close_all, follow_settings
 
 
@@ -31,13 +32,13 @@ def _give_advice_before_an_abort(kind: QtMsgType, _: QMessageLogContext, text: s
 
 
 def _require_opengl() -> None:
-    context = QOpenGLContext()
-    if not context.create() or context.format().version() < (3, 2):  # pyright: ignore[reportOperatorIssue]
+    if find_driver().version < (3, 2):
         remedy = "On Debian or Ubuntu, install libglx-mesa0 and libgl1-mesa-dri; elsewhere, update the graphics driver."
         raise UserError("install.no_opengl", "The window cannot open: OpenGL 3.2 is not available.", remedy)
 
 
 def run(paths: Sequence[Path], start: Start) -> int:
+    sys.setswitchinterval(0.001)  # a repaint calls Python many times, and each would wait 5 ms for a busy thread
     surface = QSurfaceFormat()
     surface.setVersion(3, 2)
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)

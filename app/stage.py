@@ -1,5 +1,7 @@
 """The middle of the window: the welcome view, a load's progress, or the 3D view bound to the session."""
 
+import json
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
@@ -65,7 +67,7 @@ class Stage(QStackedWidget):
 
     @property
     def display(self) -> Display:
-        return read_display(self.display_request)
+        return _display_of(json.dumps(self.display_request))
 
     def set_mode(self, mode: Mode) -> None:
         self._style = {"mode": mode} | {key: self._style[key] for key in ("clip", "exploded") if key in self._style}
@@ -157,3 +159,8 @@ class Stage(QStackedWidget):
         if leaf is not None and not self._session.marking.selected[leaf]:
             self._pick(leaf, adds=False)
         self.menu_requested.emit(at)
+
+
+@lru_cache(1)  # each menu item asks
+def _display_of(request: str) -> Display:
+    return read_display(json.loads(request))

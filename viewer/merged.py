@@ -4,6 +4,7 @@ A frame then costs the CPU the same for ten parts as for ten thousand.
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -18,7 +19,7 @@ from .ground import Ground, is_mirror
 from .paint import Paint
 from .part_table import ROWS_A_LINE
 from .shaded import ShadedActor, Uniforms, uniforms
-from .sources import LooseSource, Piece, RigidSource, SketchSource, Source
+from .sources import LooseSource, Piece, RigidParts, SketchSource, Source
 from .studio import Studio
 
 # What each role draws, and with which program. Lines blend over what is behind them, so they come after it.
@@ -41,17 +42,17 @@ class _Layer(NamedTuple):
 
 
 class MergedParts:
-    def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance) -> None:
+    def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, portions: int = 1) -> None:
         self._renderer = renderer
         self._centre = centre = box_around(moved_boxes(assembly.placements, assembly.local_boxes)).mean(axis=0)
-        self._rigid, self._loose = RigidSource(assembly, appearance, centre), LooseSource(appearance, centre)
+        self._rigid, self._loose = RigidParts(assembly, appearance, centre, portions), LooseSource(appearance, centre)
         self._sketches = SketchSource(centre)
         self._has_clearcoat = bool(appearance.finishes[:, 2].any())
         under, over = (
             [
                 _Layer(role, source, piece, ShadedActor(program, centre, role == "TRANSLUCENT"))
                 for role, (pieces, program) in roles.items()
-                for source in (self._rigid, self._loose, self._sketches)
+                for source in (*self._rigid.sources, self._loose, self._sketches)
                 for piece in pieces
             ]
             for roles in (_UNDER_GROUND, _OVER_GROUND)
@@ -72,8 +73,8 @@ class MergedParts:
         return any(shaded.refused for shaded in self._drawn)
 
     def build(self) -> None:
-        for piece in get_args(Piece):
-            self._rigid.data(piece)
+        for source, piece in product(self._rigid.sources, get_args(Piece)):
+            source.data(piece)
 
     def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
         self._rigid.pose(matrices)

@@ -51,7 +51,11 @@ class _Posed:
 class Scene:
     """Set `frame`, `marks`, `display` and `camera` freely; `prepare` works out what changed before each render."""
 
-    def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, frame: Frame) -> None:
+    def __init__(
+        self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, frame: Frame, portions: int = 1
+    ) -> None:
+        """Several `portions` let it be drawn in `passes`, and cost each frame a little more."""
+        self.is_portioned = portions > 1
         self.renderer, self.assembly, self._appearance = renderer, assembly, appearance
         self.frame = frame
         self.marks = Marks()
@@ -65,7 +69,8 @@ class Scene:
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
         self._parts: Parts | None = None
         self._last_posed: tuple[tuple[Frame, float], _Posed] | None = None
-        self.draw_with(ActorParts if os.environ.get("STEPMOTION_PLAIN_DRAWING") else MergedParts)
+        is_plain = os.environ.get("STEPMOTION_PLAIN_DRAWING")
+        self.draw_with(ActorParts if is_plain else partial(MergedParts, portions=portions))
 
     def draw_with(self, factory: PartsFactory) -> None:
         self.remove()
@@ -113,6 +118,13 @@ class Scene:
 
     def points(self, leaves: Bools | None = None) -> Iterable[Floats]:
         return world_points(self.assembly, self._posed.frame, self.shown if leaves is None else leaves)
+
+    def outermost(self, axes: Floats, leaves: Bools | None = None) -> Bools:
+        """Of the leaves, flag those that may reach farthest along any of three axes, either way."""
+        leaves, posed = self.shown if leaves is None else leaves & self.assembly.has_geometry, self._posed
+        low, high = world_boxes(self.assembly, posed.frame, axes @ posed.matrices[:, :3]).transpose(1, 0, 2)
+        passed, unreached = low[leaves].max(axis=0, initial=-np.inf), high[leaves].min(axis=0, initial=np.inf)
+        return leaves & ((high >= passed) | (low <= unreached)).any(axis=1)
 
     def pick(self, screen: ArrayLike) -> Hit | None:
         origin, direction = self.camera.ray(screen)

@@ -10,7 +10,7 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
-from ..core.geometry import Bools, Floats, groups, identities, ranges
+from ..core.geometry import Bools, Floats, Ints, groups, identities, ranges
 from ..core.shape import Shape
 from . import batches
 from .backend import Loose, Sketch
@@ -33,34 +33,44 @@ _PIECES = {
 }
 
 
-class RigidSource:
-    defines = ("RIGID",)
+class RigidParts:
+    """One table for all, and their meshes in portions of about one size."""
 
-    def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats) -> None:
+    def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats, portions: int) -> None:
         row_count = len(appearance.leaf_of_row)
         self.table = PartTable(row_count, centre)
-        self.textures = {"parts": self.table.texture}
         self._leaf_of_row = slice(None) if row_count == len(assembly.mesh_of) else appearance.leaf_of_row
-        self._assembly, self._appearance = assembly, appearance
         self._mirrored = _mirrored(assembly.placements)
         self.is_inside_out = False  # whether the pose has mirrored a part, as a GLB's animation can
-        self._data: dict[Piece, vtkPolyData | None] = {}
-        if assembly.triangle_count > _MOST_TRIANGLES_OUTLINED:
-            self._data["outlines"] = None
+        by_mesh = np.argsort(assembly.mesh_of, kind="stable")  # so that few meshes are prepared twice
+        sizes = np.array([len(mesh.triangles) for mesh in assembly.meshes])[assembly.mesh_of[by_mesh]]
+        portion_of = (np.cumsum(sizes) - sizes) * portions // (sizes.sum() + 1)
+        self.sources = [RigidSource(assembly, appearance, self.table, by_mesh[own]) for _, own in groups(portion_of)]
 
     def pose(self, matrices: Floats) -> None:
         self.table.pose(matrices[self._leaf_of_row])
         self.is_inside_out = bool(((_mirrored(matrices) != self._mirrored) & (matrices[:, 3, 3] != 0)).any())
 
+
+class RigidSource:
+    defines = ("RIGID",)
+
+    def __init__(self, assembly: Assembly, appearance: Appearance, table: PartTable, leaves: Ints) -> None:
+        self.table, self.textures = table, {"parts": table.texture}
+        self._assembly, self._appearance, self._leaves = assembly, appearance, leaves
+        self._data: dict[Piece, vtkPolyData | None] = {}
+        if assembly.triangle_count > _MOST_TRIANGLES_OUTLINED:
+            self._data["outlines"] = None
+
     def data(self, piece: Piece) -> vtkPolyData | None:
         """Each piece is merged when it is first shown."""
         if piece not in self._data:
-            chosen = np.ones(len(self._mirrored), bool)
+            leaves, assembly = self._leaves, self._assembly
             if piece in ("solids", "surfaces"):
-                chosen = self._solid == (piece == "solids")
-            leaves, assembly, first_row = np.flatnonzero(chosen), self._assembly, self._appearance.first_row
+                leaves = leaves[self._solid == (piece == "solids")]
+            first_rows, mirrored = self._appearance.first_row[leaves], _mirrored(assembly.placements[leaves])
             instances = [
-                batches.Instances(assembly.meshes[index], first_row[leaves[own]], self._mirrored[leaves[own]])
+                batches.Instances(assembly.meshes[index], first_rows[own], mirrored[own])
                 for index, own in groups(assembly.mesh_of[leaves])
             ]
             self._data[piece] = _merged(instances, piece)
@@ -70,7 +80,8 @@ class RigidSource:
     def _solid(self) -> Bools:
         """A part with one clear face shows its inside through it."""
         opaque = np.minimum.reduceat(self._appearance.colors[:, 3], self._appearance.first_row[:-1]) == 1
-        return opaque & np.array([is_solid(mesh) for mesh in self._assembly.meshes])[self._assembly.mesh_of]
+        used, mesh_of = np.unique(self._assembly.mesh_of[self._leaves], return_inverse=True)
+        return opaque[self._leaves] & np.array([is_solid(self._assembly.meshes[index]) for index in used])[mesh_of]
 
 
 class LooseSource:

@@ -41,14 +41,14 @@ class Observer:
         self._surface.frameSwapped.connect(self._count)
 
     def _count(self) -> None:
-        if self._surface.is_building:
+        if (frame := self._surface.pictured_frame) is None:
             return
         if self._pulse.isActive():
             self._beat()
             self._pulse.stop()
             print("shown", flush=True)
             self._after(_SETTLING_MS if self._play_s else 0, self._play)
-        self._frames.setdefault(self._window.session.playback.sampled_time_s, time.perf_counter())
+        self._frames.setdefault(frame, time.perf_counter())
 
     def _play(self) -> None:
         session = self._window.session
@@ -59,7 +59,7 @@ class Observer:
         self._after(round(1000 * self._play_s), self._finish)
 
     def _finish(self) -> None:
-        times = list(self._frames.values())  # a frame that shows the same time as another does not count
+        times = list(self._frames.values())  # a picture of the same frame as another does not count
         if self._play_s and len(times) < _FEWEST_FRAMES and self._window.session.playback.playing:
             self._after(_SETTLING_MS, self._finish)
             return

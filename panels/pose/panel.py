@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
@@ -15,7 +15,7 @@ from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
 
 _HEADINGS = ("COUPLINGS", "JOINTS", "FOLLOWERS")
 _MOST_WITHOUT_FILTER = 10
-_ROWS_AT_ONCE = 30  # more are made as the list is scrolled, so hundreds of DOFs open and drag as quickly as ten
+_ROWS_AT_ONCE = 8  # more are made as they are needed, so hundreds of DOFs open and drag as quickly as ten
 
 
 class PosePanel(QWidget):
@@ -36,8 +36,10 @@ class PosePanel(QWidget):
         self.filter.textChanged.connect(self._rebuild_rows)
         self.list = scroll_area()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self.list.verticalScrollBar().rangeChanged.connect(self._scrolled)
+        self._more = QTimer(self, singleShot=True, interval=0)
+        self._more.timeout.connect(self._fill)
+        for signal in (self.list.verticalScrollBar().valueChanged, self.list.verticalScrollBar().rangeChanged):
+            signal.connect(lambda *_: self._more.start())
 
         bar = QHBoxLayout()
         bar.setSpacing(2)
@@ -90,7 +92,8 @@ class PosePanel(QWidget):
         self.list.setWidget(content)
 
     def _add_rows(self) -> None:
-        batch, self._waiting = self._waiting[:_ROWS_AT_ONCE], self._waiting[_ROWS_AT_ONCE:]
+        count = _ROWS_AT_ONCE * (3 if self.list.verticalScrollBar().value() else 1)  # fewer while a model opens
+        batch, self._waiting = self._waiting[:count], self._waiting[count:]
         for dof in batch:
             last = next(reversed(self.rows.values()), None)
             if last is None or self._group_of(last.dof) != self._group_of(dof):
@@ -102,6 +105,7 @@ class PosePanel(QWidget):
             row.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             row.customContextMenuRequested.connect(partial(self._offer_menu, dof.name))
             self._column.insertWidget(self._column.count() - 1, row)
+        self._more.start()
 
     def _group_of(self, dof: Dof) -> int:
         return 0 if dof.is_coupling else 1 if self._session.has_slider(dof.name) else 2
@@ -115,9 +119,10 @@ class PosePanel(QWidget):
             menu.addAction(text).triggered.connect(lambda _=False, run=run: run(dof))
         menu.popup(self.rows[dof].mapToGlobal(at))
 
-    def _scrolled(self) -> None:
-        bar = self.list.verticalScrollBar()
-        if self._waiting and bar.maximum() and bar.maximum() - bar.value() < bar.pageStep():
+    def _fill(self) -> None:
+        """Keep a page of rows below those in view."""
+        wanted_px = self.list.verticalScrollBar().value() + 2 * self.list.height()
+        if self._waiting and sum(row.sizeHint().height() for row in self.rows.values()) < wanted_px:
             self._add_rows()
 
     def _refresh(self) -> None:

@@ -1,8 +1,12 @@
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 
 from stepmotion.core import open_document
 from stepmotion.core.exploding import Explosion
+from stepmotion.core.geometry import screws, unit
 from stepmotion.core.posed import exact_box
 from stepmotion.viewer import shaded
 from stepmotion.viewer.actors import ActorParts
@@ -47,6 +51,20 @@ def test_merged_meshes_draw_the_same_pixels_as_plain_actors(name, motion, extras
 
     assert painted(plain).mean() > 0.1
     assert differs(merged, plain).mean() < 0.003
+
+
+def test_the_outermost_parts_alone_give_the_same_framing():
+    with open_document(model("gearbox")) as document, canvas_of(document) as canvas:
+        scene, random, count = canvas.scene, np.random.default_rng(1), len(document.leaves)
+        for _ in range(20):
+            axes, origins = unit(random.normal(size=(count, 3))), random.normal(0, 300, (count, 3))
+            scene.frame = replace(scene.frame, delta=screws(axes, origins, *random.uniform(0, 360, (2, count))))
+            camera = Camera(direction=random.normal(size=3))
+            outermost = scene.outermost(camera.axes)
+            by_all, by_few = (camera.fitted(partial(scene.points, leaves), 1.5, 0) for leaves in (None, outermost))
+
+            assert outermost.sum() < count
+            assert [*by_few.target, by_few.half_height_mm] == pytest.approx([*by_all.target, by_all.half_height_mm])
 
 
 def test_normals_turn_with_their_parts(tmp_path):

@@ -5,28 +5,54 @@ from threading import Event
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
+from stepmotion.viewer import passes
+from stepmotion.viewer.qt import driver, surface
 from stepmotion.viewer.scene import Scene
-from support.pictures import painted
-from support.window import PATIENCE_MS, pixels_of
+from support.pictures import differs, painted
+from support.window import PATIENCE_MS, pixels_of, seen, wait_for_load
+
+
+def on_screen(window):
+    shot, view = QGuiApplication.primaryScreen().grabWindow(window.winId()), window.stage.view
+    return shot.copy(view.rect().translated(view.mapTo(window, view.rect().topLeft()))).toImage()
 
 
 def test_the_window_stays_alive_while_meshes_are_merged_and_then_shows_them(qtbot, monkeypatch, open_in_window):
     def middle_of_the_view():
-        shot = QGuiApplication.primaryScreen().grabWindow(window.winId())
-        place = view.rect().translated(view.mapTo(window, view.rect().topLeft()))
-        return pixels_of(shot.copy(place).toImage().scaled(40, 40, mode=Qt.TransformationMode.FastTransformation))[
-            12:28
-        ]
+        return pixels_of(on_screen(window).scaled(40, 40, mode=Qt.TransformationMode.FastTransformation))[12:28]
 
     may_finish, build = Event(), Scene.build
     monkeypatch.setattr(Scene, "build", lambda scene: may_finish.wait(60) and build(scene))
     window = open_in_window("hinge")
-    view = window.stage.view
     try:
         qtbot.waitUntil(lambda: not painted(middle_of_the_view()).any(), timeout=PATIENCE_MS)
     finally:
         may_finish.set()
     qtbot.waitUntil(lambda: bool(painted(middle_of_the_view()).mean() > 0.1), timeout=PATIENCE_MS)
+
+
+def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(qtbot, monkeypatch, open_in_window):
+    monkeypatch.setattr(passes, "CELLS_A_PASS", 5_000)
+    monkeypatch.setattr(surface, "find_driver", lambda: driver.Driver((4, 5), is_software=True))
+    monkeypatch.setattr(surface, "_MOVING_TURN_S", 0)
+    window = open_in_window("gearbox")
+    view, playback = window.stage.view, window.session.playback
+    widget, pictured = view.findChild(surface.Surface), set()
+    view.cube.hide()
+    assert view.scene.is_portioned
+
+    playback.toggle()
+    qtbot.waitUntil(lambda: pictured.add(widget.pictured_frame) or len(pictured) > 3, timeout=PATIENCE_MS)
+    playback.pause()
+    window.session.reload()  # in the middle of a picture
+    wait_for_load(qtbot, window)
+    qtbot.waitUntil(lambda: widget.is_idle, timeout=PATIENCE_MS)
+    window.repaint()
+    in_passes, at_once = pixels_of(on_screen(window)), seen(window)
+
+    assert widget.pictured_frame is window.session.frame
+    assert painted(at_once).mean() > 0.1
+    assert not differs(in_passes, at_once, by=2).any()
 
 
 def test_the_view_needs_no_plotter_and_leaves_pyvistaqt_whole_for_others():

@@ -16,6 +16,7 @@ from ..backend import Sketch
 from ..camera import STANDARD_VIEWS, Z_UP, Camera
 from ..display import Display
 from ..paint import Marks
+from ..passes import portions_for
 from ..picking import Hit
 from ..scene import Scene, needs_stage
 from .mouse import MOUSE_PRESETS
@@ -202,7 +203,8 @@ class ModelView(QWidget):
         return super().event(event)
 
     def _new_scene(self, document: Document, frame: Frame) -> Scene:
-        scene = Scene(self._surface.renderer, document.assembly, document.appearance, frame)
+        portions = portions_for(document.assembly.triangle_count) if self._surface.is_software else 1
+        scene = Scene(self._surface.renderer, document.assembly, document.appearance, frame, portions)
         scene.backdrop = "gradient"
         self._surface.shown_scene = scene
         return scene
@@ -259,6 +261,7 @@ class ModelView(QWidget):
 
     def _fitted(self, camera: Camera, leaves: Bools | None = None) -> Camera:
         padding = _PADDING if leaves is None else 2.5 * _PADDING
+        leaves = leaves if camera.spread else self.scene.outermost(camera.axes, leaves)
         return camera.fitted(lambda: self.scene.points(leaves), self.width() / self.height(), padding)
 
     def _look_from(self, direction: Floats) -> None:

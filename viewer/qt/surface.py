@@ -1,34 +1,51 @@
-"""pyvistaqt's widget, cut down to showing a scene. Input goes to its parent."""
+"""pyvistaqt's widget, cut down to showing a scene. Input goes to its parent.
 
+Without a GPU, multisampling and soft light wait until things are still, and a heavy scene is drawn in passes.
+"""
+
+import time
+from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
+from ...core.frame import Frame
+from ..passes import passes
 from ..scene import Scene
+from .driver import find_driver
 from .hosting import VtkWidget
 
 _SAMPLES = 4
 _REST_MS = 180
 _BUILD_POLL_MS = 10
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "basic render")
+_MOVING_TURN_S = 0.25  # while things move, each break between passes costs a repaint of the whole window
+_GL_COLOR_BUFFER_BIT = 0x4000
 _builder = ThreadPoolExecutor(1)
 
 
 class Surface(VtkWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.renderer = vtkRenderer(background=self.palette().window().color().getRgbF()[:3])  # pyright: ignore
+        self.renderer = vtkRenderer()
         self.GetRenderWindow().AddRenderer(self.renderer)
+        self.is_software = find_driver().is_software
+        self.pictured_frame: Frame | None = None  # the last of this scene's that was drawn to the end
         self._scene: Scene | None = None
         self._building: Future[None] | None = None
-        self._is_software: bool | None = None
+        self._drawing: Generator[None] | None = None
+        self._has_changed = False  # since the last picture was begun
+        self._has_picture = False  # of the present size
+        self._is_grabbing = False
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._at_rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._at_rest.timeout.connect(self.update)
+        self._at_rest.timeout.connect(self._draw_soon)
+        self._next_turn = QTimer(self, singleShot=True, interval=0)
+        self._next_turn.timeout.connect(self._take_turn)
         self._poll = QTimer(self, interval=_BUILD_POLL_MS)
         self._poll.timeout.connect(self._show_if_built)
 
@@ -39,44 +56,105 @@ class Surface(VtkWidget):
     @shown_scene.setter
     def shown_scene(self, scene: Scene | None) -> None:
         """Its meshes are merged in the background, and the last picture stays meanwhile."""
-        self._scene, self._building = scene, scene and _builder.submit(scene.build)
+        self._give_up()
+        self._scene, self._building, self.pictured_frame = scene, scene and _builder.submit(scene.build), None
         self._poll.start()
 
     @property
-    def is_building(self) -> bool:
-        return self._building is not None
+    def is_idle(self) -> bool:
+        """Whether the scene has been drawn as it is, at full quality."""
+        return not (self._has_changed or self._building or self._at_rest.isActive() or self._next_turn.isActive())
 
     def redraw(self) -> None:
-        """Something changed. Without a GPU, multisampling and soft light wait until things are still."""
-        if self._is_software is not False:
-            self._at_rest.start()
-        self.update()
+        """Something changed. A hurried picture is finished first, or none would be while things move."""
+        self._has_changed = True
+        if self._scene and not self._scene.hurried:
+            self._give_up()
+        self._draw_soon()
 
     def grabFramebuffer(self, *args: object) -> QImage:
         self._finish_building()
-        return super().grabFramebuffer(*args)
+        self._is_grabbing = True
+        try:
+            return super().grabFramebuffer(*args)
+        finally:
+            self._is_grabbing = False
 
     def paintGL(self) -> None:
-        window, scene = self.GetRenderWindow(), None if self.is_building else self._scene
-        if scene:
-            scene.hurried = self._at_rest.isActive()
-            scene.pixel_ratio = self.devicePixelRatioF()
-            scene.prepare(window.GetSize())
-        elif self._is_software is not None:
-            self._frame_fresh = True
-        window.SetMultiSamples(_SAMPLES if scene and not scene.hurried else 0)
-        super().paintGL()
-        if scene and scene.hurried:
-            self._at_rest.start()  # or a frame that takes longer than the pause would pass for one
-        if self._is_software is None:
-            report = window.ReportCapabilities().lower()
-            self._is_software = any(name in report for name in _SOFTWARE_RENDERERS)
-        if scene and scene.fall_back_if_refused():
-            self.redraw()
+        was_resized = self.pictured_frame and not self._has_picture  # passes would leave the view blank meanwhile
+        if (scene := self._built_scene) and (not scene.is_portioned or self._is_grabbing or was_resized):
+            self._give_up()
+            self._begin(scene)
+            super().paintGL()
+            self._end(scene, scene.frame)
+        elif self._has_picture:
+            self._frame_fresh = True  # so it is shown again, and not rendered
+            super().paintGL()
+        else:
+            self.context().functions().glClearColor(*self.palette().window().color().getRgbF())  # pyright: ignore
+            self.context().functions().glClear(_GL_COLOR_BUFFER_BIT)
 
     def resizeGL(self, w: int, h: int) -> None:
         super().resizeGL(w, h)
+        self._give_up()
+        self._has_picture = False
         self.redraw()
+
+    @property
+    def _built_scene(self) -> Scene | None:
+        return None if self._building else self._scene
+
+    def _draw_soon(self) -> None:
+        if self._scene and self._scene.is_portioned:
+            self._next_turn.start()
+        else:
+            self.update()
+
+    def _begin(self, scene: Scene) -> None:
+        window = self.GetRenderWindow()
+        scene.hurried = self.is_software and (self._has_changed or self._at_rest.isActive())
+        scene.pixel_ratio = self.devicePixelRatioF()
+        scene.prepare(window.GetSize())
+        window.SetMultiSamples(0 if scene.hurried else _SAMPLES)
+        self._has_changed = False
+        self._at_rest.stop()
+
+    def _end(self, scene: Scene, frame: Frame) -> None:
+        self.pictured_frame, self._has_picture = frame, True
+        if scene.fall_back_if_refused() or self._has_changed:
+            self.redraw()
+        elif scene.hurried:
+            self._at_rest.start()
+
+    def _take_turn(self) -> None:
+        if not ((scene := self._built_scene) and self.isValid()):
+            return
+        self.makeCurrent()
+        self.GetRenderWindow().GetState().Reset()  # Qt has used the context since
+        self._drawing = drawing = self._drawing or self._draw(scene)
+        started = time.monotonic()
+        for _ in drawing:
+            if not (scene.hurried and self.pictured_frame) or time.monotonic() > started + _MOVING_TURN_S:
+                self.GetRenderWindow().WaitForCompletion()  # or the work would pile up for the last pass
+                self._next_turn.start()
+                return
+
+    def _draw(self, scene: Scene) -> Generator[None]:
+        self._begin(scene)
+        frame = scene.frame
+        with closing(passes(self.renderer)) as steps:
+            for number, _ in enumerate(steps):
+                if number:
+                    yield
+                self.GetRenderWindow().Render()
+        self._drawing = None
+        self._end(scene, frame)
+
+    def _give_up(self) -> None:
+        self._next_turn.stop()
+        drawing, self._drawing = self._drawing, None
+        if drawing:
+            drawing.close()
 
     def _show_if_built(self) -> None:
         if not self._building or self._building.done():

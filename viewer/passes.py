@@ -1,0 +1,51 @@
+"""Splits one picture into several renders, so that a window can answer its user between them."""
+
+from collections.abc import Generator
+
+from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
+
+CELLS_A_PASS = 50_000  # triangles or segments: some tens of milliseconds without a GPU
+_MOST_PORTIONS = 64
+
+
+def portions_for(triangle_count: int) -> int:
+    """How many meshes the parts should be merged into, since a pass takes each whole."""
+    return min(triangle_count // CELLS_A_PASS + 1, _MOST_PORTIONS)
+
+
+def passes(renderer: vtkRenderer) -> Generator[None]:
+    """Render the window once for each item. Only the last render shows; closing early keeps the former picture."""
+    window, groups = renderer.GetRenderWindow(), _groups(renderer)
+    actors = [actor for group in groups for actor in group]
+    try:
+        _show(actors, False)
+        for group in groups:
+            renderer.SetErase(group is groups[0])
+            window.SetSwapBuffers(group is groups[-1])
+            _show(group, True)
+            yield
+            _show(group, False)
+    finally:
+        _show(actors, True)
+        renderer.EraseOn()
+        window.SwapBuffersOn()
+
+
+def _groups(renderer: vtkRenderer) -> list[list[vtkActor]]:
+    """In VTK's order: the opaque actors as they were added, and then the translucent ones, which blend all at once."""
+    groups: list[list[vtkActor]] = [[]]
+    translucent, cell_count = [], 0
+    for actor in (actor for actor in renderer.GetActors() if actor.GetVisibility()):
+        if actor.HasTranslucentPolygonalGeometry():
+            translucent.append(actor)
+            continue
+        if cell_count >= CELLS_A_PASS / 2:
+            groups, cell_count = [*groups, []], 0
+        groups[-1].append(actor)
+        cell_count += actor.GetMapper().GetInput().GetNumberOfCells()
+    return [*groups, translucent]  # the last pass also has multisampling to resolve
+
+
+def _show(actors: list[vtkActor], is_shown: bool) -> None:
+    for actor in actors:
+        actor.SetVisibility(is_shown)

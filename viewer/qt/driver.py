@@ -1,0 +1,25 @@
+"""What the graphics driver is, known before any view exists."""
+
+from functools import cache
+from typing import NamedTuple
+
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
+
+_GL_RENDERER = 0x1F01
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "basic render")
+
+
+class Driver(NamedTuple):
+    version: tuple[int, int]  # of OpenGL; zeros if there is none
+    is_software: bool
+
+
+@cache
+def find_driver() -> Driver:
+    context, surface = QOpenGLContext(), QOffscreenSurface()
+    surface.create()
+    if not (context.create() and context.makeCurrent(surface)):
+        return Driver((0, 0), False)
+    name, format = str(context.functions().glGetString(_GL_RENDERER)).lower(), context.format()
+    context.doneCurrent()
+    return Driver((format.majorVersion(), format.minorVersion()), any(one in name for one in _SOFTWARE_RENDERERS))
