@@ -60,6 +60,11 @@ class MechanismPanel(QWidget):
             self._count()
             self._refresh()
 
+    @property
+    def _shown(self) -> SweepClip | None:
+        clip = self._session.playback.clip
+        return clip if isinstance(clip, SweepClip) else None
+
     def _lay_out(self) -> None:
         self.run_button.setProperty("role", "primary")
         grid = QGridLayout()
@@ -123,11 +128,14 @@ class MechanismPanel(QWidget):
         self.hint.setText(f"Press Sweep to plot {plotted} and acceleration over this range.")
         for dof in dofs:
             self.driver.addItem(dof.name, dof.name)
+        if shown := self._shown:
+            self.choose_driver(shown.drives[0].name)
         self._refresh()
 
     def _follow_driver(self) -> None:
         if self._session.document and (dof := self._session.document.dofs.get(self.driver.currentData())):
-            _, *ends = self._session.sweeping.usual_drive(dof.name)
+            drive = self._shown and self._shown.sweep.drives[0]  # or else the range would start where it is playing
+            _, *ends = drive if drive and drive.name == dof.name else self._session.sweeping.usual_drive(dof.name)
             for field, end in zip((self.start, self.end), ends, strict=True):
                 field.setSuffix(UNIT_SUFFIXES[dof.unit])
                 field.setValue(end)
@@ -137,8 +145,7 @@ class MechanismPanel(QWidget):
         self._session.sweeping.run(drive, self.frames.value(), self.seconds.value())
 
     def _refresh(self) -> None:
-        sweeping, clip = self._session.sweeping, self._session.playback.clip
-        shown = clip if isinstance(clip, SweepClip) else None
+        sweeping, shown = self._session.sweeping, self._shown
         self.progress.setVisible(sweeping.task.is_running)
         self.progress.show_stage(sweeping.task.stage)
         self.run_button.setEnabled(self.driver.count() > 0)

@@ -158,6 +158,9 @@ def test_animating_a_rocker_goes_from_one_dead_centre_to_the_other(qtbot, open_i
     window.session.sweeping.animate("slide")
     _, start, end = swept(qtbot, window).drives[0]
     assert end - start == pytest.approx(10, abs=0.02)
+    trigger(window, "pose.sweep")
+    panel = window.mechanism
+    assert (panel.driver.currentText(), panel.start.value()) == ("slide", pytest.approx(start, abs=0.01))
 
 
 def test_named_points_leave_traces_that_can_be_turned_off(qtbot, open_in_window):

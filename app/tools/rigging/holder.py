@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
 from ....panels.widgets.basics import scroll_area
@@ -30,6 +30,7 @@ class CardHolder(QObject):
         dock.setWidget(self._area)
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)  # it closes with its tool
         self._cards.installEventFilter(self)
+        self._area.installEventFilter(self)
 
     def refresh(self) -> None:
         for tool in self._tools:
@@ -46,8 +47,10 @@ class CardHolder(QObject):
                 tool.close()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.LayoutRequest:
+        if watched is self._cards and event.type() == QEvent.Type.LayoutRequest:
             self._fit()
+        elif watched is self._area and event.type() == QEvent.Type.Resize:  # as when the playbar takes its share
+            QTimer.singleShot(0, self, self._fit)
         return False
 
     def _fit(self) -> None:

@@ -28,6 +28,7 @@ from ....core.session import Session
 from ....panels.widgets.basics import icon_button, plain_label
 from ....sidecar.mech.fields import Line
 from ....sidecar.mech.model import WORLD, MateEntry
+from ....viewer.qt import inking
 from ...stage import Stage
 from .axis import AxisChoice
 from .card import row
@@ -59,7 +60,7 @@ class JointTool(PartsTool):
         self.peek.setCheckable(True)
         self.riders = RiderList()
         self.riders.chosen.connect(self._set_riders)
-        self.riders.pointed.connect(lambda part: session.marking.light(part and self.document.assembly.mask([part])))
+        self.riders.pointed_changed.connect(lambda: self.view.show_tool(self))
         self.name, self.kind = self.name_field("Joint name"), QComboBox()
         self.kind.setAccessibleName("Kind of joint")
         for kind, title in KIND_NAMES.items():
@@ -189,6 +190,8 @@ class JointTool(PartsTool):
     def paint(self, painter: QPainter) -> None:
         if self.step != "axis":
             super().paint(painter)
+        if rider := self.riders.pointed:
+            self.tag(painter, rider, rider.name, inking.WARM)
         turn = self.limits.rows.get("turn") or self.limits.rows.get("value")
         self.axis.paint(painter, self.kind.currentData(), turn and turn.pair, self.sides.parent)
 

@@ -96,13 +96,17 @@ class PartsTool(CardTool):
         self.view.show_tool(self)
 
     def paint(self, painter: QPainter) -> None:
-        scene, moving = self.view.scene, self.sides.moving
-        for part, text, ink in zip((self.sides.parent, *moving[:1]), self.tags, (_FIXED_INK, inking.ACCENT)):  # noqa: B905
-            leaves = scene.assembly.mask([part] if part else []) & scene.shown
-            if text and leaves.any():
-                at = self.view.position_of(box_around(scene.leaf_boxes[leaves]).mean(axis=0))
-                inking.dot(painter, at, ink, 3.5)
-                inking.tag(painter, at, text, ink)
+        parts = (self.sides.parent, *self.sides.moving[:1])
+        for part, text, ink in zip(parts, self.tags, (_FIXED_INK, inking.ACCENT), strict=False):
+            if part and text:
+                self.tag(painter, part, text, ink)
+
+    def tag(self, painter: QPainter, part: Occurrence, text: str, ink: str) -> None:
+        scene = self.view.scene
+        if (leaves := scene.assembly.mask([part]) & scene.shown).any():
+            at = self.view.position_of(box_around(scene.leaf_boxes[leaves]).mean(axis=0))
+            inking.dot(painter, at, ink, 3.5)
+            inking.tag(painter, at, text, ink)
 
     def click(self, position: QPointF) -> bool:
         if hit := self.view.pick(position):

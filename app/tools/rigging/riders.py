@@ -18,12 +18,13 @@ class RiderList(QWidget):
     """A part that was taken off stays listed until another moving part is picked."""
 
     chosen = Signal(list)  # the parts that are to ride
-    pointed = Signal(object)  # a part, or None
+    pointed_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._child: Occurrence | None = None
         self.parts: list[Occurrence] = []
+        self.pointed: Occurrence | None = None  # the part whose row is under the mouse
         self.all = QCheckBox()
         self.all.setAccessibleName("Parts ride along")
         self.all.clicked.connect(lambda is_ticked: self.chosen.emit(self.parts if is_ticked else []))
@@ -34,7 +35,7 @@ class RiderList(QWidget):
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemChanged.connect(self._follow_ticks)
-        self.list.itemEntered.connect(lambda item: self.pointed.emit(self.parts[self.list.row(item)]))
+        self.list.itemEntered.connect(lambda item: self._point_at(self.parts[self.list.row(item)]))
         self._none = plain_label("Nothing rides along.", "muted")
         hint = plain_label("Ctrl+click adds a part", "muted")
         hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -61,10 +62,15 @@ class RiderList(QWidget):
         self.setVisible(child is not None)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.pointed.emit(None)
+        self._point_at(None)
+
+    def _point_at(self, part: Occurrence | None) -> None:
+        if part is not self.pointed:
+            self.pointed = part
+            self.pointed_changed.emit()
 
     def _list(self, parts: list[Occurrence]) -> None:
-        self.parts = parts
+        self.parts, self.pointed = parts, None
         self.list.clear()
         for part in parts:
             item = QListWidgetItem(part.name, self.list)

@@ -12,7 +12,7 @@ from stepmotion.core.measuring.snapping import POINTS
 from support.made_steps import Body, Step
 from support.models import copy_of, model, sidecar_of
 from support.rigging import assert_same_line, choose_row, click_part, spot_on, wait_for_slider
-from support.window import Key, Modifier, choose, click, dialog_of, drawn_delta, press, trigger, type_into
+from support.window import Key, Modifier, choose, click, dialog_of, drawn_delta, move, press, trigger, type_into
 
 CTRL = Modifier.ControlModifier
 
@@ -103,6 +103,8 @@ def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_w
     qtbot.wait(10)
     click(riders.viewport(), (8, riders.visualItemRect(riders.item(1)).center().y()))
     assert (labels(marking.selection), tool.riders.all.text()) == (["lever", "knob"], "Carry 1 part along")
+    move(riders.viewport(), riders.visualItemRect(riders.item(0)).center().toTuple())
+    assert tool.riders.pointed.label == "latch"
     click_part(window, "latch", modifier=CTRL)
     assert tool.riders.all.text() == "Carry 2 parts along"
     click_in_tree(window, "knob", CTRL)
