@@ -60,13 +60,12 @@ def window(qtbot):
 def open_in_window(qtbot, window):
     """Opens a model, given by its path or by the name of a test model, and returns the window."""
     from support.models import model
-    from support.window import wait_for_load
+    from support.window import settle, wait_for_load
 
     def open_model(path, start=None):
         window.open(model(path) if isinstance(path, str) else path, start)
         wait_for_load(qtbot, window)
-        for _ in range(6):  # docks, their titles and the camera's fit each follow on a later turn of the event loop
-            qtbot.wait(4)
+        settle(window)
         return window
 
     return open_model

@@ -14,6 +14,7 @@ from support.pictures import differs
 from support.window import (
     LEFT,
     MIDDLE,
+    PATIENCE_MS,
     RIGHT,
     Key,
     Modifier,
@@ -42,11 +43,11 @@ def test_hovering_lights_the_part_under_the_cursor(qtbot, open_in_window):
     window = open_in_window("gearbox")
     view, marking, before = window.stage.view, window.session.marking, seen(window)
     move(view, view.position_of(top_of(window, "carrier")))
-    qtbot.waitUntil(lambda: marking.lit is not None)
+    qtbot.waitUntil(lambda: marking.lit is not None, timeout=PATIENCE_MS)
     assert marking.lit.nonzero()[0].tolist() == [leaf_index(window, "carrier")]
     assert differs(seen(window), before).mean() > 0.01
     move(view, (3, 3))
-    qtbot.waitUntil(lambda: marking.lit is None)
+    qtbot.waitUntil(lambda: marking.lit is None, timeout=PATIENCE_MS)
 
 
 def test_the_context_menu_ghosts_a_part_which_outlasts_the_selection(open_in_window):
@@ -67,7 +68,7 @@ def test_fit_to_selection_and_a_middle_click_centre_the_view(qtbot, open_in_wind
     view = window.stage.view
     top = top_of(window, "carrier")
     click(view, view.position_of(top), MIDDLE)
-    qtbot.waitUntil(lambda: np.allclose(view.scene.camera.target, top, atol=0.5))
+    qtbot.waitUntil(lambda: np.allclose(view.scene.camera.target, top, atol=0.5), timeout=PATIENCE_MS)
     window.session.marking.select([window.session.document.find("pin_a")])
     press(window, Key.Key_F, SHIFT)
     pin = view.scene.leaf_boxes[leaf_index(window, "pin_a")].mean(axis=0)

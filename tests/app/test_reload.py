@@ -2,6 +2,7 @@ import hashlib
 import json
 
 import pytest
+from PySide6.QtCore import QTimer
 
 from support.models import copy_of, model, sidecar_of
 from support.window import PATIENCE_MS, Key, drag, press, trigger, type_into, wait_for_load, wait_for_sample
@@ -98,7 +99,9 @@ def test_with_watching_off_only_the_reload_key_reloads(qtbot, worked_on):
     path = worked_on.session.document.path
     trigger(worked_on, "file.watch")
     sidecar_of(path).write_text(with_pose(path, "a"))
-    qtbot.wait(700)
+    pause = worked_on.watcher.findChild(QTimer)  # it runs until the watcher has seen the files at rest
+    assert pause.isActive()
+    qtbot.waitUntil(lambda: not pause.isActive(), timeout=PATIENCE_MS)
     assert ("a" in worked_on.session.document.poses, worked_on.session.loader.path) == (False, None)
 
     press(worked_on, Key.Key_F5)

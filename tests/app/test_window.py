@@ -88,7 +88,7 @@ def test_a_load_shows_progress_and_cancel_ends_its_worker(qtbot, window, tmp_pat
 
     click(window.stage.progress.cancel)
 
-    qtbot.waitUntil(lambda: workers() == before)
+    qtbot.waitUntil(lambda: workers() == before, timeout=PATIENCE_MS)
     assert window.welcome.isVisible()
     assert (window.session.document, window.session.issues) == (None, ())
 
@@ -148,9 +148,9 @@ def test_view_keys_and_the_cube_turn_to_standard_views(qtbot, open_in_window):
     window = open_in_window("arm")
     view = window.stage.view
     click(view.cube, view.cube.position_of(np.array([1.0, 0, 0])))
-    qtbot.waitUntil(lambda: np.allclose(view.scene.camera.axes[2], (1, 0, 0), atol=1e-12))
+    qtbot.waitUntil(lambda: np.allclose(view.scene.camera.axes[2], (1, 0, 0), atol=1e-12), timeout=PATIENCE_MS)
     press(window, Key.Key_2)
-    qtbot.waitUntil(lambda: np.allclose(view.scene.camera.axes, np.eye(3), atol=1e-12))
+    qtbot.waitUntil(lambda: np.allclose(view.scene.camera.axes, np.eye(3), atol=1e-12), timeout=PATIENCE_MS)
 
 
 def test_each_style_and_theme_changes_the_picture(open_in_window):

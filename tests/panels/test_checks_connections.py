@@ -21,6 +21,7 @@ from support.window import (
     click,
     pixels_of,
     press,
+    settle,
     trigger,
     type_into,
     wait_for_sample,
@@ -31,6 +32,8 @@ SAG_MM = 26 * (1 - cos(radians(45)))  # of the broken clip's rod, half way betwe
 
 def click_plot(qtbot, window, time_s, gap_mm):
     plot = window.checks.connections.plot.plot
+    settle(window)
+    plot.canvas.grab()  # it fits its axes as it paints
     where = plot.canvas.mapFromScene(plot.item.vb.mapViewToScene(QPointF(time_s, gap_mm)))
     click(plot.canvas.viewport(), where.toTuple())
     wait_for_sample(qtbot, window)
@@ -49,7 +52,6 @@ def test_one_click_finds_the_clip_that_pulls_a_hinge_apart(qtbot, open_in_window
     assert [one.message.split(":")[0] for one in window.issues.listed] == ["broken/big_end", "broken/small_end"]
     assert (page.listing.currentText(), window.playbar.scrubber.bands) == ("broken/big_end: fail", [])
 
-    qtbot.wait(30)  # for the plot to take its place
     click_plot(qtbot, window, 0.53, SAG_MM)
     assert (playback.clip.id, playback.time_s, page.plot.plot.reading.text()) == ("broken", 0.5, f"{SAG_MM:.4g} mm")
     one, other = drawn_ends(window)
@@ -108,7 +110,7 @@ def test_two_picked_points_make_a_contract_that_the_command_reads(qtbot, open_in
     page, view = window.checks.connections, window.stage.view
     trigger(window, "check.connections")
     click(page.pick_button)
-    qtbot.wait(30)  # for the dock to take its place
+    settle(window)
     click(view, view.position_of((35 + 4 * cos(radians(45)), -4 * cos(radians(45)), 16)))  # the rim of the pin
     assert not page.check_button.isVisible()
     click(view, view.position_of((43, -8, 10)))  # a corner of the block

@@ -26,6 +26,7 @@ from support.window import (
     trigger,
     type_into,
     wait_for_load,
+    wait_for_posts,
     wait_for_sample,
 )
 
@@ -141,7 +142,7 @@ def test_live_checks_light_up_a_clash_and_stop_a_drag(qtbot, open_in_window, pos
     assert row.field.value == pytest.approx(FIRST_CONTACT_DEG, abs=0.02)
     session.drive("pin", -100)
     session.reset_pose()
-    qtbot.wait(20)
+    wait_for_posts(qtbot, window)
     assert session.value_of("pin") == 0
 
     trigger(window, "check.stop")

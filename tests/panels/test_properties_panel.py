@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from stepmotion.app import settings
 from stepmotion.app.window import follow_settings
 from support.crane import crane
-from support.window import PATIENCE_MS, Modifier, click
+from support.window import PATIENCE_MS, Modifier, click, settle
 
 
 def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_in_window, tmp_path):
@@ -44,7 +44,7 @@ def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_
     heights = []
     for show_or_hide in (window.docks["issues"].hide, window.docks["issues"].show, window.docks["issues"].hide):
         show_or_hide()
-        qtbot.wait(10)
+        settle(window)
         heights.append(window.tree.height())
     assert heights[1] < heights[0] == pytest.approx(heights[2], abs=5)
     size = panel.values["Size"]

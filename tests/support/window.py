@@ -4,11 +4,12 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 LEFT, MIDDLE, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 PATIENCE_MS = 60_000
+_QUIET_TURNS = 3  # a change may pass through a timer and a layout request before anything moves
 
 
 def point(position):
@@ -87,6 +88,26 @@ def drawn_delta(window, reference):
 
 def turn_about_z(matrix):
     return np.degrees(np.arctan2(matrix[1, 0], matrix[0, 0]))
+
+
+def settle(window):
+    """Turn the event loop until no widget moves. Docks, their titles and the camera's fit each take a turn more."""
+    last, quiet_turns = None, 0
+    for _ in range(200):
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        places = [(one.geometry(), one.isVisible()) for one in window.findChildren(QWidget)]
+        last, quiet_turns = places, quiet_turns + 1 if places == last else 0
+        if quiet_turns == _QUIET_TURNS:
+            return
+    raise AssertionError("the window's layout never came to rest")
+
+
+def wait_for_posts(qtbot, window):
+    """Until all that has been posted to the window's thread so far has run."""
+    reached = []
+    window.session.post(lambda: reached.append(True))
+    qtbot.waitUntil(lambda: bool(reached), timeout=PATIENCE_MS)
 
 
 def wait_for_sample(qtbot, window):
