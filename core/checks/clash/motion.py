@@ -7,7 +7,7 @@ import numpy as np
 
 from ....base.issues import UserError
 from ....base.quantities import is_positive
-from ....base.wording import quote
+from ....base.wording import figure, quote
 from ...clips.protocol import Clip, clip_time
 from ...document import Document, PoseRequest
 from ...frame import Frame, make_frame
@@ -32,7 +32,11 @@ class Motion:
         if (start := self.marks[first]) is None:
             return "in this pose"
         name = f"{self.driver} = " if self.driver else ""
-        span = f"at {name}{start:.6g}" if first == last else f"from {name}{start:.6g} to {self.marks[last]:.6g}"
+        end = self.marks[last] or 0.0
+        low, high = figure(start), figure(end)
+        if low == high:  # a short range, far from zero
+            low, high = f"{start:.7g}", f"{end:.7g}"
+        span = f"at {name}{figure(start)}" if first == last else f"from {name}{low} to {high}"
         return f"{span} {self.unit}".rstrip()
 
 

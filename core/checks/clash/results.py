@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ....base.issues import Issue, Place
-from ....base.wording import count, listing, quote
+from ....base.wording import count, figure, listing, quote
 from .layout import Pair
 from .motion import Motion
 from .naming import Names
@@ -145,13 +145,13 @@ class Interference:
             message += ", with no volume (mesh), since an open surface has none"
         elif found.volume_mm3 is not None:
             at = f" {self.motion.describe(found.middle, found.middle)}" if found.first < found.last else ""
-            message += f", by {found.volume_mm3:.5g} mm³ ({found.grade}){at}"
+            message += f", by {figure(found.volume_mm3)} mm³ ({found.grade}){at}"
         remedy = "Move or reshape one of them" + (", or limit the motion." if len(self.motion) > 1 else ".")
         issue = Issue.error("clash.overlap", f"{message}.", remedy, self._place(pair, found.middle))
         return Finding(issue, pair, self._span(found.first, found.last))
 
     def _gap(self, pair: Pair, gap: Gap) -> Finding:
-        how = f"are {gap.distance_mm:.4g} mm apart" if gap.distance_mm else "touch"
+        how = f"are {figure(gap.distance_mm, self.clearance_mm)} mm apart" if gap.distance_mm else "touch"
         where = self.motion.describe(gap.frame, gap.frame)
         message = f"{self._both(pair)} {how} ({gap.grade}) {where}; the clearance is {self.clearance_mm:g} mm."
         issue = Issue.warning("clash.clearance", message, "", self._place(pair, gap.frame))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....base.progress import Progress
-from ....base.wording import count
+from ....base.wording import count, figure
 from ...geometry import Floats, unit
 from .contract import Axis, Direction, Phase, UniformSpeed
 from .gaps import judge, locate
@@ -26,9 +26,10 @@ def phase(parameters: Phase, motion: Motion, tracks: Sequence[Track], _: Progres
     degrees = round(float(measured), 10) % 360
     holds = abs(_wrapped(degrees - parameters.degrees)) <= parameters.tolerance_deg + _ROUNDING_DEG
     wanted = f"{parameters.degrees:g}° ± {parameters.tolerance_deg:g}°"
+    seen = figure(degrees, None if holds else parameters.degrees)
     return Finding(
         Status.PASS if holds else Status.FAIL,
-        f"The point is at {degrees:.6g}° at {time_s:g} s; {wanted} is wanted.",
+        f"The point is at {seen}° at {time_s:g} s; {wanted} is wanted.",
         ranges_s=[] if holds else [(time_s, time_s)],
         figures={"degrees": degrees, "sample_count": 1, "samples": [{"time_s": time_s, "degrees": degrees}]},
     )
@@ -40,7 +41,7 @@ def direction(parameters: Direction, motion: Motion, tracks: Sequence[Track], _:
     steps = _wrapped(np.diff(measured))
     if len(leaps := np.flatnonzero(np.abs(steps) > _LARGEST_STEP_DEG)):
         step, time_s = abs(steps[leaps[0]]), float(times_s[leaps[0]])
-        message = f"The point turns {step:.4g}° in the step after {time_s:.6g} s, too far to tell which way."
+        message = f"The point turns {step:.4g}° in the step after {figure(time_s)} s, too far to tell which way."
         raise Unmeasured("too_coarse", f"{message} Use more segments.", time_s)
     turned = np.append(0, steps.cumsum())
     onward = np.sign(parameters.turns) * turned
@@ -49,13 +50,13 @@ def direction(parameters: Direction, motion: Motion, tracks: Sequence[Track], _:
     ranges_s = runs(goes_back, times_s[:-1], times_s[1:])
     adds_up = abs(turned[-1] - 360 * parameters.turns) <= parameters.tolerance_deg + _ROUNDING_DEG
     turns = float(turned[-1] / 360)
-    way = f"goes the wrong way after {ranges_s[0][0]:.6g} s" if ranges_s else "never goes back"
+    way = f"goes the wrong way after {figure(ranges_s[0][0])} s" if ranges_s else "never goes back"
     wanted = f"{parameters.turns:g}, within {parameters.tolerance_deg:g}°,"
     seen = f"At {count(len(times_s), 'sampled time')} the point {way}."
     rows = zip(times_s.tolist(), (measured[0] + turned).tolist(), strict=True)
     return Finding(
         Status.PASS if adds_up and not ranges_s else Status.FAIL,
-        f"{seen} Its turns add up to {turns:.6g}; {wanted} is wanted.",
+        f"{seen} Its turns add up to {figure(turns, None if adds_up else parameters.turns)}; {wanted} is wanted.",
         ranges_s=ranges_s,
         figures={
             "turns": turns,
@@ -87,7 +88,7 @@ def _degrees(track: Track, times_s: Floats, axis: Axis, motion: Motion) -> Float
     x, y, _ = basis @ (locate(track, times_s) - origin).T
     if (on_axis := np.hypot(x, y) < _ON_AXIS_MM).any():
         time_s = float(times_s[on_axis.argmax()])
-        message = f"The point is on the axis at {time_s:.6g} s, where it has no angle. Choose one beside it."
+        message = f"The point is on the axis at {figure(time_s)} s, where it has no angle. Choose one beside it."
         raise Unmeasured("evaluation_failed", message, time_s)
     return np.degrees(np.arctan2(y, x))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....base import limits
 from ....base.progress import Progress
-from ....base.wording import count
+from ....base.wording import count, figure
 from ...geometry import Floats
 from .contract import Clock, Distance, LoopClosure, Positions
 from .motion import Motion, Track, Unmeasured
@@ -22,7 +22,7 @@ def locate(track: Track, times_s: Floats) -> Floats:
     points = track.at(times_s)
     if not (is_finite := (np.abs(points) < _FARTHEST_MM).all(axis=1)).all():
         time_s = float(times_s[is_finite.argmin()])
-        raise Unmeasured("evaluation_failed", f"{track.name} has no finite position at {time_s:.6g} s.", time_s)
+        raise Unmeasured("evaluation_failed", f"{track.name} has no finite position at {figure(time_s)} s.", time_s)
     return points
 
 
@@ -31,7 +31,7 @@ def judge(samples: Samples, allowed_mm: float, subject: str) -> Finding:
     worst, ranges_s = samples.worst, samples.ranges_over(allowed_mm)
     times = count(len(samples.times_s), "sampled time")
     if ranges_s:
-        seen = f"{subject.format(f'{worst.gap_mm:.6g} mm')} at {worst.time_s:.6g} s, the worst of {times}"
+        seen = f"{_witnessed(subject, worst.gap_mm, worst.time_s, allowed_mm)}, the worst of {times}"
     else:
         seen = f"{subject.format(f'at most {round(worst.gap_mm, 9):.6g} mm')} at {times}"
     status = Status.FAIL if ranges_s else Status.PASS
@@ -64,10 +64,14 @@ def distance(parameters: Distance, motion: Motion, tracks: Sequence[Track], prog
     return _with_proof(replace(finding, continuous=proof), proof, subject)
 
 
+def _witnessed(subject: str, gap_mm: float, time_s: float, allowed_mm: float | None) -> str:
+    return f"{subject.format(f'{figure(gap_mm, allowed_mm)} mm')} at {figure(time_s)} s"
+
+
 def _with_proof(finding: Finding, proof: Proof, subject: str) -> Finding:
     allowed = f"{finding.allowed_mm:g} mm is allowed."
     if witness := proof.witness:
-        seen = f"{subject.format(f'{witness.gap_mm:.6g} mm')} at {witness.time_s:.6g} s, between the sampled times"
+        seen = f"{_witnessed(subject, witness.gap_mm, witness.time_s, finding.allowed_mm)}, between the sampled times"
         instant = (witness.time_s, witness.time_s)
         return replace(finding, status=Status.FAIL, message=f"{seen}; {allowed}", ranges_s=[instant])
     if proof.result == "proved":
@@ -96,7 +100,8 @@ def loop_closure(parameters: LoopClosure, motion: Motion, tracks: Sequence[Track
     samples = Samples(times_s, points[worst], points[worst, [0, 0]])
     who = tracks[worst].name if misses_mm[worst] > allowed_mm else "Every point"
     within = "" if misses_mm[worst] > allowed_mm else "at most "
-    message = f"{who} ends {within}{round(misses_mm[worst], 9):.6g} mm from its start; {allowed_mm:g} mm is allowed."
+    miss = figure(round(misses_mm[worst], 9), allowed_mm)
+    message = f"{who} ends {within}{miss} mm from its start; {allowed_mm:g} mm is allowed."
     return replace(judge(samples, allowed_mm, "{}"), message=message)
 
 
