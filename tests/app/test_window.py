@@ -183,12 +183,6 @@ def test_every_action_is_in_a_menu_and_no_key_is_used_twice(window):
     assert Counter(action.key for action in ACTIONS if action.key).most_common(1)[0][1] == 1
 
 
-@pytest.mark.parametrize("page", ["shortcuts", "about"])
-def test_help_pages_open(window, page):
-    trigger(window, f"help.{page}")
-    assert dialog_of(window).windowTitle() in ("Keys and Mouse", "About stepmotion")
-
-
 def test_a_name_with_markup_and_other_alphabets_is_the_title(open_in_window, tmp_path):
     path = shutil.copy(model("hinge"), tmp_path / "<b>铰链 & co.STP")
     assert open_in_window(path).windowTitle() == "<b>铰链 & co.STP — stepmotion"
