@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,7 +30,7 @@ class Command:
 
     def execute(self, spelling: str, arguments: Namespace) -> int:
         try:
-            with _terminal_progress() as progress:
+            with _terminal_progress() as progress, _head_start(arguments):
                 outcome = self.run(arguments, progress)
         except UserError as error:
             return self._fail(spelling, error, arguments.json)
@@ -67,6 +67,12 @@ def keywords_of(arguments: Namespace, spelling: str, progress: Progress) -> dict
     keywords = {key: value for key, value in vars(arguments).items() if key != "json"}
     is_verbose = keywords.pop("verbose", False)
     return keywords | {"progress": _naming_stages(spelling, progress) if is_verbose else progress}
+
+
+def _head_start(arguments: Namespace) -> AbstractContextManager[None]:
+    from ...core.clips.early import worker_started_early
+
+    return worker_started_early() if getattr(arguments, "animation", None) else nullcontext()
 
 
 def _naming_stages(spelling: str, progress: Progress) -> Progress:

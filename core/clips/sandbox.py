@@ -15,6 +15,7 @@ from ...base.worker import Worker, WorkerDied, WorkerTimeout
 from ...sidecar import Animation
 from ..assembly import Assembly
 from . import failures
+from .early import new_worker
 from .effects import Effects, EffectsReader, TooFar
 from .targets import target_tables
 
@@ -45,7 +46,7 @@ class Sandbox:
         self._closed = False
 
     def start(self, progress: Progress | None = None) -> Module:
-        self._worker = Worker(f"{__package__}.engine")
+        self._worker = new_worker()
         self._reader, self._asked = EffectsReader(len(self._assembly.leaves)), []
         place = self._animation.place
         caps = limits.CLIP_LOAD_S, limits.CLIP_FRAME_S, limits.CLIP_MEMORY_BYTES

@@ -176,3 +176,26 @@ def test_threads_that_sample_at_once_get_their_own_frames(load):
 
     with ThreadPoolExecutor(4) as pool:
         assert [sample.motion[1, 0, 3] for sample in pool.map(clip.sample, range(60))] == list(range(60))
+
+
+def test_frames_that_were_run_ahead_never_stand_in_for_others(load):
+    clip = load(clip_script("if (t == 7) throw 'no'; m.get('lid').translate([t])")).clips["run"]
+    in_turn = script.sample_in_turn(clip, list(range(20)))
+
+    assert [next(in_turn).motion[1, 0, 3] for _ in range(3)] == [0, 1, 2]
+    assert clip.sample(50).motion[1, 0, 3] == 50
+    assert [next(in_turn).motion[1, 0, 3] for _ in range(4)] == [3, 4, 5, 6]
+    with pytest.raises(UserError) as thrown:
+        next(in_turn)
+    assert thrown.value.issue.place.time_s == 7
+    assert clip.sample(9).motion[1, 0, 3] == 9
+
+
+def test_a_frame_that_fails_or_is_refused_leaves_no_trace_in_the_next(load):
+    body = "const lid = m.get('lid').translate([0, t]); if (t == 2) throw 'no'; lid.translate([t == 3 ? 1e300 : 5])"
+    clip = load(clip_script(body)).clips["run"]
+
+    for failing_s in (2, 3):
+        with pytest.raises(UserError):
+            clip.sample(failing_s)
+        assert clip.sample(1).motion[1, :3, 3].tolist() == [5, 1, 0]
