@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base import limits
 from ..base.issues import Issue, UserError
-from .geometry import Bools, Floats, Ints
+from .geometry import Bools, Floats, Ints, stored_by_columns
 from .mesh import Mesh
 
 
@@ -121,7 +121,7 @@ class Assembly:
     @cached_property
     def local_boxes(self) -> Floats:
         """(n, 2, 3): each leaf's box in its mesh's coordinates."""
-        return np.array([mesh.box for mesh in self.meshes])[self.mesh_of]
+        return stored_by_columns(np.array([mesh.box for mesh in self.meshes])[self.mesh_of])
 
     @cached_property
     def has_geometry(self) -> Bools:

@@ -42,6 +42,11 @@ def _by_columns(array: Floats) -> Floats:
     return np.ascontiguousarray(array.transpose(*range(1, array.ndim), 0), dtype=float)
 
 
+def stored_by_columns(array: Floats) -> Floats:
+    """Return an equal array, laid out in memory as the functions here want it."""
+    return np.moveaxis(_by_columns(array), -1, 0)
+
+
 def rotation(axis: ArrayLike, degrees: float) -> Floats:
     """Return a 3 × 3 right-handed turn."""
     return screws(unit(axis)[None], np.zeros((1, 3)), np.array([degrees]), np.zeros(1))[0, :3, :3]

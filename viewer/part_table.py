@@ -22,7 +22,8 @@ class PartTable:
 
     def pose(self, matrices: Floats) -> None:
         self._rows[:, :3] = matrices[:, :3]
-        self._rows[:, :3, 3] = matrices[:, :3, 3] - self._centre
+        for axis, middle in enumerate(self._centre):  # numpy is slow along three coordinates at a time
+            self._rows[:, axis, 3] = matrices[:, axis, 3] - middle
         self._table.changed()
 
     def paint(self, paint: Paint, rows: Ints | slice = np.s_[:]) -> None:

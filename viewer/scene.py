@@ -15,7 +15,7 @@ from ..core.appearance import Appearance, parse_color
 from ..core.assembly import Assembly
 from ..core.exploding import Explosion
 from ..core.frame import Frame
-from ..core.geometry import Bools, Floats, box_around, corners
+from ..core.geometry import Bools, Floats, box_around, corners, stored_by_columns
 from ..core.posed import drawn_mesh, exact_box, world_boxes, world_matrices, world_points
 from .actors import ActorParts
 from .backend import Loose, Parts, Sketch, View
@@ -44,7 +44,7 @@ class _Posed:
 
     def __init__(self, assembly: Assembly, frame: Frame) -> None:
         self.frame = frame
-        self.matrices = world_matrices(assembly, frame)
+        self.matrices = stored_by_columns(world_matrices(assembly, frame))
         self.boxes = world_boxes(assembly, frame, self.matrices)
 
 

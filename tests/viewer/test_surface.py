@@ -46,13 +46,16 @@ def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(q
     playback.pause()
     window.session.reload()  # in the middle of a picture
     wait_for_load(qtbot, window)
-    qtbot.waitUntil(lambda: widget.is_idle, timeout=PATIENCE_MS)
-    window.repaint()
-    in_passes, at_once = pixels_of(on_screen(window)), seen(window)
+    shown = []
+    while not widget.is_idle:
+        QGuiApplication.processEvents()
+        widget.repaint()
+        shown.append(pixels_of(on_screen(window))[::4, ::4].copy())
+    at_once = seen(window)[::4, ::4]
 
     assert widget.pictured_frame is window.session.frame
-    assert painted(at_once).mean() > 0.1
-    assert not differs(in_passes, at_once, by=2).any()
+    assert min(painted(one).mean() for one in shown) > 0.9 * painted(at_once).mean() > 0.1
+    assert not differs(shown[-1], at_once, by=2).any()
 
 
 def test_the_view_needs_no_plotter_and_leaves_pyvistaqt_whole_for_others():
