@@ -159,12 +159,9 @@ class Document:
             if not is_number(value):
                 message = f"The value of {quote(name)} is {quote(value)}."
                 raise UserError("pose.invalid", message, "Give a finite number.")
-            dof = self.dofs[name]
-            # Zero is the model as written, which is allowed even where the limits exclude it.
-            is_clamped = value and not (self.mech_linkage and self.mech_linkage.stops_at_limits(name))
-            values[name] = dof.clamp(float(value)) if is_clamped else float(value)
+            values[name] = allowed_value(self, name, float(value))
             if values[name] != float(value):
-                low, high = dof.limits
+                low, high = self.dofs[name].limits
                 message = f"{name} = {value:g} is outside its limits, {low:g} to {high:g}; {values[name]:g} is used."
                 warnings.append(Issue.warning("dof.clamped", message, place=Place(key=name)))
         return values, warnings
@@ -197,6 +194,12 @@ class Document:
 
     def __repr__(self) -> str:
         return f"Document({str(self.path)!r})"
+
+
+def allowed_value(document: Document, name: str, value: float) -> float:
+    """Clamp it, unless the solver stops at the DOF's limits by itself. Zero, the model as written, always stands."""
+    is_clamped = value and not (document.mech_linkage and document.mech_linkage.stops_at_limits(name))
+    return document.dofs[name].clamp(value) if is_clamped else value
 
 
 def _is_json(text: str) -> bool:

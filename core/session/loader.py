@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...base.issues import Issue, Severity, UserError
-from ...base.progress import Progress
+from ...base.progress import Cancelled, Progress
 from ...sidecar.mech.model import MechFile
 from ...sidecar.reading import sidecar_path
 from ..clips.protocol import Clip, Sample, clip_time
@@ -79,8 +79,8 @@ class Loader(Task):
         self._path = path
         self.start(
             "Opening",
-            lambda progress: self._load(path, start.animation, start.time_s or 0.0, progress),
-            lambda loaded: self._show_new(start, *loaded),
+            lambda progress: self._load_new(path, start, progress),
+            self._show_new,
             lambda error: self._session.report("open", error.issue),
         )
 
@@ -114,24 +114,19 @@ class Loader(Task):
             document.close()
         return document, moment
 
-    def _show_new(self, start: Start, document: Document, moment: Moment) -> None:
-        pose, issues, sweeps = document.start, [], {}
+    def _load_new(self, path: Path, start: Start, progress: Progress) -> Arrival:
+        document, moment = self._load(path, start.animation, start.time_s or 0.0, progress)
         try:
-            pose, issues = document.resolve_pose(start.kinematics)
-            check_drive_flags(start.drive, start.duration_s, start.animation is not None)
-            if start.animation is not None:
-                document.clip(start.animation)
-            if start.drive:
-                sweep = run_sweep(document, start.drive, frames=2, start=pose)
-                clip = clip_of(sweep, DEFAULT_DURATION_S if start.duration_s is None else start.duration_s)
-                issues += [replace(sweep.stop.issue, severity=Severity.WARNING)] if sweep.stop else []
-                sweeps, moment = {clip.id: clip}, _moment(clip, start.time_s or 0.0)
-        except UserError as error:
-            issues = [] if error.issue in document.issues else [error.issue]
+            return _arrival(start, document, moment, progress)
+        except Cancelled:
+            document.close()
+            raise
+
+    def _show_new(self, arrival: Arrival) -> None:
         self._lost_values, self._lost_place = {}, None
         self._session.playback.playing = False
-        self._session.editing.opened(document)
-        self._session.show(Arrival(document, Controls(document), pose, moment, sweeps, issues))
+        self._session.editing.opened(arrival.document)
+        self._session.show(arrival)
 
     def _show_reloaded(self, document: Document, moment: Moment) -> None:
         session, former = self._session, self._session.document
@@ -168,6 +163,24 @@ class Loader(Task):
     def _reload_failed(self, error: UserError) -> None:
         message = f"Reloading failed, so the last good model is shown. {error.issue.message}"
         self._session.report("open", replace(error.issue, message=message))
+
+
+def _arrival(start: Start, document: Document, moment: Moment, progress: Progress) -> Arrival:
+    """A start that the model cannot make becomes an issue."""
+    pose, issues, sweeps = document.start, [], {}
+    try:
+        pose, issues = document.resolve_pose(start.kinematics)
+        check_drive_flags(start.drive, start.duration_s, start.animation is not None)
+        if start.animation is not None:
+            document.clip(start.animation)
+        if start.drive:
+            sweep = run_sweep(document, start.drive, frames=2, start=pose, progress=progress)
+            clip = clip_of(sweep, DEFAULT_DURATION_S if start.duration_s is None else start.duration_s)
+            issues += [replace(sweep.stop.issue, severity=Severity.WARNING)] if sweep.stop else []
+            sweeps, moment = {clip.id: clip}, _moment(clip, start.time_s or 0.0)
+    except UserError as error:
+        issues = [] if error.issue in document.issues else [error.issue]
+    return Arrival(document, Controls(document), pose, moment, sweeps, issues)
 
 
 def _moment(clip: Clip, time_s: float) -> Moment:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...base.issues import UserError
-from ..document import Document
+from ..document import Document, allowed_value
 from ..geometry import box_around, moved_boxes
 from ..kinematics.dofs import Pose
 from ..mechanism.linkage import Move
@@ -58,12 +58,8 @@ class Controls:
 
     def from_zero(self, values: Mapping[str, float]) -> Move:
         """Go to some own values, with every other slider at zero. Names that the model lacks are ignored."""
-        dofs, linkage = self._document.dofs, self._linkage
-        targets = {
-            name: value if not value or (linkage and linkage.stops_at_limits(name)) else dofs[name].clamp(value)
-            for name, value in values.items()
-            if name in dofs
-        }
+        document, linkage = self._document, self._linkage
+        targets = {name: allowed_value(document, name, one) for name, one in values.items() if name in document.dofs}
         if linkage and targets:
             return linkage.move(linkage.home, targets, self.preferred)
         return Move(Pose({**self.zero, **{name: value for name, value in targets.items() if value}}))
