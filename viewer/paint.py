@@ -10,6 +10,7 @@ from .display import Display
 
 GHOST_OPACITY = 0.15
 _ALARMED_OPACITY = 0.6  # so that a part shows where it is buried in another
+_DRAINED = 0.85  # of the colour of the other parts, while some clash
 _SELECTED, _LIT, _ALARMED = parse_color("#3D8BFF"), parse_color("#FFC247"), parse_color("#F0281E")
 _DARK_INK, _LIGHT_INK = parse_color("#1A222B"), parse_color("#D5DBE3")
 _DARK_PART = 0.34
@@ -40,7 +41,11 @@ def mix_paint(appearance: Appearance, display: Display, marks: Marks, leaf_opaci
     colors, finishes = _surface_colors(appearance, display)
     presence = leaf_opacity if marks.ghosted is None else leaf_opacity * np.where(marks.ghosted, GHOST_OPACITY, 1)
     inks = np.column_stack([_ink(colors, display), presence[leaf]])
+    if marks.ghosted is not None and _is_painted(display):  # a faint line cuts a hole in translucent faces behind it
+        inks[marks.ghosted[leaf], 3] = 0
     colors[:, 3] *= presence[leaf] * display.surfaces.opacity
+    if marks.alarmed is not None:  # so that a part that is red by nature does not seem to clash
+        colors[:, :3] += _DRAINED * (colors[:, :3].mean(axis=1, keepdims=True) - colors[:, :3])
     tints = ((marks.lit, _LIT, 0.35), (marks.selected, _SELECTED, 0.7), (marks.alarmed, _ALARMED, 0.92))
     for flags, tint, amount in tints:
         if flags is not None and flags.any():
