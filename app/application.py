@@ -16,6 +16,8 @@ from ..core.session import Start
 from ..viewer.qt.driver import find_driver
 from .window import MainWindow, close_all, follow_settings
 
+_FIRST_PAINT_S = 0.2  # loading a library holds up the window's thread, which has enough to do until then
+
 
 def _give_advice_before_an_abort(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
     """Qt aborts if it cannot reach the display, load its plugin or start OpenGL, and no exception can be caught."""
@@ -38,7 +40,7 @@ def _require_opengl() -> None:
 
 
 def run(paths: Sequence[Path], start: Start) -> int:
-    sys.setswitchinterval(0.001)  # a repaint calls Python many times, and each would wait 5 ms for a busy thread
+    sys.setswitchinterval(0.0005)  # a repaint calls Python many times, and each would wait 5 ms for a busy thread
     surface = QSurfaceFormat()
     surface.setVersion(3, 2)
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
@@ -51,7 +53,7 @@ def run(paths: Sequence[Path], start: Start) -> int:
     application.styleHints().colorSchemeChanged.connect(follow_settings)
 
     # The 3D view is slow to import, so the window comes up and the model loads meanwhile.
-    preload = preloader("..viewer.qt.model_view", __package__)
+    preload = preloader("..viewer.qt.model_view", __package__, _FIRST_PAINT_S)
     window = MainWindow(preload.join)
     window.show()
     preload.start()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
-from threading import Thread
+from threading import Thread, Timer
 from typing import Any
 
 
@@ -18,11 +18,11 @@ def lazy_exports(package: str, module_of: Mapping[str, str]) -> Callable[[str], 
     return load
 
 
-def preloader(module: str, package: str | None) -> Thread:
+def preloader(module: str, package: str | None, after_s: float = 0) -> Thread:
     """Return a thread that, once started, imports a slow module while its caller waits for something else."""
 
     def load() -> None:
         with suppress(ImportError):  # raised again, and reported, when the module is first needed
             import_module(module, package)
 
-    return Thread(target=load)
+    return Timer(after_s, load)

@@ -33,8 +33,8 @@ def passes(renderer: vtkRenderer) -> Generator[None]:
 
 def _groups(renderer: vtkRenderer) -> list[list[vtkActor]]:
     """In VTK's order: the opaque actors as they were added, and then the translucent ones, which blend all at once."""
-    groups: list[list[vtkActor]] = [[]]
-    translucent, cell_count = [], 0
+    groups: list[list[vtkActor]] = [[]]  # the first pass only makes the buffers, and clears them
+    translucent, cell_count = [], CELLS_A_PASS
     for actor in (actor for actor in renderer.GetActors() if actor.GetVisibility()):
         if actor.HasTranslucentPolygonalGeometry():
             translucent.append(actor)

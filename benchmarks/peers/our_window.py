@@ -24,6 +24,7 @@ class Observer:
         self._play_s, self._after = play_s, QTimer.singleShot
         self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "stage"))
         self._last_beat, self._stall_s = time.perf_counter(), 0.0
+        self._is_shown = False
         self._frames: dict[object, float] = {}
         self._pulse = QTimer(interval=_BEAT_MS)
         self._pulse.timeout.connect(self._beat)
@@ -43,14 +44,18 @@ class Observer:
     def _count(self) -> None:
         if (frame := self._surface.pictured_frame) is None:
             return
-        if self._pulse.isActive():
+        if not self._is_shown:
+            self._is_shown = True
             self._beat()
-            self._pulse.stop()
             print("shown", flush=True)
             self._after(_SETTLING_MS if self._play_s else 0, self._play)
         self._frames.setdefault(frame, time.perf_counter())
 
     def _play(self) -> None:
+        if self._play_s and not self._surface.is_idle:  # so the longest stall covers the picture at rest too
+            self._after(_SETTLING_MS, self._play)
+            return
+        self._pulse.stop()
         session = self._window.session
         if self._play_s:
             session.playback.choose(session.document.clip("run"))

@@ -19,7 +19,7 @@ def line(row: Row, model: str, costs: Sequence[Cost]) -> str:
     plays, speed, memory, notes = row.job == "play", "", "", []
     if plays:
         notes.append(f"{cell(lambda cost: format(cost.facts['fps'], '.1f'))} frames/s")
-    elif "stall_ms" in ours.facts:
+    if "stall_ms" in ours.facts:
         notes.append(f"longest stall {ours.facts['stall_ms']:.0f} ms")
     for peer in peers:
         ratio = ours.facts["fps"] / peer.facts["fps"] if plays else peer.wall_s / ours.wall_s

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from ...core.kinematics.dofs import Dof
@@ -15,7 +15,7 @@ from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
 
 _HEADINGS = ("COUPLINGS", "JOINTS", "FOLLOWERS")
 _MOST_WITHOUT_FILTER = 10
-_ROWS_AT_ONCE = 8  # more are made as they are needed, so hundreds of DOFs open and drag as quickly as ten
+_ROWS_AT_ONCE = 6  # more are made as they are needed, so hundreds of DOFs open and drag as quickly as ten
 
 
 class PosePanel(QWidget):
@@ -38,8 +38,7 @@ class PosePanel(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._more = QTimer(self, singleShot=True, interval=0)
         self._more.timeout.connect(self._fill)
-        for signal in (self.list.verticalScrollBar().valueChanged, self.list.verticalScrollBar().rangeChanged):
-            signal.connect(lambda *_: self._more.start())
+        self.list.verticalScrollBar().valueChanged.connect(lambda _: self._more.start())
 
         bar = QHBoxLayout()
         bar.setSpacing(2)
@@ -57,6 +56,10 @@ class PosePanel(QWidget):
         session.document_changed.connect(self._rebuild)
         session.drivers_changed.connect(self._rebuild_rows)
         session.pose_changed.connect(self._refresh)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._waiting:
+            self._more.start()
 
     def _rebuild(self, reloaded: bool) -> None:
         document = self._session.document
@@ -86,13 +89,14 @@ class PosePanel(QWidget):
         self._column.setContentsMargins(0, 0, 0, 6)
         self._column.setSpacing(0)
         self._column.addStretch()
-        self._add_rows()
+        if self.isVisible():  # or else after it is first painted, since opening a model is work enough for one turn
+            self._add_rows()
         if old := self.list.takeWidget():
             old.deleteLater()
         self.list.setWidget(content)
 
     def _add_rows(self) -> None:
-        count = _ROWS_AT_ONCE * (3 if self.list.verticalScrollBar().value() else 1)  # fewer while a model opens
+        count = _ROWS_AT_ONCE * (5 if self.list.verticalScrollBar().value() else 1)  # fewer while a model opens
         batch, self._waiting = self._waiting[:count], self._waiting[count:]
         for dof in batch:
             last = next(reversed(self.rows.values()), None)
@@ -105,7 +109,7 @@ class PosePanel(QWidget):
             row.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             row.customContextMenuRequested.connect(partial(self._offer_menu, dof.name))
             self._column.insertWidget(self._column.count() - 1, row)
-        self._more.start()
+        self.update()
 
     def _group_of(self, dof: Dof) -> int:
         return 0 if dof.is_coupling else 1 if self._session.has_slider(dof.name) else 2

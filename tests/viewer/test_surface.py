@@ -62,9 +62,11 @@ def test_the_view_needs_no_plotter_and_leaves_pyvistaqt_whole_for_others():
     script = """if True:
         import sys
         from stepmotion.viewer.qt.hosting import VtkWidget
-        assert "matplotlib" not in sys.modules
+        assert not {"matplotlib", "pyvista.core"} & set(sys.modules)
         from pyvistaqt import QtInteractor
         assert issubclass(QtInteractor, VtkWidget)
+        import pyvista
+        assert pyvista.Cube().n_cells == 6
     """
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -1,16 +1,15 @@
-"""pyvistaqt's OpenGL widget, without its plotters: they bring in matplotlib, which doubles the time to start."""
+"""pyvistaqt's OpenGL widget alone. The rest of pyvistaqt and pyvista would double the time to start."""
 
 import sys
 from importlib.util import find_spec, module_from_spec
 
-# An empty package stands in while the one module is imported. Whoever imports pyvistaqt later gets all of it.
-_spec = None if "pyvistaqt" in sys.modules else find_spec("pyvistaqt")
-if _spec:
-    sys.modules["pyvistaqt"] = module_from_spec(_spec)
+# Empty packages stand in while the few modules that it needs are imported. Whoever imports one later gets all of it.
+_specs = [spec for name in ("pyvista", "pyvistaqt") if name not in sys.modules and (spec := find_spec(name))]
+sys.modules.update({spec.name: module_from_spec(spec) for spec in _specs})
 try:
     from pyvistaqt.rwi import QVTKRenderWindowInteractor as VtkWidget
 finally:
-    if _spec:
-        del sys.modules["pyvistaqt"]
+    for spec in _specs:
+        del sys.modules[spec.name]
 
 __all__ = ["VtkWidget"]

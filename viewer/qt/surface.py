@@ -35,6 +35,7 @@ class Surface(VtkWidget):
         self.is_software = find_driver().is_software
         self.pictured_frame: Frame | None = None  # the last of this scene's that was drawn to the end
         self._scene: Scene | None = None
+        self._is_built = False
         self._building: Future[None] | None = None
         self._drawing: Generator[None] | None = None
         self._has_changed = False  # since the last picture was begun
@@ -57,13 +58,13 @@ class Surface(VtkWidget):
     def shown_scene(self, scene: Scene | None) -> None:
         """Its meshes are merged in the background, and the last picture stays meanwhile."""
         self._give_up()
-        self._scene, self._building, self.pictured_frame = scene, scene and _builder.submit(scene.build), None
-        self._poll.start()
+        self._scene, self._is_built, self._building, self.pictured_frame = scene, False, None, None
+        self._poll.start()  # which begins the work, once the turn that opened the model has no more need of the GIL
 
     @property
     def is_idle(self) -> bool:
         """Whether the scene has been drawn as it is, at full quality."""
-        return not (self._has_changed or self._building or self._at_rest.isActive() or self._next_turn.isActive())
+        return self._is_built and not (self._has_changed or self._at_rest.isActive() or self._next_turn.isActive())
 
     def redraw(self) -> None:
         """Something changed. A hurried picture is finished first, or none would be while things move."""
@@ -102,7 +103,7 @@ class Surface(VtkWidget):
 
     @property
     def _built_scene(self) -> Scene | None:
-        return None if self._building else self._scene
+        return self._scene if self._is_built else None
 
     def _draw_soon(self) -> None:
         if self._scene and self._scene.is_portioned:
@@ -157,12 +158,15 @@ class Surface(VtkWidget):
             drawing.close()
 
     def _show_if_built(self) -> None:
-        if not self._building or self._building.done():
+        if self._build().done():
             self._poll.stop()
             self._finish_building()
             self.redraw()
 
     def _finish_building(self) -> None:
-        building, self._building = self._building, None
-        if building:
-            building.result()
+        self._build().result()
+        self._is_built = True
+
+    def _build(self) -> Future[None]:
+        self._building = self._building or _builder.submit(self._scene.build if self._scene else lambda: None)
+        return self._building
