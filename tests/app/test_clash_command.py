@@ -1,7 +1,9 @@
 """`stepmotion clash`, and the checks of `stepmotion sweep`."""
 
 import json
+import shutil
 from math import pi
+from pathlib import Path
 
 import pytest
 
@@ -68,6 +70,15 @@ def test_people_read_the_evidence(rig):
         "Interference: none",
         "Tested 4 parts in 4 frames from spin = 0 to 60 deg; nothing is claimed between those frames. "
         "Skipped 1 jointed pair.",
+    ]
+
+
+def test_pairs_that_always_overlap_come_after_those_that_the_motion_brings_together(rig, tmp_path):
+    script = clip_script("m.get('bar').rotate([0, 0, 1], 45 * t); m.get('pea').translate([5, 0, -9.5]);")
+    path = write_sidecar(Path(shutil.copy(rig, tmp_path)), animation={"language": "javascript", "source": script})
+    assert run("clash", path, "--animation", "run", "--frames", 5).out.splitlines()[1:3] == [
+        "  bar and post overlap at 2 s.",
+        "  plate and pea overlap in every frame.",
     ]
 
 

@@ -69,6 +69,12 @@ class Interference:
         return bool(self.clashes or self.gaps)
 
     @property
+    def constant(self) -> set[Pair]:
+        """The pairs that clash in each of several frames. A bought model often has many, whatever moves."""
+        last = len(self.motion) - 1
+        return {pair for pair, (one, *_) in self.clashes.items() if last and (one.first, one.last) == (0, last)}
+
+    @property
     def evidence(self) -> str:
         """What was tested, and what was not."""
         motion, frames = self.motion, len(self.motion)
@@ -86,7 +92,9 @@ class Interference:
 
     def findings(self) -> list[Finding]:
         """An error for each range of each clash, a warning for each tight gap, then what could not be tested."""
-        clashes = [self._clash(pair, one) for pair, ranges in self.clashes.items() for one in ranges]
+        constant = self.constant
+        pairs = sorted(self.clashes, key=constant.__contains__)  # first, those that the motion causes
+        clashes = [self._clash(pair, one, pair in constant) for pair in pairs for one in self.clashes[pair]]
         gaps = sorted(self.gaps.items(), key=lambda item: item[1].distance_mm)
         return clashes + [self._gap(*item) for item in gaps] + self._caveats()
 
@@ -139,14 +147,17 @@ class Interference:
     def _both(self, pair: Pair) -> str:
         return " and ".join(map(self.names.shown, pair))
 
-    def _clash(self, pair: Pair, found: Range) -> Finding:
-        message = f"{self._both(pair)} overlap {self.motion.describe(found.first, found.last)}"
+    def _clash(self, pair: Pair, found: Range, is_constant: bool) -> Finding:
+        when = "in every frame" if is_constant else self.motion.describe(found.first, found.last)
+        message = f"{self._both(pair)} overlap {when}"
         if found.volume_mm3 == 0:
             message += ", with no volume (mesh), since an open surface has none"
         elif found.volume_mm3 is not None:
             at = f" {self.motion.describe(found.middle, found.middle)}" if found.first < found.last else ""
             message += f", by {figure(found.volume_mm3)} mm³ ({found.grade}){at}"
-        remedy = "Move or reshape one of them" + (", or limit the motion." if len(self.motion) > 1 else ".")
+        remedy = "Move or reshape one of them" + (
+            ", or limit the motion." if len(self.motion) > 1 and not is_constant else "."
+        )
         issue = Issue.error("clash.overlap", f"{message}.", remedy, self._place(pair, found.middle))
         return Finding(issue, pair, self._span(found.first, found.last))
 

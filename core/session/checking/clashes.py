@@ -80,6 +80,8 @@ def _outcome(found: "Interference") -> Outcome:
 def _headline(found: "Interference") -> str:
     clashes, gaps = len(found.clashes), len(found.gaps)
     headline = count(clashes, "clashing pair") if clashes else "No clash"
+    if constant := len(found.constant):
+        headline += f" ({constant:,} in every frame)"
     if found.clearance_mm is not None:
         tight = count(gaps, "other" if clashes else "pair") if gaps else "no other" if clashes else "no pair"
         headline += f", and {tight} within {found.clearance_mm:g} mm"
