@@ -3,7 +3,7 @@
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QFontInfo, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
 from .. import resources
@@ -16,6 +16,7 @@ _COLORS: dict[Theme, str] = {
     "light": "#F8F9FB #FFFFFF #1F2733 #657080 #A9B1BC #D9DEE5 #EBEEF2 #DCE9FD #2470E0 #C4322A #445061 #A85F00",
     "dark": "#24272C #2E3238 #E4E8EE #9CA6B3 #69727E #3F444C #33383F #2B4468 #4A90F5 #FF8078 #C5CCD6 #F2B24C",
 }
+_FONT_SHARES = {"tiny": 0.88, "small": 0.96, "large": 2.15}  # of the system's font
 _ROLES = {
     "window": "Window",
     "base": "Base Button ToolTipBase",
@@ -53,4 +54,6 @@ def apply_theme() -> None:
     icons.FAINT_INK.setRgba(QColor(colors["faint"]).rgba())
     application.setPalette(palette)
     folder = (resources.FOLDER / "icons").as_posix()
-    application.setStyleSheet(Template(resources.read_text("style.qss")).safe_substitute(colors, icons=folder))
+    font_px = QFontInfo(QApplication.font()).pixelSize()
+    sizes = {name: f"{round(share * font_px)}px" for name, share in _FONT_SHARES.items()}
+    application.setStyleSheet(Template(resources.read_text("style.qss")).safe_substitute(colors | sizes, icons=folder))
