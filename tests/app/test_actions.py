@@ -7,7 +7,7 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
 from stepmotion.app.actions import ACTIONS
-from support.window import Key, click, dialog_of, press, trigger
+from support.window import Key, click, dialog_of, press, settle, trigger
 
 
 def test_the_help_pages_give_every_key_and_the_version(window):
@@ -53,7 +53,7 @@ def test_the_toolbar_drops_words_rather_than_buttons(qtbot, window):
         toolbar.setStyleSheet(f"* {{ font-size: {font_px}px; }}")
         window.resize(width, 700)
         qtbot.waitUntil(lambda: toolbar.width() == width)
-        qtbot.wait(10)
+        settle(window)
         assert all(button.isVisible() and button.width() >= button.sizeHint().width() for button in buttons)
         return {one.text() for one in buttons if one.toolButtonStyle() != Qt.ToolButtonStyle.ToolButtonIconOnly}
 

@@ -19,6 +19,7 @@ from support.window import (
     drawn_delta,
     press,
     seen,
+    settle,
     trigger,
     turn_about_z,
     type_into,
@@ -84,7 +85,7 @@ def test_a_sweep_plots_closed_forms_and_its_cursor_is_tied_to_the_model(qtbot, o
     np.testing.assert_allclose(velocity, (slide(angle + 1e-5) - slide(angle - 1e-5)) / 2e-5 * np.pi / 2, atol=1e-5)
 
     plot = panel.curves.plots[0]
-    qtbot.wait(50)
+    settle(window)
     at = plot.canvas.mapFromScene(plot.item.vb.mapViewToScene(QPointF(90, 0)))
     click(plot.canvas.viewport(), at.toTuple())
     wait_for_sample(qtbot, window)
@@ -119,7 +120,7 @@ def test_a_cam_has_its_pressure_angle_plotted_within_sight_on_a_small_screen(qtb
     assert (panel.hint.isVisible(), "Sweep to plot position, pressure angle" in panel.hint.text()) == (True, True)
     click(panel.run_button)
     (angles,) = swept(qtbot, window).sweep.pressure_angles.values()
-    qtbot.wait(20)
+    settle(window)
     plot = panel.curves.plots[1]
     assert (panel.hint.isVisible(), plot.title.text().startswith("Pressure angle")) == (False, True)
     for canvas in (one.canvas.viewport() for one in panel.curves.plots):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMessageBox
 from stepmotion.core.geometry import apply, unit
 from stepmotion.core.posed import world_matrices
 
-from .window import PATIENCE_MS, click, dialog_of, leaf_index
+from .window import PATIENCE_MS, click, dialog_of, leaf_index, settle
 
 
 def spot_on(window, reference, kinds=None):
@@ -34,7 +34,7 @@ def click_part(window, reference, kinds=None, **options):
 
 def wait_for_slider(qtbot, window, name):
     qtbot.waitUntil(lambda: name in window.pose.rows, timeout=PATIENCE_MS)
-    qtbot.wait(10)  # for the docks to take their places
+    settle(window)
 
 
 def assert_same_line(axis, other):

@@ -74,6 +74,12 @@ def pixels_of(image):
     return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 
+def repaint(widget):
+    """Qt's own `repaint` puts the work off if it comes within a frame of the last."""
+    widget.update()
+    QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+
+
 def seen(window):
     return pixels_of(window.stage.view.picture())
 

@@ -9,7 +9,7 @@ from stepmotion.viewer import passes
 from stepmotion.viewer.qt import driver, surface
 from stepmotion.viewer.scene import Scene
 from support.pictures import differs, painted
-from support.window import PATIENCE_MS, pixels_of, seen, wait_for_load
+from support.window import PATIENCE_MS, pixels_of, repaint, seen, wait_for_load
 
 
 def on_screen(window):
@@ -49,7 +49,7 @@ def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(q
     shown = []
     while not widget.is_idle:
         QGuiApplication.processEvents()
-        widget.repaint()
+        repaint(widget)
         shown.append(pixels_of(on_screen(window))[::4, ::4].copy())
     at_once = seen(window)[::4, ::4]
 

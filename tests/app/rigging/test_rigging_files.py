@@ -1,6 +1,7 @@
 """Saving, unsaved work, annotated export, and a stale sidecar."""
 
 from msgspec.structs import replace
+from PySide6.QtCore import QTimer
 
 from stepmotion.core import open_document
 from stepmotion.sidecar.mech.model import EMPTY, PointEntry
@@ -45,7 +46,9 @@ def test_unsaved_work_survives_a_reload_and_overwrites_nothing_unasked(qtbot, op
     trigger(window, "file.save")
     answer(window, "Overwrite")
     document = window.session.document
-    qtbot.wait(600)  # for the watcher, which must let our own save pass
+    pause = window.watcher.findChild(QTimer)  # the watcher must see our own save, and let it pass
+    window.watcher.look()
+    qtbot.waitUntil(lambda: not pause.isActive(), timeout=PATIENCE_MS)
     assert (window.session.document, window.session.loader.path) == (document, None)
 
     add_preset(window, "more")

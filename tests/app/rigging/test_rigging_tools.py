@@ -12,7 +12,7 @@ from stepmotion.core.measuring.snapping import POINTS
 from support.made_steps import Body, Step
 from support.models import copy_of, model, sidecar_of
 from support.rigging import assert_same_line, choose_row, click_part, spot_on, wait_for_slider
-from support.window import Key, Modifier, choose, click, dialog_of, drawn_delta, move, press, trigger, type_into
+from support.window import Key, Modifier, choose, click, dialog_of, drawn_delta, move, press, settle, trigger, type_into
 
 CTRL = Modifier.ControlModifier
 
@@ -52,7 +52,7 @@ def test_a_hinge_is_rigged_by_clicks_saved_and_reopened(qtbot, open_in_window, t
     window = open_in_window(path)
     tool = window.tools["joint"]
     click(window.rigging.invitation.button)
-    qtbot.wait(10)
+    settle(window)
     assert not window.rigging.invitation.isVisible()
     click_part(window, "body")
     click_part(window, "lever")
@@ -100,7 +100,7 @@ def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_w
     riders = tool.riders.list
     click(tool.riders.all, (8, 8))
     assert (labels(marking.selection), labels(tool.riders.parts)) == (["lever"], ["latch", "knob"])
-    qtbot.wait(10)
+    settle(window)
     click(riders.viewport(), (8, riders.visualItemRect(riders.item(1)).center().y()))
     assert (labels(marking.selection), tool.riders.all.text()) == (["lever", "knob"], "Carry 1 part along")
     move(riders.viewport(), riders.visualItemRect(riders.item(0)).center().toTuple())
@@ -142,7 +142,7 @@ def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_w
 
     trigger(window, "pose.sweep")
     trigger(window, "tool.joint")
-    qtbot.wait(20)
+    settle(window)
     assert (tool.is_open, window.docks["rig"].windowTitle()) == (True, "Add Joint")
     window.show_checks()  # it needs the room, and nothing has been picked
     qtbot.waitUntil(lambda: not tool.is_open)
@@ -265,7 +265,7 @@ def test_a_click_on_the_seam_of_a_pin_means_the_pin(qtbot, open_in_window, tmp_p
     window = open_in_window(step.write(tmp_path / "jig.step"))
     tool = window.tools["joint"]
     trigger(window, "tool.joint")
-    qtbot.wait(10)
+    settle(window)
     click_part(window, "base")
     click_part(window, "post")
     click_part(window, "post", "line")

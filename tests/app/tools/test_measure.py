@@ -16,6 +16,7 @@ from support.window import (
     leaf_index,
     move,
     press,
+    repaint,
     wait_for_load,
     wait_for_sample,
 )
@@ -93,11 +94,11 @@ def test_a_measurement_follows_its_parts_is_never_stale_and_ignores_exploding(qt
     assert "base to arm\nLeast distance\t0.3937 in\n" in copied
 
     tool.close()
-    view.repaint()
+    repaint(view)
     newest = tool.measurements.all[-1]
     card = tool.marks.cards[newest]
     drag(view, card.center(), view.rect().center().toTuple())
-    view.repaint()
+    repaint(view)
     assert (tool.marks.cards[newest].center() - view.rect().center()).manhattanLength() < 3
     click(view, tool.marks.cross_of(newest).center())
     assert len(tool.measurements.all) == 2
@@ -137,7 +138,7 @@ def test_a_pick_rides_on_a_bending_tube(qtbot, open_in_window):
 
     session.playback.step(45)
     wait_for_sample(qtbot, window)
-    view.repaint()
+    repaint(view)
     after = [numbers(window)[axis].value for axis in "XYZ"]
     assert np.linalg.norm(np.subtract(after, before)) > 0.5
     assert view.pick(view.position_of(after)).leaf == leaf

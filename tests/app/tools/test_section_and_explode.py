@@ -11,6 +11,7 @@ from support.window import (
     drag_slider,
     leaf_index,
     press,
+    repaint,
     seen,
     trigger,
     type_into,
@@ -66,7 +67,7 @@ def test_the_plane_follows_its_arrow_a_typed_value_and_a_flip(open_in_window):
 
     reach = tool.slider.high
     press(window, Key.Key_X)
-    view.repaint()
+    repaint(view)
     assert reach < tool.slider.high == pytest.approx(view.scene.exact_box[1, 0])
 
 
