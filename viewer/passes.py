@@ -14,7 +14,10 @@ def portions_for(triangle_count: int) -> int:
 
 
 def passes(renderer: vtkRenderer) -> Generator[None]:
-    """Render the window once for each item. Only the last render shows; closing early keeps the former picture."""
+    """Render the window, with a pause at each item. Only the last render shows.
+
+    Actors are hidden meanwhile, so close it before changing the scene. The former picture then stays.
+    """
     window, groups = renderer.GetRenderWindow(), _groups(renderer)
     actors = [actor for group in groups for actor in group]
     try:
@@ -23,8 +26,10 @@ def passes(renderer: vtkRenderer) -> Generator[None]:
             renderer.SetErase(group is groups[0])
             window.SetSwapBuffers(group is groups[-1])
             _show(group, True)
-            yield
+            window.Render()
             _show(group, False)
+            if group is not groups[-1]:
+                yield
     finally:
         _show(actors, True)
         renderer.EraseOn()
@@ -35,7 +40,7 @@ def _groups(renderer: vtkRenderer) -> list[list[vtkActor]]:
     """In VTK's order: the opaque actors as they were added, and then the translucent ones, which blend all at once."""
     groups: list[list[vtkActor]] = [[]]  # the first pass only makes the buffers, and clears them
     translucent, cell_count = [], CELLS_A_PASS
-    for actor in (actor for actor in renderer.GetActors() if actor.GetVisibility()):
+    for actor in filter(vtkActor.GetVisibility, renderer.GetActors()):  # pyright: ignore
         if actor.HasTranslucentPolygonalGeometry():
             translucent.append(actor)
             continue

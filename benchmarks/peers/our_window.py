@@ -25,7 +25,8 @@ class Observer:
         self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "stage"))
         self._last_beat, self._stall_s = time.perf_counter(), 0.0
         self._is_shown = False
-        self._frames: dict[object, float] = {}
+        self._last_frame: object = None
+        self._times: list[float] = []  # at which a new frame was shown
         self._pulse = QTimer(interval=_BEAT_MS)
         self._pulse.timeout.connect(self._beat)
         self._pulse.start()
@@ -49,7 +50,9 @@ class Observer:
             self._beat()
             print("shown", flush=True)
             self._after(_SETTLING_MS if self._play_s else 0, self._play)
-        self._frames.setdefault(frame, time.perf_counter())
+        if frame is not self._last_frame:
+            self._last_frame = frame
+            self._times.append(time.perf_counter())
 
     def _play(self) -> None:
         if self._play_s and not self._surface.is_idle:  # so the longest stall covers the picture at rest too
@@ -60,11 +63,11 @@ class Observer:
         if self._play_s:
             session.playback.choose(session.document.clip("run"))
             session.playback.toggle()
-        self._frames.clear()
+        self._times.clear()
         self._after(round(1000 * self._play_s), self._finish)
 
     def _finish(self) -> None:
-        times = list(self._frames.values())  # a picture of the same frame as another does not count
+        times = self._times
         if self._play_s and len(times) < _FEWEST_FRAMES and self._window.session.playback.playing:
             self._after(_SETTLING_MS, self._finish)
             return

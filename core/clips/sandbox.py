@@ -42,7 +42,7 @@ class Sandbox:
         self._animation, self._assembly = animation, assembly
         self._worker: Worker | None = None
         self._reader = EffectsReader(len(assembly.leaves))
-        self._asked: list[tuple[int, float]] = []  # the clips and times whose frames are on their way
+        self._asked: list[tuple[int, float]] | None = []  # the clips and times whose frames are on their way
         self._closed = False
 
     def start(self, progress: Progress | None = None) -> Module:
@@ -58,20 +58,23 @@ class Sandbox:
     def run(self, clip_index: int, times_s: Sequence[float], place: Place, progress: Progress | None = None) -> Effects:
         """Return the frame at the first time. The worker goes on to the others, which should be asked for next."""
         wanted = [(clip_index, time_s) for time_s in times_s]
-        if self._asked != wanted[: len(self._asked)]:
-            self._stop()  # it is busy with frames that nobody waits for
+        if self._asked is None or self._asked != wanted[: len(self._asked)]:
+            self._stop()  # a frame was lost, which later ones build on, or it is busy with some that nobody wants
         if not (self._closed or (self._worker and self._worker.alive)):
             self.start(progress)
-        for arguments in wanted[len(self._asked) :]:
+        for arguments in wanted[len(self._asked or ()) :]:
             self._open_worker().ask("sample", *arguments)
-        self._asked = wanted[1:]
+        self._asked = None
         reply = self._answer(limits.CLIP_FRAME_S, place, progress)
         with self._distrusting(place):
             head, _, packed = reply.partition("\n")
             try:
-                return self._reader.read(self._parsed(head, place), packed)
-            except TooFar:
-                raise UserError("clip.threw", "it moves a part absurdly far.", "Check its numbers.", place) from None
+                effects = self._reader.read(self._parsed(head, place), packed)
+            except (UserError, TooFar):  # the script's own faults
+                self._asked = wanted[1:]
+                raise
+        self._asked = wanted[1:]
+        return effects
 
     def close(self) -> None:
         self._closed = True
@@ -112,6 +115,8 @@ class Sandbox:
         """A script that changes the built-ins can make the harness reply with anything."""
         try:
             yield
+        except TooFar:
+            raise UserError("clip.threw", "it moves a part absurdly far.", "Check its numbers.", place) from None
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             self._stop()
             raise UserError.of(failures.spoilt(place)) from None

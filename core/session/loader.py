@@ -117,7 +117,9 @@ class Loader(Task):
     def _load_new(self, path: Path, start: Start, progress: Progress) -> Arrival:
         document, moment = self._load(path, start.animation, start.time_s or 0.0, progress)
         try:
-            return _arrival(start, document, moment, progress)
+            arrival = _arrival(start, document, moment, progress)
+            progress.raise_if_cancelled()
+            return arrival
         except Cancelled:
             document.close()
             raise

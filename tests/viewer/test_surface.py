@@ -9,7 +9,7 @@ from stepmotion.viewer import passes
 from stepmotion.viewer.qt import driver, surface
 from stepmotion.viewer.scene import Scene
 from support.pictures import differs, painted
-from support.window import PATIENCE_MS, pixels_of, repaint, seen, wait_for_load
+from support.window import PATIENCE_MS, pixels_of, repaint, seen, settle, wait_for_load
 
 
 def on_screen(window):
@@ -32,7 +32,7 @@ def test_the_window_stays_alive_while_meshes_are_merged_and_then_shows_them(qtbo
 
 
 def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(qtbot, monkeypatch, open_in_window):
-    monkeypatch.setattr(passes, "CELLS_A_PASS", 5_000)
+    monkeypatch.setattr(passes, "CELLS_A_PASS", 8_000)
     monkeypatch.setattr(surface, "find_driver", lambda: driver.Driver((4, 5), is_software=True))
     monkeypatch.setattr(surface, "_MOVING_TURN_S", 0)
     window = open_in_window("gearbox")
@@ -56,6 +56,13 @@ def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(q
     assert widget.pictured_frame is window.session.frame
     assert min(painted(one).mean() for one in shown) > 0.9 * painted(at_once).mean() > 0.1
     assert not differs(shown[-1], at_once, by=2).any()
+
+    window.hide()
+    window.session.drive("sun", 10)
+    settle(window)
+    assert widget.pictured_frame is not window.session.frame
+    window.show()
+    qtbot.waitUntil(lambda: widget.pictured_frame is window.session.frame, timeout=PATIENCE_MS)
 
 
 def test_the_view_needs_no_plotter_and_leaves_pyvistaqt_whole_for_others():

@@ -138,7 +138,7 @@ class ModelView(QWidget):
         self._glide.stop()
         self._hover_pause.stop()
         self._refit.stop()
-        self._surface.shown_scene = None
+        self._surface.show_scene(None)
         self._surface.makeCurrent()
         self.scene.remove()
         self._surface.close()
@@ -206,7 +206,7 @@ class ModelView(QWidget):
         portions = portions_for(document.assembly.triangle_count) if self._surface.is_software else 1
         scene = Scene(self._surface.renderer, document.assembly, document.appearance, frame, portions)
         scene.backdrop = "gradient"
-        self._surface.shown_scene = scene
+        self._surface.show_scene(scene)
         return scene
 
     def _redraw(self) -> None:

@@ -5,8 +5,6 @@ Without a GPU, multisampling and soft light wait until things are still, and a h
 
 import time
 from collections.abc import Generator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage
@@ -16,15 +14,14 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 from ...core.frame import Frame
 from ..passes import passes
 from ..scene import Scene
+from .building import Builder
 from .driver import find_driver
 from .hosting import VtkWidget
 
 _SAMPLES = 4
 _REST_MS = 180
-_BUILD_POLL_MS = 10
 _MOVING_TURN_S = 0.25  # while things move, each break between passes costs a repaint of the whole window
 _GL_COLOR_BUFFER_BIT = 0x4000
-_builder = ThreadPoolExecutor(1)
 
 
 class Surface(VtkWidget):
@@ -34,9 +31,8 @@ class Surface(VtkWidget):
         self.GetRenderWindow().AddRenderer(self.renderer)
         self.is_software = find_driver().is_software
         self.pictured_frame: Frame | None = None  # the last of this scene's that was drawn to the end
-        self._scene: Scene | None = None
-        self._is_built = False
-        self._building: Future[None] | None = None
+        self._builder = Builder(self)
+        self._builder.finished.connect(self.redraw)
         self._drawing: Generator[None] | None = None
         self._has_changed = False  # since the last picture was begun
         self._has_picture = False  # of the present size
@@ -47,34 +43,28 @@ class Surface(VtkWidget):
         self._at_rest.timeout.connect(self._draw_soon)
         self._next_turn = QTimer(self, singleShot=True, interval=0)
         self._next_turn.timeout.connect(self._take_turn)
-        self._poll = QTimer(self, interval=_BUILD_POLL_MS)
-        self._poll.timeout.connect(self._show_if_built)
-
-    @property
-    def shown_scene(self) -> Scene | None:
-        return self._scene
-
-    @shown_scene.setter
-    def shown_scene(self, scene: Scene | None) -> None:
-        """Its meshes are merged in the background, and the last picture stays meanwhile."""
-        self._give_up()
-        self._scene, self._is_built, self._building, self.pictured_frame = scene, False, None, None
-        self._poll.start()  # which begins the work, once the turn that opened the model has no more need of the GIL
 
     @property
     def is_idle(self) -> bool:
         """Whether the scene has been drawn as it is, at full quality."""
-        return self._is_built and not (self._has_changed or self._at_rest.isActive() or self._next_turn.isActive())
+        scene = self._builder.built
+        return scene is not None and not (self._has_changed or scene.hurried or self._drawing)
+
+    def show_scene(self, scene: Scene | None) -> None:
+        """The last picture stays until this one is built."""
+        self._give_up()
+        self.pictured_frame = None
+        self._builder.start(scene)
 
     def redraw(self) -> None:
         """Something changed. A hurried picture is finished first, or none would be while things move."""
         self._has_changed = True
-        if self._scene and not self._scene.hurried:
+        if (scene := self._builder.built) and not scene.hurried:
             self._give_up()
         self._draw_soon()
 
     def grabFramebuffer(self, *args: object) -> QImage:
-        self._finish_building()
+        self._builder.finish()
         self._is_grabbing = True
         try:
             return super().grabFramebuffer(*args)
@@ -83,30 +73,36 @@ class Surface(VtkWidget):
 
     def paintGL(self) -> None:
         was_resized = self.pictured_frame and not self._has_picture  # passes would leave the view blank meanwhile
-        if (scene := self._built_scene) and (not scene.is_portioned or self._is_grabbing or was_resized):
+        if (scene := self._builder.built) and (not scene.is_portioned or self._is_grabbing or was_resized):
             self._give_up()
             self._begin(scene)
             super().paintGL()
             self._end(scene, scene.frame)
-        elif self._has_picture:
+            return
+        if scene and self._has_changed and not self._next_turn.isActive():  # it could not be seen until now
+            self._next_turn.start()
+        if self._has_picture:
             self._frame_fresh = True  # so it is shown again, and not rendered
             super().paintGL()
         else:
             self.context().functions().glClearColor(*self.palette().window().color().getRgbF())  # pyright: ignore
             self.context().functions().glClear(_GL_COLOR_BUFFER_BIT)
 
+    def initializeGL(self) -> None:
+        super().initializeGL()
+        self._lose_picture()
+
     def resizeGL(self, w: int, h: int) -> None:
         super().resizeGL(w, h)
+        self._lose_picture()
+
+    def _lose_picture(self) -> None:
         self._give_up()
         self._has_picture = False
         self.redraw()
 
-    @property
-    def _built_scene(self) -> Scene | None:
-        return self._scene if self._is_built else None
-
     def _draw_soon(self) -> None:
-        if self._scene and self._scene.is_portioned:
+        if (scene := self._builder.built) and scene.is_portioned:
             self._next_turn.start()
         else:
             self.update()
@@ -128,7 +124,12 @@ class Surface(VtkWidget):
             self._at_rest.start()
 
     def _take_turn(self) -> None:
-        if not ((scene := self._built_scene) and self.isValid()):
+        if not (scene := self._builder.built):
+            return
+        if not (self.isValid() and self.window().windowHandle().isExposed()):  # such as minimised
+            self._give_up()
+            self._has_changed = True
+            self.update()  # Qt paints it once it can be seen
             return
         self.makeCurrent()
         self.GetRenderWindow().GetState().Reset()  # Qt has used the context since
@@ -141,14 +142,12 @@ class Surface(VtkWidget):
                 return
 
     def _draw(self, scene: Scene) -> Generator[None]:
-        self._begin(scene)
         frame = scene.frame
-        with closing(passes(self.renderer)) as steps:
-            for number, _ in enumerate(steps):
-                if number:
-                    yield
-                self.GetRenderWindow().Render()
-        self._drawing = None
+        try:
+            self._begin(scene)
+            yield from passes(self.renderer)
+        finally:
+            self._drawing = None
         self._end(scene, frame)
 
     def _give_up(self) -> None:
@@ -156,17 +155,3 @@ class Surface(VtkWidget):
         drawing, self._drawing = self._drawing, None
         if drawing:
             drawing.close()
-
-    def _show_if_built(self) -> None:
-        if self._build().done():
-            self._poll.stop()
-            self._finish_building()
-            self.redraw()
-
-    def _finish_building(self) -> None:
-        self._build().result()
-        self._is_built = True
-
-    def _build(self) -> Future[None]:
-        self._building = self._building or _builder.submit(self._scene.build if self._scene else lambda: None)
-        return self._building
