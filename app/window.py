@@ -6,7 +6,6 @@ from typing import cast
 
 from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QWidget
 
 from ..core.opening import MODEL_SUFFIXES
@@ -19,6 +18,7 @@ from ..panels.pose import PosePanel
 from ..panels.properties import PropertiesPanel
 from ..panels.tree import TreePanel
 from ..resources import FOLDER
+from ..viewer.qt.driver import ready_for_opengl
 from . import settings
 from .docks import Docks
 from .menus import Menus
@@ -51,7 +51,6 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("stepmotion")
         self.setWindowIcon(QIcon(str(FOLDER / "icons/stepmotion.svg")))
         QGuiApplication.setDesktopFileName("stepmotion")  # Wayland finds the icon and the name by it
-        QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the 3D view arrives
         self._wait_until_ready = wait_until_ready
         self._may_close = False
         self.session = session = Session(Poster(self).post, wait_until_ready)
@@ -74,6 +73,7 @@ class MainWindow(QMainWindow):
         panels = {"model": self.tree, "properties": self.properties, "rig": QWidget(), "pose": self.pose}
         panels |= {"mechanism": self.mechanism, "checks": self.checks, "playbar": self.playbar, "issues": self.issues}
         self.setCentralWidget(self.stage)
+        ready_for_opengl(self.stage)
         self.setStatusBar(self.status)
         self.docks = Docks(self, session, panels)
         self.rigging, self.saving = Rigging(self), Saving(self)

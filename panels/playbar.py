@@ -93,7 +93,8 @@ class Playbar(QFrame):
         if playback.playing != self._ticker.isActive():
             self._clock.start()
             (self._ticker.start if playback.playing else self._ticker.stop)()
-        self.play.setIcon(icon("pause" if playback.playing else "play", "white"))
+        if (wanted := icon("pause" if playback.playing else "play", "white")).cacheKey() != self.play.icon().cacheKey():
+            self.play.setIcon(wanted)  # which repaints it, changed or not
         self.clips.setCurrentIndex(self.clips.findData(clip.id) if clip else self.clips.count() - 1)
         for control in self._controls:
             control.setEnabled(clip is not None)

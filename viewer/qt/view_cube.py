@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF, QTransform
 from PySide6.QtWidgets import QWidget
 
 from ...core.geometry import Floats
@@ -27,6 +27,8 @@ class ViewCube(QWidget):
         self.setAccessibleName("View cube")
         self._axes = Camera().axes
         self._hovered: Floats | None = None
+        self._look: tuple = ()
+        self._picture = QPixmap()
 
     def turn_to(self, axes: Floats) -> None:
         if not np.array_equal(axes, self._axes):
@@ -39,11 +41,19 @@ class ViewCube(QWidget):
         return QPointF(_SIDE_PX / 2 + x, _SIDE_PX / 2 - y)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        painter = QPainter(self)
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-        self._paint_axes(painter)
-        for name, face in self._faces_in_sight():
-            self._paint_face(painter, name, face)
+        """It is painted over every frame of the view, but seldom changes."""
+        ratio, hovered = self.devicePixelRatioF(), None if self._hovered is None else self._hovered.tolist()
+        look = (self._axes.tolist(), hovered, ratio, self.palette().cacheKey())
+        if look != self._look:
+            self._look, self._picture = look, QPixmap(self.size() * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._picture) as painter:
+                painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+                self._paint_axes(painter)
+                for name, face in self._faces_in_sight():
+                    self._paint_face(painter, name, face)
+        QPainter(self).drawPixmap(0, 0, self._picture)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._hovered = self._zone_at(event.position())
