@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -13,9 +14,13 @@ from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 from ..base.issues import UserError
 from ..core.document import Document
 from ..core.frame import Frame
+from .passes import passes
 from .scene import Scene
+from .software import is_software, portions_for
 
 Pixels = NDArray[np.uint8]
+
+_PASSES_UNDER_WAY = 6  # Mesa's threads shade one while the next is set up, but each waits in memory
 
 
 class Canvas:
@@ -23,12 +28,18 @@ class Canvas:
         self._window = _open_window(size_px, samples)
         renderer = vtkRenderer()
         self._window.AddRenderer(renderer)
-        self.scene = Scene(renderer, document.assembly, document.appearance, frame)
+        portions = portions_for(document.assembly.triangle_count)
+        portions = portions if portions > 1 and _is_software(self._window) else 1
+        self.scene = Scene(renderer, document.assembly, document.appearance, frame, portions)
 
     def render(self) -> None:
         for _ in range(2):
             self.scene.prepare(self._window.GetSize())
-            self._window.Render()
+            if self.scene.is_portioned:
+                for _ in islice(passes(self.scene.renderer), 0, None, _PASSES_UNDER_WAY):
+                    self._window.WaitForCompletion()
+            else:
+                self._window.Render()
             if not self.scene.fall_back_if_refused():
                 return
 
@@ -73,6 +84,11 @@ def _open_window(size_px: tuple[int, int], samples: int) -> vtkRenderWindow:
     if not usable:
         raise _cannot_draw("OpenGL 3.2 is not available")
     return window
+
+
+def _is_software(window: vtkRenderWindow) -> bool:
+    window.Initialize()
+    return is_software(window.ReportCapabilities())
 
 
 def _cannot_draw(cause: str) -> UserError:

@@ -1,16 +1,10 @@
-"""Splits one picture into several renders, so that a window can answer its user between them."""
+"""Splits one picture into several renders, so that a window can answer between them, and Mesa holds less at once."""
 
 from collections.abc import Generator
 
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
-CELLS_A_PASS = 50_000  # triangles or segments: some tens of milliseconds without a GPU
-_MOST_PORTIONS = 64
-
-
-def portions_for(triangle_count: int) -> int:
-    """How many meshes the parts should be merged into, since a pass takes each whole."""
-    return min(triangle_count // CELLS_A_PASS + 1, _MOST_PORTIONS)
+from . import software
 
 
 def passes(renderer: vtkRenderer) -> Generator[None]:
@@ -39,12 +33,12 @@ def passes(renderer: vtkRenderer) -> Generator[None]:
 def _groups(renderer: vtkRenderer) -> list[list[vtkActor]]:
     """In VTK's order: the opaque actors as they were added, and then the translucent ones, which blend all at once."""
     groups: list[list[vtkActor]] = [[]]  # the first pass only makes the buffers, and clears them
-    translucent, cell_count = [], CELLS_A_PASS
+    translucent, cell_count = [], software.CELLS_A_PASS
     for actor in filter(vtkActor.GetVisibility, renderer.GetActors()):  # pyright: ignore
         if actor.HasTranslucentPolygonalGeometry():
             translucent.append(actor)
             continue
-        if cell_count >= CELLS_A_PASS / 2:
+        if cell_count >= software.CELLS_A_PASS / 2:
             groups, cell_count = [*groups, []], 0
         groups[-1].append(actor)
         cell_count += actor.GetMapper().GetInput().GetNumberOfCells()

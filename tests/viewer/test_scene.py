@@ -8,7 +8,7 @@ from stepmotion.core import open_document
 from stepmotion.core.exploding import Explosion
 from stepmotion.core.geometry import screws, unit
 from stepmotion.core.posed import exact_box
-from stepmotion.viewer import shaded
+from stepmotion.viewer import offscreen, shaded, software
 from stepmotion.viewer.actors import ActorParts
 from stepmotion.viewer.camera import Camera
 from stepmotion.viewer.display import read_display
@@ -51,6 +51,17 @@ def test_merged_meshes_draw_the_same_pixels_as_plain_actors(name, motion, extras
 
     assert painted(plain).mean() > 0.1
     assert differs(merged, plain).mean() < 0.003
+
+
+def test_a_picture_drawn_in_passes_is_the_same(monkeypatch):
+    monkeypatch.setattr(offscreen, "is_software", lambda _: True)
+    with open_document(model("reveal")) as document:
+        frame = document.frame(None, "open", 3.5)
+        at_once = picture(document, frame, "render")
+        monkeypatch.setattr(software, "CELLS_A_PASS", document.assembly.triangle_count // 3)
+        with canvas_of(document, frame, "render") as canvas:
+            assert canvas.scene.is_portioned
+            assert not differs(canvas.draw().astype(int), at_once, by=2).any()
 
 
 def test_the_outermost_parts_alone_give_the_same_framing():

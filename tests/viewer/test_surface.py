@@ -5,7 +5,7 @@ from threading import Event
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from stepmotion.viewer import passes
+from stepmotion.viewer import software
 from stepmotion.viewer.qt import driver, surface
 from stepmotion.viewer.scene import Scene
 from support.pictures import differs, painted
@@ -32,7 +32,7 @@ def test_the_window_stays_alive_while_meshes_are_merged_and_then_shows_them(qtbo
 
 
 def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(qtbot, monkeypatch, open_in_window):
-    monkeypatch.setattr(passes, "CELLS_A_PASS", 8_000)
+    monkeypatch.setattr(software, "CELLS_A_PASS", 8_000)
     monkeypatch.setattr(surface, "find_driver", lambda: driver.Driver((4, 5), is_software=True))
     monkeypatch.setattr(surface, "_MOVING_TURN_S", 0)
     window = open_in_window("gearbox")

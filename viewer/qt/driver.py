@@ -8,8 +8,9 @@ from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QWidget
 
+from ..software import is_software
+
 _GL_RENDERER = 0x1F01
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "basic render")
 
 
 class Driver(NamedTuple):
@@ -23,9 +24,9 @@ def find_driver() -> Driver:
     surface.create()
     if not (context.create() and context.makeCurrent(surface)):
         return Driver((0, 0), False)
-    name, format = str(context.functions().glGetString(_GL_RENDERER)).lower(), context.format()
+    name, format = str(context.functions().glGetString(_GL_RENDERER)), context.format()
     context.doneCurrent()
-    return Driver((format.majorVersion(), format.minorVersion()), any(one in name for one in _SOFTWARE_RENDERERS))
+    return Driver((format.majorVersion(), format.minorVersion()), is_software(name))
 
 
 def ready_for_opengl(holder: QWidget) -> None:

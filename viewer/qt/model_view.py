@@ -16,9 +16,9 @@ from ..backend import Sketch
 from ..camera import STANDARD_VIEWS, Z_UP, Camera
 from ..display import Display
 from ..paint import Marks
-from ..passes import portions_for
 from ..picking import Hit
 from ..scene import Scene, needs_stage
+from ..software import portions_for
 from .mouse import MOUSE_PRESETS
 from .surface import Surface
 from .tool import Glass, Tool
