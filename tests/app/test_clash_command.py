@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from stepmotion import core, export
+from stepmotion.core.checks.clash.motion import through_clip
+from stepmotion.core.checks.clash.running import find_interference
 from support.commands import run
 from support.made_assemblies import volume
 from support.made_steps import Step, write_sidecar
@@ -80,6 +82,9 @@ def test_pairs_that_always_overlap_come_after_those_that_the_motion_brings_toget
         "  bar and post overlap at 2 s.",
         "  plate and pea overlap in every frame.",
     ]
+    with core.open_document(path) as document:
+        found = find_interference(document, through_clip(document, document.clip("run"), frames=5))
+    assert [one.span_s for one in found.findings()] == [(2, 2), None]
 
 
 def test_a_tight_gap_is_a_fault(rig):

@@ -48,8 +48,9 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
     )
     assert session.clip_of(Issue.note("any", "", place=Place(clip="sweep of pin"))) is session.playback.clip
 
+    session.playback.toggle()
     press(window, Key.Key_I, Modifier.ControlModifier)
-    assert page.progress.isVisible()
+    assert (page.progress.isVisible(), session.playback.playing) == (True, False)
     assert finish(qtbot, page) == "1 clashing pair"
     assert page.headline.isVisible()
     assert "61 frames from pin = 0 to 360 deg; nothing is claimed between" in page.evidence.text()

@@ -1,7 +1,7 @@
 """What a check found, as JSON, as issues and in words."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ....base.issues import Issue, Place
@@ -95,6 +95,8 @@ class Interference:
         constant = self.constant
         pairs = sorted(self.clashes, key=constant.__contains__)  # first, those that the motion causes
         clashes = [self._clash(pair, one, pair in constant) for pair in pairs for one in self.clashes[pair]]
+        if len(constant) < len(pairs):  # a band along the whole clip would cover those that say when
+            clashes = [replace(one, span_s=None) if one.leaves in constant else one for one in clashes]
         gaps = sorted(self.gaps.items(), key=lambda item: item[1].distance_mm)
         return clashes + [self._gap(*item) for item in gaps] + self._caveats()
 

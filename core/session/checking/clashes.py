@@ -26,6 +26,7 @@ class InterferenceCheck(Check["Interference"]):
     ) -> None:
         """Test so many frames of the clip on the playbar, or with None only what is on screen."""
         session = self._session
+        session.playback.pause()  # drawing would slow the check, and leave the pose that it is about
         subject, time_s = Subject.on_screen(session), session.playback.time_s
 
         def is_on_screen() -> bool:
