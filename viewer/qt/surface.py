@@ -3,6 +3,7 @@
 Without a GPU, multisampling and soft light wait until things are still, and a heavy scene is drawn in passes.
 """
 
+import math
 import time
 from collections.abc import Generator
 
@@ -20,7 +21,7 @@ from .hosting import VtkWidget
 
 _SAMPLES = 4
 _REST_MS = 180
-_MOVING_TURN_S = 0.25  # while things move, each break between passes costs a repaint of the whole window
+_MOVING_TURN_S = 0.25  # while things move, a break between passes lets the tools' overlays run ahead of the picture
 _GL_COLOR_BUFFER_BIT = 0x4000
 
 
@@ -37,6 +38,7 @@ class Surface(VtkWidget):
         self._has_changed = False  # since the last picture was begun
         self._has_picture = False  # of the present size
         self._is_grabbing = False
+        self._begun_at, self._hurried_s = 0.0, math.inf  # how long the last hurried picture took
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._at_rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -53,7 +55,7 @@ class Surface(VtkWidget):
     def show_scene(self, scene: Scene | None) -> None:
         """The last picture stays until this one is built."""
         self._give_up()
-        self.pictured_frame = None
+        self.pictured_frame, self._hurried_s = None, math.inf
         self._builder.start(scene)
 
     def redraw(self) -> None:
@@ -73,7 +75,7 @@ class Surface(VtkWidget):
 
     def paintGL(self) -> None:
         was_resized = self.pictured_frame and not self._has_picture  # passes would leave the view blank meanwhile
-        if (scene := self._builder.built) and (not scene.is_portioned or self._is_grabbing or was_resized):
+        if (scene := self._builder.built) and (not self._needs_passes or self._is_grabbing or was_resized):
             self._give_up()
             self._begin(scene)
             super().paintGL()
@@ -96,19 +98,24 @@ class Surface(VtkWidget):
         super().resizeGL(w, h)
         self._lose_picture()
 
+    @property
+    def _needs_passes(self) -> bool:
+        is_quick = self._has_changed and self._hurried_s < _MOVING_TURN_S
+        return bool((scene := self._builder.built) and scene.is_portioned and not is_quick)
+
     def _lose_picture(self) -> None:
         self._give_up()
         self._has_picture = False
         self.redraw()
 
     def _draw_soon(self) -> None:
-        if (scene := self._builder.built) and scene.is_portioned:
+        if self._needs_passes:
             self._next_turn.start()
         else:
             self.update()
 
     def _begin(self, scene: Scene) -> None:
-        window = self.GetRenderWindow()
+        window, self._begun_at = self.GetRenderWindow(), time.monotonic()
         scene.hurried = self.is_software and (self._has_changed or self._at_rest.isActive())
         scene.pixel_ratio = self.devicePixelRatioF()
         scene.prepare(window.GetSize())
@@ -118,6 +125,7 @@ class Surface(VtkWidget):
 
     def _end(self, scene: Scene, frame: Frame) -> None:
         self.pictured_frame, self._has_picture = frame, True
+        self._hurried_s = time.monotonic() - self._begun_at if scene.hurried else self._hurried_s
         if scene.fall_back_if_refused() or self._has_changed:
             self.redraw()
         elif scene.hurried:
