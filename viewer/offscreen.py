@@ -11,6 +11,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkLogger, vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 
+from ..base.interrupts import interrupts_held
 from ..base.issues import UserError
 from ..core.document import Document
 from ..core.frame import Frame
@@ -35,11 +36,12 @@ class Canvas:
     def render(self) -> None:
         for _ in range(2):
             self.scene.prepare(self._window.GetSize())
-            if self.scene.is_portioned:
-                for _ in islice(passes(self.scene.renderer), 0, None, _PASSES_UNDER_WAY):
-                    self._window.WaitForCompletion()
-            else:
-                self._window.Render()
+            with interrupts_held():  # VTK would end the process on one in a callback, with nothing cleaned up
+                if self.scene.is_portioned:
+                    for _ in islice(passes(self.scene.renderer), 0, None, _PASSES_UNDER_WAY):
+                        self._window.WaitForCompletion()
+                else:
+                    self._window.Render()
             if not self.scene.fall_back_if_refused():
                 return
 

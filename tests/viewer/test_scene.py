@@ -1,3 +1,4 @@
+import signal
 from dataclasses import replace
 from functools import partial
 
@@ -62,6 +63,14 @@ def test_a_picture_drawn_in_passes_is_the_same(monkeypatch):
         with canvas_of(document, frame, "render") as canvas:
             assert canvas.scene.is_portioned
             assert not differs(canvas.draw().astype(int), at_once, by=2).any()
+
+
+def test_ctrl_c_inside_a_render_reaches_the_caller():
+    with open_document(model("hinge")) as document, canvas_of(document) as canvas:
+        canvas.scene.renderer.AddObserver("StartEvent", lambda *_: signal.raise_signal(signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt):
+            canvas.draw()
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_the_outermost_parts_alone_give_the_same_framing():
