@@ -31,6 +31,18 @@ def test_the_window_stays_alive_while_meshes_are_merged_and_then_shows_them(qtbo
     qtbot.waitUntil(lambda: bool(painted(middle_of_the_view()).mean() > 0.1), timeout=PATIENCE_MS)
 
 
+def test_a_window_closes_quietly_before_its_first_picture(monkeypatch, capfd, open_in_window):
+    may_finish = Event()
+    monkeypatch.setattr(Scene, "build", lambda _: may_finish.wait(60))
+    window = open_in_window("hinge")
+    try:
+        assert window.stage.view.findChild(surface.Surface).pictured_frame is None
+        assert window.close()
+    finally:
+        may_finish.set()
+    assert capfd.readouterr().err == ""
+
+
 def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(qtbot, monkeypatch, open_in_window):
     monkeypatch.setattr(software, "CELLS_A_PASS", 8_000)
     monkeypatch.setattr(surface, "find_driver", lambda: driver.Driver((4, 5), is_software=True))

@@ -34,6 +34,8 @@ class Surface(VtkWidget):
         self.pictured_frame: Frame | None = None  # the last of this scene's that was drawn to the end
         self._builder = Builder(self)
         self._builder.finished.connect(self.redraw)
+        self._builder.finished.connect(self.show)
+        self.hide()  # so the turn that opens a model does not also start OpenGL, and make buffers anew for each dock
         self._drawing: Generator[None] | None = None
         self._has_changed = False  # since the last picture was begun
         self._has_picture = False  # of the present size
