@@ -4,20 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
+from PySide6.QtCore import QByteArray, QSettings
 
 from ..core.mesh import DEFAULT_TOLERANCE, Tolerance
 from ..viewer.qt.mouse import MOUSE_PRESETS, MousePreset
 
 T = TypeVar("T")
 _MOST_RECENT = 10
-
-
-class _Announcer(QObject):
-    changed = Signal()  # any setting. Qt lets go of a widget's method when the widget is deleted
-
-
-announcer = _Announcer()
 
 
 def store() -> QSettings:
@@ -36,7 +29,6 @@ class Setting(Generic[T]):
 
     def set(self, value: T) -> None:
         store().setValue(self.key, value)
-        announcer.changed.emit()
 
 
 MESH_QUALITIES = {"Coarse": Tolerance(0.002, 0.6), "Normal": DEFAULT_TOLERANCE, "Fine": Tolerance(0.00015, 0.15)}

@@ -33,8 +33,7 @@ class StatusBar(QStatusBar):
             signal.connect(self._refresh)
         for signal in (session.document_changed, session.marking.selection_changed):
             signal.connect(self._show_selection)
-        for signal in (session.document_changed, settings.announcer.changed):
-            signal.connect(self._show_summary)
+        session.document_changed.connect(self.show_summary)
         self._refresh()
 
     def _show_selection(self) -> None:
@@ -42,7 +41,7 @@ class StatusBar(QStatusBar):
         one = f"{selection[0].name}   #{selection[0].id}" if selection else ""
         self.selection.setText(f"{len(selection):,} selected" if len(selection) > 1 else one)
 
-    def _show_summary(self) -> None:
+    def show_summary(self) -> None:
         if (document := self._session.document) is None:
             return
         unit = unit_named(settings.UNIT.get()).name

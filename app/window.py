@@ -32,6 +32,7 @@ from .tools import TOOLS
 from .tools.check_overlay import CheckOverlay
 from .tools.dragging import MoveTool
 from .tools.measure import MeasureTool
+from .tools.section import SectionTool
 from .tools.strip import StripTool
 from .traces import Traces
 from .watching import Watcher
@@ -230,6 +231,8 @@ def follow_settings() -> None:
     for window in _open_windows:
         window.stage.show_display()
         window.properties.set_unit(settings.UNIT.get())
+        cast(SectionTool, window.tools["section"]).field.set_unit(settings.UNIT.get())
+        window.status.show_summary()
         if window.session.loader.tolerance != (tolerance := settings.mesh_tolerance()):
             window.session.loader.tolerance = tolerance
             window.session.reload()

@@ -18,14 +18,13 @@ class LengthField(NumberField):
         super().__init__(" mm", *_DECIMALS_AND_STEP["mm"])
         self._length_mm = 0.0
         self.entered.connect(lambda value: self.entered_mm.emit(value * self._unit.size_mm))
-        settings.announcer.changed.connect(self._follow_settings)
-        self._follow_settings()
+        self.set_unit(settings.UNIT.get())
 
     def show_mm(self, length_mm: float) -> None:
         self._length_mm = length_mm
         self.show_value(length_mm / self._unit.size_mm)
 
-    def _follow_settings(self) -> None:
-        self._unit = unit_named(settings.UNIT.get())
+    def set_unit(self, unit: str) -> None:
+        self._unit = unit_named(unit)
         self._suffix, (self._decimals, self._step) = f" {self._unit.name}", _DECIMALS_AND_STEP[self._unit.name]
         self.show_mm(self._length_mm)

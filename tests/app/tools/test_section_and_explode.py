@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from stepmotion.app import settings
+from stepmotion.app.window import follow_settings
 from support.pictures import differs
 from support.window import (
     Key,
@@ -61,6 +62,7 @@ def test_the_plane_follows_its_arrow_a_typed_value_and_a_flip(open_in_window):
     assert view.pick(view.position_of((55, 0, 0))) is not None
 
     settings.UNIT.set("in")
+    follow_settings()
     assert (tool.field.text(), window.status.summary.text().split()[-1]) == ("-0.492 in", "in")
     type_into(tool.field, "0.5")
     assert view.scene.display.clip.point[0] == pytest.approx(12.7, abs=0.01)
