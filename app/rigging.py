@@ -12,7 +12,6 @@ from ..core.rigging.entries import in_effect
 from ..core.rigging.listing import Item, items_of, without
 from ..sidecar.binding import STALE
 from . import needs
-from .sweep_notice import SweepNotice
 from .tools.rigging import FastenTool, JointTool, PointTool
 from .tools.rigging.card import CardTool
 from .tools.rigging.holder import CardHolder
@@ -27,9 +26,7 @@ class Rigging:
         self._window, self._session = window, window.session
         self._is_declined = False
         self.invitation = Invitation(window.tools["joint"].open, self._decline)
-        self.sweep_notice = SweepNotice(window.session.sweeping.task, window.mechanism)
         window.stage.add_strip(self.invitation)
-        window.stage.add_strip(self.sweep_notice)
         window.stage.model_shown.connect(self._follow_document)
         window.stage.tool_toggled.connect(self._invite)
         tools = [tool for tool in window.tools.values() if isinstance(tool, CardTool)]

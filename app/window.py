@@ -27,6 +27,7 @@ from .rigging import Rigging
 from .saving import Saving
 from .stage import Stage
 from .status_bar import StatusBar
+from .sweep_notice import SweepNotice
 from .theme import apply_theme
 from .tools import TOOLS
 from .tools.check_overlay import CheckOverlay
@@ -66,6 +67,8 @@ class MainWindow(QMainWindow):
         self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
         self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.stage)
+        self.sweep_notice = SweepNotice(session.sweeping.task, self.mechanism)
+        self.stage.add_strip(self.sweep_notice)
         self.pose.row_actions.append(("Sweep…", self.show_sweep))
         self.checks = ChecksPanel(session, self.tools["connection"].open)
         self._check_overlay = CheckOverlay(session, self.stage)

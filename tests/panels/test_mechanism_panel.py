@@ -131,9 +131,9 @@ def test_a_cam_has_its_pressure_angle_plotted_within_sight_on_a_small_screen(qtb
 def test_animate_plays_a_model_with_no_script_and_exports_like_any_clip(qtbot, open_in_window, tmp_path):
     window = open_in_window(copy_of("hinge", tmp_path))
     click(window.pose.rows["knob"].animate)  # it is geared, so its coupling is swept
-    assert window.rigging.sweep_notice.isVisible()
+    assert window.sweep_notice.isVisible()
     clip = swept(qtbot, window)
-    assert (window.rigging.sweep_notice.isVisible(), window.mechanism.curves) == (False, None)  # it is behind a tab
+    assert (window.sweep_notice.isVisible(), window.mechanism.curves) == (False, None)  # it is behind a tab
     assert (clip.label, window.session.playback.playing) == ("unlock 0 to 1", True)
     press(window, Key.Key_End)
     wait_for_sample(qtbot, window)
