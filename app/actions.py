@@ -32,6 +32,11 @@ class Menu:
     icon: str = ""
 
 
+def plain_title(text: str) -> str:
+    """An action's or a menu's text, as it reads outside a menu."""
+    return text.replace("&", "").removesuffix("…")
+
+
 def _look(view: str, key: str) -> Action:
     title = "Isometric" if view == "iso" else view.capitalize()
     return Action(f"look.{view}", title, lambda w: w.stage.view.look(view), key, need=needs.model)

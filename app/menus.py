@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from ..panels.widgets.icons import icon
 from ..resources import EXAMPLES
 from . import settings
-from .actions import ACTIONS, MENUS, PART_MENU, TOOLBAR, TOOLBAR_RANKS, Action, Menu
+from .actions import ACTIONS, MENUS, PART_MENU, TOOLBAR, TOOLBAR_RANKS, Action, Menu, plain_title
 from .reasons import Reasons
 from .toolbar import Toolbar
 
@@ -42,7 +42,7 @@ class Menus:
     def _make(self, action: Action) -> QAction:
         made = QAction(action.text, self._window, checkable=action.checked is not None)
         made.setShortcut(QKeySequence(action.key))
-        made.setIconText(action.text.replace("&", "").removesuffix("…"))
+        made.setIconText(plain_title(action.text))
         if action.icon:
             made.setIcon(icon(action.icon))
         made.triggered.connect(lambda: (action.run(self._window), self.refresh()))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHBoxLayou
 from ...panels.widgets.basics import plain_label, scroll_area
 from ...viewer.qt.mouse import describe
 from .. import settings
-from ..actions import ACTIONS, MENUS, Menu
+from ..actions import ACTIONS, MENUS, Menu, plain_title
 
 _MOUSE = (
     ("Wheel", "Zoom to the cursor"),
@@ -30,7 +30,7 @@ Rows = list[tuple[str, str]]  # what to press, and what it does
 def shortcut_sheet(parent: QWidget) -> QDialog:
     preset = settings.mouse_preset()
     sections = {"Mouse": [(describe(preset.orbit[:1]), "Orbit"), (describe(preset.pan[:1]), "Pan"), *_MOUSE]}
-    sections |= {_plain(menu.title): list(_keys_in(menu)) for menu in MENUS}
+    sections |= {plain_title(menu.title): list(_keys_in(menu)) for menu in MENUS}
     sheet = QWidget()
     columns = QHBoxLayout(sheet)
     columns.setContentsMargins(0, 0, 0, 0)
@@ -68,9 +68,10 @@ def _keys_in(menu: Menu, verb: str = "") -> Iterator[tuple[str, str]]:
     actions = {action.id: action for action in ACTIONS if action.key}
     for item in menu.items:
         if isinstance(item, Menu):
-            yield from _keys_in(item, "Export " * (_plain(item.title) == "Export"))
+            yield from _keys_in(item, "Export " * (plain_title(item.title) == "Export"))
         elif action := actions.get(item):
-            yield QKeySequence(action.key).toString(QKeySequence.SequenceFormat.NativeText), verb + _plain(action.text)
+            key = QKeySequence(action.key).toString(QKeySequence.SequenceFormat.NativeText)
+            yield key, verb + plain_title(action.text)
 
 
 def _column(sections: dict[str, Rows]) -> QGridLayout:
@@ -99,10 +100,6 @@ def _page(parent: QWidget, title: str, content: QWidget) -> QDialog:
     layout.addWidget(content)
     layout.addWidget(buttons)
     return dialog
-
-
-def _plain(text: str) -> str:
-    return text.replace("&", "").removesuffix("…")
 
 
 PAGES = {"shortcuts": shortcut_sheet, "about": about_box}
