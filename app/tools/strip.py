@@ -42,6 +42,7 @@ class StripTool(Tool):
         layout.setContentsMargins(10, 4, 4, 4)
         layout.setSpacing(4)
         self.title_label.setMinimumWidth(62)
+        layout.setSizeConstraint(QHBoxLayout.SizeConstraint.SetMinimumSize)  # over the view cube, rather than crushed
         for widget in (self.title_label, *controls, self.close_button):
             layout.addWidget(widget)
 
@@ -52,7 +53,7 @@ class StripTool(Tool):
             button.setText(name)
             button.setToolTip(tips[name])
             button.setCheckable(True)
-            button.setMinimumWidth(26)
+            button.setMinimumWidth(26 if len(name) == 1 else 0)  # a word given a width could shrink to it, and be cut
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(lambda _=False, name=name: choose(name))
             group.addButton(button)

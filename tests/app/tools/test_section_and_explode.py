@@ -14,6 +14,7 @@ from support.window import (
     press,
     repaint,
     seen,
+    settle,
     trigger,
     type_into,
     wait_for_sample,
@@ -109,3 +110,12 @@ def test_explode_acts_at_once_follows_its_slider_and_parts_stay_pickable(qtbot, 
 
     open_in_window("arm")
     assert (tool.is_open, view.scene.display.exploded.enabled) == (False, False)
+
+
+@pytest.mark.parametrize("name", ["section", "measure"])
+def test_a_narrow_view_cuts_no_word_of_a_strip(window, open_in_window, name):
+    window.resize(1100, 700)
+    tool = open_in_window("gearbox").tools[name]
+    tool.open()
+    settle(window)
+    assert [text for text, one in tool.buttons.items() if len(text) > 1 and one.width() < one.sizeHint().width()] == []
