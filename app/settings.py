@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from ..core.mesh import DEFAULT_TOLERANCE, Tolerance
+from ..core.model.mesh import DEFAULT_TOLERANCE, Tolerance
 from ..viewer.qt.mouse import MOUSE_PRESETS, MousePreset
 
 T = TypeVar("T")

@@ -5,9 +5,9 @@ from collections import defaultdict, deque
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from ..core.geometry import Floats
-from ..core.mechanism.playing import SweepClip
-from ..core.mesh import Mesh
+from ..core.model.geometry import Floats
+from ..core.model.mesh import Mesh
+from ..core.motion.playing import SweepClip
 from ..core.session import Session
 from ..viewer.backend import Sketch
 from ..viewer.qt import inking

@@ -12,9 +12,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin, and tha
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from stepmotion.core import Document, open_document
-from stepmotion.core.frame import make_frame
-from stepmotion.core.mechanism.journey import Journey
-from stepmotion.core.mechanism.sweeps import run_sweep
+from stepmotion.core.frames.frame import make_frame
+from stepmotion.core.motion.sweeps import run_sweep
+from stepmotion.core.solver.journey import Journey
 from stepmotion.resources import EXAMPLES
 from support import linkages
 

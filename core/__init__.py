@@ -7,16 +7,16 @@ from ..base.lazy import lazy_exports
 if TYPE_CHECKING:
     from ..base.issues import Issue, UserError
     from ..base.progress import Cancelled, Progress
-    from .assembly import Occurrence
-    from .checks.clash.report import clash
+    from .api.clashes import clash
+    from .api.mechanism import Mechanism, cam_law
+    from .api.poses import info, pose
+    from .api.sweeps import mobility, sweep
     from .checks.connections import check
     from .document import Document
-    from .frame import Frame
-    from .mechanism.building import Mechanism, cam_law
-    from .mechanism.reports import mobility, sweep
-    from .mesh import Tolerance
+    from .frames.frame import Frame
+    from .model.assembly import Occurrence
+    from .model.mesh import Tolerance
     from .opening import open_document
-    from .reports import info, pose
 
 __all__ = [
     "Cancelled",
@@ -43,20 +43,20 @@ __getattr__ = lazy_exports(
     {
         "Cancelled": "..base.progress",
         "Document": ".document",
-        "Frame": ".frame",
+        "Frame": ".frames.frame",
         "Issue": "..base.issues",
-        "Mechanism": ".mechanism.building",
-        "Occurrence": ".assembly",
+        "Mechanism": ".api.mechanism",
+        "Occurrence": ".model.assembly",
         "Progress": "..base.progress",
-        "Tolerance": ".mesh",
+        "Tolerance": ".model.mesh",
         "UserError": "..base.issues",
-        "cam_law": ".mechanism.building",
+        "cam_law": ".api.mechanism",
         "check": ".checks.connections",
-        "clash": ".checks.clash.report",
-        "info": ".reports",
-        "mobility": ".mechanism.reports",
+        "clash": ".api.clashes",
+        "info": ".api.poses",
+        "mobility": ".api.sweeps",
         "open_document": ".opening",
-        "pose": ".reports",
-        "sweep": ".mechanism.reports",
+        "pose": ".api.poses",
+        "sweep": ".api.sweeps",
     },
 )

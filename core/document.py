@@ -11,19 +11,19 @@ from ..base.issues import Issue, Place, UserError
 from ..base.quantities import is_number
 from ..base.wording import quote, suggest
 from ..sidecar.model import Lost, Sidecar
-from .appearance import Appearance
-from .assembly import Assembly, Occurrence
 from .clips.protocol import Clip, clip_time
-from .frame import Frame, make_frame
+from .formats.step.shapes import Shapes
+from .frames.frame import Frame, make_frame
 from .kinematics.dofs import Dof, Kinematics, Pose
-from .references import References
-from .selectors import Selectors
-from .step.shapes import Shapes
+from .model.appearance import Appearance
+from .model.assembly import Assembly, Occurrence
+from .model.references import References
+from .resolving.selectors import Selectors
 
 if TYPE_CHECKING:
     from ..sidecar.mech.model import MechFile
-    from .mechanism.laws import LawFunctions
-    from .mechanism.linkage import Linkage
+    from .kinematics.laws import LawFunctions
+    from .solver.linkage import Linkage
 
 # A preset's name, joint values, or those values as JSON text.
 PoseRequest = str | Mapping[str, float] | None
@@ -45,7 +45,7 @@ class Document:
     close: Callable[[], None] = lambda: None
     shapes: Shapes | None = None  # only a STEP model has exact ones
     sidecar: Sidecar = field(default_factory=Sidecar)
-    # What `mechanism.attaching.with_mech` replaces, besides the kinematics:
+    # What `attaching.with_mech` replaces, besides the kinematics:
     joint_issues: tuple[Issue, ...] = ()  # those of `issues` that came of linking the joints
     mech: "MechFile | None" = None
     laws: "LawFunctions" = field(default_factory=dict)
@@ -79,7 +79,7 @@ class Document:
     @cached_property
     def linkage(self) -> "Linkage":
         """The solver. A model without a mechanism file needs one only to be swept or counted."""
-        from .mechanism.attaching import tree_linkage
+        from .attaching import tree_linkage
 
         self.require_sound_mech()
         return self.mech_linkage or tree_linkage(self)

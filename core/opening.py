@@ -14,21 +14,21 @@ from ..sidecar.findings import Findings
 from ..sidecar.mech.checking import BAD_FILE
 from ..sidecar.mech.reading import SUFFIX as MECH_SUFFIX
 from ..sidecar.mech.reading import read_mech
-from .appearance import own_appearance, resolve_appearance
-from .assembly import Assembly
 from .clips.script import Script
 from .document import Document
-from .kinematics.linking import link_tree
+from .formats.step.loading import extras_of, load_step
+from .formats.step.shapes import Shapes
+from .formats.xbf import XBF_SUFFIX
 from .kinematics.tree import Tree
-from .mesh import DEFAULT_TOLERANCE, Tolerance
-from .references import References
-from .step.loading import extras_of, load_step
-from .step.shapes import Shapes
-from .xbf import XBF_SUFFIX
+from .model.appearance import own_appearance, resolve_appearance
+from .model.assembly import Assembly
+from .model.mesh import DEFAULT_TOLERANCE, Tolerance
+from .model.references import References
+from .resolving.sidecar import link_tree
 
 if TYPE_CHECKING:
-    from .mechanism.laws import LawFunctions
-    from .meshfiles.imported import Imported
+    from .formats.meshfiles.imported import Imported
+    from .kinematics.laws import LawFunctions
 
 STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
 MESH_SUFFIXES = (".glb", ".stl", ".3mf")
@@ -126,7 +126,7 @@ def _with_mech_file(document: Document, progress: Progress) -> Document:
     try:
         if (mech := read_mech(document.path)) is None:
             return document
-        from .mechanism.attaching import with_mech
+        from .attaching import with_mech
 
         progress.report("Assembling")
         return with_mech(document, mech, progress=progress)
@@ -139,7 +139,7 @@ def _with_mech_file(document: Document, progress: Progress) -> Document:
 
 
 def _as_xbf(path: Path, content_hash: str, assembly: Assembly) -> Document:
-    from .xbf.opening import xbf_document
+    from .formats.xbf.opening import xbf_document
 
     return xbf_document(path, content_hash, assembly, extras_of(assembly))
 
@@ -164,8 +164,8 @@ def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:
 
 
 def _load_meshes(path: Path, progress: Progress) -> "Imported":
-    from .gltf.loading import load_glb
-    from .meshfiles.stl import load_stl
-    from .meshfiles.threemf import load_3mf
+    from .formats.gltf.loading import load_glb
+    from .formats.meshfiles.stl import load_stl
+    from .formats.meshfiles.threemf import load_3mf
 
     return {".glb": load_glb, ".stl": load_stl, ".3mf": load_3mf}[path.suffix.lower()](path, progress)

@@ -8,8 +8,8 @@ from typing import Any
 from ..base import typed_json
 from ..base.issues import Place, UserError, faults_among
 from ..core.document import Document, PoseRequest
-from ..core.geometry import Bools
-from ..core.mechanism.playing import SWEEP_CLIP, check_drive_flags
+from ..core.model.geometry import Bools
+from ..core.motion.playing import SWEEP_CLIP, check_drive_flags
 from ..sidecar.binding import STALE
 
 JsonArgument = str | Mapping[str, Any] | None

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from ..base.issues import Issue, Severity
 from ..base.wording import count, listing
-from ..core.mechanism.playing import SweepClip
+from ..core.motion.playing import SweepClip
 from ..core.session import Session
 from .widgets.basics import filter_field, plain_label, plain_tip, scroll_area
 from .widgets.icons import severity_icon

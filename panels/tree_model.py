@@ -18,8 +18,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
 from ..base.issues import Severity
-from ..core.appearance import color_text
-from ..core.assembly import Occurrence
+from ..core.model.appearance import color_text
+from ..core.model.assembly import Occurrence
 from ..core.session import Session
 from .widgets.basics import plain_tip
 from .widgets.icons import icon, severity_icon

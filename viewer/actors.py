@@ -12,10 +12,10 @@ from vtkmodules.vtkCommonDataModel import vtkPlane
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 from vtkmodules.vtkRenderingCore import vtkActor, vtkLightKit, vtkPolyDataMapper, vtkProperty, vtkRenderer
 
-from ..core.appearance import Appearance, parse_color
-from ..core.assembly import Assembly
-from ..core.geometry import Floats
-from ..core.mesh import Mesh
+from ..core.model.appearance import Appearance, parse_color
+from ..core.model.assembly import Assembly
+from ..core.model.geometry import Floats
+from ..core.model.mesh import Mesh
 from .backend import Loose, Sketch, View
 from .paint import Paint
 from .polydata import polydata

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..core.geometry import Floats
-from ..core.mesh import Mesh
-from ..core.shape import Shape
+from ..core.model.geometry import Floats
+from ..core.model.mesh import Mesh
+from ..core.model.shape import Shape
 from .camera import Camera
 from .display import Display
 from .paint import Paint

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.geometry import Bools, Floats, Ints
-from ..core.mesh import Mesh
+from ..core.model.geometry import Bools, Floats, Ints
+from ..core.model.mesh import Mesh
 from .outlines import outline_candidates
 from .solids import places_of
 

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.geometry import Floats, box_around, rotation, unit
+from ..core.model.geometry import Floats, box_around, rotation, unit
 
 Z_UP = (0.0, 0.0, 1.0)
 # From the target to the eye, and up.

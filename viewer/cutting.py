@@ -3,12 +3,12 @@
 import numpy as np
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
-from ..core.assembly import Assembly
-from ..core.frame import Frame
-from ..core.geometry import Bools, Floats, Ints, corners, unit
-from ..core.mesh import Mesh
-from ..core.shape import Shape
-from ..core.slicing import Cut, Plane, cut_frame
+from ..core.frames.frame import Frame
+from ..core.frames.slicing import Cut, Plane, cut_frame
+from ..core.model.assembly import Assembly
+from ..core.model.geometry import Bools, Floats, Ints, corners, unit
+from ..core.model.mesh import Mesh
+from ..core.model.shape import Shape
 from .backend import Loose
 from .camera import Camera
 from .display import Clipping

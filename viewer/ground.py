@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 
-from ..core.appearance import is_dark, parse_color
-from ..core.geometry import Floats
+from ..core.model.appearance import is_dark, parse_color
+from ..core.model.geometry import Floats
 from .backend import View
 from .depth_maps import DepthMaps
 from .display import Display

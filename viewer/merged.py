@@ -11,9 +11,9 @@ import numpy as np
 from vtkmodules.vtkCommonCore import vtkCommand
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
-from ..core.appearance import Appearance, parse_color
-from ..core.assembly import Assembly
-from ..core.geometry import Floats, box_around, moved_boxes
+from ..core.model.appearance import Appearance, parse_color
+from ..core.model.assembly import Assembly
+from ..core.model.geometry import Floats, box_around, moved_boxes
 from .backend import Loose, Sketch, View
 from .ground import Ground, is_mirror
 from .paint import Paint

@@ -14,7 +14,7 @@ from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 from ..base.interrupts import interrupts_held
 from ..base.issues import UserError
 from ..core.document import Document
-from ..core.frame import Frame
+from ..core.frames.frame import Frame
 from .passes import passes
 from .scene import Scene
 from .software import is_software, portions_for

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.geometry import Floats, Ints, unit
-from ..core.mesh import Mesh
+from ..core.model.geometry import Floats, Ints, unit
+from ..core.model.mesh import Mesh
 from .solids import places_of
 
 _LEAST_BEND = np.cos(np.radians(0.3))

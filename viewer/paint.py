@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.appearance import PLAIN, Appearance, is_dark, parse_color
-from ..core.geometry import Bools, Floats
+from ..core.model.appearance import PLAIN, Appearance, is_dark, parse_color
+from ..core.model.geometry import Bools, Floats
 from .display import Display
 
 GHOST_OPACITY = 0.15

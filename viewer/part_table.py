@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.appearance import srgb_to_linear
-from ..core.geometry import Floats, Ints
+from ..core.model.appearance import srgb_to_linear
+from ..core.model.geometry import Floats, Ints
 from .paint import Paint
 from .polydata import FloatTexture
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.geometry import Bools, Floats, Ints, apply, unit
-from ..core.mesh import Mesh
+from ..core.model.geometry import Bools, Floats, Ints, apply, unit
+from ..core.model.mesh import Mesh
 
 
 @dataclass(frozen=True, eq=False)

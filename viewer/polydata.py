@@ -7,7 +7,7 @@ from vtkmodules.vtkCommonCore import VTK_TYPE_INT32, vtkDataArray, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLTexture
 
-from ..core.geometry import Floats, Ints
+from ..core.model.geometry import Floats, Ints
 
 
 def _float_array(values: ArrayLike, name: str = "") -> vtkDataArray:

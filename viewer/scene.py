@@ -11,12 +11,12 @@ import vtkmodules.vtkRenderingOpenGL2  # noqa: F401 (registers the OpenGL classe
 from numpy.typing import ArrayLike
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
-from ..core.appearance import Appearance, parse_color
-from ..core.assembly import Assembly
-from ..core.exploding import Explosion
-from ..core.frame import Frame
-from ..core.geometry import Bools, Floats, box_around, corners, stored_by_columns
-from ..core.posed import drawn_mesh, exact_box, world_boxes, world_matrices, world_points
+from ..core.frames.exploding import Explosion
+from ..core.frames.frame import Frame
+from ..core.frames.posed import drawn_mesh, exact_box, world_boxes, world_matrices, world_points
+from ..core.model.appearance import Appearance, parse_color
+from ..core.model.assembly import Assembly
+from ..core.model.geometry import Bools, Floats, box_around, corners, stored_by_columns
 from .actors import ActorParts
 from .backend import Loose, Parts, Sketch, View
 from .camera import Camera

@@ -11,7 +11,7 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLActor, vtkOpenGLPolyDataMapper, vtkOpenGLTexture
 
 from .. import resources
-from ..core.geometry import Floats
+from ..core.model.geometry import Floats
 
 Uniforms = dict[str, list[float]]
 

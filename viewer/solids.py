@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..core.geometry import Ints
-from ..core.mesh import Mesh
-from ..core.meshfiles.creases import components
+from ..core.model.creases import components
+from ..core.model.geometry import Ints
+from ..core.model.mesh import Mesh
 
 
 def is_solid(mesh: Mesh) -> bool:

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 
-from ..core.appearance import Appearance, parse_color
-from ..core.assembly import Assembly
-from ..core.geometry import Bools, Floats, Ints, groups, identities, ranges
-from ..core.shape import Shape
+from ..core.model.appearance import Appearance, parse_color
+from ..core.model.assembly import Assembly
+from ..core.model.geometry import Bools, Floats, Ints, groups, identities, ranges
+from ..core.model.shape import Shape
 from . import batches
 from .backend import Loose, Sketch
 from .paint import Paint

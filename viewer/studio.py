@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLTexture
 
-from ..core.geometry import Floats, box_around, rotation, unit
+from ..core.model.geometry import Floats, box_around, rotation, unit
 from .backend import View
 from .camera import Z_UP, Camera
 from .depth_maps import DepthMaps

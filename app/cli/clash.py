@@ -41,7 +41,7 @@ class Checked:
         return self.interference is not None and self.interference.has_fault
 
     def added_to(self, report: dict[str, Any]) -> dict[str, Any]:
-        from ...core.checks.clash.report import with_checks
+        from ...core.api.clashes import with_checks
 
         return with_checks(report, self.interference, self.swept, self.file)
 
@@ -110,9 +110,9 @@ def _add_arguments(parser: ArgumentParser) -> None:
 
 
 def _run(arguments: Namespace, progress: Progress) -> Outcome:
+    from ...core.api.clashes import bare_report
+    from ...core.api.poses import mechanism_codes
     from ...core.checks.clash.motion import requested
-    from ...core.checks.clash.report import bare_report
-    from ...core.reports import mechanism_codes
 
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
         checks = Checks(document, arguments, interference=True)

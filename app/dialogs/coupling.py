@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from ...base.issues import UserError
 from ...base.wording import figure
+from ...core.kinematics import ties
 from ...core.kinematics.dofs import UNIT_SUFFIXES
-from ...core.mechanism import ties
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name, in_effect, names_in
 from ...core.session import Session

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox
 
 from ...core.kinematics.dofs import UNIT_SUFFIXES
-from ...core.mechanism.playing import SweepClip
+from ...core.motion.playing import SweepClip
 from ...export.meshes import check_request
 from ...export.meshes.request import EXPORT_TOLERANCE
 from ...export.request import Request

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QPushButton, QWidget
 
 from ...base.limits import CACHE_BYTES, size_text
-from ...core.step import cache
+from ...core.formats.step import cache
 from ...panels.widgets.basics import plain_label, plain_tip
 from ...panels.widgets.fields import choice, side_by_side
 from ...viewer.qt.mouse import MOUSE_PRESETS, describe

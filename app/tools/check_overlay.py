@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from ...core.geometry import Floats
+from ...core.model.geometry import Floats
 from ...core.session import Session
 from ...viewer.backend import Sketch
 from ...viewer.qt import inking

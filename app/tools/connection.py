@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from ...core.frame import as_written
-from ...core.geometry import Floats
+from ...core.frames.frame import as_written
 from ...core.measuring.picks import Pick
+from ...core.model.geometry import Floats
 from ...core.session import Session
 from ...panels.widgets.basics import plain_label
 from ...viewer.qt import inking

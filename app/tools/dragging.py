@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QCheckBox
 
-from ...core.geometry import Floats, apply, unit
-from ...core.mechanism.linkage import Move
-from ...core.mechanism.reaching import Reach
+from ...core.model.geometry import Floats, apply, unit
 from ...core.session import Session
 from ...core.session.posing import Controls
+from ...core.session.reaching import Reach
+from ...core.solver.linkage import Move
 from ...panels.widgets.basics import ElidedLabel
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool

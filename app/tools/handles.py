@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from ...core.geometry import Floats
+from ...core.model.geometry import Floats
 from ...core.session import Session
 from ...core.session.grips import Grip, Grips
 from ...panels.pose.rows import DofRow

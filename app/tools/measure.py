@@ -4,10 +4,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
-from ...core.measuring.measurements import Measurements
 from ...core.measuring.picks import Kind, Pick
 from ...core.measuring.snapping import FEATURES, POINTS
 from ...core.session import Session
+from ...core.session.measuring.measurements import Measurements
 from ...panels.widgets.basics import icon_button
 from ...viewer.qt import inking
 from .. import settings

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from ...core.geometry import Floats
-from ...core.measuring.measurements import Measurement, Measurements, Result
+from ...core.model.geometry import Floats
+from ...core.session.measuring.measurements import Measurement, Measurements, Result
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
 from .. import settings

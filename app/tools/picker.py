@@ -6,15 +6,15 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from ...core.frame import Frame
-from ...core.geometry import Floats, unit
+from ...core.frames.frame import Frame
 from ...core.measuring.figures import Figure, figure_of
 from ...core.measuring.picks import Kind, Pick
 from ...core.measuring.snapping import FEATURES, Sight, snap
-from ...core.measuring.tables import Tables
-from ...core.mesh import Mesh
-from ...core.meshfiles.creases import area_vectors
+from ...core.model.creases import area_vectors
+from ...core.model.geometry import Floats, unit
+from ...core.model.mesh import Mesh
 from ...core.session import Session
+from ...core.session.measuring.tables import Tables
 from ...viewer.backend import Sketch
 from ...viewer.qt import inking
 from ..stage import Stage

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from ...core.geometry import Floats, corners
+from ...core.model.geometry import Floats, corners
 from ...core.session import Session
 from ...panels.widgets.basics import icon_button
 from ...panels.widgets.value_slider import ValueSlider

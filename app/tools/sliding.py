@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
 
-from ...core.geometry import Floats
+from ...core.model.geometry import Floats
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView

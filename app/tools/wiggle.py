@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QObject, Qt, QVariantAnimation
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from ...core.mechanism.reaching import free_strides
 from ...core.session import Session
 from ...core.session.posing import Controls
+from ...core.session.reaching import free_strides
 from ...panels.widgets.basics import ElidedLabel
 from ..stage import Stage
 from .strip import StripTool

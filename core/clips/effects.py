@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry import Bools, Floats, Ints, identities, screws, unit
-from ..tubes.spec import SEGMENT_NUMBERS, PathSpec, TubeSpec
+from ..model.geometry import Bools, Floats, Ints, identities, screws, unit
 from .targets import Targets
+from .tubes.spec import SEGMENT_NUMBERS, PathSpec, TubeSpec
 
 _COLUMNS = 9  # the moves' targets, axes (or zeros), degrees and origins (or translations), and then the tubes
 _DITTO = '"'

@@ -8,7 +8,7 @@ import msgspec
 from ...base import limits
 from ...base.issues import Issue, Place
 from ...base.wording import quote, suggest
-from ..assembly import Assembly
+from ..model.assembly import Assembly
 from .text import lines_of, printable
 
 _STACK_LINE = re.compile(r"^ +at (?P<function>.*? \()?<input>(?::(?P<line>\d{1,9}))?(?::(?P<column>\d{1,9}))?", re.M)

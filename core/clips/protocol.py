@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ..geometry import Bools, Floats
-from ..shape import Shape
+from ..model.geometry import Bools, Floats
+from ..model.shape import Shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from ...base.progress import Cancelled, Progress
 from ...base.typed_json import Positive
 from ...base.worker import Worker, WorkerDied, WorkerTimeout
 from ...sidecar import Animation
-from ..assembly import Assembly
+from ..model.assembly import Assembly
 from . import failures
 from .early import new_worker
 from .effects import Effects, EffectsReader, TooFar

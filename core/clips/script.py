@@ -10,11 +10,11 @@ from ...base.progress import Progress
 from ...base.wording import listing, quote, suggest
 from ...sidecar import Animation
 from ...sidecar.findings import ALL_CLIPS, Findings
-from ..assembly import Assembly
-from ..tubes.bender import Bender
+from ..model.assembly import Assembly
 from .protocol import Clip, Sample
 from .sandbox import Sandbox
 from .text import printable
+from .tubes.bender import Bender
 
 CHECK_BUDGET_S = 8.0  # clips not reached by then are checked when they are played
 _FRAMES_AHEAD = 4

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from ...base import limits
-from ..assembly import Assembly
-from ..geometry import Ints, ranges
+from ..model.assembly import Assembly
+from ..model.geometry import Ints, ranges
 
 
 def target_tables(assembly: Assembly) -> str:

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from ...sidecar import Axis, Coupling, Mate
-from ..assembly import Occurrence
-from ..geometry import Bools, Floats, Ints
+from ..model.assembly import Occurrence
+from ..model.geometry import Bools, Floats, Ints
 
 Unit = Literal["deg", "mm", ""]
 UNIT_SUFFIXES = {"deg": "°", "mm": " mm", "": ""}

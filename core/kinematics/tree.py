@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...sidecar import Coupling, Mate
-from ..assembly import Occurrence
-from ..geometry import Bools, Floats, identities, screws, unit
+from ..model.assembly import Occurrence
+from ..model.geometry import Bools, Floats, identities, screws, unit
 from .dofs import Dof, Kinematics, Mated, Unit, with_couplings
 
 

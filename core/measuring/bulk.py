@@ -7,14 +7,14 @@ import numpy as np
 
 from ...base.progress import Progress
 from ..document import Document
-from ..frame import Frame
-from ..geometry import Bools, Floats, apply, box_around, moved_boxes
-from ..mesh import DEFAULT_TOLERANCE, Mesh
-from ..meshfiles.creases import area_vectors
-from ..posed import world_points
-from ..step import cache
-from ..step.loading import shapes_key
-from ..welding import weld
+from ..formats.step import cache
+from ..formats.step.loading import shapes_key
+from ..frames.frame import Frame
+from ..frames.posed import world_points
+from ..model.creases import area_vectors
+from ..model.geometry import Bools, Floats, apply, box_around, moved_boxes
+from ..model.mesh import DEFAULT_TOLERANCE, Mesh
+from ..model.welding import weld
 from .workers import Workers
 
 # A part's row: whether it is exact (NaN until that has been tried), volume, area and the corners of its box.

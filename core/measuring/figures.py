@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..assembly import Assembly
-from ..frame import Frame
-from ..geometry import Floats, rotation, unit
-from ..step.features import Feature
+from ..formats.step.features import Feature
+from ..frames.frame import Frame
+from ..model.assembly import Assembly
+from ..model.geometry import Floats, rotation, unit
 from .fitting import fit
 from .picks import Pick
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..geometry import Floats, Ints, unit
-from ..meshfiles.creases import area_vectors
-from ..step.features import Feature
+from ..formats.step.features import Feature
+from ..model.creases import area_vectors
+from ..model.geometry import Floats, Ints, unit
 
 _SLACK = 2e-4  # of the piece's size
 _ROUNDING = 4e-7  # of its distance from the origin, since meshes are float32

@@ -3,7 +3,7 @@
 import fcl
 import numpy as np
 
-from ..geometry import Floats, Ints
+from ..model.geometry import Floats, Ints
 
 Cells = tuple[Floats, Ints]  # points in the world, and rows of one, two or three indices into them
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry import Floats
+from ..model.geometry import Floats
 
 
 def on_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:

@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from ..assembly import Assembly
-from ..frame import Frame
-from ..geometry import Floats, Ints, apply, unit
-from ..mesh import Mesh
-from ..meshfiles.creases import components, weld
+from ..frames.frame import Frame
+from ..model.assembly import Assembly
+from ..model.creases import components, weld
+from ..model.geometry import Floats, Ints, apply, unit
+from ..model.mesh import Mesh
 
 # A vertex, a midpoint and a centre belong to an edge, and a point to one triangle of a face.
 Kind = Literal["vertex", "midpoint", "centre", "point", "edge", "face", "part"]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..geometry import Floats
+from ..model.geometry import Floats
 from .figures import Figure
 
 Quantity = Literal["length", "area", "volume", "angle"]

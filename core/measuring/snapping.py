@@ -7,11 +7,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..assembly import Assembly
-from ..frame import Frame
-from ..geometry import Bools, Floats, Ints, apply
-from ..mesh import Mesh
-from ..posed import drawn_mesh
+from ..frames.frame import Frame
+from ..frames.posed import drawn_mesh
+from ..model.assembly import Assembly
+from ..model.geometry import Bools, Floats, Ints, apply
+from ..model.mesh import Mesh
 from .fitting import fit
 from .nearest import on_segments, on_triangles
 from .picks import Kind, Pick, lines_of, patches_of, pick_of

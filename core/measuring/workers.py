@@ -6,7 +6,7 @@ from typing import Any
 from ...base.progress import Progress
 from ...base.standby import Standby
 from ...base.worker import WorkerDied, WorkerTimeout
-from ..step.shapes import Shapes
+from ..formats.step.shapes import Shapes
 
 _TIMEOUT_S = 30.0
 
@@ -17,7 +17,7 @@ class Workers:
     def __init__(self, shapes: Shapes | None) -> None:
         self._shapes = shapes
         self._exact, self._of_meshes = (
-            Standby("stepmotion.core.step.kernel.measures"),
+            Standby("stepmotion.core.formats.step.kernel.measures"),
             Standby(f"{__package__}.mesh_jobs"),
         )
 

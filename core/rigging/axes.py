@@ -6,8 +6,8 @@ import numpy as np
 
 from ...sidecar.mech.fields import Line, Vector
 from ...sidecar.mech.model import JointKind
-from ..geometry import Floats
 from ..measuring.figures import Figure
+from ..model.geometry import Floats
 
 _FEWEST_ON_A_RIM = 12
 

@@ -5,10 +5,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..assembly import Assembly
-from ..geometry import Bools, Floats, Ints, box_around, groups, moved_boxes
-from ..mesh import Mesh
-from ..meshfiles.creases import area_vectors
+from ..model.assembly import Assembly
+from ..model.creases import area_vectors
+from ..model.geometry import Bools, Floats, Ints, box_around, groups, moved_boxes
+from ..model.mesh import Mesh
 
 _CELLS_ACROSS = 150  # the model's diagonal
 _POINTS_A_CELL, _FEWEST_POINTS, _MOST_POINTS = 3, 24, 400_000

@@ -11,9 +11,9 @@ from ...base.wording import quote
 from ...sidecar.mech.model import EMPTY, CouplingEntry, Gearing, MateEntry, MechFile, PointEntry
 from ...sidecar.mech.reading import mech_from
 from ...sidecar.mech.writing import mech_content
+from ..attaching import with_mech
 from ..document import Document
-from ..mechanism.attaching import with_mech
-from ..mechanism.counting import count_mobility
+from ..solver.counting import count_mobility
 from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of, spelling
 
 _Renames = Mapping[str, str | None]  # of DOFs; None for one that is gone

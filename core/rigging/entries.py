@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from ...sidecar import Mate
 from ...sidecar.mech.fields import Line
 from ...sidecar.mech.model import EMPTY, SUB_DOFS, Gearing, MateEntry, MechFile, dof_names
-from ..assembly import Occurrence
 from ..document import Document
-from ..references import References
+from ..model.assembly import Occurrence
+from ..model.references import References
 
 Section = Literal["mates", "constraints", "couplings", "points", "poses"]
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from ...base.issues import UserError
 from ...sidecar.mech.fields import Line
 from ...sidecar.mech.model import WORLD, MateEntry
-from ..assembly import Occurrence
 from ..document import Document
-from ..mechanism.bodies import STILL
+from ..kinematics.bodies import STILL
+from ..model.assembly import Occurrence
 from .axes import flipped
 from .draft import Draft
 from .entries import dofs_of, free_name, names_in, part_of, spelling

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ..assembly import Occurrence
 from ..document import Document
-from ..geometry import Bools
-from ..mechanism.bodies import STILL
+from ..kinematics.bodies import STILL
+from ..model.assembly import Occurrence
+from ..model.geometry import Bools
 from .contacts import Contacts
 from .entries import part_of
 

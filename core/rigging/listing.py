@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...base.wording import figure, listing
 from ...sidecar.mech.model import EMPTY, Gearing
-from ..assembly import Occurrence
 from ..document import Document
+from ..model.assembly import Occurrence
 from .draft import Draft
 from .entries import KIND_NAMES, Section, dofs_of, in_effect, inherited, names_in, part_of
 from .joining import remove_mate

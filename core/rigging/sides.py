@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..assembly import Occurrence
 from ..document import Document
+from ..model.assembly import Occurrence
 from .links import Links, holds
 
 

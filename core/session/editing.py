@@ -13,8 +13,8 @@ from ...sidecar.mech.model import EMPTY, MechFile
 from ...sidecar.mech.reading import mech_path, read_mech
 from ...sidecar.mech.writing import write_mech
 from ...sidecar.reading import script_path, sidecar_path
+from ..attaching import save_mech, to_save, with_mech
 from ..document import Document
-from ..mechanism.attaching import save_mech, to_save, with_mech
 
 
 class Editing:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..frame import Frame
-from ..geometry import Bools, Floats, apply, unit
-from ..mechanism.bodies import STILL
-from ..mechanism.joints import axes_across
-from ..mechanism.readings import axes_at
+from ..frames.frame import Frame
+from ..kinematics.bodies import STILL
+from ..kinematics.joints import axes_across
+from ..model.geometry import Bools, Floats, apply, unit
+from ..motion.readings import axes_at
 
 if TYPE_CHECKING:
     from .session import Session

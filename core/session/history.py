@@ -9,8 +9,8 @@ from psygnal import Signal
 
 from ...sidecar.mech.model import EMPTY, MechFile
 from ..document import Document
-from ..geometry import Bools
 from ..kinematics.dofs import Pose
+from ..model.geometry import Bools
 
 if TYPE_CHECKING:
     from .session import Session

@@ -10,14 +10,14 @@ from ...base.issues import Issue, Severity, UserError
 from ...base.progress import Cancelled, Progress
 from ...sidecar.mech.model import MechFile
 from ...sidecar.reading import sidecar_path
+from ..attaching import with_mech
 from ..clips.protocol import Clip, Sample, clip_time
 from ..document import Document, PoseRequest
 from ..kinematics.dofs import Pose
-from ..mechanism.attaching import with_mech
-from ..mechanism.drives import DriveRequest
-from ..mechanism.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
-from ..mechanism.sweeps import run_sweep
-from ..mesh import DEFAULT_TOLERANCE
+from ..model.mesh import DEFAULT_TOLERANCE
+from ..motion.drives import DriveRequest
+from ..motion.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
+from ..motion.sweeps import run_sweep
 from ..opening import open_document
 from .posing import Controls
 from .sweeping import carried_over, clip_of

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from psygnal import Signal
 
-from ..assembly import Assembly, Occurrence
-from ..geometry import Bools
+from ..model.assembly import Assembly, Occurrence
+from ..model.geometry import Bools
 
 
 class Marking:

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...base.issues import UserError
 from ..document import Document, allowed_value
-from ..geometry import box_around, moved_boxes
 from ..kinematics.dofs import Pose
-from ..mechanism.linkage import Move
+from ..model.geometry import box_around, moved_boxes
+from ..solver.linkage import Move
 
 _SAME = 1e-6  # degrees or mm
 

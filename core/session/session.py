@@ -9,18 +9,18 @@ from psygnal import Signal
 from ...base.background import Post
 from ...base.issues import Issue
 from ...sidecar.mech.model import MechFile
-from ..assembly import Occurrence
 from ..clips.protocol import Clip
 from ..document import Document
-from ..frame import Frame, make_frame
-from ..geometry import Floats
+from ..frames.frame import Frame, make_frame
 from ..kinematics.dofs import Pose
-from ..mechanism.counting import Mobility, count_mobility
-from ..mechanism.joints import Axis
-from ..mechanism.linkage import Move
-from ..mechanism.playing import SweepClip
-from ..mechanism.readings import axes_at, points_in
-from ..mechanism.stops import Stop
+from ..kinematics.joints import Axis
+from ..model.assembly import Occurrence
+from ..model.geometry import Floats
+from ..motion.playing import SweepClip
+from ..motion.readings import axes_at, points_in
+from ..solver.counting import Mobility, count_mobility
+from ..solver.linkage import Move
+from ..solver.stops import Stop
 from .checking import Checks
 from .editing import Editing
 from .history import History

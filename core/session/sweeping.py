@@ -10,9 +10,9 @@ from psygnal import Signal
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ..document import Document
-from ..mechanism.drives import Drive, DriveRequest
-from ..mechanism.playing import DEFAULT_DURATION_S, SWEEP_CLIP, SweepClip
-from ..mechanism.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
+from ..motion.drives import Drive, DriveRequest
+from ..motion.playing import DEFAULT_DURATION_S, SWEEP_CLIP, SweepClip
+from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from .task import Task
 
 if TYPE_CHECKING:

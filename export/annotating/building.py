@@ -12,10 +12,10 @@ from ...base import files
 from ...base.issues import Issue, UserError, faults_among
 from ...base.progress import Progress
 from ...base.wording import listing, quote
-from ...core.assembly import Assembly
 from ...core.document import Document
+from ...core.model.assembly import Assembly
+from ...core.model.references import References
 from ...core.opening import MESH_SUFFIXES, Model, model_path, opened
-from ...core.references import References
 from ...sidecar.authored import INVALID, Declaration
 from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import sidecar_path

@@ -13,15 +13,15 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import listing
 from ...base.worker import Worker, WorkerDied
-from ...core.assembly import Assembly, Occurrence
 from ...core.document import Document
-from ...core.geometry import Floats, box_around, moved_boxes
-from ...core.mesh import DEFAULT_TOLERANCE
-from ...core.step import cache
-from ...core.step.loading import load_step, shapes_key
-from ...core.step.source import plain_text, text_encoding
-from ...core.step.unpacking import is_packed, unpack
-from ...core.xbf import XBF_SUFFIX
+from ...core.formats.step import cache
+from ...core.formats.step.loading import load_step, shapes_key
+from ...core.formats.step.source import plain_text, text_encoding
+from ...core.formats.step.unpacking import is_packed, unpack
+from ...core.formats.xbf import XBF_SUFFIX
+from ...core.model.assembly import Assembly, Occurrence
+from ...core.model.geometry import Floats, box_around, moved_boxes
+from ...core.model.mesh import DEFAULT_TOLERANCE
 from .steadying import steadied
 
 _USE_CANONICAL = "Add --canonical, which writes it all as one file."
@@ -78,7 +78,7 @@ def _rewritten(document: Document, out: Path, fresh: Path, force: bool, progress
 def _rewrite(path: Path, written: Path, progress: Progress) -> bytes:
     with (
         plain_text(path, text_encoding(), progress) as source,
-        Worker("stepmotion.core.step.kernel.rewriting") as worker,
+        Worker("stepmotion.core.formats.step.kernel.rewriting") as worker,
     ):
         try:
             if worker.call("rewrite", source, written, watch=progress):

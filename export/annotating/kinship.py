@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.assembly import Assembly, Occurrence
-from ...core.geometry import Floats
-from ...core.step import cache
+from ...core.formats.step import cache
+from ...core.model.assembly import Assembly, Occurrence
+from ...core.model.geometry import Floats
 
 _SAME_MM = 1e-4
 

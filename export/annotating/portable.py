@@ -10,14 +10,14 @@ import numpy as np
 
 from ...base.issues import Issue, Place, UserError
 from ...base.wording import listing, quote
-from ...core.assembly import Occurrence
 from ...core.document import Document
-from ...core.gearing import range_within
-from ...core.geometry import box_around, moved_boxes
+from ...core.kinematics.bodies import STILL
 from ...core.kinematics.dofs import UNLIMITED
-from ...core.mechanism.bodies import STILL
-from ...core.mechanism.joints import Joint
-from ...core.mechanism.ties import Ratio
+from ...core.kinematics.gearing import range_within
+from ...core.kinematics.joints import Joint
+from ...core.kinematics.ties import Ratio
+from ...core.model.assembly import Occurrence
+from ...core.model.geometry import box_around, moved_boxes
 from ...sidecar import Axis, Coupling, Mate, Sidecar
 from ...sidecar.model import Limits, MateKind
 from .resolving import spelling

@@ -13,10 +13,10 @@ import numpy as np
 from ...base import files, limits, typed_json, wording
 from ...base.issues import Place, Severity, UserError
 from ...base.wording import quote
-from ...core.assembly import Assembly, Occurrence
 from ...core.document import Document
-from ...core.geometry import apply
-from ...core.kinematics.linking import link_tree
+from ...core.model.assembly import Assembly, Occurrence
+from ...core.model.geometry import apply
+from ...core.resolving.sidecar import link_tree
 from ...sidecar import Axis, Mate, Sidecar, read_sidecar
 from ...sidecar.findings import INVALID, Findings
 from ...sidecar.reading import sidecar_path

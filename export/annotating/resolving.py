@@ -9,13 +9,13 @@ from ...base.issues import Issue, Place, Severity, UserError
 from ...base.progress import Progress
 from ...base.typed_json import inside
 from ...base.wording import quote
-from ...core.assembly import Assembly, Occurrence
 from ...core.clips.script import Script
 from ...core.document import Document
-from ...core.kinematics.linking import link_tree
 from ...core.kinematics.tree import Joint
-from ...core.references import References
-from ...core.selectors import Selectors
+from ...core.model.assembly import Assembly, Occurrence
+from ...core.model.references import References
+from ...core.resolving.selectors import Selectors
+from ...core.resolving.sidecar import link_tree
 from ...sidecar import Animation, Axis, Mate, Material, Sidecar
 from ...sidecar.authored import Assignment, Declaration, Refusals
 from ...sidecar.findings import Findings

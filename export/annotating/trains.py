@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...core.mechanism.ties import Ratio
+from ...core.kinematics.ties import Ratio
 
 
 class Train(NamedTuple):

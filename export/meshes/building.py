@@ -6,7 +6,7 @@ from typing import Any
 from ...base import files
 from ...base.progress import Progress
 from ...core.document import Document
-from ...core.mechanism.drives import DriveRequest
+from ...core.motion.drives import DriveRequest
 from ...core.opening import Model, open_document
 from ..common import JsonArgument
 from .freshness import Freshness

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...core.appearance import parse_color
 from ...core.document import Document
-from ...core.geometry import Floats
+from ...core.model.appearance import parse_color
+from ...core.model.geometry import Floats
 
 _UNCOLORED = "#D4D4D8"  # cadgen's, so that a part with no colour looks the same in either tool's file
 

@@ -11,8 +11,8 @@ import msgspec
 from ...base import files, limits
 from ...base.issues import UserError, faults_among
 from ...core.document import Document
-from ...core.step import cache
-from ...core.step.source import text_encoding
+from ...core.formats.step import cache
+from ...core.formats.step.source import text_encoding
 from ...sidecar import read_sidecar
 from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import script_path, sidecar_path

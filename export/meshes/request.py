@@ -14,8 +14,8 @@ from ...base.quantities import is_positive
 from ...base.typed_json import NonNegative, Positive
 from ...base.wording import quote, suggest
 from ...core.document import Document, PoseRequest
-from ...core.mechanism.drives import Drive, DriveRequest, read_drives
-from ...core.mesh import Tolerance
+from ...core.model.mesh import Tolerance
+from ...core.motion.drives import Drive, DriveRequest, read_drives
 from ...core.opening import MESH_SUFFIXES, Model, model_path
 from ..common import JsonArgument, json_argument, sweep_in_place_of, writable_path
 from ..span import DEFAULT_FPS, Fps

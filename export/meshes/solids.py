@@ -6,8 +6,8 @@ import numpy as np
 
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ...core.posed import world_matrices
-from ...core.welding import Solid, weld
+from ...core.frames.posed import world_matrices
+from ...core.model.welding import Solid, weld
 from .subject import Subject, has_faces
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...base.progress import Progress
-from ...core.geometry import Floats, unit
+from ...core.model.geometry import Floats, unit
 from .solids import placed_solids
 from .subject import Subject
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...base.issues import UserError
 from ...base.wording import listing
-from ...core.assembly import Assembly
 from ...core.document import Document
-from ...core.geometry import Bools
-from ...core.mechanism.playing import with_drive
+from ...core.model.assembly import Assembly
+from ...core.model.geometry import Bools
+from ...core.motion.playing import with_drive
 from ..common import accept, leaves_named
 from ..span import Span, plan_span
 from .request import MeshRequest

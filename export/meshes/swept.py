@@ -8,14 +8,14 @@ import numpy as np
 from ...base import files
 from ...base.issues import UserError
 from ...base.progress import Progress
+from ...core.api.poses import mechanism_codes
 from ...core.checks.clash.motion import requested, through_sweep
 from ...core.checks.clash.swept import SweptVolume, sweep_volume
 from ...core.document import PoseRequest
-from ...core.geometry import unit
-from ...core.mechanism.drives import DriveRequest
-from ...core.mechanism.sweeps import DEFAULT_FRAMES, run_sweep
+from ...core.model.geometry import unit
+from ...core.motion.drives import DriveRequest
+from ...core.motion.sweeps import DEFAULT_FRAMES, run_sweep
 from ...core.opening import Model, opened
-from ...core.reports import mechanism_codes
 from ..common import writable_path
 from .glb import space
 from .glb.container import INDICES, VERTICES, Container

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import listing
-from ...core.appearance import color_text
-from ...core.geometry import Ints
-from ...core.welding import Solid
+from ...core.model.appearance import color_text
+from ...core.model.geometry import Ints
+from ...core.model.welding import Solid
 from .colors import export_colors
 from .solids import placed_solids
 from .subject import Subject

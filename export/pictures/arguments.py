@@ -8,7 +8,7 @@ from typing import Any
 from ...base import files, typed_json
 from ...base.issues import Place, UserError
 from ...base.wording import quote
-from ...core.mechanism.drives import DriveRequest, read_drives
+from ...core.motion.drives import DriveRequest, read_drives
 from ..common import JsonArgument, json_argument, sweep_in_place_of
 from .job import Job
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from ...core.appearance import is_dark
+from ...core.model.appearance import is_dark
 
 
 @cache

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 from ...base import limits
-from ...core.appearance import parse_color
-from ...core.frame import Frame
-from ...core.geometry import Floats
+from ...core.frames.frame import Frame
+from ...core.model.appearance import parse_color
+from ...core.model.geometry import Floats
 from ...viewer.camera import Points
 from ...viewer.offscreen import Canvas
 from .captions import add_caption

@@ -8,7 +8,7 @@ import numpy as np
 from ...base import typed_json
 from ...base.issues import Place, UserError
 from ...base.wording import quote, suggest
-from ...core.geometry import Floats, corners, unit
+from ...core.model.geometry import Floats, corners, unit
 from ...viewer.camera import STANDARD_VIEWS, Z_UP, Camera, Points
 from .job import CameraKeys, OutputOptions
 

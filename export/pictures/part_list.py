@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...core.geometry import apply, box_around
-from ...core.posed import drawn_mesh, world_matrices
+from ...core.frames.posed import drawn_mesh, world_matrices
+from ...core.model.geometry import apply, box_around
 from .subject import Subject
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...base import files
 from ...base.issues import UserError
 from ...base.wording import quote, suggest
-from ...core.mesh import DEFAULT_TOLERANCE, Tolerance
+from ...core.model.mesh import DEFAULT_TOLERANCE, Tolerance
 from ...viewer.display import Display, read_display
 from .encoder import find_ffmpeg
 from .framing import Framing, read_camera

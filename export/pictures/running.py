@@ -11,7 +11,7 @@ from ...base.issues import UserError
 from ...base.lazy import preloader
 from ...base.progress import Progress, Stage
 from ...core.document import Document
-from ...core.mechanism.drives import DriveRequest
+from ...core.motion.drives import DriveRequest
 from ...core.opening import Model, opened
 from ..common import JsonArgument
 from .arguments import Flags, JobSource, read_jobs

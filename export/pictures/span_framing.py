@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ...core.geometry import Floats, box_around, corners
+from ...core.model.geometry import Floats, box_around, corners
 from .easel import Easel
 from .subject import Subject
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from ...base.issues import UserError
 from ...core.document import Document
-from ...core.frame import Frame
-from ...core.geometry import Bools
+from ...core.frames.frame import Frame
 from ...core.kinematics.dofs import Pose
-from ...core.mechanism.playing import with_drive
+from ...core.model.geometry import Bools
+from ...core.motion.playing import with_drive
 from ...viewer.paint import Marks
 from ..common import accept, leaves_named
 from ..span import Span, plan_span

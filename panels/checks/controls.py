@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QHBoxLayout, QLabel, QPushButton, QSpinBox, QWidget
 
 from ...base import limits
-from ...core.mechanism.sweeps import DEFAULT_FRAMES
+from ...core.motion.sweeps import DEFAULT_FRAMES
 from ..widgets.basics import plain_label, plain_tip
 from ..widgets.fields import named, whole_number
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from ...base.issues import UserError
 from ...base.wording import figure
-from ...core.mechanism.playing import SweepClip
-from ...core.mechanism.tables import write_csv
+from ...core.api.tables import write_csv
+from ...core.motion.playing import SweepClip
 from ...core.session import Session
 from ..widgets.basics import icon_button, plain_label
 from ..widgets.fields import choice, named

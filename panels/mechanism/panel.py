@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QDockWidget, QGridLayout, QPushButton, QVBoxLayout
 from ...base import limits
 from ...base.wording import count
 from ...core.kinematics.dofs import UNIT_SUFFIXES
-from ...core.mechanism.drives import Drive
-from ...core.mechanism.playing import DEFAULT_DURATION_S, SweepClip
-from ...core.mechanism.ties import Cam
+from ...core.kinematics.ties import Cam
+from ...core.motion.drives import Drive
+from ...core.motion.playing import DEFAULT_DURATION_S, SweepClip
 from ...core.session import Session
 from ...core.session.sweeping import SMOOTH_FRAMES
 from ..widgets.basics import plain_label, plain_tip, scroll_area

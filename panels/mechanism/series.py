@@ -4,9 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...core.geometry import Floats
 from ...core.kinematics.dofs import UNIT_SUFFIXES
-from ...core.mechanism.sweeps import Sweep
+from ...core.model.geometry import Floats
+from ...core.motion.sweeps import Sweep
 
 MOST_SERIES = 4
 

@@ -1,5 +1,5 @@
 // Checks the keys and types of a deformTube() spec and copies it into plain numbers for core/clips/effects.py.
-// Its geometry is checked when it is applied, in core/tubes.
+// Its geometry is checked when it is applied, in core/clips/tubes.
 (() => {
   "use strict";
   const { isArray } = Array;
@@ -44,7 +44,7 @@
     refuse(`${where}.${key}`, "an array of three finite numbers", vector);
   }
 
-  // Thirteen numbers, laid out as `Kind` in core/tubes/spec.py says.
+  // Thirteen numbers, laid out as `Kind` in core/clips/tubes/spec.py says.
   function addSegment(numbers, segment, where) {
     if (typeof segment !== "object" || segment === null) refuse(where, "an object", segment);
     const { kind } = segment;

@@ -1,7 +1,11 @@
+import json
+import shutil
+
 import pytest
 
 from stepmotion.base.worker import Worker
-from stepmotion.core.step import loading
+from stepmotion.core.formats.step import loading
+from support.models import DATA
 
 
 class KeptWorker(Worker):
@@ -38,3 +42,20 @@ def kernel_reads(monkeypatch, kept_workers):
 def empty_cache(monkeypatch, tmp_path):
     monkeypatch.setenv("STEPMOTION_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache" / "meshes"
+
+
+@pytest.fixture
+def copy(tmp_path, kernel_reads):
+    """Copies a model of the corpus. `edit` changes its mechanism file's dict in place."""
+
+    def make(name, edit=None):
+        for source in DATA.glob(f"mechanisms/*/{name}.step*"):
+            shutil.copy(source, tmp_path)
+        if edit:
+            file = tmp_path / f"{name}.step.mech.json"
+            content = json.loads(file.read_bytes())
+            edit(content)
+            file.write_text(json.dumps(content))
+        return tmp_path / f"{name}.step"
+
+    return make

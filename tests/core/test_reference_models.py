@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from stepmotion.core import info, open_document, pose
-from stepmotion.core.geometry import apply
+from stepmotion.core.model.geometry import apply
 from support.models import expected, model
 
 NAMES = ["arm", "gearbox", "hinge", "nested", "reveal", "tendon"]

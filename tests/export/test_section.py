@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from stepmotion.core import open_document
-from stepmotion.core.geometry import apply
-from stepmotion.core.slicing import Plane, cut_frame, signed_area
+from stepmotion.core.frames.slicing import Plane, cut_frame, signed_area
+from stepmotion.core.model.geometry import apply
 from stepmotion.export import snapshot
 from stepmotion.export.pictures.section.centre_lines import find_centre_lines
 from support.commands import run

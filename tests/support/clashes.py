@@ -6,7 +6,7 @@ import numpy as np
 
 from stepmotion.core.checks.clash.motion import Motion
 from stepmotion.core.checks.clash.running import Options, find_interference
-from stepmotion.core.geometry import rotation
+from stepmotion.core.model.geometry import rotation
 
 from .glb_builder import GlbBuilder, as_gltf
 from .made_steps import Body

@@ -6,8 +6,8 @@ import struct
 import numpy as np
 
 from stepmotion.core import open_document
-from stepmotion.core.geometry import apply
-from stepmotion.core.posed import drawn_mesh, world_matrices
+from stepmotion.core.frames.posed import drawn_mesh, world_matrices
+from stepmotion.core.model.geometry import apply
 
 TRIANGLE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from stepmotion.core import Document, Mechanism
-from stepmotion.core.appearance import resolve_appearance
 from stepmotion.core.kinematics.tree import Tree
-from stepmotion.core.references import References
+from stepmotion.core.model.appearance import resolve_appearance
+from stepmotion.core.model.references import References
 from stepmotion.sidecar import Sidecar
 from support.made_assemblies import assembly_of
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from stepmotion.core.assembly import Assembly, Node, build_tree
-from stepmotion.core.geometry import identities
-from stepmotion.core.mesh import Mesh
+from stepmotion.core.model.assembly import Assembly, Node, build_tree
+from stepmotion.core.model.geometry import identities
+from stepmotion.core.model.mesh import Mesh
 
 
 def rod(length=40.0, radius=1.0, sides=12):

@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QMessageBox
 
-from stepmotion.core.geometry import apply, unit
-from stepmotion.core.posed import world_matrices
+from stepmotion.core.frames.posed import world_matrices
+from stepmotion.core.model.geometry import apply, unit
 
 from .window import PATIENCE_MS, click, dialog_of, leaf_index, settle
 

@@ -1,8 +1,8 @@
-"""Paths for `core.tubes`, written as a clip would write them."""
+"""Paths for `core.clips.tubes`, written as a clip would write them."""
 
 import numpy as np
 
-from stepmotion.core.tubes.spec import SEGMENT_NUMBERS, Kind, PathSpec
+from stepmotion.core.clips.tubes.spec import SEGMENT_NUMBERS, Kind, PathSpec
 
 
 def _segment(*values):

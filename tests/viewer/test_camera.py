@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stepmotion.core.geometry import corners
+from stepmotion.core.model.geometry import corners
 from stepmotion.viewer.camera import STANDARD_VIEWS, Camera
 
 angles = st.floats(-400, 400)

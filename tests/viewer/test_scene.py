@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from stepmotion.core import open_document
-from stepmotion.core.exploding import Explosion
-from stepmotion.core.geometry import screws, unit
-from stepmotion.core.posed import exact_box
+from stepmotion.core.frames.exploding import Explosion
+from stepmotion.core.frames.posed import exact_box
+from stepmotion.core.model.geometry import screws, unit
 from stepmotion.viewer import offscreen, shaded, software
 from stepmotion.viewer.actors import ActorParts
 from stepmotion.viewer.camera import Camera

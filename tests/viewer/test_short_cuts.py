@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from stepmotion.core.appearance import own_appearance, parse_color
-from stepmotion.core.frame import Frame
-from stepmotion.core.geometry import identities
+from stepmotion.core.frames.frame import Frame
+from stepmotion.core.model.appearance import own_appearance, parse_color
+from stepmotion.core.model.geometry import identities
 from stepmotion.viewer import sources
 from stepmotion.viewer.camera import Camera
 from stepmotion.viewer.display import read_display

@@ -10,8 +10,8 @@ from PySide6.QtGui import QImage, QMouseEvent, QNativeGestureEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...core.document import Document
-from ...core.frame import Frame
-from ...core.geometry import Bools, Floats
+from ...core.frames.frame import Frame
+from ...core.model.geometry import Bools, Floats
 from ..backend import Sketch
 from ..camera import STANDARD_VIEWS, Z_UP, Camera
 from ..display import Display

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
-from ...core.frame import Frame
+from ...core.frames.frame import Frame
 from ..passes import passes
 from ..scene import Scene
 from .building import Builder

@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QPolygonF, QTransform
 from PySide6.QtWidgets import QWidget
 
-from ...core.geometry import Floats
+from ...core.model.geometry import Floats
 from ..camera import STANDARD_VIEWS, Camera
 from ..ground import AXIS_COLORS
 

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from ....core.assembly import Occurrence
-from ....core.frame import as_written
+from ....core.frames.frame import as_written
 from ....core.measuring.picks import Pick
+from ....core.model.assembly import Occurrence
 from ....core.rigging.axes import Suggestion, flipped, suggest_joint
 from ....core.session import Session
 from ....sidecar.mech.fields import Line

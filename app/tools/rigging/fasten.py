@@ -1,8 +1,8 @@
 """Rig > Fasten Parts: any number of parts come to ride on one."""
 
 from ....base.wording import count
-from ....core.assembly import Occurrence
 from ....core.document import Document
+from ....core.model.assembly import Occurrence
 from ....core.rigging.joining import with_fastened
 from ....core.session import Session
 from ...stage import Stage

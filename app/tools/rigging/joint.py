@@ -9,9 +9,9 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox
 
 from ....base.issues import UserError
-from ....core.assembly import Occurrence
 from ....core.document import Document
-from ....core.geometry import box_around
+from ....core.model.assembly import Occurrence
+from ....core.model.geometry import box_around
 from ....core.rigging.axes import plain
 from ....core.rigging.entries import (
     KIND_NAMES,

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QCheckBox
 
-from ....core.assembly import Occurrence
-from ....core.geometry import box_around
+from ....core.model.assembly import Occurrence
+from ....core.model.geometry import box_around
 from ....core.rigging.entries import in_effect, part_of
 from ....core.rigging.sides import Sides
 from ....core.session import Session

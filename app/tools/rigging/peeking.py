@@ -1,7 +1,7 @@
 """Hides the moving parts for a moment: a servo's horn, or a pin, is often under the very part that it turns."""
 
-from ....core.assembly import Assembly
-from ....core.geometry import Bools
+from ....core.model.assembly import Assembly
+from ....core.model.geometry import Bools
 from ....core.session import Session
 
 

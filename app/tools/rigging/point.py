@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from ....core.document import Document
-from ....core.frame import as_written
+from ....core.frames.frame import as_written
 from ....core.measuring.picks import Pick
 from ....core.measuring.snapping import POINTS
 from ....core.rigging.axes import plain

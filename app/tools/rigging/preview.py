@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from ....core.geometry import Floats, apply, unit
+from ....core.model.geometry import Floats, apply, unit
 from ....sidecar.mech.fields import Line
 from ....viewer.camera import Camera
 from ....viewer.qt import inking

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
 from ....base.wording import count
-from ....core.assembly import Occurrence
+from ....core.model.assembly import Occurrence
 from ....panels.widgets.basics import plain_label, plain_tip
 from .card import row
 

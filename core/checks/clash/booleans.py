@@ -6,13 +6,13 @@ from typing import Any, Self
 from ....base.progress import Progress
 from ....base.standby import Standby
 from ....base.worker import WorkerDied, WorkerTimeout
-from ...step.shapes import Shapes
+from ...formats.step.shapes import Shapes
 from .layout import Meeting
 from .results import Grade
 from .skin import CONTACT_MM
 
 MESH_JOBS = f"{__package__}.mesh_jobs"
-EXACT_JOBS = "stepmotion.core.step.kernel.overlaps"
+EXACT_JOBS = "stepmotion.core.formats.step.kernel.overlaps"
 TIMEOUT_S = 30.0
 
 _MOST_FAILURES = 2  # of one job on two kinds of part, after which it is not tried on them again

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...geometry import Floats, Ints
+from ...model.geometry import Floats, Ints
 
 _BITS = 10  # of each coordinate, in the key that puts neighbours side by side
 _SPREAD = sum((np.arange(1 << _BITS) >> bit & 1) << 3 * bit for bit in range(_BITS))

@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from ...geometry import Floats, unit
-from ...mesh import Mesh
+from ...model.geometry import Floats, unit
+from ...model.mesh import Mesh
 from .skin import Fit, Skin
 from .surface import Surface, moved_back
 

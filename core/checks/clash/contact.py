@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...frame import Frame
-from ...geometry import Floats, Ints
+from ...frames.frame import Frame
+from ...model.geometry import Floats, Ints
 from .broad import overlapping
 from .layout import Arranger, Layout, Meeting, Pair
 from .memo import Memo

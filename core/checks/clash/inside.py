@@ -1,6 +1,6 @@
 """Whether a point is inside a closed surface."""
 
-from ...geometry import Floats, Ints, box_around, rotation
+from ...model.geometry import Floats, Ints, box_around, rotation
 
 _SKEW = rotation((0.48, 0.81, 0.34), 61.3)  # so that no ray runs along an edge that a designer drew
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ...assembly import Occurrence
+from ...model.assembly import Occurrence
 from .layout import Layout, Pair
 from .skin import CONTACT_MM, Fit
 

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...assembly import Assembly
-from ...frame import Frame
-from ...geometry import Bools, Floats, Ints, moved_boxes
+from ...frames.frame import Frame
+from ...model.assembly import Assembly
+from ...model.geometry import Bools, Floats, Ints, moved_boxes
 from .broad import least_gaps, overlapping
 from .collider import Collider
 from .skin import MOST_ERROR, Fit

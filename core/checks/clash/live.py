@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ....base.progress import Progress
 from ...document import Document
-from ...frame import Frame
+from ...frames.frame import Frame
 from .contact import Contact, ContactFinder
 from .layout import Layout, Meeting, Pair
 from .memo import Memo

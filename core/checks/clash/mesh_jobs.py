@@ -4,8 +4,8 @@ import numpy as np
 from manifold3d import Error, Manifold, ManifoldError, Mesh64, OpType
 
 from ....base.progress import Progress
-from ...geometry import Floats, Ints
-from ...welding import Solid
+from ...model.geometry import Floats, Ints
+from ...model.welding import Solid
 
 _PER_BATCH = 16
 

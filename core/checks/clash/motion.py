@@ -10,9 +10,9 @@ from ....base.quantities import is_positive
 from ....base.wording import figure, quote
 from ...clips.protocol import Clip, clip_time
 from ...document import Document, PoseRequest
-from ...frame import Frame, make_frame
-from ...mechanism.playing import SweepClip
-from ...mechanism.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count
+from ...frames.frame import Frame, make_frame
+from ...motion.playing import SweepClip
+from ...motion.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count
 
 
 @dataclass(frozen=True, eq=False)

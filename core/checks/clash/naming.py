@@ -1,8 +1,8 @@
 """What a result calls a leaf."""
 
-from ...assembly import Occurrence
 from ...document import Document
-from ...namesakes import distinct_names
+from ...model.assembly import Occurrence
+from ...model.namesakes import distinct_names
 
 
 class Names:

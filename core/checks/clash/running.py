@@ -8,7 +8,7 @@ import numpy as np
 
 from ....base.progress import Progress
 from ...document import Document
-from ...geometry import Bools
+from ...model.geometry import Bools
 from .booleans import Booleans
 from .clearance import Clearance
 from .joints import Jointed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...geometry import Bools, Floats, Ints, ranges
+from ...model.geometry import Bools, Floats, Ints, ranges
 
 _ROUNDS = 24
 _SLACK = 0.02  # of a depth

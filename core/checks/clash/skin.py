@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...geometry import Bools, Floats, Ints, unit
-from ...mesh import DEFAULT_TOLERANCE, Mesh
-from ...meshfiles.creases import Surface, area_vectors, components
-from ...welding import Solid, diagonal_mm, joined, lone_sides, weld
+from ...model.creases import Surface, area_vectors, components
+from ...model.geometry import Bools, Floats, Ints, unit
+from ...model.mesh import DEFAULT_TOLERANCE, Mesh
+from ...model.welding import Solid, diagonal_mm, joined, lone_sides, weld
 from .shifts import least_shifts
 from .thickness import thinnest_mm
 

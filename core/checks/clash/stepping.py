@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
-from ...frame import Frame
-from ...geometry import Floats
+from ...frames.frame import Frame
+from ...model.geometry import Floats
 
 Stop = tuple[float, Frame]
 

@@ -6,7 +6,7 @@ from typing import Any
 import fcl
 import numpy as np
 
-from ...geometry import Floats, Ints, apply
+from ...model.geometry import Floats, Ints, apply
 from .inside import Interior
 
 _CONTACTS = (4, 10_000)  # pairs of triangles to look at: a few, which nearly always do, and then many

@@ -13,10 +13,10 @@ from ....base.progress import Progress
 from ....base.wording import count, listing
 from ....base.worker import Worker, WorkerDied
 from ...document import Document
-from ...frame import Frame
-from ...geometry import Floats, groups
-from ...mesh import Mesh
-from ...meshfiles.parts import make_part
+from ...formats.meshfiles.parts import make_part
+from ...frames.frame import Frame
+from ...model.geometry import Floats, groups
+from ...model.mesh import Mesh
 from .booleans import MESH_JOBS
 from .model import angle_dofs
 from .motion import Motion, check_length

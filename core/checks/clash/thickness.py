@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...geometry import Floats, unit
+from ...model.geometry import Floats, unit
 
 _RAYS = 128  # spread by area, which finds fins, and as many by triangle, which finds small features
 _CELLS_AT_ONCE = 1_000_000

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....base.progress import Progress
 from ....base.wording import count, figure
-from ...geometry import Floats, unit
+from ...model.geometry import Floats, unit
 from .contract import Axis, Direction, Phase, UniformSpeed
 from .gaps import judge, locate
 from .motion import Motion, Track, Unmeasured

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ....base import files
-from ...assembly import Occurrence
 from ...clips.protocol import Clip
 from ...document import Document
-from ...geometry import Floats, apply
-from ...gltf import space
-from ...mechanism.playing import SweepClip
+from ...formats.gltf import space
+from ...model.assembly import Occurrence
+from ...model.geometry import Floats, apply
+from ...motion.playing import SweepClip
 from .mates import SEGMENTS
 from .reading import read_contract
 from .running import run_checks

@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from ...geometry import Floats, apply, unit
+from ...model.geometry import Floats, apply, unit
 from .curves import Keyed, Path, Pieces, per_second, repeated
 
 Bound = Floats | float  # one for each piece, or one for all

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from ...geometry import Floats, Ints
+from ...model.geometry import Floats, Ints
 
 
 class Pieces(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from ....base import limits
 from ....base.progress import Progress
 from ....base.wording import count, figure
-from ...geometry import Floats
+from ...model.geometry import Floats
 from .contract import Clock, Distance, LoopClosure, Positions
 from .motion import Motion, Track, Unmeasured
 from .proving import Claim, prove

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....sidecar import Axis
-from ...assembly import Occurrence
 from ...clips.protocol import Clip
 from ...document import Document
-from ...frame import Frame, make_frame
-from ...geometry import Floats, apply, box_around, moved_boxes, unit
+from ...frames.frame import Frame, make_frame
 from ...kinematics.dofs import Mated, MateFacts
+from ...model.assembly import Occurrence
+from ...model.geometry import Floats, apply, box_around, moved_boxes, unit
 from .contract import Distance, Spot
 from .sources.step import WORLD, StepSource
 

@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from ....base.issues import Issue, Place
-from ...frame import Frame
-from ...geometry import Floats, apply
+from ...frames.frame import Frame
+from ...model.geometry import Floats, apply
 from .bounds import Chain
 from .contract import Parameters, Spot
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....base.progress import Progress
-from ...geometry import Floats
+from ...model.geometry import Floats
 from .bounds import ROUNDING, Chain, Unprovable
 from .curves import Pieces
 from .results import Proof, Range, Reading, Samples

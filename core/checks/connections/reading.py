@@ -11,9 +11,9 @@ from ....base import files, typed_json
 from ....base.issues import Place, UserError
 from ....base.typed_json import convert, convert_closed, inside
 from ....base.wording import quote, suggest
-from ...geometry import unit
+from ...formats.usd import USD_SUFFIXES
+from ...model.geometry import unit
 from ...opening import MODEL_SUFFIXES
-from ...usd import USD_SUFFIXES
 from .contract import INVALID, KINDS, Axis, Check, Clock, Entry, Parameters, Scheduled, Text
 from .schedules import SAME_TIME_S
 

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from ....base.issues import Issue, Place, Severity
-from ...frame import Frame
-from ...geometry import Bools, Floats
-from ...reports import warning_json
+from ...api.poses import warning_json
+from ...frames.frame import Frame
+from ...model.geometry import Bools, Floats
 from .motion import Anchor
 
 Range = tuple[float, float]  # seconds

@@ -13,8 +13,8 @@ from ....base.progress import Progress
 from ....base.wording import count, listing
 from ...clips.protocol import Clip
 from ...document import Document, PoseRequest
+from ...formats.usd import USD_SUFFIXES
 from ...opening import STEP_SUFFIXES, Model, model_path, opened
-from ...usd import USD_SUFFIXES
 from . import angles, gaps
 from .contract import Check, Spot
 from .mates import Mates

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...geometry import Floats
+from ...model.geometry import Floats
 from .contract import Scheduled
 from .motion import Motion, Track, Unmeasured
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ....base.progress import Progress
 from ....base.wording import count
-from ...assembly import Occurrence
+from ...model.assembly import Occurrence
 from .run import Check, Outcome, Result
 from .subject import Exhibit, Subject
 

@@ -12,8 +12,8 @@ from ....base.issues import Issue
 from ....base.progress import Progress
 from ....base.wording import count, listing
 from ...clips.protocol import Clip
-from ...mechanism.playing import SweepClip
-from ...mechanism.sweeps import run_sweep
+from ...motion.playing import SweepClip
+from ...motion.sweeps import run_sweep
 from ..sweeping import SMOOTH_FRAMES
 from .run import Check, Outcome, Result
 from .subject import Exhibit, Subject

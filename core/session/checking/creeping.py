@@ -6,7 +6,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from ...kinematics.dofs import Pose
-from ...mechanism.linkage import Move
+from ...solver.linkage import Move
 from ..posing import Controls
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ from ....base.background import Background
 from ....base.issues import Issue, UserError
 from ....base.progress import Progress
 from ....base.wording import count
-from ...frame import make_frame
+from ...frames.frame import make_frame
 from ...kinematics.dofs import Pose
-from ...mechanism.linkage import Move
-from ...mechanism.stops import Stop
+from ...solver.linkage import Move
+from ...solver.stops import Stop
 from ..posing import Controls
 from ..task import Task
 from .creeping import Creep

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from psygnal import Signal
 
-from ...frame import Frame
-from ...geometry import Floats, apply
+from ...frames.frame import Frame
+from ...model.geometry import Floats, apply
 
 if TYPE_CHECKING:
     from ..session import Session

@@ -9,9 +9,9 @@ import numpy as np
 from ....base.issues import Issue
 from ...clips.protocol import Clip, clip_time
 from ...document import Document
-from ...frame import make_frame
+from ...frames.frame import make_frame
 from ...kinematics.dofs import Pose
-from ...mechanism.playing import SweepClip
+from ...motion.playing import SweepClip
 
 if TYPE_CHECKING:
     from ...checks.clash.motion import Motion

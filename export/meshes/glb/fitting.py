@@ -4,8 +4,8 @@ import hashlib
 
 import numpy as np
 
-from ....core.geometry import Floats
-from ....core.shape import Shape
+from ....core.model.geometry import Floats
+from ....core.model.shape import Shape
 
 _SAME_MM = 5e-5
 _MARGIN = 0.99  # of the tolerance; the rest is for `_SAME_MM` and for float32

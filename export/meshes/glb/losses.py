@@ -2,7 +2,7 @@
 
 from ....base.issues import UserError
 from ....base.wording import quote
-from ....core.geometry import Bools
+from ....core.model.geometry import Bools
 from ..request import Bake
 from ..subject import Subject, names
 from .recording import Recording

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ....core.appearance import color_text, srgb_to_linear
 from ....core.document import Document
-from ....core.geometry import Floats
+from ....core.model.appearance import color_text, srgb_to_linear
+from ....core.model.geometry import Floats
 from ..colors import export_colors
 from .container import Container
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ....base.issues import Place, UserError
 from ....base.limits import MEGABYTE
-from ....core.frame import Frame
-from ....core.geometry import Bools, Floats
-from ....core.mesh import Mesh
-from ....core.shape import Shape
+from ....core.frames.frame import Frame
+from ....core.model.geometry import Bools, Floats
+from ....core.model.mesh import Mesh
+from ....core.model.shape import Shape
 from ..subject import Subject, names
 from .fitting import Fit
 from .playback import Playback

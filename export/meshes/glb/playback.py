@@ -7,7 +7,7 @@ from ....base.progress import Progress
 from ....core.clips.protocol import clip_time
 from ....core.clips.script import sample_in_turn
 from ....core.document import Document, PoseRequest
-from ....core.frame import Frame, make_frame
+from ....core.frames.frame import Frame, make_frame
 from ...span import Span
 
 _SHORTEST_S = 1e-6  # so that the closing key differs from the first in float32

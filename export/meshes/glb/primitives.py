@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ....core.geometry import Floats, Ints, groups, unit
-from ....core.mesh import Mesh
+from ....core.model.geometry import Floats, Ints, groups, unit
+from ....core.model.mesh import Mesh
 from . import space
 from .container import INDICES, VERTICES, Container
 from .materials import Materials

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ....base.issues import UserError
-from ....core.frame import Frame
-from ....core.geometry import Bools, Floats, Ints
+from ....core.frames.frame import Frame
+from ....core.model.geometry import Bools, Floats, Ints
 from .playback import Playback
 
 _FEWEST_PROBES = 32

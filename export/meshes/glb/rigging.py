@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from ....base.progress import Progress
-from ....core.geometry import Bools, Floats, Ints, unit
+from ....core.model.geometry import Bools, Floats, Ints, unit
 from .recording import Recording
 from .space import continuous, quaternions
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ....base.progress import Progress
-from ....core.assembly import Assembly, Occurrence
 from ....core.document import Document
-from ....core.frame import Frame
-from ....core.geometry import Bools, Floats
+from ....core.frames.frame import Frame
+from ....core.model.assembly import Assembly, Occurrence
+from ....core.model.geometry import Bools, Floats
 from . import space
 from .container import Container
 from .materials import Materials

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....core.geometry import Floats, unit
+from ....core.model.geometry import Floats, unit
 
 _DECIMALS = 9  # a nanometre; rounding also lets equal motions share their keys
 

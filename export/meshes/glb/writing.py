@@ -8,8 +8,8 @@ import numpy as np
 from ....base.issues import UserError
 from ....base.progress import Progress
 from ....base.wording import quote
-from ....core.assembly import Assembly
-from ....core.geometry import Floats, moved_boxes
+from ....core.model.assembly import Assembly
+from ....core.model.geometry import Floats, moved_boxes
 from ...span import Span
 from ..request import DEFAULT_DEFORM_TOLERANCE_MM, Bake
 from ..subject import Subject

@@ -5,12 +5,12 @@ from functools import reduce
 
 import numpy as np
 
-from ....core.assembly import Assembly
-from ....core.frame import Frame
-from ....core.geometry import Floats, apply, groups, unit
-from ....core.mesh import Mesh
-from ....core.posed import drawn_mesh, world_matrices
-from ....core.slicing import Cut, Plane, box_of
+from ....core.frames.frame import Frame
+from ....core.frames.posed import drawn_mesh, world_matrices
+from ....core.frames.slicing import Cut, Plane, box_of
+from ....core.model.assembly import Assembly
+from ....core.model.geometry import Floats, apply, groups, unit
+from ....core.model.mesh import Mesh
 
 _OVERHANG = 0.02  # of the cut's size: how far a line runs past what it marks
 _SAME = 0.002  # of the cut's size: lines closer than this are one line

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ....core.appearance import is_dark, parse_color
-from ....core.geometry import Floats
-from ....core.slicing import Cut, Plane, box_of, cut_frame
+from ....core.frames.slicing import Cut, Plane, box_of, cut_frame
+from ....core.model.appearance import is_dark, parse_color
+from ....core.model.geometry import Floats
 from ....viewer.paint import mix_paint
 from ..job import Section
 from ..plan import Picture, Plan

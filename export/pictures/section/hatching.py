@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....core.geometry import Ints
-from ....core.slicing import Cut, box_of
+from ....core.frames.slicing import Cut, box_of
+from ....core.model.geometry import Ints
 
 _ANGLES_DEG = (45, 135, 75, 165, 15, 105)  # the usual two, then others for where three or more parts meet
 _FINEST, _COARSEST = 1 / 240, 1 / 90  # pitches, as shares of the drawing's size

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from PIL import ImageDraw
 
-from ....core.appearance import is_dark, parse_color
-from ....core.geometry import Floats, apply
-from ....core.posed import drawn_mesh, exact_box, world_boxes, world_matrices
+from ....core.frames.posed import drawn_mesh, exact_box, world_boxes, world_matrices
+from ....core.model.appearance import is_dark, parse_color
+from ....core.model.geometry import Floats, apply
 from ..captions import font
 from ..subject import Subject
 from .drawing import Drawing

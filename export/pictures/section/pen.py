@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import ImageDraw
 
-from ....core.geometry import Floats
+from ....core.model.geometry import Floats
 
 Rgba = tuple[int, int, int, int]
 

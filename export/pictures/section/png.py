@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ....base import limits
-from ....core.appearance import parse_color
-from ....core.geometry import Floats
-from ....core.slicing import signed_area
+from ....core.frames.slicing import signed_area
+from ....core.model.appearance import parse_color
+from ....core.model.geometry import Floats
 from ..captions import add_caption
 from ..subject import Subject
 from .centre_lines import find_centre_lines

@@ -1,7 +1,7 @@
 """Writes a section in the format of its file's name."""
 
 from ....base import files
-from ....core.posed import exact_box
+from ....core.frames.posed import exact_box
 from ..plan import Picture, Plan
 from ..subject import Subject
 from .drawing import Drawing, draft

@@ -5,8 +5,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from ....core.appearance import color_text
-from ....core.geometry import Floats
+from ....core.model.appearance import color_text
+from ....core.model.geometry import Floats
 from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")

@@ -1,4 +1,4 @@
-"""The call itself. What it does to a mesh is tested in tests/core/tubes."""
+"""The call itself. What it does to a mesh is tested in tests/core/clips/tubes."""
 
 import pytest
 from numpy.testing import assert_allclose

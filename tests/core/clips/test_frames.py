@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from stepmotion.base.issues import UserError
 from stepmotion.core import open_document, pose
-from stepmotion.core.geometry import apply
+from stepmotion.core.model.geometry import apply
 from support.models import codes, copy_of, model
 
 SCRIPT = """

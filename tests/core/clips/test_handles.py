@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from stepmotion.base.issues import UserError
-from stepmotion.core.geometry import apply, identities, screws, unit
+from stepmotion.core.model.geometry import apply, identities, screws, unit
 from support.models import clip_script
 
 

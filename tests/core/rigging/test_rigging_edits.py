@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from stepmotion.base.issues import UserError
 from stepmotion.core import open_document
-from stepmotion.core.mechanism.attaching import with_mech
+from stepmotion.core.attaching import with_mech
 from stepmotion.core.rigging.draft import Draft
 from stepmotion.core.rigging.entries import in_effect, spelling
 from stepmotion.core.rigging.joining import is_locked, with_fastened, with_joint

@@ -7,7 +7,7 @@ import pytest
 from stepmotion import export
 from stepmotion.base.issues import NOWHERE
 from stepmotion.core import open_document
-from stepmotion.core.mechanism.attaching import with_mech
+from stepmotion.core.attaching import with_mech
 from stepmotion.export.annotating.building import sidecar_losses
 from stepmotion.sidecar.mech.reading import mech_from
 from support.made_steps import mate, write_sidecar

@@ -9,8 +9,8 @@ import pytest
 from stepmotion import export
 from stepmotion.base.files import sha256_of
 from stepmotion.core import open_document
-from stepmotion.core.assembly import Assembly, Node, build_tree
-from stepmotion.core.mesh import Mesh
+from stepmotion.core.model.assembly import Assembly, Node, build_tree
+from stepmotion.core.model.mesh import Mesh
 from stepmotion.export.meshes.request import EXPORT_TOLERANCE
 from support.glb import Glb
 from support.models import clip_script, copy_of, sidecar_of

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from stepmotion.core import UserError
-from stepmotion.core.geometry import apply, corners
+from stepmotion.core.model.geometry import apply, corners
 from support.glb_validator import complaints
 from support.models import clip_script, copy_of, expected, model
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from stepmotion.core import UserError
-from stepmotion.core.geometry import apply
+from stepmotion.core.model.geometry import apply
 from support.glb_validator import complaints
 from support.models import expected, model
 

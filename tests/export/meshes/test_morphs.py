@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from stepmotion.base.progress import Progress
 from stepmotion.core import UserError
-from stepmotion.core.geometry import apply
-from stepmotion.core.mesh import Mesh
-from stepmotion.core.posed import drawn_mesh, world_matrices
-from stepmotion.core.shape import Shape
+from stepmotion.core.frames.posed import drawn_mesh, world_matrices
+from stepmotion.core.model.geometry import apply
+from stepmotion.core.model.mesh import Mesh
+from stepmotion.core.model.shape import Shape
 from stepmotion.export.meshes.glb.fitting import Fit
 from support.commands import run
 from support.glb import Glb

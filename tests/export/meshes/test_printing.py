@@ -11,7 +11,7 @@ import pytest
 
 from stepmotion import export
 from stepmotion.core import UserError
-from stepmotion.core.geometry import apply
+from stepmotion.core.model.geometry import apply
 from support.models import REAL, expected, model, needs_real_files
 
 lib3mf = pytest.importorskip("lib3mf", reason="lib3mf has no build for Linux on ARM")

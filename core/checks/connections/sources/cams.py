@@ -9,9 +9,9 @@ import numpy as np
 
 from .....base.wording import quote
 from .....sidecar.mech import laws
-from ....geometry import Floats
-from ....mechanism.laws import TURN_DEG, Curve, periodic_spline
-from ....mechanism.ties import Cam
+from ....kinematics.laws import TURN_DEG, Curve, periodic_spline
+from ....kinematics.ties import Cam
+from ....model.geometry import Floats
 from ..bounds import Unprovable
 from ..curves import Hulls, Pieces
 from ..proving import MOST_EVALUATIONS

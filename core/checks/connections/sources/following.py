@@ -7,8 +7,8 @@ import numpy as np
 
 from .....base.issues import UserError
 from .....base.progress import Progress
-from ....frame import Frame
-from ....geometry import Bools, Floats, Ints
+from ....frames.frame import Frame
+from ....model.geometry import Bools, Floats, Ints
 from ..motion import Unmeasured
 
 _AS_ONE_MM = 1e-6

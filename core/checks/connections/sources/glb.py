@@ -14,14 +14,14 @@ from .....base.issues import Issue, Place, UserError
 from .....base.typed_json import Vec3
 from .....base.wording import listing, quote, suggest
 from ....document import Document
-from ....geometry import Floats, apply
-from ....gltf import space
-from ....gltf.accessors import Accessors
-from ....gltf.container import Glb
-from ....gltf.hierarchy import Hierarchy, read_hierarchy, rotation_matrices
-from ....gltf.keyframes import Animation, Channel, clip_names, read_animation
-from ....gltf.playing import KeyframeClip, Rig
-from ....gltf.posing import step_times, values_over
+from ....formats.gltf import space
+from ....formats.gltf.accessors import Accessors
+from ....formats.gltf.container import Glb
+from ....formats.gltf.hierarchy import Hierarchy, read_hierarchy, rotation_matrices
+from ....formats.gltf.keyframes import Animation, Channel, clip_names, read_animation
+from ....formats.gltf.playing import KeyframeClip, Rig
+from ....formats.gltf.posing import step_times, values_over
+from ....model.geometry import Floats, apply
 from ..bounds import ROUNDING, Chain, Fixed, Op, Scale, Shift, Slerp, Spin, Unprovable, scale_by, shift_by
 from ..contract import INVALID, Parameters, Spot
 from ..curves import Curve

@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from .....base.wording import quote
-from ....geometry import Floats
-from ....mechanism.chain import GROUND
-from ....mechanism.sweeps import Sweep
-from ....mechanism.ties import Cam, Ratio
+from ....kinematics.chain import GROUND
+from ....kinematics.ties import Cam, Ratio
+from ....model.geometry import Floats
+from ....motion.sweeps import Sweep
 from ..bounds import Chain, Fixed, Op, Shift, Turn, Unprovable, shift_by
 from ..curves import Curve
 from .cams import CamPath

@@ -10,14 +10,14 @@ from .....base.issues import Place, UserError, faults_among
 from .....base.progress import Progress
 from .....base.typed_json import inside
 from .....base.wording import quote
-from ....assembly import Occurrence
 from ....clips.protocol import Clip, Sample
 from ....document import Document, PoseRequest
-from ....frame import Frame, make_frame
-from ....geometry import Floats, Ints, apply
+from ....frames.frame import Frame, make_frame
 from ....kinematics.dofs import Pose
-from ....mechanism.playing import SWEEP_CLIP, SweepClip
-from ....mechanism.sweeps import Sweep, run_sweep
+from ....model.assembly import Occurrence
+from ....model.geometry import Floats, Ints, apply
+from ....motion.playing import SWEEP_CLIP, SweepClip
+from ....motion.sweeps import Sweep, run_sweep
 from ..bounds import Chain, Unprovable
 from ..contract import INVALID, Parameters, Spot
 from ..motion import Anchor, Timing, Track, Unmeasured

@@ -9,9 +9,9 @@ import numpy as np
 from .....base.issues import Place
 from .....base.progress import Progress
 from .....base.wording import nearest, quote
-from ....geometry import Floats, unit
-from ....usd.stage import Clock, Stage, is_deformed
-from ....usd.transforms import TransformOp, transform_ops
+from ....formats.usd.stage import Clock, Stage, is_deformed
+from ....formats.usd.transforms import TransformOp, transform_ops
+from ....model.geometry import Floats, unit
 from ..bounds import ROUNDING, Blend, Chain, Fixed, Op, Reach, Scale, Shift, Slerp, Turn, Unprovable, scale_by
 from ..contract import Parameters, Spot
 from ..curves import Curve, Pieces

@@ -9,7 +9,7 @@ from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import clash
 from stepmotion.core.checks.clash import booleans
 from stepmotion.core.checks.clash.running import Options, find_interference
-from stepmotion.core.geometry import apply
+from stepmotion.core.model.geometry import apply
 from support.clashes import check, motion_of, move, moved, ranges, scene, sheet, together
 from support.glb_builder import GlbBuilder, as_gltf
 from support.solids import box, lathe

@@ -7,8 +7,8 @@ from stepmotion.base.issues import UserError
 from stepmotion.core import open_document
 from stepmotion.core.checks.clash.motion import Motion
 from stepmotion.core.checks.clash.swept import sweep_volume
-from stepmotion.core.meshfiles.creases import area_vectors
-from stepmotion.core.welding import weld
+from stepmotion.core.model.creases import area_vectors
+from stepmotion.core.model.welding import weld
 from stepmotion.export.meshes.swept import save_swept
 from support.clashes import move, moved, scene, sheet
 from support.glb_validator import complaints

@@ -9,8 +9,8 @@ import pytest
 from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import UserError, check, open_document
 from stepmotion.core.checks.connections import make_contract, run_checks, save_contract
-from stepmotion.core.geometry import apply
-from stepmotion.core.mesh import DEFAULT_TOLERANCE
+from stepmotion.core.model.geometry import apply
+from stepmotion.core.model.mesh import DEFAULT_TOLERANCE
 from support.commands import run
 from support.contracts import SAG_MM, at, continuous, distance, first, full, joint, outcome, spot
 from support.made_steps import Step, mate

@@ -5,7 +5,7 @@ import pytest
 from pxr import Gf, Usd, UsdGeom
 
 from stepmotion.core.checks.connections import run_checks
-from stepmotion.core.geometry import unit
+from stepmotion.core.model.geometry import unit
 from support.contracts import HEAD, continuous, distance, spot
 from support.glb_builder import GlbBuilder
 

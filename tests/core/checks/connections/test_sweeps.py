@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stepmotion.core.checks.connections import make_contract, run_checks
-from stepmotion.core.mechanism.playing import drive_clip
+from stepmotion.core.motion.playing import drive_clip
 from support.contracts import at, continuous, distance, first, joint, outcome
 from support.made_steps import mate
 

@@ -1,0 +1,182 @@
+"""What `stepmotion info` and `stepmotion pose` print, as plain JSON values."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...base.issues import Issue, UserError, faults_among
+from ...base.progress import Progress
+from ...base.quantities import is_number
+from ...base.wording import quote
+from ..attaching import save_mech
+from ..document import Document, PoseRequest
+from ..frames.frame import Frame, as_written
+from ..frames.posed import exact_box
+from ..kinematics.dofs import Dof, Pose
+from ..model.appearance import color_text
+from ..model.assembly import Assembly
+from ..model.geometry import apply
+from ..motion.readings import points_in, pressure_angles_at
+from ..opening import Model, opened
+from ..solver.linkage import Slack
+
+Probe = tuple[str, Sequence[float]]  # a part, and a world point of it as written
+
+
+def info(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
+    """Describe a model: its tree, parts, joints, clips and load-time issues."""
+    with opened(model, progress) as document:
+        assembly = document.assembly
+        low, high = exact_box(assembly, as_written(len(assembly.leaves)), assembly.has_geometry).tolist()
+        return {
+            "unit": assembly.unit,
+            "bounds": {"min": low, "max": high},
+            "triangles": assembly.triangle_count,
+            "colors": _drawn_colors(assembly),
+            "occurrences": [
+                {"id": one.id, "label": one.label, "name": one.name, "leaf": one.is_leaf}
+                for one in document.occurrences
+            ],
+            "parts": _parts(document),
+            "dofs": [_dof(dof) for dof in document.dofs.values()],
+            "poses": list(document.poses),
+            "clips": [
+                {"id": clip.id, "label": clip.label, "duration": clip.duration, "loop": clip.loop}
+                for clip in document.clips.values()
+            ],
+            "issues": [issue.to_json() for issue in document.issues],
+        }
+
+
+def pose(
+    model: Model,
+    *,
+    kinematics: PoseRequest = None,
+    animation: str | None = None,
+    time: float | None = None,
+    probes: Iterable[Probe] = (),
+    save_state: bool = False,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Say where every leaf is in a pose, with a clip on top of it at `time` seconds.
+
+    A pose that the mechanism cannot reach leaves it where it started, and `solver` says why. With `save_state`, one
+    that it can reach is stored in the mechanism file.
+    """
+    with opened(model, progress) as document:
+        report, reached = posed(document, kinematics, animation, time, probes, progress)
+        if save_state and report["solver"]["status"] == "ok":
+            save_mech(document, reached)
+        return report
+
+
+def posed(
+    document: Document,
+    kinematics: PoseRequest = None,
+    animation: str | None = None,
+    time: float | None = None,
+    probes: Iterable[Probe] = (),
+    progress: Progress | None = None,
+) -> tuple[dict[str, Any], Pose]:
+    """Return the report of `pose`, and the pose that the model is then in."""
+    with mechanism_codes() if document.mech else nullcontext():
+        linkage, (targets, clamped) = document.linkage, document.targets_of(kinematics)
+        move = linkage.move(document.origin_of(kinematics), targets, progress=progress)
+        reached = document.start if move.stop else move.pose
+        frame = document.frame(reached, animation, time)
+        ids, values = [leaf.id for leaf in document.leaves], document.kinematics.effective(reached)
+        misses_mm = [group.worst_miss(group.unknowns(values))[1] for group in linkage.groups]
+        report = {
+            "values": dict(frame.values),
+            "delta": dict(zip(ids, frame.delta.reshape(-1, 16).tolist(), strict=True)),
+            "opacity": dict(zip(ids, frame.opacity.tolist(), strict=True)),
+            "visible": dict(zip(ids, frame.visible.tolist(), strict=True)),
+            "probes": [_probe(document, frame, *probe) for probe in probes],
+            "points": {name: {"position": at.tolist()} for name, at in points_in(linkage, frame).items()},
+            "pressureAngles": pressure_angles_at(linkage, values),
+            "solver": {
+                "status": move.status,
+                **slack_keys(linkage.slack(targets)),
+                "residual": max(misses_mm, default=0.0),
+                "stop": move.stop and move.stop.to_json(),
+            },
+            "warnings": warnings_of(document, clamped),
+        }
+    return report, reached
+
+
+def slack_keys(slack: Slack) -> dict[str, Any]:
+    return {"remainingDof": slack.remaining, "held": list(slack.held), "idleDof": slack.idle}
+
+
+def warnings_of(document: Document, first: Iterable[Issue] = ()) -> list[dict[str, str]]:
+    return [warning_json(issue) for issue in faults_among((*first, *document.issues))]
+
+
+@contextmanager
+def mechanism_codes() -> Iterator[None]:
+    """Give every refusal one of the four codes that the mechanism commands have."""
+    try:
+        yield
+    except UserError as error:
+        code, place = error.issue.code, error.issue.place
+        if code == "json.repeated_key" and place.file == "--kinematics":
+            code = "duplicate_driver"
+        elif code == "dof.unknown":
+            code = "unknown_dof"
+        elif code not in ("bad_file", "bad_argument", "unknown_dof", "duplicate_driver"):
+            is_of_a_file = code.startswith(("file.", "step.", "limit.")) or not (place.file or "-").startswith("-")
+            code = "bad_file" if is_of_a_file else "bad_argument"
+        raise UserError.of(replace(error.issue, code=code)) from None
+
+
+def warning_json(issue: Issue) -> dict[str, str]:
+    place = issue.place
+    return {"code": issue.code, "subject": place.subject or place.key or str(place), "message": issue.message}
+
+
+def _probe(document: Document, frame: Frame, part: str, point: Sequence[float]) -> list[float]:
+    if not (isinstance(point, Collection) and len(point) == 3 and all(map(is_number, point))):
+        raise UserError("bad_argument", f"The probe's point is {quote(point)}.", "Give three finite numbers.")
+    leaves = document.find(part).leaf_range
+    deltas = frame.delta[leaves.start : leaves.stop]
+    points = np.tile(np.asarray(point, float), (len(leaves), 1))  # the point as each leaf bends it
+    for leaf, shape in frame.shapes.items():
+        if leaf in leaves and shape.carry:
+            points[leaf - leaves.start] = shape.carry(np.array([point], float))[0]
+    if not all(np.allclose(each, each[0], rtol=0, atol=1e-9) for each in (deltas, points)):
+        raise UserError("probe.group", f"The parts of {quote(part)} do not move as one.", "Probe one of its leaves.")
+    return apply(deltas[0], points[0]).tolist()
+
+
+def _dof(dof: Dof) -> dict[str, Any]:
+    limits = list(dof.limits) if dof.is_limited else None
+    return {"name": dof.name, "unit": dof.unit, "limits": limits, "drivenBy": dof.driven_by}
+
+
+def _parts(document: Document) -> dict[str, Any]:
+    assembly, appearance = document.assembly, document.appearance
+    own_colors = appearance.colors[appearance.first_row[:-1]]
+    in_file = ~np.isnan(assembly.colors[:, 0])
+    return {
+        leaf.id: {
+            "placement": assembly.placements[index].ravel().tolist(),
+            "color": color_text(own_colors[index])
+            if in_file[index] or appearance.materials[index].base_color
+            else None,
+            "baseOpacity": round(float(own_colors[index, 3]), 6),
+            "material": appearance.material_ids[index],
+        }
+        for index, leaf in enumerate(document.leaves)
+    }
+
+
+def _drawn_colors(assembly: Assembly) -> list[str]:
+    slots = [np.unique(mesh.triangle_slots) for mesh in assembly.meshes]
+    shows_own = np.array([0 in used for used in slots])[assembly.mesh_of] & ~np.isnan(assembly.colors[:, 0])
+    of_faces = [mesh.palette[used[used > 0] - 1] for mesh, used in zip(assembly.meshes, slots, strict=True)]
+    colors = np.unique(np.vstack([assembly.colors[shows_own], *of_faces]), axis=0)
+    return sorted({color_text(color).lower() for color in colors})

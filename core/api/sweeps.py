@@ -1,0 +1,113 @@
+"""What `stepmotion sweep` and `stepmotion mobility` print, as plain JSON values."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ...base import files
+from ...base.progress import Progress
+from ..checks.clash.motion import through_sweep
+from ..checks.clash.running import Options, find_interference
+from ..document import Document, PoseRequest
+from ..motion.drives import DriveRequest, read_drives
+from ..motion.readings import Flow
+from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
+from ..opening import Model, opened
+from ..solver.counting import count_mobility
+from .clashes import with_checks
+from .poses import mechanism_codes, slack_keys, warnings_of
+from .tables import write_csv
+
+
+def sweep(
+    model: Model,
+    *,
+    drive: DriveRequest,
+    frames: int = DEFAULT_FRAMES,
+    rate: float | None = None,
+    accel: float | None = None,
+    kinematics: PoseRequest = None,
+    csv: files.PathLike | None = None,
+    interference: bool = False,
+    include_jointed: bool = False,
+    volumes: bool = False,
+    clearance: float | None = None,
+    progress: Progress | None = None,
+) -> dict[str, Any]:
+    """Drive a mechanism through its ranges, given as "crank=0:360" or {"crank": (0, 360)}, from a pose."""
+    drives, options = read_drives(drive), Options(include_jointed, volumes, clearance).if_wanted(interference)
+    with mechanism_codes(), opened(model, progress) as document:
+        report, result = swept_through(document, drives, frames, rate, accel, kinematics, csv, progress)
+        if options and len(result):
+            return with_checks(report, find_interference(document, through_sweep(result), options, progress))
+        return report
+
+
+def swept_through(
+    document: Document,
+    drive: DriveRequest,
+    frames: int,
+    rate: float | None,
+    accel: float | None,
+    kinematics: PoseRequest,
+    csv: files.PathLike | None,
+    progress: Progress | None,
+) -> tuple[dict[str, Any], Sweep]:
+    """Return the report of `sweep` without its checks, and the sweep to run those on."""
+    start, clamped = document.resolve_pose(kinematics)
+    result = run_sweep(document, drive, frames=frames, rate=rate, accel=accel, start=start, progress=progress)
+    if csv is not None:
+        write_csv(result, csv)
+    return _sweep_report(result) | {"warnings": warnings_of(document, clamped)}, result
+
+
+def mobility(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
+    """Count a mechanism's freedoms, by Grübler's formula and by the rank of its equations."""
+    with mechanism_codes(), opened(model, progress) as document:
+        return mobility_report(document)
+
+
+def mobility_report(document: Document) -> dict[str, Any]:
+    counts = asdict(count_mobility(document.linkage, document.start))
+    report = {_camel(key): list(value) if isinstance(value, tuple) else value for key, value in counts.items()}
+    return report | {"warnings": warnings_of(document)}
+
+
+def _sweep_report(result: Sweep) -> dict[str, Any]:
+    return {
+        "status": result.status,
+        "completed": result.stop is None,
+        "drivers": [drive.name for drive in result.drives],
+        **slack_keys(result.slack),
+        "stop": result.stop and result.stop.to_json(),
+        "frameCount": len(result),
+        "frames": [_frame(result, number) for number in range(len(result))],
+        "interference": None,
+        "swept": None,
+    }
+
+
+def _frame(result: Sweep, number: int) -> dict[str, Any]:
+    def row(columns: dict[str, Any]) -> dict[str, Any]:
+        return {name: column[number].tolist() for name, column in columns.items()}
+
+    def flow(one: Flow, *keys: str) -> dict[str, Any]:
+        return row({_camel(key): getattr(one, key) for key in keys})
+
+    frame = {
+        "drive": result.drive_values[number].tolist(),
+        "values": row(result.values),
+        "points": {name: {"position": position} for name, position in row(result.points).items()},
+        "pressureAngles": row(result.pressure_angles),
+        "transforms": {body: matrices[number].ravel().tolist() for body, matrices in result.transforms.items()},
+    }
+    if rates := result.rates:
+        for name, one in rates.points.items():
+            frame["points"][name] |= flow(one, "velocity", "acceleration")
+        frame |= {"rates": row(rates.velocities), "accelerations": row(rates.accelerations)}
+        frame["bodies"] = {body: flow(one, *Flow._fields) for body, one in rates.bodies.items()}
+    return frame
+
+
+def _camel(key: str) -> str:
+    first, *others = key.split("_")
+    return first + "".join(map(str.capitalize, others))

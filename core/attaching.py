@@ -1,0 +1,147 @@
+"""Puts a mechanism file's data on a document, and takes it off again to be saved. Neither touches the other's disk."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from ..base.issues import Place, UserError, gravest_first
+from ..base.progress import Progress
+from ..base.wording import listing, quote
+from ..sidecar import Sidecar
+from ..sidecar.binding import STALE, check_binding
+from ..sidecar.findings import Findings
+from ..sidecar.mech.checking import check_mech
+from ..sidecar.mech.model import EMPTY, MechFile
+from ..sidecar.mech.reading import mech_path
+from ..sidecar.mech.writing import mech_content, write_mech
+from .kinematics.dofs import Pose
+from .kinematics.laws import LawFunctions
+from .resolving.mech import Layout, Resolver
+from .resolving.sidecar import link_tree
+from .resolving.skipping import Skips
+from .resolving.states import pose_from, state_of
+from .solver.counting import count_mobility
+from .solver.linkage import Linkage
+
+if TYPE_CHECKING:
+    from .document import Document
+
+_POSITIONAL = re.compile(r"#?o1(\.[0-9]+)*|.+\.[fe][0-9]+", re.DOTALL)
+_REFERENCE_KEYS = ("parent", "child", "axis", "childAxis", "part", "point", "points", "center", "face")
+
+
+def with_mech(
+    document: "Document", mech: MechFile, laws: LawFunctions | None = None, progress: Progress | None = None
+) -> "Document":
+    """Return the document as it would be with this file in place of its own. Raises `bad_file` if it is broken.
+
+    The two share their geometry and clips, so close only one. Only a selector that is new to the cache is slow.
+    """
+    if document.mech_linkage and not document.mech:
+        message = f"{document.path.name} has joints of its own, so it takes no mechanism file."
+        raise UserError("bad_file", message, "Export it as an annotated STEP file, and add to that.")
+    laws = document.laws if laws is None else laws
+    layout, findings, skips = resolve(document, mech, laws, progress or Progress())
+    linkage = Linkage(document.assembly, layout, mech_path(document.path).name)
+    start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
+    _check_model(document, mech, skips)
+    if mech.dof is not None and not linkage.fault and (found := count_mobility(linkage, start).measured) != mech.dof:
+        message = f"The file expects a mobility of {mech.dof}, and {found} was measured."
+        skips.warn("dof", None, "dof", "mobility_differs", message, 'Check the mates, or change "dof".')
+    own_issues = (*findings.issues, *skips.issues, *filter(None, [linkage.fault]))
+    former = set(map(id, document.joint_issues))
+    reused = {("dof", name) for name in layout.declared} | {("pose", name) for name in mech.poses}
+    lost = {entry: issue for entry, issue in findings.lost.items() if entry not in reused} | skips.lost
+    return replace(
+        document,
+        kinematics=linkage.kinematics,
+        issues=gravest_first([*(issue for issue in document.issues if id(issue) not in former), *own_issues]),
+        lost=lost | {entry: issue for entry, issue in document.lost.items() if entry[0] == "clip"},
+        joint_issues=own_issues,
+        mech=mech,
+        laws=laws,
+        mech_linkage=linkage,
+        start=start,
+    )
+
+
+def tree_linkage(document: "Document") -> Linkage:
+    """Return the linkage of a document that has no mechanism file."""
+    return Linkage(document.assembly, resolve(document, EMPTY, {}, Progress())[0])
+
+
+def resolve(
+    document: "Document", mech: MechFile, laws: LawFunctions, progress: Progress
+) -> tuple[Layout, Findings, Skips]:
+    """Return what the two files declare, with the sidecar's faults and the entries of `mech` that are skipped."""
+    file_name = mech_path(document.path).name
+    skips, findings = Skips(file_name), Findings()
+    sidecar = _without_suppressed(document.sidecar, mech, skips)
+    check_mech(mech, Place(file_name), {entry.name for entry in (*sidecar.mates, *sidecar.couplings)})
+    findings.lost.update(sidecar.lost)
+    tree = link_tree(document.assembly, document.references, sidecar, findings)
+    return Resolver(mech, document.selectors, laws, skips, progress).layout(tree), findings, skips
+
+
+def to_save(document: "Document", pose: Pose | None = None) -> MechFile:
+    """Return the document's mechanism file, bound to the model as it is, and with `pose` as its state if given."""
+    linkage = document.linkage  # a broken file is refused here, rather than written over
+    mech = document.mech or EMPTY
+    state = mech.state
+    if pose is not None and not linkage.fault:
+        reached = state_of(pose, linkage, document.references, state)
+        is_whole = state and state.values.keys() == reached.values.keys() and len(state.free) == len(reached.free)
+        is_mended = any(issue.code == "stale_state" for issue in document.joint_issues)
+        state = state if is_whole and pose == document.start and not is_mended else reached
+    return msgspec.structs.replace(mech, document_hash=document.content_hash, state=state)
+
+
+def save_mech(document: "Document", pose: Pose | None = None) -> Path:
+    return write_mech(document.path, to_save(document, pose))
+
+
+def _without_suppressed(sidecar: Sidecar, mech: MechFile, skips: Skips) -> Sidecar:
+    known = {entry.name for entry in (*sidecar.mates, *sidecar.couplings)} | sidecar.poses.keys()
+    known |= {name for _, name in sidecar.lost}
+    for index, name in enumerate(mech.suppress):
+        if name not in known and "" not in known:
+            message = f"{quote(name)} is suppressed, but the sidecar has nothing of that name."
+            skips.warn("suppress", index, name, "missing_dof", message, "Remove it from the list.")
+    gone = set(mech.suppress)
+    return replace(
+        sidecar,
+        mates=tuple(mate for mate in sidecar.mates if mate.name not in gone),
+        couplings=tuple(coupling for coupling in sidecar.couplings if coupling.name not in gone),
+        poses={name: values for name, values in sidecar.poses.items() if name not in gone},
+    )
+
+
+def _check_model(document: "Document", mech: MechFile, skips: Skips) -> None:
+    if mech.document_hash in (None, document.content_hash):
+        return
+    binding = check_binding(mech.document_hash, document.path, document.content_hash, Place())
+    if binding is None or binding.code != STALE:
+        return
+    content = mech_content(mech)
+    entries = {entry["name"]: entry for key in ("mates", "constraints", "couplings") for entry in content.get(key, ())}
+    entries = {"ground": {"part": content.get("ground")}} | entries | content.get("points", {})
+    doubtful = [name for name, entry in entries.items() if any(map(_POSITIONAL.fullmatch, _references_in(entry)))]
+    message = f"{document.path.name} has changed since its mechanism was saved."
+    if doubtful:
+        message += f" These rest on ids or face numbers, which may have shifted: {listing(map(quote, doubtful))}."
+    skips.warn("documentHash", None, "documentHash", "model_changed", message, "Check the mechanism and save it again.")
+
+
+def _references_in(value: object, is_reference: bool = False) -> Iterator[str]:
+    if isinstance(value, str) and is_reference:
+        yield value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _references_in(item, key in _REFERENCE_KEYS)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _references_in(item, is_reference)

@@ -1,0 +1,74 @@
+"""A GLB's animation as a clip."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ....base.issues import Place, UserError
+from ...clips.protocol import Sample
+from ...model.geometry import Floats, Ints, identities
+from ..meshfiles.imported import FARTHEST_MM
+from . import space
+from .deforming import Deformer
+from .hierarchy import Hierarchy
+from .keyframes import Animation
+from .posing import Poser
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """How a document's leaves hang on the file's nodes."""
+
+    hierarchy: Hierarchy
+    node_of: Ints  # (leaves,)
+    placements: Floats  # (leaves, 4, 4), each with an inverse
+    deformers: Mapping[int, Deformer]  # by leaf
+
+
+@dataclass(frozen=True, eq=False)
+class KeyframeClip:
+    id: str
+    duration: float
+    loop: bool
+    animation: Animation
+    rig: Rig
+
+    @property
+    def label(self) -> str:
+        return self.id
+
+    def sample(self, time_s: float) -> Sample:
+        moved, to_meshes, bent = self._reach
+        with np.errstate(all="ignore"):
+            pose = self._poser.at(time_s)
+            world = space.matrices(pose.world)
+            motion = identities(len(self.rig.node_of))
+            motion[moved] = world[self.rig.node_of[moved]] @ to_meshes
+            shapes = {leaf: one.shape(pose.weights.get(one.node), world) for leaf, one in bent.items()}
+        if not all(np.abs(array).max() <= FARTHEST_MM for array in (world, *(s.positions for s in shapes.values()))):
+            message = f"The animation takes a part more than {FARTHEST_MM:g} mm from the origin."
+            raise UserError("clip.out_of_range", message, "Check its keys.", Place(clip=self.id, time_s=time_s))
+        return Sample(motion=motion, shapes=shapes)
+
+    @cached_property
+    def _poser(self) -> Poser:
+        return Poser(self.rig.hierarchy, self.animation)
+
+    @cached_property
+    def _reach(self) -> tuple[Ints, Floats, dict[int, Deformer]]:
+        """The leaves that it moves, the inverses of their placements, and the leaves that it bends."""
+        rig, channels = self.rig, self.animation.channels
+        is_keyed = np.zeros(len(rig.hierarchy.parents), bool)
+        is_keyed[[channel.node for channel in channels if channel.property != "weights"]] = True
+        is_moving = rig.hierarchy.with_descendants(is_keyed)
+        morphed = {channel.node for channel in channels if channel.property == "weights"}
+        is_moved = is_moving[rig.node_of]
+        is_moved[[leaf for leaf, deformer in rig.deformers.items() if deformer.skin]] = False
+        bent = {
+            leaf: deformer
+            for leaf, deformer in rig.deformers.items()
+            if deformer.node in morphed or (deformer.skin and is_moving[deformer.skin.joints].any())
+        }
+        return np.flatnonzero(is_moved), np.linalg.inv(rig.placements[is_moved]), bent

@@ -1,0 +1,170 @@
+"""The part of glTF 2.0's JSON that is read. Other keys are passed over."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from ....base.typed_json import Finite, Vec3
+
+Index = Annotated[int, Meta(ge=0, lt=2**32)]
+Count = Annotated[int, Meta(ge=1, lt=2**32)]
+Vec4 = tuple[Finite, Finite, Finite, Finite]
+ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
+Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
+
+
+class Entry(Struct, frozen=True, rename="camel", kw_only=True):
+    name: str = ""
+    extras: Any = None
+
+    def extra(self, key: str) -> Any:
+        return self.extras.get(key) if isinstance(self.extras, dict) else None
+
+
+class Buffer(Entry, frozen=True):
+    uri: str | None = None
+
+
+class BufferView(Entry, frozen=True):
+    buffer: Index
+    byte_length: Index
+    byte_offset: Index = 0
+    byte_stride: Annotated[int, Meta(ge=0, le=252)] = 0
+
+
+class SparseValues(Entry, frozen=True):
+    buffer_view: Index
+    byte_offset: Index = 0
+
+
+class SparseIndices(Entry, frozen=True):
+    buffer_view: Index
+    component_type: Literal[5121, 5123, 5125]
+    byte_offset: Index = 0
+
+
+class Sparse(Entry, frozen=True):
+    count: Count
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(Entry, frozen=True):
+    component_type: ComponentType
+    count: Index
+    type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
+    buffer_view: Index | None = None
+    byte_offset: Index = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Image(Entry, frozen=True):
+    uri: str | None = None
+    buffer_view: Index | None = None
+
+
+class Texture(Entry, frozen=True):
+    source: Index | None = None
+
+
+class TextureUse(Entry, frozen=True):
+    index: Index
+
+
+class MetallicRoughness(Entry, frozen=True):
+    base_color_factor: Vec4 = (1.0, 1.0, 1.0, 1.0)
+    base_color_texture: TextureUse | None = None
+    metallic_factor: Finite = 1.0
+    roughness_factor: Finite = 1.0
+    metallic_roughness_texture: TextureUse | None = None
+
+
+class Clearcoat(Entry, frozen=True):
+    clearcoat_factor: Finite = 0.0
+    clearcoat_roughness_factor: Finite = 0.0
+
+
+class MaterialExtensions(Struct, frozen=True):
+    clearcoat: Clearcoat = field(default_factory=Clearcoat, name="KHR_materials_clearcoat")
+
+
+class Material(Entry, frozen=True):
+    pbr_metallic_roughness: MetallicRoughness = field(default_factory=MetallicRoughness)
+    alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
+
+
+class Primitive(Entry, frozen=True):
+    attributes: dict[str, Index]
+    indices: Index | None = None
+    material: Index | None = None
+    mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
+    targets: tuple[dict[str, Index], ...] = ()
+
+
+class Mesh(Entry, frozen=True):
+    primitives: tuple[Primitive, ...] = ()
+    weights: tuple[Finite, ...] = ()
+
+    @property
+    def target_count(self) -> int:
+        return max((len(primitive.targets) for primitive in self.primitives), default=0)
+
+
+class Skin(Entry, frozen=True):
+    joints: Annotated[tuple[Index, ...], Meta(min_length=1)]
+    inverse_bind_matrices: Index | None = None
+
+
+class Node(Entry, frozen=True):
+    children: tuple[Index, ...] = ()
+    mesh: Index | None = None
+    skin: Index | None = None
+    weights: tuple[Finite, ...] = ()
+    matrix: Annotated[tuple[Finite, ...], Meta(min_length=16, max_length=16)] | None = None
+    translation: Vec3 = (0.0, 0.0, 0.0)
+    rotation: Vec4 = (0.0, 0.0, 0.0, 1.0)
+    scale: Vec3 = (1.0, 1.0, 1.0)
+
+
+class Scene(Entry, frozen=True):
+    nodes: tuple[Index, ...] = ()
+
+
+class Target(Entry, frozen=True):
+    path: str
+    node: Index | None = None
+
+
+class Channel(Entry, frozen=True):
+    sampler: Index
+    target: Target
+
+
+class Sampler(Entry, frozen=True):
+    input: Index
+    output: Index
+    interpolation: Interpolation = "LINEAR"
+
+
+class Animation(Entry, frozen=True):
+    channels: tuple[Channel, ...] = ()
+    samplers: tuple[Sampler, ...] = ()
+
+
+class Gltf(Entry, frozen=True):
+    extensions_used: tuple[str, ...] = ()
+    extensions_required: tuple[str, ...] = ()
+    scene: Index = 0
+    scenes: tuple[Scene, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    meshes: tuple[Mesh, ...] = ()
+    skins: tuple[Skin, ...] = ()
+    animations: tuple[Animation, ...] = ()
+    materials: tuple[Material, ...] = ()
+    textures: tuple[Texture, ...] = ()
+    images: tuple[Image, ...] = ()
+    accessors: tuple[Accessor, ...] = ()
+    buffer_views: tuple[BufferView, ...] = ()
+    buffers: tuple[Buffer, ...] = ()

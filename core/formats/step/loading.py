@@ -1,0 +1,90 @@
+"""Gets a STEP file's assembly from the cache, or else from the geometry worker."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ....base import files
+from ....base.issues import Place, UserError
+from ....base.progress import Progress
+from ....base.worker import Worker, WorkerDied
+from ...model.assembly import Assembly
+from ...model.mesh import Tolerance
+from . import cache
+from .faults import crash
+from .record import Facts
+from .source import Source, plain_text, text_encoding
+
+# So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
+_in_use: WeakKeyDictionary[Assembly, tuple[Path, Path, Facts]] = WeakKeyDictionary()
+
+
+def load_step(path: Path, content_hash: str, tolerance: Tolerance, progress: Progress) -> Assembly:
+    encoding = text_encoding()
+    entry = cache.entry_path(content_hash, tolerance, encoding)
+    for assembly, (its_path, its_entry, facts) in list(_in_use.items()):
+        if (its_path, its_entry) == (path, entry) and _externals_unchanged(facts, path):
+            return assembly
+    record = cache.fetch(entry)
+    if record is None or not _externals_unchanged(record.facts, path):
+        with plain_text(path, encoding, progress) as source:
+            record, brep = _read(source, progress, "build", tolerance)
+        if source.home != path:  # they came out of the archive, so its own hash covers them
+            record.facts.external_hashes.clear()
+        _check_unchanged(path, content_hash)
+        cache.store(entry, record)
+        _store_brep(_key(content_hash, record.facts), brep)
+    assembly = record.assembly(path)
+    _in_use[assembly] = (path, entry, record.facts)
+    return assembly
+
+
+def shapes_key(content_hash: str, assembly: Assembly) -> str:
+    """Return what the exact shapes of an assembly from `load_step` are cached under."""
+    return _key(content_hash, _in_use[assembly][2])
+
+
+def extras_of(assembly: Assembly) -> Any:
+    """Return what the file of an assembly from `load_step` holds besides shapes, if it is an .xbf."""
+    return _in_use[assembly][2].extras
+
+
+def read_brep(path: Path, content_hash: str, key: str, progress: Progress) -> bytes:
+    """Read the file again, for the exact shapes that the cache has lost."""
+    with plain_text(path, text_encoding(), progress) as source:
+        brep = _read(source, progress, "build_brep")
+    _check_unchanged(path, content_hash)
+    _store_brep(key, brep)
+    return brep
+
+
+def _key(content_hash: str, facts: Facts) -> str:
+    return hashlib.sha256(ascii((content_hash, facts.external_hashes)).encode()).hexdigest()
+
+
+def _store_brep(key: str, brep: bytes) -> None:
+    cache.store_arrays(cache.shapes_path(key, "brep"), {"brep": np.frombuffer(brep, np.uint8)})
+
+
+def _check_unchanged(path: Path, content_hash: str) -> None:
+    if files.sha256_if_readable(path) != content_hash:
+        message = f"{path.name} changed while it was being read."
+        raise UserError("file.changed", message, "Open it again once it is written.", Place(path.name))
+
+
+def _externals_unchanged(facts: Facts, path: Path) -> bool:
+    return all(files.sha256_if_readable(path.parent / name) == digest for name, digest in facts.external_hashes.items())
+
+
+def _read(source: Source, progress: Progress, job: str, *arguments: object) -> Any:
+    progress.report("Reading the file")
+    with Worker(f"{__package__}.kernel.{'xbf' if source.is_xbf else 'jobs'}") as worker:
+        damage = ""
+        try:
+            damage = worker.call("parse", source, watch=progress)
+            return worker.call(job, *arguments, watch=progress)
+        except WorkerDied as death:
+            raise crash(source.name, damage, str(death)) from None

@@ -1,0 +1,103 @@
+"""The text of a STEP file as the kernel needs it, and the faults that show without parsing."""
+
+import codecs
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ....base import limits
+from ....base.issues import Place, UserError
+from ....base.progress import Progress
+from ....base.wording import quote
+from ..xbf import XBF_SUFFIX
+from .faults import GET_AGAIN
+from .unpacking import is_packed, unpack
+
+ENCODING_VARIABLE = "STEPMOTION_STEP_ENCODING"
+
+_SNIFFED_BYTES = 65536
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str  # of the user's file, for messages
+    text: Path  # unpacked, and in UTF-8
+    home: Path  # the files that it refers to are beside this one
+    is_xbf: bool = False
+
+
+def text_encoding() -> str:
+    """STEP is ASCII or UTF-8, but some exporters write names in their system's code page and do not say which."""
+    name = os.environ.get(ENCODING_VARIABLE) or "utf-8-sig"
+    try:
+        "".encode(name)
+    except (LookupError, UnicodeError):
+        message = f"{ENCODING_VARIABLE} is {quote(name)}, which is not an encoding."
+        raise UserError("step.encoding", message, "Set it to one such as gbk, cp932 or cp1252, or unset it.") from None
+    return codecs.lookup(name).name
+
+
+@contextmanager
+def plain_text(path: Path, encoding: str, progress: Progress) -> Iterator[Source]:
+    """Yield the file itself, or a copy if it is packed or not plain ASCII."""
+    if path.suffix.lower() == XBF_SUFFIX:  # it is binary
+        yield Source(path.name, path, path, is_xbf=True)
+        return
+    with ExitStack() as stack:
+
+        def scratch() -> Path:
+            return Path(stack.enter_context(TemporaryDirectory(prefix="stepmotion-")))
+
+        try:
+            text, *others = unpack(path, scratch(), progress) if is_packed(path) else [path]
+            home = text if others else path
+            _check_whole(text, path.name)
+            if not _is_ascii(text) or not str(text).isprintable():  # the kernel opens only Unicode paths
+                text = _to_utf8(text, encoding, scratch() / "model.stp")
+        except OSError as error:
+            message = f"Cannot read {path.name}, or make a working copy of it: {error.strerror or error}."
+            remedy = "Check that the file is still there, and that the temporary folder has room."
+            raise UserError("file.unreadable", message, remedy, Place(path.name)) from None
+        yield Source(path.name, text, home)
+
+
+def _is_ascii(path: Path) -> bool:
+    with path.open("rb") as file:
+        return all(block.isascii() for block in iter(partial(file.read, limits.MEGABYTE), b""))
+
+
+def _to_utf8(path: Path, encoding: str, target: Path) -> Path:
+    """The kernel stops at a byte-order mark, and makes plausible wrong letters of bytes that are not UTF-8."""
+    with path.open("rb") as file, target.open("w", encoding="utf-8", newline="") as copy:
+        copy.writelines(codecs.iterdecode(map(_rejoined, file), encoding, errors="replace"))
+    return target
+
+
+def _rejoined(line: bytes) -> bytes:
+    """STEP ignores line breaks, so an exporter may put one in the middle of a character."""
+    bare = line.rstrip(b"\r\n")
+    return line if bare[-1:].isascii() else bare
+
+
+def _check_whole(path: Path, name: str) -> None:
+    with path.open("rb") as file:
+        head = file.read(_SNIFFED_BYTES)
+        file.seek(max(0, path.stat().st_size - _SNIFFED_BYTES))
+        tail = file.read()
+    place = Place(name)
+    if not head.removeprefix(codecs.BOM_UTF8).strip():
+        raise UserError("step.empty", f"{name} is empty.", GET_AGAIN, place)
+    if head.startswith(b"version https://git-lfs"):
+        raise UserError("step.not_step", f"{name} is only a Git LFS pointer.", "Run git lfs pull.", place)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UserError("step.not_step", f"{name} was saved as UTF-16, which STEP forbids.", "Save it as UTF-8.", place)
+    if b"ISO-10303-21" not in head.upper():
+        what = "a web page" if b"<html" in head.lower() else "not a STEP file"
+        raise UserError("step.not_step", f"{name} is {what}: it does not begin with ISO-10303-21.", GET_AGAIN, place)
+    if b"END-ISO-10303-21" not in tail.upper():
+        message = f"{name} is cut short: it does not end with END-ISO-10303-21."
+        raise UserError("step.truncated", message, GET_AGAIN, place)

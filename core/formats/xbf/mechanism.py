@@ -1,0 +1,191 @@
+"""Understands the kinematic labels of an .xbf. An entry that cannot be used is left out, with an issue."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from itertools import count
+
+import numpy as np
+
+from ....base.issues import NOWHERE, Issue, UserError
+from ....base.typed_json import Finite, convert, finite
+from ....base.wording import quote
+from ....sidecar import Coupling
+from ....sidecar.findings import Findings
+from ....sidecar.model import Lost
+from ...kinematics.bodies import Bodies
+from ...kinematics.dofs import Pose, with_couplings
+from ...kinematics.gearing import range_within
+from ...kinematics.joints import NO_AXIS, Joint
+from ...model.assembly import Assembly, Occurrence
+from ...resolving.mech import Layout
+from ...solver.linkage import Linkage
+from .pairs import BUILD_AGAIN, INVALID, Pair, read_pair
+from .sequences import Key, SequenceClip
+from .stored import Extras, Label
+
+_LINKS, _PAIRS, _AS_BUILT, _STATES, _SEQUENCES, _COUPLINGS = range(1, 7)
+
+
+class Mechanism:
+    def __init__(self, label: Label, extras: Extras, assembly: Assembly, findings: Findings) -> None:
+        self._label, self._assembly, self._findings = label, assembly, findings
+        by_path = dict(zip(extras.paths, assembly.occurrences, strict=True))
+        self._frames = dict(zip(assembly.occurrences, np.reshape(extras.placements, (-1, 4, 4)), strict=True))
+        self._names: set[str] = set()
+        self._members = {link.entry: _members_of(link, by_path) for link in label.under(_LINKS)}
+        if len(label.refs) != 1 or label.refs[0] not in self._members:
+            raise UserError(INVALID, "It has no ground link.", BUILD_AGAIN)
+        self._ground = label.refs[0]
+        built = dict(_values_in(label.children.get(_AS_BUILT, Label(""))))
+        self._pairs, self._reached = self._tree(self._read_pairs(built))
+        self._dof_at = {
+            (entry, index): dof for entry, pair in self._pairs.items() for index, dof in enumerate(pair.dofs)
+        }
+        self._built = {dof: built.get(key, 0.0) for key, dof in self._dof_at.items()}
+        self._dofs = {name: dof for pair in self._pairs.values() for name, (dof, _) in pair.motions.items()}
+        self._geared: dict[str, tuple[str, float]] = {}  # each coupled DOF's coupling and ratio
+        self._couplings = list(self._read_couplings())
+
+    def linkage(self) -> Linkage:
+        """Nothing in it needs solving, but it holds every value to its limits, and can be swept."""
+        bodies = [self._members[link] for link in self._reached if link != self._ground]
+        riders = [(members[0], member) for members in bodies for member in members[1:]]
+        joints = [
+            *self._pairs.values(),
+            *(Joint(child.id, "fastened", body, child, NO_AXIS, {}) for body, child in riders),
+        ]
+        still = [
+            one
+            for link, own in self._members.items()
+            if link == self._ground or link not in self._reached
+            for one in own
+        ]
+        # A link that is met from its far end is no pair's child, and is a body all the same.
+        ends = [(None, member) for members in self._members.values() for member in members]
+        dofs = with_couplings(self._dofs, self._couplings)
+        layout = Layout(Bodies(ends, still), tuple(joints), (), (), dofs, frozenset(dofs), (), {}, dict(self._states()))
+        linkage = Linkage(self._assembly, layout)
+        linkage.home = Pose({name: value for name, value in self._built.items() if value})
+        return linkage
+
+    def sequences(self) -> Iterator[SequenceClip]:
+        states = {state.entry: state for state in self._label.under(_STATES)}
+        for label in self._label.under(_SEQUENCES):
+            with self._entry("sequence", label.name, ("clip", label.name)):
+                keys = [
+                    Key(
+                        finite(key.values.get("t_parameter"), INVALID, NOWHERE),
+                        str(key.values.get("interpolation")),
+                        self._with_geared(self._controls_in(states.get(key.refs[0], key) if key.refs else key)),
+                    )
+                    for key in label.children.values()
+                ]
+                yield SequenceClip.of(label.name, keys, self._built)
+
+    def _read_pairs(self, built: Mapping[tuple[str, int], float]) -> list[tuple[Label, Pair]]:
+        pairs = []
+        for label in self._label.under(_PAIRS):
+            name = self._free_name(label.name)
+            with self._entry("joint", name, ("dof", name)):
+                if len(label.refs) != 2 or not self._members.keys() >= set(label.refs):
+                    raise UserError(INVALID, "It does not join two links.", BUILD_AGAIN)
+                parent, child = (self._members[link][0] for link in label.refs)
+                values = {index: built.get((label.entry, index), 0.0) for index in range(3)}
+                frame = self._frames.get(parent, np.eye(4))
+                pairs.append((label, read_pair(label, name, (parent, child), frame, values)))
+        return pairs
+
+    def _tree(self, pairs: list[tuple[Label, Pair]]) -> tuple[dict[str, Pair], dict[str, None]]:
+        """Work outward from the ground. Return the pairs that are followed, by entry, and the links that they reach."""
+        pairs_at = defaultdict(list)
+        for label, _ in pairs:
+            for link in label.refs:
+                pairs_at[link].append(label)
+        followed, reached, waiting = set(), {self._ground: None}, deque([self._ground])
+        while waiting:
+            for label in pairs_at[waiting.popleft()]:
+                for link in (link for link in label.refs if link not in reached):
+                    followed.add(label.entry)
+                    reached[link] = None
+                    waiting.append(link)
+        for label, pair in pairs:
+            if label.entry not in followed:
+                why = "closes a loop" if label.refs[0] in reached else "has no path to the ground"
+                message = f"The joint {quote(pair.name)} {why}, so it is not followed."
+                issue = Issue.warning("xbf.unfollowed", message, "cadgen does not follow it either.")
+                lost: list[Lost] = [("dof", dof) for dof in pair.dofs]
+                self._findings.add(issue, *lost)
+        return {label.entry: pair for label, pair in pairs if label.entry in followed}, reached
+
+    def _read_couplings(self) -> Iterator[Coupling]:
+        for label in self._label.under(_COUPLINGS):
+            name = self._free_name(label.name)
+            with self._entry("coupling", name, ("dof", name)):
+                gears = dict(gear for relation in label.children.values() for gear in self._gears_in(relation))
+                if not gears or not all(gears.values()) or gears.keys() & self._geared.keys():
+                    raise UserError(INVALID, "It must gear joints that no other coupling gears.", BUILD_AGAIN)
+                room = [(np.subtract(self._dofs[dof].limits, self._built[dof]), ratio) for dof, ratio in gears.items()]
+                for dof, ratio in gears.items():
+                    self._geared[dof] = (name, ratio)
+                    message = f"{quote(dof)} moves only with the coupling {quote(name)}."
+                    self._findings.lost["dof", dof] = Issue.error("dof.coupled", message, f"Set {quote(name)} instead.")
+                yield Coupling(name, gears, range_within(room))
+
+    def _gears_in(self, relation: Label) -> Iterator[tuple[str, float]]:
+        if relation.values.get("entity") == "SCREW_PAIR":
+            keys = [(entry, index) for entry in relation.refs for index in (0, 1)]
+            ratios = [1.0, finite(relation.values.get("pitch"), INVALID, NOWHERE) / 360]
+        else:
+            keys = [(entry, 0) for entry in relation.refs]
+            first, second = convert(relation.values.get("CouplingRatios"), tuple[Finite, Finite], INVALID, NOWHERE)
+            ratios = [-second, first]
+        if len(keys) != 2 or not self._dof_at.keys() >= set(keys):
+            raise UserError(INVALID, "It needs a joint that is not there.", BUILD_AGAIN)
+        return zip((self._dof_at[key] for key in keys), ratios, strict=True)
+
+    def _states(self) -> Iterator[tuple[str, dict[str, float]]]:
+        for label in self._label.under(_STATES):
+            with self._entry("state", label.name, ("pose", label.name)):
+                yield label.name, self._controls_in(label)
+
+    def _controls_in(self, state: Label) -> dict[str, float]:
+        """A state lists joint values. Those of coupled joints are put as their couplings'."""
+        values: dict[str, float] = {}
+        for key, value in _values_in(state):
+            if (dof := self._dof_at.get(key)) in self._geared:
+                coupling, ratio = self._geared[dof]
+                values.setdefault(coupling, (value - self._built[dof]) / ratio + 0.0)
+            elif dof is not None:
+                values[dof] = value
+        return values
+
+    def _with_geared(self, values: dict[str, float]) -> dict[str, float]:
+        """A clip names the coupled joints too, so that it gives way when one of their sliders is moved."""
+        return values | {dof: self._built[dof] for dof, (coupling, _) in self._geared.items() if coupling in values}
+
+    def _free_name(self, wanted: str) -> str:
+        """A sub-assembly that is placed twice brings its joints' names twice."""
+        wanted = wanted.strip().replace(".", "_") or "joint"
+        name = next(one for number in count(1) if (one := wanted + f"_{number}" * (number > 1)) not in self._names)
+        self._names.add(name)
+        return name
+
+    def _entry(self, noun: str, name: str, lost: Lost) -> AbstractContextManager[None]:
+        return self._findings.entry(lost, subject=f"The {noun} {quote(name)}")
+
+
+def _members_of(link: Label, by_path: Mapping[str, Occurrence]) -> list[Occurrence]:
+    """A link without parts gets a stand-in that has no leaves."""
+    paths = [member.item for member in link.children.values()]
+    if not by_path.keys() >= set(paths):
+        raise UserError(INVALID, f"The link {quote(link.name)} has a part that is not in the model.", BUILD_AGAIN)
+    return [by_path[path] for path in paths] or [Occurrence(link.entry, link.name, link.name, False, None)]
+
+
+def _values_in(state: Label) -> Iterator[tuple[tuple[str, int], float]]:
+    """Yield each value after its pair's entry and its index among that pair's values."""
+    if not len(state.refs) == len(state.integers) == len(state.reals):
+        raise UserError(INVALID, "Its joints and values do not match up.", BUILD_AGAIN)
+    values = convert(state.reals, list[Finite], INVALID, NOWHERE)
+    return zip(zip(state.refs, state.integers, strict=True), values, strict=True)

@@ -1,0 +1,40 @@
+"""One instant of a model. The window and every export draw the same frames, so they cannot disagree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..clips.protocol import Sample
+from ..kinematics.dofs import Kinematics
+from ..model.geometry import Bools, Floats, identities
+from ..model.shape import Shape
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Arrays over a document's leaves, in the order of `Document.leaves`."""
+
+    values: Mapping[str, float]  # the effective value of each DOF
+    delta: Floats  # (n, 4, 4) world motion from the placement as written
+    opacity: Floats  # (n,) what the clip set; it multiplies the base opacity
+    visible: Bools  # (n,)
+    shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf, for the few that are deformed
+
+
+def as_written(leaf_count: int) -> Frame:
+    return Frame({}, identities(leaf_count), np.ones(leaf_count), np.ones(leaf_count, bool))
+
+
+def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: Sample | None = None) -> Frame:
+    """Pose the model, then let the clip act on top of the pose."""
+    sample = sample or Sample()
+    effective = kinematics.effective({**own_values, **sample.values} if sample.values else own_values)
+    delta = kinematics.deltas(effective) if sample.motion is None else kinematics.deltas_then(effective, sample.motion)
+    return Frame(
+        values=kinematics.named(effective),
+        delta=delta,
+        opacity=np.ones(len(delta)) if sample.opacity is None else sample.opacity,
+        visible=np.ones(len(delta), bool) if sample.visible is None else sample.visible,
+        shapes=sample.shapes,
+    )

@@ -1,0 +1,114 @@
+"""Couplings that have a kind: one equation between two DOFs, in degrees and millimetres."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.issues import UserError
+from ...base.progress import Progress
+from ...base.wording import quote
+from ...sidecar.mech import laws, model
+from ..model.geometry import Floats, apply
+from ..resolving import profiles
+from ..resolving.selectors import Selectors
+from .dofs import Dof
+from .joints import Joint, axes_across
+from .laws import Curve, LawFunctions, curve_of, periodic_spline
+
+_UNITS = {model.Gear: "deg", model.Belt: "deg", model.Screw: "mm", model.Rack: "mm", model.Cam: "mm"}  # of `to`
+_QUANTITIES = {"deg": "an angle", "mm": "a length", "": "a coupling"}
+_SQUARE = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    name: str
+    source: str
+    target: str
+    ratio: float
+
+
+@dataclass(frozen=True, slots=True)
+class Cam:
+    """The target's value is `curve(source) − datum`."""
+
+    name: str
+    source: str
+    target: str
+    curve: Curve
+    datum: float
+    reach: float | None = None  # from the pivot to the follower's point as written, along its travel
+    offset: float = 0.0  # of the line of travel from the pivot
+
+    def pressure_angle(self, angle_deg: float, lift_mm: float) -> float:
+        assert self.reach is not None
+        slope_per_rad = math.degrees(self.curve(angle_deg).slope)
+        return math.degrees(math.atan2(slope_per_rad - self.offset, self.reach + lift_mm))
+
+
+def check_units(entry: model.Tie, dofs: Mapping[str, Dof]) -> None:
+    target_unit = _UNITS.get(type(entry))
+    for key, name, wanted in (("from", entry.source, target_unit and "deg"), ("to", entry.target, target_unit)):
+        found = dofs[name].unit
+        if not found or found != (wanted or found):
+            needed = _QUANTITIES[wanted] if wanted else "a mate's DOF"
+            message = f'Its "{key}", {quote(name)}, is {_QUANTITIES[found]}, where {needed} is needed.'
+            raise UserError("wrong_dof_type", message, 'Name another DOF, or use the kind "ratio".')
+
+
+def ratio_of(entry: model.Tie) -> Ratio:
+    match entry:
+        case model.Gear():
+            ratio = entry.teeth[0] / entry.teeth[1] * (1 if entry.internal else -1)
+        case model.Belt():
+            ratio = entry.radii[0] / entry.radii[1] * (-1 if entry.crossed else 1)
+        case model.Screw():
+            ratio = entry.pitch / 360
+        case model.Rack():
+            ratio = math.radians(entry.radius)
+        case _:
+            assert isinstance(entry, model.Ratio)
+            ratio = entry.ratio
+    return Ratio(entry.name, entry.source, entry.target, ratio)
+
+
+def cam_of(
+    entry: model.Cam, cam: Joint, slider: Joint, selectors: Selectors, functions: LawFunctions, progress: Progress
+) -> Cam:
+    names, law, follower = (entry.name, entry.source, entry.target), entry.law, entry.follower
+    if follower is None:
+        curve = curve_of(law, functions)
+        return Cam(*names, curve, curve(0.0).lift)
+    pivot, axis = cam.axis
+    travel = slider.links(0)[slider.dofs.index(entry.target)].direction
+    if cam.kind == "spherical" or abs(axis @ travel) > _SQUARE:
+        message = "The follower does not travel square to the cam's axis."
+        raise UserError("bad_profile", message, 'Correct the axes. A barrel cam needs a law and no "follower".')
+    point = apply(_snap(slider), selectors.point(follower.point, progress)) - pivot
+    reach, offset = float(point @ travel), float(point @ np.cross(travel, axis))
+    if isinstance(law, laws.Profile):
+        outline = _outline(law, cam, selectors, progress)
+        places = profiles.resting_places(outline, pivot, axis, travel, offset, follower.radius, law.samples)
+        return Cam(*names, periodic_spline(places), reach, reach, offset)
+    if reach <= 0:
+        message = "The follower's slider does not point away from the cam's pivot."
+        raise UserError("bad_profile", message, "Reverse the slider's direction, or correct the follower's point.")
+    curve = curve_of(law, functions)
+    return Cam(*names, curve, curve(0.0).lift, reach, offset)
+
+
+def _outline(law: laws.Profile, cam: Joint, selectors: Selectors, progress: Progress) -> profiles.Outline:
+    snap = _snap(cam)
+    if law.circle:
+        centre = apply(snap, selectors.point(law.circle.center, progress))
+        return profiles.circle_outline(centre, law.circle.radius, *axes_across(cam.axis.direction))
+    if law.points:
+        return profiles.polygon_outline(apply(snap, [selectors.point(point, progress) for point in law.points]))
+    points, tangents = selectors.outline(law.face or "", progress)
+    return profiles.Outline(apply(snap, points), tangents @ snap[:3, :3].T)
+
+
+def _snap(joint: Joint) -> Floats:
+    return np.eye(4) if joint.snap is None else joint.snap

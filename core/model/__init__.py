@@ -1,0 +1,1 @@
+"""A model as its file has it: the tree of parts, their meshes and their colours. Nothing here moves."""

@@ -1,0 +1,83 @@
+"""Finds the occurrence that a text such as `#o1.2`, `#bolt_2` or `#left leg` means."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from ...base.issues import UserError
+from ...base.wording import listing, quote, suggest
+from .assembly import Assembly, Occurrence
+
+_PLAIN_LABEL = re.compile(r"(?![osfevmM][0-9]+\Z)[A-Za-z_][A-Za-z0-9_:]*")
+_SELECTOR = re.compile(r"(.+)\.[fesv][0-9]+")
+
+
+class References:
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly = assembly
+
+    def find(self, reference: str, *, advise: bool = True) -> Occurrence:
+        """Try the text as an id, an alias, a label and then a name. Advice on a miss takes time on a large model."""
+        matches = self.matches(reference)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            ids = listing(f"#{one.id}" for one in (matches if advise else matches[:1]))
+            raise UserError("part.ambiguous", f"{quote(reference)} fits {len(matches)} parts.", f"Use an id: {ids}.")
+        selector = _SELECTOR.fullmatch(reference)
+        if selector and self.matches(selector[1]):
+            message = f"{quote(reference)} is a face or an edge, where a whole part is needed."
+            raise UserError("part.unknown", message, f"Write {quote(selector[1])}.")
+        remedy = suggest(f"#{_bare(reference)}", self._spellings) if advise else "`stepmotion info` lists the parts."
+        raise UserError("part.unknown", f"The model has no part {quote(reference)}.", remedy)
+
+    def matches(self, reference: str) -> list[Occurrence]:
+        text = _bare(reference)
+        if found := self._assembly.by_id.get(text) or self._by_alias.get(text):
+            return [found]
+        return self._by_label.get(text) or self._by_name.get(text, [])
+
+    def fits(self, reference: str, occurrence: Occurrence) -> bool:
+        """Whether the text is a way to write this occurrence, even if it fits others too."""
+        text = _bare(reference)
+        return text in (occurrence.id, occurrence.label, occurrence.name) or self._by_alias.get(text) is occurrence
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        """Names come first, since they are what people see, and a label may be `NAUO1`."""
+        return [f"#{text}" for text in self._by_name | self._by_label]
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[Occurrence]]:
+        return _index(self._assembly.occurrences, lambda occurrence: occurrence.label)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Occurrence]]:
+        return _index((one for one in self._assembly.occurrences if one.part is one), lambda one: one.name)
+
+    @cached_property
+    def _by_alias(self) -> dict[str, Occurrence]:
+        """A repeated plain label gives label_1, label_2, …, passing over spellings that are taken."""
+        aliases: dict[str, Occurrence] = {}
+        for label, occurrences in self._by_label.items():
+            if len(occurrences) == 1 or not _PLAIN_LABEL.fullmatch(label):
+                continue
+            number = 1
+            for occurrence in occurrences:
+                while (alias := f"{label}_{number}") in self._by_label or alias in aliases:
+                    number += 1
+                aliases[alias] = occurrence
+        return aliases
+
+
+def _bare(reference: str) -> str:
+    return unicodedata.normalize("NFC", reference.strip().removeprefix("#"))
+
+
+def _index(occurrences: Iterable[Occurrence], key: Callable[[Occurrence], str]) -> dict[str, list[Occurrence]]:
+    index = defaultdict(list)
+    for occurrence in occurrences:
+        index[key(occurrence)].append(occurrence)
+    return dict(index)

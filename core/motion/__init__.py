@@ -1,0 +1,1 @@
+"""Joints moved over time, and what can be read off the motion."""

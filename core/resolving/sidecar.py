@@ -1,0 +1,111 @@
+"""Ties a sidecar's mates to the model's parts, leaving out those that cannot work."""
+
+from dataclasses import replace
+
+from ...base.issues import Issue, UserError
+from ...base.typed_json import inside
+from ...base.wording import listing, quote
+from ...sidecar import Mate, Sidecar
+from ...sidecar.findings import Findings
+from ...sidecar.model import Lost
+from ..kinematics.tree import Joint, Tree
+from ..model.assembly import Assembly, Occurrence
+from ..model.references import References
+
+
+def link_tree(assembly: Assembly, references: References, sidecar: Sidecar, findings: Findings) -> Tree:
+    by_child: dict[Occurrence, Joint] = {}
+    for mate in sidecar.mates:
+        shown = tuple(end for end in (mate.child_id, mate.parent_id) if end in assembly.by_id)[:1]
+        with findings.entry(*_dofs_of(mate), subject=f"The mate {quote(mate.name)}", parts=shown):
+            parent = _find_end(mate, "parent", assembly, references, findings)
+            child = _find_end(mate, "child", assembly, references, findings)
+            if parent is child:
+                raise UserError("mate.self", "Its parent and child are one part.", "Change one of them.", mate.place)
+            if child in by_child:
+                message = f"{child.name} is already the child of {quote(by_child[child].mate.name)}."
+                raise UserError("mate.two_parents", message, "A part can be the child of one mate only.", mate.place)
+            by_child[child] = Joint(mate, parent, child, -1)
+    _break_cycles(by_child, findings)
+
+    index_of = {child: index for index, child in enumerate(by_child)}
+    joints = [
+        replace(joint, carrier=index_of[carrier] if (carrier := _carrier(joint, by_child)) else -1)
+        for joint in by_child.values()
+    ]
+    gone = {name for mate in sidecar.mates for name in mate.limits}
+    gone -= {name for joint in joints for name in joint.mate.limits}
+
+    def without_gone(numbers: dict[str, float], owner: Lost) -> dict[str, float]:
+        for name in gone & numbers.keys():
+            findings.lost.setdefault(owner, findings.lost["dof", name])
+        return {name: number for name, number in numbers.items() if name not in gone}
+
+    couplings = [replace(one, gears=without_gone(dict(one.gears), ("dof", one.name))) for one in sidecar.couplings]
+    poses = {name: without_gone(dict(values), ("pose", name)) for name, values in sidecar.poses.items()}
+    return Tree(joints, couplings, poses)
+
+
+def _dofs_of(mate: Mate) -> list[Lost]:
+    return [("dof", name) for name in mate.limits]
+
+
+def _find_end(mate: Mate, end: str, assembly: Assembly, references: References, findings: Findings) -> Occurrence:
+    """The id decides. The text is used where there is no id, and otherwise only checked against it."""
+    text, identifier = (mate.child, mate.child_id) if end == "child" else (mate.parent, mate.parent_id)
+    if not identifier:
+        try:
+            return references.find(text, advise=findings.advises)
+        except UserError as error:
+            raise UserError(
+                "mate.missing_part", error.issue.message, error.issue.remedy, inside(mate.place, end)
+            ) from None
+    named = references.matches(text) if text else []
+    occurrence = assembly.by_id.get(identifier.removeprefix("#"))
+    if occurrence is None:
+        message = f"Its {end}, {quote(text or identifier)}, has the id {quote(identifier)}, which is not in the model."
+        remedy = f"Did you mean {named[0].id!r}?" if named else "Use an id that `stepmotion info` lists."
+        raise UserError("mate.missing_part", message, remedy, inside(mate.place, f"{end}Id"))
+    if text and not references.fits(text, occurrence):
+        message = (
+            f"The mate {quote(mate.name)} names its {end} {quote(text)}, "
+            f"but its {end}Id is {occurrence.id} ({occurrence.label}). The id is used."
+        )
+        remedy = f'Write "#{occurrence.label}"' + (f', or the id "{named[0].id}".' if named else ".")
+        place = replace(inside(mate.place, end), parts=(occurrence.id,))
+        findings.add(Issue.warning("mate.label_differs", message, remedy, place))
+    return occurrence
+
+
+def _carrier(joint: Joint, by_child: dict[Occurrence, Joint]) -> Occurrence | None:
+    """Return the nearest mated occurrence that the joint's parent is, or lies inside."""
+    occurrence: Occurrence | None = joint.parent
+    while occurrence and occurrence not in by_child:
+        occurrence = occurrence.parent
+    return occurrence
+
+
+def _break_cycles(by_child: dict[Occurrence, Joint], findings: Findings) -> None:
+    """Leave out the last mate of each cycle. That may bare another cycle, through an enclosing group."""
+    position = {child: index for index, child in enumerate(by_child)}
+    grounded: set[Occurrence] = set()
+    for start in position:
+        chain: dict[Occurrence, None] = {}
+        at: Occurrence | None = start
+        while at in by_child and at not in grounded:
+            if at not in chain:
+                chain[at] = None
+                at = _carrier(by_child[at], by_child)
+                continue
+            walked = list(chain)
+            cycle = walked[walked.index(at) :]
+            names = listing(quote(by_child[child].mate.name) for child in cycle)
+            mate = by_child.pop(last := max(cycle, key=position.__getitem__)).mate
+            cause = f"it closes the cycle {names}" if len(cycle) > 1 else "its parent lies inside its own child"
+            remedy = "A sidecar's mates must form a tree that starts from a fixed part."
+            message = f"The mate {quote(mate.name)} is left out: {cause}."
+            findings.add(
+                Issue.error("mate.cycle", message, remedy, replace(mate.place, parts=(last.id,))), *_dofs_of(mate)
+            )
+            chain, at = {}, start
+        grounded.update(chain)

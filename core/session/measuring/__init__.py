@@ -1,0 +1,1 @@
+"""The measurements on screen, and the work that goes on for them in the background."""

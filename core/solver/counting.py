@@ -1,0 +1,63 @@
+"""Mobility: Grübler's count beside the measured one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...base.wording import count
+from ..kinematics.dofs import Pose
+from ..kinematics.joints import FREEDOMS
+from .equations import null_space
+from .linkage import Linkage
+from .stops import Status
+
+
+@dataclass(frozen=True, slots=True)
+class Mobility:
+    status: Status
+    moving_bodies: int
+    joints: int
+    joint_freedoms: int
+    couplings: int
+    constraints: int
+    grubler: int
+    measured: int
+    agrees: bool
+    redundant: int
+    drivers: tuple[str, ...]
+    idle_dof: int
+    notes: tuple[str, ...]
+
+
+def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) -> Mobility:
+    layout, values = linkage.layout, linkage.kinematics.effective(pose)
+    ranks = [len(one.values) - null_space(one.evaluate(one.unknowns(values))[1]).shape[1] for one in linkage.groups]
+    measured = len(linkage.skeleton.chain.values) - sum(ranks)
+    redundant = sum(group.row_count for group in linkage.groups) - sum(ranks)
+    freedoms = sum(FREEDOMS[joint.kind] for joint in layout.joints)
+    grubler = 6 * (len(layout.bodies.moving) - len(layout.joints)) + freedoms - len(layout.ties)
+    slack = linkage.slack((), preferred)
+    notes = (
+        linkage.fault and linkage.fault.message,
+        redundant > 0
+        and measured != grubler
+        and f"Grübler's count takes every equation to be independent, and {redundant} here only repeat others, "
+        "as in any planar or spherical linkage. The measured mobility is the true one.",
+        layout.constraints and f"Grübler's count leaves out {count(len(layout.constraints), 'raw constraint')}.",
+        measured > linkage.mobility and f"The pose is singular: after a small move the mobility is {linkage.mobility}.",
+        slack.idle and f"No slider uses {count(slack.idle, 'freedom')}, such as a rod's spin or a body's free motion.",
+    )
+    return Mobility(
+        status="not_assembled" if linkage.fault else "ok",
+        moving_bodies=len(layout.bodies.moving),
+        joints=len(layout.joints),
+        joint_freedoms=freedoms,
+        couplings=len(layout.ties),
+        constraints=len(layout.constraints),
+        grubler=grubler,
+        measured=measured,
+        agrees=grubler == measured,
+        redundant=redundant,
+        drivers=slack.held,
+        idle_dof=slack.idle,
+        notes=tuple(note for note in notes if isinstance(note, str)),
+    )

@@ -1,0 +1,232 @@
+"""Everything that a model's joints can do. It never changes: each move takes a pose and returns another."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...base import limits
+from ...base.issues import Issue, Place, UserError
+from ...base.progress import Progress
+from ..kinematics.dofs import UNLIMITED, Kinematics, Pose
+from ..kinematics.skeleton import Skeleton
+from ..model.assembly import Assembly
+from ..model.geometry import Bools, Floats
+from ..resolving.mech import Layout
+from .bounds import ON_LIMIT
+from .equations import Equations
+from .freedom import Freedom, Roles
+from .groups import find_groups
+from .journey import Journey
+from .settling import settle
+from .stops import Status, Stop
+
+_ALREADY_CLOSED = 1e-9
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    pose: Pose  # the one reached; after a stop, the last good one
+    stop: Stop | None = None
+
+    @property
+    def status(self) -> Status:
+        return self.stop.status if self.stop else "ok"
+
+
+@dataclass(frozen=True, slots=True)
+class Slack:
+    """The freedom that a request leaves."""
+
+    held: tuple[str, ...]
+    idle: int
+
+    @property
+    def remaining(self) -> int:
+        return len(self.held) + self.idle
+
+
+class Linkage:
+    def __init__(self, assembly: Assembly, layout: Layout, file_name: str = "") -> None:
+        self.layout, self.dofs = layout, layout.dofs
+        self.skeleton = skeleton = Skeleton(assembly, layout)
+        self.kinematics = Kinematics(skeleton, layout.dofs, layout.poses, skeleton.names[len(layout.dofs) :])
+        self.groups = find_groups(layout, skeleton)
+        self._group_of = {value: group for group in self.groups for value in group.values.tolist()}
+        self.bounds = np.transpose(
+            [dof.limits for dof in self.dofs.values()] + [UNLIMITED] * 6 * len(skeleton.floating)
+        )
+        self.bounds = self.bounds.reshape(2, -1)
+        # These stop at their limits. The others keep the sidecar's rule, and are clamped.
+        self.is_strict: Bools = np.zeros(len(skeleton.names), bool)
+        self.is_strict[[*self._group_of, *(skeleton.index[name] for name in layout.declared)]] = True
+        self._members = defaultdict(list)  # of each coupling that is a slider
+        for index, dof in enumerate(self.dofs.values()):
+            for coupling in dof.gears:
+                self._members[coupling].append(index)
+        self._known_roles: dict[tuple, Roles] = {}
+
+        self.freedoms: dict[Equations, Freedom] = {}
+        self.fault: Issue | None = None  # why it does not assemble
+        self.home = self._assembled(Place(file_name))  # the pose nearest to the model as written
+        if self.fault:
+            skeleton.freeze()
+
+    @cached_property
+    def mobility(self) -> int:
+        """How many freedoms it has away from any singular pose."""
+        return len(self._loose) + sum(freedom.usual for freedom in self.freedoms.values())
+
+    def pose_of(self, own: Floats) -> Pose:
+        return Pose({name: value for name, value in zip(self.skeleton.names, own.tolist(), strict=True) if value})
+
+    def is_grouped(self, name: str) -> bool:
+        return self.skeleton.index[name] in self._group_of
+
+    def stops_at_limits(self, name: str) -> bool:
+        return bool(self.is_strict[self.skeleton.index[name]])
+
+    def driven_by(self, names: Iterable[str]) -> list[int]:
+        """Return the values that naming these DOFs drives: for a coupling, those that it gears."""
+        index = self.skeleton.index
+        each = (self._members[name] if self.dofs[name].is_coupling else [index[name]] for name in names)
+        return list(dict.fromkeys(value for values in each for value in values))
+
+    def roles_in_groups(self, driven: Sequence[int], preferred: Sequence[str]) -> dict[Equations, Roles]:
+        """Return the roles in each group that has a driven value."""
+        groups = dict.fromkeys(self._group_of[value] for value in driven if value in self._group_of)
+        return {group: self._roles(group, driven, preferred) for group in groups}
+
+    def slack(self, names: Iterable[str] = (), preferred: Sequence[str] = ()) -> Slack:
+        """Say what is held when these DOFs are driven. With none, the held ones are those that have sliders."""
+        driven, named = self.driven_by(names), len(self.dofs)
+        roles = [self._roles(group, driven, preferred) for group in self.groups]
+        held = {value for value in self._loose if value < named}.difference(driven)
+        held.update(value for one in roles for value in one.held)
+        order = dict.fromkeys((*self._preferred(preferred), *sorted(held)))
+        idle = sum(one.idle for one in roles) + sum(value >= named for value in self._loose)
+        return Slack(tuple(self.skeleton.names[value] for value in order if value in held), idle)
+
+    def move(
+        self,
+        pose: Pose,
+        targets: Mapping[str, float],
+        preferred: Sequence[str] = (),
+        progress: Progress | None = None,
+        *,
+        all_limits: bool = False,
+        most_steps: int = limits.SOLVER_STEPS,
+    ) -> Move:
+        """Walk to the targets, which are own values. Drivers beyond the freedoms need agree only at the end."""
+        pose = self._placed(pose, targets)
+        journey = Journey(
+            self, pose, targets, preferred, all_limits=all_limits, only_leading=True, most_steps=most_steps
+        )
+        if journey.advance(1, progress) and journey.is_overdriven:
+            members = {self.skeleton.names[value]: float(journey.own_end[value]) for value in journey.driven}
+            journey = Journey(self, journey.pose_at(1), {**targets, **members}, preferred)
+            journey.advance(1, progress)
+        return Move(journey.pose_at(journey.t), journey.stop)
+
+    def drag(self, pose: Pose, name: str, value: float, preferred: Sequence[str] = ()) -> Move:
+        """Move the DOF's control, as far as it will go."""
+        dof = self.dofs[name]
+        if dof.driven_by or not self.stops_at_limits(name):
+            name = dof.driven_by or name
+            value = self.kinematics.drive(dof.name, value, pose)[name]
+        try:
+            return self.move(pose, {name: value}, preferred, most_steps=limits.DRAG_STEPS)
+        except UserError as error:
+            values, issue = self.kinematics.named(self.kinematics.effective(pose)), error.issue
+            return Move(pose, Stop("unreachable", name, values[name], values, (), issue.message, issue.remedy))
+
+    def restored(self, values: Mapping[str, float]) -> Pose | None:
+        """Return the pose that has these effective values, or nearly; None if its drivers allow no such pose.
+
+        Values that close the equations are kept to the last digit. Where some are missing, they are walked to.
+        """
+        if self.fault:
+            return None
+        index, kinematics = self.skeleton.index, self.kinematics
+        given = {name: value for name, value in values.items() if name in index}
+        effective = kinematics.vector({**self.home, **given})
+        for group in self.groups:
+            names = [self.skeleton.names[value] for value in group.values]
+            named = {name: given[name] for name in names if name in given and name in self.dofs}
+            must_walk = named and not given.keys() >= set(names) and not group.is_closed(group.unknowns(effective))
+            if must_walk and (moved := self.move(self.home, named)).stop is None:
+                effective[group.values] = kinematics.effective(moved.pose)[group.values]
+            if not self._close(group, effective):
+                return None
+        return self.pose_of(effective - kinematics.geared(effective))
+
+    @cached_property
+    def _loose(self) -> list[int]:
+        """The values of joints and free bodies that are in no group."""
+        return [value for value in self.skeleton.chain.values.tolist() if value not in self._group_of]
+
+    def _preferred(self, preferred: Sequence[str]) -> list[int]:
+        return self.driven_by(name for name in (*preferred, *self.layout.drivers) if name in self.dofs)
+
+    def _roles(self, group: Equations, driven: Sequence[int], preferred: Sequence[str]) -> Roles:
+        own = tuple(value for value in driven if self._group_of.get(value) is group)
+        key = (group, own, tuple(preferred))
+        if key not in self._known_roles:
+            first = [value for value in self._preferred(preferred) if self._group_of.get(value) is group]
+            balls = set(group.values[group.chain.ball_columns].ravel().tolist())
+            others = [value for value in sorted(group.values.tolist()) if value < len(self.dofs) and value not in balls]
+            self._known_roles[key] = self.freedoms[group].roles(own, first, others)
+        return self._known_roles[key]
+
+    def _assembled(self, place: Place) -> Pose:
+        """The default drivers are known only at a closed pose, so one is first found with everything free."""
+        values, misses = np.zeros(len(self.skeleton.names)), []
+        for group in self.groups:
+            x = group.unknowns(values)
+            if not group.is_closed(x, _ALREADY_CLOSED):
+                x = settle(group, x, np.ones(len(x), bool))
+            self.freedoms[group] = Freedom(group, x)
+            if not group.is_closed(x):
+                misses.append(group.worst_miss(x))
+            elif not self._close(group, values):
+                values[group.values] = x * group.units
+        if not misses:
+            return self.pose_of(values)
+        subject, miss_mm = max(misses, key=lambda miss: miss[1])
+        message = f"The mechanism does not assemble: {subject} misses by {miss_mm:.4g} mm."
+        self.fault = Issue.error("not_assembled", message, "Check its axes, and the lengths between them.", place)
+        return Pose()
+
+    def _close(self, group: Equations, values: Floats) -> bool:
+        """Mend the group's values in place with its default drivers held, if that can be done."""
+        start = group.unknowns(values)
+        if group.is_closed(start, _ALREADY_CLOSED):
+            return True
+        free = ~np.isin(group.values, self._roles(group, (), ()).held)
+        x = settle(group, start, free)
+        if not group.is_closed(x):
+            return False
+        if np.abs(x - start).max() > _ALREADY_CLOSED:
+            values[group.values[free]] = (x * group.units)[free]
+        return True
+
+    def _placed(self, pose: Pose, targets: Mapping[str, float]) -> Pose:
+        """A request that gives every value of a group, and closes it, has named its branch: go straight there."""
+        if len(targets) < 2 or self.fault:
+            return pose
+        driven, kinematics = set(self.driven_by(targets)), self.kinematics
+        start, end = kinematics.effective(pose), kinematics.effective({**pose, **targets})
+        low, high = np.minimum(self.bounds[0], start) - ON_LIMIT, np.maximum(self.bounds[1], start) + ON_LIMIT
+        allowed = (low <= end) & (end <= high)
+        placed = {}
+        for group in self.groups:
+            values = group.values.tolist()
+            if driven.issuperset(values) and allowed[values].all() and group.is_closed(group.unknowns(end)):
+                names = [self.skeleton.names[value] for value in values]
+                names += [coupling for name in names for coupling in self.dofs[name].gears]
+                placed |= {name: targets[name] for name in names if name in targets}
+        moved = Pose({**pose, **placed})
+        is_whole = all(group.is_closed(group.unknowns(kinematics.effective(moved))) for group in self.groups if placed)
+        return moved if is_whole else pose
