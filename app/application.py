@@ -14,7 +14,8 @@ from ..base.issues import UserError
 from ..base.lazy import preloader
 from ..core.session import Start
 from ..viewer.qt.driver import find_driver
-from .window import MainWindow, close_all, follow_settings
+from .faults import catch_faults
+from .window import MainWindow, close_all, follow_settings, report_fault
 
 _FIRST_PAINT_S = 0.2  # loading a library holds up the window's thread, which has enough to do until then
 
@@ -42,6 +43,7 @@ def _require_opengl() -> None:
 def run(paths: Sequence[Path], start: Start) -> int:
     sys.setswitchinterval(0.0005)  # a repaint calls Python many times, and each would wait 5 ms for a busy thread
     surface = QSurfaceFormat()
+    surface.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)  # or NVIDIA on Wayland gives ES, unlike the view's
     surface.setVersion(3, 2)
     surface.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     QSurfaceFormat.setDefaultFormat(surface)  # VTK needs it, and macOS fixes it when the application starts
@@ -55,6 +57,7 @@ def run(paths: Sequence[Path], start: Start) -> int:
     # The 3D view is slow to import, so the window comes up and the model loads meanwhile.
     preload = preloader("..viewer.qt.model_view", __package__, _FIRST_PAINT_S)
     window = MainWindow(preload.join)
+    catch_faults(report_fault)
     window.show()
     preload.start()
     for number in (signal.SIGINT, signal.SIGTERM):

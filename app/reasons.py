@@ -4,9 +4,12 @@ from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QToolTip, QWidget
 
+from ..viewer.qt.guarding import guarded
+
 _KEY_MESSAGE_MS = 6000
 
 
+@guarded
 class Reasons(QObject):
     """Watches the window, and any menu or tool button that it is installed on. A reason is an action's status tip."""
 

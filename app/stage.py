@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QStackedWidget, QVBoxLayout, QWidget
 
 from ..core.session import Session
@@ -47,6 +48,7 @@ class Stage(QStackedWidget):
         self._strips.setContentsMargins(10, 10, 140, 10)  # clear of the view cube
         self.addWidget(self._welcome)
         self.addWidget(self._loading)
+        QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the view arrives
         session.loader.changed.connect(self._turn_page)
         session.document_changed.connect(self._show_document)
         session.frame_changed.connect(self._show_frame)

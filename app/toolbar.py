@@ -7,11 +7,14 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
+from ..viewer.qt.guarding import guarded
+
 _WITH_WORDS, _BARE = Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly
 _LEAST_ICON_PX = 18
 _SPARE_PX = 60  # a row that only just fits looks crowded
 
 
+@guarded
 class Toolbar(QToolBar):
     def __init__(self) -> None:
         super().__init__("Toolbar", movable=False)

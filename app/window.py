@@ -1,6 +1,7 @@
 """The main window: it puts the panels and tools around one session, and carries out the actions that need a window."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QMargins, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QWidget
 
+from ..base.issues import Issue
 from ..core.opening import MODEL_SUFFIXES
 from ..core.session import Session, Start
 from ..panels.checks import ChecksPanel
@@ -18,7 +20,7 @@ from ..panels.pose import PosePanel
 from ..panels.properties import PropertiesPanel
 from ..panels.tree import TreePanel
 from ..resources import FOLDER
-from ..viewer.qt.driver import ready_for_opengl
+from ..viewer.qt.guarding import guarded
 from . import settings
 from .docks import Docks
 from .menus import Menus
@@ -44,6 +46,7 @@ _SCREEN_MARGINS = QMargins(20, 40, 20, 20)  # room for the frame and the title
 _open_windows: list["MainWindow"] = []  # Qt does not keep a window without a parent alive
 
 
+@guarded
 class MainWindow(QMainWindow):
     def __init__(self, wait_until_ready: Callable[[], object] = lambda: None) -> None:
         super().__init__(animated=False)
@@ -77,7 +80,6 @@ class MainWindow(QMainWindow):
         panels = {"model": self.tree, "properties": self.properties, "rig": QWidget(), "pose": self.pose}
         panels |= {"mechanism": self.mechanism, "checks": self.checks, "playbar": self.playbar, "issues": self.issues}
         self.setCentralWidget(self.stage)
-        ready_for_opengl(self.stage)
         self.setStatusBar(self.status)
         self.docks = Docks(self, session, panels)
         self.rigging, self.saving = Rigging(self), Saving(self)
@@ -239,6 +241,12 @@ def follow_settings() -> None:
         if window.session.loader.tolerance != (tolerance := settings.mesh_tolerance()):
             window.session.loader.tolerance = tolerance
             window.session.reload()
+
+
+def report_fault(issue: Issue) -> None:
+    """Any thread may call it, also in the middle of a paint."""
+    for window in list(_open_windows):
+        window.session.post(partial(window.session.report_fault, issue))
 
 
 def close_all() -> None:

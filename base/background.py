@@ -1,12 +1,12 @@
 """Slow work off the interface's thread, where only the newest request matters."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from threading import Lock, Thread
-from traceback import print_exception
 from typing import Any
 
-from .issues import UserError
+from .issues import Issue, UserError
 from .progress import Cancelled
 
 # Runs a function on the interface's thread, later. It may be called from any thread.
@@ -60,9 +60,8 @@ class Background:
             except UserError as error:
                 outcome = partial(failed, error)
             except Exception as error:  # a fault of ours must not leave the window waiting for ever
-                print_exception(error)
-                message = f"stepmotion failed unexpectedly: {type(error).__name__}: {str(error).strip()[-300:]}."
-                outcome = partial(failed, UserError("internal", message, "Please report this, with the file."))
+                sys.excepthook(type(error), error, error.__traceback__)
+                outcome = partial(failed, UserError.of(Issue.internal(error)))
             self._post(partial(self._deliver, epoch, outcome))
 
     def _deliver(self, epoch: int, outcome: Callable[[], object]) -> None:

@@ -1,8 +1,10 @@
 """Problems as data. The Issues panel and the command line show the same objects."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import Path
+from traceback import extract_tb, format_exception
 from typing import Any, Self
 
 
@@ -50,6 +52,7 @@ class Issue:
     message: str
     remedy: str = ""
     place: Place = NOWHERE
+    traceback: str = field(default="", compare=False, repr=False)  # of a fault in stepmotion itself
 
     @classmethod
     def error(cls, code: str, message: str, remedy: str = "", place: Place = NOWHERE) -> Self:
@@ -62,6 +65,16 @@ class Issue:
     @classmethod
     def note(cls, code: str, message: str, remedy: str = "", place: Place = NOWHERE) -> Self:
         return cls(Severity.NOTE, code, message, remedy, place)
+
+    @classmethod
+    def internal(cls, error: BaseException) -> Self:
+        """Describe an exception that nothing expected. The same one from the same line gives an equal issue."""
+        said = str(error).strip().rpartition("\n")[2][-300:].rstrip(".")
+        message = f"stepmotion failed unexpectedly: {type(error).__name__}{': ' * bool(said)}{said}."
+        remedy = "This is a fault in stepmotion. Please report it, with the traceback and what you were doing."
+        frames = extract_tb(error.__traceback__)
+        place = Place(Path(frames[-1].filename).name, line=frames[-1].lineno) if frames else NOWHERE
+        return cls(Severity.ERROR, "internal", message, remedy, place, "".join(format_exception(error)))
 
     def __str__(self) -> str:
         where = str(self.place)
@@ -95,7 +108,9 @@ class UserError(Exception):
 
     @classmethod
     def of(cls, issue: Issue) -> Self:
-        return cls(issue.code, issue.message, issue.remedy, issue.place)
+        error = cls(issue.code, issue.message, issue.remedy, issue.place)
+        error.issue = replace(issue, severity=Severity.ERROR)
+        return error
 
     def __str__(self) -> str:
         return str(self.issue)

@@ -23,10 +23,12 @@ from ..base.issues import Issue, Severity
 from ..base.wording import count, listing
 from ..core.motion.playing import SweepClip
 from ..core.session import Session
+from ..viewer.qt.guarding import guarded
 from .widgets.basics import filter_field, plain_label, plain_tip, scroll_area
 from .widgets.icons import severity_icon
 
 
+@guarded
 class IssuesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -49,7 +51,7 @@ class IssuesPanel(QWidget):
         self.table.currentItemChanged.connect(self._describe)
         self.table.itemActivated.connect(self._reveal)
         self.cause, self.remedy = plain_label(role="name", wrap=True), plain_label(wrap=True)
-        self.place = plain_label(role="muted", wrap=True)
+        self.place, self.traceback = plain_label(role="muted", wrap=True), plain_label(role="muted", wrap=True)
         self.show_button, self.copy_button = QPushButton("Show"), QPushButton("Copy")
         self.show_button.clicked.connect(self._reveal)
         self.copy_button.clicked.connect(self._copy)
@@ -92,7 +94,7 @@ class IssuesPanel(QWidget):
         details = QWidget()
         column = QVBoxLayout(details)
         column.setContentsMargins(10, 2, 4, 2)
-        for label in (self.cause, self.remedy, self.place):
+        for label in (self.cause, self.remedy, self.place, self.traceback):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             label.setMinimumWidth(1)
             column.addWidget(label)
@@ -135,6 +137,8 @@ class IssuesPanel(QWidget):
         self.cause.setText(issue.message if issue else nothing)
         self.remedy.setText(issue.remedy if issue else checks)
         self.place.setText("  ·  ".join(filter(None, (self._where(issue), issue.code))) if issue else "")
+        self.traceback.setText(issue.traceback if issue else "")
+        self.traceback.setVisible(bool(self.traceback.text()))
         self.copy_button.setEnabled(issue is not None)
         fix = self.fixes.get(issue.code) if issue else None
         self.fix_button.setVisible(fix is not None)
@@ -150,7 +154,7 @@ class IssuesPanel(QWidget):
         if issue := self.current:
             where = self._where(issue)
             pieces = (f"{issue.severity}:", issue.message, where and f"({where})", issue.remedy, f"[{issue.code}]")
-            QGuiApplication.clipboard().setText(" ".join(filter(None, pieces)))
+            QGuiApplication.clipboard().setText(f"{' '.join(filter(None, pieces))}\n{issue.traceback}".rstrip())
 
     def _where(self, issue: Issue) -> str:
         """A sweep is a clip only by an id that the user never gave it, so it is told by the joints that it moves."""

@@ -1,8 +1,9 @@
 """The bar under the view that plays and scrubs clips."""
 
+import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QElapsedTimer, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout
 
 from ..base.wording import figure
@@ -60,7 +61,7 @@ class Playbar(QFrame):
         self.duration.setContentsMargins(2, 0, 6, 0)
         self.setFixedHeight(max(layout.sizeHint().height(), 42))
 
-        self._clock = QElapsedTimer()
+        self._ticked_s = 0.0
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
         session.document_changed.connect(self._list_clips)
@@ -86,12 +87,13 @@ class Playbar(QFrame):
         self.scrubber.show_bands(self._session.checks.bands)
 
     def _tick(self) -> None:
-        self._playback.advance(self._clock.restart() / 1000)
+        before_s, self._ticked_s = self._ticked_s, time.perf_counter()
+        self._playback.advance(self._ticked_s - before_s)
 
     def _refresh(self) -> None:
         playback, clip = self._playback, self._playback.clip
         if playback.playing != self._ticker.isActive():
-            self._clock.start()
+            self._ticked_s = time.perf_counter()
             (self._ticker.start if playback.playing else self._ticker.stop)()
         if (wanted := icon("pause" if playback.playing else "play", "white")).cacheKey() != self.play.icon().cacheKey():
             self.play.setIcon(wanted)  # which repaints it, changed or not

@@ -13,6 +13,7 @@ from ..base.wording import count, listing
 from ..core.measuring.bulk import Bulk, Survey
 from ..core.measuring.readings import Reading, number_text
 from ..core.session import Session
+from ..viewer.qt.guarding import guarded
 from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip, scroll_area
 
 _ROWS = ("Id", "Size", "Volume", "Area", "Material")
@@ -20,6 +21,7 @@ _SETTLE_MS = 400  # before the kernel is asked, or a moving group is measured ag
 _IDLE_MS = 60_000  # after which the kernel's process gives its memory back
 
 
+@guarded
 class PropertiesPanel(QWidget):
     copy_requested = Signal()
 

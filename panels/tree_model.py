@@ -21,6 +21,7 @@ from ..base.issues import Severity
 from ..core.model.appearance import color_text
 from ..core.model.assembly import Occurrence
 from ..core.session import Session
+from ..viewer.qt.guarding import guarded
 from .widgets.basics import plain_tip
 from .widgets.icons import icon, severity_icon
 
@@ -32,6 +33,7 @@ _DISPLAY, _CHECK, _ICON, _TIP = _Role.DisplayRole, _Role.CheckStateRole, _Role.D
 _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
 
 
+@guarded
 class TreeModel(QAbstractItemModel):
     """A part that the reader split into bodies is one row."""
 

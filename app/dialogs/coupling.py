@@ -15,6 +15,7 @@ from ...core.rigging.entries import free_name, in_effect, names_in
 from ...core.session import Session
 from ...panels.widgets.fields import choice, named, side_by_side
 from ...sidecar.mech.model import Belt, Cam, CouplingEntry, Gear, Gearing, Rack, Ratio, Screw, Tie
+from ...viewer.qt.guarding import guarded
 from .rigging_form import RiggingForm
 
 _MOST = 1e6
@@ -29,6 +30,7 @@ _KINDS: dict[type[Tie], tuple[str, tuple[str, str] | None, tuple[str, ...]]] = {
 _FIRST_NUMBERS = {Gear: (20, 40), Belt: (10, 20), Rack: (10,), Screw: (2,), Ratio: (1,)}
 
 
+@guarded
 class _Number(QDoubleSpinBox):
     """Shows no trailing zeros."""
 

@@ -30,10 +30,12 @@ from ...export.request import Exporter, Request
 from ...panels.widgets.basics import icon_button, plain_label
 from ...panels.widgets.progress_strip import ProgressStrip
 from ...resources import FOLDER
+from ...viewer.qt.guarding import guarded
 from ..stage import Stage as WindowStage
 from .preview import Preview
 
 
+@guarded
 class ExportDialog(QDialog):
     """A subclass adds its rows in `build`, and says what they mean in `request` and `still`."""
 

@@ -11,10 +11,12 @@ from ...core.session import Session
 from ...export.annotating.reattaching import Match, Reattachment, plan_reattachment, reattach
 from ...panels.widgets.basics import plain_label, plain_tip
 from ...panels.widgets.icons import icon, severity_icon
+from ...viewer.qt.guarding import guarded
 
 _WORDS = {"lost": "Not found", "unsure": "Check", "matched": "Matched"}  # in the order in which they are listed
 
 
+@guarded
 class ReattachDialog(QDialog):
     saved = Signal(str)
 

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QT
 from ...core.rigging.listing import Item, items_of
 from ...core.session import Session
 from ...panels.widgets.basics import plain_label, plain_tip
+from ...viewer.qt.guarding import guarded
 
 
+@guarded
 class RiggingList(QDialog):
     edit_requested = Signal(object)  # an item
     delete_requested = Signal(object)  # a list of them

@@ -10,6 +10,7 @@ from ...core.session import Session
 from ...core.session.posing import Controls
 from ...core.session.reaching import free_strides
 from ...panels.widgets.basics import ElidedLabel
+from ...viewer.qt.guarding import guarded
 from ..stage import Stage
 from .strip import StripTool
 
@@ -86,6 +87,7 @@ class WiggleTool(StripTool):
             self.session.go_to(pose)
 
 
+@guarded
 class _Guard(QObject):
     """Puts the pose back before any click or key can build on a rocked one."""
 

@@ -210,8 +210,15 @@ class Session:
         return count_mobility(self.document.linkage, self.document.start, self._controls.preferred)
 
     def report(self, subject: str, issue: Issue) -> None:
-        self._later_issues[subject] = issue
-        self.issues_changed.emit()
+        """List an issue in place of the last on that subject, until the document changes."""
+        if issue not in self._later_issues.values():
+            self._later_issues[subject] = issue
+            self.issues_changed.emit()
+
+    def report_fault(self, issue: Issue) -> None:
+        """List a fault of our own, once for each line that raises one."""
+        if (subject := f"fault {issue.place}") not in self._later_issues:
+            self.report(subject, issue)
 
     def parts_of(self, issue: Issue) -> list[Occurrence]:
         by_id = self.document.assembly.by_id if self.document else {}

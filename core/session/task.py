@@ -54,7 +54,9 @@ class Task:
     def _ending(self, then: Callable[[Any], object]) -> Callable[[Any], None]:
         def end(outcome: object) -> None:
             self.is_running = False
-            then(outcome)
-            self.changed.emit()
+            try:
+                then(outcome)
+            finally:
+                self.changed.emit()
 
         return end

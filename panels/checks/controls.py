@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QHBoxLayout, QLabel, QP
 
 from ...base import limits
 from ...core.motion.sweeps import DEFAULT_FRAMES
+from ...viewer.qt.guarding import guarded
 from ..widgets.basics import plain_label, plain_tip
 from ..widgets.fields import named, whole_number
 
@@ -37,6 +38,7 @@ def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary:
     return made
 
 
+@guarded
 class OptionalLength(QDoubleSpinBox):
     """Zero means none, and shows as a word."""
 

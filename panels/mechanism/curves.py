@@ -12,6 +12,7 @@ from ...base.wording import figure
 from ...core.api.tables import write_csv
 from ...core.motion.playing import SweepClip
 from ...core.session import Session
+from ...viewer.qt.guarding import guarded
 from ..widgets.basics import icon_button, plain_label
 from ..widgets.fields import choice, named
 from ..widgets.plot import Plot
@@ -21,6 +22,7 @@ _LEAST_PLOT_PX = 40  # so that all of them fit in a window 720 px high
 _SCALE_PX = 16
 
 
+@guarded
 class Curves(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -59,8 +61,8 @@ class Curves(QWidget):
         self.subject.setCurrentText(chosen)
         unit = suffix_of(sweep, driver).strip()
         self.x_title.setText(f"{driver} ({unit})" if unit else driver)
-        self.show()
         self._plot()
+        self.show()
 
     def save(self, path: Path) -> None:
         assert self._clip

@@ -13,6 +13,7 @@ from ...core.motion.drives import Drive
 from ...core.motion.playing import DEFAULT_DURATION_S, SweepClip
 from ...core.session import Session
 from ...core.session.sweeping import SMOOTH_FRAMES
+from ...viewer.qt.guarding import guarded
 from ..widgets.basics import plain_label, plain_tip, scroll_area
 from ..widgets.fields import choice, named, number, whole_number
 from ..widgets.progress_strip import ProgressStrip
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from .curves import Curves
 
 
+@guarded
 class MechanismPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QVBoxLayout, QWidge
 
 from ...core.kinematics.dofs import Dof
 from ...core.session import Session
+from ...viewer.qt.guarding import guarded
 from ..widgets.basics import filter_field, icon_button, plain_label, scroll_area
 from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
 
@@ -18,6 +19,7 @@ _MOST_WITHOUT_FILTER = 10
 _ROWS_AT_ONCE = 6  # more are made as they are needed, so hundreds of DOFs open and drag as quickly as ten
 
 
+@guarded
 class PosePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 from ...base.wording import listing
 from ...core.kinematics.dofs import UNIT_SUFFIXES, Dof
 from ...core.session import Session
+from ...viewer.qt.guarding import guarded
 from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
 from ..widgets.number_field import NumberField
 from ..widgets.value_slider import ValueSlider
@@ -16,6 +17,7 @@ from ..widgets.value_slider import ValueSlider
 DRIVE_INSTEAD = "Drive this joint instead"
 
 
+@guarded
 class DofRow(QWidget):
     """A name, a note and the value. Pointing at it lights the parts that it moves."""
 

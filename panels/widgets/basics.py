@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QScrollArea, QSizePolicy, QToolButton, QWidget
 
+from ...viewer.qt.guarding import guarded
 from .icons import icon
 
 
@@ -21,6 +22,7 @@ def plain_tip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{escape(text)}</p>" if text else ""
 
 
+@guarded
 class ElidedLabel(QLabel):
     """Gives way when there is no room, and then ends in an ellipsis."""
 

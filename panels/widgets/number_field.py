@@ -6,7 +6,10 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
+from ...viewer.qt.guarding import guarded
 
+
+@guarded
 class NumberField(QLineEdit):
     """It never changes its own value: it reports what was typed, and the model decides what is shown."""
 

@@ -9,12 +9,14 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from ...viewer.qt.guarding import guarded
 from .basics import ElidedLabel, plain_label
 
 CURVE_COLORS = ("#2F7BEA", "#F08C00", "#2FA35C", "#D6459B")
 _AXIS_WIDTH_PX = 50  # the same in every plot, so that stacked ones line up
 
 
+@guarded
 class Plot(QWidget):
     """Titles are labels of our own, since pyqtgraph reads its titles as HTML. Add anything else to `item`."""
 
@@ -73,6 +75,7 @@ class Plot(QWidget):
             axis.setStyle(tickFont=font, maxTickLevel=1)
 
 
+@guarded
 class _Canvas(pyqtgraph.PlotWidget):
     def __init__(self, plot: Plot) -> None:
         super().__init__(enableMenu=False)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolTip
 
 from ...base.issues import Severity
 from ...core.session.checking import Band
+from ...viewer.qt.guarding import guarded
 from .basics import plain_tip
 from .value_slider import ValueSlider
 
@@ -15,6 +16,7 @@ _LANE_PX, _LEAST_WIDTH_PX, _REACH_PX = 6.0, 6.0, 2.0
 _OUTDATED, _WARNING, _ERROR = "#9AA3AF", "#DD9400", "#E0483E"  # later ones are drawn on top
 
 
+@guarded
 class Scrubber(ValueSlider):
     band_clicked = Signal(object)
 

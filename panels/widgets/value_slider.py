@@ -6,6 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
+from ...viewer.qt.guarding import guarded
+
 _HANDLE_PX = 7.0
 _INSET_PX = 10.0
 _SNAP_PX = 2.5
@@ -18,6 +20,7 @@ _KEY_STEPS = {
 }
 
 
+@guarded
 class ValueSlider(QSlider):
     """It never moves itself: it reports where it is dragged, and the model decides what is shown."""
 

@@ -1,12 +1,9 @@
-"""What the graphics driver is, and what a window does about it, before any view exists."""
+"""Says what the graphics driver is, before any view exists."""
 
 from functools import cache
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QApplication, QWidget
 
 from ..software import is_software
 
@@ -27,13 +24,3 @@ def find_driver() -> Driver:
     name, format = str(context.functions().glGetString(_GL_RENDERER)), context.format()
     context.doneCurrent()
     return Driver((format.majorVersion(), format.minorVersion()), is_software(name))
-
-
-def ready_for_opengl(holder: QWidget) -> None:
-    """Call it with the widget that will hold the view, once that is in its window and before it is shown."""
-    if find_driver().is_software and QApplication.platformName() == "xcb":
-        # Qt blends a whole native window through OpenGL at every repaint. This leaves the panels out of that.
-        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
-        holder.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
-        holder.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
-    QOpenGLWidget(holder).hide()  # without one from the start, Qt remakes the window when the view arrives

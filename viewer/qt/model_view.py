@@ -19,6 +19,7 @@ from ..paint import Marks
 from ..picking import Hit
 from ..scene import Scene, needs_stage
 from ..software import portions_for
+from .guarding import guarded
 from .mouse import MOUSE_PRESETS
 from .surface import Surface
 from .tool import Glass, Tool
@@ -31,6 +32,7 @@ _GLIDE_MS = 240
 _HOVER_MS = 30
 
 
+@guarded
 class ModelView(QWidget):
     clicked = Signal(object, bool)  # the leaf's index or None, and whether Ctrl was held
     hovered = Signal(object)  # the leaf's index or None

@@ -17,6 +17,7 @@ from ..passes import passes
 from ..scene import Scene
 from .building import Builder
 from .driver import find_driver
+from .guarding import guarded
 from .hosting import VtkWidget
 
 _SAMPLES = 4
@@ -25,6 +26,7 @@ _MOVING_TURN_S = 0.25  # while things move, a break between passes lets the tool
 _GL_COLOR_BUFFER_BIT = 0x4000
 
 
+@guarded
 class Surface(VtkWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

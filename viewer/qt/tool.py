@@ -6,6 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from .guarding import guarded
+
 
 class Tool:
     """Override what is needed. Positions are in the view's pixels. The tool added last is asked first."""
@@ -34,6 +36,7 @@ class Tool:
         """The button is up again."""
 
 
+@guarded
 class Glass(QWidget):
     """The pane that tools paint on."""
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from ...core.model.geometry import Floats
 from ..camera import STANDARD_VIEWS, Camera
 from ..ground import AXIS_COLORS
+from .guarding import guarded
 
 _SIDE_PX = 132
 _HALF_PX = 27.0
@@ -17,6 +18,7 @@ _FACES = {
 }
 
 
+@guarded
 class ViewCube(QWidget):
     chosen = Signal(object)  # a direction, from the target to the eye
 

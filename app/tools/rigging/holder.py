@@ -6,11 +6,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
 from ....panels.widgets.basics import scroll_area
+from ....viewer.qt.guarding import guarded
 from .card import CardTool
 
 _WIDTH_PX = 340
 
 
+@guarded
 class CardHolder(QObject):
     """It is as tall as the card. Where there is no room for that it scrolls, and does not push the window taller."""
 

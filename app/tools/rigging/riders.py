@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QVBoxLayo
 from ....base.wording import count
 from ....core.model.assembly import Occurrence
 from ....panels.widgets.basics import plain_label, plain_tip
+from ....viewer.qt.guarding import guarded
 from .card import row
 
 _MOST_ROWS_SEEN = 3.5  # half a row shows that there are more
 _TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
+@guarded
 class RiderList(QWidget):
     """A part that was taken off stays listed until another moving part is picked."""
 
