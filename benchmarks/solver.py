@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from stepmotion.core import Document, open_document
 from stepmotion.core.frames.frame import make_frame
 from stepmotion.core.motion.sweeps import run_sweep
-from stepmotion.core.solver.journey import Journey
+from stepmotion.core.solver.trajectory import Trajectory
 from stepmotion.resources import EXAMPLES
 from support import linkages
 
@@ -32,8 +32,8 @@ def ms_per_step(work: Callable[[], object]) -> float:
 
 
 def solve(document: Document, dof: str, end: float) -> None:
-    journey = Journey(document.linkage, document.start, {dof: end})
-    assert all(journey.advance(step / STEPS) for step in range(1, STEPS + 1))
+    trajectory = Trajectory(document.linkage, document.start, {dof: end})
+    assert all(trajectory.advance(step / STEPS) for step in range(1, STEPS + 1))
 
 
 def drag(document: Document, dof: str, end: float) -> None:

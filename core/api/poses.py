@@ -21,7 +21,7 @@ from ..model.assembly import Assembly
 from ..model.geometry import apply
 from ..motion.readings import points_in, pressure_angles_at
 from ..opening import Model, opened
-from ..solver.linkage import Slack
+from ..solver.linkage import UndrivenDofs
 
 Probe = tuple[str, Sequence[float]]  # a part, and a world point of it as written
 
@@ -99,7 +99,7 @@ def posed(
             "pressureAngles": pressure_angles_at(linkage, values),
             "solver": {
                 "status": move.status,
-                **slack_keys(linkage.slack(targets)),
+                **undriven_keys(linkage.undriven(targets)),
                 "residual": max(misses_mm, default=0.0),
                 "stop": move.stop and move.stop.to_json(),
             },
@@ -108,8 +108,8 @@ def posed(
     return report, reached
 
 
-def slack_keys(slack: Slack) -> dict[str, Any]:
-    return {"remainingDof": slack.remaining, "held": list(slack.held), "idleDof": slack.idle}
+def undriven_keys(undriven: UndrivenDofs) -> dict[str, Any]:
+    return {"remainingDof": undriven.remaining, "held": list(undriven.held), "idleDof": undriven.idle}
 
 
 def warnings_of(document: Document, first: Iterable[Issue] = ()) -> list[dict[str, str]]:

@@ -14,7 +14,7 @@ from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from ..opening import Model, opened
 from ..solver.counting import count_mobility
 from .clashes import with_checks
-from .poses import mechanism_codes, slack_keys, warnings_of
+from .poses import mechanism_codes, undriven_keys, warnings_of
 from .tables import write_csv
 
 
@@ -77,7 +77,7 @@ def _sweep_report(result: Sweep) -> dict[str, Any]:
         "status": result.status,
         "completed": result.stop is None,
         "drivers": [drive.name for drive in result.drives],
-        **slack_keys(result.slack),
+        **undriven_keys(result.undriven),
         "stop": result.stop and result.stop.to_json(),
         "frameCount": len(result),
         "frames": [_frame(result, number) for number in range(len(result))],

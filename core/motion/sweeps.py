@@ -17,9 +17,9 @@ from ..document import Document
 from ..frames.frame import Frame, make_frame
 from ..kinematics.dofs import Pose
 from ..model.geometry import Floats
-from ..solver.journey import Journey
-from ..solver.linkage import Slack
+from ..solver.linkage import UndrivenDofs
 from ..solver.stops import Status, Stop
+from ..solver.trajectory import Trajectory
 from . import readings
 from .drives import Drive, DriveRequest, read_drives
 from .readings import Flow
@@ -46,7 +46,7 @@ class Sweep:
     document: Document
     start: Pose  # where the mechanism was before it went to the FROM values
     drives: tuple[Drive, ...]
-    slack: Slack
+    undriven: UndrivenDofs
     stop: Stop | None
     end: Pose  # the last good pose, which after a stop lies beyond the last frame
     reach: float  # the parameter there
@@ -57,7 +57,7 @@ class Sweep:
     pressure_angles: dict[str, Floats]  # by coupling
     transforms: dict[str, Floats]  # by the occurrence id of each moving body, (frames, 4, 4)
     rates: Rates | None
-    journey: Journey
+    trajectory: Trajectory
 
     @property
     def status(self) -> Status:
@@ -68,7 +68,7 @@ class Sweep:
 
     def pose_at(self, parameter: float) -> Pose:
         """Return the pose at any parameter, on the sweep's own branch. Any thread may ask, in any order."""
-        return self.journey.pose_at(self._within(parameter))
+        return self.trajectory.pose_at(self._within(parameter))
 
     def frame_at(self, parameter: float) -> Frame:
         return make_frame(self.document.kinematics, self.pose_at(parameter))
@@ -78,7 +78,7 @@ class Sweep:
 
     def sample_at(self, parameter: float) -> Sample:
         """Return the values that the sweep moves, so that every other joint stays with the caller's pose."""
-        own, names = self.journey.own_at(self._within(parameter)).tolist(), self.document.linkage.skeleton.names
+        own, names = self.trajectory.own_at(self._within(parameter)).tolist(), self.document.linkage.skeleton.names
         return Sample({names[value]: own[value] for value in self._replaced})
 
     @cached_property
@@ -94,7 +94,7 @@ class Sweep:
     @cached_property
     def _replaced(self) -> Sequence[int]:
         """A coupling that is a slider could pull one of these groups apart, so then the whole pose is the sweep's."""
-        linkage, moved = self.document.linkage, self.journey.moved
+        linkage, moved = self.document.linkage, self.trajectory.moved
         names = (linkage.skeleton.names[value] for value in moved)
         is_geared = any(
             name in linkage.dofs and linkage.dofs[name].gears and linkage.is_grouped(name) for name in names
@@ -124,14 +124,14 @@ def run_sweep(
     check_frame_count(frames, len(linkage.skeleton.names) + _NUMBERS_OF_A_BODY * len(linkage.layout.bodies.moving))
     pace = _pace(drives[0], rate, accel)
     approach = linkage.move(start, {one.name: one.start for one in drives}, preferred, progress, all_limits=True)
-    journey = Journey(linkage, approach.pose, {one.name: one.end for one in drives}, preferred, all_limits=True)
+    trajectory = Trajectory(linkage, approach.pose, {one.name: one.end for one in drives}, preferred, all_limits=True)
     parameters, rows = [], []
     for number in range(0 if approach.stop else frames):
         progress.report("Sweeping", number, frames)
-        if not journey.advance(parameter := number / (frames - 1), progress):
+        if not trajectory.advance(parameter := number / (frames - 1), progress):
             break
         parameters.append(parameter)
-        rows.append(journey.values_at(parameter))
+        rows.append(trajectory.values_at(parameter))
 
     skeleton, named, ids = linkage.skeleton, readings.named_points(linkage), _body_ids(document)
     points, transforms = np.empty((len(linkage.layout.points), len(rows), 3)), np.empty((len(ids), len(rows), 4, 4))
@@ -139,24 +139,24 @@ def run_sweep(
         progress.raise_if_cancelled()
         motions = skeleton.motions(row)
         points[:, number], transforms[:, number] = named.positions(motions), motions[skeleton.link_of_body[:-1]]
-    angles = [readings.pressure_angles_at(linkage, row) for row in (journey.values_at(0), *rows)]
+    angles = [readings.pressure_angles_at(linkage, row) for row in (trajectory.values_at(0), *rows)]
     ranges = np.array([(one.start, one.end) for one in drives])
     return Sweep(
         document=document,
         start=start,
         drives=drives,
-        slack=linkage.slack([one.name for one in drives], preferred),
-        stop=approach.stop or journey.stop,
-        end=journey.pose_at(journey.t),
-        reach=journey.t,
+        undriven=linkage.undriven([one.name for one in drives], preferred),
+        stop=approach.stop or trajectory.stop,
+        end=trajectory.pose_at(trajectory.t),
+        reach=trajectory.t,
         parameters=np.array(parameters),
         drive_values=np.linspace(ranges[:, 0], ranges[:, 1], frames)[: len(rows)],
         values=_by_dof(document, rows),
         points=dict(zip(linkage.layout.points, points, strict=True)),
         pressure_angles={name: np.array([row[name] for row in angles[1:]]) for name in angles[0]},
         transforms=dict(zip(ids, transforms, strict=True)),
-        rates=pace and _rates(document, journey, rows, pace, progress),
-        journey=journey,
+        rates=pace and _rates(document, trajectory, rows, pace, progress),
+        trajectory=trajectory,
     )
 
 
@@ -183,7 +183,7 @@ def _pace(first: Drive, rate: float | None, accel: float | None) -> tuple[float,
 
 
 def _rates(
-    document: Document, journey: Journey, rows: list[Floats], pace: tuple[float, float], progress: Progress
+    document: Document, trajectory: Trajectory, rows: list[Floats], pace: tuple[float, float], progress: Progress
 ) -> Rates:
     linkage, ids = document.linkage, _body_ids(document)
     skeleton, named, centres = linkage.skeleton, readings.named_points(linkage), readings.body_centres(linkage)
@@ -191,7 +191,7 @@ def _rates(
     of_points, of_bodies = (np.empty((4, count, len(rows), 3)) for count in (len(linkage.layout.points), len(ids)))
     for number, row in enumerate(rows):
         progress.report("Finding rates", number, len(rows))
-        of_values[:, number] = journey.rates(row, *pace)
+        of_values[:, number] = trajectory.rates(row, *pace)
         q, motions = skeleton.coordinates(row), skeleton.motions(row)
         flow = skeleton.chain.flow(q, motions, *map(skeleton.coordinate_rates, of_values[:, number]))
         of_points[:, :, number], of_bodies[:, :, number] = named.flow(motions, *flow), centres.flow(motions, *flow)

@@ -66,7 +66,7 @@ def is_locked(document: Document, mate: MateEntry) -> bool:
     """Whether a loop keeps the joint from moving at all."""
     linkage = document.linkage
     dofs = [dof for dof in dofs_of(mate).values() if dof in linkage.dofs]
-    return bool(dofs) and all(linkage.slack([dof]).remaining == linkage.slack().remaining for dof in dofs)
+    return bool(dofs) and all(linkage.undriven([dof]).remaining == linkage.undriven().remaining for dof in dofs)
 
 
 class _Joiner:

@@ -29,7 +29,7 @@ class Controls:
         """The DOFs that have a readout and no slider."""
         if (linkage := self._linkage) is None:
             return frozenset()
-        held = linkage.slack((), self.preferred).held
+        held = linkage.undriven((), self.preferred).held
         return frozenset(filter(linkage.is_grouped, linkage.dofs)).difference(held)
 
     @property

@@ -1,4 +1,4 @@
-"""Mobility: Grübler's count beside the measured one."""
+"""Mobility is counted by Grübler's formula, and measured as the nullity of the Jacobian."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) 
     redundant = sum(group.row_count for group in linkage.groups) - sum(ranks)
     freedoms = sum(FREEDOMS[joint.kind] for joint in layout.joints)
     grubler = 6 * (len(layout.bodies.moving) - len(layout.joints)) + freedoms - len(layout.ties)
-    slack = linkage.slack((), preferred)
+    free = linkage.undriven((), preferred)
     notes = (
         linkage.fault and linkage.fault.message,
         redundant > 0
@@ -44,7 +44,7 @@ def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) 
         "as in any planar or spherical linkage. The measured mobility is the true one.",
         layout.constraints and f"Grübler's count leaves out {count(len(layout.constraints), 'raw constraint')}.",
         measured > linkage.mobility and f"The pose is singular: after a small move the mobility is {linkage.mobility}.",
-        slack.idle and f"No slider uses {count(slack.idle, 'freedom')}, such as a rod's spin or a body's free motion.",
+        free.idle and f"No slider uses {count(free.idle, 'freedom')}, such as a rod's spin or a body's free motion.",
     )
     return Mobility(
         status="not_assembled" if linkage.fault else "ok",
@@ -57,7 +57,7 @@ def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) 
         measured=measured,
         agrees=grubler == measured,
         redundant=redundant,
-        drivers=slack.held,
-        idle_dof=slack.idle,
+        drivers=free.held,
+        idle_dof=free.idle,
         notes=tuple(note for note in notes if isinstance(note, str)),
     )

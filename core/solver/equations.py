@@ -107,7 +107,7 @@ class Equations:
             jacobian[at, source], jacobian[at, target] = -1 if without_dwells and abs(slope) < _FLAT else -slope, 1
         return residuals, jacobian
 
-    def drift(self, x: Floats, rates: Floats) -> Floats:
+    def bias_acceleration(self, x: Floats, rates: Floats) -> Floats:
         """Return J̇ ẋ: the residuals' second derivatives when no unknown accelerates."""
         parts = []
         if self.loops or self.constraints:

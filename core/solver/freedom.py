@@ -1,4 +1,4 @@
-"""How a group can move, and which of its values are held or follow when some are driven."""
+"""The null space of a group's Jacobian says how it can move, and which values are held when some are driven."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.geometry import Floats
+from .assembling import least_squares
 from .equations import CLOSED, Equations, null_space
-from .settling import descend
 
 _PROBE = 0.05  # scaled: how far away the nearby pose is
 _PROBE_ATTEMPTS = 3
@@ -80,7 +80,7 @@ def _usual_motions(equations: Equations, x: Floats, here: Floats) -> Floats:
             residuals, jacobian = equations.evaluate(y)
             return np.append(residuals, heading @ (y - x) - _PROBE), np.vstack([jacobian, heading])
 
-        nearby = descend(equations, evaluate, x + _PROBE * heading, np.ones(len(x), bool))
+        nearby = least_squares(equations, evaluate, x + _PROBE * heading, np.ones(len(x), bool))
         if np.abs(evaluate(nearby)[0]).max() <= CLOSED:
             motions = null_space(equations.evaluate(nearby)[1])
             on_flanks = null_space(equations.evaluate(nearby, without_dwells=True)[1])

@@ -1,4 +1,4 @@
-"""Splits the values that loops, constraints and couplings tie together into groups, which are solved apart."""
+"""The values that loops, constraints and couplings tie together form groups, which are solved apart."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable

@@ -15,13 +15,13 @@ from ..kinematics.skeleton import Skeleton
 from ..model.assembly import Assembly
 from ..model.geometry import Bools, Floats
 from ..resolving.mech import Layout
+from .assembling import assemble
 from .bounds import ON_LIMIT
 from .equations import Equations
 from .freedom import Freedom, Roles
 from .groups import find_groups
-from .journey import Journey
-from .settling import settle
 from .stops import Status, Stop
+from .trajectory import Trajectory
 
 _ALREADY_CLOSED = 1e-9
 
@@ -37,8 +37,8 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
-class Slack:
-    """The freedom that a request leaves."""
+class UndrivenDofs:
+    """These are the freedoms that a request leaves."""
 
     held: tuple[str, ...]
     idle: int
@@ -99,7 +99,7 @@ class Linkage:
         groups = dict.fromkeys(self._group_of[value] for value in driven if value in self._group_of)
         return {group: self._roles(group, driven, preferred) for group in groups}
 
-    def slack(self, names: Iterable[str] = (), preferred: Sequence[str] = ()) -> Slack:
+    def undriven(self, names: Iterable[str] = (), preferred: Sequence[str] = ()) -> UndrivenDofs:
         """Say what is held when these DOFs are driven. With none, the held ones are those that have sliders."""
         driven, named = self.driven_by(names), len(self.dofs)
         roles = [self._roles(group, driven, preferred) for group in self.groups]
@@ -107,7 +107,7 @@ class Linkage:
         held.update(value for one in roles for value in one.held)
         order = dict.fromkeys((*self._preferred(preferred), *sorted(held)))
         idle = sum(one.idle for one in roles) + sum(value >= named for value in self._loose)
-        return Slack(tuple(self.skeleton.names[value] for value in order if value in held), idle)
+        return UndrivenDofs(tuple(self.skeleton.names[value] for value in order if value in held), idle)
 
     def move(
         self,
@@ -119,16 +119,16 @@ class Linkage:
         all_limits: bool = False,
         most_steps: int = limits.SOLVER_STEPS,
     ) -> Move:
-        """Walk to the targets, which are own values. Drivers beyond the freedoms need agree only at the end."""
+        """Go to the targets, which are own values. Drivers beyond the freedoms need agree only at the end."""
         pose = self._placed(pose, targets)
-        journey = Journey(
+        trajectory = Trajectory(
             self, pose, targets, preferred, all_limits=all_limits, only_leading=True, most_steps=most_steps
         )
-        if journey.advance(1, progress) and journey.is_overdriven:
-            members = {self.skeleton.names[value]: float(journey.own_end[value]) for value in journey.driven}
-            journey = Journey(self, journey.pose_at(1), {**targets, **members}, preferred)
-            journey.advance(1, progress)
-        return Move(journey.pose_at(journey.t), journey.stop)
+        if trajectory.advance(1, progress) and trajectory.is_overdriven:
+            members = {self.skeleton.names[value]: float(trajectory.own_end[value]) for value in trajectory.driven}
+            trajectory = Trajectory(self, trajectory.pose_at(1), {**targets, **members}, preferred)
+            trajectory.advance(1, progress)
+        return Move(trajectory.pose_at(trajectory.t), trajectory.stop)
 
     def drag(self, pose: Pose, name: str, value: float, preferred: Sequence[str] = ()) -> Move:
         """Move the DOF's control, as far as it will go."""
@@ -186,7 +186,7 @@ class Linkage:
         for group in self.groups:
             x = group.unknowns(values)
             if not group.is_closed(x, _ALREADY_CLOSED):
-                x = settle(group, x, np.ones(len(x), bool))
+                x = assemble(group, x, np.ones(len(x), bool))
             self.freedoms[group] = Freedom(group, x)
             if not group.is_closed(x):
                 misses.append(group.worst_miss(x))
@@ -205,7 +205,7 @@ class Linkage:
         if group.is_closed(start, _ALREADY_CLOSED):
             return True
         free = ~np.isin(group.values, self._roles(group, (), ()).held)
-        x = settle(group, start, free)
+        x = assemble(group, start, free)
         if not group.is_closed(x):
             return False
         if np.abs(x - start).max() > _ALREADY_CLOSED:

@@ -1,4 +1,4 @@
-"""Why a move ended early, in words."""
+"""A stop says in words why a move ended early."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any, Literal
 from ...base.issues import Issue, Place
 from ...base.wording import figure, listing
 from ..kinematics.dofs import UNIT_SUFFIXES, Dof
-from .walk import Halt
+from .continuation import Termination
 
 Status = Literal["ok", "limit", "dead_centre", "unreachable", "not_assembled"]
 
@@ -36,19 +36,23 @@ class Stop:
 
 
 def explain(
-    halt: Halt, dofs: Sequence[Dof], values: Mapping[str, float], first: tuple[str, float], drivers: Sequence[Dof]
+    termination: Termination,
+    dofs: Sequence[Dof],
+    values: Mapping[str, float],
+    first: tuple[str, float],
+    drivers: Sequence[Dof],
 ) -> Stop:
     """`first` is the request's first driver with its value, and `drivers` are those that met the trouble."""
-    involved = [dofs[value] for value in halt.values if value < len(dofs)]
+    involved = [dofs[value] for value in termination.values if value < len(dofs)]
     joints = tuple(dict.fromkeys(dof.name.partition(".")[0] for dof in involved if not dof.is_coupling))
     where = listing(_reading(dof, values) for dof in drivers)
-    if halt.status == "limit":
+    if termination.status == "limit":
         (dof,) = involved
         cause = f"{dof.name} stops at its limit, {_amount(values[dof.name], dof)}"
         cause += "." if dof in drivers else f", with {where}."
         remedy = f"Its limits are {figure(dof.limits[0])} to {figure(dof.limits[1])}."
         return Stop("limit", dof.name, first[1], values, joints, cause, remedy)
-    if halt.status == "dead_centre":
+    if termination.status == "dead_centre":
         cause = f"{where} is a dead centre: from there, {listing(joints) or 'a free body'} could go either way."
         others = [dof.name for dof in involved if not dof.name.endswith((".rx", ".ry", ".rz"))]
         remedy = f"Drive {' or '.join(others[:3]) or 'another joint'} instead."
@@ -58,7 +62,7 @@ def explain(
     else:
         cause = f"The mechanism cannot go on from {where}: it is rigid there."
         remedy = "Check the axes; `stepmotion mobility` counts its freedoms."
-    return Stop(halt.status, *first, values, joints, cause, remedy)
+    return Stop(termination.status, *first, values, joints, cause, remedy)
 
 
 def _reading(dof: Dof, values: Mapping[str, float]) -> str:

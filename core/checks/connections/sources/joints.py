@@ -26,8 +26,8 @@ class SweptJoints:
         self._times_s = np.array([0, end_s])
         self._ends = np.array([linkage.kinematics.effective(own) for own in (first, last)])
         self._motions = linkage.skeleton.motions(self._ends[0])
-        driven = set(sweep.journey.driven)
-        given = driven | {linkage.skeleton.index[name] for name in sweep.slack.held}
+        driven = set(sweep.trajectory.driven)
+        given = driven | {linkage.skeleton.index[name] for name in sweep.undriven.held}
         moving = [group for group in linkage.groups if driven.intersection(group.values.tolist())]
         # Each follower, with whether its group has a loop. Those that turn out to be linear are then taken out.
         self._followers = {

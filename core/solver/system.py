@@ -1,4 +1,4 @@
-"""The linear algebra of a group whose drivers are chosen: how its followers answer to them, and to a residual."""
+"""With its drivers chosen, a group is the system r(x) = 0 in its followers. F is their part of the Jacobian."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ _known_blocks: WeakKeyDictionary[Equations, dict[bytes, _Blocks]] = WeakKeyDicti
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class DrivenSystem:
     """Unknowns that do not follow are at `start + t × velocity`."""
 
     equations: Equations
@@ -77,7 +77,7 @@ class Course:
         weights = (values >= floor) / np.maximum(values, floor)
         return Factors(jacobian, blocks, ((left * weights[:, None]) @ right).transpose(0, 2, 1), weakest / scale)
 
-    def cancelling(self, factors: Factors, residuals: Floats) -> Floats:
+    def correction(self, factors: Factors, residuals: Floats) -> Floats:
         """Return the least change of the unknowns that cancels the residuals, with only the followers changing."""
         change = np.zeros(len(self.start))
         if self.rank:
@@ -86,14 +86,14 @@ class Course:
         return change
 
     def tangent(self, factors: Factors) -> Floats:
-        return self.velocity + self.cancelling(factors, factors.jacobian @ self.velocity)
+        return self.velocity + self.correction(factors, factors.jacobian @ self.velocity)
 
     def rates(self, x: Floats, speed: float, acceleration: float) -> tuple[Floats, Floats]:
         """Return the first and second derivatives of `x`, given those of t."""
         factors = self.factor(self.equations.evaluate(x)[1])
         tangent = self.tangent(factors)
-        drift = self.equations.drift(x, tangent * speed)
-        return tangent * speed, tangent * acceleration + self.cancelling(factors, drift)
+        bias = self.equations.bias_acceleration(x, tangent * speed)
+        return tangent * speed, tangent * acceleration + self.correction(factors, bias)
 
     @cached_property
     def _blocks(self) -> _Blocks:

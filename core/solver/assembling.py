@@ -1,4 +1,4 @@
-"""Closes a group's equations from a rough start, by damped least squares. The nearest branch is the one found."""
+"""Levenberg-Marquardt iteration closes a group's equations from a rough start, on the nearest branch."""
 
 from collections.abc import Callable
 
@@ -16,18 +16,18 @@ _NUDGES = (0.0, 0.01, 0.1)  # a start can be a saddle, as when two faces that mu
 Evaluate = Callable[[Floats], tuple[Floats, Floats]]
 
 
-def settle(equations: Equations, start: Floats, free: Bools) -> Floats:
+def assemble(equations: Equations, start: Floats, free: Bools) -> Floats:
     """Return the best that can be done by changing the free unknowns. It may not be closed."""
     random, attempts = np.random.default_rng(0), []
     for nudge in _NUDGES:
-        x = descend(equations, equations.evaluate, start + nudge * free * random.normal(size=len(start)), free)
+        x = least_squares(equations, equations.evaluate, start + nudge * free * random.normal(size=len(start)), free)
         if equations.is_closed(x):
             return x
         attempts.append(x)
     return attempts[0]
 
 
-def descend(equations: Equations, evaluate: Evaluate, x: Floats, free: Bools) -> Floats:
+def least_squares(equations: Equations, evaluate: Evaluate, x: Floats, free: Bools) -> Floats:
     turning = np.flatnonzero(equations.chain.is_angle)
     residuals, jacobian = evaluate(x)
     damping = 1e-6

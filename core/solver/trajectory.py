@@ -1,4 +1,4 @@
-"""A straight line in driver space, from a pose to some targets, with every group that it moves following along."""
+"""A trajectory is a straight line in driver space, from a pose to some targets, which each group follows."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -10,17 +10,17 @@ from ...base.progress import Progress
 from ..kinematics.dofs import Pose
 from ..model.geometry import Floats
 from .bounds import ON_LIMIT
-from .course import Course
+from .continuation import LONGEST_STEP, Continuation, Termination, too_far
 from .equations import Equations
 from .freedom import Roles
 from .stops import Stop, explain
-from .walk import LONGEST_STEP, Halt, Walk, too_far
+from .system import DrivenSystem
 
 if TYPE_CHECKING:
     from .linkage import Linkage
 
 
-class Journey:
+class Trajectory:
     """Its parameter t goes from 0 to 1. What has been passed can be asked for again, by any thread."""
 
     def __init__(
@@ -47,17 +47,17 @@ class Journey:
         self.stop: Stop | None = None
         self.is_overdriven = False
 
-        self._walks: list[Walk] = []
+        self._paths: list[Continuation] = []
         for group, roles in linkage.roles_in_groups(self.driven, preferred).items():
             members = set(group.values.tolist())
             driven = [value for value in self.driven if value in members]
             self.is_overdriven |= len(driven) > len(roles.leading) > 0
-            course = self._course(group, (only_leading and roles.leading) or driven, roles)
-            if np.abs(course.velocity[group.is_curved]).max(initial=0) > LONGEST_STEP * most_steps:
+            system = self._system(group, (only_leading and roles.leading) or driven, roles)
+            if np.abs(system.velocity[group.is_curved]).max(initial=0) > LONGEST_STEP * most_steps:
                 raise too_far(most_steps)
             bounds = linkage.bounds[:, group.values] / group.units
-            self._walks.append(Walk(course, bounds))
-        following = {value for walk in self._walks for value in walk.course.following.tolist()}
+            self._paths.append(Continuation(system, bounds))
+        following = {value for path in self._paths for value in path.system.following.tolist()}
         named = {index[name] for name in targets} if all_limits else set()
         self._reach, self._blocker = 1.0, -1
         for value in dict.fromkeys((*map(index.__getitem__, targets), *self.driven)):
@@ -70,7 +70,7 @@ class Journey:
     def moved(self) -> list[int]:
         """The values that it may change."""
         named = [self._linkage.skeleton.index[name] for name in self._targets]
-        return named + [value for walk in self._walks for value in walk.course.equations.values.tolist()]
+        return named + [value for path in self._paths for value in path.system.equations.values.tolist()]
 
     def advance(self, t: float, progress: Progress | None = None) -> bool:
         """Go on to `t`. If something stops it first, `self.t` is as far as it got and `stop` says why."""
@@ -81,15 +81,15 @@ class Journey:
             values = self._linkage.kinematics.named(self._start)
             self.stop = Stop("not_assembled", first, values.get(first or ""), values, (), fault.message, fault.remedy)
             return False
-        self.t, halt, blamed = min(t, self._reach), None, None
+        self.t, termination, blamed = min(t, self._reach), None, None
         if t > self._reach + 1e-15:
-            halt = Halt("limit", [self._blocker])
-        for walk in self._walks:
-            if not walk.advance(self.t, progress):
-                self.t, halt, blamed = walk.t, walk.halt, walk
-        if halt:
-            self.stop = self._explain(halt, blamed)
-        return halt is None
+            termination = Termination("limit", [self._blocker])
+        for path in self._paths:
+            if not path.advance(self.t, progress):
+                self.t, termination, blamed = path.t, path.termination, path
+        if termination:
+            self.stop = self._explain(termination, blamed)
+        return termination is None
 
     def own_at(self, t: float) -> Floats:
         return self._at(t)[0]
@@ -104,9 +104,9 @@ class Journey:
     def rates(self, values: Floats, speed: float, acceleration: float) -> tuple[Floats, Floats]:
         """Return the first and second derivatives of the effective values at a pose on the way, given those of t."""
         rates, accelerations = (self._end - self._start) * speed, (self._end - self._start) * acceleration
-        for walk in self._walks:
-            group = walk.course.equations
-            first, second = walk.course.rates(group.unknowns(values), speed, acceleration)
+        for path in self._paths:
+            group = path.system.equations
+            first, second = path.system.rates(group.unknowns(values), speed, acceleration)
             rates[group.values], accelerations[group.values] = first * group.units, second * group.units
         return rates + 0.0, accelerations + 0.0
 
@@ -115,19 +115,19 @@ class Journey:
         geared = self._linkage.kinematics.geared(own)
         values = own + geared
         if t > 0:
-            for walk in self._walks:
-                if walk.course.is_moving:
-                    course, following = walk.course, walk.course.following
-                    values[following] = (walk.at(t) * course.equations.units)[course.followers]
+            for path in self._paths:
+                if path.system.is_moving:
+                    system, following = path.system, path.system.following
+                    values[following] = (path.at(t) * system.equations.units)[system.followers]
                     own[following] = values[following] - geared[following]
         return own, values
 
-    def _course(self, group: Equations, driven: Sequence[int], roles: Roles) -> Course:
+    def _system(self, group: Equations, driven: Sequence[int], roles: Roles) -> DrivenSystem:
         fixed = {*driven, *roles.held}
         follows = np.array([value not in fixed for value in group.values.tolist()])
         start = group.unknowns(self._start)
         velocity = np.where(follows, 0, group.unknowns(self._end) - start)
-        return Course(group, start, velocity, np.flatnonzero(follows), int(follows.sum()) - roles.idle)
+        return DrivenSystem(group, start, velocity, np.flatnonzero(follows), int(follows.sum()) - roles.idle)
 
     def _stop_at_limit(self, value: int, start: float, end: float) -> None:
         low, high = self._linkage.bounds[:, value]
@@ -135,14 +135,14 @@ class Journey:
         if abs(nearest - end) > ON_LIMIT and (reach := float((nearest - start) / (end - start))) < self._reach:
             self._reach, self._blocker = reach, value
 
-    def _explain(self, halt: Halt, walk: Walk | None) -> Stop:
+    def _explain(self, termination: Termination, path: Continuation | None) -> Stop:
         linkage, (own, values) = self._linkage, self._at(self.t)
         dofs, first = list(linkage.dofs.values()), next(iter(self._targets))
-        members = set(walk.course.equations.values.tolist() if walk else halt.values)
+        members = set(path.system.equations.values.tolist() if path else termination.values)
         drivers = [
             linkage.dofs[name]
             for name in self._targets
             if members.intersection((linkage.skeleton.index[name], *linkage.driven_by([name])))
         ]
         at = float(own[linkage.skeleton.index[first]])
-        return explain(halt, dofs, linkage.kinematics.named(values), (first, at), drivers)
+        return explain(termination, dofs, linkage.kinematics.named(values), (first, at), drivers)
