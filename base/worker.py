@@ -11,7 +11,7 @@ import sys
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any
@@ -56,13 +56,10 @@ class Worker:
                 else "Close other programs, and try again."
             )
             raise UserError("worker.start", message, remedy) from None
+        self.process_id = self._process.pid  # the child corrects it: in a Windows venv, this is only its launcher's
         self._replies: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
         self._end = weakref.finalize(self, _end, self._process, lifeline)
-
-    @property
-    def process_id(self) -> int:
-        return self._process.pid
 
     @property
     def alive(self) -> bool:
@@ -121,47 +118,38 @@ class Worker:
                         self._process.wait(_DYING_S)
                     self.close()
                     raise WorkerDied(self._process.wait())
-                if kind != "stage":
+                if kind == "started":
+                    self.process_id = value
+                elif kind == "stage":
+                    progress.report(value.title, value.done, value.total)
+                else:
                     return kind, value
-                progress.report(value.title, value.done, value.total)
             # A long render holds the GIL, and no reply can be read meanwhile. That time is not the child's.
             waited_s += min(time.monotonic() - started, _LONGEST_POLL_S)
             if timeout_s is not None and waited_s > timeout_s:
                 raise WorkerTimeout
 
 
-def _start(module: str) -> tuple[subprocess.Popen[bytes], tuple[int, ...]]:
-    """Return the child, and our end of its lifeline."""
-    theirs, ours = _lifeline()
-    try:
-        process = subprocess.Popen(
-            [
-                os.environ.get(PYTHON_VARIABLE) or sys.executable,
-                "-P",
-                "-m",
-                f"{__package__}.worker_main",
-                module,
-                *map(str, theirs),
-            ],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=theirs,
-            start_new_session=True,  # Ctrl-C is the parent's to handle, and one kill reaches the child's children
-        )
-    except OSError:
-        _close(ours)
-        raise
-    finally:
-        _close(theirs)
-    return process, ours
+def _start(module: str) -> tuple[subprocess.Popen[bytes], ExitStack]:
+    """Return the child, and our end of its lifeline, whose closing ends the child and the child's children.
 
+    The child has a process group of its own, since Ctrl-C is the parent's to handle.
+    """
+    with ExitStack() as ours, ExitStack() as theirs:
+        options: dict[str, Any]
+        if sys.platform == "win32":
+            from .windows_job import WindowsJob
 
-def _lifeline() -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """Return the two ends of a pipe whose closing tells the child that its parent is gone."""
-    if sys.platform == "win32":
-        return (), ()
-    child_end, parent_end = os.pipe()
-    return (child_end,), (parent_end,)
+            ours.callback((job := WindowsJob()).close)
+            lifeline, options = job.name, {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        else:
+            child_end, parent_end = os.pipe()
+            theirs.callback(os.close, child_end)
+            ours.callback(os.close, parent_end)
+            lifeline, options = str(child_end), {"pass_fds": [child_end], "start_new_session": True}
+        python = os.environ.get(PYTHON_VARIABLE) or sys.executable
+        command = [python, "-P", "-m", f"{__package__}.worker_main", module, lifeline]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options), ours.pop_all()
 
 
 def _relay(pipe: IO[bytes], replies: SimpleQueue[tuple[str, Any]]) -> None:
@@ -173,7 +161,7 @@ def _relay(pipe: IO[bytes], replies: SimpleQueue[tuple[str, Any]]) -> None:
         replies.put(("ended", None))
 
 
-def _end(process: subprocess.Popen[bytes], lifeline: tuple[int, ...]) -> None:
+def _end(process: subprocess.Popen[bytes], lifeline: ExitStack) -> None:
     if sys.platform != "win32" and process.poll() is None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
@@ -182,9 +170,4 @@ def _end(process: subprocess.Popen[bytes], lifeline: tuple[int, ...]) -> None:
     with suppress(OSError):
         assert process.stdin
         process.stdin.close()
-    _close(lifeline)
-
-
-def _close(descriptors: tuple[int, ...]) -> None:
-    for descriptor in descriptors:
-        os.close(descriptor)
+    lifeline.close()

@@ -11,20 +11,24 @@ from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import IO, Any
 
 from .issues import UserError
 from .process import tune_process
 from .progress import Progress
 
 
-def _die_with_parent(lifeline: int) -> None:
-    """Have the system end us when the pipe closes. No Python thread could, while a library holds the GIL."""
+def _die_with_parent(name: str) -> None:
+    """Have the system end us when the lifeline closes. No Python thread could, while a library holds the GIL."""
     if sys.platform == "win32":
+        from .windows_job import join
+
+        if not join(name):
+            os._exit(0)
         return
     import fcntl
 
-    libc = ctypes.CDLL(None)
+    libc, lifeline = ctypes.CDLL(None), int(name)
     libc.signal(signal.SIGIO, libc._exit)
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())  # our whole process group, ffmpeg included
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
@@ -34,26 +38,28 @@ def _die_with_parent(lifeline: int) -> None:
         os._exit(0)
 
 
-def _receive(calls: SimpleQueue[Any]) -> None:
+def _receive(pipe: IO[bytes], calls: SimpleQueue[Any]) -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            calls.put(pickle.load(sys.stdin.buffer))
+            calls.put(pickle.load(pipe))
     os._exit(0)
 
 
 def serve(module_name: str) -> None:
-    replies = os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, loading a DLL waits for any read of descriptor 0
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # C libraries print on stdout
 
     def send(kind: str, value: object) -> None:
         replies.write(pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL))
         replies.flush()
 
+    send("started", os.getpid())
     progress = Progress(lambda stage: send("stage", stage))
     calls: SimpleQueue[Any] = SimpleQueue()
     with suppress(ImportError):  # raised again by the first call, which can report it
         import_module(module_name)
-    Thread(target=_receive, args=(calls,), daemon=True).start()
+    Thread(target=_receive, args=(requests, calls), daemon=True).start()
     while True:
         name, args = calls.get()
         try:
@@ -73,7 +79,6 @@ def serve(module_name: str) -> None:
 
 
 if __name__ == "__main__":
-    for descriptor in sys.argv[2:]:
-        _die_with_parent(int(descriptor))
+    _die_with_parent(sys.argv[2])
     tune_process()
     serve(sys.argv[1])

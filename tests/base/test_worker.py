@@ -144,3 +144,7 @@ def test_a_standby_is_loaded_once_and_never_left_without_its_cargo():
     assert worker.call("loaded") == "shapes"
     standby.close()
     assert not worker.alive
+
+
+def test_a_worker_knows_its_real_process_and_keeps_its_calls_off_standard_input(worker):
+    assert worker.call("identity") == (worker.process_id, b"")

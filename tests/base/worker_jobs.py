@@ -54,3 +54,8 @@ def hold_the_gil(progress: Progress):
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
     progress.report("Started", child.pid)
     ctypes.PyDLL(None).sleep(600)
+
+
+def identity():
+    """Windows hangs in loading a DLL while descriptor 0 is being read, so the calls must come by another."""
+    return os.getpid(), os.read(0, 1)
