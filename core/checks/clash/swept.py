@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from .skin import Skin
 from .stepping import Stop, short_steps, travels_mm
 
 MOST_PLACEMENTS = 20_000
+_MOST_SHORT_STEPS = 100_000  # of 20 degrees at most, along which a path's length is measured
 _ARC = 1.006  # how much longer than its chord a short step may be
 _JUMP = 1e-6  # of a frame; a part that still moves too far in less has jumped
 
@@ -120,13 +121,19 @@ class _Placer:
     def refined(self, max_travel_mm: float) -> Iterator[Stop]:
         """Yield the recorded frames, and between them others at even steps along the part's path."""
         yield self._stop_at(0)
-        total = 1
+        total, followed = 1, 0
         for start, end in pairwise(self.recorded()):
-            path = [start, *short_steps(self._frame_at, start, end, self._angles, self._leaves)]
-            lengths_mm = np.cumsum([0, *(self._travel_mm(*step) for step in pairwise(path))])
-            steps = math.ceil(min(_ARC * lengths_mm[-1] / max_travel_mm, MOST_PLACEMENTS + 1))
-            self._check_count(total + steps, max_travel_mm)
-            between = np.interp(np.linspace(0, lengths_mm[-1], steps + 1)[1:-1], lengths_mm, [at for at, _ in path])
+            numbers, lengths_mm, steps = [start[0]], [0.0], 0
+            path = short_steps(self._frame_at, start, end, self._angles, self._leaves)
+            for before, after in pairwise(chain([start], path)):  # it is counted as it goes, since it may be endless
+                numbers.append(after[0])
+                lengths_mm.append(lengths_mm[-1] + self._travel_mm(before, after))
+                steps = math.ceil(min(_ARC * lengths_mm[-1] / max_travel_mm, MOST_PLACEMENTS + 1))
+                self._check_count(total + steps, max_travel_mm)
+                if (followed := followed + 1) > _MOST_SHORT_STEPS + 2 * len(self._motion):
+                    message = f"Following this motion takes more than the limit of {_MOST_SHORT_STEPS:,} steps."
+                    raise UserError("bad_argument", message, "Give a motion of fewer turns.")
+            between = np.interp(np.linspace(0, lengths_mm[-1], steps + 1)[1:-1], lengths_mm, numbers)
             here, ahead = start, [end, *between[::-1].tolist()]
             while ahead:
                 stop = ahead[-1] = self._stop_at(ahead[-1]) if isinstance(ahead[-1], float) else ahead[-1]
