@@ -125,6 +125,7 @@ class Stage(QStackedWidget):
             self._view.clicked.connect(self._pick)
             self._view.hovered.connect(self._light)
             self._view.menu_requested.connect(self._offer_menu)
+            self._view.issue_found.connect(lambda issue: self._session.report("drawing", issue))
             self._view.setLayout(self._strips)
             self.setCurrentIndex(self.addWidget(self._view))
             self.window().setFocusProxy(self._view)

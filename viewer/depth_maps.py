@@ -26,6 +26,7 @@ class DepthMaps:
         self.texture = vtkOpenGLTexture()
         self.texture.SetTextureObject(self._depths)
         self.wanted: list[Uniforms] = []  # for each map, what the actors are drawn with
+        self.refused = False  # whether the driver would not compile their shaders
 
     def forget(self) -> None:
         self._drawn = None
@@ -56,6 +57,7 @@ class DepthMaps:
                 if shaded.is_shown:
                     shaded.set_uniforms(values)
                     shaded.actor.RenderOpaqueGeometry(renderer)
+                    self.refused |= shaded.refused
         state.PopFramebufferBindings()
         target.ReleaseGraphicsResources(window)
         self._drawn = self.wanted

@@ -70,7 +70,7 @@ class MergedParts:
 
     @property
     def refused(self) -> bool:
-        return any(shaded.refused for shaded in self._drawn)
+        return any(one.refused for one in (*self._drawn, *self._maps))
 
     def build(self) -> None:
         for source, piece in product(self._rigid.sources, get_args(Piece)):

@@ -2,8 +2,9 @@
 
 import ctypes
 import sys
+from importlib import import_module
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,7 +79,9 @@ def _open_window(size_px: tuple[int, int], samples: int) -> vtkRenderWindow:
     window.SetAlphaBitPlanes(True)
     window.SetMultiSamples(samples)
     window.SetSize(*size_px)
-    usable = window.SupportsOpenGL()
+    if sys.platform == "darwin":
+        _keep_off_the_desktop(window)
+    usable = sys.platform == "darwin" or window.SupportsOpenGL()  # every Mac does, and asking opens a Cocoa window
     if window.IsA("vtkOSOpenGLRenderWindow"):  # the last resort claims support even without its library, then crashes
         window.Initialize()
         usable = window.GetInitialized()  # pyright: ignore[reportAttributeAccessIssue]
@@ -86,6 +89,14 @@ def _open_window(size_px: tuple[int, int], samples: int) -> vtkRenderWindow:
     if not usable:
         raise _cannot_draw("OpenGL 3.2 is not available")
     return window
+
+
+def _keep_off_the_desktop(window: Any) -> None:
+    """On macOS, VTK would make a Cocoa window, which only the main thread may, and give us an icon in the Dock."""
+    window.SetConnectContextToNSView(False)
+    cocoa = import_module("AppKit")
+    if cocoa.NSApp() is None:  # a script that has windows of its own keeps its icon
+        cocoa.NSApplication.sharedApplication().setActivationPolicy_(cocoa.NSApplicationActivationPolicyAccessory)
 
 
 def _is_software(window: vtkRenderWindow) -> bool:

@@ -9,8 +9,10 @@ from typing import Literal
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401 (registers the OpenGL classes)
 from numpy.typing import ArrayLike
+from vtkmodules.vtkCommonCore import vtkOutputWindow
 from vtkmodules.vtkRenderingCore import vtkRenderer
 
+from ..base.issues import Issue
 from ..core.frames.exploding import Explosion
 from ..core.frames.frame import Frame
 from ..core.frames.posed import drawn_mesh, exact_box, world_boxes, world_matrices, world_points
@@ -30,6 +32,14 @@ from .picking import Hit, cast
 PartsFactory = Callable[[vtkRenderer, Assembly, Appearance], Parts]
 # The driver then resolves multisampling itself. VTK's own shader for that takes twice as long in software.
 os.environ.setdefault("VTK_FORCE_MSAA", "0")
+# On Windows, VTK would show each message in a window of its own. Its logger still prints them on stderr.
+vtkOutputWindow.GetInstance().SetDisplayModeToNever()
+
+_REFUSED = Issue.warning(
+    "drawing.shader_refused",
+    "The graphics driver refused a shader, so the model is drawn plainly: with no shadows, floor or grid, and slower.",
+    "Update the graphics driver. If that does not help, please report it, with what stepmotion prints in a terminal.",
+)
 
 _LINE_WIDTH_PX = 1.15
 _GRADIENTS = {"light": ("#F4F6F8", "#D9DEE4"), "dark": ("#3A3F46", "#1E2024")}
@@ -65,6 +75,7 @@ class Scene:
         self.pixel_ratio = 1.0
         self.stage: Floats | None = None  # the box that the floor and the cuts go by, where it must keep still
         self.hurried = False
+        self.issue: Issue | None = None  # why the picture is not as it should be
         self.backdrop: Literal["plain", "gradient", "none"] = "plain"
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
         self._parts: Parts | None = None
@@ -175,6 +186,7 @@ class Scene:
         refused = self._parts is not None and self._parts.refused
         if refused:
             self.draw_with(ActorParts)
+            self.issue = _REFUSED
         return refused
 
     @property

@@ -21,7 +21,7 @@ _REFERENCE_HEIGHT_PX = 1000  # lines grow with pictures taller than this
 
 class Easel:
     def __init__(self, subject: Subject, plan: Plan, picture: Picture, multisample: bool = True) -> None:
-        self._plan, self._picture = plan, picture
+        self._plan, self._picture, self._warnings = plan, picture, subject.warnings
         display, options = plan.display, plan.job.output
         wanted = options.render_scale or (2 if display.lighting.enabled and display.lighting.quality == "final" else 1)
         scale = min(wanted, limits.PICTURE_SIDE_PX / max(picture.size_px))
@@ -57,4 +57,6 @@ class Easel:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self.scene.issue:
+            self._warnings.append(str(self.scene.issue))
         self._canvas.close()

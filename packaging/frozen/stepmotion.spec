@@ -33,6 +33,7 @@ IMPORTED_BY_NAME = [
     ),
     *(f"pxr.{name}._{name[0].lower()}{name[1:]}" for name in USD_MODULES),
     *collect_submodules("fcl"),
+    *["AppKit"] * (sys.platform == "darwin"),
     "pyvista._vtk",
     "vtkmodules.vtkRenderingUI",
 ]

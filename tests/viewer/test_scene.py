@@ -4,11 +4,14 @@ from functools import partial
 
 import numpy as np
 import pytest
+from vtkmodules.vtkCommonCore import vtkOutputWindow
 
 from stepmotion.core import open_document
 from stepmotion.core.frames.exploding import Explosion
 from stepmotion.core.frames.posed import exact_box
 from stepmotion.core.model.geometry import screws, unit
+from stepmotion.export import snapshot
+from stepmotion.resources import FOLDER
 from stepmotion.viewer import offscreen, shaded, software
 from stepmotion.viewer.actors import ActorParts
 from stepmotion.viewer.camera import Camera
@@ -184,3 +187,18 @@ def test_exploding_follows_the_tree_and_grows_with_the_amount():
     np.testing.assert_allclose(shifts[2], 2 * shifts[1], atol=1e-9)
     assert (sizes[1] > 1.3 * sizes[0]).all()
     assert np.linalg.norm(clamps[0].mean(axis=0) - clamps[1].mean(axis=0)) > np.ptp(clamps[0], axis=0).max() > 0
+
+
+@pytest.mark.parametrize("program", ["surface.frag", "caster.vert", "floor_shadow.frag"])
+def test_an_export_warns_of_a_refused_shader_even_of_the_shadows(monkeypatch, capfd, tmp_path, program):
+    options = {"display": "render", "width": 40, "height": 30}
+    sound = shaded.shader_source
+    monkeypatch.setattr(shaded, "shader_source", lambda name: sound(name) + "\nno such thing" * (name == program))
+    (warning,) = snapshot(model("hinge"), tmp_path / "a.png", **options)["warnings"]
+    assert "driver refused a shader" in warning
+    assert vtkOutputWindow.GetInstance().GetDisplayMode() == vtkOutputWindow.NEVER
+    assert "no such thing" in capfd.readouterr().err
+
+
+def test_shaders_are_ascii_which_is_all_that_older_glsl_allows():
+    assert [path.name for path in (FOLDER / "shaders").iterdir() if not path.read_bytes().isascii()] == []

@@ -5,7 +5,7 @@ from threading import Event
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from stepmotion.viewer import software
+from stepmotion.viewer import shaded, software
 from stepmotion.viewer.qt import driver, surface
 from stepmotion.viewer.scene import Scene
 from support.pictures import differs, painted
@@ -89,3 +89,10 @@ def test_the_view_needs_no_plotter_and_leaves_pyvistaqt_whole_for_others():
     """
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_refused_shader_is_an_issue_in_the_window(qtbot, open_in_window, monkeypatch, capfd):
+    sound = shaded.shader_source
+    monkeypatch.setattr(shaded, "shader_source", lambda name: sound(name).replace("void main", "no such thing"))
+    session = open_in_window("hinge").session
+    qtbot.waitUntil(lambda: [issue.code for issue in session.issues] == ["drawing.shader_refused"], timeout=60_000)

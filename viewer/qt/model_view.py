@@ -37,6 +37,7 @@ class ModelView(QWidget):
     clicked = Signal(object, bool)  # the leaf's index or None, and whether Ctrl was held
     hovered = Signal(object)  # the leaf's index or None
     menu_requested = Signal(object, QPoint)  # the leaf's index or None, and where on the screen
+    issue_found = Signal(object)  # an Issue with the drawing itself
 
     def __init__(self, document: Document, frame: Frame) -> None:
         super().__init__()
@@ -44,6 +45,7 @@ class ModelView(QWidget):
         self.setAccessibleName("3D view")
         self.setMinimumSize(240, 180)
         self._surface = Surface(self)
+        self._surface.issue_found.connect(self.issue_found, Qt.ConnectionType.QueuedConnection)  # out of the paint
         self.mouse = MOUSE_PRESETS["Default"]
         self._tools: list[Tool] = []
         self._held: Tool | None = None

@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Generator
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 from vtkmodules.vtkRenderingCore import vtkRenderer
@@ -28,6 +28,8 @@ _GL_COLOR_BUFFER_BIT = 0x4000
 
 @guarded
 class Surface(VtkWidget):
+    issue_found = Signal(object)
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.renderer = vtkRenderer()
@@ -130,7 +132,10 @@ class Surface(VtkWidget):
     def _end(self, scene: Scene, frame: Frame) -> None:
         self.pictured_frame, self._has_picture = frame, True
         self._hurried_s = time.monotonic() - self._begun_at if scene.hurried else self._hurried_s
-        if scene.fall_back_if_refused() or self._has_changed:
+        if scene.fall_back_if_refused():
+            self.issue_found.emit(scene.issue)
+            self.redraw()
+        elif self._has_changed:
             self.redraw()
         elif scene.hurried:
             self._at_rest.start()
