@@ -32,7 +32,8 @@ class Menus:
     def refresh(self) -> None:
         for action in ACTIONS:
             made, reason = self.actions[action.id], action.need(self._window)
-            name = f"{made.iconText()} ({action.key})" if action.key else made.iconText()
+            key = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            name = f"{made.iconText()} ({key})" if key else made.iconText()
             made.setEnabled(not reason)
             made.setStatusTip(reason)
             made.setToolTip(f"{name}\n{reason}".strip())

@@ -1,5 +1,6 @@
 """What the window remembers between runs."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -14,6 +15,8 @@ _MOST_RECENT = 10
 
 
 def store() -> QSettings:
+    if folder := os.environ.get("STEPMOTION_SETTINGS_DIR"):
+        return QSettings(str(Path(folder, "stepmotion", "stepmotion.ini")), QSettings.Format.IniFormat)
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "stepmotion", "stepmotion")
 
 

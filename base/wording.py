@@ -1,9 +1,12 @@
 """Pieces of messages."""
 
 import math
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
+
+CTRL = "Cmd" if sys.platform == "darwin" else "Ctrl"  # the key that Qt calls Control
 
 _MOST_COMPARED = 5000  # difflib is slow, and a suggestion is only a courtesy
 _LONGEST_QUOTE = 80

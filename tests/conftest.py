@@ -20,7 +20,7 @@ def private_folders(tmp_path_factory):
     root = tmp_path_factory.getbasetemp()
     shared = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
     os.environ["STEPMOTION_CACHE_DIR"] = str(shared / "cache")
-    os.environ["XDG_CONFIG_HOME"] = str(root / "config")
+    os.environ["STEPMOTION_SETTINGS_DIR"] = str(root / "config")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
+from ...base.wording import CTRL
 from ...panels.widgets.basics import plain_label, scroll_area
 from ...viewer.qt.mouse import describe
 from .. import settings
@@ -15,8 +16,8 @@ from ..actions import ACTIONS, MENUS, Menu, plain_title
 _MOUSE = (
     ("Wheel", "Zoom to the cursor"),
     ("Click", "Select"),
-    ("Ctrl+click", "Add to the selection"),
-    ("Ctrl+drag", "Move a part by its joints"),
+    (f"{CTRL}+click", "Add to the selection"),
+    (f"{CTRL}+drag", "Move a part by its joints"),
     ("Double click", "Frame a part"),
     ("Middle click", "Centre the view there"),
     ("Right click", "Open the part's menu"),

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 
+from ...base.wording import CTRL
+
 _LEFT, _MIDDLE, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton, Qt.MouseButton.RightButton
 _PLAIN, _SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
 _CTRL = Qt.KeyboardModifier.ControlModifier
-_NAMES = {_CTRL: "Ctrl", _SHIFT: "Shift", _MIDDLE: "middle", _LEFT: "left", _RIGHT: "right"}
+_NAMES = {_CTRL: CTRL, _SHIFT: "Shift", _MIDDLE: "middle", _LEFT: "left", _RIGHT: "right"}
 
 Chord = tuple[Qt.MouseButton, Qt.KeyboardModifier]
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox
 
 from ....base.issues import UserError
+from ....base.wording import CTRL
 from ....core.document import Document
 from ....core.model.assembly import Occurrence
 from ....core.model.geometry import box_around
@@ -162,7 +163,7 @@ class JointTool(PartsTool):
             return after, f"Added {mate.name}, but it closes a loop that cannot move. Check the loop's axes."
         if len(after.linkage.skeleton.loops) > len(document.linkage.skeleton.loops):
             return after, f"Added {mate.name}. It closes a loop, so some joints now follow the others."
-        return after, f"Added {mate.name}. Try its slider or its ▷, add the next joint, or save with Ctrl+S."
+        return after, f"Added {mate.name}. Try its slider or its ▷, add the next joint, or save with {CTRL}+S."
 
     def hover(self, position: QPointF | None) -> Qt.CursorShape | None:
         is_picking = self.step == "axis" and position is not None and not is_adding()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QVBoxLayout, QWidget
 
-from ....base.wording import count
+from ....base.wording import CTRL, count
 from ....core.model.assembly import Occurrence
 from ....panels.widgets.basics import plain_label, plain_tip
 from ....viewer.qt.guarding import guarded
@@ -39,7 +39,7 @@ class RiderList(QWidget):
         self.list.itemChanged.connect(self._follow_ticks)
         self.list.itemEntered.connect(lambda item: self._point_at(self.parts[self.list.row(item)]))
         self._none = plain_label("Nothing rides along.", "muted")
-        hint = plain_label("Ctrl+click adds a part", "muted")
+        hint = plain_label(f"{CTRL}+click adds a part", "muted")
         hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
