@@ -72,6 +72,8 @@ def convert(value: object, kind: type[T], code: str, place: Place) -> T:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at `$")
+        if re.match("Expected `int.*got `float`", cause) and repr(whole := _with_integers(value)) != repr(value):
+            return convert(whole, kind, code, place)  # JSON has one kind of number, and many programs write 320.0
         key = (place.key + path.removesuffix("`")).removeprefix(".")
         raise UserError(code, f"{_plain(cause)}.", "Correct the value.", replace(place, key=key)) from None
 
@@ -103,6 +105,14 @@ def inside(place: Place, step: str | int) -> Place:
     """Return the place of a key or an index under `place`."""
     key = f"{place.key}[{step}]" if isinstance(step, int) else f"{place.key}.{step}".removeprefix(".")
     return Place(place.file, key, place.line, place.column, place.clip, place.time_s, place.parts)  # `replace` is slow
+
+
+def _with_integers(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _with_integers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_integers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _check_names(value: object, kind: msgspec.inspect.Type, code: str, place: Place) -> None:

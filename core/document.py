@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from ..base import typed_json
 from ..base.issues import Issue, Place, UserError
+from ..base.json_flags import read_flag
 from ..base.quantities import is_number
 from ..base.wording import quote, suggest
 from ..sidecar.model import Lost, Sidecar
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from .kinematics.laws import LawFunctions
     from .solver.linkage import Linkage
 
-# A preset's name, joint values, or those values as JSON text.
+# A preset's name, joint values, or those values as JSON text, `name=value` pairs or a .json file.
 PoseRequest = str | Mapping[str, float] | None
 
 
@@ -128,7 +128,7 @@ class Document:
 
     def origin_of(self, request: PoseRequest) -> Pose:
         """Return where a request sets out from: joint values from the start, and a preset from zero."""
-        if isinstance(request, str) and not _is_json(request):
+        if isinstance(request, str) and request in self.poses:
             return self.mech_linkage.home if self.mech_linkage else Pose()
         return self.start
 
@@ -146,9 +146,9 @@ class Document:
         """Return the own values that a request names, and a warning for each that had to be clamped."""
         if request:
             self.require_sound_mech()
-        if isinstance(request, str) and _is_json(request):
-            request = typed_json.parse(request, Place("--kinematics"))
-        elif isinstance(request, str):
+        if not (isinstance(request, str) and (request in self.poses or ("pose", request) in self.lost)):
+            request = read_flag(request, "--kinematics", nested=False)
+        if isinstance(request, str):
             self._require(("pose", request), self.poses, "pose", "The model has no named poses.")
             request = self.poses[request]
         if not isinstance(request, Mapping | None):
@@ -200,7 +200,3 @@ def allowed_value(document: Document, name: str, value: float) -> float:
     """Clamp it, unless the solver stops at the DOF's limits by itself. Zero, the model as written, always stands."""
     is_clamped = value and not (document.mech_linkage and document.mech_linkage.stops_at_limits(name))
     return document.dofs[name].clamp(value) if is_clamped else value
-
-
-def _is_json(text: str) -> bool:
-    return text.lstrip().startswith("{")

@@ -1,38 +1,34 @@
 """What every export does first: reading its JSON arguments, and taking on a document."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..base import typed_json
-from ..base.issues import Place, UserError, faults_among
+from ..base import files
+from ..base.issues import UserError, faults_among
+from ..base.json_flags import JsonArgument, read_flag
 from ..core.document import Document, PoseRequest
 from ..core.model.geometry import Bools
 from ..core.motion.playing import SWEEP_CLIP, check_drive_flags
 from ..sidecar.binding import STALE
 
-JsonArgument = str | Mapping[str, Any] | None
 
-
-def json_argument(value: JsonArgument, flag: str, from_file: bool = False) -> Any:
-    """Text that opens with a brace is JSON. With `from_file`, so is the content of a file that the text names."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        return typed_json.parse(value, Place(flag))
-    if isinstance(value, str) and from_file and (value.lower().endswith(".json") or "/" in value):
-        return typed_json.read(value)
-    return value
+def pose_argument(value: JsonArgument) -> PoseRequest:
+    """Read JSON text at once. Other text is left to the document, since a pose may have any name."""
+    if isinstance(value, str) and not value.lstrip().startswith(("{", "[")):
+        return value
+    return read_flag(value, "--kinematics")
 
 
 def writable_path(path: Path) -> Path:
     """Return an output's path through its real folder, or refuse it before any slow work is done."""
-    path = Path(os.path.realpath(path.parent), path.name)
+    path = files.real(path.parent) / path.name
     folder = next((parent for parent in path.parents if os.access(parent, os.F_OK)), path.parent)
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         message = f"Cannot write {path}: {folder} is not a folder that can be written to."
         raise UserError("file.unwritable", message, "Choose another place.")
+    files.check_replaceable(path)
     return path
 
 

@@ -1,9 +1,5 @@
 """An export as data. The dialogs make these, and the export worker runs them as the command line would."""
 
-import json
-import shlex
-import subprocess
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
@@ -12,7 +8,9 @@ from typing import Any
 
 from ..base import files
 from ..base.issues import UserError
+from ..base.json_flags import as_pairs
 from ..base.progress import Progress
+from ..base.shells import command_lines
 from ..base.standby import Standby
 from ..base.worker import WorkerDied
 
@@ -49,8 +47,9 @@ class Request:
         return words
 
     @property
-    def command_line(self) -> str:
-        return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)(["stepmotion", *self.words])
+    def command_lines(self) -> dict[str, str]:
+        """The command for each of this system's shells."""
+        return command_lines(["stepmotion", *self.words])
 
 
 def perform(request: Request, progress: Progress) -> dict[str, Any]:
@@ -58,7 +57,8 @@ def perform(request: Request, progress: Progress) -> dict[str, Any]:
         from .pictures.first_frame import save_first_frame as function
     else:
         function = getattr(import_module(str(__package__)), _FUNCTIONS[request.command])
-    return function(request.model, request.out, **request.options, progress=progress)
+    with files.waiting_for_open_files(progress):
+        return function(request.model, request.out, **request.options, progress=progress)
 
 
 class Exporter:
@@ -77,11 +77,11 @@ class Exporter:
             raise UserError("export.crashed", f"The export stopped unexpectedly ({death}).", remedy) from None
         finally:
             if not worker.alive:
-                files.discard_partials(request.out.resolve().parent, worker.process_id)
+                files.discard_partials(files.real(request.out).parent, worker.process_id)
 
     def close(self) -> None:
         self._worker.close()
 
 
 def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    return as_pairs(value) if isinstance(value, Mapping) else str(value)

@@ -11,7 +11,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +24,7 @@ DRAWING_S = 2.5  # how long the window is watched once its model is read
 # Each command, and how the file that it names last must begin.
 SMALL = "--width 160 --height 120"
 SNAPSHOT = {f"snapshot {SMALL} --animation nod --time 0.5 --view-labels arm.step arm.png": b"\x89PNG"}
-VIDEO = {f"snapshot {SMALL} --animation nod --video '{{\"fps\": 4}}' arm.step arm.gif": b"GIF89a"}
+VIDEO = {f"snapshot {SMALL} --animation nod --video fps=4 arm.step arm.gif": b"GIF89a"}
 FILES = {
     "glb build --animation nod arm.step arm.glb": b"glTF",
     "3mf build arm.step arm.3mf": b"PK",
@@ -39,12 +39,13 @@ CHECKS = {
 
 
 class Trial:
-    def __init__(self, command: str, folder: Path) -> None:
+    def __init__(self, command: Sequence[str], folder: Path) -> None:
         self._command, self._folder = command, folder
         for samples in SAMPLES:
             shutil.copytree(samples, folder, dirs_exist_ok=True)
         self._cache = folder / "cache"
-        self._environment = os.environ | {"STEPMOTION_CACHE_DIR": str(self._cache), "XDG_CONFIG_HOME": str(folder)}
+        folders = {"STEPMOTION_CACHE_DIR": str(self._cache), "STEPMOTION_SETTINGS_DIR": str(folder)}
+        self._environment = os.environ | folders
 
     def write(self, commands: dict[str, bytes]) -> None:
         for line, signature in commands.items():
@@ -58,7 +59,7 @@ class Trial:
                 sys.exit(f"It should have said {finding!r}.\n{said}")
 
     def open_window(self) -> None:
-        with _display() as display:
+        with virtual_display() as display:
             process = self._start("--example arm", display)
             deadline = time.monotonic() + PATIENCE_S
             while not self._has_read_a_model() and process.poll() is None and time.monotonic() < deadline:
@@ -80,20 +81,19 @@ class Trial:
             sys.exit(f"It failed with exit code {process.returncode}.\n{said}")
         return said
 
-    def _start(self, line: str, variables: dict[str, str]) -> subprocess.Popen[str]:
+    def _start(self, line: str, variables: dict[str, str], stderr: int = subprocess.STDOUT) -> subprocess.Popen[str]:
         print(f"stepmotion {line}", flush=True)
-        words, environment = [self._command, *shlex.split(line)], self._environment | variables
-        return subprocess.Popen(
-            words, cwd=self._folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        )
+        words, environment = [*self._command, *shlex.split(line)], self._environment | variables
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+        return subprocess.Popen(words, cwd=self._folder, env=environment, text=True, errors="replace", **pipes)
 
 
 @contextmanager
-def _display() -> Iterator[dict[str, str]]:
+def virtual_display() -> Iterator[dict[str, str]]:
     if sys.platform != "linux":
         yield {}
         return
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             assert server.stdout
@@ -107,10 +107,11 @@ if __name__ == "__main__":
     parser.add_argument("command")
     parser.add_argument("--fully", action="store_true")
     arguments = parser.parse_args()
-    if not (found := shutil.which(arguments.command)):
+    # Before Python 3.12, `which` adds no suffix to a name that has a folder.
+    if not (found := shutil.which(arguments.command) or shutil.which(f"{arguments.command}.exe")):
         parser.error(f"{arguments.command} is not a program")
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        trial = Trial(str(Path(found).absolute()), Path(scratch))
+        trial = Trial([str(Path(found).absolute())], Path(scratch))
         trial.open_window()
         trial.write(SNAPSHOT)
         if arguments.fully:

@@ -8,7 +8,7 @@ from ... import core
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import count
-from .command import Command, Outcome
+from .command import POSE_HELP, Command, Outcome
 from .lines import warning_lines
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _interference_lines(found: "Interference") -> list[str]:
 
 def _add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a STEP, GLB, STL or 3MF file")
-    parser.add_argument("--kinematics", metavar="POSE", help="a pose's name, or joint values as JSON")
+    parser.add_argument("--kinematics", metavar="POSE", help=POSE_HELP)
     parser.add_argument("--animation", metavar="CLIP", help="test all through this clip, on top of the pose")
     parser.add_argument("--frames", type=int, metavar="N", help="frames of the clip, ends included (default 61)")
     parser.add_argument("--time", type=float, metavar="S", help="test only this instant of the clip")

@@ -1,6 +1,7 @@
 """What every subcommand has in common: its description, `--json`, progress and the way that it fails."""
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
@@ -8,8 +9,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+from ...base import files
 from ...base.issues import UserError
 from ...base.progress import Progress, Stage
+
+JSON_HELP = "name=value pairs, JSON or a .json file"
+POSE_HELP = f"a pose's name, or joint values as {JSON_HELP}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +39,12 @@ class Command:
                 outcome = self.run(arguments, progress)
         except UserError as error:
             return self._fail(spelling, error, arguments.json)
-        for line in [json.dumps(outcome.value, separators=(",", ":"))] if arguments.json else outcome.lines():
-            print(line)
-        return outcome.exit_code
+        lines = [json.dumps(outcome.value, separators=(",", ":"))] if arguments.json else outcome.lines()
+        return outcome.exit_code if _print(spelling, lines) else self._failure_code
+
+    @property
+    def _failure_code(self) -> int:
+        return 1 if self.from_cadgen else 2
 
     def _fail(self, spelling: str, error: UserError, as_json: bool) -> int:
         if self.from_cadgen:
@@ -46,12 +54,12 @@ class Command:
             print(f"stepmotion {spelling}: {error}", file=sys.stderr)
             value = {"error": {"code": error.issue.code, "message": str(error)}}
         if as_json:
-            print(json.dumps(value, separators=(",", ":")))
-        return 1 if self.from_cadgen else 2
+            _print(spelling, [json.dumps(value, separators=(",", ":"))])
+        return self._failure_code
 
 
 def add_motion_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--kinematics", metavar="POSE", help="a pose's name, or joint values as JSON")
+    parser.add_argument("--kinematics", metavar="POSE", help=POSE_HELP)
     parser.add_argument("--animation", metavar="CLIP", help="a clip, which acts on top of the pose")
     parser.add_argument("--time", type=float, metavar="S", help="seconds into the clip (default 0)")
 
@@ -67,6 +75,18 @@ def keywords_of(arguments: Namespace, spelling: str, progress: Progress) -> dict
     keywords = {key: value for key, value in vars(arguments).items() if key != "json"}
     is_verbose = keywords.pop("verbose", False)
     return keywords | {"progress": _naming_stages(spelling, progress) if is_verbose else progress}
+
+
+def _print(spelling: str, lines: list[str]) -> bool:
+    """Return False if the lines were lost. A reader may leave early, as in `stepmotion info a.step | head`."""
+    try:
+        print("".join(f"{line}\n" for line in lines), end="", flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries again as it exits
+        if not files.is_closed_pipe(error):
+            print(f"stepmotion {spelling}: Cannot print the result: {error.strerror}.", file=sys.stderr)
+            return False
+    return True
 
 
 def _head_start(arguments: Namespace) -> AbstractContextManager[None]:

@@ -33,12 +33,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return _dispatch(words)
+        return _dispatch(_without_double_dash(words))
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:  # as in `stepmotion info a.step | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+
+
+def _without_double_dash(words: list[str]) -> list[str]:
+    """All that follows `--` is a path. Before Python 3.13, argparse forgets that among intermixed arguments."""
+    if "--" not in words:
+        return words
+    at = words.index("--")
+    return [*words[:at], *(f"{os.curdir}{os.sep}{word}" if word.startswith("-") else word for word in words[at + 1 :])]
 
 
 def _dispatch(words: list[str]) -> int:

@@ -145,7 +145,7 @@ INFO = Command(
 POSE = Command(
     ("pose",),
     "Say where every part is at a pose and a clip time.",
-    """stepmotion pose arm.step --kinematics '{"yaw": 30}' --probe '#palm=100,0,130'""",
+    'stepmotion pose arm.step --kinematics "yaw=30,wrist=-20" --probe "#palm=100,0,130"',
     _add_pose_arguments,
     _run_pose,
 )

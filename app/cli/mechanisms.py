@@ -7,7 +7,7 @@ from ... import core
 from ...base.progress import Progress
 from ...base.wording import count, listing
 from .clash import Checked, Checks, add_check_arguments
-from .command import Command, Outcome
+from .command import POSE_HELP, Command, Outcome
 from .lines import section_lines, warning_lines
 
 
@@ -22,7 +22,7 @@ def _add_sweep_arguments(parser: ArgumentParser) -> None:
     add("--frames", type=int, default=61, metavar="N", help="how many to record, both ends included (default 61)")
     add("--rate", type=float, metavar="R", help="the first driver's speed per second; adds speeds and accelerations")
     add("--accel", type=float, metavar="A", help="the first driver's acceleration (default 0)")
-    add("--kinematics", metavar="POSE", help="the pose to set out from: a name, or joint values as JSON")
+    add("--kinematics", metavar="POSE", help=f"where to set out from: {POSE_HELP}")
     add("--csv", metavar="FILE", help="save the frames as a table")
     add("--interference", action="store_true", help="find parts that overlap in any recorded frame")
     add_check_arguments(parser)

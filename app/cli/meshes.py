@@ -8,7 +8,7 @@ from typing import Any
 from ... import export
 from ...base.limits import MEGABYTE
 from ...base.progress import Progress
-from .command import Command, Outcome, add_drive_arguments, keywords_of
+from .command import JSON_HELP, POSE_HELP, Command, Outcome, add_drive_arguments, keywords_of
 from .lines import shown_path, warning_lines
 
 
@@ -32,10 +32,10 @@ def _add_arguments(format: str, parser: ArgumentParser) -> None:
         add(
             "--animation",
             metavar="CLIP",
-            help="a clip to bake, or JSON with clip, fps, start, seconds, drop, deform and deformTolerance; needs OUT",
+            help=f"a clip to bake, or clip, fps, start, seconds, drop, deform and deformTolerance as {JSON_HELP}",
         )
         add_drive_arguments(parser)
-    add("--kinematics", metavar="POSE", help="a pose's name, or joint values as JSON")
+    add("--kinematics", metavar="POSE", help=POSE_HELP)
     add("--hide", action="append", default=[], metavar="PARTS", help="leave these parts out; repeatable")
     add("--force", action="store_true", help="write the file even if it is current")
     add("--verbose", action="store_true", help="name each stage on stderr")
@@ -72,4 +72,4 @@ def _command(format: str, summary: str, example: str) -> Command:
 
 GLB = _command("glb", "Export a GLB: static, posed or animated.", "arm.step transfer.glb --animation transfer")
 STL = _command("stl", "Export an STL mesh.", "arm.step arm.stl --kinematics pick")
-THREE_MF = _command("3mf", "Export a 3MF mesh in colour.", "gearbox.step gears.3mf --hide '#o1.1'")
+THREE_MF = _command("3mf", "Export a 3MF mesh in colour.", 'gearbox.step gears.3mf --hide "#o1.1"')

@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import export
 from ...base.progress import Progress
-from .command import Command, Outcome, add_drive_arguments, add_motion_arguments, keywords_of
+from .command import JSON_HELP, Command, Outcome, add_drive_arguments, add_motion_arguments, keywords_of
 from .lines import warning_lines
 
 
@@ -17,11 +17,11 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add("--job", metavar="FILE", help="a JSON file of jobs, in place of IN and OUT")
     add("--mode", help="view (default), section or list")
     add("--section", metavar="PLANE[:OFFSET]", help="XY, XZ or YZ, and where it cuts in mm")
-    add("--camera", help="iso (default), front, back, left, right, top, bottom, AZIMUTH:ELEVATION or JSON")
-    add("--display", help="solid (default), render, xray, hidden-line, wireframe, grid, JSON or a JSON file")
+    add("--camera", help=f"iso (default), front, back, left, right, top, bottom, AZIMUTH:ELEVATION, {JSON_HELP}")
+    add("--display", help=f"solid (default), render, xray, hidden-line, wireframe, grid, {JSON_HELP}")
     add_motion_arguments(parser)
     add_drive_arguments(parser)
-    add("--video", metavar="JSON", help="fps, start, seconds, quality and loop, inline or in a file; '{}' for defaults")
+    add("--video", metavar="JSON", help=f"fps, start, seconds, quality and loop, as {JSON_HELP}")
     add("--focus", action="append", default=[], metavar="PARTS", help="make all other parts faint; repeatable")
     add("--hide", action="append", default=[], metavar="PARTS", help="leave these parts out; repeatable")
     add("--width", type=int, metavar="PX")

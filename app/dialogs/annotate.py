@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QCheckBox
 
+from ...base import files
 from ...base.issues import UserError
 from ...base.wording import count
 from ...export.request import Request
@@ -58,7 +59,7 @@ class AnnotateDialog(ExportDialog):
 
         if self._refusal:
             raise self._refusal
-        if step_path(request.out).resolve() == self.document.path.resolve():
+        if files.real(step_path(request.out)) == files.real(self.document.path):
             raise UserError("export.file", f"{request.out.name} is the model itself.", "Give the copy another name.")
         return [*map(str, self._losses), *map(str, self.document.issues)]
 

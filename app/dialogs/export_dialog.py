@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSpinBox,
     QVBoxLayout,
@@ -172,7 +173,17 @@ class ExportDialog(QDialog):
             self.file.setText(name if Path(name).suffix else name + self.suffix())
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self.request().command_line)
+        lines = self.request().command_lines
+        if len(set(lines.values())) == 1:
+            self._copy_line(*set(lines.values()))
+            return
+        menu = QMenu(self)  # a path has a character that Windows's two shells quote differently
+        for shell, line in lines.items():
+            menu.addAction(f"For {shell}", partial(self._copy_line, line))
+        menu.popup(self.copy_button.mapToGlobal(self.copy_button.rect().bottomLeft()))
+
+    def _copy_line(self, line: str) -> None:
+        QGuiApplication.clipboard().setText(line)
         self.copy_button.setText("Command copied")
 
     def _export(self) -> None:

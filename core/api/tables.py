@@ -18,7 +18,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def write_csv(sweep: Sweep, path: files.PathLike) -> Path:
     columns, path = _columns(sweep), files.absolute(path)
     model = sweep.document.path
-    if path.resolve() in (one.resolve() for one in (model, sidecar_path(model), mech_path(model))):
+    if files.real(path) in map(files.real, (model, sidecar_path(model), mech_path(model))):
         message = f"{path.name} is one of the model's own files, and the table would replace it."
         raise UserError("bad_argument", message, "Give a name that ends in .csv.")
     # The byte-order mark is what tells a spreadsheet that the text is UTF-8.

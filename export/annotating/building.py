@@ -137,11 +137,12 @@ def _write(content: Content, sidecar: bytes | None, out: Path, force: bool) -> t
     beside = sidecar_path(out)
     has_new_step = force or files.sha256_if_readable(out) != content.hash
     has_new_sidecar = files.sha256_if_readable(beside) != (sidecar and hashlib.sha256(sidecar).hexdigest())
-    if files.is_folder(beside):
-        raise UserError("file.unwritable", f"Cannot write {beside}: it is a folder.", "Choose another name.")
+    if force or has_new_sidecar:
+        files.check_replaceable(beside)
     with ExitStack() as stack:
         if sidecar and (force or has_new_sidecar):
-            stack.enter_context(files.replacing(beside)).write_bytes(sidecar)
+            (new_sidecar := stack.enter_context(files.replacing(beside))).write_bytes(sidecar)
+            files.sync(new_sidecar)
         if has_new_step:
             with files.replacing(out) as partial:
                 shutil.copyfile(content.path, partial)
@@ -149,7 +150,11 @@ def _write(content: Content, sidecar: bytes | None, out: Path, force: bool) -> t
                     message = f"{content.path.name} changed after it was read."
                     raise UserError("file.changed", message, "Open it again once it is written.")
     if sidecar is None and has_new_sidecar:
-        beside.unlink(missing_ok=True)
+        try:
+            beside.unlink(missing_ok=True)
+        except OSError as error:
+            message = f"{out.name} is written, but its old sidecar cannot be removed: {error.strerror}."
+            raise UserError("file.unwritable", message, f"Delete {beside.name} yourself.") from None
     return has_new_step, has_new_sidecar
 
 

@@ -67,7 +67,7 @@ def _rewritten(document: Document, out: Path, fresh: Path, force: bool, progress
     if known and (content_hash := str(known["hash"])) == files.sha256_if_readable(out):
         return Content(out, content_hash, load_step(out, content_hash, DEFAULT_TOLERANCE, progress))
     progress.report("Rewriting")
-    fresh.write_bytes(steadied(_rewrite(document.path, fresh.with_name("written.stp"), progress)))
+    files.write_bytes(fresh, steadied(_rewrite(document.path, fresh.with_name("written.stp"), progress)))
     content_hash = files.sha256_of(fresh)
     assembly = load_step(fresh, content_hash, DEFAULT_TOLERANCE, progress)
     _check_same(document.assembly, assembly, document.path.name)
@@ -83,6 +83,9 @@ def _rewrite(path: Path, written: Path, progress: Progress) -> bytes:
         try:
             if worker.call("rewrite", source, written, watch=progress):
                 return written.read_bytes()
+            if files.exists(written):
+                message = f"Cannot write a working copy of {path.name} in {written.parent.parent}."
+                raise UserError("file.unwritable", message, "Check that the temporary folder has room.")
         except WorkerDied:
             progress.raise_if_cancelled()
     raise _not_rewritten(path.name, "the CAD kernel failed")

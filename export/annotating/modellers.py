@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from ...base import files
 from ...base.issues import UserError
 from ...base.worker import PYTHON_VARIABLE
 from .steadying import steadied
@@ -28,7 +29,7 @@ def export_step(model: Any, path: Path) -> Path:
         raise UserError(
             "annotate.no_model", f"The model of {path.stem}() could not be written.", "Check that it has shapes."
         )
-    path.write_bytes(steadied(path.read_bytes()))
+    files.write_bytes(path, steadied(path.read_bytes()))
     return path
 
 

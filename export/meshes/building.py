@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...base import files
+from ...base.json_flags import JsonArgument
 from ...base.progress import Progress
 from ...core.document import Document
 from ...core.motion.drives import DriveRequest
 from ...core.opening import Model, open_document
-from ..common import JsonArgument
 from .freshness import Freshness
 from .glb.writing import write_glb
 from .request import MeshRequest, read_request

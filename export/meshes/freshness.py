@@ -10,6 +10,7 @@ import msgspec
 
 from ...base import files, limits
 from ...base.issues import UserError, faults_among
+from ...base.json_flags import names_a_file
 from ...core.document import Document
 from ...core.formats.step import cache
 from ...core.formats.step.source import text_encoding
@@ -55,7 +56,8 @@ class Freshness:
             paths += [sidecar_path(document.path), script_path(document.path)]
         record = _Record(self._recipe, {str(path): files.sha256_if_readable(path) for path in paths}, warnings)
         with suppress(UserError, OSError):
-            files.write_bytes(self._entry, json.dumps(msgspec.to_builtins(record)).encode())
+            with files.replacing(self._entry, is_cache=True) as partial:
+                partial.write_text(json.dumps(msgspec.to_builtins(record)))
             entries = sorted(self._entry.parent.glob("*.json"), key=lambda entry: -entry.stat().st_mtime)
             for entry in entries[_MOST_RECORDS:]:
                 entry.unlink()
@@ -72,6 +74,8 @@ def _recipe(request: MeshRequest) -> str:
     mech = files.sha256_if_readable(mech_path(request.model))  # its state and snaps move parts without being asked to
     if request.kinematics is not None or request.bake or mech:
         used += [sidecar.mates, sidecar.couplings, sidecar.poses, mech, request.drives, request.duration_s]
+    if names_a_file(request.kinematics):
+        used.append(files.sha256_if_readable(files.absolute(str(request.kinematics))))
     if request.bake:
         used.append(sidecar.animation)
     return hashlib.sha256(ascii(used).encode()).hexdigest()

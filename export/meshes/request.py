@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from ...base import files, typed_json
 from ...base.issues import Place, UserError
+from ...base.json_flags import JsonArgument, read_flag
 from ...base.quantities import is_positive
 from ...base.typed_json import NonNegative, Positive
 from ...base.wording import quote, suggest
@@ -17,7 +18,7 @@ from ...core.document import Document, PoseRequest
 from ...core.model.mesh import Tolerance
 from ...core.motion.drives import Drive, DriveRequest, read_drives
 from ...core.opening import MESH_SUFFIXES, Model, model_path
-from ..common import JsonArgument, json_argument, sweep_in_place_of, writable_path
+from ..common import pose_argument, sweep_in_place_of, writable_path
 from ..span import DEFAULT_FPS, Fps
 
 FORMATS = ("glb", "stl", "3mf")
@@ -84,7 +85,7 @@ def read_request(
         _output_path(format, model, out),
         _read_tolerance(mesh_tolerance, mesh_angular_tolerance),
         bake,
-        json_argument(kinematics, "--kinematics"),
+        pose_argument(kinematics),
         _read_parts(hide),
         read_drives(drive) if drive else (),
         duration,
@@ -116,10 +117,13 @@ def _read_tolerance(chord: float | None, angle_rad: float | None) -> Tolerance:
 
 
 def _read_bake(animation: JsonArgument, drive: object, duration_s: float | None) -> Bake | None:
-    value, place = sweep_in_place_of(json_argument(animation, "--animation"), drive, duration_s), Place("--animation")
+    value = sweep_in_place_of(read_flag(animation, "--animation", typed_json.keys_of(Bake)), drive, duration_s)
     if value is None:
         return None
-    bake = typed_json.convert_closed({"clip": value} if isinstance(value, str) else value, Bake, INVALID, place)
+    value, place = {"clip": value} if isinstance(value, str) else value, Place("--animation")
+    if isinstance(animation, str) and isinstance(value, dict) and isinstance(value.get("drop"), str):
+        value["drop"] = [value["drop"]]  # in pairs, a list of one has no comma to show it
+    bake = typed_json.convert_closed(value, Bake, INVALID, place)
     if bake.deform_tolerance is not None and bake.deform != "morph":
         message = f"deformTolerance is for morph targets, and deform is {quote(bake.deform)}."
         raise UserError(INVALID, message, 'Remove it, or add "deform": "morph".', place)

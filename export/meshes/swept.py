@@ -66,7 +66,7 @@ def swept_path(out: files.PathLike, model: Path) -> Path:
     if path.suffix.lower() not in (".stl", ".glb"):
         message = f"{path.name} does not end in .stl or .glb, and a swept volume is only ever a mesh."
         raise UserError("bad_argument", message, "Give a name such as swept.stl.")
-    if files.is_folder(path) or path.resolve() == model.resolve():
+    if files.is_folder(path) or files.real(path) == files.real(model):
         what = "a folder" if files.is_folder(path) else "the model itself"
         raise UserError("bad_argument", f"{path} is {what}.", "Give another name for the swept volume.")
     writable_path(path)

@@ -26,14 +26,13 @@ _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 def write_3mf(subject: Subject, path: Path, progress: Progress) -> None:
     import lib3mf
 
-    path.touch()  # lib3mf would not say why a file cannot be made
     try:
         writer = _model(lib3mf, subject, progress).QueryWriter("3mf")
         progress.report("Compressing")
-        writer.WriteToFile(str(path))
-    except (lib3mf.ELib3MFException, UnicodeEncodeError) as error:
+        path.write_bytes(bytes(writer.WriteToBuffer()))  # its own writing misses a full disk, or aborts on one
+    except lib3mf.ELib3MFException as error:
         message = f"lib3mf could not write {subject.request.out}: {error}."
-        raise UserError("file.unwritable", message, "Check the free space, or choose another place.") from None
+        raise UserError("file.unwritable", message, "Try a coarser mesh, or export an STL.") from None
 
 
 def _model(lib3mf: Any, subject: Subject, progress: Progress) -> Any:

@@ -7,10 +7,11 @@ from typing import Any
 
 from ...base import files, typed_json
 from ...base.issues import Place, UserError
+from ...base.json_flags import JsonArgument, read_flag
 from ...base.wording import quote
 from ...core.motion.drives import DriveRequest, read_drives
-from ..common import JsonArgument, json_argument, sweep_in_place_of
-from .job import Job
+from ..common import pose_argument, sweep_in_place_of
+from .job import Job, Moment
 
 JobSource = files.PathLike | Mapping[str, Any] | list[Mapping[str, Any]]
 
@@ -59,11 +60,11 @@ def read_jobs(model: str | None, out: str | None, source: JobSource | None, flag
 def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
     overrides = {
         "mode": flags.mode,
-        "section": _section(json_argument(flags.section, "--section")),
-        "camera": json_argument(flags.camera, "--camera"),
-        "display": json_argument(flags.display, "--display", from_file=True),
-        "kinematics": json_argument(flags.kinematics, "--kinematics"),
-        "video": json_argument(flags.video, "--video", from_file=True),
+        "section": _section(read_flag(flags.section, "--section")),
+        "camera": read_flag(flags.camera, "--camera"),
+        "display": _settings(flags.display, "--display"),
+        "kinematics": pose_argument(flags.kinematics),
+        "video": _settings(flags.video, "--video"),
         "debug": flags.debug or None,
         "duration": flags.duration,
     }
@@ -88,6 +89,12 @@ def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
     return typed_json.convert_closed(keys, Job, "job.invalid", place)
 
 
+def _settings(value: JsonArgument, flag: str) -> Any:
+    """No name of theirs has a slash, so these flags take a file of any suffix."""
+    is_path = isinstance(value, str) and "/" in value and not value.lstrip().startswith(("{", "["))
+    return read_flag(Path(value) if is_path else value, flag)
+
+
 def _given(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
@@ -108,7 +115,7 @@ def _section(value: Any) -> Any:
 
 
 def _animation(in_job: Any, flags: Flags, drive: object, duration_s: Any) -> Any:
-    by_flag = json_argument(flags.animation, "--animation")
+    by_flag = read_flag(flags.animation, "--animation", typed_json.keys_of(Moment))
     if isinstance(by_flag, dict) and "time" in by_flag and flags.time is not None:
         raise UserError("clip.time", "The time is given twice, in --animation and by --time.", "Give it once.")
     animation = in_job if by_flag is None else {"clip": by_flag} if isinstance(by_flag, str) else by_flag

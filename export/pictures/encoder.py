@@ -4,10 +4,12 @@ import math
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import IO
 
 from ...base import files
 from ...base.issues import UserError
@@ -43,14 +45,12 @@ def encode(frames: Iterable[bytes], size_px: tuple[int, int], video: Video, path
     target = _gif_options(video) if path.suffix.lower() == ".gif" else _mp4_options(video, size_px)
     with files.replacing(path) as partial, TemporaryFile() as log:
         # "file:" stops ffmpeg from reading a colon or a dash in the user's path as anything else.
-        command = [find_ffmpeg(), "-v", "error", "-y", *source, *target, f"file:{partial}"]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=log)
+        # Without -xerror, older ones exit with 0 when the end of the file cannot be written.
+        command = [find_ffmpeg(), "-v", "error", "-xerror", "-y", *source, *target, f"file:{partial}"]
+        process = _start(command, log)
         try:
-            assert process.stdin
-            with suppress(BrokenPipeError), process.stdin:  # a broken pipe is explained by the log
-                for frame in frames:
-                    process.stdin.write(frame)
-            if process.wait():
+            took_all = _feed(process, frames)
+            if process.wait() or not took_all:
                 log.seek(0)
                 said = " ".join(log.read().decode(errors="replace").splitlines()[:3]) or f"exit {process.returncode}"
                 remedy = "Check the free space, and that this ffmpeg has the libx264 encoder."
@@ -60,14 +60,38 @@ def encode(frames: Iterable[bytes], size_px: tuple[int, int], video: Video, path
             process.wait()
 
 
+def _start(command: list[str], log: IO[bytes]) -> subprocess.Popen[bytes]:
+    flags = subprocess.CREATE_NO_WINDOW if sys.platform == "win32" else 0
+    try:
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, creationflags=flags)
+    except OSError as error:
+        message = f"{command[0]} cannot be started: {error.strerror}."
+        raise UserError("video.no_encoder", message, "Install ffmpeg again, or set STEPMOTION_FFMPEG.") from None
+
+
+def _feed(process: subprocess.Popen[bytes], frames: Iterable[bytes]) -> bool:
+    """Return whether ffmpeg took every frame. If it left early, its log says why."""
+    assert process.stdin
+    try:
+        with process.stdin:
+            for frame in frames:
+                process.stdin.write(frame)
+    except OSError as error:
+        if not files.is_closed_pipe(error):
+            raise
+        return False
+    return True
+
+
 def _mp4_options(video: Video, size_px: tuple[int, int]) -> list[str]:
     crf, preset, frames_ahead = _H264[video.quality]
     codec = ["-c:v", "libx264", "-preset", preset]
     if (room := max(_MOST_PIXELS_AHEAD // math.prod(size_px), _FEWEST_FRAMES_AHEAD)) < frames_ahead:
         codec += ["-x264-params", f"rc-lookahead={room}:sync-lookahead=0"]
         crf -= 1  # which gives back more of the picture than the shorter look-ahead loses
-    colors = ["-vf", "scale=out_color_matrix=bt709,format=yuv420p", "-colorspace", "bt709"]
-    colors += ["-color_primaries", "bt709", "-color_trc", "iec61966-2-1"]
+    # From 7.1 on, ffmpeg takes these tags from the frames alone, and ignores its flags for them.
+    tags = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1"
+    colors = ["-vf", f"scale=out_color_matrix=bt709,format=yuv420p,{tags}"]
     return [*codec, "-crf", str(crf), *colors, "-movflags", "+faststart", "-f", "mp4"]
 
 

@@ -16,10 +16,10 @@ from .subject import choose_subject
 
 def save_first_frame(model: Path, out: Path, *, progress: Progress, **flags: Any) -> dict[str, Any]:
     """`flags` are those of `snapshot` for the video."""
-    (plan,) = plan_jobs(read_jobs(str(model), str(out.with_suffix(".gif")), None, Flags(**flags)))
+    (plan,) = plan_jobs(read_jobs(str(model), str(out.with_suffix(".mp4")), None, Flags(**flags)))
     picture = replace(plan.pictures[0], path=out)
     with opened(model, progress, plan.tolerance) as document:
-        subject = choose_subject(document, plan.job)
+        subject = choose_subject(document, plan)
         with Easel(subject, plan, picture) as easel:
             fit_to_span(subject, easel, progress)
             save_png(easel.draw(subject.frame), picture)

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...base import files
 from ...base.issues import UserError
 from ...base.wording import quote, suggest
 from ...core.model.mesh import DEFAULT_TOLERANCE, Tolerance
 from ...viewer.display import Display, read_display
+from ..common import writable_path
 from .encoder import find_ffmpeg
 from .framing import Framing, read_camera
 from .job import SIZE_PROFILES, Job, Output
 
 _SUFFIXES = {"view": (".png",), "section": (".png", ".svg"), "video": (".mp4", ".gif")}
+_FASTEST_GIF_FPS = 50  # browsers stretch a shorter delay than 20 ms to 100 ms
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Plan:
     display: Display
     tolerance: Tolerance
     pictures: tuple[Picture, ...]
+    warnings: list[str]
 
 
 def plan_jobs(jobs: list[Job]) -> list[Plan]:
@@ -59,7 +64,12 @@ def _plan(job: Job, job_tag: str) -> Plan:
     tolerance = Tolerance(
         asked.chord_tolerance or DEFAULT_TOLERANCE.chord, asked.angle_tolerance or DEFAULT_TOLERANCE.angle_rad
     )
-    return Plan(job, display, tolerance, pictures)
+    warnings = []
+    if job.video and job.video.fps > _FASTEST_GIF_FPS and pictures[0].kind == "gif":
+        cause = f"Browsers play a GIF slowly above {_FASTEST_GIF_FPS} fps"
+        warnings.append(f"{cause}, so it is written at that rate and not at {job.video.fps}. An MP4 can be faster.")
+        job = replace(job, video=replace(job.video, fps=_FASTEST_GIF_FPS))
+    return Plan(job, display, tolerance, pictures, warnings)
 
 
 def _check_combination(job: Job, display: Display) -> None:
@@ -92,7 +102,7 @@ def _picture(job: Job, output: Output, tag: str) -> Picture:
         path /= f"{Path(job.input).stem}{tag}_{datetime.now(UTC):%Y%m%dT%H%M%SZ}{allowed[0]}"
     suffix = path.suffix.lower()
     if suffix not in allowed:
-        hint = " For a video, add --animation CLIP --video '{}'." if suffix in _SUFFIXES["video"] else ""
+        hint = " For a video, add --animation CLIP --video fps=30." if suffix in _SUFFIXES["video"] else ""
         raise _refusal(f"Cannot write {quote(path.name)}.", f"End the name in {' or '.join(allowed)}.{hint}")
     if job.video and not job.video.loop and suffix == ".mp4":
         raise _refusal("An MP4 file cannot say that it plays only once.", 'Leave out "loop", or write a GIF.')
@@ -103,7 +113,8 @@ def _picture(job: Job, output: Output, tag: str) -> Picture:
         width, height = (max(2, side - side % 2) for side in (width, height))  # H.264 needs even sides
     framing = read_camera(job.camera if output.camera is None else output.camera)
     caption = (output.view_label or output.label or framing.name).upper() if job.output.view_labels else ""
-    return Picture(Path(os.path.normpath(path)), (width, height), framing, caption)
+    writable_path(path := Path(os.path.normpath(path)))
+    return Picture(path, (width, height), framing, caption)
 
 
 def _refusal(message: str, remedy: str) -> UserError:

@@ -8,12 +8,12 @@ from typing import Any
 
 from ...base import files
 from ...base.issues import UserError
+from ...base.json_flags import JsonArgument
 from ...base.lazy import preloader
 from ...base.progress import Progress, Stage
 from ...core.document import Document
 from ...core.motion.drives import DriveRequest
 from ...core.opening import Model, opened
-from ..common import JsonArgument
 from .arguments import Flags, JobSource, read_jobs
 from .part_list import list_parts
 from .plan import Picture, Plan, plan_jobs
@@ -65,7 +65,7 @@ def snapshot(
             if (key := (plan.job.input, plan.tolerance)) not in documents:
                 source = model if isinstance(model, Document) and job is None else plan.job.input
                 documents[key] = stack.enter_context(opened(source, progress, plan.tolerance))
-            subjects.append(choose_subject(documents[key], plan.job))
+            subjects.append(choose_subject(documents[key], plan))
         load_ms = _ms_since(started)
         for plan, subject in zip(plans, subjects, strict=True):
             job_started = perf_counter()
@@ -80,7 +80,7 @@ def snapshot(
 def check_snapshot(document: Document, out: files.PathLike, **flags: Any) -> list[str]:
     """Raise what `snapshot` would refuse and return what it would warn of, without drawing or running a clip."""
     (plan,) = plan_jobs(read_jobs(str(document.path), os.fspath(out), None, Flags(**flags)))
-    return choose_subject(document, plan.job).warnings
+    return choose_subject(document, plan).warnings
 
 
 def _run(plan: Plan, subject: Subject, progress: Progress, result: dict[str, Any]) -> None:

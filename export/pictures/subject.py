@@ -13,6 +13,7 @@ from ...viewer.paint import Marks
 from ..common import accept, leaves_named
 from ..span import Span, plan_span
 from .job import Job
+from .plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +45,9 @@ class Subject:
         return self.document.frame(self.pose, self.job.animation.clip, time_s)
 
 
-def choose_subject(document: Document, job: Job) -> Subject:
-    warnings = accept(document, job.kinematics)
+def choose_subject(document: Document, plan: Plan) -> Subject:
+    job = plan.job
+    warnings = accept(document, job.kinematics) + plan.warnings
     document = with_drive(document, job.drive, job.kinematics, job.duration)
     focus, hide = job.selection.focus, job.selection.hide
     marks = Marks(

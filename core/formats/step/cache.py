@@ -62,7 +62,7 @@ def _fetch(entry: Path, load: Callable[[IO[bytes]], _Content]) -> _Content | Non
 
 
 def _store(entry: Path, save: Callable[[IO[bytes]], object]) -> None:
-    with suppress(UserError), files.replacing(entry) as partial, partial.open("wb") as file:
+    with suppress(UserError), files.replacing(entry, is_cache=True) as partial, partial.open("wb") as file:
         save(file)
     with suppress(OSError):  # another process may be trimming too
         _trim(entry)

@@ -157,3 +157,21 @@ def test_ctrl_c_leaves_no_partial_file_and_no_process(blocks, tmp_path):
         assert (process.wait(), process.stderr.read()) == (130, b"")
     assert len(children) == 2
     assert (list(tmp_path.iterdir()), [child for child in children if child.is_running()]) == ([], [])
+
+
+def test_a_gif_is_never_faster_than_browsers_play(blocks, tmp_path):
+    video = ("--animation", "slide", "--video", "fps=60,seconds=0.1", "--json")
+    gif, mp4 = (run("snapshot", blocks, tmp_path / name, *LOOK, *video).json for name in ("a.gif", "a.mp4"))
+
+    assert [(one["files"][0]["fps"], one["files"][0]["frames"]) for one in (gif, mp4)] == [(50, 5), (60, 6)]
+    assert ("above 50 fps" in gif["warnings"][0], mp4["warnings"]) == (True, [])
+    with Image.open(tmp_path / "a.gif") as image:
+        assert [frame.info["duration"] for frame in ImageSequence.Iterator(image)] == [20] * 5
+
+
+@pytest.mark.parametrize("which", ["found", "of the video extra"])
+def test_an_mp4_says_that_it_is_srgb_with_old_and_new_ffmpeg(tmp_path, monkeypatch, which):
+    if which != "found":
+        monkeypatch.setenv("STEPMOTION_FFMPEG", pytest.importorskip("imageio_ffmpeg").get_ffmpeg_exe())
+    encode([bytes(4 * 160 * 120)], (160, 120), Video(), tmp_path / "a.mp4")
+    assert "bt709/bt709/iec61966-2-1" in decoded(tmp_path / "a.mp4")[1]
