@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -18,79 +17,70 @@ from ..sidecar.mech.checking import check_mech
 from ..sidecar.mech.model import EMPTY, MechFile
 from ..sidecar.mech.reading import mech_path
 from ..sidecar.mech.writing import mech_content, write_mech
+from .document import Document
 from .kinematics.dofs import Pose
+from .kinematics.graph import JointGraph
 from .kinematics.laws import LawFunctions
-from .resolving.mech import Layout, Resolver
-from .resolving.sidecar import link_tree
+from .resolving.mech import MechResolver
+from .resolving.sidecar import resolve_sidecar
 from .resolving.skipping import Skips
 from .resolving.states import pose_from, state_of
-from .solver.counting import count_mobility
 from .solver.linkage import Linkage
-
-if TYPE_CHECKING:
-    from .document import Document
 
 _POSITIONAL = re.compile(r"#?o1(\.[0-9]+)*|.+\.[fe][0-9]+", re.DOTALL)
 _REFERENCE_KEYS = ("parent", "child", "axis", "childAxis", "part", "point", "points", "center", "face")
 
 
 def with_mech(
-    document: "Document", mech: MechFile, laws: LawFunctions | None = None, progress: Progress | None = None
-) -> "Document":
+    document: Document, mech: MechFile, laws: LawFunctions | None = None, progress: Progress | None = None
+) -> Document:
     """Return the document as it would be with this file in place of its own. Raises `bad_file` if it is broken.
 
     The two share their geometry and clips, so close only one. Only a selector that is new to the cache is slow.
     """
-    if document.mech_linkage and not document.mech:
+    if document.has_own_joints:
         message = f"{document.path.name} has joints of its own, so it takes no mechanism file."
         raise UserError("bad_file", message, "Export it as an annotated STEP file, and add to that.")
     laws = document.laws if laws is None else laws
-    layout, findings, skips = resolve(document, mech, laws, progress or Progress())
-    linkage = Linkage(document.assembly, layout, mech_path(document.path).name)
+    graph, findings, skips = resolve(document, mech, laws, progress or Progress())
+    linkage = Linkage(graph, mech_path(document.path).name)
     start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
     _check_model(document, mech, skips)
-    if mech.dof is not None and not linkage.fault and (found := count_mobility(linkage, start).measured) != mech.dof:
-        message = f"The file expects a mobility of {mech.dof}, and {found} was measured."
-        skips.warn("dof", None, "dof", "mobility_differs", message, 'Check the mates, or change "dof".')
+    if mech.dof is not None and not linkage.fault:
+        _check_mobility(mech.dof, linkage, start, skips)
     own_issues = (*findings.issues, *skips.issues, *filter(None, [linkage.fault]))
     former = set(map(id, document.joint_issues))
-    reused = {("dof", name) for name in layout.declared} | {("pose", name) for name in mech.poses}
+    reused = {("dof", name) for name in graph.strict} | {("pose", name) for name in mech.poses}
     lost = {entry: issue for entry, issue in findings.lost.items() if entry not in reused} | skips.lost
     return replace(
         document,
-        kinematics=linkage.kinematics,
         issues=gravest_first([*(issue for issue in document.issues if id(issue) not in former), *own_issues]),
         lost=lost | {entry: issue for entry, issue in document.lost.items() if entry[0] == "clip"},
         joint_issues=own_issues,
         mech=mech,
         laws=laws,
-        mech_linkage=linkage,
+        linkage=linkage,
         start=start,
     )
 
 
-def tree_linkage(document: "Document") -> Linkage:
-    """Return the linkage of a document that has no mechanism file."""
-    return Linkage(document.assembly, resolve(document, EMPTY, {}, Progress())[0])
-
-
 def resolve(
-    document: "Document", mech: MechFile, laws: LawFunctions, progress: Progress
-) -> tuple[Layout, Findings, Skips]:
+    document: Document, mech: MechFile, laws: LawFunctions, progress: Progress
+) -> tuple[JointGraph, Findings, Skips]:
     """Return what the two files declare, with the sidecar's faults and the entries of `mech` that are skipped."""
     file_name = mech_path(document.path).name
     skips, findings = Skips(file_name), Findings()
     sidecar = _without_suppressed(document.sidecar, mech, skips)
     check_mech(mech, Place(file_name), {entry.name for entry in (*sidecar.mates, *sidecar.couplings)})
     findings.lost.update(sidecar.lost)
-    tree = link_tree(document.assembly, document.references, sidecar, findings)
-    return Resolver(mech, document.selectors, laws, skips, progress).layout(tree), findings, skips
+    base = resolve_sidecar(document.assembly, document.references, sidecar, findings)
+    return MechResolver(mech, document.selectors, laws, skips, progress).added_to(base), findings, skips
 
 
-def to_save(document: "Document", pose: Pose | None = None) -> MechFile:
+def to_save(document: Document, pose: Pose | None = None) -> MechFile:
     """Return the document's mechanism file, bound to the model as it is, and with `pose` as its state if given."""
-    linkage = document.linkage  # a broken file is refused here, rather than written over
-    mech = document.mech or EMPTY
+    document.require_sound_mech()  # a broken file is never written over
+    linkage, mech = document.linkage, document.mech or EMPTY
     state = mech.state
     if pose is not None and not linkage.fault:
         reached = state_of(pose, linkage, document.references, state)
@@ -100,7 +90,7 @@ def to_save(document: "Document", pose: Pose | None = None) -> MechFile:
     return msgspec.structs.replace(mech, document_hash=document.content_hash, state=state)
 
 
-def save_mech(document: "Document", pose: Pose | None = None) -> Path:
+def save_mech(document: Document, pose: Pose | None = None) -> Path:
     return write_mech(document.path, to_save(document, pose))
 
 
@@ -120,7 +110,15 @@ def _without_suppressed(sidecar: Sidecar, mech: MechFile, skips: Skips) -> Sidec
     )
 
 
-def _check_model(document: "Document", mech: MechFile, skips: Skips) -> None:
+def _check_mobility(expected: int, linkage: Linkage, pose: Pose, skips: Skips) -> None:
+    from .solver.counting import count_mobility
+
+    if (found := count_mobility(linkage, pose).measured) != expected:
+        message = f"The file expects a mobility of {expected}, and {found} was measured."
+        skips.warn("dof", None, "dof", "mobility_differs", message, 'Check the mates, or change "dof".')
+
+
+def _check_model(document: Document, mech: MechFile, skips: Skips) -> None:
     if mech.document_hash in (None, document.content_hash):
         return
     binding = check_binding(mech.document_hash, document.path, document.content_hash, Place())

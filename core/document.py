@@ -14,16 +14,18 @@ from ..sidecar.model import Lost, Sidecar
 from .clips.protocol import Clip, clip_time
 from .formats.step.shapes import Shapes
 from .frames.frame import Frame, make_frame
-from .kinematics.dofs import Dof, Kinematics, Pose
+from .kinematics.dofs import Dof, Pose
+from .kinematics.forward import Kinematics
+from .kinematics.graph import JointGraph
 from .model.appearance import Appearance
 from .model.assembly import Assembly, Occurrence
 from .model.references import References
 from .resolving.selectors import Selectors
+from .solver.linkage import Linkage
 
 if TYPE_CHECKING:
     from ..sidecar.mech.model import MechFile
     from .kinematics.laws import LawFunctions
-    from .solver.linkage import Linkage
 
 # A preset's name, joint values, or those values as JSON text, `name=value` pairs or a .json file.
 PoseRequest = str | Mapping[str, float] | None
@@ -38,18 +40,18 @@ class Document:
     assembly: Assembly
     references: References
     appearance: Appearance
-    kinematics: Kinematics
+    linkage: Linkage  # the joint graph, with what moves it
     clips: Mapping[str, Clip]
     issues: tuple[Issue, ...]
     lost: Mapping[Lost, Issue] = field(default_factory=dict)
     close: Callable[[], None] = lambda: None
     shapes: Shapes | None = None  # only a STEP model has exact ones
     sidecar: Sidecar = field(default_factory=Sidecar)
-    # What `attaching.with_mech` replaces, besides the kinematics:
+    has_own_joints: bool = False  # the model file holds them, as an .xbf does, so it takes no mechanism file
+    # What `attaching.with_mech` replaces, besides the linkage:
     joint_issues: tuple[Issue, ...] = ()  # those of `issues` that came of linking the joints
     mech: "MechFile | None" = None
     laws: "LawFunctions" = field(default_factory=dict)
-    mech_linkage: "Linkage | None" = None
     start: Pose = field(default_factory=Pose)  # assembled, and at the saved state if there is one
 
     @property
@@ -65,24 +67,24 @@ class Document:
         return self.assembly.leaves
 
     @property
+    def graph(self) -> JointGraph:
+        return self.linkage.graph
+
+    @property
+    def kinematics(self) -> Kinematics:
+        return self.linkage.kinematics
+
+    @property
     def dofs(self) -> Mapping[str, Dof]:
-        return self.kinematics.dofs
+        return self.graph.dofs
 
     @property
     def poses(self) -> Mapping[str, Mapping[str, float]]:
-        return self.kinematics.poses
+        return self.graph.poses
 
     @cached_property
     def selectors(self) -> Selectors:
         return Selectors(self.assembly, self.references, self.shapes)
-
-    @cached_property
-    def linkage(self) -> "Linkage":
-        """The solver. A model without a mechanism file needs one only to be swept or counted."""
-        from .attaching import tree_linkage
-
-        self.require_sound_mech()
-        return self.mech_linkage or tree_linkage(self)
 
     @property
     def mech_fault(self) -> Issue | None:
@@ -117,11 +119,9 @@ class Document:
         if isinstance(request, Pose):
             return request, []
         targets, warnings = self.targets_of(request)
-        if self.mech_linkage is None:
-            return Pose({**self.origin_of(request), **targets}), warnings
         if request is None:
             return self.start, []
-        move = self.mech_linkage.move(self.origin_of(request), targets)
+        move = self.linkage.move(self.origin_of(request), targets)
         if move.stop:
             raise UserError.of(move.stop.issue)
         return move.pose, warnings
@@ -129,17 +129,17 @@ class Document:
     def origin_of(self, request: PoseRequest) -> Pose:
         """Return where a request sets out from: joint values from the start, and a preset from zero."""
         if isinstance(request, str) and request in self.poses:
-            return self.mech_linkage.home if self.mech_linkage else Pose()
+            return self.linkage.home
         return self.start
 
     def pose_after(self, former: "Document", pose: Pose) -> Pose:
         """Return what becomes of a pose when this document takes the place of another."""
         if pose == former.start:
             return self.start
-        if self.mech_linkage is None:
+        if self.mech is None and self.graph.is_plain:  # a sidecar that was edited: the sliders stay where they were
             return Pose({name: self.dofs[name].clamp(value) for name, value in pose.items() if name in self.dofs})
         values = {**pose, **former.kinematics.named(former.kinematics.effective(pose))}
-        restored = self.mech_linkage.restored(values)
+        restored = self.linkage.restored(values)
         return self.start if restored is None else restored
 
     def targets_of(self, request: PoseRequest) -> tuple[dict[str, float], list[Issue]]:
@@ -198,5 +198,5 @@ class Document:
 
 def allowed_value(document: Document, name: str, value: float) -> float:
     """Clamp it, unless the solver stops at the DOF's limits by itself. Zero, the model as written, always stands."""
-    is_clamped = value and not (document.mech_linkage and document.mech_linkage.stops_at_limits(name))
+    is_clamped = value and not document.linkage.stops_at_limits(name)
     return document.dofs[name].clamp(value) if is_clamped else value

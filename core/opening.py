@@ -19,12 +19,13 @@ from .document import Document
 from .formats.step.loading import extras_of, load_step
 from .formats.step.shapes import Shapes
 from .formats.xbf import XBF_SUFFIX
-from .kinematics.tree import Tree
+from .kinematics.graph import JointGraph
 from .model.appearance import own_appearance, resolve_appearance
 from .model.assembly import Assembly
 from .model.mesh import DEFAULT_TOLERANCE, Tolerance
 from .model.references import References
-from .resolving.sidecar import link_tree
+from .resolving.sidecar import resolve_sidecar
+from .solver.linkage import Linkage
 
 if TYPE_CHECKING:
     from .formats.meshfiles.imported import Imported
@@ -57,7 +58,8 @@ def open_document(
     if path.suffix.lower() in MESH_SUFFIXES:
         document = _as_imported(path, content_hash, progress)
     elif path.suffix.lower() == XBF_SUFFIX:
-        document = _as_xbf(path, content_hash, load_step(path, content_hash, tolerance, progress))
+        assembly = load_step(path, content_hash, tolerance, progress)
+        document = xbf_document(path, content_hash, assembly, extras_of(assembly))
     else:
         document = _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
     try:
@@ -97,7 +99,7 @@ def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: P
     findings = Findings()
     findings.lost.update(sidecar.lost)
     references = References(assembly)
-    kinematics = link_tree(assembly, references, sidecar, findings).kinematics(len(assembly.leaves))
+    linkage = Linkage(resolve_sidecar(assembly, references, sidecar, findings))
     joint_issues = tuple(findings.issues)
     appearance, appearance_issues = resolve_appearance(assembly, sidecar)
     clips, script, shapes = [], None, Shapes(path, content_hash, assembly)
@@ -114,7 +116,7 @@ def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: P
     issues = gravest_first([*assembly.issues, *sidecar.issues, *findings.issues, *appearance_issues])
     by_id = {clip.id: clip for clip in clips}
     return Document(
-        *(path, content_hash, assembly, references, appearance, kinematics, by_id, issues, findings.lost, close),
+        *(path, content_hash, assembly, references, appearance, linkage, by_id, issues, findings.lost, close),
         shapes=shapes,
         sidecar=sidecar,
         joint_issues=joint_issues,
@@ -138,10 +140,28 @@ def _with_mech_file(document: Document, progress: Progress) -> Document:
             document.shapes.close()  # the kernel takes a lot of memory, and may never be needed again
 
 
-def _as_xbf(path: Path, content_hash: str, assembly: Assembly) -> Document:
-    from .formats.xbf.opening import xbf_document
+def xbf_document(path: Path, content_hash: str, assembly: Assembly, extras: object) -> Document:
+    from .formats.xbf.reading import read_extras
 
-    return xbf_document(path, content_hash, assembly, extras_of(assembly))
+    findings, shapes = Findings(), Shapes(path, content_hash, assembly)
+    graph, clips, finishes = read_extras(assembly, extras, findings)
+    linkage = Linkage(graph or JointGraph(assembly))
+    return Document(
+        path=path,
+        content_hash=content_hash,
+        assembly=assembly,
+        references=References(assembly),
+        appearance=resolve_appearance(assembly, finishes)[0],
+        linkage=linkage,
+        clips={clip.id: clip for clip in clips},
+        issues=gravest_first([*assembly.issues, *findings.issues]),
+        lost=findings.lost,
+        close=shapes.close,
+        shapes=shapes,
+        sidecar=finishes,
+        has_own_joints=graph is not None,
+        start=linkage.home,
+    )
 
 
 def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:
@@ -156,7 +176,7 @@ def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:
         assembly=assembly,
         references=References(assembly),
         appearance=own_appearance(assembly, imported.materials),
-        kinematics=Tree().kinematics(len(assembly.leaves)),
+        linkage=Linkage(JointGraph(assembly)),
         clips={clip.id: clip for clip in imported.clips},
         issues=gravest_first(assembly.issues),
         lost=imported.lost,

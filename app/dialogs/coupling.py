@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
 
 from ...base.issues import UserError
 from ...base.wording import figure
-from ...core.kinematics import ties
 from ...core.kinematics.dofs import UNIT_SUFFIXES
+from ...core.resolving.relations import ratio_of
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name, in_effect, names_in
 from ...core.session import Session
@@ -149,7 +149,7 @@ class TieDialog(RiggingForm):
         elif self._kind in (Gear, Belt) and self.numbers[1].value() <= 0:
             self.notice.setText("")
         else:
-            tie, (source_unit, target_unit) = ties.ratio_of(self._entry("")), self._units
+            tie, (source_unit, target_unit) = ratio_of(self._entry("")), self._units
             cause, size = ("One turn", 360) if source_unit == "deg" else ("1 mm", 1)
             effect = figure(tie.ratio * size) + UNIT_SUFFIXES[target_unit]
             self.notice.setText(f"{cause} of {tie.source} moves {tie.target} by {effect}.")

@@ -83,6 +83,7 @@ def posed(
 ) -> tuple[dict[str, Any], Pose]:
     """Return the report of `pose`, and the pose that the model is then in."""
     with mechanism_codes() if document.mech else nullcontext():
+        document.require_sound_mech()
         linkage, (targets, clamped) = document.linkage, document.targets_of(kinematics)
         move = linkage.move(document.origin_of(kinematics), targets, progress=progress)
         reached = document.start if move.stop else move.pose
@@ -95,8 +96,8 @@ def posed(
             "opacity": dict(zip(ids, frame.opacity.tolist(), strict=True)),
             "visible": dict(zip(ids, frame.visible.tolist(), strict=True)),
             "probes": [_probe(document, frame, *probe) for probe in probes],
-            "points": {name: {"position": at.tolist()} for name, at in points_in(linkage, frame).items()},
-            "pressureAngles": pressure_angles_at(linkage, values),
+            "points": {name: {"position": at.tolist()} for name, at in points_in(linkage.graph, frame).items()},
+            "pressureAngles": pressure_angles_at(linkage.kinematics, values),
             "solver": {
                 "status": move.status,
                 **undriven_keys(linkage.undriven(targets)),

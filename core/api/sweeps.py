@@ -67,6 +67,7 @@ def mobility(model: Model, *, progress: Progress | None = None) -> dict[str, Any
 
 
 def mobility_report(document: Document) -> dict[str, Any]:
+    document.require_sound_mech()
     counts = asdict(count_mobility(document.linkage, document.start))
     report = {_camel(key): list(value) if isinstance(value, tuple) else value for key, value in counts.items()}
     return report | {"warnings": warnings_of(document)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..clips.protocol import Sample
-from ..kinematics.dofs import Kinematics
+from ..kinematics.forward import Kinematics
 from ..model.geometry import Bools, Floats, identities
 from ..model.shape import Shape
 

@@ -13,18 +13,20 @@ from ..model.geometry import Floats, cross_matrices, identities
 from . import rotations
 from .rotations import cross
 
-GROUND = -1  # as the index of a link; arrays over links end with a row for it
+GROUND = -1  # as the index of an element, a body or a link; arrays over these end with a row for it
 
 _VALUE_COUNTS = {"turn": 1, "shift": 1, "ball": 3, "fixed": 0}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Link:
+class Element:
+    """One elementary motion. A joint is made of none, one or a few."""
+
     kind: Literal["turn", "shift", "ball", "fixed"]
-    first_value: int  # its index among the model's values
+    first_value: int  # its index among the model's values, or within a `Joint` among the joint's
     origin: Floats
     direction: Floats  # of unit length
-    offset: Floats | None = None  # the 4 × 4 motion of a fixed link
+    offset: Floats | None = None  # the 4 × 4 motion of a fixed element
     sign: float = 1.0  # −1 where a mate is crossed from its child to its parent
     carrier: int = GROUND
 
@@ -32,52 +34,52 @@ class Link:
     def values(self) -> range:
         return range(self.first_value, self.first_value + _VALUE_COUNTS[self.kind])
 
-    def inverse(self) -> "Link":
+    def inverse(self) -> "Element":
         return replace(self, sign=-self.sign, offset=None if self.offset is None else np.linalg.inv(self.offset))
 
 
 class Chain:
-    """Its coordinates `q` have one column for each value of each link, in order."""
+    """A tree of elements. Its coordinates `q` have one column for each value of each element, in order."""
 
-    def __init__(self, links: Sequence[Link]) -> None:
-        self.values = np.array([value for link in links for value in link.values], int)
-        counts = np.array([len(link.values) for link in links] + [0])
-        self.link_of = np.repeat(np.arange(len(counts)), counts)  # by column
-        self.carriers = np.array([link.carrier for link in links] + [GROUND])
-        kinds = np.array([link.kind for link in links] + ["fixed"])
-        self.is_angle = (kinds != "shift")[self.link_of]
-        self.signs = np.array([link.sign for link in links])[self.link_of]
-        self.origins = np.array([link.origin for link in links] + [np.zeros(3)])
-        self._directions = np.array([link.direction for link in links] + [np.zeros(3)])
+    def __init__(self, elements: Sequence[Element]) -> None:
+        self.values = np.array([value for element in elements for value in element.values], int)
+        counts = np.array([len(element.values) for element in elements] + [0])
+        self.element_of = np.repeat(np.arange(len(counts)), counts)  # by column
+        self.carriers = np.array([element.carrier for element in elements] + [GROUND])
+        kinds = np.array([element.kind for element in elements] + ["fixed"])
+        self.is_angle = (kinds != "shift")[self.element_of]
+        self.signs = np.array([element.sign for element in elements])[self.element_of]
+        self.origins = np.array([element.origin for element in elements] + [np.zeros(3)])
+        self._directions = np.array([element.direction for element in elements] + [np.zeros(3)])
         firsts = np.cumsum(counts) - counts
         self._balls = np.flatnonzero(kinds == "ball")
         self.ball_columns = firsts[self._balls, None] + np.arange(3)
         self._column_of = np.where(counts > 0, firsts, 0)
 
-        self._ancestors = []  # each pass through these doubles how much of its chain a link has taken in
+        self._ancestors = []  # each pass through these doubles how much of its chain an element has taken in
         ancestors = self.carriers
         while (ancestors >= 0).any():
             self._ancestors.append(ancestors)
             ancestors = ancestors[ancestors]
 
-        signed = self._directions * np.array([link.sign for link in links] + [0])[:, None]
+        signed = self._directions * np.array([element.sign for element in elements] + [0])[:, None]
         turning, shifting = np.zeros((2, len(counts), 4, 4))
         turning[:, :3, :3] = cross_matrices(signed * (kinds == "turn")[:, None])
         turning[:, :3, 3] = -np.einsum("nij,nj->ni", turning[:, :3, :3], self.origins)
         shifting[:, :3, 3] = signed * (kinds == "shift")[:, None]
         self._terms = np.stack([turning, turning @ turning, shifting], axis=1).reshape(-1, 3, 16)
         self._rest = identities(len(counts))
-        for index, link in enumerate(links):
-            if link.offset is not None:
-                self._rest[index] = link.offset
+        for index, element in enumerate(elements):
+            if element.offset is not None:
+                self._rest[index] = element.offset
 
         self._axes = np.zeros((len(self.values), 4, 2))  # each column's direction and origin, side by side
-        self._axes[:, :3, 0], self._axes[:, :3, 1] = signed[self.link_of], self.origins[self.link_of]
+        self._axes[:, :3, 0], self._axes[:, :3, 1] = signed[self.element_of], self.origins[self.element_of]
         self._axes[:, 3, 1] = 1
         self._to_twist = np.where(self.is_angle[:, None, None], *_twist_tables())
 
     def motions(self, q: Floats) -> Floats:
-        """Return (links + 1, 4, 4): each link's motion from where it was written."""
+        """Return (elements + 1, 4, 4): each element's motion from where it was written."""
         if not len(q):
             local = self._rest
         else:
@@ -101,20 +103,20 @@ class Chain:
             axes = axes.copy()
             spins = rotations.spin_matrices(self._ball_vectors(q)).transpose(0, 2, 1)
             axes[self.ball_columns, :3, 0] = spins * self.signs[self.ball_columns][..., None]
-        return motions.take(self.link_of, axis=0) @ axes
+        return motions.take(self.element_of, axis=0) @ axes
 
     def twists(self, q: Floats, motions: Floats) -> Floats:
-        """Return (columns, 6): what a unit rate of each column adds to everything that its link carries."""
+        """Return (columns, 6): what a unit rate of each column adds to everything that its element carries."""
         axes = self.axes(q, motions)
         products = axes[:, :3, :1] * axes[:, None, :, 1]
         return (products.reshape(-1, 1, 12) @ self._to_twist).reshape(-1, 6)
 
     def flow(self, q: Floats, motions: Floats, rates: Floats, accelerations: Floats) -> tuple[Floats, Floats]:
-        """Return (links + 1, 6) twice: each link's twist, and that twist's rate of change."""
+        """Return (elements + 1, 6) twice: each element's twist, and that twist's rate of change."""
         twists = self.twists(q, motions)
         own = twists * rates[:, None]
         velocities = self.summed(own)
-        changes = twists * accelerations[:, None] + _bracket(velocities[self.carriers[self.link_of]], own)
+        changes = twists * accelerations[:, None] + _bracket(velocities[self.carriers[self.element_of]], own)
         if len(self._balls):
             drift = rotations.spin_drift(self._ball_vectors(q), self._ball_vectors(rates))
             turns = motions[self._balls, :3, :3]
@@ -124,9 +126,9 @@ class Chain:
         return velocities, self.summed(changes)
 
     def summed(self, by_column: Floats) -> Floats:
-        """Return, for each link, the sum over the columns between it and the ground."""
+        """Return, for each element, the sum over the columns between it and the ground."""
         sums = np.zeros((len(self._rest), *by_column.shape[1:]))
-        np.add.at(sums, self.link_of, by_column)
+        np.add.at(sums, self.element_of, by_column)
         for ancestors in self._ancestors:
             sums = sums + sums[ancestors]
         return sums

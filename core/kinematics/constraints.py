@@ -68,7 +68,7 @@ class ConstraintRows:
     def __init__(
         self, constraints: Sequence[Constraint], parents: Ints, children: Ints, centre: Floats, length_mm: float
     ) -> None:
-        """`parents` and `children` are links, one of each for every constraint."""
+        """`parents` and `children` are elements, one of each for every constraint."""
         owned = [(index, row) for index, constraint in enumerate(constraints) for row in constraint.rows]
         owners = np.array([index for index, _ in owned])
         self.parents, self.children = parents[owners], children[owners]
@@ -93,7 +93,7 @@ class ConstraintRows:
         return residuals * self._weights, np.hstack([cross(b, a), self._is_point * a]) * self._weights[:, None]
 
     def drift(self, motions: Floats, velocities: Floats, changes: Floats) -> Floats:
-        """Return the residuals' second derivatives, given each link's twist and its rate of change."""
+        """Return the residuals' second derivatives, given each element's twist and its rate of change."""
         a, b, p = self._vectors(motions)
         parent, child = velocities[self.parents], velocities[self.children]
         b_rate = cross(child[:, :3], b) + self._is_point * child[:, 3:]

@@ -1,4 +1,4 @@
-"""A mate whose parts and axis were found in the model, and the elementary motions that it is made of."""
+"""A joint between two parts of the model, and the elementary motions that it is made of."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,16 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ... import sidecar
-from ...sidecar.mech.model import dof_names
+from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.model import Limits
 from ..model.assembly import Occurrence
 from ..model.geometry import Floats, unit
 from . import rotations
-from .chain import Link
-from .dofs import Mated, MateFacts
-
-FREEDOMS = {"revolute": 1, "slider": 1, "cylindrical": 2, "screw": 1, "spherical": 3, "planar": 3, "fastened": 0}
+from .chain import Element
+from .dofs import UNLIMITED, Dof
 
 _ALIGNED = 1e-14
 
@@ -30,44 +27,42 @@ NO_AXIS = Axis(np.zeros(3), np.zeros(3))
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Joint:
+    """A file calls it a mate. Its axis is in the world, as written."""
+
     name: str
-    kind: str
+    kind: str  # a key of `JOINT_KINDS`
     parent: Occurrence | None  # None for the world
     child: Occurrence
     axis: Axis
-    limits: Mapping[str, Limits]  # by DOF name
-    snap: Floats | None = None  # what puts a roughly placed child onto the axis
+    dofs: tuple[Dof, ...] = ()  # as the joint declares them; `JointGraph.dofs` adds gears and overrules limits
+    elements: tuple[Element, ...] = ()  # from the parent to the child
+    snap: Floats | None = None  # what puts a roughly placed child onto the axis; it is the last element too
     pitch: float = 0.0
 
-    @property
-    def dofs(self) -> tuple[str, ...]:
-        return dof_names(self.name, self.kind)
 
-    @property
-    def mated(self) -> Mated:
-        origin, direction = (tuple(vector.tolist()) for vector in self.axis)
-        axis = sidecar.Axis(origin, direction) if self.axis is not NO_AXIS else None
-        return Mated(MateFacts(self.name, self.kind, axis), self.parent, self.child)
-
-    def links(self, first_value: int) -> list[Link]:
-        """Return its motions in order from the parent to the child. They take its DOFs in their own order."""
-        origin, direction = self.axis
-        match self.kind:
-            case "revolute":
-                links = [Link("turn", first_value, origin, direction)]
-            case "slider":
-                links = [Link("shift", first_value, origin, direction)]
-            case "cylindrical" | "screw":
-                links = [Link("turn", first_value, *self.axis), Link("shift", first_value + 1, *self.axis)]
-            case "spherical":
-                links = [Link("ball", first_value, origin, direction)]
-            case "planar":
-                x, y = axes_across(direction)
-                links = [Link("shift", first_value, origin, x), Link("shift", first_value + 1, origin, y)]
-                links.append(Link("turn", first_value + 2, origin, direction))
-            case _:
-                links = []
-        return links if self.snap is None else [*links, Link("fixed", 0, origin, direction, self.snap)]
+def make_joint(
+    name: str,
+    kind: str,
+    parent: Occurrence | None,
+    child: Occurrence,
+    axis: Axis,
+    limits: Mapping[str, Limits],
+    snap: Floats | None = None,
+    pitch: float = 0.0,
+) -> Joint:
+    """Return a joint with the DOFs and elements that its kind has. `limits` are by DOF name."""
+    facts, (origin, direction) = JOINT_KINDS[kind], axis
+    names = facts.dof_names(name)
+    dofs = tuple(Dof(dof, facts.unit_of(key), limits.get(dof, UNLIMITED), {}, child) for key, dof in names.items())
+    elements = []
+    for value, motion in enumerate(facts.motions.values()):
+        if motion == "shift_x" or motion == "shift_y":
+            elements.append(Element("shift", value, origin, axes_across(direction)[motion == "shift_y"]))
+        elif not elements or value not in elements[-1].values:  # one ball takes three values
+            elements.append(Element(motion, value, origin, direction))
+    if snap is not None:
+        elements.append(Element("fixed", 0, origin, direction, snap))
+    return Joint(name, kind, parent, child, axis, dofs, tuple(elements), snap, pitch)
 
 
 def axes_across(normal: Floats) -> tuple[Floats, Floats]:
@@ -84,7 +79,7 @@ def snap_of(kind: str, on_parent: Axis, on_child: Axis, gap_mm: float) -> Floats
         wanted, shift = -direction, direction * (shift @ direction + gap_mm)
     else:
         wanted = direction if direction @ on_child.direction >= 0 else -direction
-        if kind in ("slider", "cylindrical", "screw"):
+        if "shift" in JOINT_KINDS[kind].motions.values():
             shift = shift - direction * (shift @ direction)
     snap = np.eye(4)
     if kind != "spherical" and direction.any() and on_child.direction.any():

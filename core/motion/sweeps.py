@@ -78,7 +78,7 @@ class Sweep:
 
     def sample_at(self, parameter: float) -> Sample:
         """Return the values that the sweep moves, so that every other joint stays with the caller's pose."""
-        own, names = self.trajectory.own_at(self._within(parameter)).tolist(), self.document.linkage.skeleton.names
+        own, names = self.trajectory.own_at(self._within(parameter)).tolist(), self.document.kinematics.names
         return Sample({names[value]: own[value] for value in self._replaced})
 
     @cached_property
@@ -89,17 +89,17 @@ class Sweep:
     @property
     def moved(self) -> list[str]:
         """The names of the values in a sample."""
-        return [self.document.linkage.skeleton.names[value] for value in self._replaced]
+        return [self.document.kinematics.names[value] for value in self._replaced]
 
     @cached_property
     def _replaced(self) -> Sequence[int]:
         """A coupling that is a slider could pull one of these groups apart, so then the whole pose is the sweep's."""
         linkage, moved = self.document.linkage, self.trajectory.moved
-        names = (linkage.skeleton.names[value] for value in moved)
+        names = (linkage.kinematics.names[value] for value in moved)
         is_geared = any(
             name in linkage.dofs and linkage.dofs[name].gears and linkage.is_grouped(name) for name in names
         )
-        return range(len(linkage.skeleton.names)) if is_geared else moved
+        return range(len(linkage.kinematics.names)) if is_geared else moved
 
     def _within(self, parameter: float) -> float:
         return min(max(float(parameter), 0.0), self.reach)
@@ -117,11 +117,13 @@ def run_sweep(
     progress: Progress | None = None,
 ) -> Sweep:
     """Walk from `start` to the FROM values, and record evenly spaced frames from there to the TO values."""
+    document.require_sound_mech()
     linkage, drives, progress = document.linkage, read_drives(drive), progress or Progress()
+    graph, kinematics = linkage.graph, linkage.kinematics
     start = document.start if start is None else start
     for one in drives:
         document.require_dof(one.name, "unknown_dof")
-    check_frame_count(frames, len(linkage.skeleton.names) + _NUMBERS_OF_A_BODY * len(linkage.layout.bodies.moving))
+    check_frame_count(frames, len(kinematics.names) + _NUMBERS_OF_A_BODY * len(graph.bodies.moving))
     pace = _pace(drives[0], rate, accel)
     approach = linkage.move(start, {one.name: one.start for one in drives}, preferred, progress, all_limits=True)
     trajectory = Trajectory(linkage, approach.pose, {one.name: one.end for one in drives}, preferred, all_limits=True)
@@ -133,13 +135,13 @@ def run_sweep(
         parameters.append(parameter)
         rows.append(trajectory.values_at(parameter))
 
-    skeleton, named, ids = linkage.skeleton, readings.named_points(linkage), _body_ids(document)
-    points, transforms = np.empty((len(linkage.layout.points), len(rows), 3)), np.empty((len(ids), len(rows), 4, 4))
+    named, ids = readings.named_points(kinematics), _body_ids(document)
+    points, transforms = np.empty((len(graph.points), len(rows), 3)), np.empty((len(ids), len(rows), 4, 4))
     for number, row in enumerate(rows):
         progress.raise_if_cancelled()
-        motions = skeleton.motions(row)
-        points[:, number], transforms[:, number] = named.positions(motions), motions[skeleton.link_of_body[:-1]]
-    angles = [readings.pressure_angles_at(linkage, row) for row in (trajectory.values_at(0), *rows)]
+        motions = kinematics.motions(row)
+        points[:, number], transforms[:, number] = named.positions(motions), motions[kinematics.element_of_body[:-1]]
+    angles = [readings.pressure_angles_at(kinematics, row) for row in (trajectory.values_at(0), *rows)]
     ranges = np.array([(one.start, one.end) for one in drives])
     return Sweep(
         document=document,
@@ -152,7 +154,7 @@ def run_sweep(
         parameters=np.array(parameters),
         drive_values=np.linspace(ranges[:, 0], ranges[:, 1], frames)[: len(rows)],
         values=_by_dof(document, rows),
-        points=dict(zip(linkage.layout.points, points, strict=True)),
+        points=dict(zip(graph.points, points, strict=True)),
         pressure_angles={name: np.array([row[name] for row in angles[1:]]) for name in angles[0]},
         transforms=dict(zip(ids, transforms, strict=True)),
         rates=pace and _rates(document, trajectory, rows, pace, progress),
@@ -185,28 +187,28 @@ def _pace(first: Drive, rate: float | None, accel: float | None) -> tuple[float,
 def _rates(
     document: Document, trajectory: Trajectory, rows: list[Floats], pace: tuple[float, float], progress: Progress
 ) -> Rates:
-    linkage, ids = document.linkage, _body_ids(document)
-    skeleton, named, centres = linkage.skeleton, readings.named_points(linkage), readings.body_centres(linkage)
-    of_values = np.empty((2, len(rows), len(skeleton.names)))
-    of_points, of_bodies = (np.empty((4, count, len(rows), 3)) for count in (len(linkage.layout.points), len(ids)))
+    graph, kinematics, ids = document.graph, document.kinematics, _body_ids(document)
+    named, centres = readings.named_points(kinematics), readings.body_centres(kinematics)
+    of_values = np.empty((2, len(rows), len(kinematics.names)))
+    of_points, of_bodies = (np.empty((4, count, len(rows), 3)) for count in (len(graph.points), len(ids)))
     for number, row in enumerate(rows):
         progress.report("Finding rates", number, len(rows))
         of_values[:, number] = trajectory.rates(row, *pace)
-        q, motions = skeleton.coordinates(row), skeleton.motions(row)
-        flow = skeleton.chain.flow(q, motions, *map(skeleton.coordinate_rates, of_values[:, number]))
+        q, motions = kinematics.coordinates(row), kinematics.motions(row)
+        flow = kinematics.chain.flow(q, motions, *map(kinematics.coordinate_rates, of_values[:, number]))
         of_points[:, :, number], of_bodies[:, :, number] = named.flow(motions, *flow), centres.flow(motions, *flow)
     return Rates(
         _by_dof(document, of_values[0]),
         _by_dof(document, of_values[1]),
-        {name: Flow(*of_points[:, index]) for index, name in enumerate(linkage.layout.points)},
+        {name: Flow(*of_points[:, index]) for index, name in enumerate(graph.points)},
         {name: Flow(*of_bodies[:, index]) for index, name in enumerate(ids)},
     )
 
 
 def _by_dof(document: Document, rows: Sequence[Floats] | Floats) -> dict[str, Floats]:
-    table = np.reshape(rows, (len(rows), len(document.linkage.skeleton.names)))
+    table = np.reshape(rows, (len(rows), len(document.kinematics.names)))
     return dict(zip(document.dofs, table.T, strict=False))
 
 
 def _body_ids(document: Document) -> list[str]:
-    return [body.id for body in document.linkage.layout.bodies.moving]
+    return [body.id for body in document.graph.bodies.moving]

@@ -1,6 +1,9 @@
 """Ties a sidecar's mates to the model's parts, leaving out those that cannot work."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from ...base.issues import Issue, UserError
 from ...base.typed_json import inside
@@ -8,14 +11,17 @@ from ...base.wording import listing, quote
 from ...sidecar import Mate, Sidecar
 from ...sidecar.findings import Findings
 from ...sidecar.model import Lost
-from ..kinematics.tree import Joint, Tree
+from ..kinematics.graph import JointGraph
+from ..kinematics.joints import NO_AXIS, Axis, Joint, make_joint
 from ..model.assembly import Assembly, Occurrence
+from ..model.geometry import unit
 from ..model.references import References
 
 
-def link_tree(assembly: Assembly, references: References, sidecar: Sidecar, findings: Findings) -> Tree:
+def resolve_sidecar(assembly: Assembly, references: References, sidecar: Sidecar, findings: Findings) -> JointGraph:
+    """Return the graph of the sidecar's sound entries, which is always a tree."""
     by_child: dict[Occurrence, Joint] = {}
-    for mate in sidecar.mates:
+    for mate, axis in zip(sidecar.mates, _axes_of(sidecar.mates), strict=True):
         shown = tuple(end for end in (mate.child_id, mate.parent_id) if end in assembly.by_id)[:1]
         with findings.entry(*_dofs_of(mate), subject=f"The mate {quote(mate.name)}", parts=shown):
             parent = _find_end(mate, "parent", assembly, references, findings)
@@ -23,18 +29,13 @@ def link_tree(assembly: Assembly, references: References, sidecar: Sidecar, find
             if parent is child:
                 raise UserError("mate.self", "Its parent and child are one part.", "Change one of them.", mate.place)
             if child in by_child:
-                message = f"{child.name} is already the child of {quote(by_child[child].mate.name)}."
+                message = f"{child.name} is already the child of {quote(by_child[child].name)}."
                 raise UserError("mate.two_parents", message, "A part can be the child of one mate only.", mate.place)
-            by_child[child] = Joint(mate, parent, child, -1)
-    _break_cycles(by_child, findings)
+            by_child[child] = make_joint(mate.name, mate.kind, parent, child, axis, mate.limits)
+    _break_cycles(by_child, {mate.name: mate for mate in sidecar.mates}, findings)
 
-    index_of = {child: index for index, child in enumerate(by_child)}
-    joints = [
-        replace(joint, carrier=index_of[carrier] if (carrier := _carrier(joint, by_child)) else -1)
-        for joint in by_child.values()
-    ]
     gone = {name for mate in sidecar.mates for name in mate.limits}
-    gone -= {name for joint in joints for name in joint.mate.limits}
+    gone -= {dof.name for joint in by_child.values() for dof in joint.dofs}
 
     def without_gone(numbers: dict[str, float], owner: Lost) -> dict[str, float]:
         for name in gone & numbers.keys():
@@ -43,7 +44,14 @@ def link_tree(assembly: Assembly, references: References, sidecar: Sidecar, find
 
     couplings = [replace(one, gears=without_gone(dict(one.gears), ("dof", one.name))) for one in sidecar.couplings]
     poses = {name: without_gone(dict(values), ("pose", name)) for name, values in sidecar.poses.items()}
-    return Tree(joints, couplings, poses)
+    return JointGraph(assembly, tuple(by_child.values()), couplings=tuple(couplings), poses=poses)
+
+
+def _axes_of(mates: Sequence[Mate]) -> list[Axis]:
+    """All the directions are normalised in one call, since there may be thousands."""
+    given = np.reshape([(mate.axis.origin, mate.axis.dir) for mate in mates if mate.axis], (-1, 2, 3)).astype(float)
+    axes = map(Axis, given[:, 0], unit(given[:, 1]))
+    return [next(axes) if mate.axis else NO_AXIS for mate in mates]
 
 
 def _dofs_of(mate: Mate) -> list[Lost]:
@@ -85,7 +93,7 @@ def _carrier(joint: Joint, by_child: dict[Occurrence, Joint]) -> Occurrence | No
     return occurrence
 
 
-def _break_cycles(by_child: dict[Occurrence, Joint], findings: Findings) -> None:
+def _break_cycles(by_child: dict[Occurrence, Joint], mates: Mapping[str, Mate], findings: Findings) -> None:
     """Leave out the last mate of each cycle. That may bare another cycle, through an enclosing group."""
     position = {child: index for index, child in enumerate(by_child)}
     grounded: set[Occurrence] = set()
@@ -99,8 +107,8 @@ def _break_cycles(by_child: dict[Occurrence, Joint], findings: Findings) -> None
                 continue
             walked = list(chain)
             cycle = walked[walked.index(at) :]
-            names = listing(quote(by_child[child].mate.name) for child in cycle)
-            mate = by_child.pop(last := max(cycle, key=position.__getitem__)).mate
+            names = listing(quote(by_child[child].name) for child in cycle)
+            mate = mates[by_child.pop(last := max(cycle, key=position.__getitem__)).name]
             cause = f"it closes the cycle {names}" if len(cycle) > 1 else "its parent lies inside its own child"
             remedy = "A sidecar's mates must form a tree that starts from a fixed part."
             message = f"The mate {quote(mate.name)} is left out: {cause}."

@@ -21,11 +21,11 @@ def pose_from(state: State, linkage: Linkage, references: References, skips: Ski
         skips.warn("state", "values", "state", "missing_dof", message, "They are ignored, and kept in the file.")
     for part, numbers in state.free.items():
         with skips.entry("state", "free", "saved place of", part):
-            body = linkage.layout.bodies.of(references.find(part, advise=skips.advises))
-            if ball := linkage.skeleton.floating.get(body):
+            body = linkage.graph.bodies.of(references.find(part, advise=skips.advises))
+            if ball := linkage.kinematics.floating.get(body):
                 turn = np.array(numbers[3:])
                 shift = numbers[:3] - _swing(ball.origin, turn)
-                names = linkage.skeleton.names[ball.first_value - 3 : ball.first_value + 3]
+                names = linkage.kinematics.names[ball.first_value - 3 : ball.first_value + 3]
                 values |= dict(zip(names, [*shift.tolist(), *turn.tolist()], strict=True))
     try:
         pose = linkage.restored(values)
@@ -42,9 +42,9 @@ def state_of(pose: Pose, linkage: Linkage, references: References, old: State | 
     effective, old = linkage.kinematics.effective(pose), old or State()
     values = linkage.kinematics.named(effective + 0.0)
     free = {}
-    for body, ball in linkage.skeleton.floating.items():
+    for body, ball in linkage.kinematics.floating.items():
         shift, turn = np.split(effective[ball.first_value - 3 : ball.first_value + 3], 2)
-        name = spelling_of(linkage.layout.bodies.moving[body], references)
+        name = spelling_of(linkage.graph.bodies.moving[body], references)
         free[name] = tuple(np.append(shift + _swing(ball.origin, turn), turn).tolist())
     return State(
         values | {name: value for name, value in old.values.items() if name not in values},

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...sidecar.mech.fields import Line, Vector
-from ...sidecar.mech.model import JointKind
+from ...sidecar.mech.kinds import KindName
 from ..measuring.figures import Figure
 from ..model.geometry import Floats
 
@@ -14,7 +14,7 @@ _FEWEST_ON_A_RIM = 12
 
 class Suggestion(NamedTuple):
     axis: Line
-    kind: JointKind
+    kind: KindName
 
 
 def suggest_joint(figure: Figure) -> Suggestion | None:

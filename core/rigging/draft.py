@@ -82,12 +82,12 @@ class Draft:
         """Return the model with these changes. If they would spoil something, raise that instead."""
         before = self.document
         after = with_mech(before, mech_from(mech_content(self.mech), Place()))
-        if len(floating := after.linkage.skeleton.floating) > len(before.linkage.skeleton.floating):
+        if len(floating := after.graph.tree.floating) > len(before.linkage.graph.tree.floating):
             if self.mech.ground is None:
                 message = "The parts would only hold on to each other, with none of them fixed."
                 raise UserError("rig.adrift", message, "Swap the two parts.")
-            adrift = (after.linkage.layout.bodies.moving[body] for body in floating)
-            was_free = {before.linkage.layout.bodies.moving[body] for body in before.linkage.skeleton.floating}
+            adrift = (after.graph.bodies.moving[body] for body in floating)
+            was_free = {before.graph.bodies.moving[body] for body in before.linkage.graph.tree.floating}
             anchors = [spelling(part, before.references) for part in adrift if part not in was_free]
             self._set(ground=(*self.mech.ground, *anchors))
             after = with_mech(before, self.mech)

@@ -8,22 +8,13 @@ from msgspec.structs import replace
 
 from ...sidecar import Mate
 from ...sidecar.mech.fields import Line
-from ...sidecar.mech.model import EMPTY, SUB_DOFS, Gearing, MateEntry, MechFile, dof_names
+from ...sidecar.mech.kinds import JOINT_KINDS
+from ...sidecar.mech.model import EMPTY, Gearing, MateEntry, MechFile
 from ..document import Document
 from ..model.assembly import Occurrence
 from ..model.references import References
 
 Section = Literal["mates", "constraints", "couplings", "points", "poses"]
-
-KIND_NAMES = {
-    "revolute": "hinge",
-    "slider": "slider",
-    "cylindrical": "turn and slide",
-    "screw": "screw",
-    "spherical": "ball",
-    "planar": "planar",
-    "fastened": "fastened",
-}
 
 
 def inherited(document: Document, mech: MechFile) -> MechFile:
@@ -81,7 +72,7 @@ def with_limits(mate: MateEntry, limits: dict[str, tuple[float, float]]) -> Mate
 
 def dofs_of(mate: MateEntry) -> dict[str, str]:
     """The names of its DOFs, by sub-DOF."""
-    return dict(zip(SUB_DOFS[mate.kind], dof_names(mate.name, mate.kind), strict=True))
+    return JOINT_KINDS[mate.kind].dof_names(mate.name)
 
 
 def _with_overruled_limits(mate: MateEntry, mech: MechFile) -> MateEntry:

@@ -9,7 +9,7 @@ from ...base.issues import UserError
 from ...sidecar.mech.fields import Line
 from ...sidecar.mech.model import WORLD, MateEntry
 from ..document import Document
-from ..kinematics.bodies import STILL
+from ..kinematics.chain import GROUND
 from ..model.assembly import Occurrence
 from .axes import flipped
 from .draft import Draft
@@ -30,7 +30,7 @@ def with_joint(document: Document, mate: MateEntry, riders: Sequence[Occurrence]
     if old is None and parent and links.is_jointed(child) and links.of(parent) == links.of(child):
         riders = [*links.fastened_to(parent), *links.beyond(child, parent)]
         return _Joiner(document).join(_turned_round(mate), riders, None, comes_loose=True)
-    if links.of(child) not in (STILL, links.of(parent)):
+    if links.of(child) not in (GROUND, links.of(parent)):
         with suppress(UserError):
             looped = _Joiner(document).join(mate, riders, old, comes_loose=False)
             if not is_locked(looped, mate):
@@ -111,7 +111,7 @@ class _Joiner:
     def leave(self, carrier: Occurrence | None, part: Occurrence | None) -> None:
         """Fasten a part that no mate holds any more to a carrier that moves."""
         is_held = any(self.ends(one)[1] is part for one in self.draft.entries.mates)
-        if part and carrier and not is_held and self._links.of(carrier) != STILL and not holds(part, carrier):
+        if part and carrier and not is_held and self._links.of(carrier) != GROUND and not holds(part, carrier):
             self.fasten(part, carrier)
 
 

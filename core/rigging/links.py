@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ..document import Document
-from ..kinematics.bodies import STILL
+from ..kinematics.chain import GROUND
 from ..model.assembly import Occurrence
 from ..model.geometry import Bools
 from .contacts import Contacts
@@ -20,21 +20,11 @@ def holds(group: Occurrence, part: Occurrence) -> bool:
 
 
 class Links:
-    """A link is the bodies that are fastened together. That of the ground is `STILL`."""
+    """A link is the bodies that are fastened together. That of the ground is `GROUND`."""
 
     def __init__(self, document: Document) -> None:
-        self._document, layout = document, document.linkage.layout
-        self._bodies, self._joints = layout.bodies, layout.joints
-        self._merged: dict[int, int] = {}
-        for joint in self._joints:
-            if joint.kind == "fastened" and len(ends := {self.of(joint.parent), self.of(joint.child)}) == 2:
-                self._merged[max(ends)] = min(ends)
-
-    def of(self, part: Occurrence | None) -> int:
-        link = self._bodies.of(part)
-        while link in self._merged:
-            link = self._merged[link]
-        return link
+        self._document, graph = document, document.graph
+        self._bodies, self._joints, self.of = graph.bodies, graph.joints, graph.link_of
 
     def widest(self, part: Occurrence, apart_from: Iterable[Occurrence] = ()) -> Occurrence:
         """Return the largest subassembly around a part that is not the whole model, and reaches past no joint."""
@@ -58,7 +48,7 @@ class Links:
         while waiting:
             body = self._bodies.of(waiting.pop())
             for joint in self._joints:
-                if body != STILL and self._bodies.of(joint.child) == body and joint.parent not in (None, *found):
+                if body != GROUND and self._bodies.of(joint.child) == body and joint.parent not in (None, *found):
                     found[joint.parent] = None
                     waiting.append(joint.parent)
         return list(found)
@@ -73,11 +63,11 @@ class Links:
 
     def is_anchor(self, part: Occurrence, of: Occurrence | None) -> bool:
         """Whether the part is the ground that another already hangs from."""
-        return self.of(part) == STILL != self.of(of) and any(holds(part, one) for one in self.carriers(of))
+        return self.of(part) == GROUND != self.of(of) and any(holds(part, one) for one in self.carriers(of))
 
     def beyond(self, fixed: Occurrence | None, moving: Occurrence) -> list[Occurrence]:
         """Guess what rides on `moving`: those of its link that lie beyond it, as seen from `fixed`."""
-        if self.is_jointed(moving) or self.is_anchor(moving, fixed) or self.of(moving) not in (STILL, self.of(fixed)):
+        if self.is_jointed(moving) or self.is_anchor(moving, fixed) or self.of(moving) not in (GROUND, self.of(fixed)):
             return []
         document, link = self._document, self.of(moving)
         ground = (part_of(one, document.references) for one in (document.mech and document.mech.ground) or ())

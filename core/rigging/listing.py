@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...base.wording import figure, listing
+from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.mech.model import EMPTY, Gearing
 from ..document import Document
 from ..model.assembly import Occurrence
 from .draft import Draft
-from .entries import KIND_NAMES, Section, dofs_of, in_effect, inherited, names_in, part_of
+from .entries import Section, dofs_of, in_effect, inherited, names_in, part_of
 from .joining import remove_mate
 
 
@@ -34,7 +35,8 @@ def items_of(document: Document) -> Iterator[Item]:
 
     for mate in sorted(mech.mates, key=lambda mate: mate.kind == "fastened"):
         detail, dofs = f"{named(mate.child)} on {named(mate.parent)}", tuple(dofs_of(mate).values())
-        yield Item("mates", mate.name, KIND_NAMES[mate.kind], detail, parts(mate.child), mate.name in theirs, dofs)
+        title = JOINT_KINDS[mate.kind].title
+        yield Item("mates", mate.name, title, detail, parts(mate.child), mate.name in theirs, dofs)
     for one in mech.constraints:
         detail = f"{named(one.child)} and {named(one.parent)}"
         yield Item("constraints", one.name, one.kind, detail, parts(one.child), False)

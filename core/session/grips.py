@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..frames.frame import Frame
-from ..kinematics.bodies import STILL
+from ..kinematics.chain import GROUND
 from ..kinematics.joints import axes_across
 from ..model.geometry import Bools, Floats, apply, unit
 from ..motion.readings import axes_at
@@ -33,9 +33,9 @@ class Grips:
 
     def __init__(self, session: "Session") -> None:
         assert session.document
-        self._session, self._document, self._linkage = session, session.document, session.document.linkage
-        bodies, skeleton = self._linkage.layout.bodies, self._linkage.skeleton
-        self._written = axes_at(self._linkage, np.zeros(len(skeleton.names)))
+        self._session, self._document = session, session.document
+        bodies, kinematics = self._document.graph.bodies, self._document.kinematics
+        self._written = axes_at(kinematics, np.zeros(len(kinematics.names)))
         self._body = {name: bodies.of(self._document.dofs[name].moves) for name in self._written}
 
     @property
@@ -49,7 +49,7 @@ class Grips:
     def of_leaves(self, leaves: Bools) -> list[str]:
         """The joints of these leaves' own bodies; for what is only fastened, the nearest that carry it."""
         kinematics = self._document.kinematics
-        bodies = set(self._linkage.skeleton.body_of_leaf[leaves].tolist()) - {STILL}
+        bodies = set(self._document.graph.body_of_leaf[leaves].tolist()) - {GROUND}
         own = [name for name, body in self._body.items() if body in bodies]
         if own or not bodies:
             return own
@@ -59,12 +59,12 @@ class Grips:
         return [name for name, load in loads.items() if load == min(loads.values())]
 
     def at(self, names: Iterable[str], drawn: Frame) -> list[Grip]:
-        session, skeleton, kinematics = self._session, self._linkage.skeleton, self._document.kinematics
+        session, graph, kinematics = self._session, self._document.graph, self._document.kinematics
         axes, posed, grips = session.joint_axes(), kinematics.deltas(kinematics.effective(session.shown_pose)), []
         for name in names:
             dof, body, written = self._document.dofs[name], self._body[name], self._written[name]
-            leaf = int(np.argmax(skeleton.body_of_leaf == body))
-            box = skeleton.body_boxes[body] if body != STILL else np.array([written.origin] * 2)
+            leaf = int(np.argmax(graph.body_of_leaf == body))
+            box = graph.body_boxes[body] if body != GROUND else np.array([written.origin] * 2)
             (origin, axis), middle = axes[name], apply(posed[leaf], box.mean(axis=0))
             centre = origin + ((middle - origin) @ axis) * axis
             size_mm = float(np.linalg.norm(box[1] - box[0]))

@@ -17,24 +17,23 @@ _SAME = 1e-6  # degrees or mm
 
 
 class Controls:
-    """The sliders of one document. It holds no pose: each method takes one. A plain tree never reaches the solver."""
+    """The sliders of one document. It holds no pose: each method takes one."""
 
     def __init__(self, document: Document, preferred: tuple[str, ...] = ()) -> None:
         """`preferred` are the DOFs that the user chose to drive, the latest first."""
-        self._document, self._linkage = document, document.mech_linkage
+        self._document, self._linkage = document, document.linkage
         self.preferred = tuple(name for name in preferred if name in document.dofs)
 
     @cached_property
     def followers(self) -> frozenset[str]:
         """The DOFs that have a readout and no slider."""
-        if (linkage := self._linkage) is None:
-            return frozenset()
+        linkage = self._linkage
         held = linkage.undriven((), self.preferred).held
         return frozenset(filter(linkage.is_grouped, linkage.dofs)).difference(held)
 
     @property
     def zero(self) -> Pose:
-        return self._linkage.home if self._linkage else Pose()
+        return self._linkage.home
 
     def value_of(self, pose: Pose, name: str) -> float:
         if name in self.followers:
@@ -52,17 +51,13 @@ class Controls:
         return stretch * min(-1, math.floor(stretches)), stretch * max(1, math.ceil(stretches))
 
     def drag(self, pose: Pose, name: str, value: float) -> Move:
-        if self._linkage:
-            return self._linkage.drag(pose, name, value, self.preferred)
-        return Move(Pose({key: own for key, own in self._document.kinematics.drive(name, value, pose).items() if own}))
+        return self._linkage.drag(pose, name, value, self.preferred)
 
     def from_zero(self, values: Mapping[str, float]) -> Move:
         """Go to some own values, with every other slider at zero. Names that the model lacks are ignored."""
         document, linkage = self._document, self._linkage
         targets = {name: allowed_value(document, name, one) for name, one in values.items() if name in document.dofs}
-        if linkage and targets:
-            return linkage.move(linkage.home, targets, self.preferred)
-        return Move(Pose({**self.zero, **{name: value for name, value in targets.items() if value}}))
+        return linkage.move(linkage.home, targets, self.preferred) if targets else Move(linkage.home)
 
     def slider_values(self, pose: Pose) -> dict[str, float]:
         dofs, followers = self._document.dofs, self.followers
@@ -71,8 +66,6 @@ class Controls:
     def request_for(self, pose: Pose) -> dict[str, float]:
         """Return `--kinematics` values that give the pose: its sliders' if they are enough, or else every DOF's."""
         document = self._document
-        if self._linkage is None:
-            return dict(pose)
         whole = {name: pose.get(name, 0.0) for name in document.dofs}
         changed = {name: value for name, value in whole.items() if value != document.start.get(name, 0.0)}
         sliders = {name: value for name, value in changed.items() if name not in self.followers}

@@ -78,8 +78,8 @@ class Reach:
         return self._sliders.drag(pose, name, self._sliders.value_of(pose, name) + strides * self._strides[name]).pose
 
     def _carries(self, document: Document, pose: Pose, name: str) -> bool:
-        linkage = document.mech_linkage
-        if linkage is None:
+        linkage = document.linkage
+        if linkage.graph.is_plain:
             return bool(document.kinematics.leaves_of(name)[self._leaf])
         # Through a loop or a gear, a joint may move parts that do not hang from it. A cam's dwell takes a long probe.
         now = self._delta(pose)

@@ -198,12 +198,12 @@ class Session:
     def joint_axes(self) -> dict[str, Axis]:
         """Where the axis of each joint's DOF is in the world, in the pose on screen."""
         assert self.document
-        return axes_at(self.document.linkage, self.document.kinematics.effective(self.shown_pose))
+        return axes_at(self.document.kinematics, self.document.kinematics.effective(self.shown_pose))
 
     def points(self) -> dict[str, Floats]:
         """Where the mechanism's named points are on screen."""
         assert self.document
-        return points_in(self.document.mech_linkage, self.frame) if self.document.mech_linkage else {}
+        return points_in(self.document.graph, self.frame)
 
     def mobility(self) -> Mobility:
         assert self.document

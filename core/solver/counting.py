@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...base.wording import count
+from ...sidecar.mech.kinds import JOINT_KINDS
 from ..kinematics.dofs import Pose
-from ..kinematics.joints import FREEDOMS
 from .equations import null_space
 from .linkage import Linkage
 from .stops import Status
@@ -29,12 +29,12 @@ class Mobility:
 
 
 def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) -> Mobility:
-    layout, values = linkage.layout, linkage.kinematics.effective(pose)
+    graph, values = linkage.graph, linkage.kinematics.effective(pose)
     ranks = [len(one.values) - null_space(one.evaluate(one.unknowns(values))[1]).shape[1] for one in linkage.groups]
-    measured = len(linkage.skeleton.chain.values) - sum(ranks)
+    measured = len(linkage.kinematics.chain.values) - sum(ranks)
     redundant = sum(group.row_count for group in linkage.groups) - sum(ranks)
-    freedoms = sum(FREEDOMS[joint.kind] for joint in layout.joints)
-    grubler = 6 * (len(layout.bodies.moving) - len(layout.joints)) + freedoms - len(layout.ties)
+    freedoms = sum(JOINT_KINDS[joint.kind].freedoms for joint in graph.joints)
+    grubler = 6 * (len(graph.bodies.moving) - len(graph.joints)) + freedoms - len(graph.relations)
     free = linkage.undriven((), preferred)
     notes = (
         linkage.fault and linkage.fault.message,
@@ -42,17 +42,17 @@ def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) 
         and measured != grubler
         and f"Grübler's count takes every equation to be independent, and {redundant} here only repeat others, "
         "as in any planar or spherical linkage. The measured mobility is the true one.",
-        layout.constraints and f"Grübler's count leaves out {count(len(layout.constraints), 'raw constraint')}.",
+        graph.constraints and f"Grübler's count leaves out {count(len(graph.constraints), 'raw constraint')}.",
         measured > linkage.mobility and f"The pose is singular: after a small move the mobility is {linkage.mobility}.",
         free.idle and f"No slider uses {count(free.idle, 'freedom')}, such as a rod's spin or a body's free motion.",
     )
     return Mobility(
         status="not_assembled" if linkage.fault else "ok",
-        moving_bodies=len(layout.bodies.moving),
-        joints=len(layout.joints),
+        moving_bodies=len(graph.bodies.moving),
+        joints=len(graph.joints),
         joint_freedoms=freedoms,
-        couplings=len(layout.ties),
-        constraints=len(layout.constraints),
+        couplings=len(graph.relations),
+        constraints=len(graph.constraints),
         grubler=grubler,
         measured=measured,
         agrees=grubler == measured,

@@ -12,7 +12,7 @@ import numpy as np
 from ..kinematics import rotations
 from ..kinematics.chain import Chain
 from ..kinematics.constraints import ConstraintRows
-from ..kinematics.ties import Cam
+from ..kinematics.relations import Cam
 from ..model.geometry import Bools, Floats, Ints, cross_matrices
 
 CLOSED = 1e-6  # the largest residual of a pose that counts as assembled, since people type six decimals
@@ -27,7 +27,7 @@ _MISMATCH = _MISMATCH.reshape(12, 7)
 
 
 class LoopRows(NamedTuple):
-    ends: Ints  # links
+    ends: Ints  # elements
     children: Ints
     origins: Floats  # of the joints that close the loops
 

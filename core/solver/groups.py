@@ -1,18 +1,17 @@
 """The values that loops, constraints and couplings tie together form groups, which are solved apart."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
-from ..kinematics.bodies import STILL
-from ..kinematics.chain import GROUND, Chain, Link
+from ..kinematics.chain import GROUND, Chain, Element
 from ..kinematics.constraints import Constraint, ConstraintRows
-from ..kinematics.skeleton import Loop, Skeleton
-from ..kinematics.ties import Cam, Ratio
-from ..model.geometry import Floats, box_around
-from ..resolving.mech import Layout
+from ..kinematics.forward import Kinematics, Loop
+from ..kinematics.graph import JointGraph
+from ..kinematics.relations import Cam, GearTrains, Ratio
+from ..model.geometry import Bools, Floats, box_around
 from .equations import CamRow, Equations, LoopRows
 
 _SHARE_OF_A_BODY = 0.25  # a group's length is at least this much of its largest body, for joints that coincide
@@ -36,19 +35,18 @@ class _Members:
         self.ties += other.ties
 
 
-def find_groups(layout: Layout, skeleton: Skeleton) -> list[Equations]:
+def find_groups(graph: JointGraph, kinematics: Kinematics) -> list[Equations]:
     def between(one: int, other: int) -> _Members:
-        links = skeleton.path(one) ^ skeleton.path(other)
-        return _Members(links, {value for link in links for value in skeleton.links[link].values})
+        links = kinematics.path(one) ^ kinematics.path(other)
+        return _Members(links, {value for link in links for value in kinematics.elements[link].values})
 
-    screws = [Ratio(one.name, *one.dofs[:2], ratio=one.pitch / 360) for one in layout.joints if one.kind == "screw"]
-    singles = [replace(between(loop.end, loop.child), loops=[loop]) for loop in skeleton.loops]
-    singles += [replace(between(*_links_of(one, layout, skeleton)), constraints=[one]) for one in layout.constraints]
+    singles = [replace(between(loop.end, loop.child), loops=[loop]) for loop in kinematics.loops]
+    singles += [replace(between(*_links_of(one, graph, kinematics)), constraints=[one]) for one in graph.constraints]
     singles += [
-        _Members(values={skeleton.index[tie.source], skeleton.index[tie.target]}, ties=[tie])
-        for tie in (*screws, *layout.ties)
+        _Members(values={kinematics.index[tie.source], kinematics.index[tie.target]}, ties=[tie])
+        for tie in (*graph.threads, *graph.relations)
     ]
-    return [_equations(members, layout, skeleton) for members in _merged(singles)]
+    return [_equations(members, graph, kinematics) for members in _merged(singles)]
 
 
 def _merged(singles: list[_Members]) -> list[_Members]:
@@ -69,31 +67,31 @@ def _merged(singles: list[_Members]) -> list[_Members]:
     return groups
 
 
-def _links_of(constraint: Constraint, layout: Layout, skeleton: Skeleton) -> tuple[int, int]:
-    parent, child = (int(skeleton.link_of_body[layout.bodies.of(end)]) for end in (constraint.parent, constraint.child))
+def _links_of(constraint: Constraint, graph: JointGraph, kinematics: Kinematics) -> tuple[int, int]:
+    parent, child = (int(kinematics.element_of_body[body]) for body in graph.ends_of(constraint))
     return parent, child
 
 
-def _equations(members: _Members, layout: Layout, skeleton: Skeleton) -> Equations:
+def _equations(members: _Members, graph: JointGraph, kinematics: Kinematics) -> Equations:
     """Links that are in none of the group's loops carry whole loops, so leaving them out changes no equation."""
-    centre, length_mm = _frame_of(members, layout, skeleton)
+    centre, length_mm = _frame_of(members, graph, kinematics)
     position = {link: index for index, link in enumerate(sorted(members.links))} | {GROUND: GROUND}
 
     def own(link: int) -> int:
         while link not in position:
-            link = skeleton.links[link].carrier
+            link = kinematics.elements[link].carrier
         return position[link]
 
-    links = [skeleton.links[link] for link in sorted(members.links)]
+    links = [kinematics.elements[link] for link in sorted(members.links)]
     chain = Chain([_rescaled(link, centre, length_mm, own(link.carrier)) for link in links])
     values = [*chain.values.tolist(), *sorted(members.values.difference(chain.values.tolist()))]
-    column_of = {skeleton.names[value]: column for column, value in enumerate(values)}
+    column_of = {kinematics.names[value]: column for column, value in enumerate(values)}
     cams = [tie for tie in members.ties if isinstance(tie, Cam)]
     ratios = [tie for tie in members.ties if isinstance(tie, Ratio)]
     is_curved = np.arange(len(values)) < len(chain.values)
     is_curved[[column_of[cam.source] for cam in cams]] = True
-    units = np.where(skeleton.is_angle[values], 180 / np.pi, length_mm)
-    _spread_units(units, np.flatnonzero(is_curved).tolist(), ratios, column_of)
+    units = np.where(kinematics.is_angle[values], 180 / np.pi, length_mm)
+    _spread_units(units, is_curved, list(column_of), graph.trains)
 
     gearing = np.zeros((len(ratios), len(values)))
     for row, tie in zip(gearing, ratios, strict=True):
@@ -104,7 +102,7 @@ def _equations(members: _Members, layout: Layout, skeleton: Skeleton) -> Equatio
     if members.loops:
         origins = np.array([(loop.joint.axis.origin - centre) / length_mm for loop in members.loops])
         loops = LoopRows(*np.array([(own(loop.end), own(loop.child)) for loop in members.loops]).T, origins=origins)
-    ends = np.array([list(map(own, _links_of(one, layout, skeleton))) for one in members.constraints], int)
+    ends = np.array([list(map(own, _links_of(one, graph, kinematics))) for one in members.constraints], int)
     if members.constraints:
         constraints = ConstraintRows(members.constraints, ends[:, 0], ends[:, 1], centre, length_mm)
     subjects = [f"the loop through {loop.joint.name!r}" for loop in members.loops for _ in range(6)]
@@ -125,20 +123,20 @@ def _equations(members: _Members, layout: Layout, skeleton: Skeleton) -> Equatio
     )
 
 
-def _frame_of(members: _Members, layout: Layout, skeleton: Skeleton) -> tuple[Floats, float]:
+def _frame_of(members: _Members, graph: JointGraph, kinematics: Kinematics) -> tuple[Floats, float]:
     """Return the centre and the size of the group, by which its lengths become comparable with radians."""
-    origins = [skeleton.links[link].origin for link in members.links if skeleton.links[link].kind != "shift"]
+    origins = [kinematics.elements[link].origin for link in members.links if kinematics.elements[link].kind != "shift"]
     origins += [axis.origin for one in members.constraints for axis in (one.axis, one.child_axis)]
-    origins += [skeleton.links[link].origin for link in members.links] if not origins else []
-    movers = [layout.dofs[name].moves for value in members.values if (name := skeleton.names[value]) in layout.dofs]
-    bodies = {layout.bodies.of(one) for one in (*movers, *(one.child for one in members.constraints))} - {STILL}
-    body_mm = np.linalg.norm(np.ptp(skeleton.body_boxes[list(bodies)], axis=1), axis=1).max(initial=0)
+    origins += [kinematics.elements[link].origin for link in members.links] if not origins else []
+    movers = [graph.dofs[name].moves for value in members.values if (name := kinematics.names[value]) in graph.dofs]
+    bodies = {graph.bodies.of(one) for one in (*movers, *(one.child for one in members.constraints))} - {GROUND}
+    body_mm = np.linalg.norm(np.ptp(graph.body_boxes[list(bodies)], axis=1), axis=1).max(initial=0)
     spread_mm = np.linalg.norm(np.ptp(box_around(np.array(origins)), axis=0))
     centre = np.mean(origins, axis=0) if origins else np.zeros(3)
     return centre, float(max(spread_mm, _SHARE_OF_A_BODY * body_mm, _SHORTEST_MM))
 
 
-def _rescaled(link: Link, centre: Floats, length_mm: float, carrier: int) -> Link:
+def _rescaled(link: Element, centre: Floats, length_mm: float, carrier: int) -> Element:
     offset = link.offset
     if offset is not None:
         offset = offset.copy()
@@ -146,20 +144,11 @@ def _rescaled(link: Link, centre: Floats, length_mm: float, carrier: int) -> Lin
     return replace(link, origin=(link.origin - centre) / length_mm, offset=offset, carrier=carrier)
 
 
-def _spread_units(units: Floats, settled: list[int], ratios: Iterable[Ratio], column_of: dict[str, int]) -> None:
+def _spread_units(units: Floats, is_settled: Bools, names: list[str], trains: GearTrains) -> None:
     """Measure each gear in a unit that its ratio gives it, so that no train, however steep, looks singular."""
-    neighbours = defaultdict(list)
-    for tie in ratios:
-        if abs(tie.ratio) > _UNIT_RANGE[0]:
-            neighbours[column_of[tie.source]].append((column_of[tie.target], abs(tie.ratio)))
-            neighbours[column_of[tie.target]].append((column_of[tie.source], 1 / abs(tie.ratio)))
-    seen = set(settled)
-    for first in (*settled, *range(len(units))):
-        seen.add(first)
-        waiting = [first]
-        while waiting:
-            for other, factor in neighbours.pop(column := waiting.pop(), ()):
-                if other not in seen:
-                    seen.add(other)
-                    units[other] = np.clip(units[column] * factor, *_UNIT_RANGE)
-                    waiting.append(other)
+    own = dict(zip(names, units.tolist(), strict=True))
+    spread = trains.spread({name: own[name] for name in compress(names, is_settled)})
+    for name in names:
+        if name not in spread:
+            spread |= trains.spread({name: own[name]})
+    units[:] = np.clip(np.abs([spread[name] for name in names]), *_UNIT_RANGE)

@@ -1,27 +1,28 @@
-"""Everything that a model's joints can do. It never changes: each move takes a pose and returns another."""
+"""Everything that a model's joints can do. It never changes: each move takes a pose and returns another.
+
+The numerical modules are imported where they are first needed, so a plain tree starts without them.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...base import limits
 from ...base.issues import Issue, Place, UserError
 from ...base.progress import Progress
-from ..kinematics.dofs import UNLIMITED, Kinematics, Pose
-from ..kinematics.skeleton import Skeleton
-from ..model.assembly import Assembly
+from ..kinematics.dofs import UNLIMITED, Pose
+from ..kinematics.forward import Kinematics
+from ..kinematics.graph import JointGraph
 from ..model.geometry import Bools, Floats
-from ..resolving.mech import Layout
-from .assembling import assemble
-from .bounds import ON_LIMIT
-from .equations import Equations
-from .freedom import Freedom, Roles
-from .groups import find_groups
 from .stops import Status, Stop
-from .trajectory import Trajectory
+
+if TYPE_CHECKING:
+    from .equations import Equations
+    from .freedom import Freedom, Roles
 
 _ALREADY_CLOSED = 1e-9
 
@@ -49,19 +50,23 @@ class UndrivenDofs:
 
 
 class Linkage:
-    def __init__(self, assembly: Assembly, layout: Layout, file_name: str = "") -> None:
-        self.layout, self.dofs = layout, layout.dofs
-        self.skeleton = skeleton = Skeleton(assembly, layout)
-        self.kinematics = Kinematics(skeleton, layout.dofs, layout.poses, skeleton.names[len(layout.dofs) :])
-        self.groups = find_groups(layout, skeleton)
+    def __init__(self, graph: JointGraph, file_name: str = "") -> None:
+        """`file_name` is blamed if the graph does not assemble."""
+        self.graph, self.dofs = graph, graph.dofs
+        self.kinematics = kinematics = Kinematics(graph)
+        self.groups: list[Equations] = []
+        if graph.has_equations:
+            from .groups import find_groups
+
+            self.groups = find_groups(graph, kinematics)
         self._group_of = {value: group for group in self.groups for value in group.values.tolist()}
         self.bounds = np.transpose(
-            [dof.limits for dof in self.dofs.values()] + [UNLIMITED] * 6 * len(skeleton.floating)
+            [dof.limits for dof in self.dofs.values()] + [UNLIMITED] * 6 * len(kinematics.floating)
         )
         self.bounds = self.bounds.reshape(2, -1)
         # These stop at their limits. The others keep the sidecar's rule, and are clamped.
-        self.is_strict: Bools = np.zeros(len(skeleton.names), bool)
-        self.is_strict[[*self._group_of, *(skeleton.index[name] for name in layout.declared)]] = True
+        self.is_strict: Bools = np.zeros(len(kinematics.names), bool)
+        self.is_strict[[*self._group_of, *(kinematics.index[name] for name in graph.strict)]] = True
         self._members = defaultdict(list)  # of each coupling that is a slider
         for index, dof in enumerate(self.dofs.values()):
             for coupling in dof.gears:
@@ -70,9 +75,10 @@ class Linkage:
 
         self.freedoms: dict[Equations, Freedom] = {}
         self.fault: Issue | None = None  # why it does not assemble
-        self.home = self._assembled(Place(file_name))  # the pose nearest to the model as written
+        # The pose nearest to the model as written.
+        self.home = self._assembled(Place(file_name)) if self.groups else graph.rest
         if self.fault:
-            skeleton.freeze()
+            self.kinematics = Kinematics(graph, snaps=False)
 
     @cached_property
     def mobility(self) -> int:
@@ -80,21 +86,21 @@ class Linkage:
         return len(self._loose) + sum(freedom.usual for freedom in self.freedoms.values())
 
     def pose_of(self, own: Floats) -> Pose:
-        return Pose({name: value for name, value in zip(self.skeleton.names, own.tolist(), strict=True) if value})
+        return Pose({name: value for name, value in zip(self.kinematics.names, own.tolist(), strict=True) if value})
 
     def is_grouped(self, name: str) -> bool:
-        return self.skeleton.index[name] in self._group_of
+        return self.kinematics.index[name] in self._group_of
 
     def stops_at_limits(self, name: str) -> bool:
-        return bool(self.is_strict[self.skeleton.index[name]])
+        return bool(self.is_strict[self.kinematics.index[name]])
 
     def driven_by(self, names: Iterable[str]) -> list[int]:
         """Return the values that naming these DOFs drives: for a coupling, those that it gears."""
-        index = self.skeleton.index
+        index = self.kinematics.index
         each = (self._members[name] if self.dofs[name].is_coupling else [index[name]] for name in names)
         return list(dict.fromkeys(value for values in each for value in values))
 
-    def roles_in_groups(self, driven: Sequence[int], preferred: Sequence[str]) -> dict[Equations, Roles]:
+    def roles_in_groups(self, driven: Sequence[int], preferred: Sequence[str]) -> "dict[Equations, Roles]":
         """Return the roles in each group that has a driven value."""
         groups = dict.fromkeys(self._group_of[value] for value in driven if value in self._group_of)
         return {group: self._roles(group, driven, preferred) for group in groups}
@@ -107,7 +113,7 @@ class Linkage:
         held.update(value for one in roles for value in one.held)
         order = dict.fromkeys((*self._preferred(preferred), *sorted(held)))
         idle = sum(one.idle for one in roles) + sum(value >= named for value in self._loose)
-        return UndrivenDofs(tuple(self.skeleton.names[value] for value in order if value in held), idle)
+        return UndrivenDofs(tuple(self.kinematics.names[value] for value in order if value in held), idle)
 
     def move(
         self,
@@ -120,12 +126,17 @@ class Linkage:
         most_steps: int = limits.SOLVER_STEPS,
     ) -> Move:
         """Go to the targets, which are own values. Drivers beyond the freedoms need agree only at the end."""
+        involved = [*map(self.kinematics.index.__getitem__, targets), *self.driven_by(targets)]
+        if not (self.fault or all_limits or self.is_strict[involved].any()):  # nothing follows, and nothing stops it
+            return Move(Pose({name: value for name, value in {**pose, **targets}.items() if value}))
+        from .trajectory import Trajectory
+
         pose = self._placed(pose, targets)
         trajectory = Trajectory(
             self, pose, targets, preferred, all_limits=all_limits, only_leading=True, most_steps=most_steps
         )
         if trajectory.advance(1, progress) and trajectory.is_overdriven:
-            members = {self.skeleton.names[value]: float(trajectory.own_end[value]) for value in trajectory.driven}
+            members = {self.kinematics.names[value]: float(trajectory.own_end[value]) for value in trajectory.driven}
             trajectory = Trajectory(self, trajectory.pose_at(1), {**targets, **members}, preferred)
             trajectory.advance(1, progress)
         return Move(trajectory.pose_at(trajectory.t), trajectory.stop)
@@ -149,11 +160,11 @@ class Linkage:
         """
         if self.fault:
             return None
-        index, kinematics = self.skeleton.index, self.kinematics
+        index, kinematics = self.kinematics.index, self.kinematics
         given = {name: value for name, value in values.items() if name in index}
         effective = kinematics.vector({**self.home, **given})
         for group in self.groups:
-            names = [self.skeleton.names[value] for value in group.values]
+            names = [self.kinematics.names[value] for value in group.values]
             named = {name: given[name] for name in names if name in given and name in self.dofs}
             must_walk = named and not given.keys() >= set(names) and not group.is_closed(group.unknowns(effective))
             if must_walk and (moved := self.move(self.home, named)).stop is None:
@@ -165,12 +176,12 @@ class Linkage:
     @cached_property
     def _loose(self) -> list[int]:
         """The values of joints and free bodies that are in no group."""
-        return [value for value in self.skeleton.chain.values.tolist() if value not in self._group_of]
+        return [value for value in self.kinematics.chain.values.tolist() if value not in self._group_of]
 
     def _preferred(self, preferred: Sequence[str]) -> list[int]:
-        return self.driven_by(name for name in (*preferred, *self.layout.drivers) if name in self.dofs)
+        return self.driven_by(name for name in (*preferred, *self.graph.drivers) if name in self.dofs)
 
-    def _roles(self, group: Equations, driven: Sequence[int], preferred: Sequence[str]) -> Roles:
+    def _roles(self, group: "Equations", driven: Sequence[int], preferred: Sequence[str]) -> "Roles":
         own = tuple(value for value in driven if self._group_of.get(value) is group)
         key = (group, own, tuple(preferred))
         if key not in self._known_roles:
@@ -182,7 +193,10 @@ class Linkage:
 
     def _assembled(self, place: Place) -> Pose:
         """The default drivers are known only at a closed pose, so one is first found with everything free."""
-        values, misses = np.zeros(len(self.skeleton.names)), []
+        from .assembling import assemble
+        from .freedom import Freedom
+
+        values, misses = self.kinematics.vector(self.graph.rest), []
         for group in self.groups:
             x = group.unknowns(values)
             if not group.is_closed(x, _ALREADY_CLOSED):
@@ -199,8 +213,10 @@ class Linkage:
         self.fault = Issue.error("not_assembled", message, "Check its axes, and the lengths between them.", place)
         return Pose()
 
-    def _close(self, group: Equations, values: Floats) -> bool:
+    def _close(self, group: "Equations", values: Floats) -> bool:
         """Mend the group's values in place with its default drivers held, if that can be done."""
+        from .assembling import assemble
+
         start = group.unknowns(values)
         if group.is_closed(start, _ALREADY_CLOSED):
             return True
@@ -216,6 +232,8 @@ class Linkage:
         """A request that gives every value of a group, and closes it, has named its branch: go straight there."""
         if len(targets) < 2 or self.fault:
             return pose
+        from .bounds import ON_LIMIT
+
         driven, kinematics = set(self.driven_by(targets)), self.kinematics
         start, end = kinematics.effective(pose), kinematics.effective({**pose, **targets})
         low, high = np.minimum(self.bounds[0], start) - ON_LIMIT, np.maximum(self.bounds[1], start) + ON_LIMIT
@@ -224,7 +242,7 @@ class Linkage:
         for group in self.groups:
             values = group.values.tolist()
             if driven.issuperset(values) and allowed[values].all() and group.is_closed(group.unknowns(end)):
-                names = [self.skeleton.names[value] for value in values]
+                names = [self.kinematics.names[value] for value in values]
                 names += [coupling for name in names for coupling in self.dofs[name].gears]
                 placed |= {name: targets[name] for name in names if name in targets}
         moved = Pose({**pose, **placed})

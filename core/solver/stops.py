@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ...base.issues import Issue, Place
 from ...base.wording import figure, listing
 from ..kinematics.dofs import UNIT_SUFFIXES, Dof
-from .continuation import Termination
+
+if TYPE_CHECKING:
+    from .continuation import Termination
 
 Status = Literal["ok", "limit", "dead_centre", "unreachable", "not_assembled"]
 
@@ -36,7 +38,7 @@ class Stop:
 
 
 def explain(
-    termination: Termination,
+    termination: "Termination",
     dofs: Sequence[Dof],
     values: Mapping[str, float],
     first: tuple[str, float],

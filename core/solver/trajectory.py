@@ -39,7 +39,7 @@ class Trajectory:
         With `only_leading`, a driver that the others leave no freedom to follows them instead.
         """
         self._linkage, self._targets = linkage, dict(targets)
-        kinematics, index = linkage.kinematics, linkage.skeleton.index
+        kinematics, index = linkage.kinematics, linkage.kinematics.index
         self._own_start, self.own_end = kinematics.vector(pose), kinematics.vector({**pose, **targets})
         self._start, self._end = (own + kinematics.geared(own) for own in (self._own_start, self.own_end))
         self.driven = linkage.driven_by(targets)
@@ -69,7 +69,7 @@ class Trajectory:
     @property
     def moved(self) -> list[int]:
         """The values that it may change."""
-        named = [self._linkage.skeleton.index[name] for name in self._targets]
+        named = [self._linkage.kinematics.index[name] for name in self._targets]
         return named + [value for path in self._paths for value in path.system.equations.values.tolist()]
 
     def advance(self, t: float, progress: Progress | None = None) -> bool:
@@ -142,7 +142,7 @@ class Trajectory:
         drivers = [
             linkage.dofs[name]
             for name in self._targets
-            if members.intersection((linkage.skeleton.index[name], *linkage.driven_by([name])))
+            if members.intersection((linkage.kinematics.index[name], *linkage.driven_by([name])))
         ]
-        at = float(own[linkage.skeleton.index[first]])
+        at = float(own[linkage.kinematics.index[first]])
         return explain(termination, dofs, linkage.kinematics.named(values), (first, at), drivers)

@@ -16,7 +16,7 @@ from ...base.wording import quote
 from ...core.document import Document
 from ...core.model.assembly import Assembly, Occurrence
 from ...core.model.geometry import apply
-from ...core.resolving.sidecar import link_tree
+from ...core.resolving.sidecar import resolve_sidecar
 from ...sidecar import Axis, Mate, Sidecar, read_sidecar
 from ...sidecar.findings import INVALID, Findings
 from ...sidecar.reading import sidecar_path
@@ -102,9 +102,10 @@ class _Planner:
     def kinematics(self) -> Json | None:
         mates = [moved for mate in self._sidecar.mates if (moved := self._mate(mate))]
         findings = Findings()
-        linked = link_tree(self._new, self._references, replace(self._sidecar, mates=tuple(mates)), findings)
+        graph = resolve_sidecar(self._new, self._references, replace(self._sidecar, mates=tuple(mates)), findings)
         self.matches += [Match("other", one.place.key, "lost", one.message) for one in findings.issues]
-        mates = [joint.mate for joint in linked.joints]
+        sound = {joint.name for joint in graph.joints}
+        mates = [mate for mate in mates if mate.name in sound]
         dofs = {dof for mate in mates for dof in mate.limits}
         couplings = [
             replace(coupling, gears=gears)

@@ -11,11 +11,12 @@ from ...base.typed_json import inside
 from ...base.wording import quote
 from ...core.clips.script import Script
 from ...core.document import Document
-from ...core.kinematics.tree import Joint
+from ...core.kinematics.chain import GROUND
+from ...core.kinematics.graph import JointGraph
 from ...core.model.assembly import Assembly, Occurrence
 from ...core.model.references import References
 from ...core.resolving.selectors import Selectors
-from ...core.resolving.sidecar import link_tree
+from ...core.resolving.sidecar import resolve_sidecar
 from ...sidecar import Animation, Axis, Mate, Material, Sidecar
 from ...sidecar.authored import Assignment, Declaration, Refusals
 from ...sidecar.findings import Findings
@@ -29,15 +30,15 @@ def resolve_kinematics(
 ) -> tuple[Json | None, list[Issue]]:
     """Return the section, and a warning wherever cadgen would pose it otherwise."""
     declared = declaration.kinematics
-    joints = link_tree(document.assembly, document.references, declared, Refusals()).joints
+    graph = resolve_sidecar(document.assembly, document.references, declared, Refusals())
     mates = []
-    for joint in joints:
-        mate = replace(joint.mate, parent_id=joint.parent.id, child_id=joint.child.id)
+    for mate, joint in zip(declared.mates, graph.joints, strict=True):
+        mate = replace(mate, parent_id=joint.parent and joint.parent.id, child_id=joint.child.id)
         if selector := declaration.selectors.get(mate.name):
             with Refusals().entry(subject=f"The mate {quote(mate.name)}"):
                 mate = replace(mate, axis=_axis_of(selector, mate, document.selectors, progress))
         mates.append(mate)
-    return kinematics_section(mates, declared.couplings, declared.poses), list(_read_otherwise(joints, declared))
+    return kinematics_section(mates, declared.couplings, declared.poses), list(_read_otherwise(graph, declared))
 
 
 def resolve_materials(
@@ -100,18 +101,18 @@ def _at(place: Place, error: UserError) -> UserError:
     return UserError.of(replace(error.issue, place=place))
 
 
-def _read_otherwise(joints: Sequence[Joint], declared: Sidecar) -> Iterator[Issue]:
-    for joint in joints:
-        mate = joint.mate
-        if joint.carrier >= 0 and (carrier := joints[joint.carrier].mate.child) != mate.parent:
+def _read_otherwise(graph: JointGraph, declared: Sidecar) -> Iterator[Issue]:
+    pairs = list(zip(declared.mates, graph.joints, strict=True))
+    spelt_as = {graph.bodies.of(joint.child): mate.child for mate, joint in pairs}
+    for mate, joint in pairs:
+        if (body := graph.bodies.of(joint.parent)) != GROUND and (carrier := spelt_as[body]) != mate.parent:
             message = f"In cadgen, {mate.child} would stay behind when {carrier} moves."
             remedy = f'Write "parent": "{carrier}" in the mate {quote(mate.name)}; it poses the same here.'
             yield Issue.warning("mate.cadgen_differs", message, remedy)
         if mate.child[1:] in _EVERY_PART:
             message = f"In cadgen, the mate {quote(mate.name)} would move every part."
             yield Issue.warning("mate.cadgen_differs", message, f'Write "child": "#{joint.child.id}".')
-    ranges = {dof: pair for joint in joints for dof, pair in joint.mate.limits.items()}
-    for dof, (low, high) in (ranges | {coupling.name: coupling.limits for coupling in declared.couplings}).items():
-        if not low <= 0 <= high:
-            message = f"The limits of {quote(dof)} exclude 0, so cadgen would open the model displaced."
+    for dof in graph.dofs.values():
+        if dof.clamp(0):
+            message = f"The limits of {quote(dof.name)} exclude 0, so cadgen would open the model displaced."
             yield Issue.warning("mate.cadgen_differs", message, "Zero is the model as written: count from there.")

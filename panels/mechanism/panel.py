@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QGridLayout, QPushButton, QVBoxLayout
 from ...base import limits
 from ...base.wording import count
 from ...core.kinematics.dofs import UNIT_SUFFIXES
-from ...core.kinematics.ties import Cam
+from ...core.kinematics.relations import Cam
 from ...core.motion.drives import Drive
 from ...core.motion.playing import DEFAULT_DURATION_S, SweepClip
 from ...core.session import Session
@@ -92,9 +92,9 @@ class MechanismPanel(QWidget):
         self._column.addWidget(self.outcome)
         self._column.addWidget(self.hint)
         self._column.addStretch()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(scroll_area(content))
+        graph = QVBoxLayout(self)
+        graph.setContentsMargins(0, 0, 0, 0)
+        graph.addWidget(scroll_area(content))
 
     def _forget_count(self) -> None:
         self._is_counted = False
@@ -125,7 +125,7 @@ class MechanismPanel(QWidget):
         dofs = sorted(
             session.document.dofs.values(), key=lambda dof: (not dof.is_coupling, not session.has_slider(dof.name))
         )
-        has_cam = any(isinstance(tie, Cam) and tie.reach is not None for tie in session.document.linkage.layout.ties)
+        has_cam = any(isinstance(tie, Cam) and tie.reach is not None for tie in session.document.graph.relations)
         plotted = "position, pressure angle, velocity" if has_cam else "position, velocity"
         self.hint.setText(f"Press Sweep to plot {plotted} and acceleration over this range.")
         for dof in dofs:

@@ -8,10 +8,10 @@ from ...base.typed_json import inside
 from ...base.wording import listing, quote
 from . import laws
 from .fields import SMALLEST, Axis, Line, Pair
-from .model import SUB_DOFS, WORLD, Cam, ConstraintEntry, Gearing, MateEntry, MechFile, Rack, Screw, Tie
+from .kinds import JOINT_KINDS, needs_direction
+from .model import WORLD, Cam, ConstraintEntry, Gearing, MateEntry, MechFile, Rack, Screw, Tie
 
 BAD_FILE = "bad_file"
-ORIGINS_ONLY = ("spherical", "fastened", "coincident", "distance")  # the kinds that need no direction
 
 _SHORTEST_DIRECTION = 1e-12
 _AXIS_EXAMPLE = 'Write {"origin": [0, 0, 0], "dir": [0, 0, 1]} with your numbers, or a selector such as "#base.f7".'
@@ -70,7 +70,7 @@ def _check_mate(mate: MateEntry, place: Place) -> None:
     for key, owner in (("pitch", "screw"), ("gap", "planar")):
         if getattr(mate, key) is not None and mate.kind != owner:
             raise _fault(f"Only a {owner} mate has a {key}.", "Remove it, or change the kind.", inside(place, key))
-    subs, at = SUB_DOFS[mate.kind], inside(place, "limits")
+    subs, at = list(JOINT_KINDS[mate.kind].motions), inside(place, "limits")
     remedy = f"Give limits by these keys: {listing(subs)}." if subs else "Remove the limits."
     if isinstance(mate.limits, tuple):
         if len(subs) != 1:
@@ -98,13 +98,13 @@ def _check_ends(entry: MateEntry | ConstraintEntry, place: Place) -> None:
     if entry.child == WORLD:
         raise _fault("The world cannot be a child.", "Swap the parent and the child.", inside(place, "child"))
     for key, axis in (("axis", entry.axis), ("childAxis", entry.child_axis)):
-        _check_axis(axis, entry.kind not in ORIGINS_ONLY, inside(place, key))
+        _check_axis(axis, needs_direction(entry.kind), inside(place, key))
 
 
-def _check_axis(axis: Axis | None, needs_direction: bool, place: Place) -> None:
+def _check_axis(axis: Axis | None, is_directed: bool, place: Place) -> None:
     if not isinstance(axis, Line):
         return
-    if axis.dir is None and needs_direction:
+    if axis.dir is None and is_directed:
         raise _fault('Its axis has no "dir".', _AXIS_EXAMPLE, place)
     if axis.dir is not None and max(map(abs, axis.dir)) < _SHORTEST_DIRECTION:
         raise _fault("Its direction is zero.", _AXIS_EXAMPLE, inside(place, "dir"))

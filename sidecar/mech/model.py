@@ -7,35 +7,20 @@ from msgspec import Meta, field
 
 from ...base.typed_json import Finite
 from .fields import Axis, Entry, Number, Pair, Point, Positive
+from .kinds import KindName
 from .laws import Follower, Law
 
 WORLD = "world"
 GEARING_TAG = "gearing"  # only in memory: in a file, such a coupling has no kind
 
-JointKind = Literal["revolute", "slider", "cylindrical", "screw", "spherical", "planar", "fastened"]
 ConstraintKind = Literal["coincident", "concentric", "planar", "distance", "parallel", "perpendicular", "angle"]
-
-# What follows the dot in the names of a mate's DOFs. The only DOF of a hinge or a slider has the mate's own name.
-SUB_DOFS: dict[str, tuple[str, ...]] = {
-    "revolute": ("value",),
-    "slider": ("value",),
-    "cylindrical": ("turn", "travel"),
-    "screw": ("turn", "travel"),
-    "spherical": ("rx", "ry", "rz"),
-    "planar": ("x", "y", "turn"),
-    "fastened": (),
-}
-
-
-def dof_names(mate: str, kind: str) -> tuple[str, ...]:
-    return tuple(mate if sub == "value" else f"{mate}.{sub}" for sub in SUB_DOFS[kind])
 
 
 class MateEntry(Entry, frozen=True):
     """A joint. A part that is the child of several closes a loop."""
 
     name: str
-    kind: JointKind
+    kind: KindName
     parent: str
     child: str
     axis: Axis | None = None

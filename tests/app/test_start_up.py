@@ -16,10 +16,10 @@ from support.processes import eventually
 HEAVY = {"OCP", "quickjs", "vtk", "vtkmodules", "pyvista", "PySide6", "numpy"}
 
 
-def imported_by(code):
+def imported_by(code, watched=HEAVY):
     script = f"import sys, json\n{code}\nprint(json.dumps(list(sys.modules)))"
     done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, check=True, env=without_display())
-    return HEAVY & set(json.loads(done.stdout.splitlines()[-1]))
+    return watched & set(json.loads(done.stdout.splitlines()[-1]))
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,13 @@ def imported_by(code):
 def test_heavy_libraries_load_only_where_they_are_used(tmp_path, call, wanted):
     names = f"from stepmotion.app.cli import main\nmodel, out = {str(model('arm'))!r}, {str(tmp_path / 'a')!r}"
     assert imported_by(f"{names}\n{call}") == wanted
+
+
+def test_a_plain_tree_is_posed_without_the_numerical_solver():
+    call = f"from stepmotion.core import pose\npose({str(model('arm'))!r}, kinematics={{'yaw': 30}})"
+    assert imported_by(call, {"stepmotion.core.solver.linkage", "stepmotion.core.solver.equations"}) == {
+        "stepmotion.core.solver.linkage"
+    }
 
 
 @pytest.mark.parametrize("spelling", [spelling for command in COMMANDS for spelling in command.spellings])

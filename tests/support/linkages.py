@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from stepmotion.core import Document, Mechanism
-from stepmotion.core.kinematics.tree import Tree
+from stepmotion.core.kinematics.graph import JointGraph
 from stepmotion.core.model.appearance import resolve_appearance
 from stepmotion.core.model.references import References
+from stepmotion.core.solver.linkage import Linkage
 from stepmotion.sidecar import Sidecar
 from support.made_assemblies import assembly_of
 
@@ -21,9 +22,7 @@ def parts(*labels, path=Path("nowhere/made.step")):
     """A document whose parts are all a rod along +X. A group is (label, children)."""
     assembly = assembly_of(labels)
     appearance = resolve_appearance(assembly, Sidecar())[0]
-    return Document(
-        path, "0" * 64, assembly, References(assembly), appearance, Tree().kinematics(len(assembly.leaves)), {}, ()
-    )
+    return Document(path, "0" * 64, assembly, References(assembly), appearance, Linkage(JointGraph(assembly)), {}, ())
 
 
 def mechanism_of(*labels, **options):

@@ -15,7 +15,6 @@ from ....core.model.assembly import Occurrence
 from ....core.model.geometry import box_around
 from ....core.rigging.axes import plain
 from ....core.rigging.entries import (
-    KIND_NAMES,
     free_name,
     in_effect,
     limits_of,
@@ -28,6 +27,7 @@ from ....core.rigging.joining import is_locked, with_joint
 from ....core.session import Session
 from ....panels.widgets.basics import icon_button, plain_label
 from ....sidecar.mech.fields import Line
+from ....sidecar.mech.kinds import JOINT_KINDS
 from ....sidecar.mech.model import WORLD, MateEntry
 from ....viewer.qt import inking
 from ...stage import Stage
@@ -64,7 +64,7 @@ class JointTool(PartsTool):
         self.riders.pointed_changed.connect(lambda: self.view.show_tool(self))
         self.name, self.kind = self.name_field("Joint name"), QComboBox()
         self.kind.setAccessibleName("Kind of joint")
-        for kind, title in KIND_NAMES.items():
+        for kind, (title, *_) in JOINT_KINDS.items():
             if kind != "fastened":
                 self.kind.addItem(title.capitalize(), kind)
         self.kind.currentIndexChanged.connect(self._show_kind)
@@ -161,7 +161,7 @@ class JointTool(PartsTool):
         after = with_joint(document, mate, riders, self.old)
         if is_locked(after, mate):
             return after, f"Added {mate.name}, but it closes a loop that cannot move. Check the loop's axes."
-        if len(after.linkage.skeleton.loops) > len(document.linkage.skeleton.loops):
+        if len(after.graph.tree.loop_joints) > len(document.linkage.graph.tree.loop_joints):
             return after, f"Added {mate.name}. It closes a loop, so some joints now follow the others."
         return after, f"Added {mate.name}. Try its slider or its ▷, add the next joint, or save with {CTRL}+S."
 
@@ -200,7 +200,7 @@ class JointTool(PartsTool):
         """As numbers, where the mate names a face or an edge."""
         if isinstance(mate.axis, Line):
             return mate.axis
-        for joint in self.document.linkage.layout.joints:
+        for joint in self.document.graph.joints:
             if joint.name == mate.name:
                 origin, direction = joint.axis
                 return Line(plain(origin), plain(direction, 11) if direction.any() else None)
@@ -226,7 +226,7 @@ class JointTool(PartsTool):
         kind = self.kind.currentData()
         self.limits.show_kind(kind, {}, self._reach_mm())
         if not self.name.isModified():
-            self.name.setText(free_name(KIND_NAMES[kind].split()[0], names_in(in_effect(self.document))))
+            self.name.setText(free_name(JOINT_KINDS[kind].title.split()[0], names_in(in_effect(self.document))))
         self.refresh()
 
     def _reach_mm(self) -> float:

@@ -6,10 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from ....base.issues import UserError
-from ....core.kinematics.dofs import UNIT_SUFFIXES, Unit, unit_of
+from ....core.kinematics.dofs import UNIT_SUFFIXES, Unit
 from ....panels.widgets.basics import plain_label
 from ....panels.widgets.number_field import NumberField
-from ....sidecar.mech.model import SUB_DOFS
+from ....sidecar.mech.kinds import JOINT_KINDS
 from .card import row
 
 Pair = tuple[float, float]
@@ -66,7 +66,8 @@ class LimitFields(QWidget):
         for old in self.rows.values():
             old.hide()
             old.deleteLater()
-        self.rows = {sub: LimitRow(sub, unit_of(kind, sub), limits.get(sub), reach_mm) for sub in SUB_DOFS[kind]}
+        facts = JOINT_KINDS[kind]
+        self.rows = {sub: LimitRow(sub, facts.unit_of(sub), limits.get(sub), reach_mm) for sub in facts.motions}
         for one in self.rows.values():
             one.changed.connect(self.changed)
             self._column.addWidget(one)

@@ -56,7 +56,7 @@ class PointTool(CardTool):
         draft = Draft(document)
         if pick := self._pick:
             leaf, figure = document.leaves[pick.leaf], self.picker.tables.figure(pick, as_written(len(document.leaves)))
-            links = document.linkage.layout.bodies
+            links = document.graph.bodies
             part = leaf.part if links.of(leaf.part) == links.of(leaf) else leaf
             entry = PointEntry(spelling(part, document.references), plain(figure.spot, 6 if figure.is_exact else 4))
         else:

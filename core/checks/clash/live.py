@@ -18,7 +18,7 @@ class LiveChecker:
         progress = progress or Progress()
         self._arranger = arranger_for(document)
         self._jointed = None if include_jointed else jointed_in(document, self._arranger)
-        self._bodies = document.kinematics.joint_of_leaf
+        self._bodies = document.graph.body_of_leaf
         self._clashes = Memo(Meeting.surely_clashes)
         self._finder = ContactFinder(self._arranger, angle_dofs(document), self._clashes)
         layout = self._arranger.arrange(document.frame())

@@ -11,8 +11,8 @@ def arranger_for(document: Document) -> Arranger:
 
 def jointed_in(document: Document, arranger: Arranger) -> Jointed:
     """What touches is judged as assembled, and not at a saved state, where parts may have run into each other."""
-    mates = [(joint.parent, joint.child) for joint in document.kinematics.joints if joint.parent]
-    assembled = document.frame(document.mech_linkage and document.mech_linkage.home)
+    mates = [(joint.parent, joint.child) for joint in document.graph.joints if joint.parent]
+    assembled = document.frame(document.linkage.home)
     return Jointed(document.leaves, mates, arranger.arrange(assembled))
 
 

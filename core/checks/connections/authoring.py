@@ -68,7 +68,7 @@ def _motion(document: Document, clip: Clip, pose: Mapping[str, float] | None) ->
     if pose is None or {name: value for name, value in pose.items() if value} == dict(document.start):
         return keys
     # A mechanism's branch is named by all its values, zeros too.
-    names = [name for name in document.dofs if pose.get(name) or document.mech_linkage]
+    names = [name for name in document.dofs if pose.get(name) or name in document.start or not document.graph.is_plain]
     return keys | {"kinematics": {name: pose.get(name, 0.0) for name in names}}
 
 

@@ -1,8 +1,8 @@
 """Understands the kinematic labels of an .xbf. An entry that cannot be used is left out, with an issue."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -13,21 +13,19 @@ from ....base.wording import quote
 from ....sidecar import Coupling
 from ....sidecar.findings import Findings
 from ....sidecar.model import Lost
-from ...kinematics.bodies import Bodies
-from ...kinematics.dofs import Pose, with_couplings
-from ...kinematics.gearing import range_within
+from ...kinematics.chain import GROUND
+from ...kinematics.dofs import Pose, range_within
+from ...kinematics.graph import JointGraph
 from ...kinematics.joints import NO_AXIS, Joint
 from ...model.assembly import Assembly, Occurrence
-from ...resolving.mech import Layout
-from ...solver.linkage import Linkage
-from .pairs import BUILD_AGAIN, INVALID, Pair, read_pair
+from .pairs import BUILD_AGAIN, INVALID, read_pair
 from .sequences import Key, SequenceClip
 from .stored import Extras, Label
 
 _LINKS, _PAIRS, _AS_BUILT, _STATES, _SEQUENCES, _COUPLINGS = range(1, 7)
 
 
-class Mechanism:
+class MechanismReader:
     def __init__(self, label: Label, extras: Extras, assembly: Assembly, findings: Findings) -> None:
         self._label, self._assembly, self._findings = label, assembly, findings
         by_path = dict(zip(extras.paths, assembly.occurrences, strict=True))
@@ -38,36 +36,27 @@ class Mechanism:
             raise UserError(INVALID, "It has no ground link.", BUILD_AGAIN)
         self._ground = label.refs[0]
         built = dict(_values_in(label.children.get(_AS_BUILT, Label(""))))
-        self._pairs, self._reached = self._tree(self._read_pairs(built))
+        self._pairs, self._reached = self._followed(self._read_pairs(built))
         self._dof_at = {
-            (entry, index): dof for entry, pair in self._pairs.items() for index, dof in enumerate(pair.dofs)
+            (entry, index): dof.name for entry, pair in self._pairs.items() for index, dof in enumerate(pair.dofs)
         }
         self._built = {dof: built.get(key, 0.0) for key, dof in self._dof_at.items()}
-        self._dofs = {name: dof for pair in self._pairs.values() for name, (dof, _) in pair.motions.items()}
+        self._dofs = {dof.name: dof for pair in self._pairs.values() for dof in pair.dofs}
         self._geared: dict[str, tuple[str, float]] = {}  # each coupled DOF's coupling and ratio
         self._couplings = list(self._read_couplings())
 
-    def linkage(self) -> Linkage:
-        """Nothing in it needs solving, but it holds every value to its limits, and can be swept."""
-        bodies = [self._members[link] for link in self._reached if link != self._ground]
-        riders = [(members[0], member) for members in bodies for member in members[1:]]
-        joints = [
-            *self._pairs.values(),
-            *(Joint(child.id, "fastened", body, child, NO_AXIS, {}) for body, child in riders),
-        ]
-        still = [
-            one
-            for link, own in self._members.items()
-            if link == self._ground or link not in self._reached
-            for one in own
-        ]
-        # A link that is met from its far end is no pair's child, and is a body all the same.
-        ends = [(None, member) for members in self._members.values() for member in members]
-        dofs = with_couplings(self._dofs, self._couplings)
-        layout = Layout(Bodies(ends, still), tuple(joints), (), (), dofs, frozenset(dofs), (), {}, dict(self._states()))
-        linkage = Linkage(self._assembly, layout)
-        linkage.home = Pose({name: value for name, value in self._built.items() if value})
-        return linkage
+    def graph(self) -> JointGraph:
+        """The first part of each link carries the others. A link that the ground does not reach stays still."""
+        carried = [self._members[link] for link in self._reached]
+        riders = [Joint(part.id, "fastened", first, part, NO_AXIS) for first, *others in carried for part in others]
+        moving = set(self._reached)
+        return replace(
+            self._graph_of([*self._pairs.values(), *riders], (link for link in self._members if link not in moving)),
+            couplings=tuple(self._couplings),
+            strict=frozenset((*self._dofs, *(coupling.name for coupling in self._couplings))),
+            poses=dict(self._states()),
+            rest=Pose({name: value for name, value in self._built.items() if value}),
+        )
 
     def sequences(self) -> Iterator[SequenceClip]:
         states = {state.entry: state for state in self._label.under(_STATES)}
@@ -83,7 +72,7 @@ class Mechanism:
                 ]
                 yield SequenceClip.of(label.name, keys, self._built)
 
-    def _read_pairs(self, built: Mapping[tuple[str, int], float]) -> list[tuple[Label, Pair]]:
+    def _read_pairs(self, built: Mapping[tuple[str, int], float]) -> list[tuple[Label, Joint]]:
         pairs = []
         for label in self._label.under(_PAIRS):
             name = self._free_name(label.name)
@@ -96,27 +85,30 @@ class Mechanism:
                 pairs.append((label, read_pair(label, name, (parent, child), frame, values)))
         return pairs
 
-    def _tree(self, pairs: list[tuple[Label, Pair]]) -> tuple[dict[str, Pair], dict[str, None]]:
-        """Work outward from the ground. Return the pairs that are followed, by entry, and the links that they reach."""
-        pairs_at = defaultdict(list)
-        for label, _ in pairs:
-            for link in label.refs:
-                pairs_at[link].append(label)
-        followed, reached, waiting = set(), {self._ground: None}, deque([self._ground])
-        while waiting:
-            for label in pairs_at[waiting.popleft()]:
-                for link in (link for link in label.refs if link not in reached):
-                    followed.add(label.entry)
-                    reached[link] = None
-                    waiting.append(link)
+    def _graph_of(self, joints: Iterable[Joint], still_links: Iterable[str]) -> JointGraph:
+        # A link that is met from its far end is no pair's child, and is a body all the same.
+        parts = tuple(part for members in self._members.values() for part in members)
+        ground = tuple(part for link in still_links for part in self._members[link])
+        return JointGraph(self._assembly, tuple(joints), ground, own_bodies=parts)
+
+    def _followed(self, pairs: list[tuple[Label, Joint]]) -> tuple[dict[str, Joint], list[str]]:
+        """Return the pairs of the tree from the ground, by entry, and the links that they move."""
+        links_of = {pair: label.refs for label, pair in pairs}
+        followed: dict[Joint, str] = {}  # each with its far link
+        grounded = {GROUND}
+        for edge in self._graph_of(links_of, [self._ground]).tree.edges:
+            if edge.near in grounded:
+                grounded.add(edge.far)
+                followed[edge.joint] = links_of[edge.joint][0 if edge.is_reversed else 1]
+        reached = {self._ground, *followed.values()}
         for label, pair in pairs:
-            if label.entry not in followed:
+            if pair not in followed:
                 why = "closes a loop" if label.refs[0] in reached else "has no path to the ground"
                 message = f"The joint {quote(pair.name)} {why}, so it is not followed."
                 issue = Issue.warning("xbf.unfollowed", message, "cadgen does not follow it either.")
-                lost: list[Lost] = [("dof", dof) for dof in pair.dofs]
+                lost: list[Lost] = [("dof", dof.name) for dof in pair.dofs]
                 self._findings.add(issue, *lost)
-        return {label.entry: pair for label, pair in pairs if label.entry in followed}, reached
+        return {label.entry: pair for label, pair in pairs if pair in followed}, list(followed.values())
 
     def _read_couplings(self) -> Iterator[Coupling]:
         for label in self._label.under(_COUPLINGS):

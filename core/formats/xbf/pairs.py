@@ -1,14 +1,13 @@
 """An .xbf's joints. Unlike a sidecar's, their values are absolute: the model as built need not stand at zero."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from ....base.issues import NOWHERE, UserError
 from ....base.typed_json import Finite, convert, finite
 from ....base.wording import quote
-from ...kinematics.chain import Link
+from ...kinematics.chain import Element
 from ...kinematics.dofs import UNLIMITED, Dof
 from ...kinematics.joints import Axis, Joint
 from ...model.assembly import Occurrence
@@ -29,42 +28,24 @@ _KINDS = {
 _Frame = tuple[Finite, Finite, Finite, Finite, Finite, Finite, Finite, Finite, Finite]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Pair(Joint):
-    """Its `snap` takes the child from where it was built to where all of its values are zero."""
-
-    motions: Mapping[str, tuple[Dof, Floats]] = field(default_factory=dict)  # by DOF, with its direction
-
-    @property
-    def dofs(self) -> tuple[str, ...]:
-        return tuple(self.motions)
-
-    def links(self, first_value: int) -> list[Link]:
-        origin = self.axis.origin
-        links = [
-            Link("shift" if dof.unit == "mm" else "turn", value, origin, direction)
-            for value, (dof, direction) in enumerate(self.motions.values(), first_value)
-        ]
-        return [*links, Link("fixed", 0, origin, self.axis.direction, self.snap)]
-
-
 def read_pair(
     label: Label, name: str, ends: tuple[Occurrence, Occurrence], link_frame: Floats, built: Mapping[int, float]
-) -> Pair:
+) -> Joint:
     """`link_frame` places the first link, and `built` has the pair's values as built, by their index."""
     entity = str(label.values.get("entity")).removesuffix("_WITH_RANGE")
     if entity not in _KINDS:
         raise UserError(INVALID, f"Its kind {quote(entity)} is unknown.", "A newer stepmotion may know it.")
     kind, declared = _KINDS[entity]
     origin, axes = _axes(label, link_frame)
-    motions, as_built = {}, np.eye(4)
+    dofs, elements, as_built = [], [], np.eye(4)
     for index, (ending, key, axis) in enumerate(declared):
         slides, value = key == "actual_translation", np.array([built.get(index, 0.0)])
-        dof = Dof(name + ending, "mm" if slides else "deg", _limits(label, key), {}, ends[1])
-        motions[dof.name] = (dof, axes[axis])
+        dofs.append(Dof(name + ending, "mm" if slides else "deg", _limits(label, key), {}, ends[1]))
+        elements.append(Element("shift" if slides else "turn", index, origin, axes[axis]))
         as_built = as_built @ screws(axes[axis][None], origin[None], value * (not slides), value * slides)[0]
-    limits = {dof.name: dof.limits for dof, _ in motions.values() if dof.is_limited}
-    return Pair(name, kind, *ends, Axis(origin, axes[_Z]), limits, np.linalg.inv(as_built), motions=motions)
+    # The child goes first from where it was built to where all of the pair's values are zero.
+    elements.append(Element("fixed", 0, origin, axes[_Z], np.linalg.inv(as_built)))
+    return Joint(name, kind, *ends, Axis(origin, axes[_Z]), tuple(dofs), tuple(elements))
 
 
 def _axes(label: Label, link_frame: Floats) -> tuple[Floats, Floats]:

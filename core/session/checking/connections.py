@@ -46,7 +46,7 @@ class ConnectionCheck(Check[list[Connection]]):
     @property
     def has_mates(self) -> bool:
         document = self._session.document
-        return bool(document and document.kinematics.joints)
+        return bool(document and document.graph.joints)
 
     @property
     def can_run(self) -> bool:

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 
 from stepmotion.core import open_document
 from stepmotion.core.measuring.snapping import POINTS
+from stepmotion.sidecar.mech.fields import Line
 from support.made_steps import Body, Step
 from support.models import copy_of, model, sidecar_of
 from support.rigging import assert_same_line, choose_row, click_part, spot_on, wait_for_slider
@@ -24,7 +25,7 @@ def truth():
 
 
 def axis_of(document, name):
-    return next(joint.mate.axis for joint in document.kinematics.joints if joint.mate.name == name)
+    return next(Line(*joint.axis) for joint in document.graph.joints if joint.name == name)
 
 
 def labels(parts):

@@ -10,7 +10,7 @@ import numpy as np
 from .....base.wording import quote
 from .....sidecar.mech import laws
 from ....kinematics.laws import TURN_DEG, Curve, periodic_spline
-from ....kinematics.ties import Cam
+from ....kinematics.relations import Cam
 from ....model.geometry import Floats
 from ..bounds import Unprovable
 from ..curves import Hulls, Pieces

@@ -86,7 +86,7 @@ class StepSource:
     @cached_property
     def _mated_depths(self) -> Ints:
         depths = np.zeros(len(self.document.leaves), int)
-        for child in (joint.child for joint in self.document.kinematics.joints):
+        for child in (joint.child for joint in self.document.graph.joints):
             own = depths[child.leaf_range.start : child.leaf_range.stop]
             np.maximum(own, child.id.count("."), out=own)
         return depths

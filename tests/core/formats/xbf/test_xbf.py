@@ -7,11 +7,12 @@ import pytest
 
 from stepmotion.core import UserError, open_document
 from stepmotion.core.formats.step.loading import extras_of
-from stepmotion.core.formats.xbf.opening import xbf_document
 from stepmotion.core.formats.xbf.stored import Extras, Label
 from stepmotion.core.frames.frame import make_frame
+from stepmotion.core.kinematics.forward import Kinematics
 from stepmotion.core.model.geometry import screws
-from stepmotion.core.resolving.sidecar import link_tree
+from stepmotion.core.opening import xbf_document
+from stepmotion.core.resolving.sidecar import resolve_sidecar
 from stepmotion.export.annotating.portable import Portable
 from stepmotion.sidecar.authored import Refusals
 from support.commands import run
@@ -108,7 +109,7 @@ def test_a_leaf_rides_with_its_nearest_member(lamp):
     assert delta_of(document, "bulb", "reading") == pytest.approx(np.eye(4))
     assert delta_of(document, "shade", "reading") == pytest.approx(delta_of(lamp, "post", "reading"))
     # The same holds when it is put as a sidecar, which needs mates of its own for both.
-    tree = link_tree(lamp.assembly, lamp.references, Portable(document).kinematics, Refusals()).kinematics(5)
+    tree = Kinematics(resolve_sidecar(lamp.assembly, lamp.references, Portable(document).kinematics, Refusals()))
     assert make_frame(tree, {"lean": 20}).delta == pytest.approx(document.frame({"lean": 50}).delta, abs=1e-9)
 
 

@@ -1,53 +1,32 @@
-"""Makes a document of an .xbf whose shapes have been read."""
-
-from pathlib import Path
+"""Understands what an .xbf holds besides its shapes."""
 
 import msgspec
 import numpy as np
 
-from ....base.issues import UserError, gravest_first
+from ....base.issues import UserError
 from ....base.wording import quote
 from ....sidecar import Material, Sidecar
 from ....sidecar.findings import ALL_CLIPS, ALL_KINEMATICS, Findings
-from ...document import Document
-from ...kinematics.dofs import Pose
-from ...kinematics.tree import Tree
-from ...model.appearance import resolve_appearance
+from ...kinematics.graph import JointGraph
 from ...model.assembly import Assembly
-from ...model.references import References
-from ..step.shapes import Shapes
-from .mechanism import Mechanism
+from .mechanism import MechanismReader
 from .pairs import BUILD_AGAIN, INVALID
+from .sequences import SequenceClip
 from .stored import Extras, Label
 
 _HEADER = {"schema": "cadgen.kinematics/2", "angle_unit": "deg", "length_unit": "mm"}
 
 
-def xbf_document(path: Path, content_hash: str, assembly: Assembly, stored: object) -> Document:
-    """`stored` is the file's `Extras`, as the cache keeps them."""
-    extras, findings = msgspec.convert(stored, Extras, str_keys=True), Findings()
-    linkage, clips = None, {}
+def read_extras(
+    assembly: Assembly, stored: object, findings: Findings
+) -> tuple[JointGraph | None, list[SequenceClip], Sidecar]:
+    """Return the file's joints if it has any, its sequences and its materials. `stored` is its cached `Extras`."""
+    extras, graph, clips = msgspec.convert(stored, Extras, str_keys=True), None, []
     with findings.entry(*ALL_KINEMATICS, *ALL_CLIPS, subject="The mechanism"):
         if extras.kinematics:
-            mechanism = Mechanism(_checked(extras.kinematics), extras, assembly, findings)
-            linkage, clips = mechanism.linkage(), {clip.id: clip for clip in mechanism.sequences()}
-    finishes, shapes = _finishes(extras, assembly), Shapes(path, content_hash, assembly)
-    return Document(
-        path=path,
-        content_hash=content_hash,
-        assembly=assembly,
-        references=References(assembly),
-        appearance=resolve_appearance(assembly, finishes)[0],
-        kinematics=linkage.kinematics if linkage else Tree().kinematics(len(assembly.leaves)),
-        clips=clips,
-        issues=gravest_first([*assembly.issues, *findings.issues]),
-        lost=findings.lost,
-        close=shapes.close,
-        shapes=shapes,
-        sidecar=finishes,
-        mech_linkage=linkage,
-        start=linkage.home if linkage else Pose(),
-    )
+            reader = MechanismReader(_checked(extras.kinematics), extras, assembly, findings)
+            graph, clips = reader.graph(), list(reader.sequences())
+    return graph, clips, _finishes(extras, assembly)
 
 
 def _checked(header: Label) -> Label:

@@ -1,8 +1,7 @@
-"""Couplings that have a kind: one equation between two DOFs, in degrees and millimetres."""
+"""Makes a relation between two DOFs of each coupling that has a kind in a mechanism file."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,42 +9,17 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import quote
 from ...sidecar.mech import laws, model
+from ..kinematics.dofs import Dof
+from ..kinematics.joints import Joint, axes_across
+from ..kinematics.laws import LawFunctions, curve_of, periodic_spline
+from ..kinematics.relations import Cam, Ratio
 from ..model.geometry import Floats, apply
-from ..resolving import profiles
-from ..resolving.selectors import Selectors
-from .dofs import Dof
-from .joints import Joint, axes_across
-from .laws import Curve, LawFunctions, curve_of, periodic_spline
+from . import profiles
+from .selectors import Selectors
 
 _UNITS = {model.Gear: "deg", model.Belt: "deg", model.Screw: "mm", model.Rack: "mm", model.Cam: "mm"}  # of `to`
 _QUANTITIES = {"deg": "an angle", "mm": "a length", "": "a coupling"}
 _SQUARE = 1e-6
-
-
-@dataclass(frozen=True, slots=True)
-class Ratio:
-    name: str
-    source: str
-    target: str
-    ratio: float
-
-
-@dataclass(frozen=True, slots=True)
-class Cam:
-    """The target's value is `curve(source) − datum`."""
-
-    name: str
-    source: str
-    target: str
-    curve: Curve
-    datum: float
-    reach: float | None = None  # from the pivot to the follower's point as written, along its travel
-    offset: float = 0.0  # of the line of travel from the pivot
-
-    def pressure_angle(self, angle_deg: float, lift_mm: float) -> float:
-        assert self.reach is not None
-        slope_per_rad = math.degrees(self.curve(angle_deg).slope)
-        return math.degrees(math.atan2(slope_per_rad - self.offset, self.reach + lift_mm))
 
 
 def check_units(entry: model.Tie, dofs: Mapping[str, Dof]) -> None:
@@ -82,7 +56,7 @@ def cam_of(
         curve = curve_of(law, functions)
         return Cam(*names, curve, curve(0.0).lift)
     pivot, axis = cam.axis
-    travel = slider.links(0)[slider.dofs.index(entry.target)].direction
+    travel = slider.elements[[dof.name for dof in slider.dofs].index(entry.target)].direction
     if cam.kind == "spherical" or abs(axis @ travel) > _SQUARE:
         message = "The follower does not travel square to the cam's axis."
         raise UserError("bad_profile", message, 'Correct the axes. A barrel cam needs a law and no "follower".')
