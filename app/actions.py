@@ -2,25 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..viewer.display import MODES, Mode
 from . import needs, settings
-from .needs import Need, Test
-
-if TYPE_CHECKING:
-    from .window import MainWindow
+from .needs import Need
+from .workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
 class Action:
     id: str
     text: str
-    run: Callable[["MainWindow"], object]
+    run: Callable[[Workspace], object]
     key: str = ""
     icon: str = ""
     need: Need = needs.nothing  # which also says why it is greyed out
-    checked: Test | None = None
+    checked: Callable[[Workspace], object] | None = None
+    tool_need: Callable[[Workspace], str] = lambda _: ""  # the same, for what a tool keeps outside the session
+
+    def why_greyed_out(self, workspace: Workspace) -> str:
+        return self.need(workspace.session) or self.tool_need(workspace)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ def _theme(name: str) -> Action:
 
 
 def _dock(name: str, need: Need) -> Action:
-    def is_open(w: "MainWindow") -> bool:
+    def is_open(w: Workspace) -> bool:
         return not w.docks[name].isHidden()
 
     return Action(
@@ -68,6 +69,10 @@ def _tool(name: str, text: str, key: str, icon: str, need: Need = needs.model) -
     return Action(
         f"tool.{name}", text, lambda w: w.tools[name].toggle(), key, icon, need, lambda w: w.tools[name].is_open
     )
+
+
+def _measurements(workspace: Workspace) -> str:
+    return "" if workspace.measure_tool.measurements.all else "Nothing has been measured yet."
 
 
 _VIEW_KEYS = {"iso": "0", "front": "1", "top": "2", "right": "3", "back": "4", "bottom": "5", "left": "6"}
@@ -137,8 +142,8 @@ ACTIONS = (
     Action("view.handles", "All Joint &Handles", lambda w: w.move_tool.all_joints.toggle(), "Shift+D", "", needs.joints, lambda w: w.move_tool.handles.shows_all),  # noqa: E501
     _tool("wiggle", "W&iggle", "W", "vibrate", needs.joints),
     _tool("measure", "&Measure", "M", "ruler"),
-    Action("measure.copy", "Co&py Measurements", lambda w: w.measure_tool.copy(), need=needs.measurements),
-    Action("measure.clear", "Cle&ar Measurements", lambda w: w.measure_tool.measurements.clear(), "Shift+M", need=needs.measurements),  # noqa: E501
+    Action("measure.copy", "Co&py Measurements", lambda w: w.measure_tool.copy(), need=needs.model, tool_need=_measurements),  # noqa: E501
+    Action("measure.clear", "Cle&ar Measurements", lambda w: w.measure_tool.measurements.clear(), "Shift+M", need=needs.model, tool_need=_measurements),  # noqa: E501
     _tool("section", "&Section", "C", "box-cutter"),
     _tool("explode", "E&xplode", "X", "arrow-expand-all"),
     Action("check.interference", "Check &Interference", lambda w: w.show_checks().check_interference(), "Ctrl+I", "vector-intersection", needs.model),  # noqa: E501

@@ -15,8 +15,10 @@ from ..base.lazy import preloader
 from ..core.session import Start
 from ..viewer.qt.driver import find_driver
 from .faults import catch_faults
-from .window import MainWindow, close_all, follow_settings, report_fault
+from .window import MainWindow
+from .workspace import close_all, follow_settings, report_fault
 
+_CLOSING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # no system has them all
 _FIRST_PAINT_S = 0.2  # loading a library holds up the window's thread, which has enough to do until then
 
 
@@ -60,8 +62,9 @@ def run(paths: Sequence[Path], start: Start) -> int:
     catch_faults(report_fault)
     window.show()
     preload.start()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, close_all))
+    for number in signal.Signals:
+        if number.name in _CLOSING_SIGNALS and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda *_: QTimer.singleShot(0, close_all))
     window.open_all(paths, start)
     heartbeat = QTimer(interval=250)  # Python sees a signal only while it is running
     heartbeat.timeout.connect(lambda: None)

@@ -32,7 +32,7 @@ class Docks:
         self["issues"].visibilityChanged.connect(self._favour_tree)
         session.document_changed.connect(self._follow_document)
         session.issues_changed.connect(self._announce_issues)
-        session.sweeping.clips_changed.connect(self._show_playbar)
+        session.sweeps_changed.connect(self._show_playbar)
 
     def __getitem__(self, name: str) -> QDockWidget:
         return self._docks[name]

@@ -24,4 +24,4 @@ def catch_faults(report: Callable[[Issue], object]) -> None:
         report(issue)
 
     sys.excepthook = catch
-    threading.excepthook = lambda raised: raised.exc_value and catch(*raised[:3])
+    threading.excepthook = lambda raised: raised.exc_value and catch(raised.exc_type, raised.exc_value, None)

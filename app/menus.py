@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
@@ -13,13 +12,11 @@ from . import settings
 from .actions import ACTIONS, MENUS, PART_MENU, TOOLBAR, TOOLBAR_RANKS, Action, Menu, plain_title
 from .reasons import Reasons
 from .toolbar import Toolbar
-
-if TYPE_CHECKING:
-    from .window import MainWindow
+from .workspace import Workspace
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Workspace) -> None:
         self._window, self._reasons = window, Reasons(window)
         self.actions = {action.id: self._make(action) for action in ACTIONS}
         self.menus: dict[str, QMenu] = {}
@@ -28,10 +25,18 @@ class Menus:
         self.part_menu = self._menu(PART_MENU)
         self.toolbar = self._toolbar()
         window.addToolBar(self.toolbar)
+        session = window.session
+        for signal in (
+            *(session.history.changed, session.editing.saved, session.issues_changed, session.checks.live.changed),
+            *(session.marking.selection_changed, session.playback.chosen),
+            *(window.stage.actions_changed, window.stage.tool_toggled),
+        ):
+            signal.connect(self.refresh)
+        self.refresh()
 
     def refresh(self) -> None:
         for action in ACTIONS:
-            made, reason = self.actions[action.id], action.need(self._window)
+            made, reason = self.actions[action.id], action.why_greyed_out(self._window)
             key = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             name = f"{made.iconText()} ({key})" if key else made.iconText()
             made.setEnabled(not reason)

@@ -1,56 +1,64 @@
 """The Rig menu's commands, and the ways into them from the rest of the window."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, cast
+from collections.abc import Callable, Mapping
+from typing import cast
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMainWindow
 
 from ..base.issues import UserError
 from ..base.wording import listing
 from ..core.document import Document
 from ..core.rigging.entries import in_effect
 from ..core.rigging.listing import Item, items_of, without
-from ..sidecar.binding import STALE
+from ..core.session import Session
 from . import needs
+from .docks import Docks
+from .questions import open_dialog
+from .stage import Stage
 from .tools.rigging import FastenTool, JointTool, PointTool
 from .tools.rigging.card import CardTool
 from .tools.rigging.holder import CardHolder
 from .tools.rigging.invitation import Invitation
-
-if TYPE_CHECKING:
-    from .window import MainWindow
+from .tools.strip import StripTool
 
 
 class Rigging:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._session = window, window.session
+    def __init__(
+        self, window: QMainWindow, session: Session, stage: Stage, docks: Docks, tools: Mapping[str, StripTool]
+    ) -> None:
+        self._window, self._session, self._docks, self._tools = window, session, docks, tools
         self._is_declined = False
-        self.invitation = Invitation(window.tools["joint"].open, self._decline)
-        window.stage.add_strip(self.invitation)
-        window.stage.model_shown.connect(self._follow_document)
-        window.stage.tool_toggled.connect(self._invite)
-        tools = [tool for tool in window.tools.values() if isinstance(tool, CardTool)]
-        self._holder = CardHolder(window, window.docks["rig"], tools)
-        window.stage.tool_toggled.connect(self._holder.refresh)
+        self.invitation = Invitation(tools["joint"].open, self._decline)
+        stage.add_strip(self.invitation)
+        stage.model_shown.connect(self._follow_document)
+        stage.tool_toggled.connect(self._invite)
+        cards = [tool for tool in tools.values() if isinstance(tool, CardTool)]
+        self.cards = CardHolder(window, docks["rig"], cards)
+        stage.tool_toggled.connect(self.cards.refresh)
+        stage.view_made.connect(self.cards.apply_on_enter)
         for name in ("checks", "mechanism"):  # later, since both are on top for a moment when the first joint is added
-            window.docks[name].visibilityChanged.connect(
+            docks[name].visibilityChanged.connect(
                 lambda is_seen: is_seen and QTimer.singleShot(0, window, self._follow_panels)
             )
-        window.pose.row_actions.append(("Edit…", lambda dof: self._on_row(dof, self.edit)))
-        window.pose.row_actions.append(("Delete", lambda dof: self._on_row(dof, lambda item: self.delete([item]))))
-        window.issues.fixes[STALE] = ("Re-attach…", self.reattach)
+
+    def edit_dof(self, dof: str) -> None:
+        self._on_row(dof, self.edit)
+
+    def delete_dof(self, dof: str) -> None:
+        self._on_row(dof, lambda item: self.delete([item]))
 
     def add_coupling(self, old: str | None = None) -> None:
         from .dialogs.coupling import coupling_dialog
 
         entry = next((one for one in in_effect(self._document).couplings if one.name == old), None)
-        self._window.run(coupling_dialog(self._window, self._session, entry))
+        open_dialog(coupling_dialog(self._window, self._session, entry))
 
     def add_preset(self, old: str | None = None) -> None:
         from .dialogs.preset import PresetDialog
 
         self._session.playback.pause()
-        self._window.run(PresetDialog(self._window, self._session, old))
+        open_dialog(PresetDialog(self._window, self._session, old))
 
     def show_list(self) -> None:
         from .dialogs.rigging import RiggingList
@@ -58,23 +66,23 @@ class Rigging:
         dialog = RiggingList(self._window, self._session)
         dialog.edit_requested.connect(self.edit)
         dialog.delete_requested.connect(lambda items: dialog.notice.setText(self.delete(items)))
-        self._window.run(dialog)
+        open_dialog(dialog)
 
     def reattach(self) -> None:
         from .dialogs.reattach import ReattachDialog
 
         dialog = ReattachDialog(self._window, self._session)
         dialog.saved.connect(self._tell)
-        self._window.run(dialog)
+        open_dialog(dialog)
 
     def edit(self, item: Item) -> None:
-        if item.section == "couplings" and (item.dofs or not needs.two_joints(self._window)):
+        if item.section == "couplings" and (item.dofs or not needs.two_joints(self._session)):
             self.add_coupling(item.name)
         elif item.section == "poses":
             self.add_preset(item.name)
         elif item.section in ("mates", "points"):
             name = "point" if item.section == "points" else "joint" if item.dofs else "fasten"
-            cast(JointTool | FastenTool | PointTool, self._window.tools[name]).edit(item.name)
+            cast(JointTool | FastenTool | PointTool, self._tools[name]).edit(item.name)
 
     def delete(self, items: list[Item]) -> str:
         """Return what the user is told."""
@@ -95,17 +103,17 @@ class Rigging:
 
     def _follow_panels(self) -> None:
         """Checks and plots need the height that a card takes."""
-        if any(not panel.visibleRegion().isEmpty() for panel in (self._window.checks, self._window.mechanism)):
-            self._holder.make_room()
+        if any(not self._docks[name].visibleRegion().isEmpty() for name in ("checks", "mechanism")):
+            self.cards.make_room()
 
     def _on_row(self, dof: str, act: Callable[[Item], object]) -> None:
-        if reason := needs.rigging(self._window):
+        if reason := needs.rigging(self._session):
             self._tell(str(self._document.mech_fault or reason))
         else:
             act(next(item for item in items_of(self._document) if dof in item.dofs))
 
     def _tell(self, message: str) -> str:
-        self._window.status.showMessage(message, 10_000)
+        self._window.statusBar().showMessage(message, 10_000)
         return message
 
     def _decline(self) -> None:
@@ -114,11 +122,11 @@ class Rigging:
 
     def _follow_document(self, reloaded: bool) -> None:
         self._is_declined &= reloaded
-        self._holder.refresh()
+        self.cards.refresh()
         self._invite()
 
     def _invite(self) -> None:
         document = self._document
         is_lifeless = not (document.dofs or document.clips or document.lost) and len(document.leaves) > 1
-        is_busy = any(tool.is_open for tool in self._window.tools.values())
-        self.invitation.setVisible(is_lifeless and not (is_busy or self._is_declined or needs.rigging(self._window)))
+        is_busy = any(tool.is_open for tool in self._tools.values())
+        self.invitation.setVisible(is_lifeless and not (is_busy or self._is_declined or needs.rigging(self._session)))

@@ -1,44 +1,38 @@
 """Saves the mechanism file, and asks before unsaved work or someone else's is lost."""
 
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFileDialog, QMainWindow
 
 from ..base.issues import UserError
 from ..core.document import Document
-from ..core.session import Start
+from ..core.session import Session, Start
 from ..resources import FOLDER
 from ..sidecar.mech.reading import mech_path
-
-if TYPE_CHECKING:
-    from .window import MainWindow
-
-Then = Callable[[], object]
-
-
-def _nothing() -> None:
-    pass
+from .questions import Then, ask, dialog_over, nothing, open_dialog
 
 
 class Saving:
     """Questions do not block, so each method takes what is to happen once it is settled."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._session = window, window.session
-        self._question: QMessageBox | None = None
+    def __init__(self, window: QMainWindow, session: Session) -> None:
+        self._window, self._session = window, session
         self._awaited: tuple[Path, Then] | None = None  # a copy that is being opened
         self._session.document_changed.connect(self._show_state)
         self._session.editing.saved.connect(self._show_state)
         self._session.loader.changed.connect(self._follow_loader)
+        self._session.loader.is_in_use = lambda: dialog_over(window) is not None
+        self._session.loader.put_off.connect(self.open)
 
-    @property
-    def is_unsaved(self) -> bool:
-        return self._session.editing.is_unsaved(self._session.document)
+    def open(self, path: Path, start: Start | None = None) -> None:
+        """Open another model in place of this one, once no dialog is open and nothing unsaved is at stake."""
+        if dialog := dialog_over(self._window):
+            dialog.finished.connect(lambda: QTimer.singleShot(0, self._window, lambda: self.open(path, start)))
+        else:
+            self.before_leaving(lambda: self._session.open(path, start))
 
-    def save(self, then: Then = _nothing, is_leaving: bool = False) -> None:
+    def save(self, then: Then = nothing, is_leaving: bool = False) -> None:
         document = self._document
         if document.path.is_relative_to(FOLDER):
             self._offer_copy("The bundled examples cannot be changed.", then, is_leaving)
@@ -48,43 +42,55 @@ class Saving:
                 "Save a Copy…": lambda: self.save_copy(then, is_leaving),
             }
             name = mech_path(document.path).name
-            self._ask(
-                f"{name} has changed on disk since you began.", "Overwriting it loses those changes.", answers, "Cancel"
+            ask(
+                self._window,
+                f"{name} has changed on disk since you began.",
+                "Overwriting it loses those changes.",
+                answers,
+                "Cancel",
             )
         else:
             self._write(then, is_leaving)
 
-    def save_copy(self, then: Then = _nothing, is_leaving: bool = False) -> None:
+    def save_copy(self, then: Then = nothing, is_leaving: bool = False) -> None:
         dialog = QFileDialog(self._window, "Choose a folder for the copy", str(Path.home()))
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         dialog.setOption(QFileDialog.Option.ShowDirsOnly)
         dialog.fileSelected.connect(lambda folder: self._write_copy(Path(folder), then, is_leaving))
-        self._window.run(dialog)
+        open_dialog(dialog)
 
     def revert(self) -> None:
         def revert() -> None:
             self._session.editing.opened(self._document)
             self._session.reload()
 
-        self._ask(
-            "Go back to the mechanism file on disk?", "Your unsaved changes are dropped.", {"Revert": revert}, "Cancel"
+        ask(
+            self._window,
+            "Go back to the mechanism file on disk?",
+            "Your unsaved changes are dropped.",
+            {"Revert": revert},
+            "Cancel",
         )
 
     def before_leaving(self, then: Then) -> None:
-        if not self.is_unsaved:
+        if not self._session.is_unsaved:
             then()
             return
         answers = {"Save": lambda: self.save(then, is_leaving=True), "Discard": then}
-        self._ask(
-            f"Save the joints of {self._document.path.name}?", "Your changes are lost otherwise.", answers, "Save"
+        ask(
+            self._window,
+            f"Save the joints of {self._document.path.name}?",
+            "Your changes are lost otherwise.",
+            answers,
+            "Save",
         )
 
     def before_export(self, then: Then) -> None:
-        if not self.is_unsaved:
+        if not self._session.is_unsaved:
             then()
             return
         reason = "An export is made from the files on disk, which do not have your changes yet."
-        self._ask("Save the joints first?", reason, {"Save": lambda: self.save(then)}, "Save")
+        ask(self._window, "Save the joints first?", reason, {"Save": lambda: self.save(then)}, "Save")
 
     @property
     def _document(self) -> Document:
@@ -97,14 +103,14 @@ class Saving:
         except UserError as error:
             self._offer_copy(error.issue.message, then, is_leaving)
             return
-        self._window.status.showMessage(f"Saved {path}", 10_000)
+        self._window.statusBar().showMessage(f"Saved {path}", 10_000)
         if any(issue.code == "model_changed" for issue in self._document.joint_issues):
             self._session.reload()  # saving has bound the file to this model
         then()
 
     def _offer_copy(self, reason: str, then: Then, is_leaving: bool) -> None:
         detail = "You can copy the model to a folder of your own, with its joints, and go on there."
-        self._ask(reason, detail, {"Save a Copy…": lambda: self.save_copy(then, is_leaving)}, "Save a Copy…")
+        ask(self._window, reason, detail, {"Save a Copy…": lambda: self.save_copy(then, is_leaving)}, "Save a Copy…")
 
     def _write_copy(self, folder: Path, then: Then, is_leaving: bool) -> None:
         try:
@@ -112,7 +118,7 @@ class Saving:
         except UserError as error:
             self._offer_copy(str(error), then, is_leaving)
             return
-        self._window.status.showMessage(f"Saved a copy as {copy}", 10_000)
+        self._window.statusBar().showMessage(f"Saved a copy as {copy}", 10_000)
         if is_leaving:
             then()
         else:
@@ -125,27 +131,5 @@ class Saving:
             if self._document.path == copy:
                 then()
 
-    def _ask(self, text: str, detail: str, answers: Mapping[str, Then], default: str) -> None:
-        if self._question:
-            self._question.reject()
-        box = self._question = QMessageBox(QMessageBox.Icon.NoIcon, "stepmotion", "", parent=self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(text)
-        box.setInformativeText(detail)
-        role = QMessageBox.ButtonRole
-        roles = {"Discard": role.DestructiveRole, "Cancel": role.RejectRole}
-        buttons = {name: box.addButton(name, roles.get(name, role.AcceptRole)) for name in (*answers, "Cancel")}
-        box.setDefaultButton(buttons[default])
-        buttons[default].setProperty("role", "primary")
-        box.style().polish(buttons[default])
-        box.setEscapeButton(buttons["Cancel"])
-
-        def answer() -> None:
-            self._question = None
-            next((run for name, run in answers.items() if buttons[name] is box.clickedButton()), _nothing)()
-
-        box.finished.connect(answer)
-        self._window.run(box)
-
     def _show_state(self) -> None:
-        self._window.setWindowTitle(f"{self._document.path.name}{'*' * self.is_unsaved} — stepmotion")
+        self._window.setWindowTitle(f"{self._document.path.name}{'*' * self._session.is_unsaved} — stepmotion")

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 class Stage(QStackedWidget):
     menu_requested = Signal(QPoint)
     tool_toggled = Signal(object)
+    view_made = Signal(QWidget)
     model_shown = Signal(bool)  # once the view has it; whether it is the same file, reloaded
     actions_changed = Signal()  # a tool has something that an action needs, or no longer has
     focus_moved = Signal(QWidget, QWidget)  # the application's, through a link that ends with this window
@@ -129,6 +130,7 @@ class Stage(QStackedWidget):
             self._view.setLayout(self._strips)
             self.setCurrentIndex(self.addWidget(self._view))
             self.window().setFocusProxy(self._view)
+            self.view_made.emit(self._view)
         self.show_display()
         self._show_marks()
         if not reloaded:

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout
 
 from ..base.wording import figure
 from ..core.session import Session
 from ..core.session.playback import FRAMES_A_SECOND
-from .widgets.basics import icon_button, plain_label
+from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
 from .widgets.icons import icon
 from .widgets.number_field import NumberField
 from .widgets.scrubber import Scrubber
@@ -17,6 +17,10 @@ from .widgets.scrubber import Scrubber
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0)
 _TICK_MS = 16
 _CLIPS_PX = (140, 300)  # between these, the list is as wide as its longest name
+_WHY_APART = (
+    "This clip turns parts about fixed points in the world, and the sliders have moved those parts."
+    " On top of that pose they may leave their joints. Move a slider to see the pose again."
+)
 
 
 class Playbar(QFrame):
@@ -53,10 +57,18 @@ class Playbar(QFrame):
             *(self.scrubber, self.time, self.duration, self.speed, self.loop),
             icon_button("movie-open-outline", "Export a video", export_video),
         ]
+        self.layering = ElidedLabel(role="muted")
+        self.layering.setContentsMargins(10, 0, 6, 0)
+        self.on_pose = QCheckBox("On top of the pose")
+        self.on_pose.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.on_pose.clicked.connect(session.set_plays_on_pose)
+        for widget in (self.layering, self.on_pose):
+            widget.setToolTip(plain_tip(_WHY_APART))
+            widget.hide()
         layout = QHBoxLayout(self)
         layout.setContentsMargins(10, 5, 8, 5)
         layout.setSpacing(3)
-        for widget in (self.clips, *self._controls):
+        for widget in (self.clips, *self._controls, self.layering, self.on_pose):
             layout.addWidget(widget, int(widget is self.scrubber))
         self.duration.setContentsMargins(2, 0, 6, 0)
         self.setFixedHeight(max(layout.sizeHint().height(), 42))
@@ -65,9 +77,10 @@ class Playbar(QFrame):
         self._ticker = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._ticker.timeout.connect(self._tick)
         session.document_changed.connect(self._list_clips)
-        session.sweeping.clips_changed.connect(self._list_clips)
+        session.sweeps_changed.connect(self._list_clips)
         session.issues_changed.connect(self._refresh)
         session.checks.bands_changed.connect(self._show_bands)
+        session.layering_changed.connect(self._show_layering)
         playback.changed.connect(self._refresh)
 
     def _list_clips(self) -> None:
@@ -86,6 +99,13 @@ class Playbar(QFrame):
     def _show_bands(self) -> None:
         self.scrubber.show_bands(self._session.checks.bands)
 
+    def _show_layering(self) -> None:
+        is_on_pose = self._session.plays_on_pose
+        self.on_pose.setChecked(is_on_pose)
+        self.layering.setText("Parts may come apart" if is_on_pose else "Plays from the model as written")
+        for widget in (self.layering, self.on_pose):
+            widget.setVisible(self._session.would_tear(self._playback.clip))
+
     def _tick(self) -> None:
         before_s, self._ticked_s = self._ticked_s, time.perf_counter()
         self._playback.advance(self._ticked_s - before_s)
@@ -100,7 +120,7 @@ class Playbar(QFrame):
         self.clips.setCurrentIndex(self.clips.findData(clip.id) if clip else self.clips.count() - 1)
         for control in self._controls:
             control.setEnabled(clip is not None)
-        faults = self._session.issues[len(self._session.checks.exhibits) :]  # what checks find comes first, as bands
+        faults = self._session.model_issues  # what checks find is shown as bands
         places = [issue.place for issue in faults if clip and issue.place.clip == clip.id]
         self.scrubber.marks = [place.time_s for place in places if place.time_s is not None]
         self.scrubber.high = clip.duration if clip else 1

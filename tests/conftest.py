@@ -44,9 +44,12 @@ def virtual_display():
 def window(qtbot):
     """The real main window, with fresh settings and nothing open."""
     from stepmotion.app import settings
-    from stepmotion.app.window import MainWindow, close_all
+    from stepmotion.app.recovery import recovery_folder
+    from stepmotion.app.window import MainWindow
+    from stepmotion.app.workspace import close_all
 
     settings.store().clear()
+    shutil.rmtree(recovery_folder(), ignore_errors=True)
     made = MainWindow()
     made.resize(1200, 800)
     with qtbot.waitActive(made):

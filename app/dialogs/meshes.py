@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
+from ...core.clips.protocol import Clip
 from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.motion.playing import SweepClip
 from ...export.meshes import check_request
@@ -32,7 +33,7 @@ class MeshDialog(ExportDialog):
         self.angle = number(_USUAL_ANGLE_DEG, 0.3, 179.9, UNIT_SUFFIXES["deg"], 1)
         self.posed, self.visible_only = QCheckBox("In the pose on screen"), QCheckBox("Leave out hidden parts")
         for box, applies in (
-            (self.posed, self.session.pose_options() or self.session.pose_options(frozen=True)),
+            (self.posed, self.session.pose_options(self.session.playback.clip) or self.session.pose_options()),
             (self.visible_only, self.session.marking.hidden.any()),
         ):
             box.setChecked(bool(applies))
@@ -45,11 +46,11 @@ class MeshDialog(ExportDialog):
     def suffix(self) -> str:
         return f".{self.format.currentData()}"
 
-    def is_static(self) -> bool:
-        return True
+    def clip(self) -> Clip | None:
+        return None
 
     def model_options(self) -> dict[str, Any]:
-        options = self.session.pose_options(frozen=self.is_static()) if self.posed.isChecked() else {}
+        options = self.session.pose_options(self.clip()) if self.posed.isChecked() else {}
         return options | (on_screen.hide_options(self.session) if self.visible_only.isChecked() else {})
 
     def export_options(self) -> dict[str, Any]:
@@ -94,8 +95,8 @@ class GlbDialog(MeshDialog):
     def suffix(self) -> str:
         return ".glb"
 
-    def is_static(self) -> bool:
-        return self.span.clip is None
+    def clip(self) -> Clip | None:
+        return self.span.clip
 
     def export_options(self) -> dict[str, Any]:
         if self.span.clip is None:

@@ -25,7 +25,7 @@ def focus_options(session: Session) -> dict[str, Any]:
 
 
 def moment_options(session: Session) -> dict[str, Any]:
-    clip = session.playback.sample and session.playback.clip  # one that has failed is not on screen
+    clip = session.shown_clip
     return session.clip_options(clip) | {"time": round(session.playback.time_s, 6)} if clip else {}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox
 
 from ...base import limits
+from ...core.clips.protocol import Clip
 from ...export.pictures.job import SIZE_PROFILES
 from ...export.pictures.running import check_snapshot
 from ...export.request import FIRST_FRAME, Request
@@ -37,7 +38,7 @@ class PictureDialog(ExportDialog):
         self.form.addRow("Size", side_by_side(named(self.width_px, "Width"), "×", named(self.height_px, "Height")))
         self.form.addRow("", named(self.sizes, "Common sizes"))
 
-    def picture_options(self) -> dict[str, Any]:
+    def picture_options(self, clip: Clip | None) -> dict[str, Any]:
         camera, chosen = self.stage.view.scene.camera, self.camera.currentData()
         cameras = {"screen": on_screen.camera_keys(camera), "fitted": on_screen.heading_keys(camera)}
         display = self.stage.display_request
@@ -46,11 +47,11 @@ class PictureDialog(ExportDialog):
             if chosen == "screen":  # the framing on screen holds only in its own projection
                 display["camera"] = {"projection": self.stage.display.camera.projection}
         size = {"width": self.width_px.value(), "height": self.height_px.value()}
-        return {"camera": cameras.get(chosen, chosen), "display": display, **size} | self.model_options()
+        return {"camera": cameras.get(chosen, chosen), "display": display, **size} | self.model_options(clip)
 
-    def model_options(self) -> dict[str, Any]:
+    def model_options(self, clip: Clip | None) -> dict[str, Any]:
         session = self.session
-        return session.pose_options() | on_screen.hide_options(session) | on_screen.focus_options(session)
+        return session.pose_options(clip) | on_screen.hide_options(session) | on_screen.focus_options(session)
 
     def check(self, request: Request) -> list[str]:
         return check_snapshot(self.document, request.out, **request.options)
@@ -84,7 +85,7 @@ class SnapshotDialog(PictureDialog):
         return self.format.currentData() if self.kind.currentData() else ".png"
 
     def request(self) -> Request:
-        options = self.picture_options() | on_screen.moment_options(self.session)
+        options = self.picture_options(self.session.shown_clip) | on_screen.moment_options(self.session)
         if plane := self.kind.currentData():
             display = {key: value for key, value in options["display"].items() if key == "appearance"}
             options |= {"mode": "section", "section": f"{plane}:{self.offset.value():g}", "display": display}
@@ -130,7 +131,7 @@ class VideoDialog(PictureDialog):
         assert self.span.clip
         video = self.span.keys() | {"quality": self.quality.currentData()}
         video |= {"loop": False} if self.format.currentData() == "gif once" else {}
-        options = self.picture_options() | self.session.clip_options(self.span.clip) | {"video": video}
+        options = self.picture_options(self.span.clip) | self.session.clip_options(self.span.clip) | {"video": video}
         return Request("snapshot", self.document.path, self.out, options)
 
     def still(self) -> Request:

@@ -58,15 +58,15 @@ class Pull(Tool):
         )
         if is_plain and not reach.names:
             return False  # so a drag on the frame still orbits
-        self._back = kinematics.deltas(kinematics.effective(session.shown_pose))[hit.leaf] @ np.linalg.pinv(drawn)
         self._why_not = "" if reach.names else f"No slider moves {document.leaves[hit.leaf].part.name}."
         session.history.begin()
         if reach.names:
             session.playback.pause()
             if (sample := session.playback.sample) and sample.values:  # the clip gives way, where it is
-                pose = session.shown_pose
-                session.playback.choose(None)
-                session.go_to(pose)
+                session.keep_clip_values()
+            session.take(Move(session.pose), None)  # a clip that plays apart from the pose is set aside
+        posed = kinematics.deltas(kinematics.effective(session.shown_pose))[hit.leaf]
+        self._back = posed @ np.linalg.pinv(view.scene.drawn_frame.delta[hit.leaf])
         self._show(reach)
         return True
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from ...core.document import Document
 from ...core.model.geometry import Floats
 from ...core.session import Session
 from ...core.session.grips import Grip, Grips
@@ -32,6 +33,7 @@ class Handles(Tool):
     def __init__(self, session: Session, stage: Stage) -> None:
         self._session, self._stage = session, stage
         self.shows_all = self.is_drawn = False
+        self._adopted: Document | None = None
         self._grips: Grips | None = None
         self._names: list[str] = []
         self._focused: str | None = None
@@ -154,6 +156,7 @@ class Handles(Tool):
         return math.degrees(math.atan2(spot @ np.cross(grip.axis, grip.spoke), spot @ grip.spoke))
 
     def _adopt(self, reloaded: bool) -> None:
+        self._adopted = self._session.document
         self._grips, self._held, self._focused = None, None, self._focused if reloaded else None
         self._choose()
 
@@ -174,7 +177,7 @@ class Handles(Tool):
 
     def _choose(self) -> None:
         document, marking, names = self._session.document, self._session.marking, []
-        if document is None or self.view.scene.assembly is not document.assembly:
+        if document is None or document is not self._adopted:  # another listener has heard of it first
             return
         rows = [name for name in (marking.pointed, self._focused) if name]
         if document.dofs and not document.mech_fault and (rows or marking.selection or self.shows_all):

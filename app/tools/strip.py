@@ -30,7 +30,7 @@ class StripTool(Tool):
         self.title_label = plain_label(self.title, "name")
         self.close_button = icon_button("close", f"Close {self.title}", self.close, 16)
         stage.add_strip(self.strip)
-        stage.model_shown.connect(lambda reloaded: reloaded or self.close())
+        session.document_leaving.connect(self.close)
         stage.tool_toggled.connect(self._give_way)
 
     @property

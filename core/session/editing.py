@@ -22,13 +22,13 @@ class Editing:
 
     def __init__(self) -> None:
         self._loaded = EMPTY  # the file as it was last read or written
-        self._base = EMPTY  # the file that the edits set out from
+        self.base = EMPTY  # the file that the edits set out from
 
     def is_unsaved(self, document: Document | None) -> bool:
         return document is not None and _content(document.mech) != self._loaded
 
     def opened(self, document: Document) -> None:
-        self._loaded = self._base = _content(document.mech)
+        self._loaded = self.base = _content(document.mech)
 
     def reloaded(self, former: Document, document: Document) -> Document:
         """Return the reloaded document, with any unsaved edits on it. Raises if they no longer fit."""
@@ -46,7 +46,7 @@ class Editing:
             on_disk = read_mech(document.path)
         except UserError:
             return True
-        return on_disk is not None and _content(on_disk) not in (self._base, _content(document.mech))
+        return on_disk is not None and _content(on_disk) not in (self.base, _content(document.mech))
 
     def save(self, document: Document) -> Path:
         path = save_mech(document)

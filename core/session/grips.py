@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from ..kinematics.chain import GROUND
 from ..kinematics.joints import axes_across
 from ..model.geometry import Bools, Floats, apply, unit
 from ..motion.readings import axes_at
-
-if TYPE_CHECKING:
-    from .session import Session
+from .state import ModelState
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +28,9 @@ class Grip:
 class Grips:
     """Of the document that is open when it is made."""
 
-    def __init__(self, session: "Session") -> None:
-        assert session.document
-        self._session, self._document = session, session.document
+    def __init__(self, state: ModelState) -> None:
+        assert state.document
+        self._state, self._document = state, state.document
         bodies, kinematics = self._document.graph.bodies, self._document.kinematics
         self._written = axes_at(kinematics, np.zeros(len(kinematics.names)))
         self._body = {name: bodies.of(self._document.dofs[name].moves) for name in self._written}
@@ -59,8 +56,8 @@ class Grips:
         return [name for name, load in loads.items() if load == min(loads.values())]
 
     def at(self, names: Iterable[str], drawn: Frame) -> list[Grip]:
-        session, graph, kinematics = self._session, self._document.graph, self._document.kinematics
-        axes, posed, grips = session.joint_axes(), kinematics.deltas(kinematics.effective(session.shown_pose)), []
+        state, graph, kinematics = self._state, self._document.graph, self._document.kinematics
+        axes, posed, grips = state.joint_axes(), kinematics.deltas(kinematics.effective(state.shown_pose)), []
         for name in names:
             dof, body, written = self._document.dofs[name], self._body[name], self._written[name]
             leaf = int(np.argmax(graph.body_of_leaf == body))
@@ -75,6 +72,6 @@ class Grips:
             spoke = np.cross(axis, np.cross(posed[leaf, :3, :3] @ outward, axis))
             onward = drawn.delta[leaf] @ np.linalg.inv(posed[leaf])  # what a clip and exploding add
             axis, spoke = unit(np.array([axis, spoke]) @ onward[:3, :3].T)
-            facts = session.value_of(name), dof.limits, session.has_slider(name)
+            facts = state.value_of(name), dof.limits, state.has_slider(name)
             grips.append(Grip(name, dof.unit == "deg", apply(onward, centre), axis, spoke, *facts))
         return grips

@@ -1,8 +1,9 @@
-"""Undo and redo of the pose, the visibility and the mechanism file. It records by listening to the session."""
+"""Undo and redo of the pose, the visibility and the mechanism file. It records by listening to the state."""
 
 from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from psygnal import Signal
@@ -11,15 +12,13 @@ from ...sidecar.mech.model import EMPTY, MechFile
 from ..document import Document
 from ..kinematics.dofs import Pose
 from ..model.geometry import Bools
-
-if TYPE_CHECKING:
-    from .session import Session
+from .state import ModelState
 
 _MOST_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class _State:
+class _Step:
     document: Document
     pose: Pose
     hidden: Bools
@@ -29,7 +28,7 @@ class _State:
     def mech(self) -> MechFile:
         return self.document.mech or EMPTY
 
-    def matches(self, other: "_State") -> bool:
+    def matches(self, other: "_Step") -> bool:
         is_as_visible = np.array_equal(self.hidden, other.hidden) and np.array_equal(self.ghosted, other.ghosted)
         return is_as_visible and self.pose == other.pose and self.mech == other.mech
 
@@ -37,15 +36,16 @@ class _State:
 class History:
     changed = Signal()  # whether there is anything to undo or redo
 
-    def __init__(self, session: "Session") -> None:
-        self._session = session
-        self._now: _State | None = None
-        self._past: deque[_State] = deque(maxlen=_MOST_STEPS)
-        self._future: deque[_State] = deque()
-        self._is_held = False
-        for signal in (session.pose_changed, session.marking.visibility_changed):
+    def __init__(self, state: ModelState, set_mech: Callable[[MechFile], object]) -> None:
+        self._state, self._set_mech = state, set_mech
+        self._now: _Step | None = None
+        self._past: deque[_Step] = deque(maxlen=_MOST_STEPS)
+        self._future: deque[_Step] = deque()
+        self._open_groups = 0
+        self._is_amending = False
+        for signal in (state.pose_changed, state.marking.visibility_changed):
             signal.connect(self._record)
-        session.document_changed.connect(self._follow_document)
+        state.document_changed.connect(self._follow_document)
 
     @property
     def can_undo(self) -> bool:
@@ -56,12 +56,21 @@ class History:
         return bool(self._future)
 
     def begin(self) -> None:
-        """Whatever changes before `end` is one step."""
-        self._is_held = True
+        """Whatever changes before the matching `end` is one step. Pairs may nest or overlap."""
+        self._open_groups += 1
 
     def end(self) -> None:
-        self._is_held = False
+        self._open_groups -= 1
         self._record()
+
+    @contextmanager
+    def amending(self) -> Iterator[None]:
+        """What changes in the block becomes part of the last step."""
+        self._is_amending = True
+        try:
+            yield
+        finally:
+            self._is_amending = False
 
     def undo(self) -> None:
         self._travel(self._past, self._future)
@@ -69,43 +78,44 @@ class History:
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def _state(self) -> _State:
-        session = self._session
-        assert session.document
-        return _State(session.document, session.pose, session.marking.hidden, session.marking.ghosted)
+    def _step(self) -> _Step:
+        state = self._state
+        assert state.document
+        return _Step(state.document, state.pose, state.marking.hidden, state.marking.ghosted)
 
     def _follow_document(self, reloaded: bool) -> None:
-        state = self._state()
-        if reloaded and self._now and self._now.document.assembly is state.document.assembly:
+        step = self._step()
+        if reloaded and self._now and self._now.document.assembly is step.document.assembly:
             self._record()
         else:  # the flags of another assembly mean nothing here
-            self._now, self._is_held = state, False
+            self._now = step
             self._past.clear()
             self._future.clear()
             self.changed.emit()
 
     def _record(self) -> None:
-        if self._is_held or self._now is None:
+        if self._open_groups or self._now is None:
             return
-        before, self._now = self._now, self._state()
-        if not self._now.matches(before):
+        before, self._now = self._now, self._step()
+        if not (self._now.matches(before) or self._is_amending):
             self._past.append(before)
             self._future.clear()
             self.changed.emit()
 
-    def _travel(self, source: deque[_State], sink: deque[_State]) -> None:
-        if self._is_held or not source or self._now is None:
+    def _travel(self, source: deque[_Step], sink: deque[_Step]) -> None:
+        if self._open_groups or not source or self._now is None:
             return
-        state, session = source.pop(), self._session
+        step, state = source.pop(), self._state
         sink.append(self._now)
-        self._is_held = True
+        self._open_groups += 1
         try:
-            if state.mech != self._now.mech:
-                session.set_mech(state.mech)
-            assert session.document
-            is_same = session.document is state.document
-            session.go_to(state.pose if is_same else session.document.pose_after(state.document, state.pose))
-            session.marking.set_visibility(state.hidden, state.ghosted)
+            if step.mech != self._now.mech:
+                self._set_mech(step.mech)
+            assert state.document
+            is_same = state.document is step.document
+            state.go_to(step.pose if is_same else state.document.pose_after(step.document, step.pose))
+            state.marking.set_visibility(step.hidden, step.ghosted)
         finally:
-            self._is_held, self._now = False, self._state()
+            self._open_groups -= 1
+            self._now = self._step()
         self.changed.emit()

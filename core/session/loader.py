@@ -2,29 +2,28 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from psygnal import Signal
 
 from ...base.issues import Issue, Severity, UserError
 from ...base.progress import Cancelled, Progress
 from ...sidecar.mech.model import MechFile
 from ...sidecar.reading import sidecar_path
 from ..attaching import with_mech
-from ..clips.protocol import Clip, Sample, clip_time
+from ..clips.protocol import Clip, clip_time
 from ..document import Document, PoseRequest
-from ..kinematics.dofs import Pose
 from ..model.mesh import DEFAULT_TOLERANCE
 from ..motion.drives import DriveRequest
 from ..motion.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
 from ..motion.sweeps import run_sweep
 from ..opening import open_document
+from .editing import Editing
 from .posing import Controls
+from .state import ClipPosition, LoadedDocument, ModelState
 from .sweeping import carried_over, clip_of
 from .task import Task
-
-if TYPE_CHECKING:
-    from .session import Session
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,34 +37,17 @@ class Start:
     duration_s: float | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Moment:
-    clip: Clip | None = None
-    time_s: float = 0.0
-    sample: Sample | None = None  # taken before showing, so that the model never flashes up unposed
-
-
-@dataclass(frozen=True, eq=False)
-class Arrival:
-    """A document, with all that the session needs to show it."""
-
-    document: Document
-    controls: Controls
-    pose: Pose
-    moment: Moment
-    sweeps: dict[str, SweepClip]
-    issues: list[Issue] = field(default_factory=list)
-    is_reload: bool = False
-
-
 class Loader(Task):
-    def __init__(self, session: "Session", wait_until_ready: Callable[[], object]) -> None:
+    put_off = Signal(Path, Start)  # a model was read but not shown, since the one on screen was in use
+
+    def __init__(self, state: ModelState, editing: Editing, wait_until_ready: Callable[[], object]) -> None:
         """`wait_until_ready` is called off the interface's thread, before a document is shown."""
-        super().__init__(session.post)
+        super().__init__(state.post)
         self.tolerance = DEFAULT_TOLERANCE
-        self._session, self._wait_until_ready = session, wait_until_ready
+        self.is_in_use: Callable[[], bool] = lambda: False  # as by a dialog
+        self._state, self._editing, self._wait_until_ready = state, editing, wait_until_ready
         self._path = Path()
-        # What a reload took away, as when a STEP is written a moment before its sidecar. The next gives it back.
+        # What a reload took away, as when a STEP is written a position before its sidecar. The next gives it back.
         self._lost_values: dict[str, float] = {}
         self._lost_place: tuple[str, float] | None = None
 
@@ -75,13 +57,14 @@ class Loader(Task):
         return self._path if self.is_running else None
 
     def open(self, path: Path, start: Start) -> None:
+        """Whatever is unsaved now is given up, but not what is edited while this loads."""
         self.cancel()
-        self._path = path
+        self._path, given_up = path, self._state.document and self._state.document.mech
         self.start(
             "Opening",
             lambda progress: self._load_new(path, start, progress),
-            self._show_new,
-            lambda error: self._session.report("open", error.issue),
+            lambda loaded: self._show_new(loaded, start, given_up),
+            lambda error: self._state.report("open", error.issue),
         )
 
     def reload(self, path: Path) -> None:
@@ -94,80 +77,87 @@ class Loader(Task):
             self._reload_failed,
         )
 
-    def set_mech(self, former: Document, mech: MechFile) -> None:
-        playback = self._session.playback
+    def set_mech(self, mech: MechFile) -> None:
+        former, playback = self._state.document, self._state.playback
+        assert former
         keeps_clip = not isinstance(playback.clip, SweepClip)
-        moment = Moment(playback.clip, playback.time_s, playback.sample) if keeps_clip else Moment()
-        self._carry_over(former, with_mech(former, mech), moment)
+        position = ClipPosition(playback.clip, playback.time_s, playback.sample) if keeps_clip else ClipPosition()
+        self._carry_over(former, with_mech(former, mech), position)
 
     def _place(self) -> tuple[str | None, float]:
         """The clip and the time to return to."""
-        playback = self._session.playback
+        playback = self._state.playback
         return (playback.clip.id, playback.time_s) if playback.clip else self._lost_place or (None, 0.0)
 
-    def _load(self, path: Path, clip_id: str | None, time_s: float, progress: Progress) -> tuple[Document, Moment]:
+    def _load(
+        self, path: Path, clip_id: str | None, time_s: float, progress: Progress
+    ) -> tuple[Document, ClipPosition]:
         document = open_document(path, tolerance=self.tolerance, progress=progress)
         clip = document.clips.get(clip_id or "") or next(iter(document.clips.values()), None)
-        moment = _moment(clip, time_s) if clip else Moment()
+        position = _position(clip, time_s) if clip else ClipPosition()
         self._wait_until_ready()
         if progress.cancelled:
             document.close()
-        return document, moment
+        return document, position
 
-    def _load_new(self, path: Path, start: Start, progress: Progress) -> Arrival:
-        document, moment = self._load(path, start.animation, start.time_s or 0.0, progress)
+    def _load_new(self, path: Path, start: Start, progress: Progress) -> LoadedDocument:
+        document, position = self._load(path, start.animation, start.time_s or 0.0, progress)
         try:
-            arrival = _arrival(start, document, moment, progress)
+            loaded = _started(start, document, position, progress)
             progress.raise_if_cancelled()
-            return arrival
+            return loaded
         except Cancelled:
             document.close()
             raise
 
-    def _show_new(self, arrival: Arrival) -> None:
+    def _show_new(self, loaded: LoadedDocument, start: Start, given_up: MechFile | None) -> None:
+        former = self._state.document
+        if former and (self.is_in_use() or (former.mech != given_up and self._editing.is_unsaved(former))):
+            loaded.document.close()
+            self.put_off.emit(loaded.document.path, start)
+            return
         self._lost_values, self._lost_place = {}, None
-        self._session.playback.playing = False
-        self._session.editing.opened(arrival.document)
-        self._session.show(arrival)
+        self._editing.opened(loaded.document)
+        self._state.show(loaded)
 
-    def _show_reloaded(self, document: Document, moment: Moment) -> None:
-        session, former = self._session, self._session.document
+    def _show_reloaded(self, document: Document, position: ClipPosition) -> None:
+        state, former = self._state, self._state.document
         assert former
         try:
             if (unreadable := _unreadable_file(document)) and not _unreadable_file(former):
                 raise UserError.of(unreadable)
-            document = session.editing.reloaded(former, document)
+            document = self._editing.reloaded(former, document)
         except UserError as error:
             document.close()
             self._reload_failed(error)
             return
         clip_id, time_s = self._place()
         self._lost_place = (clip_id, time_s) if clip_id is not None and not document.clips else None
-        if clip_id is None and session.clips:  # the user chose to show no clip
-            moment = Moment()
-        elif moment.clip and (clip_id, time_s) != (moment.clip.id, moment.time_s):  # it moved on during the load
-            moment = Moment(document.clips.get(clip_id or "", moment.clip), time_s)
-        self._carry_over(former, document, moment)
+        if clip_id is None and state.clips:  # the user chose to show no clip
+            position = ClipPosition()
+        elif position.clip and (clip_id, time_s) != (position.clip.id, position.time_s):  # it moved on during the load
+            position = ClipPosition(document.clips.get(clip_id or "", position.clip), time_s)
+        self._carry_over(former, document, position)
 
-    def _carry_over(self, former: Document, document: Document, moment: Moment) -> None:
+    def _carry_over(self, former: Document, document: Document, position: ClipPosition) -> None:
         """Show another version of the model, with the pose, the drivers and the sweeps that still fit it."""
-        session, playback = self._session, self._session.playback
-        controls, pose = Controls(document, session.preferred_drivers), document.pose_after(former, session.pose)
+        state, playback = self._state, self._state.playback
+        controls, pose = Controls(document, state.preferred_drivers), document.pose_after(former, state.pose)
         if regained := {name: value for name, value in self._lost_values.items() if name in document.dofs}:
             pose = controls.from_zero(controls.slider_values(pose) | regained).pose
-        lost = self._lost_values | session.own_values
+        lost = self._lost_values | state.own_values
         self._lost_values = {name: value for name, value in lost.items() if name not in document.dofs}
-        sweeps = carried_over(session.sweeping.clips, document, controls.preferred)
+        sweeps = carried_over(state.sweeps, document, controls.preferred)
         if playback.clip and (clip := sweeps.get(playback.clip.id)):
-            moment = _moment(clip, playback.time_s)
-        session.show(Arrival(document, controls, pose, moment, sweeps, is_reload=True))
+            position = _position(clip, playback.time_s)
+        state.show(LoadedDocument(document, controls, pose, position, sweeps, is_reload=True))
 
     def _reload_failed(self, error: UserError) -> None:
         message = f"Reloading failed, so the last good model is shown. {error.issue.message}"
-        self._session.report("open", replace(error.issue, message=message))
+        self._state.report("open", replace(error.issue, message=message))
 
 
-def _arrival(start: Start, document: Document, moment: Moment, progress: Progress) -> Arrival:
+def _started(start: Start, document: Document, position: ClipPosition, progress: Progress) -> LoadedDocument:
     """A start that the model cannot make becomes an issue."""
     pose, issues, sweeps = document.start, [], {}
     try:
@@ -179,17 +169,18 @@ def _arrival(start: Start, document: Document, moment: Moment, progress: Progres
             sweep = run_sweep(document, start.drive, frames=2, start=pose, progress=progress)
             clip = clip_of(sweep, DEFAULT_DURATION_S if start.duration_s is None else start.duration_s)
             issues += [replace(sweep.stop.issue, severity=Severity.WARNING)] if sweep.stop else []
-            sweeps, moment = {clip.id: clip}, _moment(clip, start.time_s or 0.0)
+            sweeps, position = {clip.id: clip}, _position(clip, start.time_s or 0.0)
     except UserError as error:
         issues = [] if error.issue in document.issues else [error.issue]
-    return Arrival(document, Controls(document), pose, moment, sweeps, issues)
+    is_layered = start.kinematics is not None and start.animation is not None  # as in every other command
+    return LoadedDocument(document, Controls(document), pose, position, sweeps, issues, plays_on_pose=is_layered)
 
 
-def _moment(clip: Clip, time_s: float) -> Moment:
+def _position(clip: Clip, time_s: float) -> ClipPosition:
     time_s = time_s if 0 <= time_s <= clip.duration else clip_time(clip, time_s)
     with suppress(UserError):  # playback samples it again, and reports the fault
-        return Moment(clip, time_s, clip.sample(clip_time(clip, time_s)))
-    return Moment(clip, time_s)
+        return ClipPosition(clip, time_s, clip.sample(clip_time(clip, time_s)))
+    return ClipPosition(clip, time_s)
 
 
 def _unreadable_file(document: Document) -> Issue | None:

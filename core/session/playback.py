@@ -22,7 +22,7 @@ class Playback:
         self.loop = True
         self.speed = 1.0
         self.sample: Sample | None = None
-        self.sampled_time_s: float | None = None  # lags `time_s` while a sample is on its way
+        self.was_touched_last = False  # and not the pose
         self._sampler = Background(post)
 
     def choose(self, clip: Clip | None, time_s: float = 0.0, sample: Sample | None = None) -> None:
@@ -33,8 +33,8 @@ class Playback:
         self.clip = clip
         self.playing &= clip is not None
         if clip is None or sample:
-            self.time_s = time_s
-            self._show(time_s, sample)
+            self.time_s, self.was_touched_last = time_s, True
+            self._show(sample)
             self.changed.emit()
         else:
             self.seek(time_s)
@@ -44,9 +44,10 @@ class Playback:
         if (clip := self.clip) is None:
             return
         self.time_s = time_s = min(max(time_s, 0.0), clip.duration)
+        self.was_touched_last = True
         self._sampler.run(
             lambda: clip.sample(clip_time(clip, time_s)),
-            lambda sample: self._show(time_s, sample),
+            self._show,
             lambda error: self._fail(time_s, error),
         )
         self.changed.emit()
@@ -70,6 +71,13 @@ class Playback:
         self.playing = False
         self.changed.emit()
 
+    def set_aside(self) -> None:
+        """Stop and rewind, so that the pose can be shown in the clip's place."""
+        if self.playing or self.time_s:
+            self.playing = False
+            self.seek(0.0)
+        self.was_touched_last = False
+
     def step(self, frames: int) -> None:
         self.playing = False
         self.seek((round(self.time_s * FRAMES_A_SECOND) + frames) / FRAMES_A_SECOND)
@@ -89,14 +97,14 @@ class Playback:
         self.speed = speed
         self.changed.emit()
 
-    def _show(self, time_s: float, sample: Sample | None) -> None:
-        self.sample, self.sampled_time_s = sample, time_s
+    def _show(self, sample: Sample | None) -> None:
+        self.sample = sample
         self.sampled.emit()
 
     def _fail(self, time_s: float, error: UserError) -> None:
         if self.playing:  # stop at the fault, not where the clock has got to since
             self._sampler.forget()
             self.playing, self.time_s = False, time_s
-        self._show(time_s, None)
+        self._show(None)
         self.changed.emit()
         self.failed.emit(error.issue)

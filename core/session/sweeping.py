@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from psygnal import Signal
 
@@ -13,10 +12,8 @@ from ..document import Document
 from ..motion.drives import Drive, DriveRequest
 from ..motion.playing import DEFAULT_DURATION_S, SWEEP_CLIP, SweepClip
 from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
+from .state import ModelState
 from .task import Task
-
-if TYPE_CHECKING:
-    from .session import Session
 
 SMOOTH_FRAMES = 181
 _SHORT_OF_A_STOP = 1e-3  # of the way there: a mechanism cannot set out from a dead centre
@@ -26,20 +23,18 @@ Work = Callable[[Progress], Sweep]
 
 class Sweeping:
     changed = Signal()  # `refusal`
-    clips_changed = Signal()
 
-    def __init__(self, session: "Session") -> None:
-        self._session = session
-        self.clips: dict[str, SweepClip] = {}
-        self.task = Task(session.post)
+    def __init__(self, state: ModelState) -> None:
+        self._state = state
+        self.task = Task(state.post)
         self.refusal = ""  # why the last sweep gave nothing to play
-        session.document_changed.connect(self.task.cancel)
+        state.document_changed.connect(self._follow_document)
 
     def usual_drive(self, dof: str) -> Drive:
         """From limit to limit. Without any, a hinge makes one turn, and a slider goes a little way to each side."""
-        session = self._session
-        assert session.document
-        found, here, (low, high) = session.document.dofs[dof], session.value_of(dof), session.range_of(dof)
+        state = self._state
+        assert state.document
+        found, here, (low, high) = state.document.dofs[dof], state.value_of(dof), state.range_of(dof)
         if found.is_limited or not found.unit:
             return Drive(dof, low, high)
         if found.unit == "deg":
@@ -57,10 +52,10 @@ class Sweeping:
 
     def animate(self, dof: str) -> None:
         """Play a DOF through as much of its usual range as it can reach. A geared one brings its whole train."""
-        session, sweeper = self._session, self._sweeper()
-        assert session.document
-        dof = session.document.dofs[dof].driven_by or dof
-        usual, here, lowest = self.usual_drive(dof), session.value_of(dof), session.range_of(dof)[0]
+        state, sweeper = self._state, self._sweeper()
+        assert state.document
+        dof = state.document.dofs[dof].driven_by or dof
+        usual, here, lowest = self.usual_drive(dof), state.value_of(dof), state.range_of(dof)[0]
 
         def furthest(goal: float, progress: Progress) -> float:
             sweep = sweeper([Drive(dof, here, goal)], 2, None, progress) if goal != here else None
@@ -78,16 +73,18 @@ class Sweeping:
 
     def add(self, sweep: Sweep, duration_s: float = DEFAULT_DURATION_S) -> SweepClip | None:
         """Add a sweep, in place of any of the same DOFs, and show it. A former document's is dropped."""
-        if sweep.document is not self._session.document:
+        if sweep.document is not self._state.document:
             return None
         clip = clip_of(sweep, duration_s)
-        self.clips = self.clips | {clip.id: clip}
-        self.clips_changed.emit()
-        self._session.playback.choose(clip, 0.0, clip.sample(0.0))
+        self._state.add_sweep(clip)
         return clip
 
+    def _follow_document(self) -> None:
+        self.task.cancel()
+        self._refuse("")
+
     def _sweeper(self) -> Callable[[DriveRequest, int, float | None, Progress], Sweep]:
-        document, start, preferred = self._session.document, self._session.shown_pose, self._session.preferred_drivers
+        document, start, preferred = self._state.document, self._state.shown_pose, self._state.preferred_drivers
         assert document
         return lambda drive, frames, rate, progress: run_sweep(
             document, drive, frames=frames, rate=rate, start=start, preferred=preferred, progress=progress
@@ -102,8 +99,8 @@ class Sweeping:
     def _show(self, sweep: Sweep, seconds: float, play: bool) -> None:
         if sweep.stop and seconds * sweep.reach < 0.01:
             self._refuse(sweep.stop.message)
-        elif self.add(sweep, seconds * sweep.reach) and play != self._session.playback.playing:
-            self._session.playback.toggle()
+        elif self.add(sweep, seconds * sweep.reach) and play != self._state.playback.playing:
+            self._state.playback.toggle()
 
     def _refuse(self, why: str) -> None:
         self.refusal = why

@@ -90,7 +90,7 @@ class GapPlot(QWidget):
         """A number is given only at a time that was measured, since nothing is known between them."""
         connection, time_s = self._connection, self._session.playback.time_s
         samples = connection and connection.check.finding.samples
-        if not (connection and samples and connection.subject and connection.subject.has_clip_of(self._session)):
+        if not (connection and samples and connection.checked and connection.checked.has_clip_of(self._session)):
             self.plot.show_cursor(None)
             return
         known_s = np.append(samples.times_s, [one.time_s for one in self._readings.values()])

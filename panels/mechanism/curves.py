@@ -48,7 +48,7 @@ class Curves(QWidget):
         layout.addWidget(self.x_title)
         self.subject.activated.connect(self._plot)
         session.playback.changed.connect(self._show_cursor)
-        session.sweeping.clips_changed.connect(self._drop_if_gone)
+        session.sweeps_changed.connect(self._drop_if_gone)
         session.document_changed.connect(self._drop_if_gone)
 
     def show_clip(self, clip: SweepClip) -> None:

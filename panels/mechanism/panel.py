@@ -42,6 +42,7 @@ class MechanismPanel(QWidget):
         self._lay_out()
         self.driver.currentIndexChanged.connect(self._follow_driver)
         self.run_button.clicked.connect(self._run)
+        session.document_leaving.connect(self._reset_fields)
         for signal in (session.document_changed, session.drivers_changed):
             signal.connect(self._forget_count)
         for signal in (session.sweeping.changed, session.sweeping.task.changed, session.playback.chosen):
@@ -95,6 +96,10 @@ class MechanismPanel(QWidget):
         graph = QVBoxLayout(self)
         graph.setContentsMargins(0, 0, 0, 0)
         graph.addWidget(scroll_area(content))
+
+    def _reset_fields(self) -> None:
+        self.frames.setValue(SMOOTH_FRAMES)
+        self.seconds.setValue(DEFAULT_DURATION_S)
 
     def _forget_count(self) -> None:
         self._is_counted = False

@@ -1,5 +1,7 @@
 """A small plot in the theme's colours, with a cursor that the user can drag. Import it when first shown: it is slow."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from ...viewer.qt.guarding import guarded
 from .basics import ElidedLabel, plain_label
 
 CURVE_COLORS = ("#2F7BEA", "#F08C00", "#2FA35C", "#D6459B")
+_PREFIXES = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _AXIS_WIDTH_PX = 50  # the same in every plot, so that stacked ones line up
 
 
@@ -46,12 +49,16 @@ class Plot(QWidget):
     def show_curves(self, x: ArrayLike, *curves: ArrayLike) -> None:
         """Replace everything in the plot."""
         self.item.clear()
-        for index, y in enumerate(curves):
+        rounded = [np.asarray(y).round(7) for y in curves]  # or the noise on a level line would fill the plot
+        for index, y in enumerate(rounded):
             pen = pyqtgraph.mkPen(CURVE_COLORS[index % len(CURVE_COLORS)], width=2)
-            # Rounded, or the noise on a level line would fill the plot.
-            self.item.plot(np.asarray(x), np.asarray(y).round(7), pen=pen, antialias=True, connect="finite")
+            self.item.plot(np.asarray(x), y, pen=pen, antialias=True, connect="finite")
         self.item.addItem(self._cursor, ignoreBounds=True)
         self.item.enableAutoRange()
+        known = np.concatenate([[], *(y[np.isfinite(y)] for y in rounded)])
+        level = float(known[0]) if len(known) else 0.0
+        if np.allclose(known, level, rtol=1e-7, atol=2e-7):  # pyqtgraph would keep the scale of the last curve
+            self.item.setYRange(*sorted((0, 2 * level) if round(level, 6) else (-1, 1)))
 
     def show_cursor(self, x: float | None, reading: str = "") -> None:
         self._cursor.setVisible(x is not None)
@@ -75,10 +82,31 @@ class Plot(QWidget):
             axis.setStyle(tickFont=font, maxTickLevel=1)
 
 
+def tick_texts(values: Sequence[float], spacing: float) -> list[str]:
+    """Write all the ticks of an axis in one way, with the digits that tell them apart."""
+    largest = max(map(abs, values), default=0.0)
+    if largest >= 1e12 or 0 < largest < 1e-3:
+        power = math.floor(math.log10(largest))
+        unit, ending = 10.0**power, f"e{power}"
+    else:
+        unit, ending = next((pair for pair in _PREFIXES if largest >= max(pair[0], 1e5)), (1, ""))
+    decimals = len(np.format_float_positional(spacing / unit, 3, fractional=False, trim="-").partition(".")[2])
+    return [
+        f"{value / unit:.{decimals}f}{ending}".replace("-", "−") if abs(value) > spacing / 1e6 else "0"
+        for value in values
+    ]
+
+
+@guarded
+class _Axis(pyqtgraph.AxisItem):
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return tick_texts([value * scale for value in values], spacing * scale)
+
+
 @guarded
 class _Canvas(pyqtgraph.PlotWidget):
     def __init__(self, plot: Plot) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")})
         self._plot = plot
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider
 
 from ...viewer.qt.guarding import guarded
@@ -86,6 +86,9 @@ class ValueSlider(QSlider):
     def mouseReleaseEvent(self, event: QMouseEvent, /) -> None:
         self.setSliderDown(False)
         self.update()
+
+    def hideEvent(self, event: QHideEvent, /) -> None:
+        self.setSliderDown(False)  # the release will not come, as when a reload replaces the row
 
     def wheelEvent(self, event: QWheelEvent, /) -> None:
         event.setAccepted(self.hasFocus())  # otherwise the wheel scrolls the panel

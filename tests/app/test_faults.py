@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.app.faults import catch_faults
-from stepmotion.app.window import report_fault
+from stepmotion.app.workspace import report_fault
 from stepmotion.viewer.qt.guarding import unguarded_handlers
 from stepmotion.viewer.qt.tool import Tool
 from support.window import PATIENCE_MS, click, repaint, settle, trigger, wait_for_load, wait_for_posts
@@ -103,3 +103,12 @@ def test_the_plots_of_a_sweep_outlast_a_reload_behind_another_tab(qtbot, open_in
     plot = window.mechanism.curves.plots[0]
     assert (plot.isVisible(), plot.reading.text()) == (True, reading)
     assert len(plot.item.listDataItems()[0].getData()[0]) > 30
+
+
+@pytest.mark.parametrize("tool", ["tool.joint", "tool.fasten", "tool.wiggle"])
+def test_a_tool_closes_quietly_when_another_model_opens(open_in_window, tool):
+    window = open_in_window("hinge")
+    trigger(window, "view.handles")
+    trigger(window, tool)
+    open_in_window("arm")
+    assert ([name for name, one in window.tools.items() if one.is_open], window.session.issues) == ([], ())

@@ -9,7 +9,7 @@ import pytest
 from stepmotion.base.issues import Issue, Place
 from stepmotion.core import open_document
 from stepmotion.core.session import Start
-from stepmotion.core.session.checking import creeping
+from stepmotion.core.session.checking import guarded_drag
 from support.checks_dock import answer, click_band, finish, red_parts, tick
 from support.models import DATA, model
 from support.pictures import differs
@@ -136,7 +136,7 @@ def test_live_checks_light_up_a_clash_and_stop_a_drag(qtbot, open_in_window, pos
     qtbot.waitUntil(lambda: (row.field.value, row.blocked.isVisible()) == (-10, False), timeout=PATIENCE_MS)
 
     # A search that outlasts its slice goes on between events, and gives way to the next change of pose.
-    monkeypatch.setattr(creeping, "SLICE_S", 0)
+    monkeypatch.setattr(guarded_drag, "SLICE_S", 0)
     session.drive("pin", 100)
     assert -10 < session.value_of("pin") < 0
     qtbot.waitUntil(row.blocked.isVisible, timeout=PATIENCE_MS)
@@ -208,3 +208,20 @@ def test_a_swept_volume_is_built_shown_and_saved(qtbot, open_in_window, post):
     assert "does not end in .stl or .glb" in page.notice.text()
     click(page.clear_button)
     assert (scene.sketches, page.headline.text()) == ((), "Not built")
+
+
+def test_a_value_typed_before_the_parts_are_prepared_stops_at_contact_and_shows_its_way(
+    qtbot, open_in_window, post, monkeypatch
+):
+    monkeypatch.setattr(guarded_drag, "SLICE_S", 0)
+    window = open_in_window(post)
+    session, row, shown = window.session, window.pose.rows["pin"], []
+    session.frame_changed.connect(lambda: shown.append((row.field.value, row.slider.shown, session.value_of("pin"))))
+    trigger(window, "check.stop")
+    type_into(row.field, "100")
+    assert (session.checks.live.is_ready, session.value_of("pin")) == (False, 0)
+    qtbot.waitUntil(row.blocked.isVisible, timeout=PATIENCE_MS)
+    assert row.field.value == pytest.approx(FIRST_CONTACT_DEG, abs=0.02)
+    assert (len(shown) > 3, {len(set(values)) for values in shown}) == (True, {1})
+    trigger(window, "edit.undo")
+    assert (session.value_of("pin"), session.history.can_undo) == (0, False)

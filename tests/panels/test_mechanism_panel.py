@@ -179,3 +179,13 @@ def test_named_points_leave_traces_that_can_be_turned_off(qtbot, open_in_window)
     with_traces = seen(window)
     trigger(window, "view.traces")
     assert differs(seen(window), with_traces, by=60).sum() > 1000
+
+
+def test_a_sweep_s_settings_do_not_carry_over_to_the_next_model(open_in_window):
+    window = open_in_window("cam")
+    panel = window.mechanism
+    first = panel.seconds.value(), panel.frames.value()
+    panel.seconds.setValue(0.5)
+    panel.frames.setValue(7)
+    open_in_window("arm")
+    assert (panel.seconds.value(), panel.frames.value()) == first

@@ -44,8 +44,9 @@ def test_space_plays_and_pauses_and_sliders_stay_live_meanwhile(qtbot, open_in_w
     window = open_in_window("gearbox")
     playback = window.session.playback
 
+    window.session.set_plays_on_pose(True)
     press(window, Key.Key_Space)
-    qtbot.waitUntil(lambda: (playback.sampled_time_s or 0) > 0.1, timeout=PATIENCE_MS)
+    qtbot.waitUntil(lambda: abs(turn_about_z(drawn_delta(window, "carrier"))) > 3, timeout=PATIENCE_MS)
     type_into(window.pose.rows["carrier"].field, "20")
     assert playback.playing
     press(window, Key.Key_Space)

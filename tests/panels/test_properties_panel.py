@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.app import settings
-from stepmotion.app.window import follow_settings
+from stepmotion.app.workspace import follow_settings
 from support.crane import crane
 from support.window import PATIENCE_MS, Modifier, click, settle
 

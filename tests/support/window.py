@@ -38,11 +38,11 @@ def drag_slider(slider, value, release=True):
     drag(slider, slider.position_of(slider.shown), slider.position_of(value), release=release)
 
 
-def type_into(field, text):
+def type_into(field, text, then=Key.Key_Return):
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, text)
-    QTest.keyClick(field, Key.Key_Return)
+    QTest.keyClick(field, then)
 
 
 def press(window, key, modifier=Modifier.NoModifier):
@@ -117,8 +117,8 @@ def wait_for_posts(qtbot, window):
 
 
 def wait_for_sample(qtbot, window):
-    playback = window.session.playback
-    qtbot.waitUntil(lambda: playback.sampled_time_s == playback.time_s, timeout=PATIENCE_MS)
+    window.session.playback._sampler.join()
+    wait_for_posts(qtbot, window)
 
 
 def wait_for_load(qtbot, window):

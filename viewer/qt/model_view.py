@@ -155,6 +155,7 @@ class ModelView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.buttons() == event.button():  # a second button only changes what the drag does
+            self._drop()  # a dialog may have taken the last release
             self._pressed_at, self._last_at = event.position(), None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -181,10 +182,8 @@ class ModelView(QWidget):
         if event.buttons():
             return
         was_click, self._pressed_at = self._pressed_at is not None and self._last_at is None, None
-        if held := self._held:
-            self._held = None
-            held.drop()
-        elif was_click:
+        self._drop()
+        if was_click:
             self._click(event)
         self._glass.update()
 
@@ -223,6 +222,11 @@ class ModelView(QWidget):
         self.hovered.emit(None)
         if event.buttons() == Qt.MouseButton.LeftButton:
             self._held = next((tool for tool in self._tools[::-1] if tool.grab(start, event.modifiers())), None)
+
+    def _drop(self) -> None:
+        held, self._held = self._held, None
+        if held:
+            held.drop()
 
     def _click(self, event: QMouseEvent) -> None:
         position = event.position()

@@ -51,7 +51,6 @@ class CardTool(StripTool):
     def name_field(self, name: str) -> QLineEdit:
         field = QLineEdit(placeholderText="Name")
         field.setAccessibleName(name)
-        field.returnPressed.connect(self.apply)
         return field
 
     def reset(self) -> None:

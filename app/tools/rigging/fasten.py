@@ -29,8 +29,10 @@ class FastenTool(PartsTool):
 
     def refresh(self) -> None:
         super().refresh()
-        self.prompt.setText(_PROMPTS[self.step])
-        self.apply_button.setEnabled(bool(self.sides.fixed and self.sides.moving))
+        is_whole = bool(self.sides.fixed and self.sides.moving)
+        is_last = is_whole and self.step == "moving"
+        self.prompt.setText("Click more riders, or press Enter." if is_last else _PROMPTS[self.step])
+        self.apply_button.setEnabled(is_whole)
 
     def changed(self) -> tuple[Document, str]:
         sides = self.sides

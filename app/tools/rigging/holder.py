@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
 from ....panels.widgets.basics import scroll_area
@@ -33,13 +34,27 @@ class CardHolder(QObject):
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)  # it closes with its tool
         self._cards.installEventFilter(self)
         self._area.installEventFilter(self)
+        self._enters: list[QShortcut] = []
+        self.apply_on_enter(self._cards, Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+    def apply_on_enter(self, widget: QWidget, context: Qt.ShortcutContext = Qt.ShortcutContext.WidgetShortcut) -> None:
+        """Let Enter, while that widget has the focus, do what the open card's button does."""
+        shortcut = QShortcut(widget)
+        shortcut.setContext(context)
+        shortcut.setEnabled(any(tool.is_open for tool in self._tools))
+        shortcut.setKeys([QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)])
+        shortcut.activated.connect(lambda: [tool.apply() for tool in self._tools if tool.is_open])
+        self._enters.append(shortcut)
 
     def refresh(self) -> None:
         for tool in self._tools:
             tool.card.setVisible(tool.is_open)
             if tool.is_open:
                 self._dock.setWindowTitle(tool.card.windowTitle())
-        self._dock.setVisible(any(tool.is_open for tool in self._tools))
+        is_any_open = any(tool.is_open for tool in self._tools)
+        self._dock.setVisible(is_any_open)
+        for shortcut in self._enters:
+            shortcut.setEnabled(is_any_open)
         self._fit()
 
     def make_room(self) -> None:

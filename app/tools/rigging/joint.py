@@ -176,7 +176,8 @@ class JointTool(PartsTool):
             return super().click(position)
         is_first = self.axis.line is None
         if pick and (found := self.axis.take(pick)):
-            if not self._former and (is_first or self.kind.currentData() == self._suggested_kind):
+            is_undecided = self.kind.currentData() == self._suggested_kind and not self.limits.is_limited
+            if not self._former and (is_first or is_undecided):
                 self.kind.setCurrentIndex(self.kind.findData(found.kind))
             self._suggested_kind, self._is_due = found.kind, False
             if is_first:

@@ -62,6 +62,10 @@ class LimitFields(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(4)
 
+    @property
+    def is_limited(self) -> bool:
+        return any(one.pair for one in self.rows.values())
+
     def show_kind(self, kind: str, limits: dict[str, Pair], reach_mm: float) -> None:
         for old in self.rows.values():
             old.hide()

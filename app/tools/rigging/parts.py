@@ -143,9 +143,8 @@ class PartsTool(CardTool):
         added = [one for one in selection if one not in self.sides.moving]
         if self.step == "fixed" and selection:
             self.sides.set_fixed((added or selection)[-1])
-        elif len(selection) == 1 and added:
-            self.sides.set_moving([])
-            self.take_moving(added[0], added[0])
+        elif len(selection) == 1 and not is_adding():  # a plain click in the tree does what one in the view does
+            self.take_moving(selection[0], selection[0])
         elif selection:
             self.sides.set_moving([*(one for one in self.sides.moving if one in selection), *added])
         self.session.post(lambda: self.is_open and self.advance())  # the tree is still in the middle of its change

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from ....base.progress import Progress
 from ....base.wording import count
 from ...model.assembly import Occurrence
+from .checked import CheckedMotion, CheckIssue
 from .run import Check, Outcome, Result
-from .subject import Exhibit, Subject
 
 if TYPE_CHECKING:
     from ...checks.clash.results import Interference
@@ -25,30 +25,31 @@ class InterferenceCheck(Check["Interference"]):
         clearance_mm: float | None = None,
     ) -> None:
         """Test so many frames of the clip on the playbar, or with None only what is on screen."""
-        session = self._session
-        session.playback.pause()  # drawing would slow the check, and leave the pose that it is about
-        subject, time_s = Subject.on_screen(session), session.playback.time_s
+        state = self._state
+        state.playback.pause()  # drawing would slow the check, and leave the pose that it is about
+        time_s = state.playback.time_s
+        checked = CheckedMotion.on_screen(state) if frames else CheckedMotion.at_this_instant(state)
 
         def is_on_screen() -> bool:
-            is_then = subject.has_clip_of(session) and (not subject.clip or session.playback.time_s == time_s)
-            return subject.has_pose_of(session) and (is_then or bool(frames and subject.clip))
+            is_then = checked.has_clip_of(state) and (not checked.clip or state.playback.time_s == time_s)
+            return checked.has_pose_of(state) and (is_then or bool(frames and checked.clip))
 
         def work(progress: Progress) -> Result["Interference"]:
             from ...checks.clash.running import Options, find_interference
 
-            motion = subject.through(frames) if frames and subject.clip else subject.at(time_s)
+            motion = checked.through(frames) if frames and checked.clip else checked.at(time_s)
             options = Options(include_jointed, volumes, clearance_mm)
-            found = find_interference(subject.document, motion, options, progress)
-            exhibits = [
-                Exhibit(
+            found = find_interference(checked.document, motion, options, progress)
+            issues = [
+                CheckIssue(
                     one.issue,
-                    subject,
+                    checked,
                     (one.span_s,) if one.span_s else (),
                     one.leaves if one.issue.code in ("clash.overlap", "clash.clearance") else (),
                 )
                 for one in found.findings()
             ]
-            return Result(found, _outcome(found), _headline(found), found.evidence, exhibits, is_on_screen)
+            return Result(found, _outcome(found), _headline(found), found.evidence, issues, is_on_screen)
 
         self._start(work)
 
@@ -58,16 +59,16 @@ class SweptCheck(Check["SweptVolume"]):
 
     def run(self, part: Occurrence, frames: int, max_travel_mm: float | None = None) -> None:
         """Follow a part through the clip on the playbar."""
-        subject = Subject.on_screen(self._session)
+        checked = CheckedMotion.on_screen(self._state)
 
         def work(progress: Progress) -> Result["SweptVolume"]:
             from ...checks.clash.swept import sweep_volume
 
-            swept = sweep_volume(subject.document, subject.through(frames), f"#{part.id}", max_travel_mm, progress)
+            swept = sweep_volume(checked.document, checked.through(frames), f"#{part.id}", max_travel_mm, progress)
             evidence = " ".join([swept.evidence, *(issue.message for issue in swept.issues)])
             headline = f"{part.name} sweeps {swept.volume_mm3:,.{0 if swept.volume_mm3 >= 1000 else 2}f} mm³ (mesh)"
             outcome = Outcome.OPEN if swept.issues else Outcome.PASSED
-            return Result(swept, outcome, headline, evidence, [Exhibit(issue) for issue in swept.issues])
+            return Result(swept, outcome, headline, evidence, [CheckIssue(issue) for issue in swept.issues])
 
         self._start(work)
 

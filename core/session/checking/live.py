@@ -14,15 +14,14 @@ from ...frames.frame import make_frame
 from ...kinematics.dofs import Pose
 from ...solver.linkage import Move
 from ...solver.stops import Stop
-from ..posing import Controls
+from ..state import ModelState
 from ..task import Task
-from .creeping import Creep
+from .guarded_drag import GuardedDrag, Take
 
 if TYPE_CHECKING:
     from ...checks.clash.layout import Pair
     from ...checks.clash.live import LiveChecker
     from ...checks.clash.naming import Names
-    from ..session import Session
 
 
 class Live:
@@ -30,18 +29,18 @@ class Live:
 
     changed = Signal()  # a switch, or what clashes
 
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, state: ModelState) -> None:
+        self._state = state
         self.lights = self.stops = self.include_jointed = False
         self.pairs: list[Pair] | None = None  # in the last frame that was tested
         self.error: Issue | None = None
-        self.creep: Creep | None = None  # the last slider's move, which may still be under way
-        self.job = Task(session.post)
-        self._tester = Background(session.post)
+        self._drag: GuardedDrag | None = None  # the last slider's move, which may be waiting or under way
+        self.job = Task(state.post)
+        self._tester = Background(state.post)
         self._checker: LiveChecker | None = None
         self._names: Names
         self._lock = Lock()  # a checker is for one thread at a time
-        session.frame_changed.connect(self._test)
+        state.frame_changed.connect(self._test)
 
     @property
     def is_ready(self) -> bool:
@@ -73,26 +72,33 @@ class Live:
 
     def start_afresh(self) -> None:
         self.job.cancel()
-        self._checker = self.pairs = self.creep = None
-        self.stops &= bool(self._session.document and self._session.document.dofs)
+        self._replace_drag(None)
+        self._checker = self.pairs = None
+        self.stops &= bool(self._state.document and self._state.document.dofs)
         self._switched()
 
     def close(self) -> None:
         self.job.close()
-        self._checker = self.creep = None
+        self._replace_drag(None)
+        self._checker = None
         self._tester.forget()
         self._tester.join()
 
-    def drive(self, controls: Controls, dof: str, value: float, take: Callable[[Move], object]) -> None:
-        self.creep = Creep(self._session, controls, dof, value, take)
-        self.creep.start()
+    def drive(self, dof: str, value: float, take: Take) -> None:
+        """The move waits until the parts are prepared."""
+        self._replace_drag(GuardedDrag(self._state, dof, value, self.halted, take))
+        self._start_drag()
 
     def halted(self, move: Move, dof: str, pose_at: Callable[[float], Pose]) -> Move:
         """Cut a move short where parts first meet. `pose_at` follows it, from share 0 to 1."""
-        document, sample = self._session.document, self._session.playback.sample
-        if not (self.stops and self._checker and document) or move.pose == self._session.pose:
+        state = self._state
+        if not (self.stops and state.document) or move.pose == state.pose:
             return move
-        kinematics = document.kinematics
+        if self._checker is None:  # nothing may move unchecked while the parts are prepared
+            return Move(state.pose)
+        kinematics = state.document.kinematics
+        is_layered = state.plays_on_pose or not state.would_tear(state.playback.clip, move.pose)
+        sample = state.playback.sample if is_layered else None
         with self._lock:
             contact = self._checker.first_contact(lambda share: make_frame(kinematics, pose_at(share), sample))
         if contact is None:
@@ -102,12 +108,21 @@ class Live:
         cause, remedy = f"Stopped at contact: {self._both(contact.pairs, 3)}.", "Turn off Stop at Contact to go on."
         return Move(pose, Stop("limit", dof, values.get(dof), values, (), cause, remedy))
 
+    def _replace_drag(self, drag: GuardedDrag | None) -> None:
+        if self._drag:
+            self._drag.cancel()
+        self._drag = drag
+
+    def _start_drag(self) -> None:
+        if self._drag and (self.is_ready or not self.stops):
+            self._drag.start()
+
     def _both(self, pairs: "list[Pair] | tuple[Pair, ...]", most: int) -> str:
         named = [" and ".join(map(self._names.shown, pair)) for pair in pairs[:most]]
         return "; ".join(named + ([count(len(pairs) - most, "more pair")] if len(pairs) > most else []))
 
     def _switched(self) -> None:
-        document, include_jointed = self._session.document, self.include_jointed
+        document, include_jointed = self._state.document, self.include_jointed
 
         def prepare(progress: Progress) -> tuple["LiveChecker", "Names"]:
             from ...checks.clash.live import LiveChecker
@@ -122,6 +137,7 @@ class Live:
             self.job.cancel()
         elif document and not (self._checker or self.job.is_running):
             self.job.start("Preparing parts", prepare, self._adopt, self._fail)
+        self._start_drag()
         self._test()
         self.changed.emit()
 
@@ -132,7 +148,7 @@ class Live:
     def _test(self) -> None:
         if not (self.lights and (checker := self._checker)):
             return
-        frame = self._session.frame
+        frame = self._state.frame
 
         def test() -> list["Pair"]:
             with self._lock:
@@ -146,6 +162,7 @@ class Live:
             self.changed.emit()
 
     def _fail(self, error: UserError) -> None:
+        self._replace_drag(None)
         self.lights = self.stops = False
         self.pairs, self.error = None, error.issue
         self.changed.emit()

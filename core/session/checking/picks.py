@@ -1,16 +1,14 @@
 """Two points on the model, from which a contract is made."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from psygnal import Signal
 
 from ...frames.frame import Frame
 from ...model.geometry import Floats, apply
-
-if TYPE_CHECKING:
-    from ..session import Session
+from ..state import ModelState
 
 Spot = tuple[int, Floats]  # a leaf, and a world point of it as written
 
@@ -18,8 +16,8 @@ Spot = tuple[int, Floats]  # a leaf, and a world point of it as written
 class Picks:
     changed = Signal()
 
-    def __init__(self, session: "Session") -> None:
-        self._session = session
+    def __init__(self, state: ModelState) -> None:
+        self._state = state
         self.spots: tuple[Spot, ...] = ()
 
     @property
@@ -34,17 +32,17 @@ class Picks:
         return [apply(frame.delta[leaf], point_mm) for leaf, point_mm in self.spots]
 
     def apart_mm(self) -> float:
-        one, other = self.points_in(self._session.frame)
+        one, other = self.points_in(self._state.frame)
         return float(np.linalg.norm(one - other))
 
     def contract(self, tolerance_mm: float, *, keep_distance: bool, continuous: bool) -> dict[str, Any]:
         """For the whole of the clip on the playbar, on the present pose."""
         from ...checks.connections import make_contract
 
-        session = self._session
-        document, clip = session.document, session.playback.clip
+        state = self._state
+        document, clip = state.document, state.playback.clip
         assert document
         assert clip
         a, b = ((document.leaves[leaf], point_mm) for leaf, point_mm in self.spots)
         options = {"keep_distance": keep_distance, "continuous": continuous}
-        return make_contract(document, a, b, clip, tolerance_mm, pose=session.pose, **options)
+        return make_contract(document, a, b, clip, tolerance_mm, pose=state.pose_under(clip), **options)

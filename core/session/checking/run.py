@@ -3,17 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from psygnal import Signal
 
 from ....base.issues import Issue, Severity, UserError
 from ....base.progress import Progress
+from ..state import ModelState
 from ..task import Task
-from .subject import Exhibit
-
-if TYPE_CHECKING:
-    from ..session import Session
+from .checked import CheckIssue
 
 T = TypeVar("T")
 
@@ -32,7 +30,7 @@ class Result(Generic[T]):
     outcome: Outcome
     headline: str
     evidence: str
-    exhibits: Sequence[Exhibit]
+    issues: Sequence[CheckIssue]
     is_on_screen: Callable[[], bool] = lambda: True  # whether it is about the pose that is showing
 
 
@@ -42,13 +40,13 @@ class Check(Generic[T]):
     title = ""
     changed = Signal()  # the result; the job signals its own progress
 
-    def __init__(self, session: "Session") -> None:
-        self._session = session
-        self.job = Task(session.post)
+    def __init__(self, state: ModelState) -> None:
+        self._state = state
+        self.job = Task(state.post)
         self.result: Result[T] | None = None
         self.error: Issue | None = None  # why the last run has no result
         self.is_stale = False
-        self.exhibits: Sequence[Exhibit] = ()
+        self.issues: Sequence[CheckIssue] = ()
 
     @property
     def is_running(self) -> bool:
@@ -74,7 +72,7 @@ class Check(Generic[T]):
             self._settle(None, None)
         elif self.result and not self.is_stale:
             self.is_stale = True
-            self.exhibits = [replace(one, issue=_out_of_date(one.issue), clashing=()) for one in self.exhibits]
+            self.issues = [replace(one, issue=_out_of_date(one.issue), clashing=()) for one in self.issues]
             self.changed.emit()
 
     def _start(self, work: Callable[[Progress], Result[T]]) -> None:
@@ -88,7 +86,7 @@ class Check(Generic[T]):
 
     def _settle(self, result: Result[T] | None, error: Issue | None) -> None:
         self.result, self.error, self.is_stale = result, error, False
-        self.exhibits = result.exhibits if result else ()
+        self.issues = result.issues if result else ()
         self.changed.emit()
 
 

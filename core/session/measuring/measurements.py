@@ -1,7 +1,6 @@
 """The measurements on screen. Each is pinned to its parts, and is read afresh in every frame."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from psygnal import Signal
 
@@ -11,11 +10,9 @@ from ...measuring.picks import Pick
 from ...measuring.readings import Reading, Span, angle_between, readings_of, span_between
 from ...model.assembly import Occurrence
 from ...model.namesakes import distinct_names
+from ..state import ModelState
 from .gaps import Gaps, Pair
 from .tables import Tables
-
-if TYPE_CHECKING:
-    from .. import Session
 
 _TOUCHING_MM = 1e-7
 
@@ -42,15 +39,15 @@ class Result:
 class Measurements:
     changed = Signal()  # the list, or a number
 
-    def __init__(self, session: "Session", tables: Tables) -> None:
-        self._session, self._tables = session, tables
+    def __init__(self, state: ModelState, tables: Tables) -> None:
+        self._state, self._tables = state, tables
         self.all: list[Measurement] = []
         self.open: Measurement | None = None  # it has one pick, and the next joins it
         self._gaps: Gaps | None = None
         self._results: dict[Measurement, Result] = {}
         self._frame: Frame | None = None
         self._names: dict[Occurrence, str] = {}
-        session.frame_changed.connect(self.refresh)
+        state.frame_changed.connect(self.refresh)
         tables.arrived.connect(self.refresh)
 
     def add(self, pick: Pick) -> None:
@@ -83,8 +80,8 @@ class Measurements:
         self.changed.emit()
 
     def result(self, measurement: Measurement) -> Result:
-        if self._frame is not self._session.frame:
-            self._frame, self._results = self._session.frame, {}
+        if self._frame is not self._state.frame:
+            self._frame, self._results = self._state.frame, {}
         if measurement not in self._results:
             self._results[measurement] = self._read(measurement.picks)
         return self._results[measurement]
@@ -95,8 +92,8 @@ class Measurements:
 
     def subject(self, figure: Figure) -> str:
         """What it is, and of which part."""
-        assert self._session.document
-        leaves = self._session.document.leaves
+        assert self._state.document
+        leaves = self._state.document.leaves
         if (part := leaves[figure.pick.leaf].part) not in self._names:  # the first that is asked of this model
             self._names = distinct_names(leaf.part for leaf in leaves)
         return self._names[part] if figure.pick.kind == "part" else f"{figure.title} of {self._names[part]}"
@@ -106,20 +103,20 @@ class Measurements:
             self._update()
 
     def _update(self) -> None:
-        document = self._session.document
+        document = self._state.document
         if not (document and document is self._tables.document):
             return
         self._results = {}
         pairs = [pair for one in self.all if (pair := _pair_with_gap(one.picks))]
         pairs = [pair for pair in pairs if not any(map(self._tables.is_waiting, pair))]
         if pairs:
-            self._gaps = self._gaps or Gaps(document, self._session.post, self.refresh)
+            self._gaps = self._gaps or Gaps(document, self._state.post, self.refresh)
         if self._gaps:
-            self._gaps.want(pairs, self._session.frame, self._figure)
+            self._gaps.want(pairs, self._state.frame, self._figure)
         self.changed.emit()
 
     def _figure(self, pick: Pick) -> Figure:
-        return self._tables.figure(pick, self._session.frame)
+        return self._tables.figure(pick, self._state.frame)
 
     def _read(self, picks: tuple[Pick, ...]) -> Result:
         figures = [self._figure(pick) for pick in picks]
@@ -129,7 +126,7 @@ class Measurements:
         span, angle = span_between(*figures), angle_between(*figures)
         least, readings = None, span.readings if span else []
         if pair := _pair_with_gap(picks):
-            gap = self._gaps and self._gaps.of(pair, self._session.frame)
+            gap = self._gaps and self._gaps.of(pair, self._state.frame)
             least = Span("Least distance", gap.ends, gap.is_exact) if gap and gap.distance_mm > _TOUCHING_MM else None
             readings.append(Reading("Least distance", gap and gap.distance_mm, "length", bool(gap and gap.is_exact)))
             readings += least.readings[1:] if least and not span else []

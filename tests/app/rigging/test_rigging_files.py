@@ -35,14 +35,14 @@ def test_unsaved_work_survives_a_reload_and_overwrites_nothing_unasked(qtbot, op
     window = open_in_window(path)
     theirs = replace(EMPTY, poses={"theirs": {"swing": 1}})
     assert "theirs" in after_reload(qtbot, window, lambda: write_mech(path, theirs)).poses
-    assert not window.saving.is_unsaved
+    assert not window.session.is_unsaved
 
     add_preset(window, "mine")
     later = replace(EMPTY, poses={"later": {"swing": 2}})
     assert list(after_reload(qtbot, window, lambda: write_mech(path, later)).mech.poses) == ["theirs", "mine"]
     trigger(window, "file.save")
     assert "has changed on disk" in answer(window, "Cancel")
-    assert (read_mech(path), window.saving.is_unsaved) == (later, True)
+    assert (read_mech(path), window.session.is_unsaved) == (later, True)
     trigger(window, "file.save")
     answer(window, "Overwrite")
     document = window.session.document
@@ -68,7 +68,7 @@ def test_leaving_asks_first(qtbot, open_in_window, tmp_path):
     for leave in (window.close, window.quit, lambda: window.open(model("nested"))):
         leave()
         assert answer(window, "Cancel") == "Save the joints of hinge.step?"
-        assert (window.isVisible(), window.session.loader.path, window.saving.is_unsaved) == (True, None, True)
+        assert (window.isVisible(), window.session.loader.path, window.session.is_unsaved) == (True, None, True)
     window.open(path)
     answer(window, "Discard")
     wait_for_load(qtbot, window)
@@ -85,7 +85,7 @@ def test_an_example_or_an_unwritable_file_is_saved_as_a_copy(qtbot, open_in_wind
     trigger(window, "file.save")
     assert "examples" in answer(window, "Save a Copy…")
     document = after_reload(qtbot, window, lambda: choose_folder(window, tmp_path))
-    assert (document.path, document.issues, window.saving.is_unsaved) == (tmp_path / "arm-2.step", (), False)
+    assert (document.path, document.issues, window.session.is_unsaved) == (tmp_path / "arm-2.step", (), False)
     assert ("mine" in document.poses, bool(document.clips), mech_path(model("arm")).exists()) == (True, True, False)
     assert (tmp_path / "arm.step").read_text() == "someone else's"
 
@@ -95,7 +95,7 @@ def test_an_example_or_an_unwritable_file_is_saved_as_a_copy(qtbot, open_in_wind
     trigger(window, "file.save")
     answer(window, "Overwrite")
     assert answer(window, "Cancel").startswith("Cannot write")
-    assert window.saving.is_unsaved
+    assert window.session.is_unsaved
 
 
 def test_an_annotated_step_is_saved_first_and_names_what_it_loses(qtbot, open_in_window, tmp_path):
@@ -144,4 +144,4 @@ def test_a_broken_mech_file_is_never_rigged_over(open_in_window, tmp_path):
     window = open_in_window(path)
     assert not any(window.menus.actions[name].isEnabled() for name in ("tool.joint", "rig.list", "file.save"))
     dict(window.pose.row_actions)["Delete"]("swing")
-    assert ("hinge.step.mech.json" in window.status.currentMessage(), window.saving.is_unsaved) == (True, False)
+    assert ("hinge.step.mech.json" in window.status.currentMessage(), window.session.is_unsaved) == (True, False)

@@ -13,7 +13,20 @@ from stepmotion.sidecar.mech.fields import Line
 from support.made_steps import Body, Step
 from support.models import copy_of, model, sidecar_of
 from support.rigging import assert_same_line, choose_row, click_part, spot_on, wait_for_slider
-from support.window import Key, Modifier, choose, click, dialog_of, drawn_delta, move, press, settle, trigger, type_into
+from support.window import (
+    Key,
+    Modifier,
+    choose,
+    click,
+    dialog_of,
+    drag_slider,
+    drawn_delta,
+    move,
+    press,
+    settle,
+    trigger,
+    type_into,
+)
 
 CTRL = Modifier.ControlModifier
 
@@ -61,7 +74,7 @@ def test_a_hinge_is_rigged_by_clicks_saved_and_reopened(qtbot, open_in_window, t
     click_part(window, "lever", "cylinder")
     assert (tool.kind.currentText(), tool.name.text(), window.focusWidget()) == ("Hinge", "hinge_1", tool.name)
     click(tool.flip)
-    type_into(tool.limits.rows["value"].low, "-120")
+    type_into(tool.limits.rows["value"].low, "-120", Key.Key_Tab)
     type_into(tool.name, "swing")
     wait_for_slider(qtbot, window, "swing")
     assert window.windowTitle() == "hinge.step* — stepmotion"
@@ -117,7 +130,7 @@ def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_w
     click_part(window, "body", "line")
     assert (tool.kind.currentText(), marking.hidden.any(), window.session.history.can_undo) == ("Slider", False, False)
     choose(tool.kind, "Screw")
-    type_into(tool.pitch, "4")
+    type_into(tool.pitch, "4", Key.Key_Tab)
     type_into(tool.name, "a.b")
     qtbot.waitUntil(lambda: tool.outcome.text() == "A name cannot hold a dot.", timeout=60_000)
     type_into(tool.name, "feed")
@@ -185,7 +198,7 @@ def test_the_sidecars_joints_are_edited_and_deleted_through_the_mech_file(open_i
     assert (sidecar_of(path).read_bytes(), open_document(path).issues) == (sidecar, ())
     while window.session.history.can_undo:
         trigger(window, "edit.undo")
-    assert (list(window.session.document.dofs), window.saving.is_unsaved) == (list(truth.dofs), True)
+    assert (list(window.session.document.dofs), window.session.is_unsaved) == (list(truth.dofs), True)
 
 
 def test_couplings_presets_and_points(open_in_window, tmp_path):
@@ -273,3 +286,54 @@ def test_a_click_on_the_seam_of_a_pin_means_the_pin(qtbot, open_in_window, tmp_p
     assert tool.kind.currentText() == "Hinge"
     click_part(window, "base", "line")
     assert tool.kind.currentText() == "Slider"
+
+
+@pytest.fixture
+def bare(open_in_window, tmp_path):
+    return open_in_window(tmp_path / shutil.copy(model("hinge"), tmp_path))
+
+
+def test_limits_outlast_another_axis_and_enter_in_one_adds_the_joint(qtbot, bare):
+    tool = bare.tools["joint"]
+    press(bare, Key.Key_J)
+    settle(bare)
+    for part, kinds in (("body", None), ("lever", None), ("lever", "cylinder")):
+        click_part(bare, part, kinds)
+    type_into(tool.limits.rows["value"].low, "-20", Key.Key_Tab)
+    click_part(bare, "body", "line")
+    click_part(bare, "lever", "cylinder")
+    type_into(tool.limits.rows["value"].high, "75")
+    wait_for_slider(qtbot, bare, "hinge_1")
+    assert bare.session.document.dofs["hinge_1"].limits == (-20, 75)
+
+    for part, kinds in (("latch", None), ("knob", None), ("knob", ("cone", "cylinder"))):
+        click_part(bare, part, kinds)
+    type_into(bare.pose.rows["hinge_1"].field, "10")  # this Enter is the slider's
+    settle(bare)
+    assert (list(bare.session.document.dofs), tool.apply_button.isEnabled()) == (["hinge_1"], True)
+
+
+@pytest.mark.parametrize("pick", [click_part, click_in_tree])
+def test_riders_are_picked_alike_in_the_view_and_the_tree_and_enter_fastens_them(bare, pick):
+    press(bare, Key.Key_J, Modifier.ShiftModifier)
+    settle(bare)
+    for part in ("lever", "latch", "body", "knob", "body"):
+        pick(bare, part)
+    assert labels(bare.tools["fasten"].sides.moving) == ["latch", "knob"]
+    press(bare, Key.Key_Enter)
+    assert [(mate.parent, mate.child) for mate in bare.session.document.mech.mates] == [
+        *[("#lever", "#latch"), ("#lever", "#knob")]
+    ]
+
+
+def test_a_drag_while_peeking_is_one_step_and_the_peek_is_none(open_in_window, tmp_path):
+    window = open_in_window(copy_of("hinge", tmp_path))
+    press(window, Key.Key_J)
+    settle(window)
+    click_part(window, "latch")
+    click_part(window, "knob")
+    click(window.tools["joint"].peek)
+    drag_slider(window.pose.rows["swing"].slider, 30)
+    click(window.tools["joint"].peek)
+    trigger(window, "edit.undo")
+    assert (window.session.value_of("swing"), window.session.marking.hidden.any()) == (0, False)

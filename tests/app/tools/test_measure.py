@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.app import settings
-from stepmotion.app.window import follow_settings
+from stepmotion.app.workspace import follow_settings
 from support.crane import POST, ROLLER, crane, swung
 from support.made_steps import Step
 from support.solids import binary_stl, box

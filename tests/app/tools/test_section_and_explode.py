@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stepmotion.app import settings
-from stepmotion.app.window import follow_settings
+from stepmotion.app.workspace import follow_settings
 from support.pictures import differs
 from support.window import (
     Key,

@@ -42,7 +42,7 @@ def sliders(session):
 def exported(session):
     """The frame that an export would make of the session's options."""
     clip = session.playback.clip
-    options = session.pose_options() | (session.clip_options(clip) if clip else {})
+    options = session.pose_options(clip) | (session.clip_options(clip) if clip else {})
     kinematics = json.loads(json.dumps(options.get("kinematics")))
     document = with_drive(session.document, options.get("drive"), kinematics, options.get("duration"))
     return document.frame(kinematics, *(("sweep", session.playback.time_s) if clip else ()))

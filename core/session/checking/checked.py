@@ -12,55 +12,65 @@ from ...document import Document
 from ...frames.frame import make_frame
 from ...kinematics.dofs import Pose
 from ...motion.playing import SweepClip
+from ..state import ModelState
+from ..sweeping import clip_of
 
 if TYPE_CHECKING:
     from ...checks.clash.motion import Motion
-    from ..session import Session
 
 Span = tuple[float, float]  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class CheckedMotion:
     document: Document
     pose: Pose
     clip: Clip | None  # it plays on top of the pose
 
     @classmethod
-    def on_screen(cls, session: "Session") -> Self:
-        assert session.document
-        return cls(session.document, session.pose, session.playback.clip)
+    def on_screen(cls, state: ModelState) -> Self:
+        assert state.document
+        return cls(state.document, state.pose_under(state.playback.clip), state.playback.clip)
 
-    def has_clip_of(self, session: "Session") -> bool:
-        shown = session.playback.clip
-        if isinstance(self.clip, SweepClip) and self.document is session.document:
+    @classmethod
+    def at_this_instant(cls, state: ModelState) -> Self:
+        """Leave out a clip that has been set aside for the pose."""
+        assert state.document
+        return cls(state.document, state.pose, None) if state.is_clip_set_aside else cls.on_screen(state)
+
+    def has_clip_of(self, state: ModelState) -> bool:
+        shown = None if self.clip is None and state.is_clip_set_aside else state.playback.clip
+        if isinstance(self.clip, SweepClip) and self.document is state.document:
             return self._is_our_sweep(shown)
         return (shown and shown.id) == (self.clip and self.clip.id)
 
-    def has_pose_of(self, session: "Session") -> bool:
+    def has_pose_of(self, state: ModelState) -> bool:
         """The joints that a sweep moves do not count, since it sets them whatever the sliders say."""
         swept = self.clip.sweep.moved if isinstance(self.clip, SweepClip) else ()
-        ours, theirs = self.pose, session.pose
+        ours, theirs = self.pose, state.pose_under(self.clip)
         return ours is theirs or all(
             abs(ours.get(name, 0.0) - theirs.get(name, 0.0)) < 1e-9 for name in {*ours, *theirs}.difference(swept)
         )
 
-    def show(self, session: "Session", time_s: float) -> None:
+    def show(self, state: ModelState, time_s: float) -> None:
         """Go back to the pose and the clip, as far as the document that is open now still has them."""
-        assert session.document
-        clip, is_current = self.clip, self.document is session.document
-        session.playback.playing = False
-        if not (is_current and self.has_pose_of(session)):
-            session.go_to(self.pose if is_current else session.document.pose_after(self.document, self.pose))
+        assert state.document
+        clip, is_current = self.clip, self.document is state.document
+        state.playback.playing = False
+        if not (is_current and self.has_pose_of(state)):
+            state.go_to(self.pose if is_current else state.document.pose_after(self.document, self.pose))
         if isinstance(clip, SweepClip) and is_current:
-            clip = next(filter(self._is_our_sweep, session.clips.values()), None) or session.sweeping.add(
-                clip.sweep, clip.duration
-            )
+            if (listed := next(filter(self._is_our_sweep, state.clips.values()), None)) is None:
+                state.add_sweep(listed := clip_of(clip.sweep, clip.duration))
+            clip = listed
         elif clip:
-            clip = session.clips.get(clip.id)
+            clip = state.clips.get(clip.id)
         if clip and clip.loop:  # whose very end would be drawn as its start
             time_s = min(time_s, math.nextafter(clip.duration, 0))
-        session.playback.choose(clip, time_s)
+        if clip and is_current and not self.has_pose_of(state):  # it was checked on top of a pose that it tears
+            state.set_plays_on_pose(True)
+        if clip or not state.is_clip_set_aside:
+            state.playback.choose(clip, time_s)
 
     def through(self, frames: int) -> "Motion":
         from ...checks.clash.motion import through_clip
@@ -91,10 +101,10 @@ class Subject:
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class CheckIssue:
     """An issue, with what it takes to show it."""
 
     issue: Issue
-    subject: Subject | None = None  # None if it is about no pose
+    checked: CheckedMotion | None = None  # None if it is about no pose
     spans_s: tuple[Span, ...] = ()  # where in the clip it is true
     clashing: tuple[int, ...] = ()  # the leaves to show red
