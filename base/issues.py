@@ -89,6 +89,11 @@ class Issue:
             "where": str(self.place),
         }
 
+    def to_warning_json(self) -> dict[str, str]:
+        """Return the short form that results list under `warnings`."""
+        place = self.place
+        return {"code": self.code, "subject": place.subject or place.key or str(place), "message": self.message}
+
 
 def gravest_first(issues: Iterable[Issue]) -> tuple[Issue, ...]:
     return tuple(sorted(issues, key=lambda issue: list(Severity).index(issue.severity)))

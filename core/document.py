@@ -12,6 +12,7 @@ from ..base.quantities import is_number
 from ..base.wording import quote, suggest
 from ..sidecar.model import Lost, Sidecar
 from .clips.protocol import Clip, clip_time
+from .codes import UNKNOWN_DOF
 from .formats.step.shapes import Shapes
 from .frames.frame import Frame, make_frame
 from .kinematics.dofs import Dof, Pose
@@ -108,7 +109,7 @@ class Document:
         return make_frame(self.kinematics, values, clip.sample(clip_time(clip, time or 0.0)))
 
     def clip(self, name: str) -> Clip:
-        self._require(("clip", name), self.clips, "clip", "The model has no clips.")
+        self._require(("clip", name), self.clips, "clip.unknown", "clip", "The model has no clips.")
         return self.clips[name]
 
     def resolve_pose(self, request: PoseRequest) -> tuple[Pose, list[Issue]]:
@@ -149,13 +150,13 @@ class Document:
         if not (isinstance(request, str) and (request in self.poses or ("pose", request) in self.lost)):
             request = read_flag(request, "--kinematics", nested=False)
         if isinstance(request, str):
-            self._require(("pose", request), self.poses, "pose", "The model has no named poses.")
+            self._require(("pose", request), self.poses, "pose.unknown", "pose", "The model has no named poses.")
             request = self.poses[request]
         if not isinstance(request, Mapping | None):
             raise UserError("pose.invalid", f"{quote(request)} is not a pose.", "Give a pose's name, or joint values.")
         values, warnings = {}, []
         for name, value in (request or {}).items():
-            self.require_dof(str(name), "unknown_dof" if self.mech else "dof.unknown")
+            self.require_dof(str(name), as_mechanism=self.mech is not None)
             if not is_number(value):
                 message = f"The value of {quote(name)} is {quote(value)}."
                 raise UserError("pose.invalid", message, "Give a finite number.")
@@ -166,25 +167,24 @@ class Document:
                 warnings.append(Issue.warning("dof.clamped", message, place=Place(key=name)))
         return values, warnings
 
-    def require_dof(self, name: str, code: str) -> None:
+    def require_dof(self, name: str, *, as_mechanism: bool) -> None:
+        """Refuse a name that is no usable DOF. A mechanism has one code for that, whatever the cause."""
         try:
-            self._require(("dof", name), self.dofs, "joint", "The model has no joints.")
+            self._require(("dof", name), self.dofs, "dof.unknown", "joint", "The model has no joints.")
         except UserError as error:
-            if code == "dof.unknown":
-                raise
-            raise UserError.of(replace(error.issue, code=code)) from None
+            raise UserError.of(replace(error.issue, code=UNKNOWN_DOF) if as_mechanism else error.issue) from None
 
     def require_sound_mech(self) -> None:
         if self.mech_fault:
             raise UserError.of(self.mech_fault)
 
-    def _require(self, entry: Lost, known: Mapping[str, object], noun: str, if_none: str) -> None:
+    def _require(self, entry: Lost, known: Mapping[str, object], code: str, noun: str, if_none: str) -> None:
         """Refuse a name that is unknown, or that a fault in the sidecar has spoilt."""
         kind, name = entry
         if fault := self.lost.get(entry) or (name not in known and self.lost.get((kind, ""))):
             raise UserError.of(fault)
         if name not in known:
-            raise UserError(f"{kind}.unknown", f"There is no {noun} {quote(name)}.", suggest(name, known) or if_none)
+            raise UserError(code, f"There is no {noun} {quote(name)}.", suggest(name, known) or if_none)
 
     def __enter__(self) -> Self:
         return self

@@ -111,8 +111,8 @@ def _add_arguments(parser: ArgumentParser) -> None:
 
 def _run(arguments: Namespace, progress: Progress) -> Outcome:
     from ...core.api.clashes import bare_report
-    from ...core.api.poses import mechanism_codes
     from ...core.checks.clash.motion import requested
+    from ...core.codes import mechanism_codes
 
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
         checks = Checks(document, arguments, interference=True)

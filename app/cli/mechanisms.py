@@ -29,9 +29,9 @@ def _add_sweep_arguments(parser: ArgumentParser) -> None:
 
 
 def _run_sweep(arguments: Namespace, progress: Progress) -> Outcome:
-    from ...core.api.poses import mechanism_codes
     from ...core.api.sweeps import swept_through
     from ...core.checks.clash.motion import through_sweep
+    from ...core.codes import mechanism_codes
     from ...core.motion.drives import read_drives
 
     drives = read_drives(arguments.drive)

@@ -7,9 +7,10 @@ from ..checks.clash.motion import Motion, requested
 from ..checks.clash.results import Interference
 from ..checks.clash.running import Options, find_interference
 from ..checks.clash.swept import SweptVolume
+from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
 from ..opening import Model, opened
-from .poses import mechanism_codes, warnings_of
+from .poses import warnings_of
 
 
 def clash(

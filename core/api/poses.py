@@ -1,8 +1,7 @@
 """What `stepmotion info` and `stepmotion pose` print, as plain JSON values."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...base.progress import Progress
 from ...base.quantities import is_number
 from ...base.wording import quote
 from ..attaching import save_mech
+from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
 from ..frames.frame import Frame, as_written
 from ..frames.posed import exact_box
@@ -114,29 +114,7 @@ def undriven_keys(undriven: UndrivenDofs) -> dict[str, Any]:
 
 
 def warnings_of(document: Document, first: Iterable[Issue] = ()) -> list[dict[str, str]]:
-    return [warning_json(issue) for issue in faults_among((*first, *document.issues))]
-
-
-@contextmanager
-def mechanism_codes() -> Iterator[None]:
-    """Give every refusal one of the four codes that the mechanism commands have."""
-    try:
-        yield
-    except UserError as error:
-        code, place = error.issue.code, error.issue.place
-        if code == "json.repeated_key" and place.file == "--kinematics":
-            code = "duplicate_driver"
-        elif code == "dof.unknown":
-            code = "unknown_dof"
-        elif code not in ("bad_file", "bad_argument", "unknown_dof", "duplicate_driver"):
-            is_of_a_file = code.startswith(("file.", "step.", "limit.")) or not (place.file or "-").startswith("-")
-            code = "bad_file" if is_of_a_file else "bad_argument"
-        raise UserError.of(replace(error.issue, code=code)) from None
-
-
-def warning_json(issue: Issue) -> dict[str, str]:
-    place = issue.place
-    return {"code": issue.code, "subject": place.subject or place.key or str(place), "message": issue.message}
+    return [issue.to_warning_json() for issue in faults_among((*first, *document.issues))]
 
 
 def _probe(document: Document, frame: Frame, part: str, point: Sequence[float]) -> list[float]:

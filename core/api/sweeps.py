@@ -7,6 +7,7 @@ from ...base import files
 from ...base.progress import Progress
 from ..checks.clash.motion import through_sweep
 from ..checks.clash.running import Options, find_interference
+from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
 from ..motion.drives import DriveRequest, read_drives
 from ..motion.readings import Flow
@@ -14,7 +15,7 @@ from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from ..opening import Model, opened
 from ..solver.counting import count_mobility
 from .clashes import with_checks
-from .poses import mechanism_codes, undriven_keys, warnings_of
+from .poses import undriven_keys, warnings_of
 from .tables import write_csv
 
 

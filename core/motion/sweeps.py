@@ -122,7 +122,7 @@ def run_sweep(
     graph, kinematics = linkage.graph, linkage.kinematics
     start = document.start if start is None else start
     for one in drives:
-        document.require_dof(one.name, "unknown_dof")
+        document.require_dof(one.name, as_mechanism=True)
     check_frame_count(frames, len(kinematics.names) + _NUMBERS_OF_A_BODY * len(graph.bodies.moving))
     pace = _pace(drives[0], rate, accel)
     approach = linkage.move(start, {one.name: one.start for one in drives}, preferred, progress, all_limits=True)

@@ -8,9 +8,8 @@ from ...base.typed_json import inside, keys_of
 from ...base.wording import quote
 from ...sidecar.mech.model import MechFile
 from ...sidecar.model import Lost
+from ..codes import skipped_entry_code
 
-# The model's own faults say the same in other words.
-_CODES = {"part.unknown": "unknown_part", "part.ambiguous": "unknown_part"}
 _MOST_ADVISED = 50
 
 
@@ -43,5 +42,5 @@ class Skips:
         except UserError as error:
             cause = error.issue
             message = f"The {noun} {quote(name)} is skipped. {cause.message}"
-            issue = self.warn(section, step, name, _CODES.get(cause.code, cause.code), message, cause.remedy)
+            issue = self.warn(section, step, name, skipped_entry_code(cause), message, cause.remedy)
             self.lost.update(dict.fromkeys(lost, issue))

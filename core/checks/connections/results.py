@@ -8,7 +8,6 @@ from typing import Any, Literal
 import numpy as np
 
 from ....base.issues import Issue, Place, Severity
-from ...api.poses import warning_json
 from ...frames.frame import Frame
 from ...model.geometry import Bools, Floats
 from .motion import Anchor
@@ -210,7 +209,7 @@ class Report:
             "verdict": self.verdict.value,
             "model": self.model,
             "sha256": dict(self.sha256),
-            "warnings": [warning_json(issue) for issue in self.warnings],
+            "warnings": [issue.to_warning_json() for issue in self.warnings],
             "not_covered": list(self.not_covered),
             "checks": [check.to_json() for check in self.checks],
         }
