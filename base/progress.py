@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event
 
+READING = "Reading the file"  # the title of a stage that is always slow, and whose length may be unknown
+
 
 class Cancelled(Exception):
     """The work was stopped on request."""

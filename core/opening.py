@@ -16,7 +16,7 @@ from ..sidecar.mech.reading import SUFFIX as MECH_SUFFIX
 from ..sidecar.mech.reading import read_mech
 from .clips.script import Script
 from .document import Document
-from .formats.step.loading import extras_of, load_step
+from .formats.step.loading import load_step
 from .formats.step.shapes import Shapes
 from .formats.xbf import XBF_SUFFIX
 from .kinematics.graph import JointGraph
@@ -58,8 +58,7 @@ def open_document(
     if path.suffix.lower() in MESH_SUFFIXES:
         document = _as_imported(path, content_hash, progress)
     elif path.suffix.lower() == XBF_SUFFIX:
-        assembly = load_step(path, content_hash, tolerance, progress)
-        document = xbf_document(path, content_hash, assembly, extras_of(assembly))
+        document = xbf_document(path, content_hash, load_step(path, content_hash, tolerance, progress))
     else:
         document = _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
     try:
@@ -140,11 +139,11 @@ def _with_mech_file(document: Document, progress: Progress) -> Document:
             document.shapes.close()  # the kernel takes a lot of memory, and may never be needed again
 
 
-def xbf_document(path: Path, content_hash: str, assembly: Assembly, extras: object) -> Document:
+def xbf_document(path: Path, content_hash: str, assembly: Assembly) -> Document:
     from .formats.xbf.reading import read_extras
 
     findings, shapes = Findings(), Shapes(path, content_hash, assembly)
-    graph, clips, finishes = read_extras(assembly, extras, findings)
+    graph, clips, finishes = read_extras(assembly, findings)
     linkage = Linkage(graph or JointGraph(assembly))
     return Document(
         path=path,

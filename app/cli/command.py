@@ -11,7 +11,7 @@ from typing import Any
 
 from ...base import files
 from ...base.issues import UserError
-from ...base.progress import Progress, Stage
+from ...base.progress import READING, Progress, Stage
 
 JSON_HELP = "name=value pairs, JSON or a .json file"
 POSE_HELP = f"a pose's name, or joint values as {JSON_HELP}"
@@ -116,7 +116,7 @@ def _terminal_progress() -> Iterator[Progress]:
     bars = []
 
     def show(stage: Stage) -> None:
-        if not bars and (stage.total or stage.title == "Reading the file"):
+        if not bars and (stage.total or stage.title == READING):
             from rich.console import Console
             from rich.progress import Progress as Bar
 

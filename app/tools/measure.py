@@ -93,7 +93,7 @@ class MeasureTool(StripTool):
     def _adopt(self, _reloaded: bool) -> None:
         """Faces are numbered afresh when a model is written again, so measurements last only as long as its shape."""
         assert self.session.document
-        if self._assembly is not (assembly := self.session.document.assembly):
+        if not (assembly := self.session.document.assembly).is_same_model(self._assembly):
             self._assembly, self.pointed = assembly, None
             self.measurements.clear()
 

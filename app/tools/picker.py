@@ -109,7 +109,7 @@ class Picker:
     def _adopt(self, _reloaded: bool) -> None:
         old, new = self.tables.document, self._session.document
         self.tables.adopt(new)
-        if not (old and new and old.assembly is new.assembly):
+        if not (old and new and old.assembly.is_same_model(new.assembly)):
             self.light(())
 
     def _close(self) -> None:

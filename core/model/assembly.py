@@ -1,10 +1,10 @@
 """A model as its file has it: the tree, where each leaf stands, and each distinct part's mesh."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -109,6 +109,13 @@ class Assembly:
     unit: str = "mm"  # the file's own; every number here is in mm
     issues: tuple[Issue, ...] = ()
     external_files: tuple[Path, ...] = ()  # other files that the model refers to, present or not
+    external_hashes: Mapping[str, str | None] = field(default_factory=dict)  # of those, by the path that it gives
+    extras: Any = None  # what an .xbf holds besides shapes
+    key: object = field(default_factory=object)  # a copy that only has other meshes keeps it
+
+    def is_same_model(self, other: "Assembly | None") -> bool:
+        """Say whether the other has these very occurrences, so that undo, selections and measurements carry over."""
+        return other is not None and other.key is self.key
 
     @cached_property
     def leaves(self) -> tuple[Occurrence, ...]:

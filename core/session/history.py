@@ -85,7 +85,7 @@ class History:
 
     def _follow_document(self, reloaded: bool) -> None:
         step = self._step()
-        if reloaded and self._now and self._now.document.assembly is step.document.assembly:
+        if reloaded and self._now and self._now.document.assembly.is_same_model(step.document.assembly):
             self._record()
         else:  # the flags of another assembly mean nothing here
             self._now = step

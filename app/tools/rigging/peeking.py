@@ -26,6 +26,6 @@ class Peeking:
     def stop(self) -> None:
         if self._hidden:
             (assembly, leaves), self._hidden, session = self._hidden, None, self._session
-            if session.document and assembly is session.document.assembly:
+            if session.document and session.document.assembly.is_same_model(assembly):
                 session.marking.set_visibility(session.marking.hidden & ~leaves, session.marking.ghosted)
             session.history.end()

@@ -18,7 +18,7 @@ import numpy as np
 
 from ....base.issues import Issue, Place, UserError
 from ....base.limits import MEGABYTE
-from ....base.progress import Progress
+from ....base.progress import READING, Progress
 from ....base.wording import listing, quote
 from ...model.assembly import Node, check_size
 from ...model.geometry import Floats
@@ -133,7 +133,7 @@ class _Build:
 
     def _chunks(self, stream: IO[bytes], size_bytes: int) -> Iterator[bytes]:
         while chunk := stream.read(MEGABYTE):
-            self._progress.report("Reading the file", stream.tell() // MEGABYTE, size_bytes // MEGABYTE)
+            self._progress.report(READING, stream.tell() // MEGABYTE, size_bytes // MEGABYTE)
             yield chunk
 
 

@@ -1,55 +1,48 @@
 """Gets a STEP file's assembly from the cache, or else from the geometry worker."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ....base import files
 from ....base.issues import Place, UserError
-from ....base.progress import Progress
+from ....base.progress import READING, Progress
 from ....base.worker import Worker, WorkerDied
 from ...model.assembly import Assembly
 from ...model.mesh import Tolerance
 from . import cache
 from .faults import crash
-from .record import Facts
 from .source import Source, plain_text, text_encoding
 
 # So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
-_in_use: WeakKeyDictionary[Assembly, tuple[Path, Path, Facts]] = WeakKeyDictionary()
+_in_use: WeakValueDictionary[tuple[Path, Path], Assembly] = WeakValueDictionary()
 
 
 def load_step(path: Path, content_hash: str, tolerance: Tolerance, progress: Progress) -> Assembly:
     encoding = text_encoding()
     entry = cache.entry_path(content_hash, tolerance, encoding)
-    for assembly, (its_path, its_entry, facts) in list(_in_use.items()):
-        if (its_path, its_entry) == (path, entry) and _externals_unchanged(facts, path):
-            return assembly
+    if (assembly := _in_use.get((path, entry))) and _externals_unchanged(assembly.external_hashes, path):
+        return assembly
     record = cache.fetch(entry)
-    if record is None or not _externals_unchanged(record.facts, path):
+    if record is None or not _externals_unchanged(record.facts.external_hashes, path):
         with plain_text(path, encoding, progress) as source:
             record, brep = _read(source, progress, "build", tolerance)
         if source.home != path:  # they came out of the archive, so its own hash covers them
             record.facts.external_hashes.clear()
         _check_unchanged(path, content_hash)
         cache.store(entry, record)
-        _store_brep(_key(content_hash, record.facts), brep)
-    assembly = record.assembly(path)
-    _in_use[assembly] = (path, entry, record.facts)
+        _store_brep(shapes_key(content_hash, record.facts.external_hashes), brep)
+    assembly = _in_use[path, entry] = record.assembly(path)
     return assembly
 
 
-def shapes_key(content_hash: str, assembly: Assembly) -> str:
-    """Return what the exact shapes of an assembly from `load_step` are cached under."""
-    return _key(content_hash, _in_use[assembly][2])
-
-
-def extras_of(assembly: Assembly) -> Any:
-    """Return what the file of an assembly from `load_step` holds besides shapes, if it is an .xbf."""
-    return _in_use[assembly][2].extras
+def shapes_key(content_hash: str, external_hashes: Mapping[str, str | None]) -> str:
+    """Return what the exact shapes of a model are cached under."""
+    return hashlib.sha256(ascii((content_hash, external_hashes)).encode()).hexdigest()
 
 
 def read_brep(path: Path, content_hash: str, key: str, progress: Progress) -> bytes:
@@ -59,10 +52,6 @@ def read_brep(path: Path, content_hash: str, key: str, progress: Progress) -> by
     _check_unchanged(path, content_hash)
     _store_brep(key, brep)
     return brep
-
-
-def _key(content_hash: str, facts: Facts) -> str:
-    return hashlib.sha256(ascii((content_hash, facts.external_hashes)).encode()).hexdigest()
 
 
 def _store_brep(key: str, brep: bytes) -> None:
@@ -75,12 +64,12 @@ def _check_unchanged(path: Path, content_hash: str) -> None:
         raise UserError("file.changed", message, "Open it again once it is written.", Place(path.name))
 
 
-def _externals_unchanged(facts: Facts, path: Path) -> bool:
-    return all(files.sha256_if_readable(path.parent / name) == digest for name, digest in facts.external_hashes.items())
+def _externals_unchanged(hashes: Mapping[str, str | None], path: Path) -> bool:
+    return all(files.sha256_if_readable(path.parent / name) == digest for name, digest in hashes.items())
 
 
 def _read(source: Source, progress: Progress, job: str, *arguments: object) -> Any:
-    progress.report("Reading the file")
+    progress.report(READING)
     with Worker(f"{__package__}.kernel.{'xbf' if source.is_xbf else 'jobs'}") as worker:
         damage = ""
         try:

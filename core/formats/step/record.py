@@ -40,8 +40,8 @@ class Record:
         facts = self.facts
         tree = build_tree(facts.nodes, path.stem)
         sources = tuple(path.parent / name for name in facts.external_hashes)
-        arrays = (self.mesh_of, self.placements, self.colors)
-        return Assembly(tree, tuple(self.meshes), *arrays, facts.unit, tuple(facts.issues), sources)
+        geometry = (tuple(self.meshes), self.mesh_of, self.placements, self.colors)
+        return Assembly(tree, *geometry, facts.unit, tuple(facts.issues), sources, facts.external_hashes, facts.extras)
 
     def save(self, file: IO[bytes]) -> None:
         columns = {name: [getattr(mesh, name) for mesh in self.meshes] for name in _MESH_ARRAYS}

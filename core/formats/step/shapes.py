@@ -1,6 +1,5 @@
 """Exact facts about a STEP model's parts. Each is asked of the geometry worker once, and then kept in the cache."""
 
-from functools import cached_property
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -20,7 +19,8 @@ class Shapes:
     """A part is an index among the assembly's meshes, and is in its mesh's coordinates. Any thread may ask."""
 
     def __init__(self, path: Path, content_hash: str, assembly: Assembly) -> None:
-        self._path, self._content_hash, self._assembly = path, content_hash, assembly
+        self._path, self._content_hash = path, content_hash
+        self._key = shapes_key(content_hash, assembly.external_hashes)
         self._known: dict[str, Arrays] = {}
         self._worker = Standby(f"{__package__}.kernel.features")
         self._lock = RLock()
@@ -42,10 +42,6 @@ class Shapes:
     def close(self) -> None:
         """End the worker. It starts again if it is needed."""
         self._worker.close()
-
-    @cached_property
-    def _key(self) -> str:
-        return shapes_key(self._content_hash, self._assembly)
 
     def _ask(self, function: str, arguments: tuple[int, ...], progress: Progress) -> Arrays:
         name = "-".join(map(str, (function, *arguments)))

@@ -17,11 +17,9 @@ from .stored import Extras, Label
 _HEADER = {"schema": "cadgen.kinematics/2", "angle_unit": "deg", "length_unit": "mm"}
 
 
-def read_extras(
-    assembly: Assembly, stored: object, findings: Findings
-) -> tuple[JointGraph | None, list[SequenceClip], Sidecar]:
-    """Return the file's joints if it has any, its sequences and its materials. `stored` is its cached `Extras`."""
-    extras, graph, clips = msgspec.convert(stored, Extras, str_keys=True), None, []
+def read_extras(assembly: Assembly, findings: Findings) -> tuple[JointGraph | None, list[SequenceClip], Sidecar]:
+    """Return the file's joints if it has any, its sequences and its materials."""
+    extras, graph, clips = msgspec.convert(assembly.extras, Extras, str_keys=True), None, []
     with findings.entry(*ALL_KINEMATICS, *ALL_CLIPS, subject="The mechanism"):
         if extras.kinematics:
             reader = MechanismReader(_checked(extras.kinematics), extras, assembly, findings)

@@ -24,7 +24,7 @@ class Tables:
 
     def adopt(self, document: Document | None) -> None:
         old, self.document = self.document, document
-        if not (old and document and old.assembly is document.assembly and old.shapes is document.shapes):
+        if not (old and document and old.assembly.is_same_model(document.assembly) and old.shapes is document.shapes):
             self._progress.cancel()
             self._background.forget()
             self._progress, self._tables, self._wanted = Progress(), {}, []

@@ -1,12 +1,12 @@
 import json
 import shutil
+from dataclasses import replace
 
 import msgspec
 import numpy as np
 import pytest
 
 from stepmotion.core import UserError, open_document
-from stepmotion.core.formats.step.loading import extras_of
 from stepmotion.core.formats.xbf.stored import Extras, Label
 from stepmotion.core.frames.frame import make_frame
 from stepmotion.core.kinematics.forward import Kinematics
@@ -38,9 +38,11 @@ def lamp():
 
 def edited(document, edit):
     """The document as it would be if `edit` had changed its mechanism's label, or with two arguments its header."""
-    extras = msgspec.convert(extras_of(document.assembly), Extras, str_keys=True)
+    extras = msgspec.convert(document.assembly.extras, Extras, str_keys=True)
     edit(*(extras.kinematics.children[1], extras.kinematics)[: edit.__code__.co_argcount])
-    return xbf_document(document.path, document.content_hash, document.assembly, msgspec.to_builtins(extras))
+    return xbf_document(
+        document.path, document.content_hash, replace(document.assembly, extras=msgspec.to_builtins(extras))
+    )
 
 
 def delta_of(document, part, *request):
