@@ -32,17 +32,23 @@ _REFERENCE_KEYS = ("parent", "child", "axis", "childAxis", "part", "point", "poi
 
 
 def with_mech(
-    document: Document, mech: MechFile, laws: LawFunctions | None = None, progress: Progress | None = None
+    document: Document,
+    mech: MechFile,
+    laws: LawFunctions | None = None,
+    progress: Progress | None = None,
+    *,
+    is_edit: bool = False,
 ) -> Document:
     """Return the document as it would be with this file in place of its own. Raises `bad_file` if it is broken.
 
+    If it `is_edit`, an entry that worked before and now does not is raised, where it would otherwise be skipped.
     The two share their geometry and clips, so close only one. Only a selector that is new to the cache is slow.
     """
     if document.has_own_joints:
         message = f"{document.path.name} has joints of its own, so it takes no mechanism file."
         raise UserError("bad_file", message, "Export it as an annotated STEP file, and add to that.")
     laws = document.laws if laws is None else laws
-    graph, findings, skips = resolve(document, mech, laws, progress or Progress())
+    graph, findings, skips = resolve(document, mech, laws, progress or Progress(), is_edit=is_edit)
     linkage = Linkage(graph, mech_path(document.path).name)
     start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
     _check_model(document, mech, skips)
@@ -65,11 +71,11 @@ def with_mech(
 
 
 def resolve(
-    document: Document, mech: MechFile, laws: LawFunctions, progress: Progress
+    document: Document, mech: MechFile, laws: LawFunctions, progress: Progress, *, is_edit: bool
 ) -> tuple[JointGraph, Findings, Skips]:
     """Return what the two files declare, with the sidecar's faults and the entries of `mech` that are skipped."""
     file_name = mech_path(document.path).name
-    skips, findings = Skips(file_name), Findings()
+    skips, findings = Skips(file_name, document.joint_issues if is_edit else None), Findings()
     sidecar = _without_suppressed(document.sidecar, mech, skips)
     check_mech(mech, Place(file_name), {entry.name for entry in (*sidecar.mates, *sidecar.couplings)})
     findings.lost.update(sidecar.lost)

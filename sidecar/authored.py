@@ -4,35 +4,25 @@ Unlike a sidecar, a declaration is taken whole or refused. Its shorthands are sp
 reader checks it, so nothing is written that would not be read.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NoReturn, get_args
+from typing import Any, get_args
 
-from ..base.issues import Issue, Place, UserError
+from ..base.issues import Place, UserError
 from ..base.typed_json import convert, inside, keys_of, unknown_keys
 from ..base.wording import quote, suggest
-from .findings import Findings
+from .findings import refusing
 from .kinematics import read_kinematics
-from .model import Lost, MateKind, Material, Sidecar
+from .model import MateKind, Material, Sidecar
 from .writing import Json, material_entry
 
 INVALID = "declaration.invalid"
 
 _MATE_KEYS = ("name", "kind", "parent", "child", "axis", "origin", "direction", "limits", "parentId", "childId")
 _AXIS_REMEDY = 'Give "axis" as a face or an edge, such as "#pin.f2", or give both "origin" and "direction".'
-_SAID_TWICE = re.compile(r"\A(.+) is refused\. (?=\1)")
 _PENDING_AXIS = {"origin": [0, 0, 0], "dir": [0, 0, 1]}
-
-
-class Refusals(Findings):
-    """Raises at the first fault, where a reader would leave the entry out and carry on."""
-
-    def add(self, issue: Issue, *lost: Lost) -> NoReturn:
-        message = issue.message.replace(" is left out", " is refused", 1).removesuffix(" The id is used.")
-        raise UserError.of(replace(issue, message=_SAID_TWICE.sub("", message))) from None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +46,7 @@ def read_declaration(value: object, place: Place) -> Declaration:
     entries = convert(block.get("mates", []), list[Any], INVALID, inside(place, "mates"))
     if not entries:
         raise UserError(INVALID, "The kinematics have no mates.", 'List at least one under "mates".', place)
-    refusals, mates, selectors = Refusals(), [], {}
+    refusals, mates, selectors = refusing(), [], {}
     for index, entry in enumerate(entries):
         name = entry.get("name") if isinstance(entry, Mapping) else None
         with refusals.entry(subject=f"The mate {quote(name)}" if name else "A mate"):

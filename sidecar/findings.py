@@ -1,6 +1,6 @@
 """Collects the faults of one sidecar while its sound entries are kept."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -20,9 +20,18 @@ _MOST_ADVISED = 50  # finding the nearest name is slow
 
 
 class Findings:
-    def __init__(self) -> None:
+    """A reader leaves a faulty entry out and carries on. A writer refuses it, since its author is there to mend it."""
+
+    def __init__(self, refuses: Collection[Severity] = ()) -> None:
+        """An issue of a severity in `refuses` is raised at once, rather than collected."""
+        self.refuses = refuses
         self.issues: list[Issue] = []
         self.lost: dict[Lost, Issue] = {}
+
+    @property
+    def outcome(self) -> str:
+        """What a message says becomes of a faulty entry."""
+        return "refused" if self.refuses else "left out"
 
     @property
     def advises(self) -> bool:
@@ -36,6 +45,8 @@ class Findings:
         return suggest(name, choices) if self.advises else ""
 
     def add(self, issue: Issue, *lost: Lost) -> None:
+        if issue.severity in self.refuses:
+            raise UserError.of(issue) from None
         if len(self.issues) < _MOST_ISSUES:
             self.issues.append(issue)
         elif len(self.issues) == _MOST_ISSUES:
@@ -51,7 +62,7 @@ class Findings:
             yield
         except UserError as error:
             issue = error.issue
-            message = f"{subject} is left out. {issue.message}" if subject else issue.message
+            message = f"{subject} is {self.outcome}. {issue.message}" if subject else issue.message
             self.add(replace(issue, message=message, place=replace(issue.place, parts=parts)), *lost)
 
     def as_object(
@@ -64,6 +75,11 @@ class Findings:
             for issue in typed_json.unknown_keys(shown, known, "sidecar.unknown_key", place):
                 self.add(replace(issue, severity=severity))
         return entry
+
+
+def refusing() -> Findings:
+    """Return a collector that raises at the first fault of any kind."""
+    return Findings(refuses=tuple(Severity))
 
 
 def entries_in(value: object, kind: type[_Entries], place: Place) -> _Entries:

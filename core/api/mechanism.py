@@ -39,7 +39,6 @@ class Mechanism:
         self._base, self._mech, self._laws = document, document.mech or EMPTY, dict(document.laws)
         self._built: Document | None = document
         self._pose = document.start
-        self._skipped = {(issue.code, issue.place.subject) for issue in document.joint_issues}
 
     @property
     def document(self) -> Document:
@@ -159,9 +158,7 @@ class Mechanism:
     def _change(self, laws: Any = None, **sections: Any) -> Self:
         laws = laws or self._laws
         mech = mech_from(mech_content(self._mech) | self._plain(sections), Place())
-        for issue in resolve(self._base, mech, laws, Progress())[2].issues:
-            if (issue.code, issue.place.subject) not in self._skipped:
-                raise UserError.of(replace(issue, message=issue.message.replace(" is skipped.", " cannot work.", 1)))
+        resolve(self._base, mech, laws, Progress(), is_edit=True)
         self._mech, self._laws, self._built = mech, laws, None
         return self
 

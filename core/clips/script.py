@@ -34,7 +34,7 @@ class Script:
         try:
             module = self._sandbox.start(progress)
         except UserError as error:
-            findings.add(replace(error.issue, message=f"Animation unavailable: {error.issue.message}"), *ALL_CLIPS)
+            findings.add(replace(error.issue, message=f"{_lead_in(findings)}: {error.issue.message}"), *ALL_CLIPS)
             self.close()
             return []
         if others := [name for name in module.exports if name != "clips"]:
@@ -70,7 +70,7 @@ class Script:
             time.sleep(0.002)  # long enough for Date.now() to move on
             second = self._sandbox.run(clip.index, [0.0], place, progress)
         except UserError as error:
-            message = f"Animation unavailable: in the clip {quote(clip.id)}, {error.issue.message}"
+            message = f"{_lead_in(findings)}: in the clip {quote(clip.id)}, {error.issue.message}"
             findings.add(replace(error.issue, message=message), ("clip", clip.id))
             return False
         if not first.same_as(second):
@@ -98,6 +98,10 @@ class ScriptClip:
         except UserError as error:
             message = f"The clip {quote(self.id)} failed: {error.issue.message}"
             raise UserError.of(replace(error.issue, message=message)) from None
+
+
+def _lead_in(findings: Findings) -> str:
+    return "Animation refused" if findings.refuses else "Animation unavailable"
 
 
 def sample_in_turn(clip: Clip, times_s: Sequence[float]) -> Iterator[Sample]:

@@ -22,6 +22,8 @@ def resolve_sidecar(assembly: Assembly, references: References, sidecar: Sidecar
     """Return the graph of the sidecar's sound entries, which is always a tree."""
     by_child: dict[Occurrence, Joint] = {}
     for mate, axis in zip(sidecar.mates, _axes_of(sidecar.mates), strict=True):
+        for end in ("parent", "child"):
+            _check_label(mate, end, assembly, references, findings)
         shown = tuple(end for end in (mate.child_id, mate.parent_id) if end in assembly.by_id)[:1]
         with findings.entry(*_dofs_of(mate), subject=f"The mate {quote(mate.name)}", parts=shown):
             parent = _find_end(mate, "parent", assembly, references, findings)
@@ -58,31 +60,40 @@ def _dofs_of(mate: Mate) -> list[Lost]:
     return [("dof", name) for name in mate.limits]
 
 
+def _written_as(mate: Mate, end: str) -> tuple[str, str | None]:
+    return (mate.child, mate.child_id) if end == "child" else (mate.parent, mate.parent_id)
+
+
 def _find_end(mate: Mate, end: str, assembly: Assembly, references: References, findings: Findings) -> Occurrence:
-    """The id decides. The text is used where there is no id, and otherwise only checked against it."""
-    text, identifier = (mate.child, mate.child_id) if end == "child" else (mate.parent, mate.parent_id)
+    """The id decides. The text is used only where there is no id."""
+    text, identifier = _written_as(mate, end)
     if not identifier:
         try:
             return references.find(text, advise=findings.advises)
         except UserError as error:
-            raise UserError(
-                "mate.missing_part", error.issue.message, error.issue.remedy, inside(mate.place, end)
-            ) from None
-    named = references.matches(text) if text else []
-    occurrence = assembly.by_id.get(identifier.removeprefix("#"))
-    if occurrence is None:
+            cause = error.issue
+            raise UserError("mate.missing_part", cause.message, cause.remedy, inside(mate.place, end)) from None
+    if (occurrence := assembly.by_id.get(identifier.removeprefix("#"))) is None:
+        named = references.matches(text) if text else []
         message = f"Its {end}, {quote(text or identifier)}, has the id {quote(identifier)}, which is not in the model."
         remedy = f"Did you mean {named[0].id!r}?" if named else "Use an id that `stepmotion info` lists."
         raise UserError("mate.missing_part", message, remedy, inside(mate.place, f"{end}Id"))
-    if text and not references.fits(text, occurrence):
+    return occurrence
+
+
+def _check_label(mate: Mate, end: str, assembly: Assembly, references: References, findings: Findings) -> None:
+    """Warn if the text and the id of one end mean different parts."""
+    text, identifier = _written_as(mate, end)
+    occurrence = assembly.by_id.get((identifier or "").removeprefix("#"))
+    if occurrence and text and not references.fits(text, occurrence):
         message = (
             f"The mate {quote(mate.name)} names its {end} {quote(text)}, "
-            f"but its {end}Id is {occurrence.id} ({occurrence.label}). The id is used."
+            f"but its {end}Id is {occurrence.id} ({occurrence.label}).{'' if findings.refuses else ' The id is used.'}"
         )
+        named = references.matches(text)
         remedy = f'Write "#{occurrence.label}"' + (f', or the id "{named[0].id}".' if named else ".")
         place = replace(inside(mate.place, end), parts=(occurrence.id,))
         findings.add(Issue.warning("mate.label_differs", message, remedy, place))
-    return occurrence
 
 
 def _carrier(joint: Joint, by_child: dict[Occurrence, Joint]) -> Occurrence | None:
@@ -111,7 +122,7 @@ def _break_cycles(by_child: dict[Occurrence, Joint], mates: Mapping[str, Mate], 
             mate = mates[by_child.pop(last := max(cycle, key=position.__getitem__)).name]
             cause = f"it closes the cycle {names}" if len(cycle) > 1 else "its parent lies inside its own child"
             remedy = "A sidecar's mates must form a tree that starts from a fixed part."
-            message = f"The mate {quote(mate.name)} is left out: {cause}."
+            message = f"The mate {quote(mate.name)} is {findings.outcome}: {cause}."
             findings.add(
                 Issue.error("mate.cycle", message, remedy, replace(mate.place, parts=(last.id,))), *_dofs_of(mate)
             )

@@ -17,7 +17,6 @@ from ..solver.counting import count_mobility
 from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of, spelling
 
 _Renames = Mapping[str, str | None]  # of DOFs; None for one that is gone
-_HARMLESS = ("mobility_differs", "stale_state", "model_changed")
 
 
 class Draft:
@@ -81,7 +80,7 @@ class Draft:
     def finish(self) -> Document:
         """Return the model with these changes. If they would spoil something, raise that instead."""
         before = self.document
-        after = with_mech(before, mech_from(mech_content(self.mech), Place()))
+        after = self._applied(mech_from(mech_content(self.mech), Place()))
         if len(floating := after.graph.tree.floating) > len(before.linkage.graph.tree.floating):
             if self.mech.ground is None:
                 message = "The parts would only hold on to each other, with none of them fixed."
@@ -90,19 +89,23 @@ class Draft:
             was_free = {before.graph.bodies.moving[body] for body in before.linkage.graph.tree.floating}
             anchors = [spelling(part, before.references) for part in adrift if part not in was_free]
             self._set(ground=(*self.mech.ground, *anchors))
-            after = with_mech(before, self.mech)
-        known = {(issue.code, issue.place.subject) for issue in before.joint_issues}
-        for issue in after.joint_issues:
-            if (issue.code, issue.place.subject) not in known and issue.code not in _HARMLESS:
-                message = issue.message.replace(" is skipped.", " cannot work.", 1)
-                raise UserError.of(replace_issue(issue, message=message, place=Place()))
-        if news := {issue.code for issue in after.joint_issues} - {code for code, _ in known}:
+            after = self._applied(self.mech)
+        if after.linkage.fault and not before.linkage.fault:
+            raise UserError.of(replace_issue(after.linkage.fault, place=Place()))
+        if news := {issue.code for issue in after.joint_issues} - {issue.code for issue in before.joint_issues}:
             if "stale_state" in news:
                 self._set(state=None)
             if "mobility_differs" in news:
                 self._set(dof=count_mobility(after.linkage, after.start).measured)
-            after = with_mech(before, self.mech)
+            after = self._applied(self.mech)
         return after
+
+    def _applied(self, mech: MechFile) -> Document:
+        """A refusal has no place, since the file that it would point into is not written yet."""
+        try:
+            return with_mech(self.document, mech, is_edit=True)
+        except UserError as error:
+            raise UserError.of(replace_issue(error.issue, place=Place())) from None
 
     def _set(self, **sections: Any) -> None:
         self.mech = replace(self.mech, **sections)

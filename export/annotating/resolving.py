@@ -18,8 +18,8 @@ from ...core.model.references import References
 from ...core.resolving.selectors import Selectors
 from ...core.resolving.sidecar import resolve_sidecar
 from ...sidecar import Animation, Axis, Mate, Material, Sidecar
-from ...sidecar.authored import Assignment, Declaration, Refusals
-from ...sidecar.findings import Findings
+from ...sidecar.authored import Assignment, Declaration
+from ...sidecar.findings import Findings, refusing
 from ...sidecar.writing import Json, kinematics_section, material_entry
 
 _EVERY_PART = ("all", "*", "__all__")  # as a mate's child, cadgen takes these for the whole model
@@ -30,12 +30,12 @@ def resolve_kinematics(
 ) -> tuple[Json | None, list[Issue]]:
     """Return the section, and a warning wherever cadgen would pose it otherwise."""
     declared = declaration.kinematics
-    graph = resolve_sidecar(document.assembly, document.references, declared, Refusals())
+    graph = resolve_sidecar(document.assembly, document.references, declared, refusing())
     mates = []
     for mate, joint in zip(declared.mates, graph.joints, strict=True):
         mate = replace(mate, parent_id=joint.parent and joint.parent.id, child_id=joint.child.id)
         if selector := declaration.selectors.get(mate.name):
-            with Refusals().entry(subject=f"The mate {quote(mate.name)}"):
+            with refusing().entry(subject=f"The mate {quote(mate.name)}"):
                 mate = replace(mate, axis=_axis_of(selector, mate, document.selectors, progress))
         mates.append(mate)
     return kinematics_section(mates, declared.couplings, declared.poses), list(_read_otherwise(graph, declared))
@@ -67,13 +67,11 @@ def resolve_materials(
 def check_clips(animation: Animation, assembly: Assembly, progress: Progress) -> list[Issue]:
     """Run every clip against the tree. Return the warnings, and refuse anything worse."""
     progress.report("Checking clips")
-    script, findings = Script(animation, assembly), Findings()
+    script, findings = Script(animation, assembly), Findings(refuses=[Severity.ERROR])
     try:
         clips = script.load(findings, progress)
     finally:
         script.close()
-    if error := next((issue for issue in findings.issues if issue.severity == Severity.ERROR), None):
-        raise UserError.of(replace(error, message=error.message.replace("unavailable", "refused", 1)))
     if not clips:
         remedy = "Write: export const clips = { run: { duration: 2, update(t, m) { … } } }."
         return [Issue.warning("clip.none", "The script has no clips.", remedy, animation.place)]
