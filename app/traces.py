@@ -36,7 +36,8 @@ class Traces(Tool):
         self.clear()
 
     def clear(self) -> None:
-        if not self._is_ready or self._stage.view.scene.assembly is not self._assembly_of_session():
+        document = self._session.document
+        if not (self._is_ready and document and document.assembly.is_same_model(self._stage.view.scene.assembly)):
             return
         self._trails.clear()
         self._points = self._session.points() if settings.TRACES.get() else {}
@@ -53,9 +54,6 @@ class Traces(Tool):
             inking.dot(painter, at, color)
             if len(self._points) <= _MOST_NAMED:
                 inking.tag(painter, at, name, color)
-
-    def _assembly_of_session(self) -> object:
-        return self._session.document and self._session.document.assembly
 
     def _follow_model(self) -> None:
         self._is_ready = True

@@ -5,8 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
 
 from ..core.session import Session
-from ..sidecar.mech.reading import mech_path
-from ..sidecar.reading import script_path, sidecar_path
+from ..sidecar.reading import model_files
 from . import settings
 
 _SETTLE_MS = 250
@@ -48,7 +47,7 @@ class Watcher(QObject):
         path, was_loading = self._session.loader.path, self._loading
         self._loading = path
         if path and path != was_loading:
-            self._loaded |= self._signatures() | {file: _signature(file) for file in _files_of(path)}
+            self._loaded |= self._signatures() | {file: _signature(file) for file in model_files(path)}
         elif not path:
             self._loaded = {file: self._loaded.get(file, now) for file, now in self._signatures().items()}
             self._watch()
@@ -56,7 +55,7 @@ class Watcher(QObject):
 
     def _signatures(self) -> dict[Path, Signature]:
         document = self._session.document
-        files = [*_files_of(document.path), *document.assembly.external_files] if document else []
+        files = [*model_files(document.path), *document.assembly.external_files] if document else []
         return {file: _signature(file) for file in files}
 
     def _watch(self) -> None:
@@ -74,10 +73,6 @@ class Watcher(QObject):
             self.look()
         elif now != self._loaded and settings.RELOAD_ON_CHANGE.get():
             self._session.reload()
-
-
-def _files_of(model: Path) -> list[Path]:
-    return [model, sidecar_path(model), script_path(model), mech_path(model)]
 
 
 def _signature(path: Path) -> Signature:

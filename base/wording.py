@@ -26,6 +26,10 @@ def figure(value: float, unlike: float | None = None) -> str:
     return f"{rounded:,.15g}" if abs(rounded) >= 10_000 else f"{rounded:.15g}"
 
 
+def volume(volume_mm3: float) -> str:
+    return f"{figure(volume_mm3)} mm³"
+
+
 def _side(value: float, limit: float | None) -> int:
     return 0 if limit is None else int(value > limit) - int(value < limit)
 

@@ -12,6 +12,7 @@ from .appearance import read_appearance
 from .binding import STALE, check_binding
 from .findings import ALL_CLIPS, ALL_KINEMATICS, INVALID, Findings
 from .kinematics import read_kinematics
+from .mech.reading import mech_path
 from .model import Animation, Sidecar
 
 _SCHEMAS = (6, 7, 8, 9)
@@ -25,6 +26,11 @@ def sidecar_path(model_path: Path) -> Path:
 
 def script_path(model_path: Path) -> Path:
     return model_path.with_name(model_path.name + ".js")
+
+
+def model_files(model_path: Path) -> list[Path]:
+    """Return the model and every file that may stand beside it, whether or not they exist."""
+    return [model_path, sidecar_path(model_path), script_path(model_path), mech_path(model_path)]
 
 
 def read_sidecar(model: files.PathLike, *, model_hash: str | None = None) -> Sidecar:

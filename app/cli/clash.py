@@ -1,20 +1,19 @@
 """`stepmotion clash`, and the flags that it shares with `stepmotion sweep`."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ... import core
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ...base.wording import count
+from ...base.wording import count, volume
 from .command import POSE_HELP, Command, Outcome
 from .lines import warning_lines
 
 if TYPE_CHECKING:
+    from ...core.api.clashes import Checked
     from ...core.checks.clash.motion import Motion
     from ...core.checks.clash.results import Interference
-    from ...core.checks.clash.swept import SweptVolume
 
 _MOST_ROWS = 100
 
@@ -30,27 +29,12 @@ def add_check_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FILE", help="with --swept, save the volume as .stl or .glb")
 
 
-@dataclass(frozen=True, slots=True)
-class Checked:
-    interference: "Interference | None" = None
-    swept: "SweptVolume | None" = None
-    file: str | None = None
-
-    @property
-    def has_fault(self) -> bool:
-        return self.interference is not None and self.interference.has_fault
-
-    def added_to(self, report: dict[str, Any]) -> dict[str, Any]:
-        from ...core.api.clashes import with_checks
-
-        return with_checks(report, self.interference, self.swept, self.file)
-
-    def lines(self) -> list[str]:
-        lines = [] if self.interference is None else _interference_lines(self.interference)
-        if swept := self.swept:
-            saved = f", saved as {self.file}" if self.file else ""
-            lines += [f"{swept.part} sweeps {swept.volume_mm3:.6g} mm³ (mesh){saved}.", swept.evidence]
-        return lines
+def checked_lines(checked: "Checked") -> list[str]:
+    lines = [] if checked.interference is None else _interference_lines(checked.interference)
+    if swept := checked.swept:
+        saved = f", saved as {checked.file}" if checked.file else ""
+        lines += [f"{swept.part} sweeps {volume(swept.volume_mm3)} (mesh){saved}.", swept.evidence]
+    return lines
 
 
 class Checks:
@@ -72,7 +56,8 @@ class Checks:
             raise UserError("bad_argument", f"{flag} is for a swept volume.", "Name its part with --swept.")
         self._out = None if arguments.out is None else swept_path(arguments.out, document.path)
 
-    def run(self, motion: "Motion", progress: Progress) -> Checked:
+    def run(self, motion: "Motion", progress: Progress) -> "Checked":
+        from ...core.api.clashes import Checked
         from ...core.checks.clash.running import find_interference
         from ...core.checks.clash.swept import sweep_volume
         from ...export.meshes.swept import save_swept
@@ -119,7 +104,7 @@ def _run(arguments: Namespace, progress: Progress) -> Outcome:
         motion = requested(document, arguments.kinematics, arguments.animation, arguments.time, arguments.frames)
         checked = checks.run(motion, progress)
         report = checked.added_to(bare_report(document, arguments.kinematics, motion))
-    return Outcome(report, lambda: checked.lines() + warning_lines(report), int(checked.has_fault))
+    return Outcome(report, lambda: checked_lines(checked) + warning_lines(report), int(checked.has_fault))
 
 
 CLASH = Command(

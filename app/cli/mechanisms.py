@@ -6,7 +6,7 @@ from typing import Any
 from ... import core
 from ...base.progress import Progress
 from ...base.wording import count, listing
-from .clash import Checked, Checks, add_check_arguments
+from .clash import Checks, add_check_arguments, checked_lines
 from .command import POSE_HELP, Command, Outcome
 from .lines import section_lines, warning_lines
 
@@ -30,7 +30,6 @@ def _add_sweep_arguments(parser: ArgumentParser) -> None:
 
 def _run_sweep(arguments: Namespace, progress: Progress) -> Outcome:
     from ...core.api.sweeps import swept_through
-    from ...core.checks.clash.motion import through_sweep
     from ...core.codes import mechanism_codes
     from ...core.motion.drives import read_drives
 
@@ -38,11 +37,9 @@ def _run_sweep(arguments: Namespace, progress: Progress) -> Outcome:
     options = arguments.frames, arguments.rate, arguments.accel, arguments.kinematics, arguments.csv
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
         checks = Checks(document, arguments, arguments.interference)
-        report, sweep = swept_through(document, drives, *options, progress)
-        checked = checks.run(through_sweep(sweep), progress) if len(sweep) else Checked()
-    report = checked.added_to(report)
+        report, _, checked = swept_through(document, drives, *options, progress, checks.run)
     has_fault = report["status"] != "ok" or checked.has_fault
-    return Outcome(report, lambda: _sweep_lines(report, arguments.csv, checked.lines()), int(has_fault))
+    return Outcome(report, lambda: _sweep_lines(report, arguments.csv, checked_lines(checked)), int(has_fault))
 
 
 def _sweep_lines(report: dict[str, Any], csv: str | None, checks: list[str]) -> list[str]:

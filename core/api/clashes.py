@@ -1,5 +1,6 @@
 """What `stepmotion clash` prints, as plain JSON values."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from ...base.progress import Progress
@@ -30,7 +31,7 @@ def clash(
     with mechanism_codes(), opened(model, progress) as document:
         motion = requested(document, kinematics, animation, time, frames)
         found = find_interference(document, motion, options, progress)
-        return with_checks(bare_report(document, kinematics, motion), found)
+        return Checked(found).added_to(bare_report(document, kinematics, motion))
 
 
 def bare_report(document: Document, kinematics: PoseRequest, motion: Motion) -> dict[str, Any]:
@@ -38,12 +39,21 @@ def bare_report(document: Document, kinematics: PoseRequest, motion: Motion) -> 
     return {"frameCount": len(motion), "interference": None, "swept": None, "warnings": warnings}
 
 
-def with_checks(
-    report: dict[str, Any], found: Interference | None, swept: SweptVolume | None = None, file: str | None = None
-) -> dict[str, Any]:
-    """Fill in what `clash` and `sweep` both print."""
-    return report | {
-        "interference": found and found.to_json(),
-        "swept": swept and swept.to_json() | {"file": file},
-        "warnings": report["warnings"] + (swept.warnings() if swept else []),
-    }
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """What the checks that `clash` and `sweep` share have found."""
+
+    interference: Interference | None = None
+    swept: SweptVolume | None = None
+    file: str | None = None  # where the swept volume was saved
+
+    @property
+    def has_fault(self) -> bool:
+        return self.interference is not None and self.interference.has_fault
+
+    def added_to(self, report: dict[str, Any]) -> dict[str, Any]:
+        return report | {
+            "interference": self.interference and self.interference.to_json(),
+            "swept": self.swept and self.swept.to_json() | {"file": self.file},
+            "warnings": report["warnings"] + (self.swept.warnings() if self.swept else []),
+        }

@@ -19,7 +19,6 @@ from ..kinematics.laws import Curve, curve_of
 from ..model.assembly import Occurrence
 from ..motion.drives import DriveRequest
 from ..motion.sweeps import DEFAULT_FRAMES
-from ..resolving.states import spelling_of
 from . import poses as reports
 from .sweeps import mobility_report, swept_through
 
@@ -122,7 +121,7 @@ class Mechanism:
         progress: Progress | None = None,
     ) -> dict[str, Any]:
         """Return what `stepmotion sweep` prints, and stay at the last good pose."""
-        report, result = swept_through(self.document, drive, frames, rate, accel, None, csv, progress)
+        report, result, _ = swept_through(self.document, drive, frames, rate, accel, None, csv, progress)
         self._pose = result.end
         return report
 
@@ -163,7 +162,7 @@ class Mechanism:
         return self
 
     def _plain(self, value: Any) -> Any:
-        return _as_json(value, lambda part: spelling_of(part, self._base.references))
+        return _as_json(value, self._base.references.spelling)
 
 
 def cam_law(law: Mapping[str, Any]) -> Curve:

@@ -1,11 +1,12 @@
 """What `stepmotion sweep` and `stepmotion mobility` print, as plain JSON values."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from ...base import files
 from ...base.progress import Progress
-from ..checks.clash.motion import through_sweep
+from ..checks.clash.motion import Motion, through_sweep
 from ..checks.clash.running import Options, find_interference
 from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
@@ -14,7 +15,7 @@ from ..motion.readings import Flow
 from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from ..opening import Model, opened
 from ..solver.counting import count_mobility
-from .clashes import with_checks
+from .clashes import Checked
 from .poses import undriven_keys, warnings_of
 from .tables import write_csv
 
@@ -37,10 +38,11 @@ def sweep(
     """Drive a mechanism through its ranges, given as "crank=0:360" or {"crank": (0, 360)}, from a pose."""
     drives, options = read_drives(drive), Options(include_jointed, volumes, clearance).if_wanted(interference)
     with mechanism_codes(), opened(model, progress) as document:
-        report, result = swept_through(document, drives, frames, rate, accel, kinematics, csv, progress)
-        if options and len(result):
-            return with_checks(report, find_interference(document, through_sweep(result), options, progress))
-        return report
+
+        def check(recorded: Motion, progress: Progress) -> Checked:
+            return Checked(options and find_interference(document, recorded, options, progress))
+
+        return swept_through(document, drives, frames, rate, accel, kinematics, csv, progress, check)[0]
 
 
 def swept_through(
@@ -52,13 +54,15 @@ def swept_through(
     kinematics: PoseRequest,
     csv: files.PathLike | None,
     progress: Progress | None,
-) -> tuple[dict[str, Any], Sweep]:
-    """Return the report of `sweep` without its checks, and the sweep to run those on."""
+    check: Callable[[Motion, Progress], Checked] | None = None,
+) -> tuple[dict[str, Any], Sweep, Checked]:
+    """Return the report of `sweep` with the sweep itself, and what `check` found in its frames."""
     start, clamped = document.resolve_pose(kinematics)
     result = run_sweep(document, drive, frames=frames, rate=rate, accel=accel, start=start, progress=progress)
     if csv is not None:
         write_csv(result, csv)
-    return _sweep_report(result) | {"warnings": warnings_of(document, clamped)}, result
+    checked = check(through_sweep(result), progress or Progress()) if check and len(result) else Checked()
+    return checked.added_to(_sweep_report(result) | {"warnings": warnings_of(document, clamped)}), result, checked
 
 
 def mobility(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:

@@ -7,8 +7,7 @@ import numpy as np
 
 from ...base import files
 from ...base.issues import UserError
-from ...sidecar.mech.reading import mech_path
-from ...sidecar.reading import sidecar_path
+from ...sidecar.reading import model_files
 from ..model.geometry import Floats
 from ..motion.sweeps import Sweep
 
@@ -17,8 +16,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def write_csv(sweep: Sweep, path: files.PathLike) -> Path:
     columns, path = _columns(sweep), files.absolute(path)
-    model = sweep.document.path
-    if files.real(path) in map(files.real, (model, sidecar_path(model), mech_path(model))):
+    if files.real(path) in map(files.real, model_files(sweep.document.path)):
         message = f"{path.name} is one of the model's own files, and the table would replace it."
         raise UserError("bad_argument", message, "Give a name that ends in .csv.")
     # The byte-order mark is what tells a spreadsheet that the text is UTF-8.

@@ -15,7 +15,7 @@ from ..model.creases import area_vectors
 from ..model.geometry import Bools, Floats, apply, box_around, moved_boxes
 from ..model.mesh import DEFAULT_TOLERANCE, Mesh
 from ..model.welding import weld
-from .workers import Workers
+from .workers import GeometryWorkers
 
 # A part's row: whether it is exact (NaN until that has been tried), volume, area and the corners of its box.
 _EXACT, _VOLUME, _AREA, _BOX, _WIDTH = 0, 1, 2, slice(3, 9), 9
@@ -38,7 +38,7 @@ class Survey:
 
     def __init__(self, document: Document) -> None:
         self._document, self._assembly = document, document.assembly
-        self.workers = Workers(document.shapes)
+        self.workers = GeometryWorkers(document.shapes)
         self._meshed: dict[int, tuple[float, float]] = {}
         self._rows: Floats | None = None
 

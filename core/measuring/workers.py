@@ -1,4 +1,4 @@
-"""The processes that measure: one with the exact shapes, and one for meshes. Each starts when it is first needed."""
+"""The two processes that answer questions of geometry: one has the exact shapes, and the other is given meshes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,31 +8,39 @@ from ...base.standby import Standby
 from ...base.worker import WorkerDied, WorkerTimeout
 from ..formats.step.shapes import Shapes
 
-_TIMEOUT_S = 30.0
+TIMEOUT_S = 30.0
 
 
-class Workers:
-    """One thread at a time may ask, and any may close."""
+class GeometryWorkers:
+    """Each starts when it is first needed. One thread at a time may ask, and any may close."""
 
-    def __init__(self, shapes: Shapes | None) -> None:
-        self._shapes = shapes
-        self._exact, self._of_meshes = (
-            Standby("stepmotion.core.formats.step.kernel.measures"),
-            Standby(f"{__package__}.mesh_jobs"),
-        )
+    def __init__(
+        self,
+        shapes: Shapes | None,
+        exact_module: str = "stepmotion.core.formats.step.kernel.measures",
+        mesh_module: str = f"{__package__}.mesh_jobs",
+    ) -> None:
+        self._shapes, self._exact, self._of_meshes = shapes, Standby(exact_module), Standby(mesh_module)
 
     def ask(
-        self, is_exact: bool, job: str, arguments: tuple, progress: Progress, started: Callable[[], object] = lambda: 0
+        self,
+        is_exact: bool,
+        job: str,
+        arguments: tuple,
+        progress: Progress,
+        started: Callable[[], object] = lambda: None,
+        lost: Callable[[], object] = lambda: None,
     ) -> Any:
-        """Return None if the job fails, crashes or hangs. `started` is called once the worker is ready."""
+        """Call `started` once the worker is ready. If the job crashes or hangs, call `lost` and return None."""
         try:
             progress.raise_if_cancelled()
             cargo = self._shapes.brep if is_exact and self._shapes else None
             worker = (self._exact if is_exact else self._of_meshes).ready(progress, cargo)
             started()
-            return worker.call(job, *arguments, watch=progress, timeout_s=_TIMEOUT_S)
+            return worker.call(job, *arguments, watch=progress, timeout_s=TIMEOUT_S)
         except (WorkerDied, WorkerTimeout):
             progress.raise_if_cancelled()
+            lost()
             return None
 
     def close(self) -> None:

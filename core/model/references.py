@@ -1,8 +1,8 @@
-"""Finds the occurrence that a text such as `#o1.2`, `#bolt_2` or `#left leg` means."""
+"""Finds the occurrence that a text such as `#o1.2`, `#bolt_2` or `#left leg` means, and a text for an occurrence."""
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -39,6 +39,14 @@ class References:
             return [found]
         return self._by_label.get(text) or self._by_name.get(text, [])
 
+    def spelling(self, occurrence: Occurrence, texts: Iterable[str] | None = None) -> str:
+        """Return a reference to the occurrence: the first of `texts` that means it alone, or else its id.
+
+        By default the only text is its label. Any text outlasts a change to the model, where an id is only a position.
+        """
+        texts = [occurrence.label] if texts is None else texts
+        return "#" + next((text for text in texts if self.matches(f"#{text}") == [occurrence]), occurrence.id)
+
     def fits(self, reference: str, occurrence: Occurrence) -> bool:
         """Whether the text is a way to write this occurrence, even if it fits others too."""
         text = _bare(reference)
@@ -70,6 +78,13 @@ class References:
                     number += 1
                 aliases[alias] = occurrence
         return aliases
+
+
+def distinct_names(occurrences: Iterable[Occurrence]) -> dict[Occurrence, str]:
+    """Return names that people can tell apart: one that shares its name with another of these gets its id too."""
+    names = {one: one.name for one in occurrences}
+    uses = Counter(names.values())
+    return {one: name if uses[name] == 1 else f"{name} (#{one.id})" for one, name in names.items()}
 
 
 def _bare(reference: str) -> str:

@@ -7,7 +7,6 @@ from ...base.wording import listing, quote
 from ...sidecar.mech.model import State
 from ..kinematics import rotations
 from ..kinematics.dofs import Pose
-from ..model.assembly import Occurrence
 from ..model.geometry import Floats
 from ..model.references import References
 from ..solver.linkage import Linkage
@@ -44,17 +43,12 @@ def state_of(pose: Pose, linkage: Linkage, references: References, old: State | 
     free = {}
     for body, ball in linkage.kinematics.floating.items():
         shift, turn = np.split(effective[ball.first_value - 3 : ball.first_value + 3], 2)
-        name = spelling_of(linkage.graph.bodies.moving[body], references)
+        name = references.spelling(linkage.graph.bodies.moving[body])
         free[name] = tuple(np.append(shift + _swing(ball.origin, turn), turn).tolist())
     return State(
         values | {name: value for name, value in old.values.items() if name not in values},
         free | {part: numbers for part, numbers in old.free.items() if len(references.matches(part)) != 1},
     )
-
-
-def spelling_of(occurrence: Occurrence, references: References) -> str:
-    """Return "#label", which outlasts changes to the model, or the id if the label is not the part's alone."""
-    return f"#{occurrence.label if references.matches(occurrence.label) == [occurrence] else occurrence.id}"
 
 
 def _swing(centre: Floats, turn_deg: Floats) -> Floats:

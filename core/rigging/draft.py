@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...base.issues import Place, UserError
+from ...base.issues import Place, Severity, UserError
 from ...base.wording import quote
 from ...sidecar.mech.model import EMPTY, CouplingEntry, Gearing, MateEntry, MechFile, PointEntry
 from ...sidecar.mech.reading import mech_from
@@ -90,9 +90,10 @@ class Draft:
             anchors = [spelling(part, before.references) for part in adrift if part not in was_free]
             self._set(ground=(*self.mech.ground, *anchors))
             after = self._applied(self.mech)
-        if after.linkage.fault and not before.linkage.fault:
-            raise UserError.of(replace_issue(after.linkage.fault, place=Place()))
-        if news := {issue.code for issue in after.joint_issues} - {issue.code for issue in before.joint_issues}:
+        known = {issue.code for issue in before.joint_issues}
+        if news := {issue.code: issue for issue in after.joint_issues if issue.code not in known}:
+            if error := next((issue for issue in news.values() if issue.severity == Severity.ERROR), None):
+                raise UserError.of(replace_issue(error, place=Place()))
             if "stale_state" in news:
                 self._set(state=None)
             if "mobility_differs" in news:

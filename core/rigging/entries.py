@@ -51,8 +51,8 @@ def free_name(stem: str, taken: Collection[str], numbered: bool = True) -> str:
 
 
 def spelling(part: Occurrence, references: References) -> str:
-    """Prefer what outlasts a change to the model: a name or a label that is the part's alone, and else its id."""
-    return "#" + next((text for text in (part.name, part.label) if references.matches(f"#{text}") == [part]), part.id)
+    """Spell a part as the window shows it, where its name is its own."""
+    return references.spelling(part, (part.name, part.label))
 
 
 def part_of(reference: str, references: References) -> Occurrence | None:

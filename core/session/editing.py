@@ -10,9 +10,9 @@ from psygnal import Signal
 from ...base import files, limits
 from ...base.issues import UserError
 from ...sidecar.mech.model import EMPTY, MechFile
-from ...sidecar.mech.reading import mech_path, read_mech
+from ...sidecar.mech.reading import read_mech
 from ...sidecar.mech.writing import write_mech
-from ...sidecar.reading import script_path, sidecar_path
+from ...sidecar.reading import model_files
 from ..attaching import save_mech, to_save, with_mech
 from ..document import Document
 
@@ -60,8 +60,8 @@ class Editing:
         if files.sha256_if_readable(source) != document.content_hash:
             raise UserError("file.changed", f"{source.name} changed after it was read.", "Reload it, and save again.")
         names = (f"{source.stem}{f'-{number}' * (number > 1)}{source.suffix}" for number in count(1))
-        copy = next(folder / name for name in names if not any(map(os.path.lexists, _family(folder / name))))
-        targets = dict(zip(_family(source)[:-1], _family(copy)[:-1], strict=True))
+        copy = next(folder / name for name in names if not any(map(os.path.lexists, model_files(folder / name))))
+        targets = dict(zip(model_files(source)[:-1], model_files(copy)[:-1], strict=True))
         targets |= {file: folder / os.path.relpath(file, source.parent) for file in document.assembly.external_files}
         targets = {file: target for file, target in targets.items() if file.is_file()}
         for file, target in targets.items():
@@ -74,10 +74,6 @@ class Editing:
                 files.write_bytes(target, files.read_bytes(file, limits.MODEL_BYTES))
         write_mech(copy, to_save(document))
         return copy
-
-
-def _family(model: Path) -> list[Path]:
-    return [model, sidecar_path(model), script_path(model), mech_path(model)]
 
 
 def _content(mech: MechFile | None) -> MechFile:

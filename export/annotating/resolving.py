@@ -79,9 +79,9 @@ def check_clips(animation: Animation, assembly: Assembly, progress: Progress) ->
 
 
 def spelling(references: References, occurrence: Occurrence) -> str:
-    """Return the label, or the id where that would not mean this occurrence alone."""
-    is_clear = references.matches(occurrence.label) == [occurrence] and occurrence.label not in _EVERY_PART
-    return f"#{occurrence.label if is_clear else occurrence.id}"
+    """Spell a part so that cadgen takes it for this one alone too."""
+    is_misread = occurrence.label in _EVERY_PART or occurrence.label.startswith("#")
+    return references.spelling(occurrence, () if is_misread else None)
 
 
 def _axis_of(selector: str, mate: Mate, selectors: Selectors, progress: Progress) -> Axis:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from ...base.issues import UserError
 from ...core.session import Session
 from ...core.session.checking.connections import Connection
+from ...sidecar.reading import model_files
 from ..widgets.fields import choice, named, number
 from ..widgets.icons import icon, severity_icon
 from .controls import button, prose, row, switch
@@ -126,8 +127,7 @@ class ConnectionsPage(Page):
         from ...core.checks.connections import save_contract
 
         assert self.session.document
-        model = self.session.document.path
-        if path.parent == model.parent and path.name.removeprefix(model.name) in ("", ".json", ".mech.json"):
+        if path in model_files(self.session.document.path):
             raise UserError("bad_argument", f"{path.name} belongs to the model.", "Give the contract another name.")
         save_contract(self._contract(), path)
         return f"Saved {path.name}."

@@ -1,7 +1,7 @@
 """The frames that a check looks at, and what to call each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from ....base.wording import figure, quote
 from ...clips.protocol import Clip, clip_time
 from ...document import Document, PoseRequest
 from ...frames.frame import Frame, make_frame
-from ...motion.playing import SweepClip
 from ...motion.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count
 
 
@@ -61,18 +60,15 @@ def through_clip(document: Document, clip: Clip, kinematics: PoseRequest = None,
     return Motion(frame_at, times_s, "s", clip=clip.id, times_s=times_s)
 
 
-def through_sweep(sweep: Sweep, clip: SweepClip | None = None) -> Motion:
-    """Take the sweep's recorded frames, of which there must be one at least. `clip` is one that plays this sweep."""
+def through_sweep(sweep: Sweep) -> Motion:
+    """Take the sweep's recorded frames, of which there must be one at least."""
     numbers, driver = np.arange(len(sweep)), sweep.document.dofs[sweep.drives[0].name]
-    motion = Motion(
+    return Motion(
         lambda number: sweep.frame_at(float(np.interp(number, numbers, sweep.parameters))),
         sweep.drive_values[:, 0].tolist(),
         driver.unit,
         driver.name,
     )
-    if clip is None:
-        return motion
-    return replace(motion, clip=clip.id, times_s=(clip.duration * sweep.parameters / (sweep.reach or 1)).tolist())
 
 
 def requested(

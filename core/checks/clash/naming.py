@@ -2,7 +2,7 @@
 
 from ...document import Document
 from ...model.assembly import Occurrence
-from ...model.namesakes import distinct_names
+from ...model.references import distinct_names
 
 
 class Names:
@@ -16,11 +16,7 @@ class Names:
         return own.part if len(own.part.leaf_range) == 1 else own
 
     def reference(self, leaf: int) -> str:
-        return self.reference_to(self.occurrence(leaf))
-
-    def reference_to(self, occurrence: Occurrence) -> str:
-        is_unique = self._references.matches(f"#{occurrence.label}") == [occurrence]
-        return f"#{occurrence.label if is_unique else occurrence.id}"
+        return self._references.spelling(self.occurrence(leaf))
 
     def shown(self, leaf: int) -> str:
         return self._shown[self.occurrence(leaf)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ....base.issues import Issue, Place
-from ....base.wording import count, figure, listing, quote
+from ....base.wording import count, figure, listing, quote, volume
 from .layout import Pair
 from .motion import Motion
 from .naming import Names
@@ -156,7 +156,7 @@ class Interference:
             message += ", with no volume (mesh), since an open surface has none"
         elif found.volume_mm3 is not None:
             at = f" {self.motion.describe(found.middle, found.middle)}" if found.first < found.last else ""
-            message += f", by {figure(found.volume_mm3)} mm³ ({found.grade}){at}"
+            message += f", by {volume(found.volume_mm3)} ({found.grade}){at}"
         remedy = "Move or reshape one of them" + (
             ", or limit the motion." if len(self.motion) > 1 and not is_constant else "."
         )

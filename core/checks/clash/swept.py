@@ -96,7 +96,7 @@ def sweep_volume(
     united = count(len(deltas), "placement")
     evidence = f"United {united} of {occurrence.name} {where}; nothing is claimed between them."
     mesh = make_part(positions, triangles).mesh
-    return SweptVolume(names.reference_to(occurrence), mesh, len(deltas), volume_mm3, evidence, tuple(issues))
+    return SweptVolume(document.references.spelling(occurrence), mesh, len(deltas), volume_mm3, evidence, tuple(issues))
 
 
 def _distinct(matrices: Floats) -> Floats:

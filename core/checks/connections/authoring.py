@@ -77,10 +77,7 @@ def _spot(document: Document, part: Occurrence, point_mm: Sequence[float] | Floa
         leaf = part.leaf_range.start
         local_m = space.to_file(apply(np.linalg.inv(rig.placements[leaf]), point_mm))
         return {"path": NodeNames(rig.hierarchy).spelling(int(rig.node_of[leaf])), "local_point": _tidy(local_m, 12)}
-    # A label outlasts a change to the model, where an id is only a position.
-    texts = (part.label, part.name, part.id)
-    text = next(text for text in texts if document.references.matches(f"#{text}") == [part])
-    return {"path": f"#{text}", "point": _tidy(point_mm, 9)}
+    return {"path": document.references.spelling(part, (part.label, part.name)), "point": _tidy(point_mm, 9)}
 
 
 def _tidy(point: Sequence[float] | Floats, decimals: int) -> list[float]:

@@ -199,11 +199,6 @@ class Report:
         reached = {check.finding.status for check in self.checks if check.required}
         return next(verdict for status, verdict in zip(Status, Verdict, strict=True) if status in reached)
 
-    @property
-    def failures(self) -> list[tuple[Issue, list[Range]]]:
-        """An issue for each check that did not pass, with the times at which it was seen to fail."""
-        return [(issue, check.finding.ranges_s) for check in self.checks if (issue := check.issue)]
-
     def to_json(self) -> dict[str, Any]:
         return {
             "verdict": self.verdict.value,

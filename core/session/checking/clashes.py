@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ....base.progress import Progress
-from ....base.wording import count
+from ....base.wording import count, volume
 from ...model.assembly import Occurrence
 from .checked import CheckedMotion, CheckIssue
 from .run import Check, Outcome, Result
@@ -66,7 +66,7 @@ class SweptCheck(Check["SweptVolume"]):
 
             swept = sweep_volume(checked.document, checked.through(frames), f"#{part.id}", max_travel_mm, progress)
             evidence = " ".join([swept.evidence, *(issue.message for issue in swept.issues)])
-            headline = f"{part.name} sweeps {swept.volume_mm3:,.{0 if swept.volume_mm3 >= 1000 else 2}f} mm³ (mesh)"
+            headline = f"{part.name} sweeps {volume(swept.volume_mm3)} (mesh)"
             outcome = Outcome.OPEN if swept.issues else Outcome.PASSED
             return Result(swept, outcome, headline, evidence, [CheckIssue(issue) for issue in swept.issues])
 

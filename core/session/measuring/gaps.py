@@ -14,7 +14,7 @@ from ...document import Document
 from ...frames.frame import Frame
 from ...measuring.figures import Figure, exact_matrix
 from ...measuring.picks import Pick
-from ...measuring.workers import Workers
+from ...measuring.workers import GeometryWorkers
 from ...model.geometry import Floats, apply
 
 Pair = tuple[Pick, Pick]
@@ -67,7 +67,7 @@ class Gaps:
     def __init__(self, document: Document, post: Post, arrived: Callable[[], object]) -> None:
         """`arrived` should call `want` again."""
         self._assembly, self._has_shapes, self._arrived = document.assembly, document.shapes is not None, arrived
-        self._workers, self._background = Workers(document.shapes), Background(post)
+        self._workers, self._background = GeometryWorkers(document.shapes), Background(post)
         self._known: dict[Pair, tuple[_Asked, Gap]] = {}
         self._running: _Patience | None = None
 

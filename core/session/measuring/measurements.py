@@ -9,7 +9,7 @@ from ...measuring.figures import Figure
 from ...measuring.picks import Pick
 from ...measuring.readings import Reading, Span, angle_between, readings_of, span_between
 from ...model.assembly import Occurrence
-from ...model.namesakes import distinct_names
+from ...model.references import distinct_names
 from ..state import ModelState
 from .gaps import Gaps, Pair
 from .tables import Tables

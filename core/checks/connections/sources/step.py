@@ -10,6 +10,7 @@ from .....base.issues import Place, UserError, faults_among
 from .....base.progress import Progress
 from .....base.typed_json import inside
 from .....base.wording import quote
+from .....sidecar.reading import model_files
 from ....clips.protocol import Clip, Sample
 from ....document import Document, PoseRequest
 from ....frames.frame import Frame, make_frame
@@ -49,7 +50,7 @@ class StepSource:
         self.document, self.default_clip, self.default_pose, self.progress = document, clip, pose, progress
         self.warnings = faults_among(document.issues)
         path, needed = document.path, document.assembly.external_files
-        beside = [path.with_name(path.name + suffix) for suffix in (".json", ".js", ".mech.json")]
+        _, *beside = model_files(path)
         self.digests = {path.name: document.content_hash} | digests_of(path, [*beside, *needed])
         self.missing_files = [one.name for one in needed if not is_file(one)]
         self._motions: dict[str, StepMotion] = {}

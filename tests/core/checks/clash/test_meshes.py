@@ -7,7 +7,6 @@ import pytest
 
 from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import clash
-from stepmotion.core.checks.clash import booleans
 from stepmotion.core.checks.clash.running import Options, find_interference
 from stepmotion.core.model.geometry import apply
 from support.clashes import check, motion_of, move, moved, ranges, scene, sheet, together
@@ -125,7 +124,7 @@ def test_a_mirrored_and_stretched_part_is_tested_as_it_is_drawn(tmp_path):
 
 
 def test_a_boolean_that_never_answers_costs_only_its_volume(tmp_path, monkeypatch):
-    monkeypatch.setattr(booleans, "TIMEOUT_S", 0)
+    monkeypatch.setattr("stepmotion.core.measuring.workers.TIMEOUT_S", 0)
     (found,) = check(scene(tmp_path, a=BIG, b=SMALL), volumes=True).to_json()["pairs"][0]["ranges"]
     assert (found["volume"], found["volumeGrade"]) == (None, None)
 

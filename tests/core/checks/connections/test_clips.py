@@ -79,7 +79,7 @@ def test_points_are_given_in_the_world_in_the_part_or_by_a_face(rig):
 
 def test_a_clip_that_throws_is_unknown_at_that_time(rig):
     report = run_checks(rig(one_second('if (t > 0.6) throw new Error("oops");')), distance(TIP, TIP, segments=2))
-    ((issue, _),) = report.failures
+    (issue,) = (check.issue for check in report.checks)
     assert (report.verdict, issue.code, issue.place.time_s) == (
         "INSUFFICIENT_EVIDENCE",
         "check.evaluation_failed",
@@ -124,7 +124,7 @@ def test_the_example_has_a_good_clip_and_a_broken_one(engine):
 
 def test_a_failure_is_an_issue_with_bands_and_points_to_draw(engine):
     report = run_checks(engine, clip=engine.clip("broken"))
-    issue, ranges_s = report.failures[0]
+    issue, ranges_s = next((check.issue, check.finding.ranges_s) for check in report.checks if check.issue)
     assert (issue.severity, issue.code) == ("error", "check.distance")
     assert (issue.place.clip, issue.place.time_s, issue.place.parts) == ("broken", 0.5, ("o1.2", "o1.4"))
     assert ranges_s == [(second + 1 / 32, second + 31 / 32) for second in range(4)]
