@@ -1,6 +1,6 @@
 """Opens a model with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -68,8 +68,11 @@ def open_document(
         raise
 
 
-def model_path(path: files.PathLike) -> Path:
-    """Return the absolute path of the model that `path` means: a file beside a model stands for that model."""
+def model_path(path: files.PathLike, also: Sequence[str] = ()) -> Path:
+    """Return the absolute path of the model that `path` means: a file beside a model stands for that model.
+
+    A refusal names the suffixes in `also` too, which the caller reads by itself.
+    """
     path = files.absolute(path)
     if path.name.lower().endswith(MECH_SUFFIX) and Path(path.stem).with_suffix("").suffix.lower() in MODEL_SUFFIXES:
         return path.with_name(path.name[: -len(MECH_SUFFIX)])
@@ -77,7 +80,7 @@ def model_path(path: files.PathLike) -> Path:
         return path.with_suffix("")
     if path.suffix.lower() not in MODEL_SUFFIXES and files.is_file(path):
         message = f"{path.name} is not a kind of file that stepmotion opens."
-        raise UserError("file.kind", message, f"Give a file that ends in {', '.join(MODEL_SUFFIXES)}.")
+        raise UserError("file.kind", message, f"Give a file that ends in {', '.join((*MODEL_SUFFIXES, *also))}.")
     return path
 
 

@@ -12,7 +12,7 @@ from .lines import warning_lines
 
 if TYPE_CHECKING:
     from ...core.api.clashes import Checked
-    from ...core.checks.clash.motion import Motion
+    from ...core.checks.clash.motion import CheckedFrames
     from ...core.checks.clash.results import Interference
 
 _MOST_ROWS = 100
@@ -56,7 +56,7 @@ class Checks:
             raise UserError("bad_argument", f"{flag} is for a swept volume.", "Name its part with --swept.")
         self._out = None if arguments.out is None else swept_path(arguments.out, document.path)
 
-    def run(self, motion: "Motion", progress: Progress) -> "Checked":
+    def run(self, motion: "CheckedFrames", progress: Progress) -> "Checked":
         from ...core.api.clashes import Checked
         from ...core.checks.clash.running import find_interference
         from ...core.checks.clash.swept import sweep_volume

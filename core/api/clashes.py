@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...base.progress import Progress
-from ..checks.clash.motion import Motion, requested
+from ..checks.clash.motion import CheckedFrames, requested
 from ..checks.clash.results import Interference
 from ..checks.clash.running import Options, find_interference
 from ..checks.clash.swept import SweptVolume
@@ -34,7 +34,7 @@ def clash(
         return Checked(found).added_to(bare_report(document, kinematics, motion))
 
 
-def bare_report(document: Document, kinematics: PoseRequest, motion: Motion) -> dict[str, Any]:
+def bare_report(document: Document, kinematics: PoseRequest, motion: CheckedFrames) -> dict[str, Any]:
     warnings = warnings_of(document, document.resolve_pose(kinematics)[1])
     return {"frameCount": len(motion), "interference": None, "swept": None, "warnings": warnings}
 

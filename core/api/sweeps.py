@@ -6,7 +6,7 @@ from typing import Any
 
 from ...base import files
 from ...base.progress import Progress
-from ..checks.clash.motion import Motion, through_sweep
+from ..checks.clash.motion import CheckedFrames, through_sweep
 from ..checks.clash.running import Options, find_interference
 from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
@@ -39,7 +39,7 @@ def sweep(
     drives, options = read_drives(drive), Options(include_jointed, volumes, clearance).if_wanted(interference)
     with mechanism_codes(), opened(model, progress) as document:
 
-        def check(recorded: Motion, progress: Progress) -> Checked:
+        def check(recorded: CheckedFrames, progress: Progress) -> Checked:
             return Checked(options and find_interference(document, recorded, options, progress))
 
         return swept_through(document, drives, frames, rate, accel, kinematics, csv, progress, check)[0]
@@ -54,7 +54,7 @@ def swept_through(
     kinematics: PoseRequest,
     csv: files.PathLike | None,
     progress: Progress | None,
-    check: Callable[[Motion, Progress], Checked] | None = None,
+    check: Callable[[CheckedFrames, Progress], Checked] | None = None,
 ) -> tuple[dict[str, Any], Sweep, Checked]:
     """Return the report of `sweep` with the sweep itself, and what `check` found in its frames."""
     start, clamped = document.resolve_pose(kinematics)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ..model.geometry import Bools, Floats
 from ..model.shape import Shape
+from .curves import Curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +40,30 @@ class Clip(Protocol):
         ...
 
 
+@dataclass(frozen=True, eq=False)
+class KeyedClip:
+    """A clip that gives some DOFs the values of a curve, so that its motion can be bounded and proved.
+
+    The other DOFs stay with their sliders. It lasts until its last key, and shows that key before it starts again.
+    """
+
+    id: str
+    label: str
+    loop: bool
+    dofs: tuple[str, ...]
+    curve: Curve  # of own values, with a column for each of `dofs`
+
+    @property
+    def duration(self) -> float:
+        return float(self.curve.keys_s[-1])
+
+    def sample(self, time_s: float) -> Sample:
+        return Sample(values=dict(zip(self.dofs, self.curve.at(time_s).tolist(), strict=True)))
+
+
 def clip_time(clip: Clip, time_s: float) -> float:
     """Bring any time into the clip: a looping one wraps, any other holds its end."""
-    if time_s == clip.duration and getattr(clip, "includes_end", False):  # it starts again only after its last key
+    if time_s == clip.duration and isinstance(clip, KeyedClip):
         return time_s
     time_s = max(0.0, time_s)
     return time_s % clip.duration if clip.loop else min(time_s, clip.duration)

@@ -1,4 +1,4 @@
-"""A sweep as a clip, which is how `--drive` stands in for `--animation`."""
+"""A clip played on a pose, and a sweep as a clip, which is how `--drive` stands in for `--animation`."""
 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 from ...base.issues import UserError
 from ...base.quantities import SENSIBLE, is_number
 from ...base.wording import figure, quote
-from ..clips.protocol import Sample
+from ..clips.protocol import Clip, Sample
 from ..document import Document, PoseRequest
+from ..frames.frame import Frame, make_frame
+from ..kinematics.dofs import Pose
 from .drives import Drive, DriveRequest
 
 if TYPE_CHECKING:
@@ -17,6 +19,19 @@ SWEEP_CLIP = "sweep"
 DEFAULT_DURATION_S = 4.0
 
 _SHORT_OF_A_DEAD_CENTRE = 1 - 1e-5  # so that a second walk along the same range is sure to get there
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """What every check looks at: a document in a pose, with a clip on top of it if there is one."""
+
+    document: Document
+    pose: Pose
+    clip: Clip | None
+
+    def frame_at(self, time_s: float) -> Frame:
+        """The time is from 0 to the clip's duration, and does not wrap."""
+        return make_frame(self.document.kinematics, self.pose, self.clip and self.clip.sample(time_s))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +69,17 @@ class SweepClip:
     @property
     def _reach(self) -> float:
         return self.sweep.reach * (1 if self.sweep.status in ("ok", "limit") else _SHORT_OF_A_DEAD_CENTRE)
+
+
+class PacedSweepClip(SweepClip):
+    """A sweep that was stopped keeps its pace, and stands still for the rest of its time. Any duration will do."""
+
+    def __post_init__(self) -> None:
+        pass
+
+    @property
+    def _reach(self) -> float:
+        return 1.0
 
 
 def drive_clip(

@@ -9,6 +9,7 @@ import pytest
 from stepmotion.core import Cancelled, Mechanism, Progress, Tolerance, UserError, info, open_document
 from stepmotion.sidecar import read_sidecar
 from support import promises
+from support.codes import raised_codes
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,17 @@ def test_results_keep_their_keys_types_and_exit_codes(runs):
 
 
 def test_issues_keep_their_codes():
-    assert broken("codes", promises.source().split('"')) == []
+    assert broken("codes", promises.codes()) == []
+
+
+def test_a_code_counts_only_where_it_can_be_raised():
+    source = """
+UNUSED, USED = "a.unused", "a.used"
+def refuse(what): raise UserError(f"b.{what}", "a message")
+if issue.code == "a.compared": refuse("passed")
+Issue.warning(USED if late else "a.early", "a message")
+"""
+    assert raised_codes([source]) == {"a.used", "a.early", "b.passed"}
 
 
 def test_errors_progress_and_tolerance_are_reached_by_public_names(sample):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from stepmotion.core.checks.clash.motion import Motion
+from stepmotion.core.checks.clash.motion import CheckedFrames
 from stepmotion.core.checks.clash.running import Options, find_interference
 from stepmotion.core.model.geometry import rotation
 
@@ -47,7 +47,7 @@ def moved(document, **matrices):
 
 
 def motion_of(frames):
-    return Motion(lambda number: frames[number], list(range(len(frames))), "mm", "x")
+    return CheckedFrames(lambda number: frames[number], list(range(len(frames))), "mm", "x")
 
 
 def check(document, *frames, **options):

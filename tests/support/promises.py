@@ -25,6 +25,7 @@ from stepmotion.export.pictures.job import CameraKeys, Job
 from stepmotion.sidecar import Material
 from stepmotion.sidecar.mech.model import MechFile
 from stepmotion.viewer.display import Display
+from support.codes import raised_codes
 from support.commands import run
 from support.models import DATA
 
@@ -80,7 +81,6 @@ _KEYED_BY_NAME = re.compile(
     r"\.(parts|values|delta|opacity|visible|points|pressureAngles|transforms|rates|accelerations|bodies|sha256)\Z"
 )
 _JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "text", list: "list", dict: "object"}
-_CODE = re.compile(r'(?:UserError|Issue\.(?:error|warning|note))\(\s*"([\w.]+)"|^[A-Z_]+ = "([a-z]+\.[a-z_]+)"', re.M)
 
 
 def stored(name):
@@ -189,16 +189,12 @@ def _shape(path, value):
             yield from _shape(f"{path}.{'*' if _KEYED_BY_NAME.search(path) else key}", item)
 
 
-def source():
-    """All that a script or a command can reach. The window's own modules promise nothing."""
+def codes():
+    """All that a script or a command can raise. The window's own modules promise nothing."""
     folders = [PROMISES.parents[1] / name for name in ("base", "sidecar", "core", "export", "app/cli")]
     paths = [path for folder in folders for path in folder.rglob("*.py")]
     reachable = [path for path in paths if path.parent.name not in ("session", "checking", "rigging", "measuring")]
-    return "\n".join(path.read_text(encoding="utf-8") for path in reachable)
-
-
-def codes():
-    return (called or named for called, named in _CODE.findall(source()))
+    return raised_codes(path.read_text(encoding="utf-8") for path in reachable)
 
 
 def _add_to_listings():

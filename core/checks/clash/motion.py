@@ -10,12 +10,13 @@ from ....base.quantities import is_positive
 from ....base.wording import figure, quote
 from ...clips.protocol import Clip, clip_time
 from ...document import Document, PoseRequest
-from ...frames.frame import Frame, make_frame
+from ...frames.frame import Frame
+from ...motion.playing import Motion
 from ...motion.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class CheckedFrames:
     frame_at: Callable[[float], Frame]  # by frame number; a fraction is a pose between two frames
     marks: Sequence[float | None]  # at each frame, the time or the first driver's value; None for a bare pose
     unit: str = ""  # of the marks
@@ -39,31 +40,30 @@ class Motion:
         return f"{span} {self.unit}".rstrip()
 
 
-def one_pose(frame: Frame, clip: str | None = None, time_s: float = 0.0) -> Motion:
+def one_pose(frame: Frame, clip: str | None = None, time_s: float = 0.0) -> CheckedFrames:
     """Name the clip and the time if the frame is one of a clip's."""
     if clip is None:
-        return Motion(lambda _: frame, [None])
-    return Motion(lambda _: frame, [time_s], "s", clip=clip, times_s=[time_s])
+        return CheckedFrames(lambda _: frame, [None])
+    return CheckedFrames(lambda _: frame, [time_s], "s", clip=clip, times_s=[time_s])
 
 
-def through_clip(document: Document, clip: Clip, kinematics: PoseRequest = None, frames: int | None = None) -> Motion:
+def through_clip(
+    document: Document, clip: Clip, kinematics: PoseRequest = None, frames: int | None = None
+) -> CheckedFrames:
     """Spread frames evenly over the clip, which plays on top of the pose. Both of its ends are among them."""
     frames = DEFAULT_FRAMES if frames is None else frames
     check_frame_count(frames)
-    values, _ = document.resolve_pose(kinematics)
-    last = int(frames) - 1
-
-    def frame_at(number: float) -> Frame:
-        return make_frame(document.kinematics, values, clip.sample(clip.duration * (number / last)))
-
+    motion, last = Motion(document, document.resolve_pose(kinematics)[0], clip), int(frames) - 1
     times_s = (clip.duration * np.arange(last + 1) / last).tolist()
-    return Motion(frame_at, times_s, "s", clip=clip.id, times_s=times_s)
+    return CheckedFrames(
+        lambda number: motion.frame_at(clip.duration * (number / last)), times_s, "s", clip=clip.id, times_s=times_s
+    )
 
 
-def through_sweep(sweep: Sweep) -> Motion:
+def through_sweep(sweep: Sweep) -> CheckedFrames:
     """Take the sweep's recorded frames, of which there must be one at least."""
     numbers, driver = np.arange(len(sweep)), sweep.document.dofs[sweep.drives[0].name]
-    return Motion(
+    return CheckedFrames(
         lambda number: sweep.frame_at(float(np.interp(number, numbers, sweep.parameters))),
         sweep.drive_values[:, 0].tolist(),
         driver.unit,
@@ -73,7 +73,7 @@ def through_sweep(sweep: Sweep) -> Motion:
 
 def requested(
     document: Document, kinematics: PoseRequest, animation: str | None, time: float | None, frames: int | None
-) -> Motion:
+) -> CheckedFrames:
     """A clip without a time is played through. Anything else is one pose."""
     if animation is not None and time is None:
         return through_clip(document, document.clip(animation), kinematics, frames)

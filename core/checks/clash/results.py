@@ -7,7 +7,7 @@ from typing import Any, Literal
 from ....base.issues import Issue, Place
 from ....base.wording import count, figure, listing, quote, volume
 from .layout import Pair
-from .motion import Motion
+from .motion import CheckedFrames
 from .naming import Names
 
 Grade = Literal["exact", "mesh"]
@@ -55,7 +55,7 @@ class Finding:
 @dataclass(frozen=True, eq=False)
 class Interference:
     names: Names
-    motion: Motion
+    motion: CheckedFrames
     clashes: Mapping[Pair, list[Range]]  # in model order
     clearance_mm: float | None
     gaps: Mapping[Pair, Gap]  # of the pairs that come closer than the clearance, but never clash

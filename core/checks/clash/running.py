@@ -15,7 +15,7 @@ from .joints import Jointed
 from .layout import Layout, Meeting, Pair
 from .memo import Memo
 from .model import arranger_for, jointed_in
-from .motion import Motion, check_length
+from .motion import CheckedFrames, check_length
 from .naming import Names
 from .results import Interference, Range, Reason
 from .skin import Fit
@@ -42,7 +42,7 @@ class _Verdict(Enum):
 
 
 def find_interference(
-    document: Document, motion: Motion, options: Options | None = None, progress: Progress | None = None
+    document: Document, motion: CheckedFrames, options: Options | None = None, progress: Progress | None = None
 ) -> Interference:
     """Any thread may call this. Cancelling stops it within one pair of meshes, and kills a boolean at once."""
     options, progress = options or Options(), progress or Progress()

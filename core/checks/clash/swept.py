@@ -19,7 +19,7 @@ from ...model.geometry import Floats, groups
 from ...model.mesh import Mesh
 from .booleans import MESH_JOBS
 from .model import angle_dofs
-from .motion import Motion, check_length
+from .motion import CheckedFrames, check_length
 from .naming import Names
 from .skin import Skin
 from .stepping import Stop, short_steps, travels_mm
@@ -48,7 +48,11 @@ class SweptVolume:
 
 
 def sweep_volume(
-    document: Document, motion: Motion, part: str, max_travel_mm: float | None = None, progress: Progress | None = None
+    document: Document,
+    motion: CheckedFrames,
+    part: str,
+    max_travel_mm: float | None = None,
+    progress: Progress | None = None,
 ) -> SweptVolume:
     """`part` may be a group. Any thread may call this, and cancelling kills the worker that unites the placements."""
     check_length(max_travel_mm, "--max-travel")
@@ -108,7 +112,7 @@ def _distinct(matrices: Floats) -> Floats:
 
 
 class _Placer:
-    def __init__(self, document: Document, motion: Motion, leaves: slice, progress: Progress) -> None:
+    def __init__(self, document: Document, motion: CheckedFrames, leaves: slice, progress: Progress) -> None:
         self._motion, self._leaves, self._progress = motion, leaves, progress
         self._angles = angle_dofs(document)
         self._placements, self._boxes = document.assembly.placements[leaves], document.assembly.local_boxes[leaves]

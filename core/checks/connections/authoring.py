@@ -11,6 +11,7 @@ from ....base import files
 from ...clips.protocol import Clip
 from ...document import Document
 from ...formats.gltf import space
+from ...formats.gltf.playing import Rig
 from ...model.assembly import Occurrence
 from ...model.geometry import Floats, apply
 from ...motion.playing import SweepClip
@@ -40,7 +41,8 @@ def make_contract(
     With `keep_distance` the points must stay as far apart as they are when the clip starts, instead of together.
     """
     contract = _motion(document, clip, pose)
-    contract |= {"a": _spot(document, *a), "b": _spot(document, *b)}
+    rig = None if contract.keys() & {"drive", "kinematics"} else rig_of(document)  # joints move parts, and not nodes
+    contract |= {"a": _spot(document, rig, *a), "b": _spot(document, rig, *b)}
     contract |= {"interval_s": [0, clip.duration], "segments": SEGMENTS, "max_gap_mm": tolerance_mm}
     if keep_distance:
         start = contract | {"schedule": "explicit", "times_s": [0]}
@@ -72,8 +74,8 @@ def _motion(document: Document, clip: Clip, pose: Mapping[str, float] | None) ->
     return keys | {"kinematics": {name: pose.get(name, 0.0) for name in names}}
 
 
-def _spot(document: Document, part: Occurrence, point_mm: Sequence[float] | Floats) -> dict[str, Any]:
-    if rig := rig_of(document):
+def _spot(document: Document, rig: Rig | None, part: Occurrence, point_mm: Sequence[float] | Floats) -> dict[str, Any]:
+    if rig:
         leaf = part.leaf_range.start
         local_m = space.to_file(apply(np.linalg.inv(rig.placements[leaf]), point_mm))
         return {"path": NodeNames(rig.hierarchy).spelling(int(rig.node_of[leaf])), "local_point": _tidy(local_m, 12)}

@@ -53,6 +53,10 @@ class Parameters(Entry, frozen=True, kw_only=True):
         return self.animation if self.clip is None else self.clip
 
     @property
+    def moves_joints(self) -> bool:
+        return self.drive is not None or self.kinematics is not None
+
+    @property
     def spots(self) -> tuple[Spot, ...]:
         return ()
 

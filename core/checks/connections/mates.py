@@ -12,7 +12,7 @@ from ...kinematics.joints import Joint
 from ...model.assembly import Occurrence
 from ...model.geometry import Floats, apply, box_around, moved_boxes
 from .contract import Distance, Spot
-from .sources.step import WORLD, StepSource
+from .sources.document import WORLD, DocumentSource
 
 ALLOWED_MM = 0.5
 SEGMENTS = 256
@@ -22,7 +22,7 @@ _HOLDING_KINDS = ("coincident", *(name for name, kind in JOINT_KINDS.items() if 
 
 
 class Mates:
-    def __init__(self, source: StepSource) -> None:
+    def __init__(self, source: DocumentSource) -> None:
         self._source, assembly = source, source.document.assembly
         self._boxes = moved_boxes(assembly.placements, assembly.local_boxes)
         graph = source.document.graph

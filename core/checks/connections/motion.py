@@ -9,7 +9,7 @@ import numpy as np
 from ....base.issues import Issue, Place
 from ...frames.frame import Frame
 from ...model.geometry import Floats, apply
-from .bounds import Chain
+from ..bounds.transforms import Chain
 from .contract import Parameters, Spot
 
 
@@ -51,7 +51,7 @@ class Timing:
     stop: tuple[float, str] | None = None  # when and why a sweep ended early
 
 
-class Motion(Protocol):
+class Tracks(Protocol):
     """One clip, sweep or timeline. Its methods may raise `Unmeasured`."""
 
     @property
@@ -76,6 +76,6 @@ class Source(Protocol):
     @property
     def warnings(self) -> list[Issue]: ...
 
-    def motion(self, parameters: Parameters, place: Place) -> Motion:
+    def motion(self, parameters: Parameters, place: Place) -> Tracks:
         """Return what the parameters set moving, or raise `UserError` if the model has no such thing."""
         ...

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....base.progress import Progress
+from ...clips.curves import Pieces
 from ...model.geometry import Floats
-from .bounds import ROUNDING, Chain, Unprovable
-from .curves import Pieces
+from ..bounds.transforms import ROUNDING, Chain, Unprovable
 from .results import Proof, Range, Reading, Samples
 from .schedules import SAME_TIME_S
 

@@ -11,19 +11,20 @@ from ....base import files
 from ....base.issues import UserError, faults_among
 from ....base.progress import Progress
 from ....base.wording import count, listing
+from ....sidecar.mech.reading import mech_path
 from ...clips.protocol import Clip
 from ...document import Document, PoseRequest
 from ...formats.usd import USD_SUFFIXES
-from ...opening import STEP_SUFFIXES, Model, model_path, opened
+from ...opening import MESH_SUFFIXES, Model, model_path, opened
 from . import angles, gaps
 from .contract import Check, Spot
 from .mates import Mates
-from .motion import Motion, Source, Track, Unmeasured
+from .motion import Source, Track, Tracks, Unmeasured
 from .reading import ContractSource, read_contract
 from .results import CheckResult, Finding, Report, Status
-from .sources.step import StepMotion, StepSource
+from .sources.document import DocumentSource, DocumentTracks
 
-_MEASURES: dict[str, Callable[[Any, Motion, Sequence[Track], Progress], Finding]] = {
+_MEASURES: dict[str, Callable[[Any, Tracks, Sequence[Track], Progress], Finding]] = {
     "distance": gaps.distance,
     "positions": gaps.positions,
     "clock": gaps.clock,
@@ -35,9 +36,9 @@ _MEASURES: dict[str, Callable[[Any, Motion, Sequence[Track], Progress], Finding]
 
 
 def check(model: Model, contract: ContractSource | None = None, *, progress: Progress | None = None) -> dict[str, Any]:
-    """Say whether the connections of a STEP, GLB or USD model hold, as `stepmotion check --json` does.
+    """Say whether the connections of a model or a USD stage hold, as `stepmotion check --json` does.
 
-    `contract` is a file or its JSON value. With none, every clip of a STEP model is held to the model's own mates.
+    `contract` is a file or its JSON value. With none, every clip is held to the model's own mates.
     """
     return run_checks(model, contract, progress=progress).to_json()
 
@@ -56,9 +57,9 @@ def run_checks(
     """
     progress = progress or Progress()
     checks = None if contract is None else read_contract(contract)
-    with _source(model, clip, pose, checks is None, progress) as (name, source), np.errstate(all="ignore"):
+    with _source(model, clip, pose, checks, progress) as (name, source), np.errstate(all="ignore"):
         if checks is None:
-            assert isinstance(source, StepSource)
+            assert isinstance(source, DocumentSource)
             results, not_covered = _check_mates(source, progress)
         else:
             # All are bound before any is measured, so that a mistake in the last is not found after a long wait.
@@ -69,30 +70,30 @@ def run_checks(
 
 @contextmanager
 def _source(
-    model: Model, clip: Clip | None, pose: PoseRequest, needs_mates: bool, progress: Progress
+    model: Model, clip: Clip | None, pose: PoseRequest, checks: Sequence[Check] | None, progress: Progress
 ) -> Iterator[tuple[str, Source]]:
+    """A USD stage is checked on its prims, and a GLB on its nodes unless the checks are about its joints."""
     document = model if isinstance(model, Document) else None
     path = model.path if isinstance(model, Document) else files.absolute(model)
-    suffix = path.suffix.lower()
-    if suffix not in (".glb", *USD_SUFFIXES):
-        if not any(one.lower() in STEP_SUFFIXES for one in path.suffixes) and files.is_file(path):
-            remedy = f"Give a file that ends in {', '.join((*STEP_SUFFIXES, '.glb', *USD_SUFFIXES))}."
-            raise UserError(
-                "file.kind", f"{path.name} is not a kind of model whose connections can be checked.", remedy
-            )
-        with opened(document or model_path(path), progress) as step:
-            yield step.path.name, StepSource(step, clip, pose, progress)
-    elif needs_mates:
+    is_usd = path.suffix.lower() in USD_SUFFIXES
+    if not is_usd:
+        path = model_path(path, also=USD_SUFFIXES)
+    has_mech = bool(document and document.mech) or (not is_usd and files.is_file(mech_path(path)))
+    if checks is None and not has_mech and (is_usd or path.suffix.lower() in MESH_SUFFIXES):
         message = f"{path.name} has no mates, so nothing says which of its points belong together."
         raise UserError("contract.missing", message, "Give a contract file after the model.")
-    elif suffix == ".glb":
+    moves_joints = checks is None or any(one.parameters and one.parameters.moves_joints for one in checks)
+    if is_usd:
+        from .sources.usd import UsdSource
+
+        yield path.name, UsdSource(path, progress)
+    elif path.suffix.lower() == ".glb" and not (has_mech and moves_joints):
         from .sources.glb import GlbSource
 
         yield path.name, GlbSource(path, document, clip.id if clip else None)
     else:
-        from .sources.usd import UsdSource
-
-        yield path.name, UsdSource(path, progress)
+        with opened(document or path, progress) as document:
+            yield path.name, DocumentSource(document, clip, pose, progress)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +101,7 @@ class _Job:
     """A check whose points have been found, or else the obstacle to that."""
 
     check: Check
-    motion: Motion | None = None
+    motion: Tracks | None = None
     tracks: Sequence[Track] = ()
     obstacle: Unmeasured | None = None
 
@@ -113,7 +114,7 @@ def _bind_check(check: Check, source: Source) -> _Job:
     return _bind(check, source.motion(check.parameters, check.place), check.parameters.spots)
 
 
-def _bind(check: Check, motion: Motion, spots: Sequence[Spot]) -> _Job:
+def _bind(check: Check, motion: Tracks, spots: Sequence[Spot]) -> _Job:
     tracks, obstacles = [], []
     for spot in spots:
         try:
@@ -161,12 +162,12 @@ def _unmeasured(obstacle: Unmeasured) -> Finding:
     return Finding(status, obstacle.message, obstacle.reason, ranges_s=ranges_s)
 
 
-def _check_mates(source: StepSource, progress: Progress) -> tuple[list[CheckResult], tuple[str, ...]]:
+def _check_mates(source: DocumentSource, progress: Progress) -> tuple[list[CheckResult], tuple[str, ...]]:
     absence, values = _absence(source), source.values(source.default_pose)
     results = [CheckResult("model", "model", True, _unmeasured(absence) if absence else _loaded(source.document))]
     mates = Mates(source)
     for clip in [source.default_clip] if source.default_clip else source.document.clips.values():
-        motion = StepMotion(source, clip, values)
+        motion = DocumentTracks(source, clip, values)
         jobs = [
             _bind(Check(f"{clip.id}/{name}", "distance", True, mates.distance(name, clip)), motion, spots)
             for name, spots in mates.spots.items()

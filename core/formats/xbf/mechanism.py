@@ -13,13 +13,14 @@ from ....base.wording import quote
 from ....sidecar import Coupling
 from ....sidecar.findings import Findings
 from ....sidecar.model import Lost
+from ...clips.protocol import KeyedClip
 from ...kinematics.chain import GROUND
 from ...kinematics.dofs import Pose, range_within
 from ...kinematics.graph import JointGraph
 from ...kinematics.joints import NO_AXIS, Joint
 from ...model.assembly import Assembly, Occurrence
 from .pairs import BUILD_AGAIN, INVALID, read_pair
-from .sequences import Key, SequenceClip
+from .sequences import Key, sequence_clip
 from .stored import Extras, Label
 
 _LINKS, _PAIRS, _AS_BUILT, _STATES, _SEQUENCES, _COUPLINGS = range(1, 7)
@@ -58,7 +59,7 @@ class MechanismReader:
             rest=Pose({name: value for name, value in self._built.items() if value}),
         )
 
-    def sequences(self) -> Iterator[SequenceClip]:
+    def sequences(self) -> Iterator[KeyedClip]:
         states = {state.entry: state for state in self._label.under(_STATES)}
         for label in self._label.under(_SEQUENCES):
             with self._entry("sequence", label.name, ("clip", label.name)):
@@ -70,7 +71,7 @@ class MechanismReader:
                     )
                     for key in label.children.values()
                 ]
-                yield SequenceClip.of(label.name, keys, self._built)
+                yield sequence_clip(label.name, keys, self._built)
 
     def _read_pairs(self, built: Mapping[tuple[str, int], float]) -> list[tuple[Label, Joint]]:
         pairs = []

@@ -7,17 +7,17 @@ from ....base.issues import UserError
 from ....base.wording import quote
 from ....sidecar import Material, Sidecar
 from ....sidecar.findings import ALL_CLIPS, ALL_KINEMATICS, Findings
+from ...clips.protocol import KeyedClip
 from ...kinematics.graph import JointGraph
 from ...model.assembly import Assembly
 from .mechanism import MechanismReader
 from .pairs import BUILD_AGAIN, INVALID
-from .sequences import SequenceClip
 from .stored import Extras, Label
 
 _HEADER = {"schema": "cadgen.kinematics/2", "angle_unit": "deg", "length_unit": "mm"}
 
 
-def read_extras(assembly: Assembly, findings: Findings) -> tuple[JointGraph | None, list[SequenceClip], Sidecar]:
+def read_extras(assembly: Assembly, findings: Findings) -> tuple[JointGraph | None, list[KeyedClip], Sidecar]:
     """Return the file's joints if it has any, its sequences and its materials."""
     extras, graph, clips = msgspec.convert(assembly.extras, Extras, str_keys=True), None, []
     with findings.entry(*ALL_KINEMATICS, *ALL_CLIPS, subject="The mechanism"):

@@ -8,25 +8,18 @@ import numpy as np
 
 from ....base.issues import Issue
 from ...clips.protocol import Clip, clip_time
-from ...document import Document
-from ...frames.frame import make_frame
-from ...kinematics.dofs import Pose
-from ...motion.playing import SweepClip
+from ...motion.playing import Motion, SweepClip
 from ..state import ModelState
 from ..sweeping import clip_of
 
 if TYPE_CHECKING:
-    from ...checks.clash.motion import Motion
+    from ...checks.clash.motion import CheckedFrames
 
 Span = tuple[float, float]  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class CheckedMotion:
-    document: Document
-    pose: Pose
-    clip: Clip | None  # it plays on top of the pose
-
+class CheckedMotion(Motion):
     @classmethod
     def on_screen(cls, state: ModelState) -> Self:
         assert state.document
@@ -72,26 +65,25 @@ class CheckedMotion:
         if clip or not state.is_clip_set_aside:
             state.playback.choose(clip, time_s)
 
-    def through(self, frames: int) -> "Motion":
+    def through(self, frames: int) -> "CheckedFrames":
         from ...checks.clash.motion import through_clip
 
         assert self.clip
         return self._in_its_own_terms(through_clip(self.document, self.clip, self.pose, frames))
 
-    def at(self, time_s: float) -> "Motion":
+    def at(self, time_s: float) -> "CheckedFrames":
         from ...checks.clash.motion import one_pose
 
         clip = self.clip
         time_s = clip_time(clip, time_s) if clip else 0.0
-        frame = make_frame(self.document.kinematics, self.pose, clip.sample(time_s) if clip else None)
-        return self._in_its_own_terms(one_pose(frame, clip.id if clip else None, time_s))
+        return self._in_its_own_terms(one_pose(self.frame_at(time_s), clip.id if clip else None, time_s))
 
     def _is_our_sweep(self, clip: Clip | None) -> bool:
         """By more than its id, which the next sweep of the same joint takes over."""
         ours = self.clip
         return isinstance(clip, SweepClip) and isinstance(ours, SweepClip) and clip.sweep is ours.sweep
 
-    def _in_its_own_terms(self, motion: "Motion") -> "Motion":
+    def _in_its_own_terms(self, motion: "CheckedFrames") -> "CheckedFrames":
         """A place in a sweep is told by its first driver's value, as on the command line."""
         if not isinstance(clip := self.clip, SweepClip):
             return motion

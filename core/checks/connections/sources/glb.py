@@ -13,6 +13,7 @@ from .....base.files import is_file
 from .....base.issues import Issue, Place, UserError
 from .....base.typed_json import Vec3
 from .....base.wording import listing, quote, suggest
+from ....clips.curves import Curve
 from ....document import Document
 from ....formats.gltf import space
 from ....formats.gltf.accessors import Accessors
@@ -22,9 +23,8 @@ from ....formats.gltf.keyframes import Animation, Channel, clip_names, read_anim
 from ....formats.gltf.playing import KeyframeClip, Rig
 from ....formats.gltf.posing import step_times, values_over
 from ....model.geometry import Floats, apply
-from ..bounds import ROUNDING, Chain, Fixed, Op, Scale, Shift, Slerp, Spin, Unprovable, scale_by, shift_by
+from ...bounds.transforms import ROUNDING, Chain, Fixed, Op, Scale, Shift, Slerp, Spin, Unprovable, scale_by, shift_by
 from ..contract import INVALID, Parameters, Spot
-from ..curves import Curve
 from ..motion import Anchor, Timing, Track, Unmeasured
 from .digests import digests_of
 from .refusals import local_point_of, only_clip, refuse_keys

@@ -9,12 +9,25 @@ import numpy as np
 from .....base.issues import Place
 from .....base.progress import Progress
 from .....base.wording import nearest, quote
+from ....clips.curves import Curve, Pieces
 from ....formats.usd.stage import Clock, Stage, is_deformed
 from ....formats.usd.transforms import TransformOp, transform_ops
 from ....model.geometry import Floats, unit
-from ..bounds import ROUNDING, Blend, Chain, Fixed, Op, Reach, Scale, Shift, Slerp, Turn, Unprovable, scale_by
+from ...bounds.transforms import (
+    ROUNDING,
+    Blend,
+    Chain,
+    Fixed,
+    Op,
+    Reach,
+    Scale,
+    Shift,
+    Slerp,
+    Turn,
+    Unprovable,
+    scale_by,
+)
 from ..contract import Parameters, Spot
-from ..curves import Curve, Pieces
 from ..motion import Timing, Track, Unmeasured
 from .digests import digests_of
 from .refusals import local_point_of, refuse_keys

@@ -5,7 +5,7 @@ import pytest
 
 from stepmotion.base.issues import UserError
 from stepmotion.core import open_document
-from stepmotion.core.checks.clash.motion import Motion
+from stepmotion.core.checks.clash.motion import CheckedFrames
 from stepmotion.core.checks.clash.swept import sweep_volume
 from stepmotion.core.model.creases import area_vectors
 from stepmotion.core.model.welding import weld
@@ -27,7 +27,7 @@ def bar(tmp_path_factory):
 def spin(document, frames):
     step = 360 / (frames - 1)
     marks = [step * number for number in range(frames)]
-    return Motion(lambda number: moved(document, bar=move(degrees=step * number)), marks, "deg", "spin")
+    return CheckedFrames(lambda number: moved(document, bar=move(degrees=step * number)), marks, "deg", "spin")
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_refining_fills_the_disc_even_between_frames_that_look_alike(bar, frames
 
 
 def test_a_jump_is_not_filled_in(bar):
-    motion = Motion(lambda number: moved(bar, bar=move((0, 50 * (number > 0.3), 0))), [0, 1])
+    motion = CheckedFrames(lambda number: moved(bar, bar=move((0, 50 * (number > 0.3), 0))), [0, 1])
     assert sweep_volume(bar, motion, "#bar", 1).volume_mm3 == pytest.approx(160)
 
 

@@ -1,6 +1,5 @@
-"""A STEP model under a clip or a sweep, on top of a pose. It is measured on the frames that the window draws."""
+"""A document under a clip or a sweep, on top of a pose. It is measured on the frames that the window draws."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,40 +10,27 @@ from .....base.progress import Progress
 from .....base.typed_json import inside
 from .....base.wording import quote
 from .....sidecar.reading import model_files
-from ....clips.protocol import Clip, Sample
+from ....clips.protocol import Clip
 from ....document import Document, PoseRequest
-from ....frames.frame import Frame, make_frame
+from ....frames.frame import Frame
 from ....kinematics.dofs import Pose
 from ....model.assembly import Occurrence
 from ....model.geometry import Floats, Ints, apply
-from ....motion.playing import SWEEP_CLIP, SweepClip
-from ....motion.sweeps import Sweep, run_sweep
-from ..bounds import Chain, Unprovable
+from ....motion.playing import Motion, PacedSweepClip
+from ....motion.sweeps import run_sweep
+from ...bounds.joints import JointPaths
+from ...bounds.transforms import Chain
 from ..contract import INVALID, Parameters, Spot
 from ..motion import Anchor, Timing, Track, Unmeasured
 from .digests import digests_of
 from .following import Follower
-from .joints import SweptJoints
 from .refusals import only_clip
 
 WORLD = "world"
 
 
-@dataclass(frozen=True, eq=False)
-class _Driving:
-    """Unlike a `SweepClip`, it keeps its pace when it is stopped early, and the rest of its time is not covered."""
-
-    sweep: Sweep
-    duration: float
-    id = label = SWEEP_CLIP
-    loop = False
-
-    def sample(self, time_s: float) -> Sample:
-        return self.sweep.sample_at(time_s / self.duration)
-
-
-class StepSource:
-    """`clip` and `pose` are for the checks that name none."""
+class DocumentSource:
+    """The parts and points of an open document. `clip` and `pose` are for the checks that name none."""
 
     def __init__(self, document: Document, clip: Clip | None, pose: PoseRequest, progress: Progress) -> None:
         self.document, self.default_clip, self.default_pose, self.progress = document, clip, pose, progress
@@ -53,25 +39,25 @@ class StepSource:
         _, *beside = model_files(path)
         self.digests = {path.name: document.content_hash} | digests_of(path, [*beside, *needed])
         self.missing_files = [one.name for one in needed if not is_file(one)]
-        self._motions: dict[str, StepMotion] = {}
+        self._motions: dict[str, DocumentTracks] = {}
 
-    def motion(self, parameters: Parameters, place: Place) -> "StepMotion":
+    def motion(self, parameters: Parameters, place: Place) -> "DocumentTracks":
         name, pose = parameters.clip_name, parameters.kinematics
         duration_s = (parameters.duration_s or 1.0) if parameters.drive else None
         key = repr((name, pose, parameters.drive, duration_s))
         if key not in self._motions:
             values = self.values(self.default_pose if pose is None else pose)
             if isinstance(name, int):
-                message = "The clips of a STEP file have names, not numbers."
+                message = "The clips of this model have names, not numbers."
                 raise UserError(INVALID, message, "Give 'clip' a name.", inside(place, "animation"))
             if parameters.drive and duration_s:
                 sweep = run_sweep(self.document, parameters.drive, frames=2, start=values, progress=self.progress)
-                clip = _Driving(sweep, duration_s)
+                clip = PacedSweepClip(sweep, duration=duration_s)
             elif name is None and self.default_clip:
                 clip = self.default_clip
             else:
                 clip = self.document.clip(name or self._only_clip(place))
-            self._motions[key] = StepMotion(self, clip, values)
+            self._motions[key] = DocumentTracks(self, clip, values)
         return self._motions[key]
 
     def values(self, pose: PoseRequest) -> Pose:
@@ -98,15 +84,15 @@ class StepSource:
         return only_clip(names, "clip", "Give 'drive' to check a sweep of its joints.", place)
 
 
-class StepMotion:
-    def __init__(self, source: StepSource, clip: Clip, values: Pose) -> None:
-        self._source, self._clip, self._values = source, clip, values
+class DocumentTracks:
+    def __init__(self, source: DocumentSource, clip: Clip, values: Pose) -> None:
+        self._source, self._clip, self._motion = source, clip, Motion(source.document, values, clip)
         self.clip = clip.id
         self._follower = Follower(self._frame_at, source.progress)
 
     def timing(self) -> Timing:
         clip = self._clip
-        if isinstance(clip, _Driving) and (stop := clip.sweep.stop):
+        if isinstance(clip, PacedSweepClip) and (stop := clip.sweep.stop):
             if not len(clip.sweep):
                 raise Unmeasured("interval_not_covered", f"The sweep cannot reach its start. {stop.message}")
             return Timing(clip.duration, stop=(clip.sweep.reach * clip.duration, stop.message))
@@ -133,8 +119,7 @@ class StepMotion:
         return Track(spot.path, path, lambda: self._chain(anchor), parts=(occurrence.part.id,), anchor=anchor)
 
     def _frame_at(self, time_s: float) -> Frame:
-        sample = self._clip.sample(min(time_s, self._clip.duration))
-        return make_frame(self._source.document.kinematics, self._values, sample)
+        return self._motion.frame_at(min(time_s, self._clip.duration))
 
     def _find(self, path: str, place: Place) -> Occurrence:
         try:
@@ -162,16 +147,9 @@ class StepMotion:
         return self._joints.chain(anchor.leaf, anchor.point_mm)
 
     @cached_property
-    def _joints(self) -> SweptJoints:
-        clip, timing = self._clip, self.timing()
-        if isinstance(clip, _Driving | SweepClip):
-            end_s = timing.stop[0] if timing.stop else timing.duration_s
-            first, last = ({**self._values, **clip.sample(time_s).values} for time_s in (0, end_s))
-            return SweptJoints(clip.sweep, first, last, end_s)
-        raise Unprovable(
-            f"The clip {quote(self.clip)} is a program, which can do anything between two times. Bake it with "
-            "`stepmotion glb build --animation` and check the GLB; that is then a proof about the GLB only."
-        )
+    def _joints(self) -> JointPaths:
+        timing = self.timing()
+        return JointPaths(self._motion, timing.stop[0] if timing.stop else timing.duration_s)
 
 
 def _placed(error: UserError, place: Place) -> Exception:

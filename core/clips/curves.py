@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from ...model.geometry import Floats, Ints
+from ..model.geometry import Floats, Ints
 
 
 class Pieces(NamedTuple):
@@ -45,7 +45,7 @@ class Path(Keyed, Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Cubic between its k keys, and constant before the first and after the last."""
+    """A curve is cubic between its k keys, and constant before the first and after the last."""
 
     keys_s: Floats  # (k,) never falling
     coefficients: Floats  # (k + 1, 4, width) for each span, in powers of the time since its start
@@ -71,7 +71,23 @@ class Curve:
         coefficients[1:-1, 3] = (first + last - 2 * slopes) * rates**2
         return cls(keys_s, coefficients, repeated(keys_s))
 
+    @classmethod
+    def eased(cls, keys_s: Floats, values: Floats, eases: Floats) -> Self:
+        """Each span has a row of `eases`: the share of its way, as a cubic in the share of its time.
+
+        A span whose ease does not reach 1 ends in a jump.
+        """
+        coefficients, changes = _constants(values), np.diff(values, axis=0)
+        coefficients[1:-1] += (eases * per_second(keys_s)[:, None] ** np.arange(4))[..., None] * changes[:, None]
+        return cls(keys_s, coefficients, keys_s[1:][(eases.sum(axis=1) != 1) & changes.any(axis=1)])
+
+    def at(self, time_s: float) -> Floats:
+        """Return (width,). At a jump, the later value counts."""
+        span = int(np.searchsorted(self.keys_s, time_s, side="right"))
+        return (time_s - self.keys_s[max(span - 1, 0)]) ** np.arange(4) @ self.coefficients[span]
+
     def hulls(self, pieces: Pieces) -> Hulls:
+        """A cubic on a piece of length h has the control points p₀, p₀ + v₀h/3, p₁ − v₁h/3 and p₁."""
         spans = pieces.spans(self.keys_s)
         c0, c1, c2, c3 = np.moveaxis(self.coefficients[spans], 1, 0)
         since = np.array(pieces)[:, :, None] - self.keys_s[np.maximum(spans - 1, 0), None]

@@ -7,14 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from .....base.wording import quote
-from .....sidecar.mech import laws
-from ....kinematics.laws import TURN_DEG, Curve, periodic_spline
-from ....kinematics.relations import Cam
-from ....model.geometry import Floats
-from ..bounds import Unprovable
-from ..curves import Hulls, Pieces
-from ..proving import MOST_EVALUATIONS
+from ....base.wording import quote
+from ....sidecar.mech import laws
+from ...clips.curves import Hulls, Pieces
+from ...kinematics.laws import TURN_DEG, Curve, periodic_spline
+from ...kinematics.relations import Cam
+from ...model.geometry import Floats
+from .transforms import Unprovable
+
+_MOST_JOINS = 200_000  # a proof has to look at each
 
 # The largest second derivative of a unit rise over a unit span.
 _PEAKS = {
@@ -91,7 +92,7 @@ def _joins(law: Any, low_deg: float, high_deg: float) -> Floats:
     inner = (start + _joins(one, 0, span) for one, start, span in zip(law.segments, starts, spans, strict=True))
     in_a_turn = np.concatenate([starts, *inner]) * TURN_DEG / total
     first, last = low_deg // TURN_DEG, high_deg // TURN_DEG
-    if (last - first + 1) * len(in_a_turn) > MOST_EVALUATIONS:
+    if (last - first + 1) * len(in_a_turn) > _MOST_JOINS:
         raise Unprovable("passes too many segments")
     angles_deg = (TURN_DEG * np.arange(first, last + 1)[:, None] + in_a_turn).ravel()
     return angles_deg[(angles_deg >= low_deg) & (angles_deg <= high_deg)]

@@ -7,8 +7,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from ...clips.curves import Keyed, Path, Pieces, per_second, repeated
 from ...model.geometry import Floats, apply, unit
-from .curves import Keyed, Path, Pieces, per_second, repeated
 
 Bound = Floats | float  # one for each piece, or one for all
 
