@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .annotating.decorators import glb, step, stl, threemf
     from .meshes import build_3mf, build_glb, build_stl
     from .meshes.swept import build_swept
+    from .multiblock import to_pyvista
     from .pictures.running import snapshot
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "step",
     "stl",
     "threemf",
+    "to_pyvista",
 ]
 
 __getattr__ = lazy_exports(
@@ -34,5 +36,6 @@ __getattr__ = lazy_exports(
         "build_stl": ".meshes",
         "build_swept": ".meshes.swept",
         "snapshot": ".pictures.running",
+        "to_pyvista": ".multiblock",
     },
 )

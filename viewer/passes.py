@@ -1,6 +1,7 @@
 """Splits one picture into several renders, so that a window can answer between them, and Mesa holds less at once."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 
 from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 
@@ -28,6 +29,20 @@ def passes(renderer: vtkRenderer) -> Generator[None]:
         _show(actors, True)
         renderer.EraseOn()
         window.SwapBuffersOn()
+
+
+@contextmanager
+def last_picture_kept(renderer: vtkRenderer) -> Iterator[None]:
+    """A render in the block draws nothing, so it disturbs neither the picture that shows nor the passes under way."""
+    window = renderer.GetRenderWindow()
+    swaps = window.GetSwapBuffers()
+    window.SwapBuffersOff()
+    renderer.DrawOff()
+    try:
+        yield
+    finally:
+        renderer.DrawOn()
+        window.SetSwapBuffers(swaps)
 
 
 def _groups(renderer: vtkRenderer) -> list[list[vtkActor]]:

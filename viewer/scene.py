@@ -100,10 +100,6 @@ class Scene:
             self._parts.remove()
 
     @property
-    def draws_merged(self) -> bool:
-        return isinstance(self._parts, MergedParts)
-
-    @property
     def shown(self) -> Bools:
         shown = self.frame.visible & self.assembly.has_geometry
         return shown if self.marks.hidden is None else shown & ~self.marks.hidden

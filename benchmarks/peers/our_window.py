@@ -55,7 +55,8 @@ class Observer:
             self._times.append(time.perf_counter())
 
     def _play(self) -> None:
-        if self._play_s and not self._surface.is_idle:  # so the longest stall covers the picture at rest too
+        is_drawing = any(timer.isActive() for timer in self._surface.findChildren(type(self._pulse)))
+        if self._play_s and is_drawing:  # so the longest stall covers the picture at rest too
             self._after(_SETTLING_MS, self._play)
             return
         self._pulse.stop()

@@ -11,10 +11,7 @@ from ...core.model.appearance import is_dark
 
 @cache
 def font(size_px: int) -> ImageFont.FreeTypeFont:
-    """DejaVu Sans, which has most alphabets. It comes with matplotlib, which pyvista needs.
-
-    The frozen app holds this one file of matplotlib's folder.
-    """
+    """Return DejaVu Sans, which has most alphabets. It comes with matplotlib, which pyvista needs."""
     matplotlib = find_spec("matplotlib")
     assert matplotlib and matplotlib.submodule_search_locations
     folder = Path(next(iter(matplotlib.submodule_search_locations)))

@@ -20,6 +20,10 @@ if __name__ == "__main__":
         del sys.argv[:3]
         runpy.run_module(sys.argv[0], run_name="__main__")
     else:
+        from platformdirs import user_cache_path
+
         from stepmotion.app.cli import main
 
+        # PyInstaller gives matplotlib, which pyvista imports, a new folder each time. It would list every font again.
+        os.environ["MPLCONFIGDIR"] = str(user_cache_path("stepmotion", appauthor=False) / "matplotlib")
         sys.exit(main())

@@ -13,17 +13,19 @@ from PySide6.QtGui import QImage
 sys.path.insert(0, SPECPATH)
 from notices import write_notices
 
-FONTS = "matplotlib/mpl-data/fonts/ttf"
 GPL_CODE = ["imageio_ffmpeg", "readline"]
 UNUSED_MODULES = """
-    matplotlib mpl_toolkits vtk vtkmodules.all pyvista.plotting pyvista.demos pyvista.examples pyvista.trame
-    pyvistaqt.plotting PySide6.QtNetwork PySide6.QtDBus PySide6.QtQml PySide6.QtQuick PySide6.QtDesigner
+    vtk vtkmodules.all pyvista.demos pyvista.examples pyvista.trame
+    PySide6.QtNetwork PySide6.QtDBus PySide6.QtQml PySide6.QtQuick PySide6.QtDesigner
     PySide6.QtUiTools PIL.AvifImagePlugin PIL.ImageTk Cython setuptools tkinter sqlite3 curses requests pygments
     charset_normalizer
 """.split()
 # They need parts of Qt or of the system that nothing else does. The virtual keyboard is GPL only.
 UNUSED_QT_PLUGINS = "eglfs evdev tuiotouch linuxfb vnc vkkhr minimal offscreen gtk3 pdf virtualkeyboard".split()
 USD_MODULES = "Ar Gf Kind Pcp Plug Sdf Sdr Tf Trace Ts Usd UsdGeom UsdShade UsdUI UsdUtils Vt Work".split()
+# pyvista loads VTK's modules by name as it needs them. These are the ones that the view needs.
+PROBE = "import sys, stepmotion.viewer.qt.surface; print(*(name for name in sys.modules if 'vtkmodules.' in name))"
+VTK_MODULES = subprocess.check_output([sys.executable, "-P", "-c", PROBE], text=True).split()
 # Workers, lazy exports, USD and pyvistaqt import these by name, which PyInstaller cannot see.
 IMPORTED_BY_NAME = [
     *(
@@ -34,21 +36,19 @@ IMPORTED_BY_NAME = [
     *(f"pxr.{name}._{name[0].lower()}{name[1:]}" for name in USD_MODULES),
     *collect_submodules("fcl"),
     *["AppKit"] * (sys.platform == "darwin"),
-    "pyvista._vtk",
-    "vtkmodules.vtkRenderingUI",
+    *VTK_MODULES,
 ]
 
 analysis = Analysis(
     ["launcher.py"],
     hiddenimports=IMPORTED_BY_NAME,
+    hooksconfig={"matplotlib": {"backends": "Agg"}},
     excludes=[*GPL_CODE, *UNUSED_MODULES],
     binaries=collect_dynamic_libs("lib3mf"),
     datas=[
         *collect_data_files("stepmotion.resources"),
         *collect_data_files("pxr", includes=["pluginfo"]),
         *copy_metadata("stepmotion"),
-        (distribution("matplotlib").locate_file(f"{FONTS}/DejaVuSans.ttf"), FONTS),
-        (distribution("matplotlib").locate_file(f"{FONTS}/LICENSE_DEJAVU"), FONTS),
     ],
 )
 # A graphics driver loads only beside its own system's C++ runtime and X libraries.

@@ -30,7 +30,7 @@ def imported_by(code, watched=HEAVY):
         ("main(['stl', 'build', model, out + '.stl'])", {"numpy"}),
         ("main(['snapshot', model, out + '.png', '--width', '9', '--height', '9'])", {"numpy", "vtkmodules"}),
         ("import stepmotion.app.window", {"numpy", "PySide6"}),
-        ("import stepmotion.viewer.qt.model_view", {"numpy", "PySide6", "vtkmodules"}),
+        ("import stepmotion.viewer.qt.model_view", {"numpy", "PySide6", "pyvista", "vtkmodules"}),
     ],
 )
 def test_heavy_libraries_load_only_where_they_are_used(tmp_path, call, wanted):

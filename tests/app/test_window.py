@@ -163,7 +163,7 @@ def test_each_style_and_theme_changes_the_picture(open_in_window):
     trigger(window, "theme.light")
 
     assert all(differs(one, other).mean() > 0.001 for at, one in enumerate(pictures) for other in pictures[:at])
-    assert window.stage.view.scene.draws_merged
+    assert window.stage.view.scene.issue is None
 
 
 def test_hide_and_isolate_act_on_the_selection(open_in_window):

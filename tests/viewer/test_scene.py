@@ -49,7 +49,7 @@ def picture(*arguments, **options):
 def test_merged_meshes_draw_the_same_pixels_as_plain_actors(name, motion, extras):
     with open_document(model(name)) as document, canvas_of(document, document.frame(*motion), FLAT | extras) as canvas:
         merged = canvas.draw().astype(int)
-        assert canvas.scene.draws_merged
+        assert canvas.scene.issue is None
         canvas.scene.draw_with(ActorParts)
         plain = canvas.draw().astype(int)
 
@@ -124,7 +124,7 @@ def test_a_driver_that_refuses_our_shaders_gets_plain_actors(monkeypatch, capfd)
     monkeypatch.setattr(shaded, "shader_source", lambda name: sound(name).replace("void main", "no such thing"))
     with open_document(model("hinge")) as document, canvas_of(document) as canvas:
         assert painted(canvas.draw().astype(int)).mean() > 0.1
-        assert not canvas.scene.draws_merged
+        assert canvas.scene.issue.code == "drawing.shader_refused"
 
 
 def test_a_tube_bends_in_the_picture_and_returns_to_rest():
@@ -196,7 +196,8 @@ def test_an_export_warns_of_a_refused_shader_even_of_the_shadows(monkeypatch, ca
     monkeypatch.setattr(shaded, "shader_source", lambda name: sound(name) + "\nno such thing" * (name == program))
     (warning,) = snapshot(model("hinge"), tmp_path / "a.png", **options)["warnings"]
     assert "driver refused a shader" in warning
-    assert vtkOutputWindow.GetInstance().GetDisplayMode() == vtkOutputWindow.NEVER
+    messages = vtkOutputWindow.GetInstance()  # pyvista puts one of its own there, which shows no window either
+    assert messages.GetDisplayMode() == vtkOutputWindow.NEVER or messages.IsA("vtkStringOutputWindow")
     assert "no such thing" in capfd.readouterr().err
 
 

@@ -1,8 +1,7 @@
-import subprocess
-import sys
 from threading import Event
 
-from PySide6.QtCore import Qt
+import pyvista
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.viewer import shaded, software
@@ -59,7 +58,7 @@ def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(q
     window.session.reload()  # in the middle of a picture
     wait_for_load(qtbot, window)
     shown = []
-    while not widget.is_idle:
+    while any(timer.isActive() for timer in widget.findChildren(QTimer)):
         QGuiApplication.processEvents()
         repaint(widget)
         shown.append(pixels_of(on_screen(window))[::4, ::4].copy())
@@ -77,22 +76,14 @@ def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(q
     qtbot.waitUntil(lambda: widget.pictured_frame is window.session.frame, timeout=PATIENCE_MS)
 
 
-def test_the_view_needs_no_plotter_and_leaves_pyvistaqt_whole_for_others():
-    script = """if True:
-        import sys
-        from stepmotion.viewer.qt.hosting import VtkWidget
-        assert not {"matplotlib", "pyvista.core"} & set(sys.modules)
-        from pyvistaqt import QtInteractor
-        assert issubclass(QtInteractor, VtkWidget)
-        import pyvista
-        assert pyvista.Cube().n_cells == 6
-    """
-    done = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-
-
 def test_a_refused_shader_is_an_issue_in_the_window(qtbot, open_in_window, monkeypatch, capfd):
     sound = shaded.shader_source
     monkeypatch.setattr(shaded, "shader_source", lambda name: sound(name).replace("void main", "no such thing"))
     session = open_in_window("hinge").session
     qtbot.waitUntil(lambda: [issue.code for issue in session.issues] == ["drawing.shader_refused"], timeout=60_000)
+
+
+def test_pyvista_leaves_drops_to_the_window_and_its_theme_out_of_the_picture(monkeypatch, open_in_window):
+    monkeypatch.setattr(pyvista.global_theme.depth_peeling, "enabled", True)
+    widget = open_in_window("hinge").stage.view.findChild(surface.Surface)
+    assert (widget.acceptDrops(), widget.renderer.GetUseDepthPeeling()) == (False, False)

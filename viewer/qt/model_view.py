@@ -69,10 +69,6 @@ class ModelView(QWidget):
         self._keeps_fitting = False  # docks come and go just after a model opens
         self.scene = self._new_scene(document, frame)
 
-    @property
-    def is_gliding(self) -> bool:
-        return self._glide.state() == QVariantAnimation.State.Running
-
     def show_document(self, document: Document, frame: Frame) -> None:
         """Keeps the camera, the display and the sketches."""
         old, self.scene = self.scene, self._new_scene(document, frame)

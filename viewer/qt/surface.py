@@ -1,4 +1,4 @@
-"""pyvistaqt's widget, cut down to showing a scene. Input goes to its parent.
+"""pyvistaqt's widget, showing a scene. Input goes to its parent.
 
 Without a GPU, multisampling and soft light wait until things are still, and a heavy scene is drawn in passes.
 """
@@ -7,18 +7,20 @@ import math
 import time
 from collections.abc import Generator
 
+# pyvista would load these as the widget is made, on the window's thread.
+import vtkmodules.vtkInteractionWidgets
+import vtkmodules.vtkViewsContext2D  # noqa: F401
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
-from vtkmodules.vtkRenderingCore import vtkRenderer
+from pyvistaqt import QtInteractor
 
 from ...core.frames.frame import Frame
-from ..passes import passes
+from ..passes import last_picture_kept, passes
 from ..scene import Scene
 from .building import Builder
 from .driver import find_driver
 from .guarding import guarded
-from .hosting import VtkWidget
 
 _SAMPLES = 4
 _REST_MS = 180
@@ -27,13 +29,15 @@ _GL_COLOR_BUFFER_BIT = 0x4000
 
 
 @guarded
-class Surface(VtkWidget):
+class Surface(QtInteractor):
     issue_found = Signal(object)
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.renderer = vtkRenderer()
-        self.GetRenderWindow().AddRenderer(self.renderer)
+        super().__init__(parent, auto_update=False, off_screen=False, lighting="none")
+        self.setAcceptDrops(False)  # the window opens what is dropped
+        self.disable_depth_peeling()  # whatever the user's pyvista theme says
+        for other in set(self.GetRenderWindow().GetRenderers()) - {self.renderer}:  # it would clear between passes
+            self.GetRenderWindow().RemoveRenderer(other)
         self.is_software = find_driver().is_software
         self.pictured_frame: Frame | None = None  # the last of this scene's that was drawn to the end
         self._builder = Builder(self)
@@ -51,12 +55,6 @@ class Surface(VtkWidget):
         self._at_rest.timeout.connect(self._draw_soon)
         self._next_turn = QTimer(self, singleShot=True, interval=0)
         self._next_turn.timeout.connect(self._take_turn)
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether the scene has been drawn as it is, at full quality."""
-        scene = self._builder.built
-        return scene is not None and not (self._has_changed or scene.hurried or self._drawing)
 
     def show_scene(self, scene: Scene | None) -> None:
         """The last picture stays until this one is built."""
@@ -90,8 +88,8 @@ class Surface(VtkWidget):
         if scene and self._has_changed and not self._next_turn.isActive():  # it could not be seen until now
             self._next_turn.start()
         if self._has_picture:
-            self._frame_fresh = True  # so it is shown again, and not rendered
-            super().paintGL()
+            with last_picture_kept(self.renderer):
+                super().paintGL()
         else:
             self.context().functions().glClearColor(*self.palette().window().color().getRgbF())  # pyright: ignore
             self.context().functions().glClear(_GL_COLOR_BUFFER_BIT)

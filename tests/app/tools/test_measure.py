@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QVariantAnimation
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.app import settings
@@ -80,7 +81,9 @@ def test_a_measurement_follows_its_parts_is_never_stale_and_ignores_exploding(qt
     click(tool.buttons["Point"])
     deltas = view.scene.drawn_frame.delta
     corners = [deltas[leaf_index(window, part)] @ (*at, 1) for part, at in (("base", (0, 0, 0)), ("arm", (0, 0, 25)))]
-    qtbot.waitUntil(lambda: not view.is_gliding, timeout=PATIENCE_MS)
+    qtbot.waitUntil(
+        lambda: view.findChild(QVariantAnimation).state() == QVariantAnimation.State.Stopped, timeout=PATIENCE_MS
+    )
     tool.marks.cards.clear()
     click_at(window, *(corner[:3] for corner in corners))
     assert numbers(window)["Distance"].value == pytest.approx(25, abs=1e-5)
