@@ -58,7 +58,7 @@ class Page(QWidget):
         for signal in (check.changed, session.document_changed, session.playback.chosen):
             signal.connect(self.refresh)
         session.frame_changed.connect(self._follow_pose)
-        self._show_progress()
+        self.progress.hide()  # nothing may be shown yet: without a parent, it would be a window of its own
 
     def refresh(self) -> None:
         check = self.check

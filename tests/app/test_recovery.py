@@ -121,7 +121,7 @@ def test_a_copy_that_cannot_be_written_is_a_warning(open_anew, tmp_path):
 @needs_desktop
 @pytest.mark.parametrize("ending", ["SIGKILL", "SIGHUP"])
 def test_edits_survive_the_end_of_the_process(tmp_path, monkeypatch, ending):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
+    monkeypatch.setenv("STEPMOTION_SETTINGS_DIR", str(tmp_path / "settings"))
     path = copy_of("hinge", tmp_path)
     with new_desktop() as desktop:
         process = desktop.start(path)

@@ -15,7 +15,7 @@ PAPER = (0xF8, 0xF9, 0xFB)
 
 @pytest.fixture
 def desktop(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.setenv("STEPMOTION_SETTINGS_DIR", str(tmp_path))
     with new_desktop() as made:
         yield made
 
