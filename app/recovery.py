@@ -1,6 +1,7 @@
 """Keeps a copy of unsaved joints beside the settings, and offers it back after a crash, a kill or a closed terminal."""
 
 import os
+import time
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
-from PySide6.QtCore import QDateTime, QLocale, QLockFile
+from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
 from ..base import files, typed_json
@@ -105,8 +106,7 @@ class Recovery:
                 return
 
     def _ask_about(self, copy: _Copy, stored: _Stored, document: Document) -> None:
-        written = QDateTime.fromSecsSinceEpoch(int(_written_s(copy.path)))
-        when = QLocale().toString(written, QLocale.FormatType.ShortFormat)
+        when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(_written_s(copy.path)))
         answers = {"Restore": lambda: self._restore(copy, stored), "Discard": lambda: (copy.discard(), self._offer())}
         question = f"Restore your unsaved changes to the joints of {document.path.name}?"
         detail = f"The window closed before they were saved. The last was made on {when}."

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from pathlib import Path
-from traceback import extract_tb, format_exception
+from traceback import format_exception, walk_tb
 from typing import Any, Self
 
 
@@ -68,12 +67,13 @@ class Issue:
 
     @classmethod
     def internal(cls, error: BaseException) -> Self:
-        """Describe an exception that nothing expected. The same one from the same line gives an equal issue."""
+        """Describe an exception that nothing expected. Its place is the last line of ours that it passed."""
         said = str(error).strip().rpartition("\n")[2][-300:].rstrip(".")
         message = f"stepmotion failed unexpectedly: {type(error).__name__}{': ' * bool(said)}{said}."
         remedy = "This is a fault in stepmotion. Please report it, with the traceback and what you were doing."
-        frames = extract_tb(error.__traceback__)
-        place = Place(Path(frames[-1].filename).name, line=frames[-1].lineno) if frames else NOWHERE
+        lines = [(frame.f_globals.get("__name__", ""), line) for frame, line in walk_tb(error.__traceback__)]
+        ours = [Place(module, line=line) for module, line in lines if module.startswith("stepmotion.")]
+        place = ours[-1] if ours else NOWHERE
         return cls(Severity.ERROR, "internal", message, remedy, place, "".join(format_exception(error)))
 
     def __str__(self) -> str:

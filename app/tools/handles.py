@@ -53,8 +53,9 @@ class Handles(Tool):
 
     @property
     def grips(self) -> list[Grip]:
-        if not (self._grips and self._names):
-            return []
+        session = self._session
+        if not (self._grips and self._names) or session.pose_under(session.shown_clip) is not session.pose:
+            return []  # their values are the pose's, and a clip may be showing in its place
         if self._placed[0] is not (frame := self.view.scene.drawn_frame):
             self._placed = frame, self._grips.at(self._names, frame)
         return self._placed[1]
