@@ -26,7 +26,7 @@ class Action:
 
 @dataclass(frozen=True, slots=True)
 class Menu:
-    """Its items are action ids, menus, "-" for a line, or "@name" for a list that is made as the menu opens."""
+    """A menu holds action ids, menus, "-" for a line, and "@name" for a list that is made as it opens."""
 
     title: str
     items: tuple["str | Menu", ...]
@@ -34,7 +34,7 @@ class Menu:
 
 
 def plain_title(text: str) -> str:
-    """An action's or a menu's text, as it reads outside a menu."""
+    """Return an action's or a menu's text as it reads outside a menu."""
     return text.replace("&", "").removesuffix("…")
 
 

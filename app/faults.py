@@ -11,7 +11,7 @@ from ..base.issues import Issue
 
 
 def catch_faults(report: Callable[[Issue], object]) -> None:
-    """From now on `report` is given each, on whichever thread it was raised."""
+    """From now on, give every such exception to `report`, on whichever thread it was raised."""
     printed: set[str] = set()
 
     def catch(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:

@@ -11,7 +11,7 @@ _KEY_MESSAGE_MS = 6000
 
 @guarded
 class Reasons(QObject):
-    """Watches the window, and any menu or tool button that it is installed on. A reason is an action's status tip."""
+    """This filter watches the window, its menus and its tool buttons. A reason is an action's status tip."""
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)

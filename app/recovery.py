@@ -41,7 +41,7 @@ class _Stored(msgspec.Struct, rename="camel", frozen=True):
 
 @dataclass(frozen=True)
 class _Copy:
-    """Its lock is held for as long as a window is working on it, and lapses when that process dies."""
+    """A copy is locked while a window is working on it, and the lock lapses when that process dies."""
 
     path: Path
     lock: QLockFile

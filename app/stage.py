@@ -65,7 +65,7 @@ class Stage(QStackedWidget):
 
     @property
     def display_request(self) -> dict[str, Any]:
-        """What is on screen, as `--display` takes it."""
+        """The request says what is on screen, as `--display` takes it."""
         return self._style | ({"appearance": "dark"} if current_theme() == "dark" else {})
 
     @property

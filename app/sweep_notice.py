@@ -13,7 +13,7 @@ _BAR_PX = 80
 
 class SweepNotice(QFrame):
     def __init__(self, task: Task, panel: MechanismPanel) -> None:
-        """It keeps away while `panel` is seen, which has a progress bar of its own."""
+        """The notice keeps away while `panel` is seen, which has a progress bar of its own."""
         super().__init__()
         self.setObjectName("strip")
         self._task, self._panel = task, panel

@@ -98,7 +98,7 @@ class Workspace(QMainWindow):
         self.saving.open(path, start)
 
     def open_all(self, paths: Sequence[Path], start: Start | None = None) -> None:
-        """The first opens here, and each other in a window of its own."""
+        """Open the first model here, and each other in a window of its own."""
         for number, path in enumerate(paths):
             window = type(self)(self._wait_until_ready) if number else self
             window.open(path, start)
@@ -237,7 +237,7 @@ def follow_settings() -> None:
 
 
 def report_fault(issue: Issue) -> None:
-    """Any thread may call it, also in the middle of a paint."""
+    """List the issue in every window. Any thread may call this, also in the middle of a paint."""
     for window in list(_open_windows):
         window.session.post(partial(window.session.report_fault, issue))
 

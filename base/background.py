@@ -16,7 +16,7 @@ _Job = tuple[Callable[[], Any], Callable[[Any], object], Callable[[UserError], o
 
 
 class Background:
-    """Runs one job at a time. A job that is still waiting is replaced by the next."""
+    """One job runs at a time, and a job that is still waiting is replaced by the next."""
 
     def __init__(self, post: Post) -> None:
         self._post = post

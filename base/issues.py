@@ -15,7 +15,7 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where a problem is. Any field may be missing."""
+    """A place says where a problem is. Any field may be missing."""
 
     file: str = ""
     key: str = ""  # a path into a JSON file, such as kinematics.mates[2].axis
@@ -44,7 +44,7 @@ NOWHERE = Place()
 
 @dataclass(frozen=True, slots=True)
 class Issue:
-    """One problem: its cause, its place and what to do about it. `code` is stable; the texts are not."""
+    """An issue gives a problem's cause, place and remedy. Its `code` is stable; its texts are not."""
 
     severity: Severity
     code: str
@@ -105,7 +105,7 @@ def faults_among(issues: Iterable[Issue]) -> list[Issue]:
 
 
 class UserError(Exception):
-    """Something that the user can put right. Its `issue` names the cause and the remedy."""
+    """The user can put this error right. Its `issue` names the cause and the remedy."""
 
     def __init__(self, code: str, message: str, remedy: str = "", place: Place = NOWHERE) -> None:
         super().__init__(code, message, remedy, place)

@@ -22,7 +22,7 @@ class Stage:
 
 
 class Progress:
-    """For slow calls, which tell `listener` each stage. After `cancel` from any thread, they raise `Cancelled`."""
+    """A slow call tells `listener` each stage through this. After `cancel` from any thread, it raises `Cancelled`."""
 
     def __init__(self, listener: Callable[[Stage], object] | None = None) -> None:
         self._listener = listener

@@ -7,7 +7,7 @@ from .worker import Worker
 
 
 class Standby:
-    """It starts when first needed, and again after it has ended. One thread at a time may ask, and any may close."""
+    """The worker starts when first needed, and again after it has ended. One thread asks, and any may close."""
 
     def __init__(self, module: str) -> None:
         self._module = module

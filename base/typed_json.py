@@ -83,7 +83,7 @@ def finite(value: object, code: str, place: Place) -> float:
 
 
 def convert_closed(value: object, kind: type[T], code: str, place: Place) -> T:
-    """Like `convert`, but a key or a choice that `kind` lacks, at any depth, is refused with the valid ones."""
+    """Convert, but refuse a key or a choice that `kind` lacks, at any depth, and name the valid ones."""
     _check_names(value, _type_info(kind), code, place)
     return convert(value, kind, code, place)
 

@@ -18,7 +18,7 @@ def count(number: int, noun: str) -> str:
 
 
 def figure(value: float, unlike: float | None = None) -> str:
-    """A measured value to four significant digits, or to as many as tell it from `unlike`, such as its limit."""
+    """Write a value to four significant digits, or to as many as tell it from `unlike`, such as its limit."""
     if not (value and math.isfinite(value)):
         return f"{value + 0.0:g}"
     roundings = (float(f"{value:.{digits}g}") for digits in range(_DIGITS, 16))

@@ -43,7 +43,7 @@ class WorkerTimeout(Exception):
 
 
 class Worker:
-    """Runs the functions of one module in a child process, one call at a time."""
+    """A worker runs the functions of one module in a child process, one call at a time."""
 
     def __init__(self, module: str) -> None:
         try:

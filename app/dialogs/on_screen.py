@@ -30,7 +30,7 @@ def moment_options(session: Session) -> dict[str, Any]:
 
 
 def heading_keys(camera: Camera) -> dict[str, Any]:
-    """The way that the camera looks, leaving the export to fit the model."""
+    """Return the way that the camera looks, and leave the export to fit the model."""
     return {"direction": _rounded(camera.axes[2]), "up": _rounded(camera.axes[1])}
 
 

@@ -34,7 +34,7 @@ class SpanFields:
         return self._clips.get(self.clips.currentData())
 
     def keys(self) -> dict[str, Any]:
-        """Those that differ from the defaults."""
+        """Return the span's keys that differ from the defaults."""
         assert self.clip
         is_whole = self.start.value() == 0 and self.seconds.value() == round(self.clip.duration, 3)
         span = {} if is_whole else {"start": self.start.value(), "seconds": self.seconds.value()}

@@ -61,7 +61,7 @@ class CheckOverlay(Tool):
 
 
 def draw_ends(painter: QPainter, view: "ModelView", points: Sequence[Floats], text: str, color: str) -> None:
-    """The first is larger, so that both show where they coincide."""
+    """Draw the first end larger, so that both show where they coincide."""
     positions = [view.position_of(point) for point in points]
     inking.line(painter, positions, color)
     for position, ink, radius in zip(positions, (inking.ACCENT, inking.WARM), (7, 4.5), strict=False):

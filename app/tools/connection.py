@@ -68,7 +68,7 @@ class ConnectionTool(StripTool):
         self.view.show_tool(self, self.is_open)
 
     def _point_of(self, pick: Pick) -> Floats:
-        """As written. The centre of a round face is on its axis, even if the face is only half of a bore."""
+        """Return the point as written. A round face gives a point on its axis, even if it is half of a bore."""
         figure = self._picker.tables.figure(pick, as_written(len(self.view.scene.assembly.leaves)))
         if not figure.is_round:
             return figure.spot

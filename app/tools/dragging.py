@@ -21,7 +21,7 @@ from .strip import StripTool
 
 
 class MoveTool(StripTool):
-    """While it is open, a plain drag does what Ctrl + drag always does."""
+    """While this tool is open, a plain drag does what Ctrl + drag always does."""
 
     title = "Move"
 

@@ -28,7 +28,7 @@ _EDGE_ON = 0.15  # the cosine below which a ring is too flat on the screen to po
 
 
 class Handles(Tool):
-    """They show on the joint whose row is pointed at or focused, on the selection's joints, or on all."""
+    """Handles show on the joint whose row is pointed at or focused, on the selection's joints, or on all."""
 
     def __init__(self, session: Session, stage: Stage) -> None:
         self._session, self._stage = session, stage
@@ -65,7 +65,7 @@ class Handles(Tool):
         self._choose()
 
     def knob(self, grip: Grip, value: float | None = None) -> QPointF:
-        """Where in the view the handle is, or would be at a value."""
+        """Return where in the view the handle is, or would be at a value."""
         return self.view.position_of(self._track(grip, np.array([grip.value if value is None else value]))[0])
 
     def paint(self, painter: QPainter) -> None:
@@ -146,7 +146,7 @@ class Handles(Tool):
         return min(near, key=lambda grip: (not grip.drives, misses[grip]), default=None)
 
     def _measure(self, grip: Grip, position: QPointF) -> float:
-        """How far around or along the axis the cursor is, from any fixed start."""
+        """Return how far around or along the axis the cursor is, from any fixed start."""
         if not grip.turns:
             return distance_along(self.view, grip.centre, grip.axis, position)
         origin, sight = self.view.ray_at(position)

@@ -10,7 +10,7 @@ _DECIMALS_AND_STEP = {"mm": (2, 1.0), "in": (3, 0.05)}
 
 
 class LengthField(NumberField):
-    """Its owner deals in millimetres, through `show_mm` and `entered_mm`."""
+    """The field shows the user's unit, and its owner deals in millimetres through `show_mm` and `entered_mm`."""
 
     entered_mm = Signal(float)
 

@@ -26,7 +26,7 @@ _FILTERS: dict[str, tuple[tuple[Kind, ...], str]] = {
 
 
 class MeasureTool(StripTool):
-    """Measurements stay on screen when it closes."""
+    """Measurements stay on screen when the tool closes."""
 
     title = "Measure"
     takes_clicks = True

@@ -24,7 +24,7 @@ _SUNK_PX = 1.5  # how far behind the surface a point still counts as seen
 
 
 class Picker:
-    """A tool owns one. It calls `at` from its `hover` and `click`, `light` with what to show, and `paint`."""
+    """A tool owns a picker, and calls `at` from its `hover` and `click`, `light` with what to show, and `paint`."""
 
     def __init__(self, session: Session, stage: Stage) -> None:
         self._session, self._stage = session, stage
@@ -49,11 +49,11 @@ class Picker:
         return pick
 
     def figure(self, pick: Pick) -> Figure:
-        """In the pose on screen, but never exploded."""
+        """Return the pick's figure in the pose on screen, but never exploded."""
         return self.tables.figure(pick, self._session.frame)
 
     def drawn_shift(self, pick: Pick) -> Floats:
-        """How far exploding has moved the pick's part."""
+        """Return how far exploding has moved the pick's part."""
         scene = self._stage.view.scene
         return scene.drawn_frame.delta[pick.leaf, :3, 3] - scene.frame.delta[pick.leaf, :3, 3]
 

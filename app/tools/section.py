@@ -96,7 +96,7 @@ class SectionTool(StripTool):
         return not self._is_picking and inking.distance_px(position, *self._arrow) < inking.REACH_PX
 
     def _along_normal(self, position: QPointF) -> float:
-        """The offset that the cursor points at, from a start that stays where it is while the plane moves."""
+        """Return the offset that the cursor points at, from a start that stays put while the plane moves."""
         return distance_along(self.view, self._box.mean(axis=0), self.normal, position)
 
     def _choose(self, way: str) -> None:

@@ -13,7 +13,7 @@ _END_ON = 0.02  # the squared sine below which a line is too short on the screen
 
 
 def distance_along(view: "ModelView", start: Floats, direction: Floats, position: QPointF) -> float:
-    """How far from `start` the line passes nearest to the cursor. Seen end on, up the screen is forwards."""
+    """Return how far from `start` the line passes nearest to the cursor. Seen end on, up the screen is forwards."""
     origin, sight = view.ray_at(position)
     across = direction - (direction @ sight) * sight
     if across @ across < _END_ON:

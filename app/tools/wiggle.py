@@ -89,7 +89,7 @@ class WiggleTool(StripTool):
 
 @guarded
 class _Guard(QObject):
-    """Puts the pose back before any click or key can build on a rocked one."""
+    """This filter puts the pose back before any click or key can build on a rocked one."""
 
     def __init__(self, tool: WiggleTool) -> None:
         super().__init__(tool.strip)

@@ -41,7 +41,7 @@ class Editing:
         return edited
 
     def would_overwrite(self, document: Document) -> bool:
-        """Whether someone else has changed the file since the edits began."""
+        """Return whether someone else has changed the file since the edits began."""
         try:
             on_disk = read_mech(document.path)
         except UserError:

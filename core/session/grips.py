@@ -26,7 +26,7 @@ class Grip:
 
 
 class Grips:
-    """Of the document that is open when it is made."""
+    """The grips belong to the document that is open when they are made."""
 
     def __init__(self, state: ModelState) -> None:
         assert state.document
@@ -40,11 +40,11 @@ class Grips:
         return list(self._written)
 
     def under(self, dof: str) -> list[str]:
-        """The DOF itself, or the joints that it gears."""
+        """Return the DOF itself, or the joints that it gears."""
         return [name for name in self._written if name == dof or dof in self._document.dofs[name].gears]
 
     def of_leaves(self, leaves: Bools) -> list[str]:
-        """The joints of these leaves' own bodies; for what is only fastened, the nearest that carry it."""
+        """Return the joints of these leaves' own bodies or, for what is only fastened, the nearest that carry it."""
         kinematics = self._document.kinematics
         bodies = set(self._document.graph.body_of_leaf[leaves].tolist()) - {GROUND}
         own = [name for name, body in self._body.items() if body in bodies]

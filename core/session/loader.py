@@ -28,7 +28,7 @@ from .task import Task
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    """How a model is first shown. With no clip named, it is paused on its first."""
+    """A start says how a model is first shown. With no clip named, the model is paused on its first."""
 
     kinematics: PoseRequest = None
     animation: str | None = None
@@ -53,7 +53,7 @@ class Loader(Task):
 
     @property
     def path(self) -> Path | None:
-        """Of what is being opened."""
+        """The path is that of the model that is being opened, if one is."""
         return self._path if self.is_running else None
 
     def open(self, path: Path, start: Start) -> None:
@@ -85,7 +85,7 @@ class Loader(Task):
         self._carry_over(former, with_mech(former, mech), position)
 
     def _place(self) -> tuple[str | None, float]:
-        """The clip and the time to return to."""
+        """Return the clip and the time to come back to."""
         playback = self._state.playback
         return (playback.clip.id, playback.time_s) if playback.clip else self._lost_place or (None, 0.0)
 

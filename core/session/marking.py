@@ -71,7 +71,7 @@ class Marking:
         self.set_visibility(~self.selected, self.ghosted)
 
     def ghost_selection(self) -> None:
-        """If it is all ghosted already, make it solid again."""
+        """Ghost the selection or, if it is all ghosted already, make it solid again."""
         selected = self.selected
         is_ghosted = self.ghosted[selected].all()
         self.set_visibility(self.hidden, self.ghosted & ~selected if is_ghosted else self.ghosted | selected)
@@ -109,7 +109,7 @@ def _is_same(one: Bools | None, other: Bools | None) -> bool:
 
 
 def _lasting_keys(assembly: Assembly) -> dict[Occurrence, tuple]:
-    """An occurrence's path of labels from the root, with a count among namesakes."""
+    """Return each occurrence's path of labels from the root, with a count among namesakes."""
     keys: dict[Occurrence, tuple] = {}
     uses: Counter[tuple] = Counter()
     for occurrence in assembly.occurrences:

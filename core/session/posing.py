@@ -17,7 +17,7 @@ _SAME = 1e-6  # degrees or mm
 
 
 class Controls:
-    """The sliders of one document. It holds no pose: each method takes one."""
+    """The controls are the sliders of one document. They hold no pose: each method takes one."""
 
     def __init__(self, document: Document, preferred: tuple[str, ...] = ()) -> None:
         """`preferred` are the DOFs that the user chose to drive, the latest first."""
@@ -26,7 +26,7 @@ class Controls:
 
     @cached_property
     def followers(self) -> frozenset[str]:
-        """The DOFs that have a readout and no slider."""
+        """Followers are the DOFs that have a readout and no slider."""
         linkage = self._linkage
         held = linkage.undriven((), self.preferred).held
         return frozenset(filter(linkage.is_grouped, linkage.dofs)).difference(held)
@@ -78,7 +78,7 @@ class Controls:
 
     @cached_property
     def _size_mm(self) -> float:
-        """The model's longest side, rounded up to one figure."""
+        """The size is the model's longest side, rounded up to one figure."""
         assembly = self._document.assembly
         side = float(np.ptp(box_around(moved_boxes(assembly.placements, assembly.local_boxes)), axis=0).max()) or 1.0
         figure = 10.0 ** math.floor(math.log10(side))

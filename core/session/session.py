@@ -17,7 +17,7 @@ from .sweeping import Sweeping
 
 
 class Session(ModelState):
-    """It adds to the model's state the parts that work on it, which know only that state."""
+    """A session adds to the model's state the parts that work on it, which know only that state."""
 
     def __init__(self, post: Post, wait_until_ready: Callable[[], object] = lambda: None) -> None:
         super().__init__(post)

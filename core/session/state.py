@@ -49,10 +49,11 @@ class LoadedDocument:
 
 
 class ModelState:
-    """A script turns parts about fixed points in the world, so it would tear apart those that the pose has moved.
+    """The state makes the frame on screen from the pose and the clip.
 
-    Unless `plays_on_pose` is set, such a clip plays from the model as written. The two are then shown one at a time:
-    whichever the user touched last.
+    A script turns parts about fixed points in the world, so it would tear apart those that the pose has moved. Unless
+    `plays_on_pose` is set, such a clip plays from the model as written, and only one of the two is shown: whichever
+    the user touched last.
     """
 
     document_leaving = Signal()  # another model is about to take its place
@@ -92,12 +93,12 @@ class ModelState:
 
     @property
     def clips(self) -> dict[str, Clip]:
-        """The document's, and the sweeps that were added."""
+        """The clips are the document's, and the sweeps that were added."""
         return {**(self.document.clips if self.document else {}), **self.sweeps}
 
     @property
     def own_values(self) -> dict[str, float]:
-        """Of the sliders that are not at zero."""
+        """Only the sliders that are not at zero have a value here."""
         return self.controls.slider_values(self.pose) if self.document else {}
 
     @property
@@ -106,7 +107,7 @@ class ModelState:
 
     @property
     def shown_pose(self) -> Pose:
-        """The pose, with the values that the clip gives some joints."""
+        """The shown pose has the values that the clip gives some joints."""
         if self._shown is None:
             sample = self.playback.sample
             self._shown = Pose({**self.pose, **sample.values}) if sample and sample.values else self.pose
@@ -123,7 +124,7 @@ class ModelState:
 
     @property
     def shown_clip(self) -> Clip | None:
-        """The playbar's clip, unless it has failed or the pose is shown in its place."""
+        """The playbar's clip is shown, unless it has failed or the pose stands in its place."""
         return None if self.is_clip_set_aside or not self.playback.sample else self.playback.clip
 
     @property
@@ -181,19 +182,19 @@ class ModelState:
 
     @property
     def rest_values(self) -> dict[str, float]:
-        """What `own_values` is in the model as written. An .xbf may have been built away from zero."""
+        """These are the `own_values` of the model as written. An .xbf may have been built away from zero."""
         return self.controls.slider_values(self.controls.zero)
 
     def value_of(self, dof: str) -> float:
-        """What the DOF's control or readout shows."""
+        """Return what the DOF's control or readout shows."""
         return self.controls.value_of(self.shown_pose, dof)
 
     def has_slider(self, dof: str) -> bool:
-        """Whether it drives. If not, it follows the others."""
+        """Return whether the DOF drives. If not, it follows the others."""
         return dof not in self.controls.followers
 
     def range_of(self, dof: str) -> tuple[float, float]:
-        """The finite range for the DOF's slider. Without limits, it grows to take in the value."""
+        """Return a finite range for the DOF's slider. Without limits, it grows to take in the value."""
         return self.controls.range_of(self.shown_pose, dof)
 
     def keep_clip_values(self) -> None:
@@ -240,18 +241,18 @@ class ModelState:
         return {"kinematics": request} if request else {}
 
     def clip_options(self, clip: Clip) -> dict[str, Any]:
-        """The arguments that make an export play one of `clips`."""
+        """Return the arguments that make an export play one of `clips`."""
         if isinstance(clip, SweepClip):
             return {"drive": list(map(str, clip.drives)), "duration": clip.duration}
         return {"animation": clip.id}
 
     def joint_axes(self) -> dict[str, Axis]:
-        """Where the axis of each joint's DOF is in the world, in the pose on screen."""
+        """Return where the axis of each joint's DOF is in the world, in the pose on screen."""
         assert self.document
         return axes_at(self.document.kinematics, self.document.kinematics.effective(self.shown_pose))
 
     def points(self) -> dict[str, Floats]:
-        """Where the mechanism's named points are on screen."""
+        """Return where the mechanism's named points are on screen."""
         assert self.document
         return points_in(self.document.graph, self.frame)
 

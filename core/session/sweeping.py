@@ -31,7 +31,7 @@ class Sweeping:
         state.document_changed.connect(self._follow_document)
 
     def usual_drive(self, dof: str) -> Drive:
-        """From limit to limit. Without any, a hinge makes one turn, and a slider goes a little way to each side."""
+        """Drive from limit to limit. Without any, a hinge makes one turn, and a slider goes a little way each side."""
         state = self._state
         assert state.document
         found, here, (low, high) = state.document.dofs[dof], state.value_of(dof), state.range_of(dof)
@@ -47,7 +47,7 @@ class Sweeping:
         return lambda progress: sweeper(drive, frames, rate, progress)
 
     def run(self, drive: Drive, frames: int, seconds: float) -> None:
-        """Its rates are those at which it plays."""
+        """Start a sweep whose rates are those at which it plays."""
         self._start(self.work([drive], frames, (drive.end - drive.start) / seconds), seconds, play=False)
 
     def animate(self, dof: str) -> None:

@@ -11,7 +11,7 @@ from ...base.progress import Progress, Stage
 
 
 class Task:
-    """Starting it again cancels what it was doing."""
+    """Starting a task again cancels what it was doing."""
 
     changed = Signal()
 

@@ -14,7 +14,7 @@ from ..widgets.fields import named, whole_number
 
 
 def prose(role: str = "muted") -> QLabel:
-    """It wraps, and no long word in it widens the dock."""
+    """Return a label that wraps, and in which no long word widens the dock."""
     label = plain_label(role=role, wrap=True)
     label.setMinimumWidth(1)
     return label
@@ -40,7 +40,7 @@ def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary:
 
 @guarded
 class OptionalLength(QDoubleSpinBox):
-    """Zero means none, and shows as a word."""
+    """In this field zero means none, and shows as a word."""
 
     def __init__(self, name: str, if_zero: str, tip: str) -> None:
         super().__init__(decimals=3, maximum=1e6, suffix=" mm")

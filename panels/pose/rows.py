@@ -19,7 +19,7 @@ DRIVE_INSTEAD = "Drive this joint instead"
 
 @guarded
 class DofRow(QWidget):
-    """A name, a note and the value. Pointing at it lights the parts that it moves."""
+    """A row has a name, a note and the value. Pointing at it lights the parts that it moves."""
 
     def __init__(self, session: Session, dof: Dof, note: str) -> None:
         super().__init__()

@@ -24,7 +24,7 @@ def plain_tip(text: str) -> str:
 
 @guarded
 class ElidedLabel(QLabel):
-    """Gives way when there is no room, and then ends in an ellipsis."""
+    """The label gives way when there is no room, and then ends in an ellipsis."""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)

@@ -36,7 +36,7 @@ def number(value: float, low: float, high: float, suffix: str = "", decimals: in
 
 
 def named(widget: W, name: str) -> W:
-    """For a field that has no label of its own, so that a screen reader can say what it is."""
+    """Name a field that has no label of its own, so that a screen reader can say what it is."""
     widget.setAccessibleName(name)
     return widget
 

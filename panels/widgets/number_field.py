@@ -11,7 +11,7 @@ from ...viewer.qt.guarding import guarded
 
 @guarded
 class NumberField(QLineEdit):
-    """It never changes its own value: it reports what was typed, and the model decides what is shown."""
+    """The field never changes its own value: it reports what was typed, and the model decides what is shown."""
 
     entered = Signal(float)
 

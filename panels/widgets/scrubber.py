@@ -25,7 +25,7 @@ class Scrubber(ValueSlider):
         self.bands: list[Band] = []
 
     def show_bands(self, bands: Sequence[Band]) -> None:
-        """Of those that would look the same, the first stands for all."""
+        """Of the bands that would look the same, the first stands for all."""
         distinct = {(band.span_s, _color(band)): band for band in reversed(bands)}
         self.bands = sorted(distinct.values(), key=lambda band: (_OUTDATED, _WARNING, _ERROR).index(_color(band)))
         self.update()
@@ -65,7 +65,7 @@ class Scrubber(ValueSlider):
         return super().event(event)
 
     def _band_at(self, position: QPointF) -> Band | None:
-        """The narrowest, or it could never be reached."""
+        """Return the narrowest band there, which could not be reached otherwise."""
         reach = (-_REACH_PX, -_REACH_PX, _REACH_PX, _REACH_PX)
         under = [band for band in self.bands[::-1] if self.area_of(band).adjusted(*reach).contains(position)]
         return min(under, key=lambda band: band.span_s[1] - band.span_s[0], default=None)

@@ -22,7 +22,7 @@ _KEY_STEPS = {
 
 @guarded
 class ValueSlider(QSlider):
-    """It never moves itself: it reports where it is dragged, and the model decides what is shown."""
+    """The slider never moves itself: it reports where it is dragged, and the model decides what is shown."""
 
     moved = Signal(float)
 

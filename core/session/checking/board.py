@@ -52,13 +52,13 @@ class Checks:
 
     @property
     def drawn(self) -> Connection | None:
-        """The connection whose two ends belong in the view."""
+        """The view draws the two ends of this connection."""
         drawn = self._drawn
         return drawn if drawn and drawn.checked and drawn.checked.has_clip_of(self._state) else None
 
     @property
     def summary(self) -> str:
-        """So that an empty list of issues is not taken for a pass."""
+        """The summary says what was checked, so that an empty list of issues is not taken for a pass."""
         return "\n".join(
             f"{check.title}: {check.outcome}. {check.result.evidence if check.result else ''}".rstrip()
             for check in (self.interference, self.connections)

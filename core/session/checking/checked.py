@@ -79,7 +79,7 @@ class CheckedMotion(Motion):
         return self._in_its_own_terms(one_pose(self.frame_at(time_s), clip.id if clip else None, time_s))
 
     def _is_our_sweep(self, clip: Clip | None) -> bool:
-        """By more than its id, which the next sweep of the same joint takes over."""
+        """Compare by more than the id, which the next sweep of the same joint takes over."""
         ours = self.clip
         return isinstance(clip, SweepClip) and isinstance(ours, SweepClip) and clip.sweep is ours.sweep
 
@@ -94,7 +94,7 @@ class CheckedMotion(Motion):
 
 @dataclass(frozen=True, eq=False)
 class CheckIssue:
-    """An issue, with what it takes to show it."""
+    """A check's issue comes with what it takes to show it."""
 
     issue: Issue
     checked: CheckedMotion | None = None  # None if it is about no pose

@@ -17,7 +17,7 @@ Take = Callable[[Move, bool], object]  # shows a move, and is told whether it co
 
 
 class GuardedDrag:
-    """It gives way to any other change of pose."""
+    """The drag gives way to any other change of pose."""
 
     def __init__(self, state: ModelState, dof: str, value: float, halt: Halt, take: Take) -> None:
         self._state, self._dof, self._value, self._halt, self._take = state, dof, value, halt, take

@@ -36,7 +36,7 @@ class Picks:
         return float(np.linalg.norm(one - other))
 
     def contract(self, tolerance_mm: float, *, keep_distance: bool, continuous: bool) -> dict[str, Any]:
-        """For the whole of the clip on the playbar, on the present pose."""
+        """Return a contract for the whole of the clip on the playbar, played as the window plays it."""
         from ...checks.connections import make_contract
 
         state = self._state

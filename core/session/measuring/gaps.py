@@ -37,7 +37,7 @@ class _Asked:
     frame: Frame
 
     def holds_in(self, frame: Frame) -> bool:
-        """It does while the two parts move as one."""
+        """The gap holds while the two parts move as one."""
         leaves = [pick.leaf for pick in self.pair]
         if any(frame.shapes.get(leaf) is not self.frame.shapes.get(leaf) for leaf in leaves):
             return False

@@ -87,11 +87,11 @@ class Measurements:
         return self._results[measurement]
 
     def text(self, unit: str) -> str:
-        """All of them, with a tab after each name, so that they paste into a spreadsheet."""
+        """Return all readings, with a tab after each name, so that they paste into a spreadsheet."""
         return "\n\n".join(self.result(one).text(unit) for one in self.all)
 
     def subject(self, figure: Figure) -> str:
-        """What it is, and of which part."""
+        """Say what the figure is, and of which part."""
         assert self._state.document
         leaves = self._state.document.leaves
         if (part := leaves[figure.pick.leaf].part) not in self._names:  # the first that is asked of this model

@@ -30,7 +30,7 @@ class Tables:
             self._progress, self._tables, self._wanted = Progress(), {}, []
 
     def figure(self, pick: Pick, frame: Frame) -> Figure:
-        """Until the table has arrived, it is fitted to the mesh."""
+        """Return the pick's figure, which is fitted to the mesh until its table has arrived."""
         assert self.document
         tables = self._tables.get(self._part(pick)) if pick.number and not self.is_waiting(pick) else None
         rows = tables["edges" if pick.is_on_edge else "faces"] if tables else ()
@@ -38,7 +38,7 @@ class Tables:
         return figure_of(pick, self.document.assembly, frame, row)
 
     def is_waiting(self, pick: Pick) -> bool:
-        """Whether the pick has a table that is not here yet. If so, it is sent for."""
+        """Return whether the pick has a table that is not here yet, and if so send for it."""
         if not (pick.number and self.document and self.document.shapes) or (part := self._part(pick)) in self._tables:
             return False
         if part not in self._wanted:
