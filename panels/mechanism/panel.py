@@ -107,7 +107,7 @@ class MechanismPanel(QWidget):
             self._count()
 
     def _count(self) -> None:
-        """Count the mobility. That waits until the panel is seen, since a plain tree has no other need of the solver."""
+        """Count the mobility only once the panel is seen, since a plain tree has no other need of the solver."""
         session = self._session
         if self._is_counted or session.document is None:
             return
