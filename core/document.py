@@ -34,7 +34,10 @@ PoseRequest = str | Mapping[str, float] | None
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Document:
-    """Made by `open_document`. Close it, or use it in a `with` block, to end its clip worker at once."""
+    """A document is a model with its joints, clips and issues, as `open_document` makes it.
+
+    Close it, or use it in a `with` block, to end its clip worker at once.
+    """
 
     path: Path
     content_hash: str  # SHA-256 of the model file
@@ -197,6 +200,9 @@ class Document:
 
 
 def allowed_value(document: Document, name: str, value: float) -> float:
-    """Clamp it, unless the solver stops at the DOF's limits by itself. Zero, the model as written, always stands."""
+    """Return the value clamped, unless the solver stops at the DOF's limits by itself.
+
+    Zero, the model as written, always stands.
+    """
     is_clamped = value and not document.linkage.stops_at_limits(name)
     return document.dofs[name].clamp(value) if is_clamped else value

@@ -24,7 +24,7 @@ def revolute(
     direction: Numbers | None = None,
     limits: Numbers,
 ) -> Json:
-    """A hinge. `limits` is (low, high) in degrees."""
+    """Declare a hinge. `limits` is (low, high) in degrees."""
     return _mate(name, "revolute", parent, child, axis, origin=origin, direction=direction, limits=limits)
 
 
@@ -38,7 +38,7 @@ def slider(
     direction: Numbers | None = None,
     limits: Numbers,
 ) -> Json:
-    """A straight guide. `limits` is (low, high) in millimetres."""
+    """Declare a straight guide. `limits` is (low, high) in millimetres."""
     return _mate(name, "slider", parent, child, axis, origin=origin, direction=direction, limits=limits)
 
 
@@ -52,7 +52,10 @@ def cylindrical(
     direction: Numbers | None = None,
     limits: Mapping[str, Numbers],
 ) -> Json:
-    """A shaft that turns and slides: the DOFs `name.turn` and `name.travel`. `limits` has a pair for either or both."""
+    """Declare a shaft that turns and slides, with the DOFs `name.turn` and `name.travel`.
+
+    `limits` has a pair for either or both.
+    """
     return _mate(name, "cylindrical", parent, child, axis, origin=origin, direction=direction, limits=limits)
 
 
@@ -62,7 +65,10 @@ def fastened(name: str, *, parent: str, child: str) -> Json:
 
 
 def couple(name: str, gears: Mapping[str, float], *, limits: Numbers | None = None) -> Json:
-    """One control that adds `ratio × its value` to each DOF in `gears`. Without `limits` it runs from 0 to 1."""
+    """Declare one control that adds `ratio × its value` to each DOF in `gears`.
+
+    Without `limits` it runs from 0 to 1.
+    """
     return {"name": name, **_given(gears=gears, limits=limits)}
 
 

@@ -12,7 +12,7 @@ from .lines import warning_lines
 
 if TYPE_CHECKING:
     from ...core.api.clashes import Checked
-    from ...core.checks.clash.motion import CheckedFrames
+    from ...core.checks.clash.frames import CheckedFrames
     from ...core.checks.clash.results import Interference
 
 _MOST_ROWS = 100
@@ -41,12 +41,12 @@ class Checks:
     """Made before the motion is, so that a bad flag is refused at once."""
 
     def __init__(self, document: "core.Document", arguments: Namespace, interference: bool) -> None:
-        from ...core.checks.clash.motion import check_length
-        from ...core.checks.clash.running import Options
+        from ...core.checks.clash.frames import check_length
+        from ...core.checks.clash.running import ClashOptions
         from ...export.meshes.swept import swept_path
 
         self._document, self._part, self._max_travel_mm = document, arguments.swept, arguments.max_travel
-        options = Options(arguments.include_jointed, arguments.volumes, arguments.clearance)
+        options = ClashOptions(arguments.include_jointed, arguments.volumes, arguments.clearance)
         self._options = options.if_wanted(interference)
         check_length(arguments.max_travel, "--max-travel")
         if self._part is not None:
@@ -96,7 +96,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
 
 def _run(arguments: Namespace, progress: Progress) -> Outcome:
     from ...core.api.clashes import bare_report
-    from ...core.checks.clash.motion import requested
+    from ...core.checks.clash.frames import requested
     from ...core.codes import mechanism_codes
 
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...base.progress import Progress
-from ..checks.clash.motion import CheckedFrames, requested
+from ..checks.clash.frames import CheckedFrames, requested
 from ..checks.clash.results import Interference
-from ..checks.clash.running import Options, find_interference
+from ..checks.clash.running import ClashOptions, find_interference
 from ..checks.clash.swept import SweptVolume
 from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
@@ -27,7 +27,7 @@ def clash(
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Say which parts overlap, or come closer than `clearance` mm, in a pose or through a clip on top of it."""
-    options = Options(include_jointed, volumes, clearance)
+    options = ClashOptions(include_jointed, volumes, clearance)
     with mechanism_codes(), opened(model, progress) as document:
         motion = requested(document, kinematics, animation, time, frames)
         found = find_interference(document, motion, options, progress)

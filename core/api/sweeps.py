@@ -6,12 +6,12 @@ from typing import Any
 
 from ...base import files
 from ...base.progress import Progress
-from ..checks.clash.motion import CheckedFrames, through_sweep
-from ..checks.clash.running import Options, find_interference
+from ..checks.clash.frames import CheckedFrames, through_sweep
+from ..checks.clash.running import ClashOptions, find_interference
 from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
 from ..motion.drives import DriveRequest, read_drives
-from ..motion.readings import Flow
+from ..motion.readings import PointRates
 from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from ..opening import Model, opened
 from ..solver.counting import count_mobility
@@ -36,7 +36,7 @@ def sweep(
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Drive a mechanism through its ranges, given as "crank=0:360" or {"crank": (0, 360)}, from a pose."""
-    drives, options = read_drives(drive), Options(include_jointed, volumes, clearance).if_wanted(interference)
+    drives, options = read_drives(drive), ClashOptions(include_jointed, volumes, clearance).if_wanted(interference)
     with mechanism_codes(), opened(model, progress) as document:
 
         def check(recorded: CheckedFrames, progress: Progress) -> Checked:
@@ -96,7 +96,7 @@ def _frame(result: Sweep, number: int) -> dict[str, Any]:
     def row(columns: dict[str, Any]) -> dict[str, Any]:
         return {name: column[number].tolist() for name, column in columns.items()}
 
-    def flow(one: Flow, *keys: str) -> dict[str, Any]:
+    def flow(one: PointRates, *keys: str) -> dict[str, Any]:
         return row({_camel(key): getattr(one, key) for key in keys})
 
     frame = {
@@ -110,7 +110,7 @@ def _frame(result: Sweep, number: int) -> dict[str, Any]:
         for name, one in rates.points.items():
             frame["points"][name] |= flow(one, "velocity", "acceleration")
         frame |= {"rates": row(rates.velocities), "accelerations": row(rates.accelerations)}
-        frame["bodies"] = {body: flow(one, *Flow._fields) for body, one in rates.bodies.items()}
+        frame["bodies"] = {body: flow(one, *PointRates._fields) for body, one in rates.bodies.items()}
     return frame
 
 

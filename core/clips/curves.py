@@ -39,7 +39,7 @@ class Keyed(Protocol):
         ...
 
 
-class Path(Keyed, Protocol):
+class BoundedCurve(Keyed, Protocol):
     def hulls(self, pieces: Pieces) -> Hulls: ...
 
 

@@ -21,7 +21,7 @@ class TooFar(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """As in `Sample`, but the tubes are not yet bent."""
+    """The effects are those of a `Sample`, but the tubes are not yet bent."""
 
     motion: Floats | None
     opacity: Floats | None

@@ -29,7 +29,7 @@ class Clip(Protocol):
 
     @property
     def duration(self) -> float:
-        """Seconds, above zero."""
+        """The duration is in seconds, and above zero."""
         ...
 
     @property

@@ -23,7 +23,7 @@ from .targets import target_tables
 WATCHDOG_MARGIN_S = 2.0
 
 
-class Entry(msgspec.Struct, frozen=True):
+class ClipEntry(msgspec.Struct, frozen=True):
     id: str
     label: str
     duration: Positive
@@ -32,11 +32,14 @@ class Entry(msgspec.Struct, frozen=True):
 
 class Module(msgspec.Struct, frozen=True):
     exports: list[str]
-    clips: list[Entry]
+    clips: list[ClipEntry]
 
 
 class Sandbox:
-    """For one thread at a time, but for `close`. Its errors have messages that read on from a colon."""
+    """One thread at a time may use a sandbox, and any may close it.
+
+    Its errors have messages that read on from a colon.
+    """
 
     def __init__(self, animation: Animation, assembly: Assembly) -> None:
         self._animation, self._assembly = animation, assembly

@@ -21,7 +21,7 @@ _FRAMES_AHEAD = 4
 
 
 class Script:
-    """Any thread may sample its clips; they take turns."""
+    """Any thread may sample a script's clips, and they take turns."""
 
     def __init__(self, animation: Animation, assembly: Assembly) -> None:
         self._place = animation.place

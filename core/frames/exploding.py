@@ -68,7 +68,7 @@ def _housing_push(boxes: Floats, offsets: Floats) -> Floats:
 
 
 def _centroid(mesh: Mesh) -> Floats:
-    """Of the surface. Unlike the middle of a box, it lies on the axis of any part that has one."""
+    """Return the centroid of the surface. Unlike the middle of a box, it lies on the axis of any part that has one."""
     a, b, c = mesh.positions[mesh.triangles].astype(float).transpose(1, 0, 2)
     areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
     return areas @ (a + b + c) / (3 * areas.sum()) if areas.any() else mesh.box.mean(axis=0)

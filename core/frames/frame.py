@@ -13,7 +13,7 @@ from ..model.shape import Shape
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Arrays over a document's leaves, in the order of `Document.leaves`."""
+    """A frame has arrays over a document's leaves, in the order of `Document.leaves`."""
 
     values: Mapping[str, float]  # the effective value of each DOF
     delta: Floats  # (n, 4, 4) world motion from the placement as written

@@ -146,7 +146,10 @@ def _cut_between(mesh: Mesh, points: Floats, is_above: Bools, size_mm: float, ro
 
 
 def _meeting(below: Floats, above: Floats) -> Floats:
-    """Where edges meet the plane. Both triangles of an edge get the same bits, and a vertex in the plane is exact."""
+    """Return where edges meet the plane.
+
+    Both triangles of an edge get the same bits, and a vertex in the plane is exact.
+    """
     share = below[:, 2:] / (below[:, 2:] - above[:, 2:])
     return (1 - share) * below[:, :2] + share * above[:, :2]
 

@@ -34,7 +34,7 @@ class Bulk:
 
 
 class Survey:
-    """Of one document. One thread at a time may ask."""
+    """A survey measures the parts of one document. One thread at a time may ask."""
 
     def __init__(self, document: Document) -> None:
         self._document, self._assembly = document, document.assembly

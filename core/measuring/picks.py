@@ -39,7 +39,7 @@ class Pick:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Equal for two picks of one thing."""
+        """The key is equal for two picks of one thing."""
         spot = self.weights.tobytes() if self.kind in ("vertex", "point") else None
         return self.leaf, self.kind, int(self.vertices[0]), int(self.vertices[-1]), len(self.cells), spot
 

@@ -17,7 +17,7 @@ _BY_CENTRE = ("point", "circle", "ellipse", "sphere")
 _BY_AXIS = ("line", "cylinder", "cone", "torus")
 
 
-class Unit(NamedTuple):
+class LengthUnit(NamedTuple):
     name: str
     size_mm: float
 
@@ -37,7 +37,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Span:
+class Dimension:
     """A distance, between two points that lie on the first figure and on the second."""
 
     name: str
@@ -55,9 +55,9 @@ class Span:
         return [Reading(self.name, self.length_mm, "length", self.is_exact), *parts]
 
 
-def unit_named(name: str) -> Unit:
+def unit_named(name: str) -> LengthUnit:
     """Whatever else a settings file may hold means millimetres."""
-    return Unit("in", 25.4) if name == "in" else Unit("mm", 1.0)
+    return LengthUnit("in", 25.4) if name == "in" else LengthUnit("mm", 1.0)
 
 
 def number_text(value: float, quantity: Quantity, unit: str) -> tuple[str, str]:
@@ -120,8 +120,11 @@ def angle_between(first: Figure, second: Figure) -> Reading | None:
     )
 
 
-def span_between(first: Figure, second: Figure) -> Span | None:
-    """Between centres, axes and planes, taken as endless. There is none where those meet at an angle."""
+def span_between(first: Figure, second: Figure) -> Dimension | None:
+    """Return the distance between centres, axes and planes, taken as endless.
+
+    There is none where those meet at an angle.
+    """
     ranks = [rank for rank in (_rank(first), _rank(second)) if rank is not None]
     if len(ranks) < 2:
         return None
@@ -139,7 +142,7 @@ def span_between(first: Figure, second: Figure) -> Span | None:
         "Centre" if rank == 0 else "Axis" for one, rank in zip((first, second), ranks, strict=True) if one.is_round
     }
     name = "Centre to axis" if len(names) == 2 else f"{names.pop()} distance" if names else "Distance"
-    return Span(name, ends[::-1] if is_swapped else ends, is_exact)
+    return Dimension(name, ends[::-1] if is_swapped else ends, is_exact)
 
 
 def _rank(figure: Figure) -> int | None:

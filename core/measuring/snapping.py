@@ -13,7 +13,6 @@ from ..model.assembly import Assembly
 from ..model.geometry import Bools, Floats, Ints, apply
 from ..model.mesh import Mesh
 from .fitting import fit
-from .nearest import on_segments, on_triangles
 from .picks import Kind, Pick, lines_of, patches_of, pick_of
 
 FEATURES: tuple[Kind, ...] = ("vertex", "edge", "face")
@@ -25,7 +24,7 @@ _MOST_LEAVES, _MOST_EDGES = 12, 10  # near the cursor, which bounds the cost of 
 _BOX_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
 
 
-class Hit(Protocol):
+class SurfaceHit(Protocol):
     @property
     def leaf(self) -> int: ...
     @property
@@ -66,7 +65,7 @@ class _Near(NamedTuple):
     share: float
 
 
-def snap(sight: Sight, cursor: Floats, hit: Hit | None, kinds: Collection[Kind] = FEATURES) -> Pick | None:
+def snap(sight: Sight, cursor: Floats, hit: SurfaceHit | None, kinds: Collection[Kind] = FEATURES) -> Pick | None:
     """A point near the cursor wins over an edge, and an edge over the surface that `hit` found under it."""
     if not {"vertex", "midpoint", "centre", "edge"}.isdisjoint(kinds):
         for near in islice(_edges_near(sight, cursor, hit), _MOST_EDGES):
@@ -81,7 +80,7 @@ def snap(sight: Sight, cursor: Floats, hit: Hit | None, kinds: Collection[Kind] 
     return next((_on_surface(sight, hit, kind) for kind in ("face", "point") if kind in kinds), None)
 
 
-def _edges_near(sight: Sight, cursor: Floats, hit: Hit | None) -> Iterator[_Near]:
+def _edges_near(sight: Sight, cursor: Floats, hit: SurfaceHit | None) -> Iterator[_Near]:
     """Yield the nearest segment of each edge within reach, nearest first."""
     shown = np.flatnonzero(sight.shown)
     boxes = sight.boxes[shown]
@@ -136,7 +135,7 @@ def _on_edge(sight: Sight, cursor: Floats, near: _Near, kinds: Collection[Kind])
     return None
 
 
-def _on_surface(sight: Sight, hit: Hit, kind: Kind) -> Pick:
+def _on_surface(sight: Sight, hit: SurfaceHit, kind: Kind) -> Pick:
     leaf, mesh = hit.leaf, sight.rest_mesh(hit.leaf)
     is_numbered = sight.has_numbers and leaf not in sight.frame.shapes and hit.face is not None
     start, stop = (0, len(mesh.triangles)) if hit.face is None else mesh.face_starts[hit.face : hit.face + 2]
@@ -161,3 +160,28 @@ def _on_surface(sight: Sight, hit: Hit, kind: Kind) -> Pick:
 def _patch(mesh: Mesh, triangle: int) -> Ints:
     patches = patches_of(mesh)
     return mesh.triangles[patches == patches[triangle]]
+
+
+def on_segments(points: Floats, starts: Floats, ends: Floats) -> Floats:
+    """Return how far along each segment, from 0 to 1, the spot nearest to the point is."""
+    along = ends - starts
+    return np.clip(dot(points - starts, along) / np.maximum(dot(along, along), 1e-300), 0, 1)
+
+
+def on_triangles(points: Floats, corners: Floats) -> Floats:
+    """Return (t, 3) weights that blend each triangle's corners into its spot nearest to the point."""
+    points = np.broadcast_to(points, (len(corners), 3))[:, None]
+    following, opposite = np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None]
+    inside = dot(np.cross(following - points, opposite - points), normals) / np.maximum(dot(normals, normals), 1e-300)
+    shares = on_segments(points, corners, following)
+    misses = corners + shares[..., None] * (following - corners) - points
+    sides, rows = dot(misses, misses).argmin(axis=1), np.arange(len(corners))
+    on_rim = np.zeros_like(inside)
+    on_rim[rows, sides], on_rim[rows, (sides + 1) % 3] = 1 - shares[rows, sides], shares[rows, sides]
+    is_inside = (inside >= 0).all(axis=1) & (np.abs(inside.sum(axis=1) - 1) < 1e-6)
+    return np.where(is_inside[:, None], inside, on_rim)
+
+
+def dot(one: Floats, other: Floats) -> Floats:
+    return (one * other).sum(axis=-1)

@@ -12,7 +12,7 @@ TIMEOUT_S = 30.0
 
 
 class GeometryWorkers:
-    """Each starts when it is first needed. One thread at a time may ask, and any may close."""
+    """Each worker starts when it is first needed. One thread at a time may ask, and any may close."""
 
     def __init__(
         self,

@@ -40,7 +40,7 @@ def resolve_appearance(assembly: Assembly, sidecar: Sidecar) -> tuple[Appearance
 
 
 def own_appearance(assembly: Assembly, materials: SlotMaterials | None) -> Appearance:
-    """For a file that takes no sidecar, and may have materials of its own."""
+    """Return the appearance of a file that takes no sidecar, and may have materials of its own."""
     materials = materials or [(None,) * slots for slots in _slot_counts(assembly)]
     of_rows = [material or PLAIN for of_leaf in materials for material in of_leaf]
     return _appearance(assembly, of_rows, [own.name if own else None for own, *_ in materials])

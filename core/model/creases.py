@@ -15,7 +15,7 @@ _ALIKE = np.cos(np.radians(10))  # between the normals that two triangles have a
 _GRID_BITS = 21  # three such numbers fill an int64
 
 
-class Surface:
+class ShadedSurface:
     """Triangles, joined wherever their vertices are in one place."""
 
     def __init__(self, positions: Floats, triangles: Ints) -> None:
@@ -66,13 +66,13 @@ class Surface:
 
     @cached_property
     def _facets(self) -> tuple[Floats, Floats]:
-        """Unit normals, zero for a triangle with no area, and twice the areas."""
+        """Return unit normals, zero for a triangle with no area, and twice the areas."""
         crosses = area_vectors(self._positions.astype(float), self._triangles)
         return unit(crosses), np.linalg.norm(crosses, axis=1)
 
     @cached_property
     def _bends(self) -> Floats:
-        """The cosine of the angle between each pair of neighbours. One with no area makes no fold."""
+        """Return the cosine of the angle between each pair of neighbours. One with no area makes no fold."""
         facets, areas = self._facets
         one, other = self._one // 3, self._other // 3
         cosines = _dot(facets[one], facets[other]) * np.where(self._opposed, 1, -1)
@@ -80,7 +80,7 @@ class Surface:
 
     @cached_property
     def _facing_corners(self) -> tuple[tuple[Ints, Ints], tuple[Ints, Ints]]:
-        """For each of two neighbours, its corners at the start and at the end of the side that they share."""
+        """Return the corners of each of two neighbours at the start and at the end of the side that they share."""
         other, after = self._other, _next_corner(self._other)
         facing = np.where(self._opposed, after, other), np.where(self._opposed, other, after)
         return (self._one, _next_corner(self._one)), facing

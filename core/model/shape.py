@@ -20,7 +20,7 @@ class Braid:
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """In the world coordinates of the model as written, so it is drawn at `delta` alone, with no placement."""
+    """A shape is in the world as written, so it is drawn at `delta` alone, with no placement."""
 
     rest: Mesh  # the same object in every frame for as long as the triangles stay the same
     positions: Floats  # (v, 3) float32, one for each of `rest`

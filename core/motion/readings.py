@@ -13,8 +13,8 @@ from ..kinematics.rotations import cross
 from ..model.geometry import Floats, Ints, apply, unit
 
 
-class Flow(NamedTuple):
-    """Of some points, and of the bodies that carry them: each (n, 3), in mm, degrees and seconds."""
+class PointRates(NamedTuple):
+    """How fast some points move, and the bodies that carry them. Each array is (n, 3), in mm, degrees and seconds."""
 
     velocity: Floats
     acceleration: Floats
@@ -22,7 +22,7 @@ class Flow(NamedTuple):
     angular_acceleration: Floats
 
 
-class Riders:
+class BodyPoints:
     """Points that ride on bodies."""
 
     def __init__(self, kinematics: Kinematics, bodies: Ints, points: Floats) -> None:
@@ -32,22 +32,22 @@ class Riders:
         own = motions[self._elements]
         return np.einsum("nij,nj->ni", own[:, :3, :3], self._points) + own[:, :3, 3]
 
-    def flow(self, motions: Floats, twists: Floats, changes: Floats) -> Flow:
+    def flow(self, motions: Floats, twists: Floats, changes: Floats) -> PointRates:
         positions, twists, changes = self.positions(motions), twists[self._elements], changes[self._elements]
         velocity = twists[:, 3:] + cross(twists[:, :3], positions)
         acceleration = changes[:, 3:] + cross(changes[:, :3], positions) + cross(twists[:, :3], velocity)
-        return Flow(velocity, acceleration, np.degrees(twists[:, :3]), np.degrees(changes[:, :3]))
+        return PointRates(velocity, acceleration, np.degrees(twists[:, :3]), np.degrees(changes[:, :3]))
 
 
-def named_points(kinematics: Kinematics) -> Riders:
+def named_points(kinematics: Kinematics) -> BodyPoints:
     graph = kinematics.graph
     bodies = np.array([graph.bodies.of(part) for part, _ in graph.points.values()], int)
-    return Riders(kinematics, bodies, np.reshape([point for _, point in graph.points.values()], (-1, 3)))
+    return BodyPoints(kinematics, bodies, np.reshape([point for _, point in graph.points.values()], (-1, 3)))
 
 
-def body_centres(kinematics: Kinematics) -> Riders:
+def body_centres(kinematics: Kinematics) -> BodyPoints:
     boxes = kinematics.graph.body_boxes
-    return Riders(kinematics, np.arange(len(boxes)), boxes.mean(axis=1))
+    return BodyPoints(kinematics, np.arange(len(boxes)), boxes.mean(axis=1))
 
 
 def points_in(graph: JointGraph, frame: Frame) -> dict[str, Floats]:

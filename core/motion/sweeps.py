@@ -22,7 +22,7 @@ from ..solver.stops import Status, Stop
 from ..solver.trajectory import Trajectory
 from . import readings
 from .drives import Drive, DriveRequest, read_drives
-from .readings import Flow
+from .readings import PointRates
 
 DEFAULT_FRAMES = 61
 
@@ -31,17 +31,17 @@ _NUMBERS_OF_A_BODY = 32
 
 
 class Rates(NamedTuple):
-    """Each array is over the frames. Per second, and per second squared."""
+    """A sweep's rates are per second and per second squared, in arrays over its frames."""
 
     velocities: dict[str, Floats]  # by DOF
     accelerations: dict[str, Floats]
-    points: dict[str, Flow]  # by name; each array is (frames, 3)
-    bodies: dict[str, Flow]  # by occurrence id, at the centre of the body's box
+    points: dict[str, PointRates]  # by name; each array is (frames, 3)
+    bodies: dict[str, PointRates]  # by occurrence id, at the centre of the body's box
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """Its parameter goes from 0 at the FROM values to 1 at the TO values. Arrays are over the frames reached."""
+    """A sweep's parameter goes from 0 at the FROM values to 1 at the TO values. Arrays are over the frames reached."""
 
     document: Document
     start: Pose  # where the mechanism was before it went to the FROM values
@@ -200,8 +200,8 @@ def _rates(
     return Rates(
         _by_dof(document, of_values[0]),
         _by_dof(document, of_values[1]),
-        {name: Flow(*of_points[:, index]) for index, name in enumerate(graph.points)},
-        {name: Flow(*of_bodies[:, index]) for index, name in enumerate(ids)},
+        {name: PointRates(*of_points[:, index]) for index, name in enumerate(graph.points)},
+        {name: PointRates(*of_bodies[:, index]) for index, name in enumerate(ids)},
     )
 
 

@@ -15,7 +15,7 @@ _MENDED_BY_SAVING = ("mobility_differs", "stale_state", "model_changed")
 
 
 class Skips:
-    """It warns of each entry that is skipped. An edit is refused instead, if it spoils an entry that worked."""
+    """Each entry that is skipped gets a warning. An edit is refused instead, if it spoils an entry that worked."""
 
     def __init__(self, file_name: str, before_edit: Iterable[Issue] | None = None) -> None:
         """For an edit, `before_edit` has the issues that the file had already."""
@@ -26,7 +26,7 @@ class Skips:
 
     @property
     def issues(self) -> list[Issue]:
-        """In the order of the file."""
+        """The issues come in the order of the file."""
         return [issue for _, _, issue in sorted(self._found, key=lambda found: found[:2])]
 
     @property

@@ -18,7 +18,10 @@ class Suggestion(NamedTuple):
 
 
 def suggest_joint(figure: Figure) -> Suggestion | None:
-    """None for a free-form shape. Parallel axes all come out pointing one way, as couplings expect."""
+    """Return the joint that a face or an edge suggests, or None if it is free-form.
+
+    Parallel axes all come out pointing one way, as couplings expect.
+    """
     feature = figure.feature
     if feature.kind == "sphere":
         return Suggestion(Line(plain(feature.origin)), "spherical")
@@ -38,7 +41,7 @@ def flipped(axis: Line) -> Line:
 
 
 def plain(vector: Floats, decimals: int = 9) -> Vector:
-    """Without the kernel's rounding noise, so that a file says 15 and not 14.999999999999998."""
+    """Round off the kernel's noise, so that a file says 15 and not 14.999999999999998."""
     x, y, z = (round(float(number), decimals) + 0.0 for number in vector)
     return x, y, z
 

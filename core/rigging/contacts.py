@@ -15,7 +15,7 @@ _POINTS_A_CELL, _FEWEST_POINTS, _MOST_POINTS = 3, 24, 400_000
 
 
 class _Grid(NamedTuple):
-    """Each pair of a leaf and a cell that its surface passes through."""
+    """The grid lists each pair of a leaf and a cell that its surface passes through."""
 
     leaves: Ints
     cells: Ints
@@ -56,7 +56,7 @@ class Contacts:
         return numbers
 
     def areas(self, clusters: Ints, others: Bools) -> Ints:
-        """For each unit, over how many cells its cluster touches the flagged units."""
+        """Return, for each unit, over how many cells its cluster touches the flagged units."""
         is_shared = self._cells_of(others)[self._cells]
         pairs = np.unique(clusters[self._units[is_shared]] * self._cell_count + self._cells[is_shared])
         return np.bincount(pairs // self._cell_count, minlength=len(clusters))[clusters]

@@ -20,7 +20,10 @@ _Renames = Mapping[str, str | None]  # of DOFs; None for one that is gone
 
 
 class Draft:
-    """`old` names the entry that a new one replaces. An entry of the sidecar is suppressed, and copied if need be."""
+    """A draft collects changes to a document's mechanism file.
+
+    `old` names the entry that a new one replaces. An entry of the sidecar is suppressed, and copied if need be.
+    """
 
     def __init__(self, document: Document) -> None:
         document.require_sound_mech()
@@ -167,7 +170,7 @@ class Draft:
 
 
 def _by_motion(mate: MateEntry) -> dict[str, str]:
-    """So that a hinge's angle carries over to a screw's, but not to a slider's length."""
+    """Key the DOFs so that a hinge's angle carries over to a screw's, but not to a slider's length."""
     own = "turn" if mate.kind == "revolute" else "travel"
     return {own if sub == "value" else sub: dof for sub, dof in dofs_of(mate).items()}
 

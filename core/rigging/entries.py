@@ -56,13 +56,13 @@ def spelling(part: Occurrence, references: References) -> str:
 
 
 def part_of(reference: str, references: References) -> Occurrence | None:
-    """None for the world, and for a part that the model has lost."""
+    """Return the part that a reference means, or None for the world and for a part that the model has lost."""
     matches = [] if reference == "world" else references.matches(reference)
     return matches[0] if len(matches) == 1 else None
 
 
 def limits_of(mate: MateEntry) -> dict[str, tuple[float, float]]:
-    """By sub-DOF."""
+    """Return the mate's limits, by what follows the dot in each DOF's name."""
     return {"value": mate.limits} if isinstance(mate.limits, tuple) else dict(mate.limits or {})
 
 
@@ -71,7 +71,7 @@ def with_limits(mate: MateEntry, limits: dict[str, tuple[float, float]]) -> Mate
 
 
 def dofs_of(mate: MateEntry) -> dict[str, str]:
-    """The names of its DOFs, by sub-DOF."""
+    """Return the names of the mate's DOFs, by what follows the dot in each."""
     return JOINT_KINDS[mate.kind].dof_names(mate.name)
 
 

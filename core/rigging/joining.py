@@ -14,7 +14,7 @@ from ..model.assembly import Occurrence
 from .axes import flipped
 from .draft import Draft
 from .entries import dofs_of, free_name, names_in, part_of, spelling
-from .links import Links, holds
+from .links import LinkFinder, holds
 
 
 def with_joint(document: Document, mate: MateEntry, riders: Sequence[Occurrence], old: str | None = None) -> Document:
@@ -23,7 +23,7 @@ def with_joint(document: Document, mate: MateEntry, riders: Sequence[Occurrence]
     A child that was only fastened comes loose, unless the joint closes a loop that can move with it fastened.
     The ends are swapped where the child is what holds the parent up.
     """
-    links, parent, child = Links(document), part_of(mate.parent, document.references), document.find(mate.child)
+    links, parent, child = LinkFinder(document), part_of(mate.parent, document.references), document.find(mate.child)
     _check_apart(parent, [child, *riders])
     if old is None and parent and links.is_anchor(child, parent):
         return _Joiner(document).join(_turned_round(mate), links.fastened_to(parent), None, comes_loose=False)
@@ -63,7 +63,7 @@ def remove_mate(draft: Draft, name: str) -> None:
 
 
 def is_locked(document: Document, mate: MateEntry) -> bool:
-    """Whether a loop keeps the joint from moving at all."""
+    """Say whether a loop keeps the joint from moving at all."""
     linkage = document.linkage
     dofs = [dof for dof in dofs_of(mate).values() if dof in linkage.dofs]
     return bool(dofs) and all(linkage.undriven([dof]).remaining == linkage.undriven().remaining for dof in dofs)
@@ -71,7 +71,7 @@ def is_locked(document: Document, mate: MateEntry) -> bool:
 
 class _Joiner:
     def __init__(self, document: Document, draft: Draft | None = None) -> None:
-        self.draft, self._links, self._references = draft or Draft(document), Links(document), document.references
+        self.draft, self._links, self._references = draft or Draft(document), LinkFinder(document), document.references
 
     def ends(self, mate: MateEntry) -> tuple[Occurrence | None, Occurrence | None]:
         return part_of(mate.parent, self._references), part_of(mate.child, self._references)
@@ -123,6 +123,6 @@ def _check_apart(fixed: Occurrence | None, moving: Sequence[Occurrence]) -> None
 
 
 def _turned_round(mate: MateEntry) -> MateEntry:
-    """The same joint, told from its other end."""
+    """Return the same joint, told from its other end."""
     axis = flipped(mate.axis) if isinstance(mate.axis, Line) else mate.axis
     return replace(mate, parent=mate.child, child=mate.parent, axis=axis)

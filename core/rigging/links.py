@@ -19,7 +19,7 @@ def holds(group: Occurrence, part: Occurrence) -> bool:
     return part is group or part.id.startswith(f"{group.id}.")
 
 
-class Links:
+class LinkFinder:
     """A link is the bodies that are fastened together. That of the ground is `GROUND`."""
 
     def __init__(self, document: Document) -> None:

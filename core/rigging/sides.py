@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..document import Document
 from ..model.assembly import Occurrence
-from .links import Links, holds
+from .links import LinkFinder, holds
 
 
 class Sides:
@@ -18,8 +18,8 @@ class Sides:
         self._fixed_leaf: Occurrence | None = None  # where it was clicked, if it may still narrow
 
     @cached_property
-    def links(self) -> Links:
-        return Links(self.document)
+    def links(self) -> LinkFinder:
+        return LinkFinder(self.document)
 
     @property
     def parent(self) -> Occurrence | None:

@@ -23,7 +23,7 @@ from ...sidecar.writing import Json, animation_section, sidecar_bytes
 from ..common import refuse_stale
 from .arguments import Annotations, Declared, read_annotations, step_path
 from .content import Content, step_content
-from .portable import Portable
+from .portable import SidecarConversion
 from .resolving import check_clips, resolve_kinematics, resolve_materials, spelling
 
 
@@ -99,7 +99,7 @@ def _is_inherited_anyway(issue: Issue, document: Document) -> bool:
 def _with_inherited(annotations: Annotations, document: Document) -> tuple[Annotations, list[Issue]]:
     losses = []
     if annotations.declaration is None:
-        portable = Portable(document)
+        portable = SidecarConversion(document)
         annotations, losses = replace(annotations, declaration=Declaration(portable.kinematics, {})), portable.losses
     if annotations.animation is None:
         annotations = replace(annotations, animation=document.sidecar.animation)

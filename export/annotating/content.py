@@ -22,7 +22,7 @@ from ...core.formats.xbf import XBF_SUFFIX
 from ...core.model.assembly import Assembly, Occurrence
 from ...core.model.geometry import Floats, box_around, moved_boxes
 from ...core.model.mesh import DEFAULT_TOLERANCE
-from .steadying import steadied
+from .reproducible import steadied
 
 _USE_CANONICAL = "Add --canonical, which writes it all as one file."
 _SAME_FRACTION = 0.02  # of a part's size: two meshes of one shape differ by their chord errors

@@ -8,7 +8,7 @@ from typing import Any
 from ...base import files
 from ...base.issues import UserError
 from ...base.worker import PYTHON_VARIABLE
-from .steadying import steadied
+from .reproducible import steadied
 
 
 def export_step(model: Any, path: Path) -> Path:

@@ -24,8 +24,11 @@ from .resolving import spelling
 _NEGLIGIBLE = 1e-9
 
 
-class Portable:
-    """`kinematics` poses like the document but for its `losses`. Nothing here is slow: no file or worker is used."""
+class SidecarConversion:
+    """A document's joints, converted for a sidecar.
+
+    `kinematics` poses like the document but for its `losses`. Nothing here is slow: no file or worker is used.
+    """
 
     def __init__(self, document: Document) -> None:
         document.require_sound_mech()
@@ -131,7 +134,7 @@ class Portable:
         return self._graph.trains.among(self._limits)
 
     def _coupling_for(self, train: GearTrain) -> Coupling:
-        """One control, in the units of the leading DOF, for gears that a mechanism file ties to each other."""
+        """Return one control, in the units of the leading DOF, for gears that a mechanism file ties to each other."""
         reach = range_within((self._limits[dof], factor) for dof, factor in train.factors.items())
         low, high = self._finite(train.lead, reach)
         for dof, factor in train.factors.items():

@@ -21,7 +21,7 @@ from ...sidecar import Axis, Mate, Sidecar, read_sidecar
 from ...sidecar.findings import INVALID, Findings
 from ...sidecar.reading import sidecar_path
 from ...sidecar.writing import Json, animation_section, kinematics_section, material_entry, sidecar_bytes
-from .kinship import displacement, kin_of, remembered
+from .part_matching import displacement, match_parts, remembered
 from .resolving import spelling
 
 Subject = Literal["mate", "coupling", "pose", "material", "clip", "other"]
@@ -95,7 +95,7 @@ class _Planner:
     def __init__(self, document: Document, sidecar: Sidecar, old: Assembly | None) -> None:
         self.matches: list[Match] = []
         self._new, self._references, self._sidecar, self._old = document.assembly, document.references, sidecar, old
-        self._kin = kin_of(old, self._new) if old else {}
+        self._counterparts = match_parts(old, self._new) if old else {}
         ends = [end for mate in sidecar.mates for end in ((mate.parent_id, mate.parent), (mate.child_id, mate.child))]
         self._text_of = {identifier: text for identifier, text in ends if text.removeprefix("#") != identifier}
 
@@ -183,7 +183,7 @@ class _Planner:
             return None, []
         if not (self._old and before):
             return mate.axis, ["Its axis stays where it was."]
-        motion = displacement(self._old, self._new, self._kin, before)
+        motion = displacement(self._old, self._new, self._counterparts, before)
         if motion is None:
             return None, ["The part has changed, so check the axis, which stays where it was."]
         if np.allclose(motion, np.eye(4), rtol=0, atol=1e-9):
@@ -193,7 +193,7 @@ class _Planner:
 
     def _find(self, identifier: str | None, text: str = "") -> _Found:
         if self._old and identifier in self._old.by_id:
-            return _Found(self._kin.get(self._old.by_id[identifier]), True)
+            return _Found(self._counterparts.get(self._old.by_id[identifier]), True)
         if identifier is None:
             return self._by_label(text)
         for group in _lineage(identifier):  # a mate's label also places whatever lies inside that group

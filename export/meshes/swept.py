@@ -8,7 +8,7 @@ import numpy as np
 from ...base import files
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ...core.checks.clash.motion import requested, through_sweep
+from ...core.checks.clash.frames import requested, through_sweep
 from ...core.checks.clash.swept import SweptVolume, sweep_volume
 from ...core.codes import mechanism_codes
 from ...core.document import PoseRequest

@@ -13,7 +13,7 @@ from ...core.session.checking.connections import Connection
 from ..widgets.plot import Plot
 
 if TYPE_CHECKING:
-    from ...core.checks.connections import Reading
+    from ...core.checks.connections import GapReading
 
 _OVER, _ALLOWANCE, _WITHIN, _TICKS = "#E0483E", "#DD9400", "#3FA34D", "#8A94A1"
 _REACH_PX = 9
@@ -28,7 +28,7 @@ class GapPlot(QWidget):
         super().__init__()
         self._session = session
         self._connection: Connection | None = None
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[str, GapReading] = {}
         self.plot = Plot("Gap against time")
         self.plot.canvas.setMinimumHeight(88)
         self.setMaximumHeight(340)

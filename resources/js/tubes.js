@@ -44,7 +44,7 @@
     refuse(`${where}.${key}`, "an array of three finite numbers", vector);
   }
 
-  // Thirteen numbers, laid out as `Kind` in core/clips/tubes/spec.py says.
+  // Thirteen numbers, laid out as `SegmentKind` in core/clips/tubes/spec.py says.
   function addSegment(numbers, segment, where) {
     if (typeof segment !== "object" || segment === null) refuse(where, "an object", segment);
     const { kind } = segment;

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from stepmotion import core, export
-from stepmotion.core.checks.clash.motion import through_clip
+from stepmotion.core.checks.clash.frames import through_clip
 from stepmotion.core.checks.clash.running import find_interference
 from support.commands import run
 from support.made_assemblies import volume

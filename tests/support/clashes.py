@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from stepmotion.core.checks.clash.motion import CheckedFrames
-from stepmotion.core.checks.clash.running import Options, find_interference
+from stepmotion.core.checks.clash.frames import CheckedFrames
+from stepmotion.core.checks.clash.running import ClashOptions, find_interference
 from stepmotion.core.model.geometry import rotation
 
 from .glb_builder import GlbBuilder, as_gltf
@@ -51,7 +51,7 @@ def motion_of(frames):
 
 
 def check(document, *frames, **options):
-    return find_interference(document, motion_of(frames or [document.frame()]), Options(**options))
+    return find_interference(document, motion_of(frames or [document.frame()]), ClashOptions(**options))
 
 
 def ranges(found):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stepmotion.core.clips.tubes.spec import SEGMENT_NUMBERS, Kind, PathSpec
+from stepmotion.core.clips.tubes.spec import SEGMENT_NUMBERS, PathSpec, SegmentKind
 
 
 def _segment(*values):
@@ -11,15 +11,15 @@ def _segment(*values):
 
 
 def line(start, end):
-    return _segment(Kind.LINE, start, end)
+    return _segment(SegmentKind.LINE, start, end)
 
 
 def arc(start, center, sweep_deg, axis=(0, 0, 1)):
-    return _segment(Kind.ARC, start, center, axis, sweep_deg)
+    return _segment(SegmentKind.ARC, start, center, axis, sweep_deg)
 
 
 def bezier(*points):
-    return _segment(Kind.BEZIER, *points)
+    return _segment(SegmentKind.BEZIER, *points)
 
 
 def path(*segments, normal=(0, 0, 1)):

@@ -27,7 +27,7 @@ _PEAKS = {
 
 @dataclass(frozen=True, eq=False)
 class CamPath:
-    """`gain` × lift + `offset`, against time. Between its keys the slope is continuous."""
+    """A follower's value against time is `gain` × lift + `offset`. Between its keys the slope is continuous."""
 
     curve: Curve
     start_deg: float
@@ -51,6 +51,7 @@ class CamPath:
         """Only sizes are known, so each hull is the one point that is furthest out."""
         middles_deg = self.start_deg + self.pace * (pieces.starts_s + pieces.ends_s) / 2
         half_deg = abs(self.pace) * (pieces.ends_s - pieces.starts_s) / 2
+        # With |s″| ≤ κ, within Δ of the middle |s′| ≤ |s′(middle)| + κΔ, and s moves by at most Δ times that.
         lifts, slopes, _ = np.transpose([self.curve(angle_deg) for angle_deg in middles_deg.tolist()])
         steepest = abs(self.gain) * (np.abs(slopes) + self.curvature * half_deg)
         size = np.abs(self.gain * lifts + self.offset) + steepest * half_deg

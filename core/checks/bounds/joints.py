@@ -18,7 +18,7 @@ from ...model.geometry import Floats
 from ...motion.playing import Motion, SweepClip
 from ...motion.sweeps import Sweep
 from .cams import CamPath
-from .transforms import Chain, Fixed, Op, Shift, Turn, Unprovable, shift_by
+from .transforms import BoundedTransform, Fixed, Shift, TransformChain, Turn, Unprovable, shift_by
 
 
 class JointPaths:
@@ -42,13 +42,13 @@ class JointPaths:
             self._values = Curve.linear(np.array([0, end_s]), self._ends)
             self._followers = self._followers_in(clip.sweep)
 
-    def chain(self, leaf: int, point_mm: Floats) -> Chain:
+    def chain(self, leaf: int, point_mm: Floats) -> TransformChain:
         kinematics, ops = self._linkage.kinematics, []
         index = int(kinematics.element_of_body[kinematics.graph.body_of_leaf[leaf]])
         while index != GROUND:
             ops += self._ops(index)
             index = kinematics.elements[index].carrier
-        return Chain(point_mm, ops)
+        return TransformChain(point_mm, ops)
 
     def _keyed_values(self, clip: KeyedClip, pose: Pose) -> Curve:
         """Return every effective value over time. Gearing is linear, so it acts on each coefficient alone."""
@@ -71,7 +71,7 @@ class JointPaths:
             for value in set(group.values.tolist()).difference(linear)
         }
 
-    def _ops(self, index: int) -> list[Op]:
+    def _ops(self, index: int) -> list[BoundedTransform]:
         element = self._linkage.kinematics.elements[index]
         follows = any(value in self._followers for value in element.values)
         coefficients = self._values.coefficients[..., element.values]

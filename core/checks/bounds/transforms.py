@@ -1,4 +1,10 @@
-"""Bounds on how sharply a point can accelerate, from the transforms that carry it. One class for each kind."""
+"""Bounds on how sharply a point can accelerate, from the transforms that carry it. There is one class for each kind.
+
+A point p(t) passes through the transforms from the innermost out, and each turns bounds on |p|, |p′| and |p″| over a
+piece of time into such bounds on its own result. A translation adds its own. A linear map M(t) follows Leibniz's rule:
+
+    |(Mp)′| ≤ |M||p′| + |M′||p|        |(Mp)″| ≤ |M||p″| + 2|M′||p′| + |M″||p|
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,7 +13,7 @@ from typing import Literal, Protocol
 
 import numpy as np
 
-from ...clips.curves import Keyed, Path, Pieces, per_second, repeated
+from ...clips.curves import BoundedCurve, Keyed, Pieces, per_second, repeated
 from ...model.geometry import Floats, apply, unit
 
 Bound = Floats | float  # one for each piece, or one for all
@@ -25,7 +31,7 @@ class Unprovable(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class PointBounds:
     """Upper bounds on the size of a point's position and its derivatives, over each piece."""
 
     position: Bound
@@ -34,13 +40,13 @@ class Reach:
     slack: Bound = 0.0  # how far the format's own evaluator may put it from the smooth path that is bounded here
     angle_rad: Bound = 0.0  # the largest so far, since rounding grows with it
 
-    def shifted(self, size: Bound, speed: Bound = 0.0, acceleration: Bound = 0.0) -> "Reach":
+    def shifted(self, size: Bound, speed: Bound = 0.0, acceleration: Bound = 0.0) -> "PointBounds":
         moved = self.position + size, self.velocity + speed, self.acceleration + acceleration
-        return Reach(*moved, self.slack, self.angle_rad)
+        return PointBounds(*moved, self.slack, self.angle_rad)
 
-    def mapped(self, norm: Bound, first: Bound = 0.0, second: Bound = 0.0) -> "Reach":
+    def mapped(self, norm: Bound, first: Bound = 0.0, second: Bound = 0.0) -> "PointBounds":
         """Apply a linear map, given the norms of it and its two derivatives: Leibniz's rule."""
-        return Reach(
+        return PointBounds(
             norm * self.position,
             norm * self.velocity + first * self.position,
             norm * self.acceleration + 2 * first * self.velocity + second * self.position,
@@ -48,12 +54,13 @@ class Reach:
             self.angle_rad,
         )
 
-    def turned(self, angle_rad: Bound, rate: Bound, acceleration: Bound = 0.0) -> "Reach":
+    def turned(self, angle_rad: Bound, rate: Bound, acceleration: Bound = 0.0) -> "PointBounds":
+        """A rotation R with angular velocity ω has |R| = 1, |R′| ≤ |ω| and |R″| ≤ |ω|² + |ω′|."""
         return replace(self.mapped(1.0, rate, rate**2 + acceleration), angle_rad=np.maximum(self.angle_rad, angle_rad))
 
 
-class Op(Keyed, Protocol):
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach: ...
+class BoundedTransform(Keyed, Protocol):
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +68,14 @@ class Fixed:
     matrix: Floats  # (4, 4), affine
     keys_s = jumps_s = np.zeros(0)
 
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         norm = float(np.linalg.norm(self.matrix[:3, :3], 2)) if np.isfinite(self.matrix).all() else np.inf
         return reach.mapped(norm).shifted(float(np.linalg.norm(self.matrix[:3, 3])))
 
 
 @dataclass(frozen=True, eq=False)
 class _Following:
-    curve: Path
+    curve: BoundedCurve
 
     @property
     def keys_s(self) -> Floats:
@@ -80,21 +87,24 @@ class _Following:
 
 
 class Shift(_Following):
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    """It translates by its curve."""
+
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         return reach.shifted(*map(_longest, self.curve.hulls(pieces)))
 
 
 class Scale(_Following):
-    """Its curve has the factors of all three axes."""
+    """It scales along the axes. Its curve has the factors of all three axes."""
 
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         return reach.mapped(*(np.abs(hull).max(axis=(1, 2)) for hull in self.curve.hulls(pieces)))
 
 
 class Turn(_Following):
-    """Turns about fixed axes, one after another. Its curve has their angles in radians."""
+    """It turns about fixed axes, one after another. Its curve has their angles in radians."""
 
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
+        # The angular velocity is a sum of one vector for each axis, so the rates add.
         angles, rates, accelerations = (np.abs(hull).max(axis=1) for hull in self.curve.hulls(pieces))
         return reach.turned(angles.max(axis=1), rates.sum(axis=1), accelerations.sum(axis=1))
 
@@ -102,7 +112,7 @@ class Turn(_Following):
 class Blend(_Following):
     """Matrices that are mixed entry by entry. Its curve has their top three rows."""
 
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         hulls = [hull.reshape(*hull.shape[:2], 3, 4) for hull in self.curve.hulls(pieces)]
         norms = (np.linalg.norm(hull[..., :3], 2, axis=(2, 3)).max(axis=1) for hull in hulls)
         return reach.mapped(*norms).shifted(*(_longest(hull[..., 3]) for hull in hulls))
@@ -111,9 +121,10 @@ class Blend(_Following):
 class Spin(_Following):
     """A quaternion that follows a curve, and is then brought to unit length."""
 
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         values, velocities, accelerations = self.curve.hulls(pieces)
-        # Zero makes the bounds infinite, and so has the piece halved.
+        # A rotation by q / |q| has |ω| ≤ 2|q′| / |q|. Over the hull, |q| is no less than its least share along any one
+        # direction. Where that is zero the bounds are infinite, and so the piece is halved.
         shortest = np.einsum("npw,nw->np", values, unit(values.sum(axis=1))).min(axis=1).clip(0)
         rate = 2 * _longest(velocities) / shortest
         return reach.turned(np.pi, rate, 2 * _longest(accelerations) / shortest + rate**2)
@@ -134,26 +145,26 @@ class Slerp:
     def arcs_rad(self) -> Floats:
         first, second = unit(self.quaternions[:-1]), unit(self.quaternions[1:])
         chords = np.minimum(np.linalg.norm(first - second, axis=1), np.linalg.norm(first + second, axis=1))
-        return 4 * np.arcsin(chords / 2)
+        return 4 * np.arcsin(chords / 2)  # quaternions a chord c apart span 2 asin(c / 2), and turn by twice that
 
     @cached_property
     def rates(self) -> Floats:
-        """Radians a second, for each span."""
+        """The rate of each span is in radians a second."""
         return np.pad(self.arcs_rad * per_second(self.keys_s), 1)
 
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         return reach.turned(np.pi, self.rates[pieces.spans(self.keys_s)])
 
 
-class Chain:
+class TransformChain:
     """A point, and the transforms that take it to the world in mm, innermost first."""
 
     def __init__(
-        self, point: Sequence[float] | Floats, ops: Sequence[Op], rounding: float = ROUNDING["double"]
+        self, point: Sequence[float] | Floats, ops: Sequence[BoundedTransform], rounding: float = ROUNDING["double"]
     ) -> None:
         self.rounding = rounding
         # Fixed neighbours are multiplied out, since shifts that cancel would otherwise add up.
-        self.ops: list[Op] = []
+        self.ops: list[BoundedTransform] = []
         for op in ops:
             if isinstance(op, Fixed) and not self.ops:
                 point = apply(op.matrix, point)
@@ -163,8 +174,8 @@ class Chain:
                 self.ops.append(op)
         self._radius = float(np.linalg.norm(point))
 
-    def reach(self, pieces: Pieces) -> Reach:
-        reach = Reach(np.full(len(pieces.starts_s), self._radius))
+    def reach(self, pieces: Pieces) -> PointBounds:
+        reach = PointBounds(np.full(len(pieces.starts_s), self._radius))
         for op in self.ops:
             reach = op.carry(reach, pieces)
         return reach

@@ -7,7 +7,7 @@ from typing import Any, Self
 from ....base.progress import Progress
 from ...formats.step.shapes import Shapes
 from ...measuring.workers import GeometryWorkers
-from .layout import Meeting
+from .placing import PlacedPair
 from .results import Grade
 from .skin import CONTACT_MM
 
@@ -25,26 +25,26 @@ class Booleans:
         self._failures: Counter[object] = Counter()
         self._answers: dict[object, Any] = {}
 
-    def settle(self, meeting: Meeting) -> bool | None:
+    def settle(self, placed_pair: PlacedPair) -> bool | None:
         """Whether parts whose meshes barely overlap really clash, or None if that cannot be said."""
-        if (common := self._exact("common", meeting)) is None:
+        if (common := self._exact("common", placed_pair)) is None:
             return None
         _, thickness_mm = common
         # Where faces coincide, a boolean may go wrong and keep a whole part. The meshes have ruled that out.
-        return None if thickness_mm > 2 * meeting.error_mm else thickness_mm >= CONTACT_MM
+        return None if thickness_mm > 2 * placed_pair.error_mm else thickness_mm >= CONTACT_MM
 
-    def volume(self, meeting: Meeting) -> tuple[float | None, Grade | None]:
+    def volume(self, placed_pair: PlacedPair) -> tuple[float | None, Grade | None]:
         """Measure a clash. An open surface holds no volume."""
-        if (common := self._exact("common", meeting)) is not None and common[0] > 0:
+        if (common := self._exact("common", placed_pair)) is not None and common[0] > 0:
             return common[0], "exact"
-        solids = meeting.first.skin.solid, meeting.second.skin.solid
+        solids = placed_pair.first.skin.solid, placed_pair.second.skin.solid
         if not all(len(solid.triangles) for solid in solids):
             return 0.0, "mesh"
-        volume_mm3 = self._ask(False, "common_volume", meeting, *solids, meeting.relative)
+        volume_mm3 = self._ask(False, "common_volume", placed_pair, *solids, placed_pair.relative)
         return (None, None) if volume_mm3 is None else (max(volume_mm3, 0.0), "mesh")
 
-    def distance_mm(self, meeting: Meeting) -> float | None:
-        return self._exact("distance", meeting)
+    def distance_mm(self, placed_pair: PlacedPair) -> float | None:
+        return self._exact("distance", placed_pair)
 
     def __enter__(self) -> Self:
         return self
@@ -52,15 +52,15 @@ class Booleans:
     def __exit__(self, *_: object) -> None:
         self._workers.close()
 
-    def _exact(self, job: str, meeting: Meeting) -> Any:
+    def _exact(self, job: str, placed_pair: PlacedPair) -> Any:
         if self._shapes is None:
             return None
-        first, second = ((collider.index, collider.stretch) for collider in (meeting.first, meeting.second))
-        return self._ask(True, job, meeting, first, second, meeting.relative)
+        first, second = ((collider.index, collider.stretch) for collider in (placed_pair.first, placed_pair.second))
+        return self._ask(True, job, placed_pair, first, second, placed_pair.relative)
 
-    def _ask(self, is_exact: bool, job: str, meeting: Meeting, *arguments: object) -> Any:
+    def _ask(self, is_exact: bool, job: str, placed_pair: PlacedPair, *arguments: object) -> Any:
         """Return None if the job crashes or hangs."""
-        key, kinds = (job, meeting.key), (job, meeting.first.index, meeting.second.index)
+        key, kinds = (job, placed_pair.key), (job, placed_pair.first.index, placed_pair.second.index)
         if key not in self._answers and self._failures[kinds] < _MOST_FAILURES:
             lost = partial(self._failures.update, [kinds])
             self._answers[key] = self._workers.ask(is_exact, job, arguments, self._progress, lost=lost)

@@ -6,9 +6,8 @@ import numpy as np
 
 from ....base.progress import Progress
 from .booleans import Booleans
-from .layout import Layout, Meeting, Pair
-from .memo import Memo
-from .results import Gap
+from .placing import Memo, Pair, PlacedPair, PlacedParts
+from .results import PairGap
 from .skin import CONTACT_MM
 
 _MOST_EXACT = 50  # gaps that are measured again for their digits alone; each takes the kernel up to seconds
@@ -19,7 +18,7 @@ _SAME_MM = 1e-6
 class _Closest:
     distance_mm: float
     frame: int
-    meeting: Meeting
+    placed_pair: PlacedPair
 
 
 class Clearance:
@@ -27,30 +26,30 @@ class Clearance:
 
     def __init__(self, limit_mm: float) -> None:
         self.limit_mm = limit_mm
-        self._distance_mm = Memo(Meeting.distance_mm)
+        self._distance_mm = Memo(PlacedPair.distance_mm)
         self._closest: dict[Pair, _Closest] = {}
 
-    def measure(self, meetings: list[Meeting], layout: Layout, frame: int, progress: Progress) -> None:
-        pairs = np.array([meeting.pair for meeting in meetings], int).reshape(-1, 2)
-        for meeting, bound_mm in zip(meetings, layout.least_gaps(pairs).tolist(), strict=True):
+    def measure(self, placed_pairs: list[PlacedPair], placed: PlacedParts, frame: int, progress: Progress) -> None:
+        pairs = np.array([placed_pair.pair for placed_pair in placed_pairs], int).reshape(-1, 2)
+        for placed_pair, bound_mm in zip(placed_pairs, placed.least_gaps(pairs).tolist(), strict=True):
             progress.raise_if_cancelled()
-            known = self._closest.get(meeting.pair)
-            to_beat_mm = known.distance_mm - _SAME_MM if known else self.limit_mm + meeting.error_mm
-            if max(bound_mm, 0) < to_beat_mm and (distance_mm := self._distance_mm(meeting)) < to_beat_mm:
-                self._closest[meeting.pair] = _Closest(distance_mm, frame, meeting)
+            known = self._closest.get(placed_pair.pair)
+            to_beat_mm = known.distance_mm - _SAME_MM if known else self.limit_mm + placed_pair.error_mm
+            if max(bound_mm, 0) < to_beat_mm and (distance_mm := self._distance_mm(placed_pair)) < to_beat_mm:
+                self._closest[placed_pair.pair] = _Closest(distance_mm, frame, placed_pair)
 
-    def gaps(self, left_out: set[Pair], booleans: Booleans, progress: Progress) -> dict[Pair, Gap]:
+    def gaps(self, left_out: set[Pair], booleans: Booleans, progress: Progress) -> dict[Pair, PairGap]:
         found = [one for pair, one in self._closest.items() if pair not in left_out]
         # Parts that touch come last, since a designer already knows that their gap is nil.
         found.sort(key=lambda one: (one.distance_mm < CONTACT_MM, one.distance_mm))
         gaps = {}
         for rank, one in enumerate(found):
             progress.report("Measuring gaps", rank, len(found))
-            may_pass = one.distance_mm + one.meeting.error_mm >= self.limit_mm
-            exact_mm = booleans.distance_mm(one.meeting) if may_pass or rank < _MOST_EXACT else None
+            may_pass = one.distance_mm + one.placed_pair.error_mm >= self.limit_mm
+            exact_mm = booleans.distance_mm(one.placed_pair) if may_pass or rank < _MOST_EXACT else None
             distance_mm = one.distance_mm if exact_mm is None else exact_mm
             # A gap drawn at the limit meets it.
             if distance_mm < self.limit_mm - min(CONTACT_MM, self.limit_mm / 2):
                 rounded_mm = 0.0 if distance_mm < CONTACT_MM else round(distance_mm, 9)
-                gaps[one.meeting.pair] = Gap(rounded_mm, one.frame, "mesh" if exact_mm is None else "exact")
+                gaps[one.placed_pair.pair] = PairGap(rounded_mm, one.frame, "mesh" if exact_mm is None else "exact")
         return dict(sorted(gaps.items()))

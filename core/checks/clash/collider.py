@@ -7,23 +7,26 @@ import numpy as np
 
 from ...model.geometry import Floats, unit
 from ...model.mesh import Mesh
-from .skin import Fit, Skin
-from .surface import Surface, moved_back
+from .skin import PartSkin, SkinFit
+from .surface import CollisionSurface, moved_back
 
 
 class Collider:
-    """One distinct part. What a test needs is built when it is first needed. It is for one thread at a time."""
+    """A collider stands for one distinct part.
+
+    What a test needs is built when it is first needed. It is for one thread at a time.
+    """
 
     def __init__(self, index: int, mesh: Mesh, has_true_normals: bool, stretch: Floats | None = None) -> None:
         self.index = index  # among the assembly's meshes
         self.stretch = np.eye(3) if stretch is None else stretch  # the scale or mirror that is built into `mesh`
         self.mesh, self._has_true_normals = mesh, has_true_normals
         self.radius_mm = float(np.linalg.norm(mesh.positions - mesh.box.mean(axis=0), axis=1).max(initial=0))
-        self._surfaces: dict[Fit, list[Surface]] = {}
+        self._surfaces: dict[SkinFit, list[CollisionSurface]] = {}
 
     @cached_property
-    def skin(self) -> Skin:
-        return Skin(self.mesh, self._has_true_normals)
+    def skin(self) -> PartSkin:
+        return PartSkin(self.mesh, self._has_true_normals)
 
     def stretched(self, stretch: Floats) -> "Collider":
         """FCL places a part only rigidly."""
@@ -35,40 +38,42 @@ class Collider:
 
     def prepare(self) -> None:
         """Build all that a live check may need."""
-        self.surfaces(Fit.PAST_MESHING)
-        self.surfaces(Fit.PAST_CONTACT)
+        self.surfaces(SkinFit.PAST_MESHING)
+        self.surfaces(SkinFit.PAST_CONTACT)
         _ = self.skin.thinnest_mm
 
-    def surfaces(self, fit: Fit) -> list[Surface]:
+    def surfaces(self, fit: SkinFit) -> list[CollisionSurface]:
         if fit not in self._surfaces:
             skin = self.skin
             sides = skin.drawn_back(fit) if len(skin.triangles) else []
-            self._surfaces[fit] = [Surface(side, skin.triangles, skin.closed_triangles, skin.probes) for side in sides]
+            self._surfaces[fit] = [
+                CollisionSurface(side, skin.triangles, skin.closed_triangles, skin.probes) for side in sides
+            ]
         return self._surfaces[fit]
 
-    def overlaps(self, other: "Collider", relative: Floats, fit: Fit) -> bool:
+    def overlaps(self, other: "Collider", relative: Floats, fit: SkinFit) -> bool:
         """`relative` is the rigid motion from the other's coordinates to ours."""
         sides = list(product(self.surfaces(fit), other.surfaces(fit)))
         return bool(sides) and all(ours.overlaps(theirs, relative) for ours, theirs in sides)
 
     def surely_overlaps(self, other: "Collider", relative: Floats) -> bool:
-        """By more than meshing could explain.
+        """Say whether they overlap by more than meshing could explain.
 
         Near a knife edge a surface may be drawn back right out of its part, so a point must be shown to lie in both.
         """
-        if not self.overlaps(other, relative, Fit.PAST_MESHING):
+        if not self.overlaps(other, relative, SkinFit.PAST_MESHING):
             return False
         if not (self.skin.is_closed and other.skin.is_closed):
-            return self.overlaps(other, relative, Fit.PAST_CONTACT)
-        (ours,), (theirs,) = self.surfaces(Fit.PAST_CONTACT), other.surfaces(Fit.PAST_CONTACT)
-        (our_core,), (their_core,) = self.surfaces(Fit.PAST_MESHING), other.surfaces(Fit.PAST_MESHING)
+            return self.overlaps(other, relative, SkinFit.PAST_CONTACT)
+        (ours,), (theirs,) = self.surfaces(SkinFit.PAST_CONTACT), other.surfaces(SkinFit.PAST_CONTACT)
+        (our_core,), (their_core,) = self.surfaces(SkinFit.PAST_MESHING), other.surfaces(SkinFit.PAST_MESHING)
         return any(
             ours.interior.holds_any(point) and theirs.interior.holds_any(moved_back(relative, point))
             for points in our_core.common_points(their_core, relative)
             for point in points[:, None]
         )
 
-    def distance_mm(self, other: "Collider", relative: Floats, fit: Fit) -> float:
-        """Between the surfaces, so 0 if they cross."""
+    def distance_mm(self, other: "Collider", relative: Floats, fit: SkinFit) -> float:
+        """Return the distance between the surfaces, which is 0 if they cross."""
         sides = product(self.surfaces(fit), other.surfaces(fit))
         return next((ours.distance_mm(theirs, relative) for ours, theirs in sides), np.inf)

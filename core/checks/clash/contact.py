@@ -12,9 +12,8 @@ import numpy as np
 from ...frames.frame import Frame
 from ...model.geometry import Floats, Ints
 from .broad import overlapping
-from .layout import Arranger, Layout, Meeting, Pair
-from .memo import Memo
-from .skin import Fit
+from .placing import Memo, Pair, PartPlacer, PlacedPair, PlacedParts
+from .skin import SkinFit
 from .stepping import short_steps, travels_mm
 
 _FINEST_MM = 1e-3
@@ -33,32 +32,34 @@ class Contact:
 @dataclass(frozen=True, slots=True)
 class _Stop:
     share: float
-    layout: Layout
+    placed: PlacedParts
 
 
 class ContactFinder:
-    def __init__(self, arranger: Arranger, angles: Collection[str], clashes: Callable[[Meeting], bool]) -> None:
-        self._arranger, self._angles, self._clashes = arranger, angles, clashes
-        self._gap_mm = Memo(lambda meeting: meeting.distance_mm(Fit.PAST_CONTACT))
+    def __init__(self, placer: PartPlacer, angles: Collection[str], clashes: Callable[[PlacedPair], bool]) -> None:
+        self._placer, self._angles, self._clashes = placer, angles, clashes
+        self._gap_mm = Memo(lambda placed_pair: placed_pair.distance_mm(SkinFit.PAST_CONTACT))
 
     def first_contact(self, frame_at: Callable[[float], Frame], is_excused: Callable[[Pair], bool]) -> Contact | None:
-        arrange = self._arranger.arrange
-        start = arrange(frame_at(0.0))
-        search = _Search(lambda share: _Stop(share, arrange(frame_at(share))), self._clashes, self._gap_mm)
+        place = self._placer.place
+        start = place(frame_at(0.0))
+        search = _Search(lambda share: _Stop(share, place(frame_at(share))), self._clashes, self._gap_mm)
         before = _Stop(0.0, start)
         for share, frame in short_steps(frame_at, (0.0, start.frame), (1.0, frame_at(1.0)), self._angles):
-            after = _Stop(share, arrange(frame))
-            pairs = _passing(before.layout, after.layout)
+            after = _Stop(share, place(frame))
+            pairs = _passing(before.placed, after.placed)
             is_watched = ~np.array([is_excused((one, other)) for one, other in pairs.tolist()], bool)
             may_clash = is_watched & (start.least_gaps(pairs) <= 0) & start.is_tested[pairs].all(axis=1)
-            is_watched[may_clash] = [not self._clashes(meeting) for meeting in start.meetings(pairs[may_clash])]
+            is_watched[may_clash] = [
+                not self._clashes(placed_pair) for placed_pair in start.placed_pairs(pairs[may_clash])
+            ]
             if contact := search.within(before, after, pairs[is_watched]):
                 return contact
             before = after
         return None
 
 
-def _passing(before: Layout, after: Layout) -> Ints:
+def _passing(before: PlacedParts, after: PlacedParts) -> Ints:
     """Return the pairs that move against each other, and whose paths come near."""
     leaves = np.flatnonzero(after.is_tested)
     both = np.concatenate([before.world_boxes[leaves], after.world_boxes[leaves]], axis=1)
@@ -69,7 +70,7 @@ def _passing(before: Layout, after: Layout) -> Ints:
     ]
 
 
-def _travels_mm(before: Layout, after: Layout, pairs: Ints) -> Floats:
+def _travels_mm(before: PlacedParts, after: PlacedParts, pairs: Ints) -> Floats:
     """A gap changes by no more than either part moves as the other sees it."""
     each_way = [
         travels_mm(before.relative(ordered), after.relative(ordered), after.boxes[ordered[:, 1]])
@@ -81,16 +82,16 @@ def _travels_mm(before: Layout, after: Layout, pairs: Ints) -> Floats:
 @dataclass(frozen=True, slots=True)
 class _Search:
     stop_at: Callable[[float], _Stop]
-    clashes: Callable[[Meeting], bool]
-    gap_mm: Callable[[Meeting], float]
+    clashes: Callable[[PlacedPair], bool]
+    gap_mm: Callable[[PlacedPair], float]
 
     def within(self, before: _Stop, after: _Stop, pairs: Ints) -> Contact | None:
         """None of the pairs clashes at `before`."""
-        travels = _travels_mm(before.layout, after.layout, pairs)
-        least = [np.maximum(stop.layout.least_gaps(pairs), 0) for stop in (before, after)]
+        travels = _travels_mm(before.placed, after.placed, pairs)
+        least = [np.maximum(stop.placed.least_gaps(pairs), 0) for stop in (before, after)]
         is_near = least[0] + least[1] <= travels
         pairs, travels = pairs[is_near], travels[is_near]
-        starts, ends = before.layout.meetings(pairs), after.layout.meetings(pairs)
+        starts, ends = before.placed.placed_pairs(pairs), after.placed.placed_pairs(pairs)
         clashes = np.array([self.clashes(end) for end in ends], bool)
         is_open = clashes.copy()
         for index in np.flatnonzero(~clashes):
@@ -100,7 +101,7 @@ class _Search:
         middle = self.stop_at((before.share + after.share) / 2)
         return self.within(before, middle, pairs[is_open]) or self.within(middle, after, pairs[is_open])
 
-    def _may_meet(self, start: Meeting, end: Meeting, travel_mm: float) -> bool:
+    def _may_meet(self, start: PlacedPair, end: PlacedPair, travel_mm: float) -> bool:
         """Parts that slide have no gap to go by. They are tested at steps shorter than their walls are thick."""
         first, second = end.first.skin, end.second.skin
         cannot_pass = travel_mm <= max(_FINEST_MM, (first.thinnest_mm + second.thinnest_mm) / 2 - end.error_mm)
@@ -114,14 +115,14 @@ class _Search:
     def _backed_off(self, before: _Stop, after: _Stop, pairs: Ints) -> Contact:
         """The meshes are now deep in each other by their error. Go back to where they only touch, if that is near."""
         met = tuple((one, other) for one, other in pairs.tolist())
-        reach_mm = _BACK_OFF * max(meeting.error_mm for meeting in before.layout.meetings(pairs))
+        reach_mm = _BACK_OFF * max(placed_pair.error_mm for placed_pair in before.placed.placed_pairs(pairs))
 
         def crosses(stop: _Stop) -> bool:
-            return any(meeting.overlaps(Fit.PAST_CONTACT) for meeting in stop.layout.meetings(pairs))
+            return any(placed_pair.overlaps(SkinFit.PAST_CONTACT) for placed_pair in stop.placed.placed_pairs(pairs))
 
         clear, crossing = before, after
         while crosses(clear):
-            if clear.share == 0 or _travels_mm(clear.layout, before.layout, pairs).max() > reach_mm:
+            if clear.share == 0 or _travels_mm(clear.placed, before.placed, pairs).max() > reach_mm:
                 return Contact(before.share, met)
             clear, crossing = self.stop_at(max(0.0, 2 * clear.share - after.share)), clear
         while crossing.share - clear.share > 1.5 * (after.share - before.share):

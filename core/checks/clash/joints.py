@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ...document import Document
 from ...model.assembly import Occurrence
-from .layout import Layout, Pair
-from .skin import CONTACT_MM, Fit
+from .placing import Pair, PartPlacer, PlacedParts
+from .skin import CONTACT_MM, SkinFit
 
 Ends = tuple[Occurrence, Occurrence]  # of one mate
 
 
-class Jointed:
-    def __init__(self, leaves: tuple[Occurrence, ...], mates: Iterable[Ends], assembled: Layout) -> None:
+class JointedPairs:
+    def __init__(self, leaves: tuple[Occurrence, ...], mates: Iterable[Ends], assembled: PlacedParts) -> None:
         self._leaves, self._assembled = leaves, assembled
         self._partners: dict[Occurrence, set[Occurrence]] = defaultdict(set)
         for one, other in mates:
@@ -44,5 +45,18 @@ class Jointed:
         return ends
 
     def _touches_as_assembled(self, pair: Pair) -> bool:
-        meeting = self._assembled.meeting(pair)
-        return meeting.distance_mm() <= CONTACT_MM + meeting.error_mm or meeting.overlaps(Fit.PAST_CONTACT)
+        placed_pair = self._assembled.placed_pair(pair)
+        return placed_pair.distance_mm() <= CONTACT_MM + placed_pair.error_mm or placed_pair.overlaps(
+            SkinFit.PAST_CONTACT
+        )
+
+
+def jointed_in(document: Document, placer: PartPlacer) -> JointedPairs:
+    """What touches is judged as assembled, and not at a saved state, where parts may have run into each other."""
+    mates = [(joint.parent, joint.child) for joint in document.graph.joints if joint.parent]
+    assembled = document.frame(document.linkage.home)
+    return JointedPairs(document.leaves, mates, placer.place(assembled))
+
+
+def angle_dofs(document: Document) -> list[str]:
+    return [dof.name for dof in document.dofs.values() if dof.unit == "deg"]

@@ -6,31 +6,30 @@ from ....base.progress import Progress
 from ...document import Document
 from ...frames.frame import Frame
 from .contact import Contact, ContactFinder
-from .layout import Layout, Meeting, Pair
-from .memo import Memo
-from .model import angle_dofs, arranger_for, jointed_in
+from .joints import angle_dofs, jointed_in
+from .placing import Memo, Pair, PlacedPair, PlacedParts, placer_for
 
 
 class LiveChecker:
-    """Making one is slow, and may be done on any thread. After that it is for one thread at a time."""
+    """A checker is slow to make, and any thread may make it. After that it is for one thread at a time."""
 
     def __init__(self, document: Document, progress: Progress | None = None, *, include_jointed: bool = False) -> None:
         progress = progress or Progress()
-        self._arranger = arranger_for(document)
-        self._jointed = None if include_jointed else jointed_in(document, self._arranger)
+        self._placer = placer_for(document)
+        self._jointed = None if include_jointed else jointed_in(document, self._placer)
         self._bodies = document.graph.body_of_leaf
-        self._clashes = Memo(Meeting.surely_clashes)
-        self._finder = ContactFinder(self._arranger, angle_dofs(document), self._clashes)
-        layout = self._arranger.arrange(document.frame())
-        colliders = list(dict.fromkeys(layout.colliders))
+        self._clashes = Memo(PlacedPair.surely_clashes)
+        self._finder = ContactFinder(self._placer, angle_dofs(document), self._clashes)
+        placed = self._placer.place(document.frame())
+        colliders = list(dict.fromkeys(placed.colliders))
         for done, collider in enumerate(colliders):
             progress.report("Preparing parts", done, len(colliders))
             collider.prepare()
-        self._clashing(layout, progress)
+        self._clashing(placed, progress)
 
     def __call__(self, frame: Frame) -> list[Pair]:
         """Return the pairs of leaves that clash, in model order."""
-        return self._clashing(self._arranger.arrange(frame))
+        return self._clashing(self._placer.place(frame))
 
     def first_contact(self, frame_at: Callable[[float], Frame]) -> Contact | None:
         """Follow a drag from share 0 to 1, and say where a pair that was clear at 0 first meets, if any does.
@@ -39,13 +38,13 @@ class LiveChecker:
         """
         return self._finder.first_contact(frame_at, self._is_excused)
 
-    def _clashing(self, layout: Layout, progress: Progress | None = None) -> list[Pair]:
-        pairs, found = layout.near(), []
-        for meeting in layout.meetings(pairs[~layout.move_as_one(pairs, self._bodies)]):
+    def _clashing(self, placed: PlacedParts, progress: Progress | None = None) -> list[Pair]:
+        pairs, found = placed.near(), []
+        for placed_pair in placed.placed_pairs(pairs[~placed.move_as_one(pairs, self._bodies)]):
             if progress:
                 progress.raise_if_cancelled()
-            if not self._is_excused(meeting.pair) and self._clashes(meeting):
-                found.append(meeting.pair)
+            if not self._is_excused(placed_pair.pair) and self._clashes(placed_pair):
+                found.append(placed_pair.pair)
         return found
 
     def _is_excused(self, pair: Pair) -> bool:

@@ -11,7 +11,7 @@ _PER_BATCH = 16
 
 
 def common_volume(first: Solid, second: Solid, relative: Floats) -> float | None:
-    """None if either surface is too flawed to have an inside."""
+    """Return the volume that two solids share, or None if either is too flawed to have an inside."""
     try:
         return (_manifold(first) ^ _manifold(second).transform(relative[:3].tolist())).volume()
     except ManifoldError:

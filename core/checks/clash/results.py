@@ -6,9 +6,11 @@ from typing import Any, Literal
 
 from ....base.issues import Issue, Place
 from ....base.wording import count, figure, listing, quote, volume
-from .layout import Pair
-from .motion import CheckedFrames
-from .naming import Names
+from ...document import Document
+from ...model.assembly import Occurrence
+from ...model.references import distinct_names
+from .frames import CheckedFrames
+from .placing import Pair
 
 Grade = Literal["exact", "mesh"]
 Reason = Literal["deformed", "hidden", "no_faces"]
@@ -20,8 +22,27 @@ _WHY_NOT_TESTED: dict[Reason, str] = {
 }
 
 
+class PartNames:
+    """These are what a result calls each leaf."""
+
+    def __init__(self, document: Document) -> None:
+        self._leaves, self._references = document.leaves, document.references
+        self._shown = distinct_names(map(self.occurrence, range(len(self._leaves))))
+
+    def occurrence(self, leaf: int) -> Occurrence:
+        """Return the leaf's part, unless that has other bodies."""
+        own = self._leaves[leaf]
+        return own.part if len(own.part.leaf_range) == 1 else own
+
+    def reference(self, leaf: int) -> str:
+        return self._references.spelling(self.occurrence(leaf))
+
+    def shown(self, leaf: int) -> str:
+        return self._shown[self.occurrence(leaf)]
+
+
 @dataclass(frozen=True, slots=True)
-class Range:
+class FrameRange:
     """Consecutive frames in which a pair clashes."""
 
     first: int
@@ -35,7 +56,7 @@ class Range:
 
 
 @dataclass(frozen=True, slots=True)
-class Gap:
+class PairGap:
     """The closest that a pair comes."""
 
     distance_mm: float
@@ -44,7 +65,7 @@ class Gap:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class ClashFinding:
     """An issue, with what it takes to show it. Its place has the parts, and the clip and time of a frame to go to."""
 
     issue: Issue
@@ -54,11 +75,11 @@ class Finding:
 
 @dataclass(frozen=True, eq=False)
 class Interference:
-    names: Names
+    names: PartNames
     motion: CheckedFrames
-    clashes: Mapping[Pair, list[Range]]  # in model order
+    clashes: Mapping[Pair, list[FrameRange]]  # in model order
     clearance_mm: float | None
-    gaps: Mapping[Pair, Gap]  # of the pairs that come closer than the clearance, but never clash
+    gaps: Mapping[Pair, PairGap]  # of the pairs that come closer than the clearance, but never clash
     undecided: tuple[Pair, ...]  # their meshes overlap by less than meshing explains, and nothing exact could say more
     not_tested: Mapping[Reason, list[int]]
     tested_count: int  # of parts
@@ -90,7 +111,7 @@ class Interference:
             sentences.append(f"Skipped {count(self.jointed_count, 'jointed pair')}.")
         return " ".join(sentences + [finding.issue.message for finding in self._caveats()])
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[ClashFinding]:
         """An error for each range of each clash, a warning for each tight gap, then what could not be tested."""
         constant = self.constant
         pairs = sorted(self.clashes, key=constant.__contains__)  # first, those that the motion causes
@@ -149,7 +170,7 @@ class Interference:
     def _both(self, pair: Pair) -> str:
         return " and ".join(map(self.names.shown, pair))
 
-    def _clash(self, pair: Pair, found: Range, is_constant: bool) -> Finding:
+    def _clash(self, pair: Pair, found: FrameRange, is_constant: bool) -> ClashFinding:
         when = "in every frame" if is_constant else self.motion.describe(found.first, found.last)
         message = f"{self._both(pair)} overlap {when}"
         if found.volume_mm3 == 0:
@@ -161,26 +182,28 @@ class Interference:
             ", or limit the motion." if len(self.motion) > 1 and not is_constant else "."
         )
         issue = Issue.error("clash.overlap", f"{message}.", remedy, self._place(pair, found.middle))
-        return Finding(issue, pair, self._span(found.first, found.last))
+        return ClashFinding(issue, pair, self._span(found.first, found.last))
 
-    def _gap(self, pair: Pair, gap: Gap) -> Finding:
+    def _gap(self, pair: Pair, gap: PairGap) -> ClashFinding:
         how = f"are {figure(gap.distance_mm, self.clearance_mm)} mm apart" if gap.distance_mm else "touch"
         where = self.motion.describe(gap.frame, gap.frame)
         message = f"{self._both(pair)} {how} ({gap.grade}) {where}; the clearance is {self.clearance_mm:g} mm."
         issue = Issue.warning("clash.clearance", message, "", self._place(pair, gap.frame))
-        return Finding(issue, pair, self._span(gap.frame, gap.frame))
+        return ClashFinding(issue, pair, self._span(gap.frame, gap.frame))
 
-    def _caveats(self) -> list[Finding]:
+    def _caveats(self) -> list[ClashFinding]:
         caveats = []
         for reason, leaves in self.not_tested.items():
             shown = listing(map(self.names.shown, leaves), 6)
             message = f"Not tested, {_WHY_NOT_TESTED[reason]} {'it' if len(leaves) == 1 else 'them'}: {shown}."
-            caveats.append(Finding(Issue.note("clash.not_tested", message, "", self._place(leaves)), tuple(leaves)))
+            caveats.append(
+                ClashFinding(Issue.note("clash.not_tested", message, "", self._place(leaves)), tuple(leaves))
+            )
         if self.undecided:
             leaves = sorted({leaf for pair in self.undecided for leaf in pair})
             shown = listing(map(self._both, self.undecided), 4)
             message = f"Counted as contact, since only the meshes could be compared and they barely overlap: {shown}."
-            caveats.append(Finding(Issue.note("clash.undecided", message, "", self._place(leaves)), tuple(leaves)))
+            caveats.append(ClashFinding(Issue.note("clash.undecided", message, "", self._place(leaves)), tuple(leaves)))
         return caveats
 
     def _place(self, leaves: Iterable[int], frame: int | None = None) -> Place:

@@ -11,18 +11,15 @@ from ...document import Document
 from ...model.geometry import Bools
 from .booleans import Booleans
 from .clearance import Clearance
-from .joints import Jointed
-from .layout import Layout, Meeting, Pair
-from .memo import Memo
-from .model import arranger_for, jointed_in
-from .motion import CheckedFrames, check_length
-from .naming import Names
-from .results import Interference, Range, Reason
-from .skin import Fit
+from .frames import CheckedFrames, check_length
+from .joints import JointedPairs, jointed_in
+from .placing import Memo, Pair, PlacedPair, PlacedParts, placer_for
+from .results import FrameRange, Interference, PartNames, Reason
+from .skin import SkinFit
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class ClashOptions:
     include_jointed: bool = False
     volumes: bool = False
     clearance_mm: float | None = None
@@ -30,9 +27,9 @@ class Options:
     def __post_init__(self) -> None:
         check_length(self.clearance_mm, "--clearance")
 
-    def if_wanted(self, interference: bool) -> "Options | None":
+    def if_wanted(self, interference: bool) -> "ClashOptions | None":
         """Any option implies the check."""
-        return self if interference or self != Options() else None
+        return self if interference or self != ClashOptions() else None
 
 
 class _Verdict(Enum):
@@ -42,43 +39,43 @@ class _Verdict(Enum):
 
 
 def find_interference(
-    document: Document, motion: CheckedFrames, options: Options | None = None, progress: Progress | None = None
+    document: Document, motion: CheckedFrames, options: ClashOptions | None = None, progress: Progress | None = None
 ) -> Interference:
     """Any thread may call this. Cancelling stops it within one pair of meshes, and kills a boolean at once."""
-    options, progress = options or Options(), progress or Progress()
+    options, progress = options or ClashOptions(), progress or Progress()
     progress.report("Testing frames", 0, len(motion))
-    arranger = arranger_for(document)
-    jointed = None if options.include_jointed else jointed_in(document, arranger)
+    placer = placer_for(document)
+    jointed = None if options.include_jointed else jointed_in(document, placer)
     clearance = None if options.clearance_mm is None else Clearance(options.clearance_mm)
     coverage = _Coverage(len(document.leaves))
     with Booleans(document.shapes, progress) as booleans:
         run = _Run(booleans, jointed, clearance, progress)
         for number in range(len(motion)):
             progress.report("Testing frames", number, len(motion))
-            layout = arranger.arrange(motion.frame_at(number))
-            coverage.add(layout)
-            run.test(layout, number)
+            placed = placer.place(motion.frame_at(number))
+            coverage.add(placed)
+            run.test(placed, number)
         clashes = dict(sorted(run.clashes.items()))
         for done, (pair, ranges) in enumerate(clashes.items() if options.volumes else ()):
             for index, found in enumerate(ranges):
                 progress.report("Measuring overlaps", done, len(clashes))
-                meeting = arranger.arrange(motion.frame_at(found.middle)).meeting(pair)
-                ranges[index] = Range(found.first, found.last, *booleans.volume(meeting))
+                placed_pair = placer.place(motion.frame_at(found.middle)).placed_pair(pair)
+                ranges[index] = FrameRange(found.first, found.last, *booleans.volume(placed_pair))
         gaps = clearance.gaps(set(clashes), booleans, progress) if clearance else {}
     flags: dict[Reason, Bools] = {
-        "deformed": coverage.deformed & arranger.has_faces,
-        "hidden": coverage.hidden & arranger.has_faces,
-        "no_faces": _faceless(document, arranger.has_faces),
+        "deformed": coverage.deformed & placer.has_faces,
+        "hidden": coverage.hidden & placer.has_faces,
+        "no_faces": _faceless(document, placer.has_faces),
     }
     return Interference(
-        names=Names(document),
+        names=PartNames(document),
         motion=motion,
         clashes=clashes,
         clearance_mm=options.clearance_mm,
         gaps=gaps,
         undecided=tuple(sorted(run.undecided - clashes.keys())),
         not_tested={reason: np.flatnonzero(flagged).tolist() for reason, flagged in flags.items() if flagged.any()},
-        tested_count=len(np.unique(arranger.part_of[coverage.tested])),
+        tested_count=len(np.unique(placer.part_of[coverage.tested])),
         jointed_count=len(run.skipped),
     )
 
@@ -89,52 +86,54 @@ class _Coverage:
     def __init__(self, leaf_count: int) -> None:
         self.tested, self.hidden, self.deformed = np.zeros((3, leaf_count), bool)
 
-    def add(self, layout: Layout) -> None:
-        self.tested |= layout.is_tested
-        self.hidden |= layout.is_hidden
-        self.deformed[list(layout.frame.shapes)] = True
+    def add(self, placed: PlacedParts) -> None:
+        self.tested |= placed.is_tested
+        self.hidden |= placed.is_hidden
+        self.deformed[list(placed.frame.shapes)] = True
 
 
 class _Run:
     def __init__(
-        self, booleans: Booleans, jointed: Jointed | None, clearance: Clearance | None, progress: Progress
+        self, booleans: Booleans, jointed: JointedPairs | None, clearance: Clearance | None, progress: Progress
     ) -> None:
         self._booleans, self._jointed, self._clearance, self._progress = booleans, jointed, clearance, progress
-        self.clashes: dict[Pair, list[Range]] = defaultdict(list)
+        self.clashes: dict[Pair, list[FrameRange]] = defaultdict(list)
         self.undecided: set[Pair] = set()
         self.skipped: set[Pair] = set()
         self._verdict = Memo(self._judge)
 
-    def test(self, layout: Layout, number: int) -> None:
-        for meeting in self._meetings(layout, 0):
-            verdict = self._verdict(meeting)
+    def test(self, placed: PlacedParts, number: int) -> None:
+        for placed_pair in self._meetings(placed, 0):
+            verdict = self._verdict(placed_pair)
             if verdict == _Verdict.CLASH:
-                _extend(self.clashes[meeting.pair], number)
+                _extend(self.clashes[placed_pair.pair], number)
             elif verdict == _Verdict.UNDECIDED:
-                self.undecided.add(meeting.pair)
+                self.undecided.add(placed_pair.pair)
         if self._clearance:
-            near = self._meetings(layout, self._clearance.limit_mm + layout.most_error_mm)
+            near = self._meetings(placed, self._clearance.limit_mm + placed.most_error_mm)
             self._clearance.measure(
-                [one for one in near if one.pair not in self.clashes], layout, number, self._progress
+                [one for one in near if one.pair not in self.clashes], placed, number, self._progress
             )
 
-    def _meetings(self, layout: Layout, within_mm: float) -> list[Meeting]:
-        meetings = []
-        for meeting in layout.meetings(layout.near(within_mm)):
+    def _meetings(self, placed: PlacedParts, within_mm: float) -> list[PlacedPair]:
+        placed_pairs = []
+        for placed_pair in placed.placed_pairs(placed.near(within_mm)):
             self._progress.raise_if_cancelled()
-            if self._jointed and self._jointed.excuses(meeting.pair):
-                self.skipped.add(meeting.pair)
+            if self._jointed and self._jointed.excuses(placed_pair.pair):
+                self.skipped.add(placed_pair.pair)
             else:
-                meetings.append(meeting)
-        return meetings
+                placed_pairs.append(placed_pair)
+        return placed_pairs
 
-    def _judge(self, meeting: Meeting) -> _Verdict:
+    def _judge(self, placed_pair: PlacedPair) -> _Verdict:
         self._progress.raise_if_cancelled()
-        if not meeting.overlaps(Fit.PAST_CONTACT):
+        if not placed_pair.overlaps(SkinFit.PAST_CONTACT):
             return _Verdict.CLEAR
-        if meeting.surely_clashes():
+        if placed_pair.surely_clashes():
             return _Verdict.CLASH
-        return {True: _Verdict.CLASH, False: _Verdict.CLEAR, None: _Verdict.UNDECIDED}[self._booleans.settle(meeting)]
+        return {True: _Verdict.CLASH, False: _Verdict.CLEAR, None: _Verdict.UNDECIDED}[
+            self._booleans.settle(placed_pair)
+        ]
 
 
 def _faceless(document: Document, has_faces: Bools) -> Bools:
@@ -143,8 +142,8 @@ def _faceless(document: Document, has_faces: Bools) -> Bools:
     return document.assembly.mask(part for part in parts if not has_faces[part.leaf_range].any())
 
 
-def _extend(ranges: list[Range], number: int) -> None:
+def _extend(ranges: list[FrameRange], number: int) -> None:
     if ranges and ranges[-1].last == number - 1:
         ranges[-1] = replace(ranges[-1], last=number)
     else:
-        ranges.append(Range(number, number))
+        ranges.append(FrameRange(number, number))

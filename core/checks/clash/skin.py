@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...model.creases import Surface, area_vectors, components
+from ...model.creases import ShadedSurface, area_vectors, components
 from ...model.geometry import Bools, Floats, Ints, unit
 from ...model.mesh import DEFAULT_TOLERANCE, Mesh
 from ...model.welding import Solid, diagonal_mm, joined, lone_sides, weld
@@ -21,7 +21,7 @@ _MOST_SAG = 0.003  # of a part's size; a larger estimate comes from a wild norma
 MOST_ERROR = _MOST_SAG + 2 * _LOOSENESS
 
 
-class Fit(Enum):
+class SkinFit(Enum):
     """How far a surface is drawn back."""
 
     AS_MESHED = auto()
@@ -29,7 +29,7 @@ class Fit(Enum):
     PAST_MESHING = auto()  # surfaces that cross then overlap by more than meshing can explain
 
 
-class Skin:
+class PartSkin:
     """A shell is a connected piece of the surface. A closed one has an inside; an open one has only two sides."""
 
     def __init__(self, mesh: Mesh, has_true_normals: bool) -> None:
@@ -82,30 +82,30 @@ class Skin:
 
     @cached_property
     def error_mm(self) -> float:
-        return self.sag_mm + self._floor_mm(Fit.PAST_MESHING)
+        return self.sag_mm + self._floor_mm(SkinFit.PAST_MESHING)
 
-    def drawn_back(self, fit: Fit) -> list[Floats]:
+    def drawn_back(self, fit: SkinFit) -> list[Floats]:
         """Return the vertices, moved inward. Open shells may rest on either side, so they give two sets."""
-        if fit == Fit.AS_MESHED:
+        if fit == SkinFit.AS_MESHED:
             return [self.positions]
         behind = self.positions - self._shifts(fit, 1)
         if self.is_closed:
             return [behind]
         return [behind, np.where(self._is_open[:, None], self.positions - self._shifts(fit, -1), behind)]
 
-    def _floor_mm(self, fit: Fit) -> float:
+    def _floor_mm(self, fit: SkinFit) -> float:
         contact_mm = 0.45 * CONTACT_MM + _ROUNDING * float(np.abs(self._mesh.box).max())
-        return contact_mm + (_LOOSENESS * diagonal_mm(self._mesh) if fit == Fit.PAST_MESHING else 0)
+        return contact_mm + (_LOOSENESS * diagonal_mm(self._mesh) if fit == SkinFit.PAST_MESHING else 0)
 
-    def _shifts(self, fit: Fit, side: int) -> Floats:
+    def _shifts(self, fit: SkinFit, side: int) -> Floats:
         """Only a hollow face needs more than the floor: the chords of a bulging one lie inside the part already."""
         depths = np.full(len(self.triangles), self._floor_mm(fit))
-        if fit == Fit.PAST_MESHING:
+        if fit == SkinFit.PAST_MESHING:
             depths += np.maximum(side * self._sags, 0).max(axis=1)
         starts, ends, owners = (column[self._is_open[self._rim[0]]] for column in self._rim)
         facets = area_vectors(self.positions, self.triangles[owners])
         across = unit(np.cross(self.positions[ends] - self.positions[starts], facets))
-        rim_depths = np.full(2 * len(starts), self.error_mm if fit == Fit.PAST_MESHING else self._floor_mm(fit))
+        rim_depths = np.full(2 * len(starts), self.error_mm if fit == SkinFit.PAST_MESHING else self._floor_mm(fit))
         return least_shifts(
             len(self.positions),
             np.concatenate([self.triangles.ravel(), starts, ends]),
@@ -128,7 +128,7 @@ class Skin:
         if self._has_true_normals:
             normals = unit(self._mesh.normals)[self._mesh.triangles[self._kept]]
         else:
-            normals = Surface(self.positions, self.triangles).smooth_normals()[1].reshape(-1, 3, 3)
+            normals = ShadedSurface(self.positions, self.triangles).smooth_normals()[1].reshape(-1, 3, 3)
         return -normals if self._signed_volume < 0 else normals
 
     @cached_property

@@ -6,14 +6,15 @@ from typing import Any
 import fcl
 import numpy as np
 
-from ...model.geometry import Floats, Ints, apply
-from .inside import Interior
+from ...model.geometry import Floats, Ints, apply, box_around, rotation
+
+_SKEW = rotation((0.48, 0.81, 0.34), 61.3)  # so that no ray runs along an edge that a designer drew
 
 _CONTACTS = (4, 10_000)  # pairs of triangles to look at: a few, which nearly always do, and then many
 _MOST_POINTS = 200
 
 
-class Surface:
+class CollisionSurface:
     def __init__(self, positions: Floats, triangles: Ints, closed_triangles: Ints, probes: Ints) -> None:
         tree = fcl.BVHModel()
         tree.beginModel(len(triangles), len(positions))
@@ -28,7 +29,7 @@ class Surface:
         self._moved.setTransform(fcl.Transform(placement[:3, :3], placement[:3, 3]))
         return self._moved
 
-    def overlaps(self, other: "Surface", relative: Floats) -> bool:
+    def overlaps(self, other: "CollisionSurface", relative: Floats) -> bool:
         """Where no surfaces cross, each shell is wholly inside or outside, so one of its points tells which."""
         return (
             fcl.collide(self._still, other._at(relative)) > 0
@@ -36,10 +37,10 @@ class Surface:
             or other.interior.holds_any(moved_back(relative, self._probes))
         )
 
-    def distance_mm(self, other: "Surface", relative: Floats) -> float:
+    def distance_mm(self, other: "CollisionSurface", relative: Floats) -> float:
         return max(0.0, fcl.distance(self._still, other._at(relative)))
 
-    def common_points(self, other: "Surface", relative: Floats) -> Iterator[Floats]:
+    def common_points(self, other: "CollisionSurface", relative: Floats) -> Iterator[Floats]:
         """Yield batches of points, in our coordinates, where the surfaces cross or one may lie within the other."""
         for most in _CONTACTS:
             result = fcl.CollisionResult()
@@ -68,3 +69,26 @@ def _piercings(triangles: Floats, others: Floats) -> Floats:
     points = triangles[start] + shares[:, None] * (triangles[end] - triangles[start])
     turns = np.einsum("pci,pi->pc", np.cross(sides[owner], points[:, None] - others[owner]), normals[owner])
     return points[(turns >= 0).all(axis=1)]
+
+
+class Interior:
+    """An interior says whether a point is inside a closed surface."""
+
+    def __init__(self, positions: Floats, triangles: Ints) -> None:
+        self._box = box_around(positions[triangles])
+        self._positions, self._triangles = positions @ _SKEW.T, triangles
+        corners = self._positions[triangles].T
+        self._lows, self._highs = corners.min(axis=1), corners.max(axis=1)
+
+    def holds_any(self, points: Floats) -> bool:
+        in_box = ((points > self._box[0]) & (points < self._box[1])).all(axis=1)
+        return any(map(self._winding, points[in_box] @ _SKEW.T))
+
+    def _winding(self, point: Floats) -> int:
+        """Count the times that a ray along z leaves the surface, less the times that it enters."""
+        (x, y, z), lows, highs = point, self._lows, self._highs
+        near = (lows[0] <= x) & (x <= highs[0]) & (lows[1] <= y) & (y <= highs[1]) & (z <= highs[2])
+        xs, ys, heights = (self._positions[self._triangles[near]] - point).T
+        weights = xs[[1, 2, 0]] * ys[[2, 0, 1]] - xs[[2, 0, 1]] * ys[[1, 2, 0]]
+        facing = (weights > 0).all(axis=0).astype(int) - (weights < 0).all(axis=0)
+        return int(facing[facing * (weights * heights).sum(axis=0) > 0].sum())

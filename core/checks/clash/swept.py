@@ -18,10 +18,10 @@ from ...frames.frame import Frame
 from ...model.geometry import Floats, groups
 from ...model.mesh import Mesh
 from .booleans import MESH_JOBS
-from .model import angle_dofs
-from .motion import CheckedFrames, check_length
-from .naming import Names
-from .skin import Skin
+from .frames import CheckedFrames, check_length
+from .joints import angle_dofs
+from .results import PartNames
+from .skin import PartSkin
 from .stepping import Stop, short_steps, travels_mm
 
 MOST_PLACEMENTS = 20_000
@@ -56,11 +56,11 @@ def sweep_volume(
 ) -> SweptVolume:
     """`part` may be a group. Any thread may call this, and cancelling kills the worker that unites the placements."""
     check_length(max_travel_mm, "--max-travel")
-    progress, assembly, names = progress or Progress(), document.assembly, Names(document)
+    progress, assembly, names = progress or Progress(), document.assembly, PartNames(document)
     occurrence = document.find(part)
     leaves = slice(occurrence.leaf_range.start, occurrence.leaf_range.stop)
-    placed = _Placer(document, motion, leaves, progress)
-    stops = placed.recorded() if max_travel_mm is None else placed.refined(max_travel_mm)
+    placements = _Placements(document, motion, leaves, progress)
+    stops = placements.recorded() if max_travel_mm is None else placements.refined(max_travel_mm)
     deltas, is_deformed = [], np.zeros(len(assembly.leaves), bool)
     for _, frame in stops:
         deltas.append(frame.delta[leaves].copy())
@@ -68,7 +68,7 @@ def sweep_volume(
     matrices = np.array(deltas) @ assembly.placements[leaves]
 
     pieces = groups(assembly.mesh_of[leaves])
-    skins = [Skin(assembly.meshes[index], document.shapes is not None) for index, _ in pieces]
+    skins = [PartSkin(assembly.meshes[index], document.shapes is not None) for index, _ in pieces]
     is_open, solids, placements = np.zeros(len(assembly.leaves), bool), [], []
     try:
         with Worker(MESH_JOBS) as worker:
@@ -111,7 +111,7 @@ def _distinct(matrices: Floats) -> Floats:
     return matrices[np.abs(np.linalg.det(matrices)) > 1e-18]
 
 
-class _Placer:
+class _Placements:
     def __init__(self, document: Document, motion: CheckedFrames, leaves: slice, progress: Progress) -> None:
         self._motion, self._leaves, self._progress = motion, leaves, progress
         self._angles = angle_dofs(document)

@@ -1,15 +1,15 @@
 """Whether points on moving parts stay together: at sampled times, or provably at every instant."""
 
 from .authoring import Pick, make_contract, save_contract
-from .results import CheckResult, Finding, Proof, Reading, Report, Samples, Status, Verdict
+from .results import CheckFinding, CheckResult, GapReading, Proof, Report, Samples, Status, Verdict
 from .running import check, run_checks
 
 __all__ = [
+    "CheckFinding",
     "CheckResult",
-    "Finding",
+    "GapReading",
     "Pick",
     "Proof",
-    "Reading",
     "Report",
     "Samples",
     "Status",

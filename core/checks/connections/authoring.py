@@ -11,14 +11,14 @@ from ....base import files
 from ...clips.protocol import Clip
 from ...document import Document
 from ...formats.gltf import space
-from ...formats.gltf.playing import Rig
+from ...formats.gltf.playing import NodeBinding
 from ...model.assembly import Occurrence
 from ...model.geometry import Floats, apply
 from ...motion.playing import SweepClip
 from .mates import SEGMENTS
 from .reading import read_contract
 from .running import run_checks
-from .sources.glb import NodeNames, rig_of
+from .sources.glb import NodeNames, binding_of
 
 Pick = tuple[Occurrence, Sequence[float] | Floats]  # a part, and a world point of it as written, in mm
 
@@ -41,8 +41,10 @@ def make_contract(
     With `keep_distance` the points must stay as far apart as they are when the clip starts, instead of together.
     """
     contract = _motion(document, clip, pose)
-    rig = None if contract.keys() & {"drive", "kinematics"} else rig_of(document)  # joints move parts, and not nodes
-    contract |= {"a": _spot(document, rig, *a), "b": _spot(document, rig, *b)}
+    binding = (
+        None if contract.keys() & {"drive", "kinematics"} else binding_of(document)
+    )  # joints move parts, and not nodes
+    contract |= {"a": _spot(document, binding, *a), "b": _spot(document, binding, *b)}
     contract |= {"interval_s": [0, clip.duration], "segments": SEGMENTS, "max_gap_mm": tolerance_mm}
     if keep_distance:
         start = contract | {"schedule": "explicit", "times_s": [0]}
@@ -66,7 +68,7 @@ def _motion(document: Document, clip: Clip, pose: Mapping[str, float] | None) ->
     if isinstance(clip, SweepClip):
         keys = {"drive": {one.name: [one.start, one.end] for one in clip.drives}, "duration_s": clip.duration}
     else:
-        keys = {"animation" if rig_of(document) else "clip": clip.id}
+        keys = {"animation" if binding_of(document) else "clip": clip.id}
     if pose is None or {name: value for name, value in pose.items() if value} == dict(document.start):
         return keys
     # A mechanism's branch is named by all its values, zeros too.
@@ -74,11 +76,16 @@ def _motion(document: Document, clip: Clip, pose: Mapping[str, float] | None) ->
     return keys | {"kinematics": {name: pose.get(name, 0.0) for name in names}}
 
 
-def _spot(document: Document, rig: Rig | None, part: Occurrence, point_mm: Sequence[float] | Floats) -> dict[str, Any]:
-    if rig:
+def _spot(
+    document: Document, binding: NodeBinding | None, part: Occurrence, point_mm: Sequence[float] | Floats
+) -> dict[str, Any]:
+    if binding:
         leaf = part.leaf_range.start
-        local_m = space.to_file(apply(np.linalg.inv(rig.placements[leaf]), point_mm))
-        return {"path": NodeNames(rig.hierarchy).spelling(int(rig.node_of[leaf])), "local_point": _tidy(local_m, 12)}
+        local_m = space.to_file(apply(np.linalg.inv(binding.placements[leaf]), point_mm))
+        return {
+            "path": NodeNames(binding.hierarchy).spelling(int(binding.node_of[leaf])),
+            "local_point": _tidy(local_m, 12),
+        }
     return {"path": document.references.spelling(part, (part.label, part.name)), "point": _tidy(point_mm, 9)}
 
 

@@ -15,13 +15,13 @@ Interval = tuple[NonNegative, NonNegative]
 Schedule = Literal["uniform", "keys-and-midpoints", "explicit"]
 
 
-class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ContractEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # Keys that stand in for each other. Exactly one of a `needs` pair is given, and at most one of a `may` pair.
     needs: ClassVar[tuple[tuple[str, str], ...]] = ()
     may: ClassVar[tuple[tuple[str, str], ...]] = ()
 
 
-class Spot(Entry, frozen=True, kw_only=True):
+class Spot(ContractEntry, frozen=True, kw_only=True):
     """A point on a part: `local_point` in the part's own frame or, on STEP, `point` in the world as written."""
 
     needs = (("local_point", "point"),)
@@ -30,7 +30,7 @@ class Spot(Entry, frozen=True, kw_only=True):
     point: Vec3 | str | None = None  # not `Text`: msgspec 0.23 crashes on a tuple beside a constrained string
 
 
-class Axis(Entry, frozen=True, kw_only=True):
+class AngleAxis(ContractEntry, frozen=True, kw_only=True):
     """Fixed in the world, in the model's units. Angles are right-handed about `dir`, from the direction `zero`."""
 
     origin: Vec3
@@ -38,7 +38,7 @@ class Axis(Entry, frozen=True, kw_only=True):
     zero: Vec3
 
 
-class Parameters(Entry, frozen=True, kw_only=True):
+class Parameters(ContractEntry, frozen=True, kw_only=True):
     """Every check may say what moves."""
 
     may = (("clip", "animation"),)
@@ -94,7 +94,7 @@ class Distance(Scheduled, frozen=True, kw_only=True):
         return self.a, self.b
 
 
-class Position(Entry, frozen=True, kw_only=True):
+class Position(ContractEntry, frozen=True, kw_only=True):
     """Where an origin should be at one time."""
 
     needs = (("world_origin_m", "world_origin_mm"),)
@@ -133,7 +133,7 @@ class Phase(Parameters, frozen=True, kw_only=True):
     """A point stands at an angle about an axis at one time."""
 
     point: Spot
-    axis: Axis
+    axis: AngleAxis
     time_s: NonNegative
     degrees: Finite
     tolerance_deg: NonNegative
@@ -145,7 +145,7 @@ class Phase(Parameters, frozen=True, kw_only=True):
 
 class Turning(Scheduled, frozen=True, kw_only=True):
     point: Spot
-    axis: Axis
+    axis: AngleAxis
     turns: Finite
 
     @property
@@ -193,7 +193,7 @@ KINDS: dict[str, type[Parameters]] = {
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class RequestedCheck:
     id: str
     kind: str
     required: bool

@@ -10,10 +10,10 @@ from ....base.progress import Progress
 from ....base.wording import count, figure
 from ...model.geometry import Floats
 from .contract import Clock, Distance, LoopClosure, Positions
-from .motion import Track, Tracks, Unmeasured
 from .proving import Claim, prove
-from .results import Finding, Proof, Samples, Status
+from .results import CheckFinding, Proof, Samples, Status
 from .schedules import SAME_TIME_S, require_covered, require_few, scheduled_times
+from .tracks import Track, Tracks, Unmeasured
 
 _FARTHEST_MM = limits.COORDINATE_MM**2  # far beyond any model, yet lengths can still be squared
 
@@ -26,7 +26,7 @@ def locate(track: Track, times_s: Floats) -> Floats:
     return points
 
 
-def judge(samples: Samples, allowed_mm: float, subject: str) -> Finding:
+def judge(samples: Samples, allowed_mm: float, subject: str) -> CheckFinding:
     """`subject` has a `{}` for the worst gap."""
     worst, ranges_s = samples.worst, samples.ranges_over(allowed_mm)
     times = count(len(samples.times_s), "sampled time")
@@ -35,10 +35,10 @@ def judge(samples: Samples, allowed_mm: float, subject: str) -> Finding:
     else:
         seen = f"{subject.format(f'at most {round(worst.gap_mm, 9):.6g} mm')} at {times}"
     status = Status.FAIL if ranges_s else Status.PASS
-    return Finding(status, f"{seen}; {allowed_mm:g} mm is allowed.", None, allowed_mm, samples, ranges_s=ranges_s)
+    return CheckFinding(status, f"{seen}; {allowed_mm:g} mm is allowed.", None, allowed_mm, samples, ranges_s=ranges_s)
 
 
-def distance(parameters: Distance, motion: Tracks, tracks: Sequence[Track], progress: Progress) -> Finding:
+def distance(parameters: Distance, motion: Tracks, tracks: Sequence[Track], progress: Progress) -> CheckFinding:
     """`tracks` is a, b, a, b, …: a mate has several pairs of points, and the widest counts at each time."""
     allowed_mm, length_mm = parameters.mm("max_gap") or 0.0, parameters.mm("length") or 0.0
 
@@ -68,7 +68,7 @@ def _witnessed(subject: str, gap_mm: float, time_s: float, allowed_mm: float | N
     return f"{subject.format(f'{figure(gap_mm, allowed_mm)} mm')} at {figure(time_s)} s"
 
 
-def _with_proof(finding: Finding, proof: Proof, subject: str) -> Finding:
+def _with_proof(finding: CheckFinding, proof: Proof, subject: str) -> CheckFinding:
     allowed = f"{finding.allowed_mm:g} mm is allowed."
     if witness := proof.witness:
         seen = f"{_witnessed(subject, witness.gap_mm, witness.time_s, finding.allowed_mm)}, between the sampled times"
@@ -81,7 +81,7 @@ def _with_proof(finding: Finding, proof: Proof, subject: str) -> Finding:
     return replace(finding, status=Status.NEEDS_REVIEW, message=message)
 
 
-def positions(parameters: Positions, motion: Tracks, tracks: Sequence[Track], _: Progress) -> Finding:
+def positions(parameters: Positions, motion: Tracks, tracks: Sequence[Track], _: Progress) -> CheckFinding:
     require_few(len(parameters.samples))
     stated = sorted(parameters.samples, key=lambda sample: sample.elapsed_s)
     times_s = np.array([sample.elapsed_s for sample in stated])
@@ -90,7 +90,7 @@ def positions(parameters: Positions, motion: Tracks, tracks: Sequence[Track], _:
     return judge(samples, parameters.mm("tolerance") or 0.0, "The origin is off by {}")
 
 
-def loop_closure(parameters: LoopClosure, motion: Tracks, tracks: Sequence[Track], _: Progress) -> Finding:
+def loop_closure(parameters: LoopClosure, motion: Tracks, tracks: Sequence[Track], _: Progress) -> CheckFinding:
     start, end = parameters.interval_s
     require_covered(motion, end)
     times_s, allowed_mm = np.array([start, end]), parameters.mm("max_gap") or 0.0
@@ -105,7 +105,7 @@ def loop_closure(parameters: LoopClosure, motion: Tracks, tracks: Sequence[Track
     return replace(judge(samples, allowed_mm, "{}"), message=message)
 
 
-def clock(parameters: Clock, motion: Tracks, *_: object) -> Finding:
+def clock(parameters: Clock, motion: Tracks, *_: object) -> CheckFinding:
     timing, wanted_rate = motion.timing(), parameters.time_codes_per_second
     if timing.stop:
         require_covered(motion, timing.duration_s)
@@ -117,4 +117,4 @@ def clock(parameters: Clock, motion: Tracks, *_: object) -> Finding:
         holds &= timing.time_codes_per_second == wanted_rate
         message += f" It has {timing.time_codes_per_second:.15g} time codes a second; {wanted_rate:.15g} are wanted."
     figures = {"duration_s": timing.duration_s, "time_codes_per_second": timing.time_codes_per_second}
-    return Finding(Status.PASS if holds else Status.FAIL, message, figures=figures)
+    return CheckFinding(Status.PASS if holds else Status.FAIL, message, figures=figures)

@@ -12,8 +12,8 @@ import numpy as np
 from ....base.progress import Progress
 from ...clips.curves import Pieces
 from ...model.geometry import Floats
-from ..bounds.transforms import ROUNDING, Chain, Unprovable
-from .results import Proof, Range, Reading, Samples
+from ..bounds.transforms import ROUNDING, TransformChain, Unprovable
+from .results import GapReading, Proof, Range, Samples
 from .schedules import SAME_TIME_S
 
 MOST_EVALUATIONS = 200_000
@@ -39,11 +39,11 @@ class Claim:
 
 
 class _Refuted(Exception):
-    def __init__(self, witness: Reading) -> None:
+    def __init__(self, witness: GapReading) -> None:
         self.witness = witness
 
 
-def prove(claim: Claim, chains: Callable[[], Sequence[Chain]], progress: Progress) -> Proof:
+def prove(claim: Claim, chains: Callable[[], Sequence[TransformChain]], progress: Progress) -> Proof:
     """`chains` gives those of the two points."""
     try:
         return _Search(claim, chains(), progress).run()
@@ -65,7 +65,7 @@ def _scan(claim: Claim, obstacle: Unprovable) -> Proof:
 
 
 class _Search:
-    def __init__(self, claim: Claim, chains: Sequence[Chain], progress: Progress) -> None:
+    def __init__(self, claim: Claim, chains: Sequence[TransformChain], progress: Progress) -> None:
         self._claim, self._chains, self._progress = claim, chains, progress
         self._evaluations = 0
         self._smooth = _smooth_pieces(chains, claim.interval_s)
@@ -126,6 +126,7 @@ class _Search:
         reaches = [chain.reach(Pieces(starts_s, ends_s)) for chain in self._chains]
         # Slack counts twice: at the ends that were measured, and at the instant between them.
         doubt_mm = self._margin_mm + 2 * sum(reach.slack for reach in reaches)
+        # The gap is ||d| − length|. On the chord, |d| is greatest at an end and least at the point nearest the origin.
         norms = np.linalg.norm([firsts, lasts], axis=2)
         on_chord_mm = np.maximum(norms.max(axis=0) - claim.length_mm, claim.length_mm - _nearest(firsts, lasts))
         on_path_mm = on_chord_mm + sum(reach.acceleration for reach in reaches) * lengths_s**2 / 8
@@ -148,7 +149,7 @@ class _Search:
         return share_mm + LEAST_MARGIN_MM * (rounding > ROUNDING["double"])
 
 
-def _smooth_pieces(chains: Sequence[Chain], interval_s: Range) -> Pieces:
+def _smooth_pieces(chains: Sequence[TransformChain], interval_s: Range) -> Pieces:
     """Cut at every key. Where a value jumps, the piece before it ends one floating-point number earlier."""
     start, end = interval_s
     ops = [op for chain in chains for op in chain.ops]

@@ -14,7 +14,7 @@ from ....base.wording import quote, suggest
 from ...formats.usd import USD_SUFFIXES
 from ...model.geometry import unit
 from ...opening import MODEL_SUFFIXES
-from .contract import INVALID, KINDS, Axis, Check, Clock, Entry, Parameters, Scheduled, Text
+from .contract import INVALID, KINDS, AngleAxis, Clock, ContractEntry, Parameters, RequestedCheck, Scheduled, Text
 from .schedules import SAME_TIME_S
 
 # A file, or the JSON value that it would hold.
@@ -55,7 +55,7 @@ class _ForeignForm(Struct):
     checks: list[_ForeignEntry]
 
 
-def read_contract(source: ContractSource) -> list[Check]:
+def read_contract(source: ContractSource) -> list[RequestedCheck]:
     if isinstance(source, Mapping):
         value, place = source, Place("contract")
     else:
@@ -81,7 +81,7 @@ def read_contract(source: ContractSource) -> list[Check]:
     return checks
 
 
-def _own_check(value: object, place: Place) -> Check:
+def _own_check(value: object, place: Place) -> RequestedCheck:
     entry = convert_closed(value, _CheckEntry, INVALID, place)
     if entry.check not in KINDS:
         message = f"There is no check {quote(entry.check)}."
@@ -89,21 +89,21 @@ def _own_check(value: object, place: Place) -> Check:
     return _check(entry.id, entry.check, entry.required, entry.parameters, inside(place, "parameters"))
 
 
-def _foreign_check(entry: _ForeignEntry, place: Place) -> Check:
+def _foreign_check(entry: _ForeignEntry, place: Place) -> RequestedCheck:
     if (entry.pack, entry.check) not in _FOREIGN:
-        return Check(entry.id, f"{entry.pack}/{entry.check}", entry.required, None, place)
+        return RequestedCheck(entry.id, f"{entry.pack}/{entry.check}", entry.required, None, place)
     kind, implied = _FOREIGN[entry.pack, entry.check]
     return _check(entry.id, kind, entry.required, entry.parameters | implied, inside(place, "parameters"))
 
 
-def _check(name: str, kind: str, required: bool, value: dict[str, Any], place: Place) -> Check:
+def _check(name: str, kind: str, required: bool, value: dict[str, Any], place: Place) -> RequestedCheck:
     whole = {key: _whole(value[key]) for key in ("segments", "animation") if key in value}
     parameters = convert_closed(value | whole, KINDS[kind], INVALID, place)
     _check_entry(parameters, place)
     _check_motion(parameters, place)
     if isinstance(parameters, Scheduled):
         _check_schedule(parameters, place)
-    return Check(name, kind, required, parameters, place)
+    return RequestedCheck(name, kind, required, parameters, place)
 
 
 def _whole(value: object) -> object:
@@ -111,7 +111,7 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _check_together(checks: list[Check], place: Place) -> None:
+def _check_together(checks: list[RequestedCheck], place: Place) -> None:
     seen = set()
     for index, check in enumerate(checks):
         if check.id in seen:
@@ -123,7 +123,7 @@ def _check_together(checks: list[Check], place: Place) -> None:
         raise UserError(INVALID, message, 'Give at least one check with "required": true.', place)
 
 
-def _check_entry(entry: Entry, place: Place) -> None:
+def _check_entry(entry: ContractEntry, place: Place) -> None:
     for pair in (*entry.needs, *entry.may):
         given = sum(getattr(entry, key) is not None for key in pair)
         if given == 2:
@@ -132,11 +132,11 @@ def _check_entry(entry: Entry, place: Place) -> None:
             raise UserError(INVALID, f"Missing key {pair[0]!r} or {pair[1]!r}.", "Add one of them.", place)
     for key in entry.__struct_fields__:
         match getattr(entry, key):
-            case Axis() as axis:
+            case AngleAxis() as axis:
                 _check_axis(axis, inside(place, key))
-            case Entry() as inner:
+            case ContractEntry() as inner:
                 _check_entry(inner, inside(place, key))
-            case (Entry(), *_) as inners:
+            case (ContractEntry(), *_) as inners:
                 for index, inner in enumerate(inners):
                     _check_entry(inner, inside(inside(place, key), index))
             case (start, end) if key == "interval_s" and end - start < SAME_TIME_S:
@@ -144,7 +144,7 @@ def _check_entry(entry: Entry, place: Place) -> None:
                 raise UserError(INVALID, message, "Give a start that is before the end.", inside(place, key))
 
 
-def _check_axis(axis: Axis, place: Place) -> None:
+def _check_axis(axis: AngleAxis, place: Place) -> None:
     if not any(axis.dir):
         raise UserError(INVALID, "The axis has no direction.", "Give one such as [0, 0, 1].", inside(place, "dir"))
     if np.linalg.norm(np.cross(unit(axis.dir), unit(axis.zero))) < 1e-9:

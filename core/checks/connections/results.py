@@ -10,7 +10,7 @@ import numpy as np
 from ....base.issues import Issue, Place, Severity
 from ...frames.frame import Frame
 from ...model.geometry import Bools, Floats
-from .motion import Anchor
+from .tracks import Anchor
 
 Range = tuple[float, float]  # seconds
 
@@ -24,7 +24,7 @@ def runs(flags: Bools, starts_s: Floats, ends_s: Floats) -> list[Range]:
 
 
 class Status(StrEnum):
-    """Gravest first."""
+    """A check ends in one of these, of which the gravest comes first."""
 
     FAIL = "FAIL"
     UNKNOWN = "UNKNOWN"
@@ -40,7 +40,7 @@ _REMEDIES = {
 
 
 class Verdict(StrEnum):
-    """In the order of the statuses that lead to them."""
+    """Each verdict follows from the status in the same place."""
 
     REJECT = "REJECT"
     INSUFFICIENT_EVIDENCE = "INSUFFICIENT_EVIDENCE"
@@ -49,7 +49,7 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class GapReading:
     """Two points at one time, in the world of the model's file: a GLB's has Y up."""
 
     time_s: float
@@ -73,10 +73,10 @@ class Samples:
         return np.abs(np.linalg.norm(self.a_mm - self.b_mm, axis=1) - self.length_mm)
 
     @property
-    def worst(self) -> Reading:
+    def worst(self) -> GapReading:
         gaps_mm = self.gaps_mm
         index = int(np.argmax(gaps_mm >= gaps_mm.max() - _TIE_MM))
-        return Reading(float(self.times_s[index]), float(gaps_mm[index]), self.a_mm[index], self.b_mm[index])
+        return GapReading(float(self.times_s[index]), float(gaps_mm[index]), self.a_mm[index], self.b_mm[index])
 
     def ranges_over(self, allowed_mm: float) -> list[Range]:
         return runs(self.gaps_mm > allowed_mm, self.times_s, self.times_s)
@@ -92,7 +92,7 @@ class Proof:
 
     result: Literal["proved", "violated", "undecided"]
     bound_mm: float | None = None
-    witness: Reading | None = None
+    witness: GapReading | None = None
     reason: str | None = None
     why: str = ""  # the reason, as a sentence
     open_s: list[Range] | None = None
@@ -112,7 +112,7 @@ class Proof:
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class CheckFinding:
     """What one check measured."""
 
     status: Status
@@ -125,7 +125,7 @@ class Finding:
     figures: Mapping[str, Any] = field(default_factory=dict)  # JSON keys that only its kind of check has
 
     @property
-    def evidence(self) -> Reading | None:
+    def evidence(self) -> GapReading | None:
         """The moment to show: the witness if there is one, or else the worst sample."""
         return (self.continuous and self.continuous.witness) or (self.samples and self.samples.worst)
 
@@ -135,7 +135,7 @@ class CheckResult:
     id: str
     check: str
     required: bool
-    finding: Finding
+    finding: CheckFinding
     clip: str | None = None
     schedule: str | None = None
     interval_s: Range | None = None
@@ -151,7 +151,7 @@ class CheckResult:
 
     @property
     def issue(self) -> Issue | None:
-        """Anything but a pass, for the Issues panel."""
+        """Anything but a pass is an issue for the Issues panel."""
         finding = self.finding
         if finding.status == Status.PASS:
             return None

@@ -17,14 +17,14 @@ from ...document import Document, PoseRequest
 from ...formats.usd import USD_SUFFIXES
 from ...opening import MESH_SUFFIXES, Model, model_path, opened
 from . import angles, gaps
-from .contract import Check, Spot
+from .contract import RequestedCheck, Spot
 from .mates import Mates
-from .motion import Source, Track, Tracks, Unmeasured
 from .reading import ContractSource, read_contract
-from .results import CheckResult, Finding, Report, Status
+from .results import CheckFinding, CheckResult, Report, Status
 from .sources.document import DocumentSource, DocumentTracks
+from .tracks import Track, Tracks, TrackSource, Unmeasured
 
-_MEASURES: dict[str, Callable[[Any, Tracks, Sequence[Track], Progress], Finding]] = {
+_MEASURES: dict[str, Callable[[Any, Tracks, Sequence[Track], Progress], CheckFinding]] = {
     "distance": gaps.distance,
     "positions": gaps.positions,
     "clock": gaps.clock,
@@ -70,8 +70,8 @@ def run_checks(
 
 @contextmanager
 def _source(
-    model: Model, clip: Clip | None, pose: PoseRequest, checks: Sequence[Check] | None, progress: Progress
-) -> Iterator[tuple[str, Source]]:
+    model: Model, clip: Clip | None, pose: PoseRequest, checks: Sequence[RequestedCheck] | None, progress: Progress
+) -> Iterator[tuple[str, TrackSource]]:
     """A USD stage is checked on its prims, and a GLB on its nodes unless the checks are about its joints."""
     document = model if isinstance(model, Document) else None
     path = model.path if isinstance(model, Document) else files.absolute(model)
@@ -100,13 +100,13 @@ def _source(
 class _Job:
     """A check whose points have been found, or else the obstacle to that."""
 
-    check: Check
+    check: RequestedCheck
     motion: Tracks | None = None
     tracks: Sequence[Track] = ()
     obstacle: Unmeasured | None = None
 
 
-def _bind_check(check: Check, source: Source) -> _Job:
+def _bind_check(check: RequestedCheck, source: TrackSource) -> _Job:
     if check.parameters is None:
         return _Job(check, obstacle=Unmeasured("unsupported_check", f"stepmotion has no check {check.kind}."))
     if absence := _absence(source):
@@ -114,7 +114,7 @@ def _bind_check(check: Check, source: Source) -> _Job:
     return _bind(check, source.motion(check.parameters, check.place), check.parameters.spots)
 
 
-def _bind(check: Check, motion: Tracks, spots: Sequence[Spot]) -> _Job:
+def _bind(check: RequestedCheck, motion: Tracks, spots: Sequence[Spot]) -> _Job:
     tracks, obstacles = [], []
     for spot in spots:
         try:
@@ -124,7 +124,7 @@ def _bind(check: Check, motion: Tracks, spots: Sequence[Spot]) -> _Job:
     return _Job(check, motion, tracks, min(obstacles, key=lambda one: one.reason != "missing_target", default=None))
 
 
-def _absence(source: Source) -> Unmeasured | None:
+def _absence(source: TrackSource) -> Unmeasured | None:
     if not source.missing_files:
         return None
     message = f"The model refers to {listing(source.missing_files, 5)}, which cannot be found."
@@ -156,10 +156,10 @@ def _run(job: _Job, progress: Progress) -> CheckResult:
     )
 
 
-def _unmeasured(obstacle: Unmeasured) -> Finding:
+def _unmeasured(obstacle: Unmeasured) -> CheckFinding:
     status = Status.FAIL if obstacle.reason == "missing_target" else Status.UNKNOWN
     ranges_s = [] if obstacle.time_s is None else [(obstacle.time_s, obstacle.time_s)]
-    return Finding(status, obstacle.message, obstacle.reason, ranges_s=ranges_s)
+    return CheckFinding(status, obstacle.message, obstacle.reason, ranges_s=ranges_s)
 
 
 def _check_mates(source: DocumentSource, progress: Progress) -> tuple[list[CheckResult], tuple[str, ...]]:
@@ -169,15 +169,15 @@ def _check_mates(source: DocumentSource, progress: Progress) -> tuple[list[Check
     for clip in [source.default_clip] if source.default_clip else source.document.clips.values():
         motion = DocumentTracks(source, clip, values)
         jobs = [
-            _bind(Check(f"{clip.id}/{name}", "distance", True, mates.distance(name, clip)), motion, spots)
+            _bind(RequestedCheck(f"{clip.id}/{name}", "distance", True, mates.distance(name, clip)), motion, spots)
             for name, spots in mates.spots.items()
         ]
         results += [_run(replace(job, obstacle=absence or job.obstacle), progress) for job in jobs]
     return results, mates.not_covered
 
 
-def _loaded(document: Document) -> Finding:
+def _loaded(document: Document) -> CheckFinding:
     faults = faults_among(document.issues)
     if not faults:
-        return Finding(Status.PASS, "The model loads without a warning.")
-    return Finding(Status.FAIL, f"The model loads with {count(len(faults), 'fault')}. The gravest: {faults[0]}")
+        return CheckFinding(Status.PASS, "The model loads without a warning.")
+    return CheckFinding(Status.FAIL, f"The model loads with {count(len(faults), 'fault')}. The gravest: {faults[0]}")

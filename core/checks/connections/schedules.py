@@ -6,7 +6,7 @@ import numpy as np
 
 from ...model.geometry import Floats
 from .contract import Scheduled
-from .motion import Track, Tracks, Unmeasured
+from .tracks import Track, Tracks, Unmeasured
 
 SAME_TIME_S = 1e-12
 MOST_SAMPLES = 100_000

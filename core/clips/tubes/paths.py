@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...model.geometry import Floats, Ints, ranges, unit
-from .segments import TINY, Segments
-from .spec import Kind, PathSpec, TubeFault
+from .segments import TINY, PathSegments
+from .spec import PathSpec, SegmentKind, TubeFault
 from .vectors import cross, dot, norm, perpendiculars, transported
 
 _BEZIER_SPANS = 32
@@ -16,7 +16,7 @@ _MOST_TURN_RAD = np.radians(3)
 _MOST_SPLITS = 8  # each can narrow a span sixtyfold
 
 
-class Frames(NamedTuple):
+class PathFrames(NamedTuple):
     centres: Floats  # (3, n), like the next three
     normals: Floats
     binormals: Floats
@@ -29,7 +29,7 @@ class Paths:
 
     def __init__(self, specs: Sequence[PathSpec], name: str, twists_deg: ArrayLike = 0.0) -> None:
         """Raises `TubeFault`, calling the faulty path `name`. A twist rolls all the frames of its path."""
-        segments = Segments(specs, name)
+        segments = PathSegments(specs, name)
         segment_of, t, (offsets, velocities, accelerations) = _knots(segments)
         path_of = segments.path_of[segment_of]
         self._firsts = np.searchsorted(path_of, np.arange(len(specs)))
@@ -69,7 +69,7 @@ class Paths:
             ]
         )
 
-    def frames(self, paths: Ints | int, fractions: Floats) -> Frames:
+    def frames(self, paths: Ints | int, fractions: Floats) -> PathFrames:
         """Return the frames at these fractions of those paths' lengths. At a join the earlier segment counts."""
         spans = np.maximum(np.searchsorted(self._keys, 2 * paths + fractions) - 1, self._firsts[paths])
         rows = self._spans.take(spans, axis=1)
@@ -79,7 +79,7 @@ class Paths:
         tangents /= norm(tangents)
         normals = transported(normals, entering, tangents)
         centres = ((cube * s + square) * s + entering) * s + start
-        return Frames(centres, normals, cross(tangents, normals), tangents, rows[15:17] + rows[17:] * s)
+        return PathFrames(centres, normals, cross(tangents, normals), tangents, rows[15:17] + rows[17:] * s)
 
     def _totals(self, per_span: Floats, path_of: Ints) -> Floats:
         """Return at each knot the sum since the start of its path."""
@@ -87,10 +87,10 @@ class Paths:
         return totals - totals[self._firsts][path_of]
 
 
-def _knots(segments: Segments) -> tuple[Ints, Floats, tuple[Floats, Floats, Floats]]:
+def _knots(segments: PathSegments) -> tuple[Ints, Floats, tuple[Floats, Floats, Floats]]:
     """Return each knot's segment, its parameter, and `Segments.at` there."""
     spans = np.abs(segments.sweeps_rad / _MOST_TURN_RAD).astype(int) + 1
-    spans[segments.kinds == Kind.BEZIER] = _BEZIER_SPANS
+    spans[segments.kinds == SegmentKind.BEZIER] = _BEZIER_SPANS
     segment_of = np.repeat(np.arange(len(spans)), spans + 1)
     t = ranges(np.zeros_like(spans), spans + 1) / spans[segment_of]
     values = segments.at(segment_of, t)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...model.geometry import Bools, Floats, Ints
-from .spec import Kind, PathSpec, TubeFault
+from .spec import PathSpec, SegmentKind, TubeFault
 from .vectors import cross, dot, norm
 
 TINY = 1e-7
@@ -13,7 +13,7 @@ LARGEST = 1e9
 _WIDEST_GAP_MM = 1e-5
 
 
-class Segments:
+class PathSegments:
     """For t from 0 to 1, each is start + a t + b t² + c t³ + radial (cos θt − 1) + sideways sin θt."""
 
     def __init__(self, paths: Sequence[PathSpec], name: str) -> None:
@@ -47,13 +47,13 @@ class Segments:
         )
 
     def _add_lines(self, points: Floats) -> None:
-        is_line = self.kinds == Kind.LINE
+        is_line = self.kinds == SegmentKind.LINE
         spans = points[1] - points[0]
         self._refuse(is_line & (norm(spans) < TINY), "is a line with no length", "Leave it out, or move its end.")
         self._terms[0] += spans * is_line
 
     def _add_arcs(self, points: Floats) -> None:
-        is_arc = self.kinds == Kind.ARC
+        is_arc = self.kinds == SegmentKind.ARC
         start, center, axis, (sweeps_deg, _, _) = points
         self._refuse(is_arc & (norm(axis) < TINY), "is an arc with a zero axis", "Give an axis such as [0, 0, 1].")
         axis = axis / np.maximum(norm(axis), TINY)
@@ -72,7 +72,7 @@ class Segments:
         self._terms[3:] = radial, cross(axis, radial)
 
     def _add_beziers(self, points: Floats) -> None:
-        is_bezier = self.kinds == Kind.BEZIER
+        is_bezier = self.kinds == SegmentKind.BEZIER
         first, second, third = np.diff(points, axis=0)
         a, b, c = 3 * first, 3 * (second - first), third - 2 * second + first
         rounding = 1e-12 * np.abs(points).max(axis=(0, 1))

@@ -8,7 +8,7 @@ from ...model.geometry import Floats
 SEGMENT_NUMBERS = 13
 
 
-class Kind(IntEnum):
+class SegmentKind(IntEnum):
     """The first number of a segment, and what the others are. resources/js/tubes.js writes them."""
 
     LINE = 0  # start, end
@@ -32,7 +32,7 @@ class TubeSpec:
 
     @property
     def rest_key(self) -> tuple[bytes, bytes, float]:
-        """Equal for two specs that refine a mesh alike. Adding zero makes -0 the same as 0."""
+        """The key is equal for two specs that refine a mesh alike. Adding zero makes -0 the same as 0."""
         return (self.rest.normal + 0.0).tobytes(), (self.rest.segments + 0.0).tobytes(), self.max_segment_mm
 
 

@@ -31,7 +31,7 @@ class Accessors:
             raise self.glb.damaged(f"the index {highest:,} points past the last of {below:,}", f"accessors[{index}]")
         return values.astype(np.int64)
 
-    def declared(self, index: int) -> schema.Accessor:
+    def declared(self, index: int) -> schema.AccessorEntry:
         return self.glb.item(self.glb.json.accessors, index, "accessors")
 
     def spend(self, numbers: int) -> None:
@@ -47,7 +47,7 @@ class Accessors:
             self._known[index] = self._unpack(accessor, key)
         return self._known[index]
 
-    def _unpack(self, accessor: schema.Accessor, key: str) -> np.ndarray:
+    def _unpack(self, accessor: schema.AccessorEntry, key: str) -> np.ndarray:
         dtype, shape = np.dtype(_DTYPES[accessor.component_type]), (accessor.count, _WIDTHS[accessor.type])
         if accessor.buffer_view is not None:
             values = self._strided(accessor.buffer_view, accessor.byte_offset, dtype, shape, key)

@@ -19,7 +19,7 @@ _HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 
 
 class Glb:
-    """`key` arguments are paths into the JSON, which errors show as their place."""
+    """A GLB file, read into memory. `key` arguments are paths into the JSON, which errors show as their place."""
 
     def __init__(self, path: Path) -> None:
         self.file_name = path.name

@@ -11,7 +11,7 @@ from ...model.mesh import Mesh
 from ...model.shape import Shape
 from . import space
 from .accessors import Accessors
-from .meshes import Body
+from .meshes import DeformablePart
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ def read_skin(accessors: Accessors, index: int) -> Skin:
 class Deformer:
     """One placed mesh that has morph targets, a skin or both. A skin places it, so its placement is the identity."""
 
-    body: Body
+    body: DeformablePart
     node: int
     skin: Skin | None
     rest_weights: Floats  # (targets,)
@@ -45,7 +45,7 @@ class Deformer:
 
     @cached_property
     def as_written(self) -> Mesh:
-        """In the mesh's own coordinates."""
+        """The result is in the mesh's own coordinates."""
         if self.skin is None and not self.rest_weights.any():
             return self.body.part.mesh
         positions, normals = self._vertices(self.rest_weights, self.rest_world)

@@ -15,7 +15,7 @@ _TYPES: dict[str, str] = {"translation": "VEC3", "rotation": "VEC4", "scale": "V
 
 
 @dataclass(frozen=True, eq=False)
-class Keys:
+class ChannelKeys:
     """Before the first key and after the last, the value holds."""
 
     interpolation: schema.Interpolation
@@ -28,11 +28,11 @@ class Keys:
 class Channel:
     node: int
     property: Property
-    keys: Keys  # channels that share a sampler share this object
+    keys: ChannelKeys  # channels that share a sampler share this object
 
 
 @dataclass(frozen=True, eq=False)
-class Animation:
+class NodeAnimation:
     name: str  # may be blank, or the same as another's
     channels: tuple[Channel, ...]  # at most one for each property of each node
 
@@ -53,12 +53,12 @@ def clip_names(glb: Glb) -> list[str]:
     return list(names)
 
 
-def read_animation(accessors: Accessors, index: int) -> Animation:
+def read_animation(accessors: Accessors, index: int) -> NodeAnimation:
     glb = accessors.glb
     animation = glb.json.animations[index]
 
     @cache
-    def keys_of(sampler: int, property: str, width: int) -> Keys:
+    def keys_of(sampler: int, property: str, width: int) -> ChannelKeys:
         key = f"animations[{index}].samplers"
         return _read_keys(accessors, glb.item(animation.samplers, sampler, key), property, width, f"{key}[{sampler}]")
 
@@ -72,10 +72,10 @@ def read_animation(accessors: Accessors, index: int) -> Animation:
             width = 0 if mesh is None else glb.item(glb.json.meshes, mesh, "meshes").target_count
         if width:
             channels[node, property] = Channel(node, property, keys_of(channel.sampler, property, width))
-    return Animation(animation.name, tuple(channels.values()))
+    return NodeAnimation(animation.name, tuple(channels.values()))
 
 
-def _read_keys(accessors: Accessors, sampler: schema.Sampler, property: str, width: int, key: str) -> Keys:
+def _read_keys(accessors: Accessors, sampler: schema.SamplerEntry, property: str, width: int, key: str) -> ChannelKeys:
     times_s, values = (
         accessors.floats(sampler.input, "SCALAR")[:, 0],
         accessors.floats(sampler.output, _TYPES[property]),
@@ -87,4 +87,4 @@ def _read_keys(accessors: Accessors, sampler: schema.Sampler, property: str, wid
     if (times_s[1:] < times_s[:-1]).any():
         raise accessors.glb.damaged("key times run backwards", key)
     values = values.reshape(len(times_s), -1, width)
-    return Keys(sampler.interpolation, times_s, values[:, int(is_cubic)], values[:, ::2] if is_cubic else None)
+    return ChannelKeys(sampler.interpolation, times_s, values[:, int(is_cubic)], values[:, ::2] if is_cubic else None)

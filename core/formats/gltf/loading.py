@@ -13,7 +13,7 @@ from ..meshfiles.imported import Imported
 from .accessors import Accessors
 from .container import Glb
 from .keyframes import clip_names, read_animation
-from .playing import KeyframeClip, Rig
+from .playing import KeyframeClip, NodeBinding
 from .scene import read_scene
 
 # A texture's transform makes no difference to its mean.
@@ -31,7 +31,7 @@ def load_glb(path: Path, progress: Progress) -> Imported:
         if lacking:  # compressed data looks like damage
             raise UserError.of(lacking[0]) from None
         raise
-    clips, lost = _read_clips(accessors, scene.rig, progress)
+    clips, lost = _read_clips(accessors, scene.binding, progress)
     issues = (*lacking, *lost.values(), *scene.assembly.issues, *ignored)
     return Imported(replace(scene.assembly, issues=issues), scene.materials, clips, lost)
 
@@ -51,7 +51,9 @@ def _extension_issues(glb: Glb) -> tuple[list[Issue], list[Issue]]:
     return [lacking] if required else [], [ignored] if optional else []
 
 
-def _read_clips(accessors: Accessors, rig: Rig, progress: Progress) -> tuple[list[KeyframeClip], dict[Lost, Issue]]:
+def _read_clips(
+    accessors: Accessors, binding: NodeBinding, progress: Progress
+) -> tuple[list[KeyframeClip], dict[Lost, Issue]]:
     entries = accessors.glb.json.animations
     clips, lost = [], {}
     for index, (entry, name) in enumerate(zip(entries, clip_names(accessors.glb), strict=True)):
@@ -63,5 +65,5 @@ def _read_clips(accessors: Accessors, rig: Rig, progress: Progress) -> tuple[lis
             lost["clip", name] = replace(error.issue, message=message)
         else:
             duration = animation.end_s if animation.end_s > 0 else _POSE_S
-            clips.append(KeyframeClip(name, duration, entry.extra("loop") is not False, animation, rig))
+            clips.append(KeyframeClip(name, duration, entry.extra("loop") is not False, animation, binding))
     return clips, lost

@@ -7,18 +7,18 @@ import numpy as np
 
 from ....sidecar import Material
 from ...model.geometry import Floats, Ints
-from ..meshfiles.parts import NO_COLOR, Coloring, Part, gather_colors, make_part
-from .materials import Materials
+from ..meshfiles.parts import NO_COLOR, Coloring, MeshPart, gather_colors, make_part
+from .materials import MaterialReader
 from .primitives import Primitive
 
 _Look = tuple[tuple[float, ...], Material | None]  # sRGB and alpha, and the finish
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class DeformablePart:
     """The arrays are over the vertices of the part's mesh."""
 
-    part: Part
+    part: MeshPart
     materials: tuple[Material | None, ...]  # for each colour slot
     has_normals: bool  # in the file; otherwise they are ours, and no morph target says how they turn
     shifts: Floats  # (targets, v, 3)
@@ -27,7 +27,7 @@ class Body:
     joint_weights: Floats  # (v, k), summing to 1
 
 
-def join_primitives(primitives: Sequence[Primitive], materials: Materials) -> Body:
+def join_primitives(primitives: Sequence[Primitive], materials: MaterialReader) -> DeformablePart:
     triangles, segments, rows = [np.zeros((0, 3), int)], [np.zeros((0, 2), int)], [np.zeros(0, int)]
     looks: dict[_Look, int] = {}
     first = 0
@@ -51,7 +51,7 @@ def join_primitives(primitives: Sequence[Primitive], materials: Materials) -> Bo
     finishes = [material for _, material in looks]
     weights = _stacked([primitive.joint_weights for primitive in primitives])[part.sources].clip(0, 1)
     weights[~weights.any(axis=1), :1] = 1
-    return Body(
+    return DeformablePart(
         part=part,
         materials=tuple(finishes[row] for row in part.slot_rows),
         has_normals=all(primitive.normals.any() for primitive in primitives if primitive.cells.shape[1] == 3),
@@ -62,7 +62,7 @@ def join_primitives(primitives: Sequence[Primitive], materials: Materials) -> Bo
     )
 
 
-def _looks(primitive: Primitive, materials: Materials) -> tuple[list[_Look], Ints]:
+def _looks(primitive: Primitive, materials: MaterialReader) -> tuple[list[_Look], Ints]:
     """Return its distinct looks, and which of them each of its cells has."""
     paint, alike = materials.paint(primitive.material), np.zeros(len(primitive.cells), int)
     if primitive.tints is not None:

@@ -13,12 +13,12 @@ from ..meshfiles.imported import FARTHEST_MM
 from . import space
 from .deforming import Deformer
 from .hierarchy import Hierarchy
-from .keyframes import Animation
+from .keyframes import NodeAnimation
 from .posing import Poser
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
+class NodeBinding:
     """How a document's leaves hang on the file's nodes."""
 
     hierarchy: Hierarchy
@@ -32,8 +32,8 @@ class KeyframeClip:
     id: str
     duration: float
     loop: bool
-    animation: Animation
-    rig: Rig
+    animation: NodeAnimation
+    binding: NodeBinding
 
     @property
     def label(self) -> str:
@@ -44,8 +44,8 @@ class KeyframeClip:
         with np.errstate(all="ignore"):
             pose = self._poser.at(time_s)
             world = space.matrices(pose.world)
-            motion = identities(len(self.rig.node_of))
-            motion[moved] = world[self.rig.node_of[moved]] @ to_meshes
+            motion = identities(len(self.binding.node_of))
+            motion[moved] = world[self.binding.node_of[moved]] @ to_meshes
             shapes = {leaf: one.shape(pose.weights.get(one.node), world) for leaf, one in bent.items()}
         if not all(np.abs(array).max() <= FARTHEST_MM for array in (world, *(s.positions for s in shapes.values()))):
             message = f"The animation takes a part more than {FARTHEST_MM:g} mm from the origin."
@@ -54,21 +54,21 @@ class KeyframeClip:
 
     @cached_property
     def _poser(self) -> Poser:
-        return Poser(self.rig.hierarchy, self.animation)
+        return Poser(self.binding.hierarchy, self.animation)
 
     @cached_property
     def _reach(self) -> tuple[Ints, Floats, dict[int, Deformer]]:
         """The leaves that it moves, the inverses of their placements, and the leaves that it bends."""
-        rig, channels = self.rig, self.animation.channels
-        is_keyed = np.zeros(len(rig.hierarchy.parents), bool)
+        binding, channels = self.binding, self.animation.channels
+        is_keyed = np.zeros(len(binding.hierarchy.parents), bool)
         is_keyed[[channel.node for channel in channels if channel.property != "weights"]] = True
-        is_moving = rig.hierarchy.with_descendants(is_keyed)
+        is_moving = binding.hierarchy.with_descendants(is_keyed)
         morphed = {channel.node for channel in channels if channel.property == "weights"}
-        is_moved = is_moving[rig.node_of]
-        is_moved[[leaf for leaf, deformer in rig.deformers.items() if deformer.skin]] = False
+        is_moved = is_moving[binding.node_of]
+        is_moved[[leaf for leaf, deformer in binding.deformers.items() if deformer.skin]] = False
         bent = {
             leaf: deformer
-            for leaf, deformer in rig.deformers.items()
+            for leaf, deformer in binding.deformers.items()
             if deformer.node in morphed or (deformer.skin and is_moving[deformer.skin.joints].any())
         }
-        return np.flatnonzero(is_moved), np.linalg.inv(rig.placements[is_moved]), bent
+        return np.flatnonzero(is_moved), np.linalg.inv(binding.placements[is_moved]), bent

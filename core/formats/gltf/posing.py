@@ -8,7 +8,7 @@ import numpy as np
 
 from ...model.geometry import Floats, unit
 from .hierarchy import Hierarchy
-from .keyframes import Animation, Channel
+from .keyframes import Channel, NodeAnimation
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class NodePose:
 
 
 class Poser:
-    def __init__(self, hierarchy: Hierarchy, animation: Animation) -> None:
+    def __init__(self, hierarchy: Hierarchy, animation: NodeAnimation) -> None:
         self._hierarchy = hierarchy
         kinds = defaultdict(list)
         for channel in animation.channels:

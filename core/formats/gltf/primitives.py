@@ -28,7 +28,7 @@ class Primitive:
     joint_weights: Floats  # the same shape
 
 
-def is_drawn(accessors: Accessors, primitive: schema.Primitive) -> bool:
+def is_drawn(accessors: Accessors, primitive: schema.PrimitiveEntry) -> bool:
     """Points are not, nor is a primitive whose positions are missing, as when an extension holds them."""
     if primitive.mode == POINTS or "POSITION" not in primitive.attributes:
         return False
@@ -36,7 +36,7 @@ def is_drawn(accessors: Accessors, primitive: schema.Primitive) -> bool:
     return positions.count > 0 and (positions.buffer_view is not None or positions.sparse is not None)
 
 
-def unpacked_numbers(accessors: Accessors, primitive: schema.Primitive, targets: int) -> int:
+def unpacked_numbers(accessors: Accessors, primitive: schema.PrimitiveEntry, targets: int) -> int:
     """Return about how many numbers `read_primitive` would make, without reading any."""
     vertices = accessors.declared(primitive.attributes["POSITION"]).count
     corners = vertices if primitive.indices is None else accessors.declared(primitive.indices).count
@@ -44,7 +44,7 @@ def unpacked_numbers(accessors: Accessors, primitive: schema.Primitive, targets:
     return min(vertices, corners) * per_vertex + corners * (1 if primitive.mode == _TRIANGLES else 3)
 
 
-def read_primitive(accessors: Accessors, primitive: schema.Primitive, targets: int) -> Primitive:
+def read_primitive(accessors: Accessors, primitive: schema.PrimitiveEntry, targets: int) -> Primitive:
     """`targets` is how many morph targets its mesh has."""
     attributes = primitive.attributes
     total = len(accessors.floats(attributes["POSITION"], "VEC3"))

@@ -1,4 +1,4 @@
-"""A GLB's scene as an assembly, with the rig that its animations move."""
+"""A GLB's scene as an assembly, with the nodes that its leaves hang on."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -19,9 +19,9 @@ from .accessors import Accessors
 from .container import Glb
 from .deforming import Deformer, read_skin
 from .hierarchy import Hierarchy, read_hierarchy
-from .materials import Materials
-from .meshes import Body, join_primitives
-from .playing import Rig
+from .materials import MaterialReader
+from .meshes import DeformablePart, join_primitives
+from .playing import NodeBinding
 from .primitives import POINTS, is_drawn, read_primitive, unpacked_numbers
 from .tree import occurrence_tree
 
@@ -30,13 +30,13 @@ _SPECK = 1e-4  # the scale that stands in for it
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class ImportedScene:
     assembly: Assembly
     materials: SlotMaterials  # for each leaf
-    rig: Rig
+    binding: NodeBinding
 
 
-def read_scene(accessors: Accessors, name: str, progress: Progress) -> Scene:
+def read_scene(accessors: Accessors, name: str, progress: Progress) -> ImportedScene:
     glb, issues = accessors.glb, []
     hierarchy = read_hierarchy(glb)
     roots = _roots(glb, hierarchy, issues)
@@ -58,8 +58,8 @@ def read_scene(accessors: Accessors, name: str, progress: Progress) -> Scene:
         if deformer.as_written is not parts[leaf].mesh:
             parts[leaf] = replace(parts[leaf], mesh=deformer.as_written)
     assembly = assemble(tree, name, parts, placements, "m", tuple(dict.fromkeys(issues)))
-    rig = Rig(hierarchy, np.array(nodes), placements, deformers)
-    return Scene(assembly, [body.materials for body in leaf_bodies], rig)
+    binding = NodeBinding(hierarchy, np.array(nodes), placements, deformers)
+    return ImportedScene(assembly, [body.materials for body in leaf_bodies], binding)
 
 
 def _roots(glb: Glb, hierarchy: Hierarchy, issues: list[Issue]) -> list[int]:
@@ -78,7 +78,9 @@ def _roots(glb: Glb, hierarchy: Hierarchy, issues: list[Issue]) -> list[int]:
     return list(dict.fromkeys(scene.nodes))
 
 
-def _read_bodies(accessors: Accessors, uses: Counter[int], issues: list[Issue], progress: Progress) -> dict[int, Body]:
+def _read_bodies(
+    accessors: Accessors, uses: Counter[int], issues: list[Issue], progress: Progress
+) -> dict[int, DeformablePart]:
     """Return the meshes that have something to draw. `uses` says how often each is placed."""
     glb, place = accessors.glb, Place(accessors.glb.file_name)
     meshes = {index: glb.item(glb.json.meshes, index, "meshes") for index in uses}
@@ -87,7 +89,7 @@ def _read_bodies(accessors: Accessors, uses: Counter[int], issues: list[Issue], 
     for index, entries in drawn.items():
         accessors.spend(uses[index] * sum(unpacked_numbers(accessors, entry, targets[index]) for entry in entries))
 
-    materials, bodies = Materials(glb, issues), {}
+    materials, bodies = MaterialReader(glb, issues), {}
     for done, (index, entries) in enumerate(drawn.items()):
         progress.report("Reading meshes", done, len(drawn))
         primitives = [read_primitive(accessors, entry, targets[index]) for entry in entries]
@@ -102,7 +104,7 @@ def _read_bodies(accessors: Accessors, uses: Counter[int], issues: list[Issue], 
 
 
 def _deformers(
-    accessors: Accessors, nodes: list[int], bodies: list[Body], world: Floats, placements: Floats
+    accessors: Accessors, nodes: list[int], bodies: list[DeformablePart], world: Floats, placements: Floats
 ) -> dict[int, Deformer]:
     gltf, skin_at = accessors.glb.json, cache(partial(read_skin, accessors))
     deformers = {}

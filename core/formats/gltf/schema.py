@@ -13,7 +13,7 @@ ComponentType = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 Interpolation = Literal["STEP", "LINEAR", "CUBICSPLINE"]
 
 
-class Entry(Struct, frozen=True, rename="camel", kw_only=True):
+class GltfEntry(Struct, frozen=True, rename="camel", kw_only=True):
     name: str = ""
     extras: Any = None
 
@@ -21,35 +21,35 @@ class Entry(Struct, frozen=True, rename="camel", kw_only=True):
         return self.extras.get(key) if isinstance(self.extras, dict) else None
 
 
-class Buffer(Entry, frozen=True):
+class BufferEntry(GltfEntry, frozen=True):
     uri: str | None = None
 
 
-class BufferView(Entry, frozen=True):
+class BufferViewEntry(GltfEntry, frozen=True):
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
     byte_stride: Annotated[int, Meta(ge=0, le=252)] = 0
 
 
-class SparseValues(Entry, frozen=True):
+class SparseValues(GltfEntry, frozen=True):
     buffer_view: Index
     byte_offset: Index = 0
 
 
-class SparseIndices(Entry, frozen=True):
+class SparseIndices(GltfEntry, frozen=True):
     buffer_view: Index
     component_type: Literal[5121, 5123, 5125]
     byte_offset: Index = 0
 
 
-class Sparse(Entry, frozen=True):
+class Sparse(GltfEntry, frozen=True):
     count: Count
     indices: SparseIndices
     values: SparseValues
 
 
-class Accessor(Entry, frozen=True):
+class AccessorEntry(GltfEntry, frozen=True):
     component_type: ComponentType
     count: Index
     type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
@@ -59,20 +59,20 @@ class Accessor(Entry, frozen=True):
     sparse: Sparse | None = None
 
 
-class Image(Entry, frozen=True):
+class ImageEntry(GltfEntry, frozen=True):
     uri: str | None = None
     buffer_view: Index | None = None
 
 
-class Texture(Entry, frozen=True):
+class TextureEntry(GltfEntry, frozen=True):
     source: Index | None = None
 
 
-class TextureUse(Entry, frozen=True):
+class TextureUse(GltfEntry, frozen=True):
     index: Index
 
 
-class MetallicRoughness(Entry, frozen=True):
+class MetallicRoughness(GltfEntry, frozen=True):
     base_color_factor: Vec4 = (1.0, 1.0, 1.0, 1.0)
     base_color_texture: TextureUse | None = None
     metallic_factor: Finite = 1.0
@@ -80,7 +80,7 @@ class MetallicRoughness(Entry, frozen=True):
     metallic_roughness_texture: TextureUse | None = None
 
 
-class Clearcoat(Entry, frozen=True):
+class Clearcoat(GltfEntry, frozen=True):
     clearcoat_factor: Finite = 0.0
     clearcoat_roughness_factor: Finite = 0.0
 
@@ -89,13 +89,13 @@ class MaterialExtensions(Struct, frozen=True):
     clearcoat: Clearcoat = field(default_factory=Clearcoat, name="KHR_materials_clearcoat")
 
 
-class Material(Entry, frozen=True):
+class MaterialEntry(GltfEntry, frozen=True):
     pbr_metallic_roughness: MetallicRoughness = field(default_factory=MetallicRoughness)
     alpha_mode: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
     extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
 
 
-class Primitive(Entry, frozen=True):
+class PrimitiveEntry(GltfEntry, frozen=True):
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
@@ -103,8 +103,8 @@ class Primitive(Entry, frozen=True):
     targets: tuple[dict[str, Index], ...] = ()
 
 
-class Mesh(Entry, frozen=True):
-    primitives: tuple[Primitive, ...] = ()
+class MeshEntry(GltfEntry, frozen=True):
+    primitives: tuple[PrimitiveEntry, ...] = ()
     weights: tuple[Finite, ...] = ()
 
     @property
@@ -112,12 +112,12 @@ class Mesh(Entry, frozen=True):
         return max((len(primitive.targets) for primitive in self.primitives), default=0)
 
 
-class Skin(Entry, frozen=True):
+class SkinEntry(GltfEntry, frozen=True):
     joints: Annotated[tuple[Index, ...], Meta(min_length=1)]
     inverse_bind_matrices: Index | None = None
 
 
-class Node(Entry, frozen=True):
+class NodeEntry(GltfEntry, frozen=True):
     children: tuple[Index, ...] = ()
     mesh: Index | None = None
     skin: Index | None = None
@@ -128,43 +128,43 @@ class Node(Entry, frozen=True):
     scale: Vec3 = (1.0, 1.0, 1.0)
 
 
-class Scene(Entry, frozen=True):
+class SceneEntry(GltfEntry, frozen=True):
     nodes: tuple[Index, ...] = ()
 
 
-class Target(Entry, frozen=True):
+class TargetEntry(GltfEntry, frozen=True):
     path: str
     node: Index | None = None
 
 
-class Channel(Entry, frozen=True):
+class ChannelEntry(GltfEntry, frozen=True):
     sampler: Index
-    target: Target
+    target: TargetEntry
 
 
-class Sampler(Entry, frozen=True):
+class SamplerEntry(GltfEntry, frozen=True):
     input: Index
     output: Index
     interpolation: Interpolation = "LINEAR"
 
 
-class Animation(Entry, frozen=True):
-    channels: tuple[Channel, ...] = ()
-    samplers: tuple[Sampler, ...] = ()
+class AnimationEntry(GltfEntry, frozen=True):
+    channels: tuple[ChannelEntry, ...] = ()
+    samplers: tuple[SamplerEntry, ...] = ()
 
 
-class Gltf(Entry, frozen=True):
+class Gltf(GltfEntry, frozen=True):
     extensions_used: tuple[str, ...] = ()
     extensions_required: tuple[str, ...] = ()
     scene: Index = 0
-    scenes: tuple[Scene, ...] = ()
-    nodes: tuple[Node, ...] = ()
-    meshes: tuple[Mesh, ...] = ()
-    skins: tuple[Skin, ...] = ()
-    animations: tuple[Animation, ...] = ()
-    materials: tuple[Material, ...] = ()
-    textures: tuple[Texture, ...] = ()
-    images: tuple[Image, ...] = ()
-    accessors: tuple[Accessor, ...] = ()
-    buffer_views: tuple[BufferView, ...] = ()
-    buffers: tuple[Buffer, ...] = ()
+    scenes: tuple[SceneEntry, ...] = ()
+    nodes: tuple[NodeEntry, ...] = ()
+    meshes: tuple[MeshEntry, ...] = ()
+    skins: tuple[SkinEntry, ...] = ()
+    animations: tuple[AnimationEntry, ...] = ()
+    materials: tuple[MaterialEntry, ...] = ()
+    textures: tuple[TextureEntry, ...] = ()
+    images: tuple[ImageEntry, ...] = ()
+    accessors: tuple[AccessorEntry, ...] = ()
+    buffer_views: tuple[BufferViewEntry, ...] = ()
+    buffers: tuple[BufferEntry, ...] = ()

@@ -17,7 +17,7 @@ def points(points_m: Floats) -> Floats:
 
 
 def to_file(points_mm: Floats) -> Floats:
-    """The inverse of `points`."""
+    """This is the inverse of `points`."""
     return (points_mm * _SIGNS[:3])[..., _AXES[:3]] / 1000
 
 

@@ -56,7 +56,7 @@ def _with_ancestors(flags: Bools, hierarchy: Hierarchy) -> list[bool]:
     return marked
 
 
-def _original_id(node: schema.Node) -> list[int]:
+def _original_id(node: schema.NodeEntry) -> list[int]:
     text = node.extra("cadOccurrenceId") or node.extra("cadGroupId")
     return list(map(int, text[1:].split("."))) if isinstance(text, str) and _OCCURRENCE_ID.fullmatch(text) else []
 

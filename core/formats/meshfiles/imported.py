@@ -12,7 +12,7 @@ from ...clips.protocol import Clip
 from ...model.appearance import SlotMaterials
 from ...model.assembly import Assembly, Node, build_tree
 from ...model.geometry import Floats, moved_boxes
-from .parts import Part
+from .parts import MeshPart
 
 FARTHEST_MM = 1e12  # squares and products of lengths must still fit in float32
 GET_AGAIN = "Export it again, or get a whole copy."
@@ -27,7 +27,7 @@ class Imported:
 
 
 def assemble(
-    nodes: Sequence[Node], name: str, parts: Sequence[Part], placements: Floats, unit: str, issues: Sequence[Issue]
+    nodes: Sequence[Node], name: str, parts: Sequence[MeshPart], placements: Floats, unit: str, issues: Sequence[Issue]
 ) -> Assembly:
     """`parts` has one for each leaf of `nodes`; the same object twice is one mesh in two places."""
     index_of = {part: index for index, part in enumerate(dict.fromkeys(parts))}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...model.creases import Surface
+from ...model.creases import ShadedSurface
 from ...model.geometry import Floats, Ints
 from ...model.mesh import Mesh
 
@@ -21,7 +21,7 @@ class Coloring:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class MeshPart:
     mesh: Mesh
     color: Floats  # (4,) its own, which is slot 0
     sources: Ints  # (v,) the given vertex that each of the mesh's is a copy of
@@ -34,7 +34,7 @@ def make_part(
     coloring: Coloring | None = None,
     normals: Floats | None = None,
     curves: Ints | None = None,
-) -> Part:
+) -> MeshPart:
     """`normals` are of unit length. Where there are none, or one is zero, they are worked out from the triangles."""
     coloring = coloring or Coloring(np.array([NO_COLOR]), np.zeros(len(triangles), int))
     slot_rows = _own_color_first(coloring)
@@ -42,7 +42,7 @@ def make_part(
     order = np.argsort(slots, kind="stable")
     triangles, slots = triangles[order].astype(np.int64), slots[order]
 
-    surface, corners = Surface(positions, triangles), triangles.ravel()
+    surface, corners = ShadedSurface(positions, triangles), triangles.ravel()
     corner_normals = np.zeros((len(corners), 3)) if normals is None else normals[corners]
     fans = np.zeros(len(corners), int)
     if (is_missing := ~corner_normals.any(axis=1)).any():
@@ -65,7 +65,7 @@ def make_part(
         edges=vertex_of[surface.feature_sides(corner_normals)].astype(np.int32),
         curves=(curve_ends.reshape(-1, 2) + len(firsts)).astype(np.int32),
     )
-    return Part(mesh, coloring.colors[slot_rows[0]], sources, slot_rows)
+    return MeshPart(mesh, coloring.colors[slot_rows[0]], sources, slot_rows)
 
 
 def gather_colors(colors: Floats) -> Coloring:

@@ -23,7 +23,7 @@ from ....base.wording import listing, quote
 from ...model.assembly import Node, check_size
 from ...model.geometry import Floats
 from .imported import GET_AGAIN, Imported, assemble, check_reach, check_unpacked, nothing_to_show
-from .parts import Part, gather_colors, make_part
+from .parts import MeshPart, gather_colors, make_part
 from .threemf_xml import NO_GROUP, ModelFile, Object, Use
 
 _UNITS_MM = {
@@ -62,7 +62,7 @@ class _Build:
         self._part = cache(self._make_part)
         self._visits = self._triangles = 0
         self.nodes = [Node(-1, "", "")]
-        self.parts: list[Part] = []
+        self.parts: list[MeshPart] = []
         self.placements: list[Floats] = []
         self.issues: list[Issue] = []
         root = self._file(self._root_name())
@@ -93,7 +93,7 @@ class _Build:
         if len(self.parts) == leaves_before:
             del self.nodes[index:]
 
-    def _make_part(self, file: ModelFile, entry: Object) -> Part:
+    def _make_part(self, file: ModelFile, entry: Object) -> MeshPart:
         self._progress.report("Finding edges")
         positions, triangles = np.reshape(entry.coordinates, (-1, 3)) * self._mm, np.reshape(entry.corners, (-1, 3))
         check_reach(positions)

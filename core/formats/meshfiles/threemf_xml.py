@@ -39,7 +39,7 @@ class Object:
 
 
 class ModelFile:
-    """Raises `ExpatError`, `KeyError`, `ValueError` or `OverflowError` for a file that is damaged."""
+    """Reading a damaged file raises `ExpatError`, `KeyError`, `ValueError` or `OverflowError`."""
 
     def __init__(self, name: str, chunks: Iterable[bytes]) -> None:
         self.unit = "millimeter"

@@ -22,7 +22,7 @@ FEATURE = np.dtype(
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Feature:
-    """In the world, as written."""
+    """A feature is a face or an edge in the world, as written."""
 
     kind: str  # plane, cylinder, cone, sphere or torus; line, circle or ellipse; or other
     origin: Floats  # the surface's or curve's own location, which for a plane is often a corner

@@ -16,7 +16,7 @@ from ...model.assembly import Assembly
 from ...model.mesh import Tolerance
 from . import cache
 from .faults import crash
-from .source import Source, plain_text, text_encoding
+from .source import StepFile, plain_text, text_encoding
 
 # So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
 _in_use: WeakValueDictionary[tuple[Path, Path], Assembly] = WeakValueDictionary()
@@ -68,7 +68,7 @@ def _externals_unchanged(hashes: Mapping[str, str | None], path: Path) -> bool:
     return all(files.sha256_if_readable(path.parent / name) == digest for name, digest in hashes.items())
 
 
-def _read(source: Source, progress: Progress, job: str, *arguments: object) -> Any:
+def _read(source: StepFile, progress: Progress, job: str, *arguments: object) -> Any:
     progress.report(READING)
     with Worker(f"{__package__}.kernel.{'xbf' if source.is_xbf else 'jobs'}") as worker:
         damage = ""

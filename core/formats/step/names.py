@@ -31,7 +31,7 @@ def is_placeholder(raw: str) -> bool:
 
 
 def is_body(instance: str, product: str) -> bool:
-    """Whether the reader split this piece off a product, which it then calls SOLID, SHELL and so on."""
+    """Say whether the reader split this piece off a product, which it then calls SOLID, SHELL and so on."""
     return is_placeholder(instance) and (not product or product.lower() in _SHAPE_WORDS)
 
 

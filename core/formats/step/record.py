@@ -18,7 +18,7 @@ from ...model.mesh import Mesh
 _MESH_ARRAYS = tuple(field.name for field in fields(Mesh))
 
 
-class Facts(msgspec.Struct):
+class RecordHeader(msgspec.Struct):
     """The part of a record that is not arrays. Nothing in it depends on the file's name or folder."""
 
     nodes: list[Node]
@@ -30,7 +30,7 @@ class Facts(msgspec.Struct):
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    facts: Facts
+    facts: RecordHeader
     meshes: list[Mesh]
     mesh_of: Ints
     placements: Floats
@@ -57,7 +57,7 @@ class Record:
         saved = read_arrays(file)
         splits = np.cumsum(saved["lengths"], axis=1)[:, :-1]
         columns = [np.split(saved[name], at) for name, at in zip(_MESH_ARRAYS, splits, strict=True)]
-        facts = msgspec.convert(json.loads(saved["facts"].tobytes()), Facts)
+        facts = msgspec.convert(json.loads(saved["facts"].tobytes()), RecordHeader)
         meshes = [Mesh(*arrays) for arrays in zip(*columns, strict=True)]
         return cls(facts, meshes, saved["mesh_of"], saved["placements"], saved["colors"])
 

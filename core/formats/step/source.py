@@ -23,7 +23,7 @@ _SNIFFED_BYTES = 65536
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class StepFile:
     name: str  # of the user's file, for messages
     text: Path  # unpacked, and in UTF-8
     home: Path  # the files that it refers to are beside this one
@@ -42,10 +42,10 @@ def text_encoding() -> str:
 
 
 @contextmanager
-def plain_text(path: Path, encoding: str, progress: Progress) -> Iterator[Source]:
+def plain_text(path: Path, encoding: str, progress: Progress) -> Iterator[StepFile]:
     """Yield the file itself, or a copy if it is packed or not plain ASCII."""
     if path.suffix.lower() == XBF_SUFFIX:  # it is binary
-        yield Source(path.name, path, path, is_xbf=True)
+        yield StepFile(path.name, path, path, is_xbf=True)
         return
     with ExitStack() as stack:
 
@@ -62,7 +62,7 @@ def plain_text(path: Path, encoding: str, progress: Progress) -> Iterator[Source
             message = f"Cannot read {path.name}, or make a working copy of it: {error.strerror or error}."
             remedy = "Check that the file is still there, and that the temporary folder has room."
             raise UserError("file.unreadable", message, remedy, Place(path.name)) from None
-        yield Source(path.name, text, home)
+        yield StepFile(path.name, text, home)
 
 
 def _is_ascii(path: Path) -> bool:

@@ -21,7 +21,7 @@ _BENDING_PROPERTIES = ("primvars:skel:jointIndices", "skel:blendShapes")
 
 
 @dataclass(frozen=True, slots=True)
-class Clock:
+class StageClock:
     start_code: float
     end_code: float
     codes_per_second: float
@@ -33,7 +33,7 @@ class Clock:
         return self.start_code + times_s * self.codes_per_second
 
 
-class Stage:
+class UsdStage:
     """A prim is usd-core's own object, and is valid for as long as this one lives."""
 
     def __init__(self, path: Path) -> None:
@@ -65,12 +65,14 @@ class Stage:
             del printed  # it listens for as long as it lives
 
     @property
-    def clock(self) -> Clock | None:
+    def clock(self) -> StageClock | None:
         layer = self._stage.GetRootLayer()
         if not (layer.HasTimeCodesPerSecond() and layer.HasStartTimeCode() and layer.HasEndTimeCode()):
             return None
         start, end, rate = layer.startTimeCode, layer.endTimeCode, layer.timeCodesPerSecond
-        return Clock(start, end, rate) if 0 < rate < inf and start < end and isfinite((end - start) / rate) else None
+        return (
+            StageClock(start, end, rate) if 0 < rate < inf and start < end and isfinite((end - start) / rate) else None
+        )
 
     @property
     def unit_mm(self) -> float | None:

@@ -20,7 +20,7 @@ _PRECISIONS: dict[Any, Precision] = {
 
 @dataclass(frozen=True, eq=False)
 class TransformOp:
-    """It is constant (`matrix`), linear between its keys (`values`), or neither (`obstacle`)."""
+    """An op is constant (`matrix`), linear between its keys (`values`), or neither (`obstacle`)."""
 
     name: str  # its attribute's path
     kind: str  # translate, rotateXYZ, orient, …

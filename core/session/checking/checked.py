@@ -13,7 +13,7 @@ from ..state import ModelState
 from ..sweeping import clip_of
 
 if TYPE_CHECKING:
-    from ...checks.clash.motion import CheckedFrames
+    from ...checks.clash.frames import CheckedFrames
 
 Span = tuple[float, float]  # seconds
 
@@ -66,13 +66,13 @@ class CheckedMotion(Motion):
             state.playback.choose(clip, time_s)
 
     def through(self, frames: int) -> "CheckedFrames":
-        from ...checks.clash.motion import through_clip
+        from ...checks.clash.frames import through_clip
 
         assert self.clip
         return self._in_its_own_terms(through_clip(self.document, self.clip, self.pose, frames))
 
     def at(self, time_s: float) -> "CheckedFrames":
-        from ...checks.clash.motion import one_pose
+        from ...checks.clash.frames import one_pose
 
         clip = self.clip
         time_s = clip_time(clip, time_s) if clip else 0.0

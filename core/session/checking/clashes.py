@@ -35,10 +35,10 @@ class InterferenceCheck(Check["Interference"]):
             return checked.has_pose_of(state) and (is_then or bool(frames and checked.clip))
 
         def work(progress: Progress) -> Result["Interference"]:
-            from ...checks.clash.running import Options, find_interference
+            from ...checks.clash.running import ClashOptions, find_interference
 
             motion = checked.through(frames) if frames and checked.clip else checked.at(time_s)
-            options = Options(include_jointed, volumes, clearance_mm)
+            options = ClashOptions(include_jointed, volumes, clearance_mm)
             found = find_interference(checked.document, motion, options, progress)
             issues = [
                 CheckIssue(

@@ -19,9 +19,9 @@ from ..task import Task
 from .guarded_drag import GuardedDrag, Take
 
 if TYPE_CHECKING:
-    from ...checks.clash.layout import Pair
     from ...checks.clash.live import LiveChecker
-    from ...checks.clash.naming import Names
+    from ...checks.clash.placing import Pair
+    from ...checks.clash.results import PartNames
 
 
 class Live:
@@ -38,7 +38,7 @@ class Live:
         self.job = Task(state.post)
         self._tester = Background(state.post)
         self._checker: LiveChecker | None = None
-        self._names: Names
+        self._names: PartNames
         self._lock = Lock()  # a checker is for one thread at a time
         state.frame_changed.connect(self._test)
 
@@ -124,12 +124,12 @@ class Live:
     def _switched(self) -> None:
         document, include_jointed = self._state.document, self.include_jointed
 
-        def prepare(progress: Progress) -> tuple["LiveChecker", "Names"]:
+        def prepare(progress: Progress) -> tuple["LiveChecker", "PartNames"]:
             from ...checks.clash.live import LiveChecker
-            from ...checks.clash.naming import Names
+            from ...checks.clash.results import PartNames
 
             assert document
-            return LiveChecker(document, progress, include_jointed=include_jointed), Names(document)
+            return LiveChecker(document, progress, include_jointed=include_jointed), PartNames(document)
 
         self.error = None
         self._tester.forget()
@@ -141,7 +141,7 @@ class Live:
         self._test()
         self.changed.emit()
 
-    def _adopt(self, prepared: tuple["LiveChecker", "Names"]) -> None:
+    def _adopt(self, prepared: tuple["LiveChecker", "PartNames"]) -> None:
         self._checker, self._names = prepared
         self._switched()
 

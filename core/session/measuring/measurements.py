@@ -7,7 +7,7 @@ from psygnal import Signal
 from ...frames.frame import Frame
 from ...measuring.figures import Figure
 from ...measuring.picks import Pick
-from ...measuring.readings import Reading, Span, angle_between, readings_of, span_between
+from ...measuring.readings import Dimension, Reading, angle_between, readings_of, span_between
 from ...model.assembly import Occurrence
 from ...model.references import distinct_names
 from ..state import ModelState
@@ -27,8 +27,8 @@ class Result:
     subjects: list[str]  # what each pick is
     figures: list[Figure]
     readings: list[Reading]  # the one that matters most comes first
-    span: Span | None = None  # between centres, axes or planes
-    least: Span | None = None
+    span: Dimension | None = None  # between centres, axes or planes
+    least: Dimension | None = None
 
     def text(self, unit: str) -> str:
         return "\n".join(
@@ -127,7 +127,9 @@ class Measurements:
         least, readings = None, span.readings if span else []
         if pair := _pair_with_gap(picks):
             gap = self._gaps and self._gaps.of(pair, self._state.frame)
-            least = Span("Least distance", gap.ends, gap.is_exact) if gap and gap.distance_mm > _TOUCHING_MM else None
+            least = (
+                Dimension("Least distance", gap.ends, gap.is_exact) if gap and gap.distance_mm > _TOUCHING_MM else None
+            )
             readings.append(Reading("Least distance", gap and gap.distance_mm, "length", bool(gap and gap.is_exact)))
             readings += least.readings[1:] if least and not span else []
         if angle:

@@ -7,9 +7,9 @@ from stepmotion.core.measuring import mesh_jobs
 from stepmotion.core.measuring.bulk import Survey
 from stepmotion.core.measuring.figures import figure_of
 from stepmotion.core.measuring.fitting import fit
-from stepmotion.core.measuring.nearest import on_triangles
 from stepmotion.core.measuring.picks import lines_of, patches_of, pick_of
 from stepmotion.core.measuring.readings import Reading, angle_between, readings_of, span_between
+from stepmotion.core.measuring.snapping import on_triangles
 from stepmotion.core.model.geometry import rotation
 from support.crane import POST, ROLLER, crane, swung
 from support.solids import binary_stl, box, lathe

@@ -11,7 +11,7 @@ import pytest
 from stepmotion.base.worker import PYTHON_VARIABLE, Worker
 from stepmotion.core import UserError, open_document
 from stepmotion.export import glb, step, stl, threemf
-from stepmotion.export.annotating.steadying import steadied
+from stepmotion.export.annotating.reproducible import steadied
 from stepmotion.sidecar import revolute
 from support.made_steps import rig
 from support.models import model, sidecar_of

@@ -19,12 +19,11 @@ from ....model.geometry import Floats, Ints, apply
 from ....motion.playing import Motion, PacedSweepClip
 from ....motion.sweeps import run_sweep
 from ...bounds.joints import JointPaths
-from ...bounds.transforms import Chain
+from ...bounds.transforms import TransformChain
 from ..contract import INVALID, Parameters, Spot
-from ..motion import Anchor, Timing, Track, Unmeasured
-from .digests import digests_of
-from .following import Follower
-from .refusals import only_clip
+from ..tracks import Anchor, Timing, Track, Unmeasured
+from .following import PointTracker
+from .shared import digests_of, only_clip
 
 WORLD = "world"
 
@@ -88,7 +87,7 @@ class DocumentTracks:
     def __init__(self, source: DocumentSource, clip: Clip, values: Pose) -> None:
         self._source, self._clip, self._motion = source, clip, Motion(source.document, values, clip)
         self.clip = clip.id
-        self._follower = Follower(self._frame_at, source.progress)
+        self._follower = PointTracker(self._frame_at, source.progress)
 
     def timing(self) -> Timing:
         clip = self._clip
@@ -108,7 +107,7 @@ class DocumentTracks:
             return Track(
                 WORLD,
                 at=lambda times_s: np.tile(point_mm, (len(times_s), 1)),
-                chain=lambda: Chain(point_mm, []),
+                chain=lambda: TransformChain(point_mm, []),
                 anchor=Anchor(None, point_mm),
             )
         occurrence = self._find(spot.path, place)
@@ -142,7 +141,7 @@ class DocumentTracks:
             raise UserError(INVALID, message, "Name one of its parts, or give 'point' in the world.", place)
         return apply(document.assembly.placements[occurrence.leaf_range.start], spot.local_point)
 
-    def _chain(self, anchor: Anchor) -> Chain:
+    def _chain(self, anchor: Anchor) -> TransformChain:
         assert anchor.leaf is not None
         return self._joints.chain(anchor.leaf, anchor.point_mm)
 

@@ -9,7 +9,7 @@ from .....base.issues import UserError
 from .....base.progress import Progress
 from ....frames.frame import Frame
 from ....model.geometry import Bools, Floats, Ints
-from ..motion import Unmeasured
+from ..tracks import Unmeasured
 
 _AS_ONE_MM = 1e-6
 _KEPT_PASSES = 4
@@ -22,7 +22,7 @@ class _Pass:
     is_torn: Bools  # (points,) its leaves take it to different places
 
 
-class Follower:
+class PointTracker:
     """Add every point before asking for any: the checks of one run then share their frames."""
 
     def __init__(self, frame_at: Callable[[float], Frame], progress: Progress) -> None:

@@ -19,15 +19,26 @@ from ....formats.gltf import space
 from ....formats.gltf.accessors import Accessors
 from ....formats.gltf.container import Glb
 from ....formats.gltf.hierarchy import Hierarchy, read_hierarchy, rotation_matrices
-from ....formats.gltf.keyframes import Animation, Channel, clip_names, read_animation
-from ....formats.gltf.playing import KeyframeClip, Rig
+from ....formats.gltf.keyframes import Channel, NodeAnimation, clip_names, read_animation
+from ....formats.gltf.playing import KeyframeClip, NodeBinding
 from ....formats.gltf.posing import step_times, values_over
 from ....model.geometry import Floats, apply
-from ...bounds.transforms import ROUNDING, Chain, Fixed, Op, Scale, Shift, Slerp, Spin, Unprovable, scale_by, shift_by
+from ...bounds.transforms import (
+    ROUNDING,
+    BoundedTransform,
+    Fixed,
+    Scale,
+    Shift,
+    Slerp,
+    Spin,
+    TransformChain,
+    Unprovable,
+    scale_by,
+    shift_by,
+)
 from ..contract import INVALID, Parameters, Spot
-from ..motion import Anchor, Timing, Track, Unmeasured
-from .digests import digests_of
-from .refusals import local_point_of, only_clip, refuse_keys
+from ..tracks import Anchor, Timing, Track, Unmeasured
+from .shared import digests_of, local_point_of, only_clip, refuse_keys
 
 _METRE_MM = 1000.0
 _NODE_NUMBER = re.compile(r"#([0-9]{1,9})")
@@ -58,8 +69,8 @@ class NodeNames:
         return "".join(f"/{self._hierarchy.names[one]}" for one in reversed(list(_lineage(self._hierarchy, node))))
 
 
-def rig_of(document: Document) -> Rig | None:
-    return next((clip.rig for clip in document.clips.values() if isinstance(clip, KeyframeClip)), None)
+def binding_of(document: Document) -> NodeBinding | None:
+    return next((clip.binding for clip in document.clips.values() if isinstance(clip, KeyframeClip)), None)
 
 
 class GlbSource:
@@ -115,14 +126,14 @@ class _GlbMotion:
         return Track(
             spot.path,
             at=lambda times_s: _carry(point, steps, times_s),
-            chain=lambda: Chain(point, [_bound(step, names) for step in steps], ROUNDING["single"]),
+            chain=lambda: TransformChain(point, [_bound(step, names) for step in steps], ROUNDING["single"]),
             keys_s=np.unique(keys_s).astype(str).astype(float),  # the shortest decimals, so that 0.1 is 0.1
             parts=parts,
             anchor=anchor,
         )
 
     @cached_property
-    def _animation(self) -> Animation:
+    def _animation(self) -> NodeAnimation:
         return read_animation(Accessors(self._source.glb), self._index)
 
     @cached_property
@@ -153,7 +164,7 @@ class _GlbMotion:
     def _in_document(self, node: int, point: Vec3) -> tuple[Anchor | None, tuple[str, ...]]:
         """Hang the point on a leaf that moves as its node does, if there is one."""
         document, hierarchy = self._source.document, self._source.hierarchy
-        if not document or not (rig := rig_of(document)):
+        if not document or not (binding := binding_of(document)):
             return None, ()
         keyed = {one for one, property in self._channels if property != "weights"}
 
@@ -161,9 +172,9 @@ class _GlbMotion:
             return next((ancestor for ancestor in _lineage(hierarchy, one) if ancestor in keyed), None)
 
         point_mm, own = space.points(apply(hierarchy.at_rest[node], point)), mover(node)
-        nodes = rig.node_of.tolist()
+        nodes = binding.node_of.tolist()
         leaves = [nodes.index(node)] if node in nodes else (leaf for leaf, one in enumerate(nodes) if mover(one) == own)
-        leaf = next((leaf for leaf in leaves if leaf not in rig.deformers or nodes[leaf] == node), None)
+        leaf = next((leaf for leaf in leaves if leaf not in binding.deformers or nodes[leaf] == node), None)
         if leaf is None:
             return Anchor(None, point_mm) if own is None else None, ()
         return Anchor(leaf, point_mm), (document.leaves[leaf].part.id,)
@@ -187,7 +198,7 @@ def _carry(point: Vec3, steps: list[Channel | Fixed], times_s: Floats) -> Floats
     return points
 
 
-def _bound(step: Channel | Fixed, names: NodeNames) -> Op:
+def _bound(step: Channel | Fixed, names: NodeNames) -> BoundedTransform:
     if isinstance(step, Fixed):
         return step
     keys_s, values = step.keys.times_s.astype(float), step.keys.values.astype(float)

@@ -10,27 +10,26 @@ from .....base.issues import Place
 from .....base.progress import Progress
 from .....base.wording import nearest, quote
 from ....clips.curves import Curve, Pieces
-from ....formats.usd.stage import Clock, Stage, is_deformed
+from ....formats.usd.stage import StageClock, UsdStage, is_deformed
 from ....formats.usd.transforms import TransformOp, transform_ops
 from ....model.geometry import Floats, unit
 from ...bounds.transforms import (
     ROUNDING,
     Blend,
-    Chain,
+    BoundedTransform,
     Fixed,
-    Op,
-    Reach,
+    PointBounds,
     Scale,
     Shift,
     Slerp,
+    TransformChain,
     Turn,
     Unprovable,
     scale_by,
 )
 from ..contract import Parameters, Spot
-from ..motion import Timing, Track, Unmeasured
-from .digests import digests_of
-from .refusals import local_point_of, refuse_keys
+from ..tracks import Timing, Track, Unmeasured
+from .shared import digests_of, local_point_of, refuse_keys
 
 _EPSILON = {"double": 1e-15, "single": 1.2e-7, "half": 1e-3}
 _STRAIGHT_BELOW_RAD = 0.0045  # of the angle between two quaternions, where USD's slerp takes the chord
@@ -42,7 +41,7 @@ class UsdSource:
     clip = None
 
     def __init__(self, path: Path, progress: Progress) -> None:
-        self._stage, self._progress = Stage(path), progress
+        self._stage, self._progress = UsdStage(path), progress
         self.digests = digests_of(path, self._stage.files)
         self.missing_files = [name.removeprefix(f"{path.parent.as_posix()}/") for name in self._stage.missing_files]
         self.warnings = self._stage.issues
@@ -76,18 +75,18 @@ class UsdSource:
         return Track(
             spot.path,
             at=lambda times_s: stage.world_points(prim, point, clock.codes(times_s), self._progress) * unit_mm,
-            chain=lambda: Chain(point, [*(_bound(op, clock) for op in ops), scale_by(unit_mm)], rounding),
+            chain=lambda: TransformChain(point, [*(_bound(op, clock) for op in ops), scale_by(unit_mm)], rounding),
             keys_s=clock.seconds(np.concatenate([[], *(op.key_codes for op in ops)])),
         )
 
-    def _clock(self) -> Clock:
+    def _clock(self) -> StageClock:
         if (clock := self._stage.clock) is None:
             message = "The stage does not state a positive timeCodesPerSecond with a startTimeCode before its "
             raise Unmeasured("no_clock", message + "endTimeCode, and none is assumed.")
         return clock
 
 
-def _bound(op: TransformOp, clock: Clock) -> Op:
+def _bound(op: TransformOp, clock: StageClock) -> BoundedTransform:
     """An inverse shift or turn has the bounds of the plain one."""
     if op.matrix is not None:
         _require_affine(op, op.matrix[3])
@@ -123,7 +122,7 @@ class _Orient(Slerp):
 
     epsilon: float
 
-    def carry(self, reach: Reach, pieces: Pieces) -> Reach:
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         spans = pieces.spans(self.keys_s)
         keys = np.array([spans - 1, spans]).clip(0, len(self.keys_s) - 1)
         quaternions, between_rad = self.quaternions[keys], np.pad(self.arcs_rad, 1)[spans] / 2

@@ -6,12 +6,12 @@ from .....base.issues import Issue, Place
 from .....base.wording import count, listing
 from ....model.assembly import Node, Occurrence, build_tree
 from ..source import ENCODING_VARIABLE
-from .parts import Part
+from .parts import TriangulatedPart
 
 _LOAD_ALL = "If that is not meant, export it again with all of its parts loaded."
 
 
-def gaps_in(nodes: list[Node], part_of_leaf: list[Part], listed_count: int) -> Iterator[Issue]:
+def gaps_in(nodes: list[Node], part_of_leaf: list[TriangulatedPart], listed_count: int) -> Iterator[Issue]:
     if (absent := listed_count - len(nodes)) > 0:
         message = f"The model is incomplete: the file lists {count(absent, 'part')} for which it has no shape."
         yield Issue.warning("step.absent_parts", message, _LOAD_ALL)

@@ -21,14 +21,14 @@ from ....model.assembly import Node
 from ....model.mesh import Tolerance
 from .. import names
 from ..faults import GET_AGAIN, crash
-from ..record import Facts, Record
-from ..source import Source
+from ..record import Record, RecordHeader
+from ..source import StepFile
 from . import health
 from .breps import write_shapes
 from .gaps import gaps_in
 from .labels import items
 from .mirrors import restate_mirrors
-from .parts import Part, mesh_part
+from .parts import TriangulatedPart, mesh_part
 from .structure import count_occurrences
 from .tree import Placed, curve_color, walk
 
@@ -36,10 +36,10 @@ _UNITS = {"millimetre": "mm", "centimetre": "cm", "decimetre": "dm", "metre": "m
 _UNITS |= {"micrometre": "µm", "nanometre": "nm"}
 
 Message.DefaultMessenger_s().ChangePrinters().Clear()
-_parsed: list[tuple[Any, Source, str, int]] = []
+_parsed: list[tuple[Any, StepFile, str, int]] = []
 
 
-def parse(source: Source) -> str:
+def parse(source: StepFile) -> str:
     """Read the file's entities, and describe any damage."""
     reader = STEPCAFControl_Reader()
     with blaming(source, ""):
@@ -66,7 +66,7 @@ def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
         external_hashes, issues = health.external_files(reader, source.home.parent)
         record = record_of(placed, source, tolerance, progress, _no_geometry(source, damage, issues), listed)
     issues += health.losses(reader.Reader().WS(), damage, "The model")
-    facts = Facts(record.facts.nodes, _unit(reader), issues + record.facts.issues, external_hashes)
+    facts = RecordHeader(record.facts.nodes, _unit(reader), issues + record.facts.issues, external_hashes)
     return replace(record, facts=facts), brep
 
 
@@ -92,7 +92,12 @@ def occurrences_in(document: Any) -> list[Placed]:
 
 
 def record_of(
-    placed: list[Placed], source: Source, tolerance: Tolerance, progress: Progress, if_empty: UserError, listed: int = 0
+    placed: list[Placed],
+    source: StepFile,
+    tolerance: Tolerance,
+    progress: Progress,
+    if_empty: UserError,
+    listed: int = 0,
 ) -> Record:
     """Mesh the parts. `listed` is how many occurrences the file says that it has."""
     leaves = _leaves(placed)
@@ -102,7 +107,7 @@ def record_of(
     placements = np.array([leaf.placement for leaf in leaves])
     _check_extent(source, [placements, *(part.mesh.positions for part in parts)])
     nodes = [_node(one) for one in placed]
-    facts = Facts(nodes, "mm", list(gaps_in(nodes, [parts[index] for index in mesh_of], listed)), {})
+    facts = RecordHeader(nodes, "mm", list(gaps_in(nodes, [parts[index] for index in mesh_of], listed)), {})
     colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
     return Record(facts, [part.mesh for part in parts], np.array(mesh_of), placements, np.array(colors))
 
@@ -117,7 +122,7 @@ def _leaves(placed: list[Placed]) -> list[Placed]:
 
 
 @contextmanager
-def blaming(source: Source, damage: str) -> Iterator[None]:
+def blaming(source: StepFile, damage: str) -> Iterator[None]:
     """Turn the kernel's exceptions, which have no common base, into what its crashes become."""
     try:
         yield
@@ -127,16 +132,18 @@ def blaming(source: Source, damage: str) -> Iterator[None]:
         raise crash(source.name, damage, str(error) or type(error).__name__) from None
 
 
-def _mesh_each_once(leaves: list[Placed], tolerance: Tolerance, progress: Progress) -> tuple[list[Part], list[int]]:
+def _mesh_each_once(
+    leaves: list[Placed], tolerance: Tolerance, progress: Progress
+) -> tuple[list[TriangulatedPart], list[int]]:
     products = {product: index for index, product in enumerate(dict.fromkeys(leaf.instance.product for leaf in leaves))}
-    parts: list[Part] = []
+    parts: list[TriangulatedPart] = []
     for product in products:
         progress.report("Meshing", len(parts), len(products))
         parts.append(mesh_part(product.label, tolerance))
     return parts, [products[leaf.instance.product] for leaf in leaves]
 
 
-def _no_geometry(source: Source, damage: str, issues: list[Issue]) -> UserError:
+def _no_geometry(source: StepFile, damage: str, issues: list[Issue]) -> UserError:
     cause, remedy = "", "Export it again, with its solids or surfaces."
     if issues:
         cause, remedy = f" {issues[0].message}", issues[0].remedy
@@ -145,13 +152,13 @@ def _no_geometry(source: Source, damage: str, issues: list[Issue]) -> UserError:
     return UserError("step.no_geometry", f"{source.name} holds no geometry to show.{cause}", remedy, Place(source.name))
 
 
-def _check_extent(source: Source, arrays: list[Any]) -> None:
+def _check_extent(source: StepFile, arrays: list[Any]) -> None:
     if not all(np.abs(array).max(initial=0) <= limits.COORDINATE_MM for array in arrays):
         message = f"{source.name} has a point beyond the limit of {limits.COORDINATE_MM:g} mm from the origin."
         raise UserError("limit.extent", message, f"It is probably damaged. {GET_AGAIN}", Place(source.name))
 
 
-def _color_of(leaf: Placed, part: Part) -> tuple[float, ...]:
+def _color_of(leaf: Placed, part: TriangulatedPart) -> tuple[float, ...]:
     color = leaf.instance.color or part.body_color or leaf.instance.product.color or leaf.inherited_color
     return color or curve_color(leaf) or (np.nan,) * 4
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from OCP.StepGeom import StepGeom_CartesianPoint, StepGeom_CartesianTransformationOperator3d, StepGeom_Direction
 
-from .entities import Model, entities_of
+from .structure import Model, entities_of
 
 
 def restate_mirrors(model: Model) -> None:

@@ -26,13 +26,13 @@ _ENDLESS_MM = 1e50
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class TriangulatedPart:
     mesh: Mesh
     body_color: Color | None  # the colour that all of its bodies share, which counts as the part's own
     unmeshed_areas: list[float]  # mm² of each face that is missing from the mesh
 
 
-def mesh_part(product: Label, tolerance: Tolerance) -> Part:
+def mesh_part(product: Label, tolerance: Tolerance) -> TriangulatedPart:
     shape = XCAFDoc_ShapeTool.GetShape_s(product)
     chord = meshing.chord_mm(shape, tolerance)
     faces = meshing.faces_of(shape)
@@ -56,7 +56,7 @@ def mesh_part(product: Label, tolerance: Tolerance) -> Part:
     body_color, colors = _face_colors(product, shape, len(faces))
     palette = {color: slot for slot, color in enumerate(dict.fromkeys(filter(None, colors)), 1)}
     slots = np.array([palette[color] if color else 0 for color in colors], np.int32)
-    return Part(
+    return TriangulatedPart(
         builder.mesh(np.array(face_starts, np.int32), slots, np.reshape(list(palette), (-1, 4))), body_color, unmeshed
     )
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from OCP.STEPCAFControl import STEPCAFControl_Reader, STEPCAFControl_Writer
 
-from ..source import Source
+from ..source import StepFile
 from . import jobs, xbf
 from .health import DONE
 from .mirrors import restate_mirrors
 
 
-def rewrite(source: Source, out: Path) -> bool:
+def rewrite(source: StepFile, out: Path) -> bool:
     """Return whether the file could be written. The model has been opened before, so its faults are known."""
     writer = STEPCAFControl_Writer()
     for mode in (writer.SetDimTolMode, writer.SetPropsMode, writer.SetLayerMode, writer.SetMaterialMode):
@@ -26,7 +26,7 @@ def rewrite(source: Source, out: Path) -> bool:
         return False
 
 
-def _read(source: Source) -> Any:
+def _read(source: StepFile) -> Any:
     reader = STEPCAFControl_Reader()
     reader.ReadFile(os.fsencode(source.text))
     reader.Reader().WS().SetLoadedFile(os.fsencode(source.home))

@@ -73,7 +73,7 @@ def _instances(labels: list[Label], products: dict[int, Product], depth: int) ->
 
 
 def _group(label: Label | None, name: str, instances: list[Instance]) -> Product:
-    """Measured again here, since external files and the pieces of parts show only after the transfer."""
+    """The size is checked again here, since external files and the pieces of parts show only after the transfer."""
     count = 1 + sum(instance.product.occurrence_count for instance in instances)
     height = 1 + max((instance.product.height for instance in instances), default=0)
     check_size(count, height)

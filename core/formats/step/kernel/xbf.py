@@ -22,7 +22,7 @@ from ....model.mesh import Tolerance
 from ...xbf import stored
 from ..faults import GET_AGAIN
 from ..record import Record
-from ..source import Source
+from ..source import StepFile
 from . import jobs
 from .labels import Label, name_on
 from .tree import Placed
@@ -30,10 +30,10 @@ from .tree import Placed
 _MAGIC = b"BINFILE"
 _KINEMATICS_TAG = 100
 
-_retrieved: list[tuple[Any, Source]] = []
+_retrieved: list[tuple[Any, StepFile]] = []
 
 
-def retrieve(source: Source) -> Any:
+def retrieve(source: StepFile) -> Any:
     with source.text.open("rb") as file:
         if file.read(len(_MAGIC)) != _MAGIC:
             raise UserError(
@@ -52,7 +52,7 @@ def retrieve(source: Source) -> Any:
     return document
 
 
-def parse(source: Source) -> str:
+def parse(source: StepFile) -> str:
     with jobs.blaming(source, ""):
         _retrieved.append((retrieve(source), source))
     return ""

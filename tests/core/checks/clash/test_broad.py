@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stepmotion.core.checks.clash.broad import overlapping
-from stepmotion.core.checks.clash.inside import Interior
+from stepmotion.core.checks.clash.surface import Interior
 from stepmotion.core.checks.clash.thickness import thinnest_mm
 from support.clashes import together
 from support.solids import box, lathe

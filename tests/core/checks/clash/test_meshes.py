@@ -7,7 +7,7 @@ import pytest
 
 from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import clash
-from stepmotion.core.checks.clash.running import Options, find_interference
+from stepmotion.core.checks.clash.running import ClashOptions, find_interference
 from stepmotion.core.model.geometry import apply
 from support.clashes import check, motion_of, move, moved, ranges, scene, sheet, together
 from support.glb_builder import GlbBuilder, as_gltf
@@ -169,5 +169,5 @@ def test_cancelling_stops_the_run(tmp_path):
     document, seen = scene(tmp_path, a=BIG, b=SMALL), []
     progress = Progress(lambda stage: seen.append(stage.done) or (stage.done == 3 and progress.cancel()))
     with pytest.raises(Cancelled):
-        find_interference(document, motion_of([document.frame()] * 50), Options(), progress)
+        find_interference(document, motion_of([document.frame()] * 50), ClashOptions(), progress)
     assert max(seen) == 3

@@ -8,8 +8,8 @@ import pytest
 
 from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import clash, open_document
+from stepmotion.core.checks.clash.frames import through_clip
 from stepmotion.core.checks.clash.live import LiveChecker
-from stepmotion.core.checks.clash.motion import through_clip
 from stepmotion.core.checks.clash.running import find_interference
 from support.clashes import check, move, moved, ranges, round_body
 from support.made_steps import Step, mate, write_sidecar

@@ -5,7 +5,7 @@ import pytest
 
 from stepmotion.base.issues import UserError
 from stepmotion.core import open_document
-from stepmotion.core.checks.clash.motion import CheckedFrames
+from stepmotion.core.checks.clash.frames import CheckedFrames
 from stepmotion.core.checks.clash.swept import sweep_volume
 from stepmotion.core.model.creases import area_vectors
 from stepmotion.core.model.welding import weld

@@ -1,4 +1,4 @@
-from stepmotion.core.checks.clash.motion import CheckedFrames
+from stepmotion.core.checks.clash.frames import CheckedFrames
 
 
 def test_frames_are_told_in_four_digits_or_as_many_as_part_them():

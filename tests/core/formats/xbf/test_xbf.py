@@ -13,7 +13,7 @@ from stepmotion.core.kinematics.forward import Kinematics
 from stepmotion.core.model.geometry import screws
 from stepmotion.core.opening import xbf_document
 from stepmotion.core.resolving.sidecar import resolve_sidecar
-from stepmotion.export.annotating.portable import Portable
+from stepmotion.export.annotating.portable import SidecarConversion
 from stepmotion.sidecar.findings import refusing
 from support.commands import run
 from support.models import DATA, codes
@@ -111,7 +111,9 @@ def test_a_leaf_rides_with_its_nearest_member(lamp):
     assert delta_of(document, "bulb", "reading") == pytest.approx(np.eye(4))
     assert delta_of(document, "shade", "reading") == pytest.approx(delta_of(lamp, "post", "reading"))
     # The same holds when it is put as a sidecar, which needs mates of its own for both.
-    tree = Kinematics(resolve_sidecar(lamp.assembly, lamp.references, Portable(document).kinematics, refusing()))
+    tree = Kinematics(
+        resolve_sidecar(lamp.assembly, lamp.references, SidecarConversion(document).kinematics, refusing())
+    )
     assert make_frame(tree, {"lean": 20}).delta == pytest.approx(document.frame({"lean": 50}).delta, abs=1e-9)
 
 

@@ -1,16 +1,23 @@
 """A frame as the clash tests need it: rigid parts, each with a collider and a rigid placement."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
+from ...document import Document
 from ...frames.frame import Frame
 from ...model.assembly import Assembly
 from ...model.geometry import Bools, Floats, Ints, moved_boxes
 from .broad import least_gaps, overlapping
 from .collider import Collider
-from .skin import MOST_ERROR, Fit
+from .skin import MOST_ERROR, SkinFit
+
+Answer = TypeVar("Answer")
+
+_GENERATION = 50_000
 
 Pair = tuple[int, int]  # two leaves, the earlier first
 
@@ -20,8 +27,8 @@ _MOST_STRETCHED = 512  # colliders kept for scaled parts; a clip that scales one
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """Arrays over the leaves."""
+class PlacedParts:
+    """The parts of one frame, as arrays over the leaves."""
 
     frame: Frame
     placements: Floats  # (n, 4, 4) rigid, from a collider's coordinates to the world
@@ -38,7 +45,7 @@ class Layout:
 
     @property
     def most_error_mm(self) -> float:
-        """No less than the `error_mm` of any pair."""
+        """No pair has an `error_mm` above this."""
         return 2 * MOST_ERROR * float(np.linalg.norm(self.boxes[:, 1] - self.boxes[:, 0], axis=1).max())
 
     def near(self, within_mm: float = 0.0) -> Ints:
@@ -65,20 +72,20 @@ class Layout:
         second[:, :3] = first[:, :3, :3].transpose(0, 2, 1) @ second[:, :3]
         return second
 
-    def meetings(self, pairs: Ints) -> list["Meeting"]:
+    def placed_pairs(self, pairs: Ints) -> list["PlacedPair"]:
         relatives = self.relative(pairs)
         rounded = np.round(relatives[:, :3] * [1e10, 1e10, 1e10, 1e7]) + 0.0  # adding zero turns -0.0 into 0.0
         return [
-            Meeting((one, other), self.colliders[one], self.colliders[other], relative, pose.tobytes())
+            PlacedPair((one, other), self.colliders[one], self.colliders[other], relative, pose.tobytes())
             for (one, other), relative, pose in zip(pairs.tolist(), relatives, rounded, strict=True)
         ]
 
-    def meeting(self, pair: Pair) -> "Meeting":
-        return self.meetings(np.array([pair]))[0]
+    def placed_pair(self, pair: Pair) -> "PlacedPair":
+        return self.placed_pairs(np.array([pair]))[0]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Meeting:
+class PlacedPair:
     """Two parts as they stand in one frame."""
 
     pair: Pair
@@ -89,7 +96,7 @@ class Meeting:
 
     @property
     def key(self) -> tuple[Collider, Collider, bytes]:
-        """The same wherever two such parts stand like this, so that one test serves for all."""
+        """The key is the same wherever two such parts stand like this, so that one test serves for all."""
         return self.first, self.second, self.pose
 
     @property
@@ -97,17 +104,17 @@ class Meeting:
         """How much of an overlap or a gap the meshing alone could explain."""
         return self.first.skin.error_mm + self.second.skin.error_mm
 
-    def overlaps(self, fit: Fit) -> bool:
+    def overlaps(self, fit: SkinFit) -> bool:
         return self.first.overlaps(self.second, self.relative, fit)
 
     def surely_clashes(self) -> bool:
         return self.first.surely_overlaps(self.second, self.relative)
 
-    def distance_mm(self, fit: Fit = Fit.AS_MESHED) -> float:
+    def distance_mm(self, fit: SkinFit = SkinFit.AS_MESHED) -> float:
         return self.first.distance_mm(self.second, self.relative, fit)
 
 
-class Arranger:
+class PartPlacer:
     """Keeps an assembly's colliders from frame to frame."""
 
     def __init__(self, assembly: Assembly, has_true_normals: bool) -> None:
@@ -119,7 +126,7 @@ class Arranger:
         self.part_of: Ints = np.array([leaf.part.leaf_range.start for leaf in assembly.leaves])
         self._stretched: dict[tuple[int, bytes], Collider] = {}
 
-    def arrange(self, frame: Frame) -> Layout:
+    def place(self, frame: Frame) -> PlacedParts:
         placements = frame.delta @ self._assembly.placements
         linear = placements[:, :3, :3]
         determinants = np.einsum("ni,ni->n", linear[:, 0], np.cross(linear[:, 1], linear[:, 2]))
@@ -135,7 +142,7 @@ class Arranger:
             for leaf, stretch in zip(leaves.tolist(), stretches, strict=True):
                 collider = colliders[leaf] = self._stretch(colliders[leaf], stretch)
                 boxes[leaf], radii[leaf] = collider.mesh.box, collider.radius_mm
-        return Layout(frame, placements, colliders, boxes, radii, is_hidden, is_tested, self.part_of)
+        return PlacedParts(frame, placements, colliders, boxes, radii, is_hidden, is_tested, self.part_of)
 
     def _stretch(self, plain: Collider, stretch: Floats) -> Collider:
         size = np.abs(stretch).max()
@@ -152,3 +159,27 @@ def _split(linear: Floats) -> tuple[Floats, Floats]:
     signs = np.sign(np.diagonal(stretches, axis1=1, axis2=2))
     signs[np.linalg.det(turns * signs[:, None]) < 0, 0] *= -1
     return turns * signs[:, None], stretches * signs[:, :, None]
+
+
+def placer_for(document: Document) -> PartPlacer:
+    return PartPlacer(document.assembly, has_true_normals=document.shapes is not None)
+
+
+class Memo(Generic[Answer]):
+    """A memo keeps an answer about two parts for as long as they stand the same way.
+
+    An answer that goes unused for a whole generation of others is dropped.
+    """
+
+    def __init__(self, work_out: Callable[[PlacedPair], Answer]) -> None:
+        self._work_out = work_out
+        self._newer: dict[object, Answer] = {}
+        self._older: dict[object, Answer] = {}
+
+    def __call__(self, placed_pair: PlacedPair) -> Answer:
+        key = placed_pair.key
+        if key not in self._newer:
+            if len(self._newer) >= _GENERATION:
+                self._older, self._newer = self._newer, {}
+            self._newer[key] = self._older[key] if key in self._older else self._work_out(placed_pair)
+        return self._newer[key]

@@ -9,7 +9,7 @@ import numpy as np
 from ....base.issues import Issue, Place
 from ...frames.frame import Frame
 from ...model.geometry import Floats, apply
-from ..bounds.transforms import Chain
+from ..bounds.transforms import TransformChain
 from .contract import Parameters, Spot
 
 
@@ -38,7 +38,7 @@ class Track:
 
     name: str
     at: Callable[[Floats], Floats]  # (n,) seconds to (n, 3) mm in the world; it may raise `Unmeasured`
-    chain: Callable[[], Chain]  # how it is carried there; it may raise `Unprovable`
+    chain: Callable[[], TransformChain]  # how it is carried there; it may raise `Unprovable`
     keys_s: Floats = field(default_factory=lambda: np.zeros(0))
     parts: tuple[str, ...] = ()  # occurrence ids
     anchor: Anchor | None = None
@@ -64,7 +64,7 @@ class Tracks(Protocol):
     def track(self, spot: Spot, place: Place) -> Track: ...
 
 
-class Source(Protocol):
+class TrackSource(Protocol):
     """A model with everything that it refers to."""
 
     @property

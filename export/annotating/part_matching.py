@@ -13,7 +13,7 @@ from ...core.model.geometry import Floats
 
 _SAME_MM = 1e-4
 
-Kin = dict[Occurrence, Occurrence]
+PartMatches = dict[Occurrence, Occurrence]
 
 
 def remembered(content_hash: str, path: Path) -> Assembly | None:
@@ -24,30 +24,30 @@ def remembered(content_hash: str, path: Path) -> Assembly | None:
     return next((record.assembly(path) for record in records if record), None)
 
 
-def kin_of(old: Assembly, new: Assembly) -> Kin:
+def match_parts(old: Assembly, new: Assembly) -> PartMatches:
     """Go down from the roots, group by group. What moved to another group is found if its name is unique."""
-    kin: Kin = {}
+    counterparts: PartMatches = {}
 
     def descend(before: Occurrence, after: Occurrence) -> None:
-        kin[before] = after
+        counterparts[before] = after
         candidates = _by_name(after.children)
         for name, namesakes in _by_name(before.children).items():
             for pair in _paired(old, namesakes, new, candidates.get(name, [])):
                 descend(*pair)
 
     descend(old.occurrences[0], new.occurrences[0])
-    taken, uses = set(kin.values()), Counter(map(_name, old.occurrences))
+    taken, uses = set(counterparts.values()), Counter(map(_name, old.occurrences))
     candidates = _by_name(new.occurrences)
     for before in old.occurrences:
         found = candidates.get(_name(before), [])
-        if before not in kin and uses[_name(before)] == len(found) == 1 and found[0] not in taken:
+        if before not in counterparts and uses[_name(before)] == len(found) == 1 and found[0] not in taken:
             descend(before, found[0])
-    return kin
+    return counterparts
 
 
-def displacement(old: Assembly, new: Assembly, kin: Kin, before: Occurrence) -> Floats | None:
+def displacement(old: Assembly, new: Assembly, counterparts: PartMatches, before: Occurrence) -> Floats | None:
     """Return the rigid motion that took an occurrence to its new place, or None if it changed in any other way."""
-    after = [kin.get(leaf) for leaf in before.leaves]
+    after = [counterparts.get(leaf) for leaf in before.leaves]
     if not all(one and one.is_leaf for one in after):
         return None
     were, are = list(before.leaf_range), [one.leaf_range.start for one in after if one]
@@ -81,5 +81,5 @@ def _by_name(occurrences: Iterable[Occurrence]) -> dict[str, list[Occurrence]]:
 
 
 def _name(occurrence: Occurrence) -> str:
-    """Not the label, which may be as positional as the id: `NAUO7`."""
+    """Go by the name, since the label may be as positional as the id: `NAUO7`."""
     return occurrence.name.removesuffix(occurrence.id)

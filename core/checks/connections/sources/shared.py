@@ -1,7 +1,11 @@
-"""Parameters that are sound in themselves, but do not fit the model."""
+"""What every source does: it says which bytes were checked, and refuses parameters that do not fit its model."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
+from os.path import relpath
+from pathlib import Path
 
+from .....base import files
 from .....base.issues import Place, UserError
 from .....base.typed_json import Vec3, inside
 from .....base.wording import count, listing
@@ -27,3 +31,14 @@ def only_clip(names: Collection[str], key: str, if_none: str, place: Place) -> s
         message = f"The model has {count(len(names), key)}, and the check names none."
         raise UserError("clip.unknown", message, f"Set {key!r} to one of: {listing(names)}.", place)
     return next(iter(names))
+
+
+def digests_of(model: Path, paths: Iterable[Path]) -> dict[str, str]:
+    """Return the SHA-256 of each file that is there."""
+    return {_name_beside(model, path): digest for path in paths if (digest := files.sha256_if_readable(path))}
+
+
+def _name_beside(model: Path, path: Path) -> str:
+    with suppress(ValueError):  # on another drive
+        return Path(relpath(path, model.parent)).as_posix()
+    return str(path)
