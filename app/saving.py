@@ -85,13 +85,6 @@ class Saving:
             "Save",
         )
 
-    def before_export(self, then: Then) -> None:
-        if not self._session.is_unsaved:
-            then()
-            return
-        reason = "An export is made from the files on disk, which do not have your changes yet."
-        ask(self._window, "Save the joints first?", reason, {"Save": lambda: self.save(then)}, "Save")
-
     @property
     def _document(self) -> Document:
         assert self._session.document

@@ -114,7 +114,12 @@ class Workspace(QMainWindow):
         open_dialog(dialog)
 
     def export(self, kind: str) -> None:
-        self.saving.before_export(lambda: self._show_export(kind))
+        from .dialogs import EXPORT_DIALOGS
+
+        self.session.playback.pause()
+        dialog = EXPORT_DIALOGS[kind](self, self.session, self.stage)
+        dialog.saved.connect(lambda message: self.status.showMessage(message, 10_000))
+        open_dialog(dialog)
 
     def show_help(self, page: str) -> None:
         from .dialogs.help import PAGES
@@ -214,14 +219,6 @@ class Workspace(QMainWindow):
 
     def _follow_tool(self, tool: StripTool) -> None:
         (self._open_tools.append if tool.is_open else self._open_tools.remove)(tool)
-
-    def _show_export(self, kind: str) -> None:
-        from .dialogs import EXPORT_DIALOGS
-
-        self.session.playback.pause()
-        dialog = EXPORT_DIALOGS[kind](self, self.session, self.stage)
-        dialog.saved.connect(lambda message: self.status.showMessage(message, 10_000))
-        open_dialog(dialog)
 
 
 def follow_settings() -> None:

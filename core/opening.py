@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from ..base import files, limits
-from ..base.issues import UserError, gravest_first
+from ..base.issues import Issue, UserError, gravest_first
 from ..base.progress import Progress
-from ..sidecar import read_sidecar
+from ..sidecar import Sidecar, read_sidecar
 from ..sidecar.findings import Findings
 from ..sidecar.mech.checking import BAD_FILE
 from ..sidecar.mech.reading import SUFFIX as MECH_SUFFIX
@@ -19,6 +19,7 @@ from .document import Document
 from .formats.step.loading import load_step
 from .formats.step.shapes import Shapes
 from .formats.xbf import XBF_SUFFIX
+from .kinematics.dofs import Pose
 from .kinematics.graph import JointGraph
 from .model.appearance import own_appearance, resolve_appearance
 from .model.assembly import Assembly
@@ -28,6 +29,7 @@ from .resolving.sidecar import resolve_sidecar
 from .solver.linkage import Linkage
 
 if TYPE_CHECKING:
+    from ..sidecar.mech.model import MechFile
     from .formats.meshfiles.imported import Imported
     from .kinematics.laws import LawFunctions
 
@@ -35,7 +37,25 @@ STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
 MESH_SUFFIXES = (".glb", ".stl", ".3mf")
 MODEL_SUFFIXES = (*STEP_SUFFIXES, XBF_SUFFIX, *MESH_SUFFIXES)
 
-Model = Document | files.PathLike
+
+@dataclass(frozen=True, slots=True)
+class DocumentState:
+    """This is all that a document adds to its model file, saved or not. Another process or mesh quality can take it."""
+
+    path: Path
+    content_hash: str
+    sidecar: Sidecar
+    mech: "MechFile | None"
+    mech_fault: Issue | None
+    laws: "LawFunctions"
+    start: Pose
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        return cls(*(getattr(document, field.name) for field in fields(cls)))
+
+
+Model = Document | DocumentState | files.PathLike
 
 
 def open_document(
@@ -50,30 +70,42 @@ def open_document(
     `laws` are the functions, by id, of the opaque cam laws in its mechanism file.
     Raises `UserError` only if the model itself cannot be read.
     """
-    path = model_path(path)
-    progress = progress or Progress()
+    return _open(model_path(path), tolerance, laws or {}, progress or Progress())
+
+
+def _open(
+    path: Path, tolerance: Tolerance, laws: "LawFunctions", progress: Progress, state: DocumentState | None = None
+) -> Document:
+    """A `state` stands in for the files beside the model."""
     files.check_readable(path, limits.MODEL_BYTES)
     progress.report("Opening")
     content_hash = files.sha256_of(path)
+    if state and content_hash != state.content_hash:
+        raise UserError("file.changed", f"{path.name} changed after it was read.", "Open it again, and export that.")
     if path.suffix.lower() in MESH_SUFFIXES:
         document = _as_imported(path, content_hash, progress)
     elif path.suffix.lower() == XBF_SUFFIX:
         document = xbf_document(path, content_hash, load_step(path, content_hash, tolerance, progress))
     else:
-        document = _with_sidecar(path, content_hash, load_step(path, content_hash, tolerance, progress), progress)
+        assembly = load_step(path, content_hash, tolerance, progress)
+        sidecar = state.sidecar if state else read_sidecar(path, model_hash=content_hash)
+        document = _with_sidecar(path, content_hash, assembly, sidecar, progress)
     try:
-        return _with_mech_file(replace(document, laws=laws or {}), progress)
+        document = _with_mech_file(replace(document, laws=laws), progress, state)
+        return replace(document, start=state.start) if state else document
     except BaseException:
         document.close()
         raise
 
 
-def model_path(path: files.PathLike, also: Sequence[str] = ()) -> Path:
-    """Return the absolute path of the model that `path` means: a file beside a model stands for that model.
+def model_path(model: Model, also: Sequence[str] = ()) -> Path:
+    """Return the absolute path of a model's own file. A file beside a model stands for that model.
 
     A refusal names the suffixes in `also` too, which the caller reads by itself.
     """
-    path = files.absolute(path)
+    if isinstance(model, Document | DocumentState):
+        return model.path
+    path = files.absolute(model)
     if path.name.lower().endswith(MECH_SUFFIX) and Path(path.stem).with_suffix("").suffix.lower() in MODEL_SUFFIXES:
         return path.with_name(path.name[: -len(MECH_SUFFIX)])
     if path.suffix.lower() in (".json", ".js") and Path(path.stem).suffix.lower() in STEP_SUFFIXES:
@@ -92,12 +124,13 @@ def opened(
     if isinstance(model, Document):
         yield model
     else:
-        with open_document(model, tolerance=tolerance, progress=progress) as document:
+        state = model if isinstance(model, DocumentState) else None
+        laws = state.laws if state else {}
+        with _open(model_path(model), tolerance, laws, progress or Progress(), state) as document:
             yield document
 
 
-def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: Progress) -> Document:
-    sidecar = read_sidecar(path, model_hash=content_hash)
+def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, sidecar: Sidecar, progress: Progress) -> Document:
     findings = Findings()
     findings.lost.update(sidecar.lost)
     references = References(assembly)
@@ -125,10 +158,12 @@ def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, progress: P
     )
 
 
-def _with_mech_file(document: Document, progress: Progress) -> Document:
+def _with_mech_file(document: Document, progress: Progress, state: DocumentState | None) -> Document:
     """A broken file leaves the model as its sidecar has it, with an issue that refuses every request to move it."""
     try:
-        if (mech := read_mech(document.path)) is None:
+        if state and state.mech_fault:
+            raise UserError.of(state.mech_fault)
+        if (mech := state.mech if state else read_mech(document.path)) is None:
             return document
         from .attaching import with_mech
 

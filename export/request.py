@@ -13,6 +13,7 @@ from ..base.progress import Progress
 from ..base.shells import command_lines
 from ..base.standby import Standby
 from ..base.worker import WorkerDied
+from ..core.opening import DocumentState, model_path
 
 FIRST_FRAME = "first frame"  # of a video, for its preview. The command line has no such command
 
@@ -28,14 +29,14 @@ _FUNCTIONS = {
 @dataclass(frozen=True, slots=True)
 class Request:
     command: str
-    model: Path
+    model: DocumentState | Path
     out: Path
     options: Mapping[str, Any]  # the function's keywords, which are the command's flags
 
     @property
     def words(self) -> list[str]:
-        """The arguments of `stepmotion` that give the same file."""
-        words = [*self.command.split(), str(self.model), str(self.out)]
+        """The arguments of `stepmotion` that give the same file, if the model is as its files have it."""
+        words = [*self.command.split(), str(model_path(self.model)), str(self.out)]
         for key, value in self.options.items():
             flag = f"--{key.replace('_', '-')}"
             if isinstance(value, bool):

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox
 from ...base import files
 from ...base.issues import UserError
 from ...base.wording import count
+from ...core.document import Document
 from ...export.request import Request
 from ...panels.widgets.basics import plain_label, scroll_area
 from . import on_screen
@@ -43,18 +44,16 @@ class AnnotateDialog(ExportDialog):
         return ".step"
 
     def request(self) -> Request:
-        return Request(
-            "step build", self.document.path, self.out, {"inherit": True, "canonical": self.canonical.isChecked()}
-        )
+        return self.make_request("step build", {"inherit": True, "canonical": self.canonical.isChecked()})
 
     def still(self) -> Request:
         camera, display = (
             on_screen.heading_keys(self.stage.view.scene.camera),
             {"appearance": self.stage.display.appearance},
         )
-        return Request("snapshot", self.document.path, self.out, {"camera": camera, "display": display})
+        return self.make_request("snapshot", {"camera": camera, "display": display})
 
-    def check(self, request: Request) -> list[str]:
+    def check(self, document: Document, request: Request) -> list[str]:
         from ...export.annotating.arguments import step_path
 
         if self._refusal:

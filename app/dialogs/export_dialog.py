@@ -1,5 +1,6 @@
 """What the export dialogs share: a preview, the file, refusals before any work, progress and Copy as command."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,9 @@ from PySide6.QtWidgets import (
 from ...base import files
 from ...base.issues import UserError
 from ...base.wording import count
+from ...core.document import Document
+from ...core.kinematics.dofs import Pose
+from ...core.opening import DocumentState
 from ...core.session import Session
 from ...core.session.task import Task
 from ...export.request import Exporter, Request
@@ -83,9 +87,16 @@ class ExportDialog(QDialog):
         """The snapshot that stands for the export in the preview."""
         raise NotImplementedError
 
-    def check(self, request: Request) -> list[str]:
+    def check(self, document: Document, request: Request) -> list[str]:
         """Raise the refusal that the export would, where that is quick. Return things worth knowing."""
         raise NotImplementedError
+
+    def make_request(self, command: str, options: dict[str, Any]) -> Request:
+        """Return a request that carries the document as it is on screen, saved or not."""
+        state = DocumentState.of(self.document)
+        if isinstance(options.get("kinematics"), Pose):  # no joint values lead there
+            state = replace(state, start=options.pop("kinematics"))
+        return Request(command, state, self.out, options)
 
     def done(self, result: int, /) -> None:
         self._stop()
@@ -146,18 +157,37 @@ class ExportDialog(QDialog):
         try:
             if not self.out.suffix:
                 raise UserError("export.file", "The file needs a name.", f"End it in {self.suffix()}.")
-            notes = self._in_brief(self.check(self.request()))
+            notes = self._in_brief(self._warnings())
         except UserError as error:
             refusal = str(error)
         replaces = not refusal and files.is_file(self.out)
-        self.notice.setText("\n".join([*notes[:3], *([f"{self.out.name} exists and will be replaced."] * replaces)]))
+        no_command = self._why_no_command()
+        notes = [*notes[:3], no_command, f"{self.out.name} exists and will be replaced." * replaces]
+        self.notice.setText("\n".join(filter(None, notes)))
         self.refusal.setText(refusal)
         self.refusal.setVisible(bool(refusal))
         self.export_button.setText("Replace" if replaces else "Export")
         self.export_button.setEnabled(not refusal)
-        self.copy_button.setEnabled(not refusal)
+        self.copy_button.setEnabled(not (refusal or no_command))
+        self.copy_button.setToolTip(no_command)
         self.copy_button.setText("Copy as command")
         self.preview.show_request(self.still())
+
+    def _warnings(self) -> list[str]:
+        return self.check(replace(self.document, start=self._start_pose()), self.request())
+
+    def _start_pose(self) -> Pose:
+        state = self.request().model
+        assert isinstance(state, DocumentState)
+        return state.start
+
+    def _why_no_command(self) -> str:
+        """A command reads the files on disk, and reaches a pose only by joint values."""
+        if self.session.is_unsaved:
+            return "This export has your unsaved joints. Save them to copy it as a command."
+        if self._start_pose() != self.document.start:
+            return "No command gives this export: joint values alone do not lead to this pose."
+        return ""
 
     def _in_brief(self, warnings: list[str]) -> list[str]:
         """The model's own issues are in the Issues panel already."""
@@ -200,7 +230,7 @@ class ExportDialog(QDialog):
     def _finished(self, result: dict[str, Any]) -> None:
         is_current = result.get("files", [result])[0].get("skipped")
         self.saved.emit(f"{self.out} is up to date" if is_current else f"Saved {self.out}")
-        known = self.check(self.request())
+        known = self._warnings()
         if news := [warning for warning in result["warnings"] if warning not in known]:
             self._set_busy(False)  # the dialog stays, so that they are read
             self.notice.setText("\n".join([f"Saved {self.out.name}, with warnings:", *news[:4]]))

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox
 
 from ...core.clips.protocol import Clip
+from ...core.document import Document
 from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.motion.playing import SweepClip
 from ...export.meshes import check_request
@@ -60,16 +61,16 @@ class MeshDialog(ExportDialog):
         return tolerances | self.model_options()
 
     def request(self) -> Request:
-        return Request(f"{self.suffix()[1:]} build", self.document.path, self.out, self.export_options())
+        return self.make_request(f"{self.suffix()[1:]} build", self.export_options())
 
     def still(self) -> Request:
         display: dict[str, Any] = {"appearance": self.stage.display.appearance, "edges": {"enabled": False}}
         display |= {"surfaces": {"colorMode": "single"}} if self.suffix() == ".stl" else {}
         options = {"camera": on_screen.heading_keys(self.stage.view.scene.camera), "display": display}
-        return Request("snapshot", self.document.path, self.out, options | self.model_options())
+        return self.make_request("snapshot", options | self.model_options())
 
-    def check(self, request: Request) -> list[str]:
-        return check_request(self.suffix()[1:], self.document, request.out, **request.options)
+    def check(self, document: Document, request: Request) -> list[str]:
+        return check_request(self.suffix()[1:], document, request.out, **request.options)
 
 
 class GlbDialog(MeshDialog):

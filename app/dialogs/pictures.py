@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from ...base import limits
 from ...core.clips.protocol import Clip
+from ...core.document import Document
 from ...export.pictures.job import SIZE_PROFILES
 from ...export.pictures.running import check_snapshot
 from ...export.request import FIRST_FRAME, Request
@@ -53,8 +54,8 @@ class PictureDialog(ExportDialog):
         session = self.session
         return session.pose_options(clip) | on_screen.hide_options(session) | on_screen.focus_options(session)
 
-    def check(self, request: Request) -> list[str]:
-        return check_snapshot(self.document, request.out, **request.options)
+    def check(self, document: Document, request: Request) -> list[str]:
+        return check_snapshot(document, request.out, **request.options)
 
     def _take_size(self) -> None:
         width, height = map(int, self.sizes.currentData().split())
@@ -92,7 +93,7 @@ class SnapshotDialog(PictureDialog):
             del options["camera"]
         if self.transparent.isChecked():
             options["display"] = options["display"] | {"background": {"opacity": 0}}
-        return Request("snapshot", self.document.path, self.out, options | {"view_labels": self.labelled.isChecked()})
+        return self.make_request("snapshot", options | {"view_labels": self.labelled.isChecked()})
 
     def still(self) -> Request:
         return self.request()
@@ -132,7 +133,7 @@ class VideoDialog(PictureDialog):
         video = self.span.keys() | {"quality": self.quality.currentData()}
         video |= {"loop": False} if self.format.currentData() == "gif once" else {}
         options = self.picture_options(self.span.clip) | self.session.clip_options(self.span.clip) | {"video": video}
-        return Request("snapshot", self.document.path, self.out, options)
+        return self.make_request("snapshot", options)
 
     def still(self) -> Request:
         request = self.request()

@@ -41,7 +41,7 @@ class Mechanism:
 
     @property
     def document(self) -> Document:
-        """The model with this mechanism, starting from the current pose. `info` and `snapshot` take it."""
+        """The model with this mechanism, starting from the current pose. `info` and the exports take it."""
         return replace(self._current(), start=self._pose)
 
     def ground(self, *parts: Part) -> Self:

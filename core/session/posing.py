@@ -63,8 +63,11 @@ class Controls:
         dofs, followers = self._document.dofs, self.followers
         return {name: value for name, value in pose.items() if value and name in dofs and name not in followers}
 
-    def request_for(self, pose: Pose) -> dict[str, float]:
-        """Return `--kinematics` values that give the pose: its sliders' if they are enough, or else every DOF's."""
+    def request_for(self, pose: Pose) -> Mapping[str, float]:
+        """Return `--kinematics` values that give the pose: its sliders' if they are enough, or else every DOF's.
+
+        If no values lead to its branch from the document's start, the result is a `Pose`, which only Python takes.
+        """
         document = self._document
         whole = {name: pose.get(name, 0.0) for name in document.dofs}
         changed = {name: value for name, value in whole.items() if value != document.start.get(name, 0.0)}
@@ -74,7 +77,7 @@ class Controls:
                 found = document.resolve_pose(request)[0]
                 if all(abs(found.get(name, 0.0) - value) < _SAME for name, value in whole.items()):
                     return request
-        return sliders
+        return Pose(whole)
 
     @cached_property
     def _size_mm(self) -> float:

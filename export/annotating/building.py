@@ -45,7 +45,7 @@ def annotate(
     `inherit`, what is not given comes from the model: for a `Document`, with any joints that are not yet saved.
     """
     progress, out = progress or Progress(), step_path(out)
-    _check_paths(model.path if isinstance(model, Document) else model_path(model), out)
+    _check_paths(model_path(model), out)
     annotations = read_annotations(kinematics, materials, animation)
     with opened(model, progress) as document:
         refuse_stale(document)

@@ -8,7 +8,7 @@ from ...base.json_flags import JsonArgument
 from ...base.progress import Progress
 from ...core.document import Document
 from ...core.motion.drives import DriveRequest
-from ...core.opening import Model, open_document
+from ...core.opening import DocumentState, Model, opened
 from .freshness import Freshness
 from .glb.writing import write_glb
 from .request import MeshRequest, read_request
@@ -33,7 +33,7 @@ def build_glb(
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Do what `stepmotion glb build` does. A `Document` stands for its file, which is meshed at these tolerances."""
+    """Do what `stepmotion glb build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
     request = read_request(
         "glb", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, animation, drive, duration
     )
@@ -51,7 +51,7 @@ def build_stl(
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Do what `stepmotion stl build` does. A `Document` stands for its file, which is meshed at these tolerances."""
+    """Do what `stepmotion stl build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
     request = read_request("stl", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide)
     return _build(request, model, force, progress or Progress())
 
@@ -67,7 +67,7 @@ def build_3mf(
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
-    """Do what `stepmotion 3mf build` does. A `Document` stands for its file, which is meshed at these tolerances."""
+    """Do what `stepmotion 3mf build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
     request = read_request("3mf", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide)
     return _build(request, model, force, progress or Progress())
 
@@ -83,12 +83,14 @@ def check_request(
 
 
 def _build(request: MeshRequest, model: Model, force: bool, progress: Progress) -> dict[str, Any]:
-    laws = model.laws if isinstance(model, Document) else {}  # nothing tells whether a function has changed
+    model = DocumentState.of(model) if isinstance(model, Document) else model  # its meshes are of other tolerances
+    state = model if isinstance(model, DocumentState) else None
+    laws = state and state.laws  # nothing tells whether a function has changed
     progress.report("Checking the output")
-    freshness = Freshness(request)
+    freshness = Freshness(request, state)
     if not (force or laws) and (warnings := freshness.warnings_if_current()) is not None:
         return _result(request, True, request.bake.summary() if request.bake else None, warnings)
-    with open_document(request.model, tolerance=request.tolerance, laws=laws, progress=progress) as document:
+    with opened(model, progress, request.tolerance) as document:
         subject = choose_subject(document, request)
         with files.replacing(request.out) as partial:
             animation = _WRITERS[request.format](subject, partial, progress)

@@ -14,6 +14,7 @@ from ...base.json_flags import names_a_file
 from ...core.document import Document
 from ...core.formats.step import cache
 from ...core.formats.step.source import text_encoding
+from ...core.opening import DocumentState
 from ...sidecar import read_sidecar
 from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import script_path, sidecar_path
@@ -32,9 +33,9 @@ class _Record(msgspec.Struct):
 class Freshness:
     """Records live in the cache, one for each output. Any trouble with one only costs an export."""
 
-    def __init__(self, request: MeshRequest) -> None:
+    def __init__(self, request: MeshRequest, state: DocumentState | None) -> None:
         self._request = request
-        self._recipe = _recipe(request)
+        self._recipe = _recipe(request, state)
         name = hashlib.sha256(os.fsencode(os.path.realpath(request.out))).hexdigest()
         self._entry = cache.folder().with_name("exports") / f"{name}.json"
 
@@ -63,15 +64,18 @@ class Freshness:
                 entry.unlink()
 
 
-def _recipe(request: MeshRequest) -> str:
-    """Digest the request, the model and as much of the sidecar as the request uses."""
+def _recipe(request: MeshRequest, state: DocumentState | None) -> str:
+    """Digest the request, the model, and as much of its sidecar and mechanism as the request uses."""
     files.check_readable(request.model, limits.MODEL_BYTES)
     content_hash = files.sha256_of(request.model)
-    sidecar = read_sidecar(request.model, model_hash=content_hash)
+    sidecar = state.sidecar if state else read_sidecar(request.model, model_hash=content_hash)
     meshes = cache.entry_path(content_hash, request.tolerance, text_encoding()).name  # all that the reader depends on
     used: list[object] = [_VERSION, meshes, request.model.resolve(), request.bake, request.kinematics, request.hide]
     used += [request.format, sidecar.materials, sidecar.assignments, sidecar.issues]
-    mech = files.sha256_if_readable(mech_path(request.model))  # its state and snaps move parts without being asked to
+    # A mechanism's state and snaps, and a document's pose, move parts without being asked to.
+    mech: object = files.sha256_if_readable(mech_path(request.model))
+    if state and (mech or state.mech or state.start or state.content_hash != content_hash):
+        mech = [state.content_hash, state.mech, state.mech_fault, dict(state.start)]
     if request.kinematics is not None or request.bake or mech:
         used += [sidecar.mates, sidecar.couplings, sidecar.poses, mech, request.drives, request.duration_s]
     if names_a_file(request.kinematics):

@@ -14,7 +14,7 @@ from ...base.json_flags import JsonArgument, read_flag
 from ...base.quantities import is_positive
 from ...base.typed_json import NonNegative, Positive
 from ...base.wording import quote, suggest
-from ...core.document import Document, PoseRequest
+from ...core.document import PoseRequest
 from ...core.model.mesh import Tolerance
 from ...core.motion.drives import Drive, DriveRequest, read_drives
 from ...core.opening import MESH_SUFFIXES, Model, model_path
@@ -71,7 +71,7 @@ def read_request(
     duration: float | None = None,
 ) -> MeshRequest:
     _check_format(format)
-    model = model.path if isinstance(model, Document) else model_path(model)
+    model = model_path(model)
     if model.suffix.lower() in MESH_SUFFIXES and files.is_file(model):
         raise UserError("file.kind", f"{model.name} is not a STEP file.", "Export meshes from the STEP file itself.")
     bake = _read_bake(animation, drive, duration)

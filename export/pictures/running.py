@@ -13,7 +13,7 @@ from ...base.lazy import preloader
 from ...base.progress import Progress, Stage
 from ...core.document import Document
 from ...core.motion.drives import DriveRequest
-from ...core.opening import Model, opened
+from ...core.opening import DocumentState, Model, opened
 from .arguments import Flags, JobSource, read_jobs
 from .part_list import list_parts
 from .plan import Picture, Plan, plan_jobs
@@ -53,7 +53,8 @@ def snapshot(
         *(mode, section, camera, display, kinematics, animation, time, video),
         *(focus, hide, width, height, size_profile, view_labels, debug, drive, duration),
     )
-    given = model.path if isinstance(model, Document) else model
+    is_open = isinstance(model, Document | DocumentState)
+    given = model.path if is_open else model
     plans = plan_jobs(read_jobs(_text_of(given), _text_of(out), job, flags))
     if any(plan.job.mode == "view" for plan in plans):
         preloader(".easel", __package__).start()
@@ -63,7 +64,7 @@ def snapshot(
         subjects = []
         for plan in plans:
             if (key := (plan.job.input, plan.tolerance)) not in documents:
-                source = model if isinstance(model, Document) and job is None else plan.job.input
+                source = model if is_open and job is None else plan.job.input
                 documents[key] = stack.enter_context(opened(source, progress, plan.tolerance))
             subjects.append(choose_subject(documents[key], plan))
         load_ms = _ms_since(started)

@@ -144,6 +144,5 @@ class PosePanel(QWidget):
         self._session.set_pose([{}, *self._presets.values()][index])
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(
-            json.dumps(self._session.pose_options().get("kinematics", {}), ensure_ascii=False)
-        )
+        values = self._session.pose_options().get("kinematics", {})
+        QGuiApplication.clipboard().setText(json.dumps(dict(values), ensure_ascii=False))

@@ -1,16 +1,32 @@
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
 from PySide6.QtGui import QGuiApplication
 
+from stepmotion.core import Mechanism
+from stepmotion.core.kinematics.dofs import Pose
 from stepmotion.core.session import Start
+from stepmotion.export import build_stl
 from support.commands import run
-from support.models import copy_of
+from support.models import copy_of, sidecar_of
 from support.pictures import differs, extent, painted, pixels
 from support.processes import is_gone
-from support.window import PATIENCE_MS, Key, choose, click, dialog_of, drag, pixels_of, press, seen, trigger
+from support.window import (
+    PATIENCE_MS,
+    Key,
+    choose,
+    click,
+    dialog_of,
+    drag,
+    pixels_of,
+    press,
+    seen,
+    trigger,
+    wait_for_load,
+)
 
 
 @pytest.fixture
@@ -140,3 +156,42 @@ def test_cancelling_or_quitting_leaves_the_old_file_and_no_process(qtbot, arrang
     qtbot.waitUntil(lambda: is_gone(encoder))
     assert out.read_bytes() == b"precious"
     assert sorted(path.name for path in out.parent.iterdir()) == ["arm.mp4", "arm.step", "arm.step.json"]
+
+
+def exported(qtbot, dialog):
+    with qtbot.waitSignal(dialog.saved, timeout=PATIENCE_MS):
+        click(dialog.export_button)
+    return dialog.out.read_bytes()
+
+
+def test_unsaved_joints_are_exported_and_no_command_is_offered_until_they_are_saved(qtbot, open_in_window, tmp_path):
+    path = copy_of("hinge", tmp_path)
+    sidecar_of(path).unlink()
+    window = open_in_window(path)
+    mechanism = Mechanism(window.session.document).add_mate("lift", "slider", "body", "lever", ((0, 0, 0), (0, 0, 1)))
+    window.session.set_mech(mechanism.document.mech)
+    wait_for_load(qtbot, window)
+    window.session.drive("lift", 40)
+
+    dialog = open_dialog(window, "mesh")
+    assert (dialog.copy_button.isEnabled(), "unsaved joints" in dialog.notice.text()) == (False, True)
+    qtbot.waitUntil(lambda: not dialog.preview.pixmap().isNull(), timeout=PATIENCE_MS)
+    unsaved = exported(qtbot, dialog)
+    assert (window.session.is_unsaved, list(tmp_path.glob("*.json"))) == (True, [])
+
+    trigger(window, "file.save")
+    assert [file.read_bytes() for file in export(qtbot, open_dialog(window, "mesh"))] == [unsaved] * 2
+
+
+def test_a_pose_that_no_joint_values_lead_to_is_exported_as_it_is_on_screen(qtbot, open_in_window, tmp_path):
+    window = open_in_window(copy_of("slider-crank", tmp_path))
+    document = window.session.document
+    turned = document.resolve_pose({"crank": 90})[0]
+    torn = Pose({name: value + 5 * (name != "crank") for name, value in turned.items()})
+    window.session.go_to(torn)
+
+    dialog = open_dialog(window, "mesh")
+    assert (dialog.copy_button.isEnabled(), "joint values alone" in dialog.notice.text()) == (False, True)
+    build_stl(replace(document, start=torn), tmp_path / "torn.stl")
+    build_stl(document, tmp_path / "turned.stl", kinematics={"crank": 90})
+    assert exported(qtbot, dialog) == (tmp_path / "torn.stl").read_bytes() != (tmp_path / "turned.stl").read_bytes()

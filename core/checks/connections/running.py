@@ -15,7 +15,7 @@ from ....sidecar.mech.reading import mech_path
 from ...clips.protocol import Clip
 from ...document import Document, PoseRequest
 from ...formats.usd import USD_SUFFIXES
-from ...opening import MESH_SUFFIXES, Model, model_path, opened
+from ...opening import MESH_SUFFIXES, DocumentState, Model, model_path, opened
 from . import angles, gaps
 from .contract import RequestedCheck, Spot
 from .mates import Mates
@@ -74,7 +74,7 @@ def _source(
 ) -> Iterator[tuple[str, TrackSource]]:
     """A USD stage is checked on its prims, and a GLB on its nodes unless the checks are about its joints."""
     document = model if isinstance(model, Document) else None
-    path = model.path if isinstance(model, Document) else files.absolute(model)
+    path = model.path if isinstance(model, Document | DocumentState) else files.absolute(model)
     is_usd = path.suffix.lower() in USD_SUFFIXES
     if not is_usd:
         path = model_path(path, also=USD_SUFFIXES)

@@ -98,14 +98,13 @@ def test_an_example_or_an_unwritable_file_is_saved_as_a_copy(qtbot, open_in_wind
     assert window.session.is_unsaved
 
 
-def test_an_annotated_step_is_saved_first_and_names_what_it_loses(qtbot, open_in_window, tmp_path):
+def test_an_annotated_step_has_the_unsaved_joints_and_names_what_it_loses(qtbot, open_in_window, tmp_path):
     path = copy_of("hinge", tmp_path)
     window = open_in_window(path)
     window.session.set_mech(
         replace(EMPTY, points={"tip": PointEntry("#lever", (0, 0, 0))}, poses={"mine": {"swing": 7}})
     )
     trigger(window, "export.step")
-    assert answer(window, "Save") == "Save the joints first?"
     dialog = dialog_of(window)
     assert dialog.losses.text() == "The traced points are left out: 'tip'."
     out = dialog.out

@@ -201,3 +201,35 @@ def test_a_document_brings_its_cam_laws_and_is_then_never_current(tmp_path):
             assert export.build_stl(document, out, kinematics={"swing": 30})["warnings"] == []
         written.add(out.read_bytes())
     assert len(written) == 2
+
+
+def test_a_document_is_exported_with_its_unsaved_joints_and_its_pose(tmp_path):
+    path = copy_of("arm", tmp_path)
+
+    def stl(model, **options):
+        is_current = export.build_stl(model, tmp_path / "a.stl", **options)["files"][0]["skipped"]
+        return is_current, (tmp_path / "a.stl").read_bytes()
+
+    posed, at_rest = stl(path, kinematics={"yaw": 60})[1], stl(path)[1]
+    with open_document(path) as document:
+        mechanism = Mechanism(document)
+        assert stl(mechanism.document) == (True, at_rest)
+        mechanism.pose({"yaw": 60})
+        assert [stl(mechanism.document), stl(mechanism.document)] == [(False, posed), (True, posed)]
+        assert stl(path) == (False, at_rest)
+
+        assert stl(mechanism.add_pose("mine", {"yaw": 60}).document, kinematics="mine") == (False, posed)
+        assert stl(mechanism.add_pose("mine", {"yaw": 0}).document, kinematics="mine") == (False, at_rest)
+    assert not path.with_name("arm.step.mech.json").exists()
+
+
+def test_a_document_keeps_its_own_files_and_refuses_a_model_that_has_changed(tmp_path):
+    path = copy_of("arm", tmp_path)
+    with open_document(path) as document:
+        path.with_name("arm.step.json").unlink()
+        path.with_name("arm.step.mech.json").write_text("broken")
+        assert export.build_glb(document, kinematics="pick")["warnings"] == []
+
+        path.write_bytes(path.read_bytes() + b"\n")
+        with pytest.raises(UserError, match="changed after it was read"):
+            export.build_glb(document, kinematics="pick")
