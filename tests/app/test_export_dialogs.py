@@ -184,13 +184,14 @@ def test_unsaved_joints_are_exported_and_no_command_is_offered_until_they_are_sa
 
 
 def test_a_pose_that_no_joint_values_lead_to_is_exported_as_it_is_on_screen(qtbot, open_in_window, tmp_path):
-    window = open_in_window(copy_of("slider-crank", tmp_path))
+    window = open_in_window("slider-crank")
     document = window.session.document
     turned = document.resolve_pose({"crank": 90})[0]
-    torn = Pose({name: value + 5 * (name != "crank") for name, value in turned.items()})
+    torn = Pose({**turned, "stroke": turned["stroke"] + 5})
     window.session.go_to(torn)
 
     dialog = open_dialog(window, "mesh")
+    dialog.file.setText(str(tmp_path / "a.stl"))
     assert (dialog.copy_button.isEnabled(), "joint values alone" in dialog.notice.text()) == (False, True)
     build_stl(replace(document, start=torn), tmp_path / "torn.stl")
     build_stl(document, tmp_path / "turned.stl", kinematics={"crank": 90})
