@@ -142,7 +142,7 @@ def _parts(document: Document) -> dict[str, Any]:
     in_file = ~np.isnan(assembly.colors[:, 0])
     return {
         leaf.id: {
-            "placement": assembly.placements[index].ravel().tolist(),
+            "placement": assembly.own_frames[index].ravel().tolist(),
             "color": color_text(own_colors[index])
             if in_file[index] or appearance.materials[index].base_color
             else None,

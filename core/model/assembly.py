@@ -131,6 +131,13 @@ class Assembly:
         return stored_by_columns(np.array([mesh.box for mesh in self.meshes])[self.mesh_of])
 
     @cached_property
+    def own_frames(self) -> Floats:
+        """(n, 4, 4): each leaf's placement as the file gives it, which knows nothing of `Mesh.origin`."""
+        frames, origins = self.placements.copy(), np.array([mesh.origin for mesh in self.meshes])[self.mesh_of]
+        frames[:, :3, 3] -= np.einsum("nij,nj->ni", frames[:, :3, :3], origins)
+        return frames
+
+    @cached_property
     def has_geometry(self) -> Bools:
         return np.array([len(mesh.positions) > 0 for mesh in self.meshes])[self.mesh_of]
 

@@ -31,6 +31,8 @@ class Mesh:
     # For each of those segments, the number of its edge, as in `#part.e7`. Only a STEP part as written has them.
     edge_numbers: Ints = field(default_factory=_no_numbers)  # (e,) 0 around a face that came as bare triangles
     curve_numbers: Ints = field(default_factory=_no_numbers)  # (c,)
+    # (3,) the point of the part's own frame that `positions` start from. It is zero unless the part lies far from that.
+    origin: Floats = field(default_factory=lambda: np.zeros(3))
 
     @cached_property
     def box(self) -> Floats:

@@ -70,7 +70,7 @@ def _paired(
 
 
 def _place(assembly: Assembly, occurrence: Occurrence) -> tuple[float, ...]:
-    return tuple(assembly.placements[occurrence.leaf_range.start].round(4).ravel().tolist())
+    return tuple(assembly.own_frames[occurrence.leaf_range.start].round(4).ravel().tolist())
 
 
 def _by_name(occurrences: Iterable[Occurrence]) -> dict[str, list[Occurrence]]:

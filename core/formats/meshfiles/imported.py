@@ -12,6 +12,7 @@ from ...clips.protocol import Clip
 from ...model.appearance import SlotMaterials
 from ...model.assembly import Assembly, Node, build_tree
 from ...model.geometry import Floats, moved_boxes
+from ..origins import mesh_placements
 from .parts import MeshPart
 
 FARTHEST_MM = 1e12  # squares and products of lengths must still fit in float32
@@ -33,6 +34,7 @@ def assemble(
     index_of = {part: index for index, part in enumerate(dict.fromkeys(parts))}
     mesh_of = np.array([index_of[part] for part in parts])
     meshes, colors = tuple(part.mesh for part in index_of), np.array([part.color for part in index_of])[mesh_of]
+    placements = mesh_placements(placements, meshes, mesh_of)
     assembly = Assembly(build_tree(nodes, name), meshes, mesh_of, placements, colors, unit, tuple(issues))
     check_reach(moved_boxes(placements, assembly.local_boxes))
     return assembly

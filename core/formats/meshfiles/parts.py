@@ -1,12 +1,13 @@
 """From bare triangles to a `Mesh`: normals, feature edges, and a slot for each colour."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...model.creases import ShadedSurface
-from ...model.geometry import Floats, Ints
+from ...model.geometry import Floats, Ints, box_around
 from ...model.mesh import Mesh
+from ..origins import origin_for
 
 NO_COLOR = (np.nan,) * 4
 MOST_COLORS = 256  # of one mesh, since each takes a row of the appearance table at each placement
@@ -66,6 +67,13 @@ def make_part(
         curves=(curve_ends.reshape(-1, 2) + len(firsts)).astype(np.int32),
     )
     return MeshPart(mesh, coloring.colors[slot_rows[0]], sources, slot_rows)
+
+
+def make_exact_part(positions: Floats, triangles: Ints, coloring: Coloring | None) -> MeshPart:
+    """Like `make_part`, for a file whose coordinates may have more digits than a mesh keeps."""
+    origin = origin_for(box_around(positions))
+    part = make_part(positions - origin if origin.any() else positions, triangles, coloring)
+    return replace(part, mesh=replace(part.mesh, origin=origin))
 
 
 def gather_colors(colors: Floats) -> Coloring:

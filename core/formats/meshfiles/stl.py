@@ -11,7 +11,7 @@ from ...model.assembly import Node, check_size
 from ...model.creases import weld
 from ...model.geometry import Floats, identities
 from .imported import GET_AGAIN, Imported, assemble, check_reach, nothing_to_show
-from .parts import Coloring, gather_colors, make_part
+from .parts import Coloring, gather_colors, make_exact_part
 
 _HEADER_BYTES, _FIRST_FACET = 80, 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
@@ -33,7 +33,7 @@ def load_stl(path: Path, progress: Progress) -> Imported:
     for done, (_, corners, coloring) in enumerate(solids):
         progress.report("Finding edges", done, len(solids))
         check_reach(corners)
-        parts.append(make_part(corners, weld(corners).reshape(-1, 3), coloring))
+        parts.append(make_exact_part(corners, weld(corners).reshape(-1, 3), coloring))
     nodes = [Node(-1, path.stem, path.stem), *(Node(0, name, name) for name, _, _ in solids if len(solids) > 1)]
     return Imported(assemble(nodes, path.stem, parts, identities(len(parts)), "mm", ()))
 

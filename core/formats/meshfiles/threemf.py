@@ -23,7 +23,7 @@ from ....base.wording import listing, quote
 from ...model.assembly import Node, check_size
 from ...model.geometry import Floats
 from .imported import GET_AGAIN, Imported, assemble, check_reach, check_unpacked, nothing_to_show
-from .parts import MeshPart, gather_colors, make_part
+from .parts import MeshPart, gather_colors, make_exact_part
 from .threemf_xml import NO_GROUP, ModelFile, Object, Use
 
 _UNITS_MM = {
@@ -107,7 +107,7 @@ class _Build:
         if (np.isnan(colors[:, 0]) & (np.real(distinct) != NO_GROUP)).any():
             message = "Triangles with a texture, a composite material or a missing colour have the default colour."
             self.issues.append(Issue.note("3mf.colors", message, "Export it with plain colours.", self._place))
-        return make_part(positions, triangles, gather_colors(colors[of_corner.reshape(-1, 3)].mean(axis=1)))
+        return make_exact_part(positions, triangles, gather_colors(colors[of_corner.reshape(-1, 3)].mean(axis=1)))
 
     def _root_name(self) -> str:
         with self._archive.open(self._member("_rels/.rels")) as stream:

@@ -139,7 +139,7 @@ class DocumentTracks:
         if not occurrence.is_part:
             message = f"{quote(spot.path)} is a subassembly, and only a part has a frame of its own here."
             raise UserError(INVALID, message, "Name one of its parts, or give 'point' in the world.", place)
-        return apply(document.assembly.placements[occurrence.leaf_range.start], spot.local_point)
+        return apply(document.assembly.own_frames[occurrence.leaf_range.start], spot.local_point)
 
     def _chain(self, anchor: Anchor) -> TransformChain:
         assert anchor.leaf is not None

@@ -5,16 +5,22 @@ from io import BytesIO
 
 from OCP.BinTools import BinTools, BinTools_FormatVersion
 from OCP.BRep import BRep_Builder
+from OCP.gp import gp_Trsf, gp_Vec
+from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS_Compound, TopoDS_Iterator, TopoDS_Shape
 
+from ....model.geometry import Floats
 from .labels import Shape
 
 
-def write_shapes(shapes: Iterable[Shape]) -> bytes:
+def write_shapes(shapes: Iterable[tuple[Shape, Floats]]) -> bytes:
+    """Each shape comes with the origin of its mesh."""
     compound, builder, stream = TopoDS_Compound(), BRep_Builder(), BytesIO()
     builder.MakeCompound(compound)
-    for shape in shapes:
-        builder.Add(compound, shape)
+    for shape, origin in shapes:
+        shift = gp_Trsf()
+        shift.SetTranslation(gp_Vec(*(-origin).tolist()))
+        builder.Add(compound, shape.Moved(TopLoc_Location(shift)) if origin.any() else shape)
     BinTools.Write_s(compound, stream, False, False, BinTools_FormatVersion.BinTools_FormatVersion_CURRENT)
     return stream.getvalue()
 

@@ -54,7 +54,8 @@ def outline(part: int, face_number: int) -> dict[str, Floats]:
         if BRep_Tool.Degenerated_s(edge):
             continue
         curve, sense = BRepAdaptor_Curve(edge), -1 if edge.Orientation() == _REVERSED else 1
-        samples = GCPnts_TangentialDeflection(curve, _OUTLINE_TURN_RAD, meshing.chord_mm(edge, DEFAULT_TOLERANCE))
+        chord = meshing.chord_mm(meshing.rough_box(edge), DEFAULT_TOLERANCE)
+        samples = GCPnts_TangentialDeflection(curve, _OUTLINE_TURN_RAD, chord)
         ends = [samples.Parameter(index) for index in range(1, samples.NbPoints() + 1)]
         steps = [np.linspace(*pair, _PIECES_OF_A_STRETCH, endpoint=False) for pair in pairwise(ends)]
         for parameter in np.concatenate([*steps, ends[-1:]])[::sense]:

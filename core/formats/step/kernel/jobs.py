@@ -19,6 +19,7 @@ from .....base.issues import Issue, Place, UserError
 from .....base.progress import Progress
 from ....model.assembly import Node
 from ....model.mesh import Tolerance
+from ...origins import mesh_placements, origin_for
 from .. import names
 from ..faults import GET_AGAIN, crash
 from ..record import Record, RecordHeader
@@ -104,17 +105,18 @@ def record_of(
     parts, mesh_of = _mesh_each_once(leaves, tolerance, progress)
     if not any(len(part.mesh.positions) for part in parts):
         raise if_empty
-    placements = np.array([leaf.placement for leaf in leaves])
-    _check_extent(source, [placements, *(part.mesh.positions for part in parts)])
+    meshes = [part.mesh for part in parts]
+    placements = mesh_placements(np.array([leaf.placement for leaf in leaves]), meshes, np.array(mesh_of))
+    _check_extent(source, [placements, *(mesh.positions for mesh in meshes)])
     nodes = [_node(one) for one in placed]
     facts = RecordHeader(nodes, "mm", list(gaps_in(nodes, [parts[index] for index in mesh_of], listed)), {})
     colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
-    return Record(facts, [part.mesh for part in parts], np.array(mesh_of), placements, np.array(colors))
+    return Record(facts, meshes, np.array(mesh_of), placements, np.array(colors))
 
 
 def brep_of(placed: list[Placed]) -> bytes:
     products = dict.fromkeys(leaf.instance.product for leaf in _leaves(placed))
-    return write_shapes(XCAFDoc_ShapeTool.GetShape_s(product.label) for product in products)
+    return write_shapes((XCAFDoc_ShapeTool.GetShape_s(one.label), origin_for(one.box)) for one in products)
 
 
 def _leaves(placed: list[Placed]) -> list[Placed]:
@@ -139,7 +141,7 @@ def _mesh_each_once(
     parts: list[TriangulatedPart] = []
     for product in products:
         progress.report("Meshing", len(parts), len(products))
-        parts.append(mesh_part(product.label, tolerance))
+        parts.append(mesh_part(product, tolerance))
     return parts, [products[leaf.instance.product] for leaf in leaves]
 
 

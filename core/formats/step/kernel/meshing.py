@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 from OCP.Bnd import Bnd_Box
 from OCP.BRep import BRep_Tool
 from OCP.BRepBndLib import BRepBndLib
@@ -18,6 +19,7 @@ from OCP.TopExp import TopExp
 from OCP.TopLoc import TopLoc_Location
 from OCP.TopoDS import TopoDS
 
+from ....model.geometry import Floats
 from ....model.mesh import Tolerance
 from .labels import Shape
 
@@ -36,11 +38,16 @@ def faces_of(shape: Shape) -> list[Shape]:
     return [TopoDS.Face(found.FindKey(index)) for index in range(1, found.Extent() + 1)]
 
 
-def chord_mm(shape: Shape, tolerance: Tolerance) -> float:
+def rough_box(shape: Shape) -> Floats:
+    """Return a (2, 3) box that holds the shape, whether it has been meshed or not."""
     box = Bnd_Box()
     BRepBndLib.Add_s(shape, box, False)
     box = box.FinitePart() if box.IsOpen() else box
-    return _FINEST_MM if box.IsVoid() else max(_FINEST_MM, tolerance.chord * math.sqrt(box.SquareExtent()))
+    return np.zeros((2, 3)) if box.IsVoid() else np.array([box.CornerMin().Coord(), box.CornerMax().Coord()])
+
+
+def chord_mm(box: Floats, tolerance: Tolerance) -> float:
+    return max(_FINEST_MM, tolerance.chord * math.dist(*box))
 
 
 def triangulate(shape: Shape, chord: float, angle_rad: float) -> None:

@@ -17,10 +17,11 @@ from OCP.XCAFDoc import XCAFDoc_ShapeTool
 
 from ....model.geometry import Floats, Ints, apply, unit
 from ....model.mesh import Mesh, Tolerance
+from ...origins import origin_for
 from . import meshing
 from .labels import Color, Label, Shape, color_on, sub_shapes_of
 from .meshing import EDGE, FACE
-from .tree import matrix_of_location
+from .tree import Product, matrix_of_location
 
 _ENDLESS_MM = 1e50
 
@@ -32,13 +33,13 @@ class TriangulatedPart:
     unmeshed_areas: list[float]  # mm² of each face that is missing from the mesh
 
 
-def mesh_part(product: Label, tolerance: Tolerance) -> TriangulatedPart:
-    shape = XCAFDoc_ShapeTool.GetShape_s(product)
-    chord = meshing.chord_mm(shape, tolerance)
+def mesh_part(product: Product, tolerance: Tolerance) -> TriangulatedPart:
+    shape = XCAFDoc_ShapeTool.GetShape_s(product.label)
+    chord = meshing.chord_mm(product.box, tolerance)
     faces = meshing.faces_of(shape)
     if not all(map(meshing.is_meshed, faces)):
         meshing.triangulate(shape, chord, tolerance.angle_rad)
-    builder = _Builder(meshing.shape_map(shape, EDGE))
+    builder = _Builder(meshing.shape_map(shape, EDGE), origin_for(product.box))
     face_starts, unmeshed = [0], []
     for face in faces:
         pieces = [face] if meshing.is_meshed(face) else meshing.retry(face, chord, tolerance.angle_rad)
@@ -53,7 +54,7 @@ def mesh_part(product: Label, tolerance: Tolerance) -> TriangulatedPart:
         builder.add_curve(TopoDS.Edge(loose.Current()), chord, tolerance.angle_rad)
         loose.Next()
 
-    body_color, colors = _face_colors(product, shape, len(faces))
+    body_color, colors = _face_colors(product.label, shape, len(faces))
     palette = {color: slot for slot, color in enumerate(dict.fromkeys(filter(None, colors)), 1)}
     slots = np.array([palette[color] if color else 0 for color in colors], np.int32)
     return TriangulatedPart(
@@ -79,7 +80,8 @@ def _face_colors(product: Label, shape: Shape, face_count: int) -> tuple[Color |
 
 
 class _Builder:
-    def __init__(self, all_edges: ShapeMap) -> None:
+    def __init__(self, all_edges: ShapeMap, origin: Floats) -> None:
+        self._origin = origin
         self.triangle_count = 0
         self._vertex_count = 0
         self._positions: list[Floats] = [np.zeros((0, 3))]
@@ -129,7 +131,7 @@ class _Builder:
 
     def mesh(self, face_starts: Ints, face_slots: Ints, palette: Floats) -> Mesh:
         with np.errstate(over="ignore"):  # the caller refuses such a model
-            positions = np.concatenate(self._positions, dtype=np.float32)
+            positions = (np.concatenate(self._positions) - self._origin).astype(np.float32)
         return Mesh(
             positions,
             np.concatenate(self._normals, dtype=np.float32),
@@ -141,6 +143,7 @@ class _Builder:
             np.array(self._curves, np.int32).reshape(-1, 2),
             np.array(self._edge_numbers, np.int32),
             np.array(self._curve_numbers, np.int32),
+            self._origin,
         )
 
     def _add_vertices(self, positions: Floats, normals: Floats) -> None:

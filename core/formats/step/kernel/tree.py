@@ -1,6 +1,7 @@
 """Walks an XCAF document into a depth-first list of occurrences."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from OCP.XCAFDoc import XCAFDoc_ShapeTool
@@ -8,6 +9,7 @@ from OCP.XCAFDoc import XCAFDoc_ShapeTool
 from ....model.assembly import check_size
 from ....model.geometry import Floats
 from .labels import CURVE_COLORS, Color, Label, color_on, components_of, name_on, product_of
+from .meshing import rough_box
 
 
 @dataclass(eq=False)
@@ -20,6 +22,10 @@ class Product:
     instances: list["Instance"] = field(default_factory=list)
     occurrence_count: int = 1
     height: int = 1
+
+    @cached_property
+    def box(self) -> Floats:
+        return rough_box(XCAFDoc_ShapeTool.GetShape_s(self.label))
 
 
 @dataclass(frozen=True, eq=False)
