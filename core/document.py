@@ -91,6 +91,11 @@ class Document:
         return Selectors(self.assembly, self.references, self.shapes)
 
     @property
+    def has_only_sidecar(self) -> bool:
+        """Whether its joints, if it has any, are all as its sidecar declares them."""
+        return self.mech is None and not self.has_own_joints
+
+    @property
     def mech_fault(self) -> Issue | None:
         """Why the mechanism file cannot be used, if it is broken."""
         return next((issue for issue in self.joint_issues if issue.code == "bad_file"), None)
@@ -140,7 +145,7 @@ class Document:
         """Return what becomes of a pose when this document takes the place of another."""
         if pose == former.start:
             return self.start
-        if self.mech is None and self.graph.is_plain:  # a sidecar that was edited: the sliders stay where they were
+        if self.has_only_sidecar:  # the sliders stay where they were
             return Pose({name: self.dofs[name].clamp(value) for name, value in pose.items() if name in self.dofs})
         values = {**pose, **former.kinematics.named(former.kinematics.effective(pose))}
         restored = self.linkage.restored(values)

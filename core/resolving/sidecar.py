@@ -40,7 +40,7 @@ def resolve_sidecar(assembly: Assembly, references: References, sidecar: Sidecar
     gone -= {dof.name for joint in by_child.values() for dof in joint.dofs}
 
     def without_gone(numbers: dict[str, float], owner: Lost) -> dict[str, float]:
-        for name in gone & numbers.keys():
+        for name in filter(gone.__contains__, numbers):
             findings.lost.setdefault(owner, findings.lost["dof", name])
         return {name: number for name, number in numbers.items() if name not in gone}
 

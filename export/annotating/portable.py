@@ -148,7 +148,7 @@ class SidecarConversion:
     def _poses(self, couplings: list[Coupling]) -> Iterator[tuple[str, Mapping[str, float]]]:
         """A mechanism's presets are solved now, so even a loop or a cam stands right in each of them."""
         for name, values in self._document.poses.items():
-            if self._graph.is_plain:
+            if self._document.has_only_sidecar:
                 yield name, values
                 continue
             try:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from stepmotion.core import UserError
 from stepmotion.core.model.assembly import Assembly, Node, build_tree
 from stepmotion.core.model.references import References
+from support.made_assemblies import assembly_of
 
 
 def references_to(*leaves):
@@ -93,3 +96,16 @@ def test_any_text_is_found_or_refused_with_a_remedy(text):
         assert MODEL.fits(text, MODEL.find(text))
     except UserError as error:
         assert error.issue.remedy
+
+
+def test_an_assembly_with_other_meshes_is_the_same_model_and_a_new_one_is_not():
+    assembly = assembly_of(["a", "b"])
+    assert assembly.is_same_model(replace(assembly, meshes=assembly_of(["c"]).meshes))
+    assert not assembly.is_same_model(assembly_of(["a", "b"]))
+
+
+def test_a_part_is_spelt_by_the_first_text_that_is_its_own():
+    assembly = assembly_of(["lid", "bolt", "bolt", "#tag"])
+    references = References(assembly)
+    assert list(map(references.spelling, assembly.leaves)) == ["#lid", "#o1.2", "#o1.3", "##tag"]
+    assert references.spelling(assembly.leaves[1], ["bolt", "bolt_1"]) == "#bolt_1"

@@ -113,3 +113,9 @@ def test_what_a_sidecar_cannot_hold_is_named_and_presets_still_stand_right(rig, 
     assert losses == ["loop", "kind", "cam", "limits", "points"]
     assert copy.dofs["crank"].limits == (-360, 360)
     assert_alike(document, copy, "up")
+
+
+def test_a_preset_is_written_as_it_poses_where_the_mechanism_file_only_narrows_a_limit(out):
+    document, copy, _ = exported(model("arm"), out, limits={"yaw": [-5, 5]}, poses={"far": {"yaw": 60}})
+    assert copy.poses["far"] == {"yaw": 5}
+    assert_alike(document, copy, "far")
