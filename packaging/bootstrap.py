@@ -151,7 +151,7 @@ def build_app() -> None:
     shared_python = f"libpython3.{sys.version_info.minor}" if sys.base_prefix == "/usr" else ""  # packaged apart too
     prepare(f"{TEST_PACKAGES} binutils {shared_python}")
     say("Building the frozen app")
-    with installed_wheel("[usd]", "pyinstaller") as programs:
+    with installed_wheel("[usd,draco]", "pyinstaller") as programs:
         options = ["--noconfirm", "--clean", "--log-level", "WARN", "--workpath", programs.parent / "work"]
         run(programs / "pyinstaller", *options, "packaging/frozen/stepmotion.spec")
     command = ROOT / "dist/stepmotion/stepmotion"

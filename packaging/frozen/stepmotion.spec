@@ -26,7 +26,7 @@ USD_MODULES = "Ar Gf Kind Pcp Plug Sdf Sdr Tf Trace Ts Usd UsdGeom UsdShade UsdU
 # pyvista loads VTK's modules by name as it needs them. These are the ones that the view needs.
 PROBE = "import sys, stepmotion.viewer.qt.surface; print(*(name for name in sys.modules if 'vtkmodules.' in name))"
 VTK_MODULES = subprocess.check_output([sys.executable, "-P", "-c", PROBE], text=True).split()
-# Workers, lazy exports, USD and pyvistaqt import these by name, which PyInstaller cannot see.
+# Workers, lazy exports, USD, Draco and pyvistaqt import these by name, which PyInstaller cannot see.
 IMPORTED_BY_NAME = [
     *(
         ".".join(path.with_suffix("").parts).removesuffix(".__init__")
@@ -34,6 +34,7 @@ IMPORTED_BY_NAME = [
         if path.suffix == ".py"
     ),
     *(f"pxr.{name}._{name[0].lower()}{name[1:]}" for name in USD_MODULES),
+    "DracoPy",
     *collect_submodules("fcl"),
     *["AppKit"] * (sys.platform == "darwin"),
     *VTK_MODULES,

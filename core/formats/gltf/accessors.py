@@ -34,6 +34,14 @@ class Accessors:
     def declared(self, index: int) -> schema.AccessorEntry:
         return self.glb.item(self.glb.json.accessors, index, "accessors")
 
+    def supply(self, index: int, values: np.ndarray) -> None:
+        """Take the (count, width) values of an accessor that were compressed. Their count may not be the declared."""
+        accessor, key = self.declared(index), f"accessors[{index}]"
+        if values.shape[1:] != (_WIDTHS[accessor.type],):
+            raise self.glb.damaged(f"a compressed array is not {accessor.type}", key)
+        self.spend(values.size)
+        self._known[index] = self._as_meant(values, accessor, key)
+
     def spend(self, numbers: int) -> None:
         """Count what is about to be made. A small file can use its bytes many times over."""
         self._unpacked_bytes += 4 * numbers
@@ -64,8 +72,11 @@ class Accessors:
                 raise self.glb.damaged("a sparse index points past the end of its array", key)
             values = values.copy()
             values[rows] = self._strided(what.buffer_view, what.byte_offset, dtype, (sparse.count, shape[1]), key)
-        if dtype.kind != "f":
-            return np.maximum(values / np.float32(np.iinfo(dtype).max), -1) if accessor.normalized else values
+        return self._as_meant(values, accessor, key)
+
+    def _as_meant(self, values: np.ndarray, accessor: schema.AccessorEntry, key: str) -> np.ndarray:
+        if values.dtype.kind != "f":
+            return np.maximum(values / np.float32(np.iinfo(values.dtype).max), -1) if accessor.normalized else values
         if not np.isfinite(values).all():
             raise self.glb.damaged("an array holds NaN or infinity", key)
         return values

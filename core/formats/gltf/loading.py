@@ -10,6 +10,7 @@ from ....base.progress import Progress
 from ....base.wording import listing, quote
 from ....sidecar.model import Lost
 from ..meshfiles.imported import Imported
+from . import draco, instances
 from .accessors import Accessors
 from .container import Glb
 from .keyframes import clip_names, read_animation
@@ -18,6 +19,7 @@ from .scene import read_scene
 
 # A texture's transform makes no difference to its mean.
 _EXTENSIONS = {"KHR_materials_clearcoat", "KHR_mesh_quantization", "KHR_texture_transform"}
+_EXTENSIONS |= {draco.EXTENSION, instances.EXTENSION}
 _POSE_S = 1.0  # the length of an animation whose keys are all at time 0
 
 

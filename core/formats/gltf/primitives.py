@@ -9,6 +9,7 @@ from ...model.geometry import Floats, Ints, unit
 from ..meshfiles.imported import check_reach
 from . import schema, space
 from .accessors import Accessors
+from .draco import decompress
 
 POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
 _JOINT_LIMIT = 1 << 16
@@ -29,11 +30,12 @@ class Primitive:
 
 
 def is_drawn(accessors: Accessors, primitive: schema.PrimitiveEntry) -> bool:
-    """Points are not, nor is a primitive whose positions are missing, as when an extension holds them."""
+    """Points are not, nor is a primitive whose positions are missing, as when an unknown extension holds them."""
     if primitive.mode == POINTS or "POSITION" not in primitive.attributes:
         return False
     positions = accessors.declared(primitive.attributes["POSITION"])
-    return positions.count > 0 and (positions.buffer_view is not None or positions.sparse is not None)
+    sources = (positions.buffer_view, positions.sparse, primitive.extensions.draco)
+    return positions.count > 0 and any(source is not None for source in sources)
 
 
 def unpacked_numbers(accessors: Accessors, primitive: schema.PrimitiveEntry, targets: int) -> int:
@@ -46,10 +48,11 @@ def unpacked_numbers(accessors: Accessors, primitive: schema.PrimitiveEntry, tar
 
 def read_primitive(accessors: Accessors, primitive: schema.PrimitiveEntry, targets: int) -> Primitive:
     """`targets` is how many morph targets its mesh has."""
+    is_compressed = decompress(accessors, primitive)
     attributes = primitive.attributes
     total = len(accessors.floats(attributes["POSITION"], "VEC3"))
     indices = np.arange(total) if primitive.indices is None else accessors.integers(primitive.indices, "SCALAR", total)
-    cells = _cells(indices.ravel(), primitive.mode)
+    cells = _cells(indices.ravel(), _TRIANGLES if is_compressed else primitive.mode)  # Draco undoes strips
     used, renumbered = np.unique(cells, return_inverse=True)
 
     def of_used(values: np.ndarray, index: int) -> np.ndarray:

@@ -19,6 +19,7 @@ from .accessors import Accessors
 from .container import Glb
 from .deforming import Deformer, read_skin
 from .hierarchy import Hierarchy, read_hierarchy
+from .instances import expand_instances
 from .materials import MaterialReader
 from .meshes import DeformablePart, join_primitives
 from .playing import NodeBinding
@@ -38,10 +39,11 @@ class ImportedScene:
 
 def read_scene(accessors: Accessors, name: str, progress: Progress) -> ImportedScene:
     glb, issues = accessors.glb, []
+    owners = expand_instances(accessors)
     hierarchy = read_hierarchy(glb)
     roots = _roots(glb, hierarchy, issues)
     in_scene = hierarchy.with_descendants(np.isin(np.arange(len(hierarchy.parents)), roots)).tolist()
-    meshes = [node.mesh if is_in else None for node, is_in in zip(glb.json.nodes, in_scene, strict=True)]
+    meshes = [node.own_mesh if is_in else None for node, is_in in zip(glb.json.nodes, in_scene, strict=True)]
     bodies = _read_bodies(accessors, Counter(mesh for mesh in meshes if mesh is not None), issues, progress)
     if not bodies:
         raise nothing_to_show()
@@ -51,7 +53,7 @@ def read_scene(accessors: Accessors, name: str, progress: Progress) -> ImportedS
     world = space.matrices(hierarchy.at_rest)
     check_reach(world)
     placements = _invertible(world[nodes])
-    deformers = _deformers(accessors, nodes, leaf_bodies, world, placements)
+    deformers = _deformers(accessors, nodes, owners, leaf_bodies, world, placements)
     parts = [body.part for body in leaf_bodies]
     for leaf, deformer in deformers.items():
         placements[leaf] = deformer.placement
@@ -104,8 +106,14 @@ def _read_bodies(
 
 
 def _deformers(
-    accessors: Accessors, nodes: list[int], bodies: list[DeformablePart], world: Floats, placements: Floats
+    accessors: Accessors,
+    nodes: list[int],
+    owners: dict[int, int],
+    bodies: list[DeformablePart],
+    world: Floats,
+    placements: Floats,
 ) -> dict[int, Deformer]:
+    """An instance is morphed by the animation of the node that `owners` gives for it."""
     gltf, skin_at = accessors.glb.json, cache(partial(read_skin, accessors))
     deformers = {}
     for leaf, (index, body) in enumerate(zip(nodes, bodies, strict=True)):
@@ -117,7 +125,9 @@ def _deformers(
             weights = np.zeros(len(body.shifts))
             given = (node.weights or gltf.meshes[node.mesh or 0].weights)[: len(weights)]
             weights[: len(given)] = given
-            deformers[leaf] = Deformer(body, index, skin, weights, world, np.eye(4) if skin else placements[leaf])
+            deformers[leaf] = Deformer(
+                body, owners.get(index, index), skin, weights, world, np.eye(4) if skin else placements[leaf]
+            )
     return deformers
 
 

@@ -95,12 +95,22 @@ class MaterialEntry(GltfEntry, frozen=True):
     extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
 
 
+class DracoMesh(GltfEntry, frozen=True):
+    buffer_view: Index
+    attributes: dict[str, Index]  # their ids in the compressed data
+
+
+class PrimitiveExtensions(Struct, frozen=True):
+    draco: DracoMesh | None = field(default=None, name="KHR_draco_mesh_compression")
+
+
 class PrimitiveEntry(GltfEntry, frozen=True):
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
     targets: tuple[dict[str, Index], ...] = ()
+    extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
 
 
 class MeshEntry(GltfEntry, frozen=True):
@@ -117,6 +127,14 @@ class SkinEntry(GltfEntry, frozen=True):
     inverse_bind_matrices: Index | None = None
 
 
+class Instancing(GltfEntry, frozen=True):
+    attributes: dict[str, Index] = {}
+
+
+class NodeExtensions(Struct, frozen=True):
+    instancing: Instancing = field(default_factory=Instancing, name="EXT_mesh_gpu_instancing")
+
+
 class NodeEntry(GltfEntry, frozen=True):
     children: tuple[Index, ...] = ()
     mesh: Index | None = None
@@ -126,6 +144,12 @@ class NodeEntry(GltfEntry, frozen=True):
     translation: Vec3 = (0.0, 0.0, 0.0)
     rotation: Vec4 = (0.0, 0.0, 0.0, 1.0)
     scale: Vec3 = (1.0, 1.0, 1.0)
+    extensions: NodeExtensions = field(default_factory=NodeExtensions)
+
+    @property
+    def own_mesh(self) -> int | None:
+        """A node that has instances leaves the drawing to them."""
+        return None if self.extensions.instancing.attributes else self.mesh
 
 
 class SceneEntry(GltfEntry, frozen=True):

@@ -7,6 +7,7 @@ be cancelled, and it has no build for Linux on ARM.
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -24,6 +25,7 @@ from ...model.assembly import Node, check_size
 from ...model.geometry import Floats
 from .imported import GET_AGAIN, Imported, assemble, check_reach, check_unpacked, nothing_to_show
 from .parts import MeshPart, gather_colors, make_exact_part
+from .slicer_names import SETTINGS_FILES, Names, names_in
 from .threemf_xml import NO_GROUP, ModelFile, Object, Use
 
 _UNITS_MM = {
@@ -35,6 +37,7 @@ _UNITS_MM = {
     "meter": ("m", 1000.0),
 }
 _BYTES_A_TRIANGLE = 24
+_SETTINGS_BYTES = 32 * MEGABYTE
 # zipfile raises RuntimeError for an archive that is encrypted, or packed in a way that it does not know.
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ElementTree.ParseError, ExpatError)
 
@@ -69,18 +72,22 @@ class _Build:
         if root.unit not in _UNITS_MM:
             raise _damaged(f"{quote(root.unit)} is not one of its units")
         self.unit, self._mm = _UNITS_MM[root.unit]
+        self._slicer_names = self._read_slicer_names()
         for item in root.build:
-            self._add(item, np.eye(4), parent=0, depth=1)
+            self._add(item, np.eye(4), parent=0, above=())
 
-    def _add(self, use: Use, outer: Floats, parent: int, depth: int) -> None:
+    def _add(self, use: Use, outer: Floats, parent: int, above: tuple[str, ...]) -> None:
+        """`above` has the ids of the objects that hold this one."""
+        ids = (*above, str(use.object))
         self._visits += 1
-        check_size(self._visits, depth)  # which also ends an object that holds itself
+        check_size(self._visits, len(ids))  # which also ends an object that holds itself
         file = self._file(use.file)
         if use.object not in file.objects:
             raise _damaged(f"it places the object {use.object}, which is not there")
         entry, placement = file.objects[use.object], outer @ use.transform
         index, leaves_before = len(self.nodes), len(self.parts)
-        self.nodes.append(Node(parent, entry.name, entry.name))
+        name = entry.name or self._slicer_names.get(ids, "")
+        self.nodes.append(Node(parent, name, name))
         if entry.corners:
             self._triangles += len(entry.corners) // 3
             check_unpacked(self._triangles * _BYTES_A_TRIANGLE)
@@ -89,7 +96,7 @@ class _Build:
             self.placements.append(placement)
         else:
             for component in entry.components:
-                self._add(component, placement, index, depth + 1)
+                self._add(component, placement, index, ids)
         if len(self.parts) == leaves_before:
             del self.nodes[index:]
 
@@ -108,6 +115,13 @@ class _Build:
             message = "Triangles with a texture, a composite material or a missing colour have the default colour."
             self.issues.append(Issue.note("3mf.colors", message, "Export it with plain colours.", self._place))
         return make_exact_part(positions, triangles, gather_colors(colors[of_corner.reshape(-1, 3)].mean(axis=1)))
+
+    def _read_slicer_names(self) -> Names:
+        """Settings that cannot be read cost only their names."""
+        for member in filter(None, (self._members.get(_key(name)) for name in SETTINGS_FILES)):
+            with suppress(*_UNREADABLE, ValueError, LookupError), self._archive.open(member) as stream:
+                return names_in(ElementTree.fromstring(stream.read(_SETTINGS_BYTES)))
+        return {}
 
     def _root_name(self) -> str:
         with self._archive.open(self._member("_rels/.rels")) as stream:

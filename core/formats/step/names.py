@@ -11,7 +11,9 @@ _SHAPE_WORDS = {"assembly", "solid", "compound", "compsolid", "shell", "face", "
 # What exporters call something that nobody named: NAUO1 (SolidWorks, Onshape), *DIT33 (CATIA), and their kin.
 _MACHINE_MADE = re.compile(
     r"(nauo|\*dit|next assembly (usage )?(relationship|occurrence)|instance|occurrence|component|id|item)[ _#-]?[0-9]*"
-    r"|\*master|none|unknown|unnamed|\(unsaved\)|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+    r"|\*master|none|unknown|unnamed|\(unsaved\)|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    # Open CASCADE's own, after a program has replaced their punctuation or numbered them.
+    r"|open.cascade.step.translator.*|(=>\[|_+)0([:_][0-9]+){3}[]_][0-9]*",
     re.IGNORECASE,
 )
 

@@ -19,6 +19,7 @@ from ....formats.gltf import space
 from ....formats.gltf.accessors import Accessors
 from ....formats.gltf.container import Glb
 from ....formats.gltf.hierarchy import Hierarchy, read_hierarchy, rotation_matrices
+from ....formats.gltf.instances import expand_instances
 from ....formats.gltf.keyframes import Channel, NodeAnimation, clip_names, read_animation
 from ....formats.gltf.playing import KeyframeClip, NodeBinding
 from ....formats.gltf.posing import step_times, values_over
@@ -78,6 +79,7 @@ class GlbSource:
 
     def __init__(self, path: Path, document: Document | None = None, default_clip: str | None = None) -> None:
         self.glb, self.document, self._default_clip = Glb(path), document, default_clip
+        expand_instances(Accessors(self.glb))
         self.hierarchy = read_hierarchy(self.glb)
         self.names = NodeNames(self.hierarchy)
         self.warnings: list[Issue] = []

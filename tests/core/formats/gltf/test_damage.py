@@ -109,8 +109,8 @@ def test_extensions_that_we_lack_are_named(glb):
 def test_compressed_geometry_is_refused_by_the_name_of_its_extension(glb):
     glb.part()
     del glb.json["accessors"][0]["bufferView"]
-    glb.json["extensionsRequired"] = ["KHR_draco_mesh_compression"]
-    assert "KHR_draco_mesh_compression" in refusal(glb.save()).message
+    glb.json["extensionsRequired"] = ["EXT_meshopt_compression"]
+    assert "EXT_meshopt_compression" in refusal(glb.save()).message
 
 
 @pytest.mark.parametrize(("times", "words"), [([1, 0], "backwards"), ([0, 1, 2], "do not match")])

@@ -92,6 +92,33 @@ def test_objects_in_other_files_of_the_archive_as_slicers_write_them(tmp_path):
     assert (report["triangles"], report["issues"]) == (12, [])
 
 
+def named(tag, identifier, name, inside=""):
+    metadata = f'<metadata key="extruder" value="1"/><metadata key="name" value="{name}"/>'
+    return f'<{tag} id="{identifier}">{metadata}{inside}</{tag}>'
+
+
+def test_names_come_from_a_slicers_settings_where_the_model_has_none(tmp_path):
+    resources = cube(1) + cube(2) + cube(3, 'name="own"') + group(4, 'objectid="1"')
+    resources += group(5, 'objectid="1"', 'objectid="2"')
+    settings = named("object", 4, "wedge", named("part", 1, "wedge")) + named("object", 3, "other")
+    settings += named("object", 5, "hinge", named("part", 2, "pin") + named("part", 1, "leaf"))
+    members = {"Metadata/model_settings.config": f"<config>{settings}</config>"}
+
+    document = open_document(write(tmp_path, resources, *(f'objectid="{n}"' for n in (4, 5, 3)), members=members))
+
+    assert [leaf.part.name for leaf in document.leaves] == ["wedge", "leaf", "pin", "own"]
+    assert (document.find("wedge").id, document.find("pin").id) == ("o1.1", "o1.2.2")
+
+
+@pytest.mark.parametrize(("ending", "name"), [("</config>", "wedge"), ("</cut short", "plate")])
+def test_prusas_settings_are_read_too_and_damaged_ones_cost_only_their_names(tmp_path, ending, name):
+    members = {"Metadata/Slic3r_PE_model.config": f"<config>{named('object', 1, 'wedge')}{ending}"}
+
+    document = open_document(write(tmp_path, cube(1), 'objectid="1"', members=members))
+
+    assert (document.leaves[0].name, document.issues) == (name, ())
+
+
 def test_a_required_extension_and_a_texture_are_named_in_issues(tmp_path):
     resources = '<m:texture2dgroup id="1" texid="9"/>' + cube(2, 'pid="1" pindex="0"')
     extension, colors = open_document(

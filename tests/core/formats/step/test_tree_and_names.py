@@ -97,6 +97,15 @@ def test_the_pieces_that_the_reader_splits_off_fold_under_their_part(tmp_path):
     assert document.find("plate").id == "o1.1"
 
 
+def test_an_only_child_with_a_machine_made_name_is_shown_as_its_group_and_keeps_its_label(tmp_path):
+    step, label = Step(), "Open_CASCADE_STEP_translator_6.8_54.1.1"
+    step.place(step.product(label, step.box()), step.product("R30"))
+
+    document = open_document(step.write(tmp_path / "a.step"))
+
+    assert (names_of(document), document.find(label).id) == (["R30", "R30"], "o1.1")
+
+
 @pytest.mark.parametrize(
     ("instance", "product", "label", "name"),
     [
@@ -108,6 +117,9 @@ def test_the_pieces_that_the_reader_splits_off_fold_under_their_part(tmp_path):
         ("17", "bracket", "bracket", "bracket"),
         ("", "9084755200", "", "9084755200"),
         ("Solid", "Open CASCADE STEP translator 7.8 1", "", ""),
+        ("", "Open_CASCADE_STEP_translator_6.8_54.1.1", "Open_CASCADE_STEP_translator_6.8_54.1.1", ""),
+        ("=>[0:1:1:2]001", "bracket", "=>[0:1:1:2]001", "bracket"),
+        ("___0_1_1_12_", "bracket", "___0_1_1_12_", "bracket"),
         ("", "(Unsaved)", "(Unsaved)", ""),
         ("  two \t words ", "", "two words", "two words"),
         ("e\N{COMBINING ACUTE ACCENT}", "", "é", "é"),
