@@ -54,7 +54,7 @@ def with_mech(
     _check_model(document, mech, skips)
     if mech.dof is not None and not linkage.fault:
         _check_mobility(mech.dof, linkage, start, skips)
-    own_issues = (*findings.issues, *skips.issues, *filter(None, [linkage.fault]))
+    own_issues = (*findings.issues, *skips.issues, *filter(None, [linkage.fault]), *linkage.misses)
     former = set(map(id, document.joint_issues))
     reused = {("dof", name) for name in graph.strict} | {("pose", name) for name in mech.poses}
     lost = {entry: issue for entry, issue in findings.lost.items() if entry not in reused} | skips.lost

@@ -115,7 +115,8 @@ def _pose_lines(document: "core.Document", report: dict[str, Any], probed: list[
     }
     status, stop = report["solver"]["status"], report["solver"]["stop"]
     refusal = ["", f"{status}: {stop['message']} Nothing has moved."] if stop else []
-    return section_lines(sections)[1:] + refusal + warning_lines(report)
+    notes = [f"note: {note}" for note in report["solver"]["notes"]]
+    return section_lines(sections)[1:] + refusal + notes + warning_lines(report)
 
 
 def _changes(report: dict[str, Any], leaf: str) -> str:

@@ -63,6 +63,7 @@ def _sweep_lines(report: dict[str, Any], csv: str | None, checks: list[str]) -> 
     held = f"; held: {listing(report['held'])}" if report["held"] else ""
     lines = [f"{report['status']}: {count(report['frameCount'], 'frame')} of {listing(report['drivers'])}{held}"]
     lines += [report["stop"]["message"]] if report["stop"] else []
+    lines += [f"note: {note}" for note in report["notes"]]
     lines += [*section_lines(sections), *(["", *checks] if checks else [])]
     return [*lines, *([f"\nsaved table: {csv}"] if csv else []), *warning_lines(report)]
 

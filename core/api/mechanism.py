@@ -98,6 +98,10 @@ class Mechanism:
     def set_drivers(self, *dofs: str) -> Self:
         return self._change(drivers=dofs)
 
+    def set_change_points(self, choice: str) -> Self:
+        """Say what happens where two branches cross: "stop", or carry "straight" on as a coupling rod does."""
+        return self._change(changePoints=choice)
+
     def suppress(self, *names: str) -> Self:
         """Leave out these mates, couplings and poses of the sidecar."""
         return self._change(suppress=[*self._mech.suppress, *names])

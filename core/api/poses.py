@@ -89,7 +89,7 @@ def posed(
         reached = document.start if move.stop else move.pose
         frame = document.frame(reached, animation, time)
         ids, values = [leaf.id for leaf in document.leaves], document.kinematics.effective(reached)
-        misses_mm = [group.worst_miss(group.unknowns(values))[1] for group in linkage.groups]
+        misses_mm = [group.miss_mm(values) for group in linkage.groups]
         report = {
             "values": dict(frame.values),
             "delta": dict(zip(ids, frame.delta.reshape(-1, 16).tolist(), strict=True)),
@@ -103,6 +103,7 @@ def posed(
                 **undriven_keys(linkage.undriven(targets)),
                 "residual": max(misses_mm, default=0.0),
                 "stop": move.stop and move.stop.to_json(),
+                "notes": linkage.notes,
             },
             "warnings": warnings_of(document, clamped),
         }

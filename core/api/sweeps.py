@@ -85,6 +85,7 @@ def _sweep_report(result: Sweep) -> dict[str, Any]:
         "drivers": [drive.name for drive in result.drives],
         **undriven_keys(result.undriven),
         "stop": result.stop and result.stop.to_json(),
+        "notes": result.document.linkage.notes,
         "frameCount": len(result),
         "frames": [_frame(result, number) for number in range(len(result))],
         "interference": None,

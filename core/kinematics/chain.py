@@ -50,7 +50,7 @@ class Chain:
         self.is_angle = (kinds != "shift")[self.element_of]
         self.signs = np.array([element.sign for element in elements])[self.element_of]
         self.origins = np.array([element.origin for element in elements] + [np.zeros(3)])
-        self._directions = np.array([element.direction for element in elements] + [np.zeros(3)])
+        self.directions = np.array([element.direction for element in elements] + [np.zeros(3)])
         firsts = np.cumsum(counts) - counts
         self._balls = np.flatnonzero(kinds == "ball")
         self.ball_columns = firsts[self._balls, None] + np.arange(3)
@@ -62,7 +62,7 @@ class Chain:
             self._ancestors.append(ancestors)
             ancestors = ancestors[ancestors]
 
-        signed = self._directions * np.array([element.sign for element in elements] + [0])[:, None]
+        signed = self.directions * np.array([element.sign for element in elements] + [0])[:, None]
         turning, shifting = np.zeros((2, len(counts), 4, 4))
         turning[:, :3, :3] = cross_matrices(signed * (kinds == "turn")[:, None])
         turning[:, :3, 3] = -np.einsum("nij,nj->ni", turning[:, :3, :3], self.origins)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.assembly import Occurrence
-from ..model.geometry import Floats, Ints, unit
+from ..model.geometry import Floats, unit
 from .joints import Axis, axes_across
 from .rotations import cross
 
@@ -63,49 +63,43 @@ class Constraint:
 
 
 class ConstraintRows:
-    """The equations of several constraints, in a group's own coordinates."""
+    """These are the equations of several constraints. Each is in its parent's frame, so A and P stand still."""
 
-    def __init__(
-        self, constraints: Sequence[Constraint], parents: Ints, children: Ints, centre: Floats, length_mm: float
-    ) -> None:
-        """`parents` and `children` are elements, one of each for every constraint."""
-        owned = [(index, row) for index, constraint in enumerate(constraints) for row in constraint.rows]
-        owners = np.array([index for index, _ in owned])
-        self.parents, self.children = parents[owners], children[owners]
-        self._on_parent, self._on_child = np.zeros((len(owned), 4, 2)), np.zeros((len(owned), 4, 1))
-        for at, (index, row) in enumerate(owned):
-            axis, child_axis = constraints[index].axis, constraints[index].child_axis
-            self._on_parent[at, :3, 0] = row.normal
+    def __init__(self, placed: Sequence[tuple[Constraint, int, Floats, float]]) -> None:
+        """Each constraint comes with its child's element, and the centre and the length that it is measured by."""
+        self.count = len(placed)
+        owned = [(*one, row) for one in placed for row in one[0].rows]
+        self._children = np.array([element for _, element, *_ in owned])
+        self._normals, self._weights = (
+            np.array(part) for part in zip(*((row.normal, row.weight) for *_, row in owned), strict=True)
+        )
+        self._on_parent, self._on_child = np.zeros((len(owned), 3)), np.zeros((len(owned), 4, 1))
+        for at, (constraint, _, centre, length_mm, row) in enumerate(owned):
             if row.between_origins:
-                self._on_parent[at, :, 1] = (*(axis.origin - centre) / length_mm, 1)
-                self._on_child[at, :, 0] = (*(child_axis.origin - centre) / length_mm, 1)
+                self._on_parent[at] = (constraint.axis.origin - centre) / length_mm
+                self._on_child[at, :, 0] = (*(constraint.child_axis.origin - centre) / length_mm, 1)
             else:
-                self._on_child[at, :3, 0] = child_axis.direction
+                self._on_child[at, :3, 0] = constraint.child_axis.direction
         self._is_point = self._on_child[:, 3]
-        self._is_distance = ~self._on_parent[:, :, 0].any(axis=1, keepdims=True)
-        self._values = np.array([row.value / (length_mm if row.between_origins else 1) for _, row in owned])
-        self._weights = np.array([row.weight for _, row in owned])
+        self._is_distance = ~self._normals.any(axis=1, keepdims=True)
+        self._values = np.array([row.value / (length_mm if row.between_origins else 1) for *_, length_mm, row in owned])
 
     def evaluate(self, motions: Floats) -> tuple[Floats, Floats]:
-        """Return the residuals, and (rows, 6): how each changes with the child's twist relative to the parent."""
-        a, b, p = self._vectors(motions)
-        residuals = (a * (b - p)).sum(axis=1) - self._values
+        """Return the residuals, and (rows, 6): how each changes with the child's twist."""
+        a, b = self._vectors(motions)
+        residuals = (a * (b - self._on_parent)).sum(axis=1) - self._values
         return residuals * self._weights, np.hstack([cross(b, a), self._is_point * a]) * self._weights[:, None]
 
-    def drift(self, motions: Floats, velocities: Floats, changes: Floats) -> Floats:
+    def bias_acceleration(self, motions: Floats, velocities: Floats, changes: Floats) -> Floats:
         """Return the residuals' second derivatives, given each element's twist and its rate of change."""
-        a, b, p = self._vectors(motions)
-        parent, child = velocities[self.parents], velocities[self.children]
-        b_rate = cross(child[:, :3], b) + self._is_point * child[:, 3:]
-        parting = b_rate - cross(parent[:, :3], p) - parent[:, 3:]
-        distances = np.maximum(np.linalg.norm(b - p, axis=1, keepdims=True), 1e-300)
-        swinging = self._is_distance * (parting - a * (a * parting).sum(axis=1, keepdims=True)) / distances
-        a_rate = np.where(self._is_distance, swinging, cross(parent[:, :3], a))
+        (a, b), twists = self._vectors(motions), velocities[self._children]
+        b_rate = cross(twists[:, :3], b) + self._is_point * twists[:, 3:]
+        distances = np.maximum(np.linalg.norm(b - self._on_parent, axis=1, keepdims=True), 1e-300)
+        a_rate = self._is_distance * (b_rate - a * (a * b_rate).sum(axis=1, keepdims=True)) / distances
         gradient_rates = np.hstack([cross(b_rate, a) + cross(b, a_rate), self._is_point * a_rate])
-        steady = (self.evaluate(motions)[1] * (changes[self.children] - changes[self.parents])).sum(axis=1)
-        return steady + (gradient_rates * (child - parent)).sum(axis=1) * self._weights
+        steady = (self.evaluate(motions)[1] * changes[self._children]).sum(axis=1)
+        return steady + (gradient_rates * twists).sum(axis=1) * self._weights
 
-    def _vectors(self, motions: Floats) -> tuple[Floats, Floats, Floats]:
-        on_parent = motions[self.parents, :3] @ self._on_parent
-        b, p = (motions[self.children, :3] @ self._on_child)[..., 0], on_parent[..., 1]
-        return np.where(self._is_distance, unit(b - p), on_parent[..., 0]), b, p
+    def _vectors(self, motions: Floats) -> tuple[Floats, Floats]:
+        b = (motions[self._children, :3] @ self._on_child)[..., 0]
+        return np.where(self._is_distance, unit(b - self._on_parent), self._normals), b

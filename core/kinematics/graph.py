@@ -53,6 +53,7 @@ class JointGraph:
     limits: Mapping[str, Limits] = field(default_factory=dict)  # these overrule those of joints and couplings
     strict: frozenset[str] = frozenset()  # a move stops at these DOFs' limits; a sidecar's values are clamped instead
     drivers: tuple[str, ...] = ()
+    passes_change_points: bool = False  # or else a move stops at one
     points: Mapping[str, tuple[Occurrence, Floats]] = field(default_factory=dict)
     poses: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     rest: Pose = field(default_factory=Pose)  # the values of the model as written, which only an .xbf has off zero

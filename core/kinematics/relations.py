@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .laws import Curve
+from .turning_points import TurningPoints
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,7 @@ class Cam:
     source: str
     target: str
     curve: Curve
+    turning_points: TurningPoints
     datum: float
     reach: float | None = None  # from the pivot to the follower's point as written, along its travel
     offset: float = 0.0  # of the line of travel from the pivot

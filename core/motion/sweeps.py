@@ -157,7 +157,7 @@ def run_sweep(
         points=dict(zip(graph.points, points, strict=True)),
         pressure_angles={name: np.array([row[name] for row in angles[1:]]) for name in angles[0]},
         transforms=dict(zip(ids, transforms, strict=True)),
-        rates=pace and _rates(document, trajectory, rows, pace, progress),
+        rates=pace and _rates(document, trajectory, parameters, rows, pace, progress),
         trajectory=trajectory,
     )
 
@@ -185,7 +185,12 @@ def _pace(first: Drive, rate: float | None, accel: float | None) -> tuple[float,
 
 
 def _rates(
-    document: Document, trajectory: Trajectory, rows: list[Floats], pace: tuple[float, float], progress: Progress
+    document: Document,
+    trajectory: Trajectory,
+    parameters: list[float],
+    rows: list[Floats],
+    pace: tuple[float, float],
+    progress: Progress,
 ) -> Rates:
     graph, kinematics, ids = document.graph, document.kinematics, _body_ids(document)
     named, centres = readings.named_points(kinematics), readings.body_centres(kinematics)
@@ -193,7 +198,7 @@ def _rates(
     of_points, of_bodies = (np.empty((4, count, len(rows), 3)) for count in (len(graph.points), len(ids)))
     for number, row in enumerate(rows):
         progress.report("Finding rates", number, len(rows))
-        of_values[:, number] = trajectory.rates(row, *pace)
+        of_values[:, number] = trajectory.rates(parameters[number], *pace)
         q, motions = kinematics.coordinates(row), kinematics.motions(row)
         flow = kinematics.chain.flow(q, motions, *map(kinematics.coordinate_rates, of_values[:, number]))
         of_points[:, :, number], of_bodies[:, :, number] = named.flow(motions, *flow), centres.flow(motions, *flow)

@@ -48,6 +48,7 @@ class MechResolver:
             limits=self._limits(graph.dofs),
             strict=frozenset(own & graph.dofs.keys()),
             drivers=tuple(self._drivers(graph.dofs)),
+            passes_change_points=self._mech.change_points == "straight",
             points=self._points(),
             poses=self._poses(base.poses, graph.dofs),
         )

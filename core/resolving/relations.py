@@ -13,6 +13,7 @@ from ..kinematics.dofs import Dof
 from ..kinematics.joints import Joint, axes_across
 from ..kinematics.laws import LawFunctions, curve_of, periodic_spline
 from ..kinematics.relations import Cam, Ratio
+from ..kinematics.turning_points import of_spline, turning_points_of
 from ..model.geometry import Floats, apply
 from . import profiles
 from .selectors import Selectors
@@ -54,7 +55,7 @@ def cam_of(
     names, law, follower = (entry.name, entry.source, entry.target), entry.law, entry.follower
     if follower is None:
         curve = curve_of(law, functions)
-        return Cam(*names, curve, curve(0.0).lift)
+        return Cam(*names, curve, turning_points_of(law), curve(0.0).lift)
     pivot, axis = cam.axis
     travel = slider.elements[[dof.name for dof in slider.dofs].index(entry.target)].direction
     if cam.kind == "spherical" or abs(axis @ travel) > _SQUARE:
@@ -65,12 +66,13 @@ def cam_of(
     if isinstance(law, laws.Profile):
         outline = _outline(law, cam, selectors, progress)
         places = profiles.resting_places(outline, pivot, axis, travel, offset, follower.radius, law.samples)
-        return Cam(*names, periodic_spline(places), reach, reach, offset)
+        curve = periodic_spline(places)
+        return Cam(*names, curve, of_spline(curve, len(places)), reach, reach, offset)
     if reach <= 0:
         message = "The follower's slider does not point away from the cam's pivot."
         raise UserError("bad_profile", message, "Reverse the slider's direction, or correct the follower's point.")
     curve = curve_of(law, functions)
-    return Cam(*names, curve, curve(0.0).lift, reach, offset)
+    return Cam(*names, curve, turning_points_of(law), curve(0.0).lift, reach, offset)
 
 
 def _outline(law: laws.Profile, cam: Joint, selectors: Selectors, progress: Progress) -> profiles.Outline:

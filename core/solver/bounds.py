@@ -1,22 +1,15 @@
 """A group's followers stay within their limits, at the ends of each step and in between."""
 
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from ..model.geometry import Floats, Ints
-from .system import DrivenSystem, Factors
+from .system import DrivenSystem, Point
 
 ON_LIMIT = 1e-8  # degrees or mm
 
 _SIDES = np.array([[-1.0], [1.0]])
-
-
-class Solution(NamedTuple):
-    t: float
-    x: Floats
-    tangent: Floats  # dx/dt
-    factors: Factors
 
 
 class FollowerLimits:
@@ -33,13 +26,13 @@ class FollowerLimits:
         columns = system.followers[np.isfinite(bounds[0, system.followers])]
         return cls(columns, bounds[:, columns], ON_LIMIT / system.equations.units[columns]) if len(columns) else None
 
-    def room(self, here: Solution) -> float:
+    def room(self, here: Point) -> float:
         """Return how far t can go before the tangent meets a limit that is not yet reached."""
         gaps, speeds = self._gaps(here), self._outward(here)
         nearing = (gaps > self._tolerance) & (speeds > 0)
         return float((gaps[nearing] / speeds[nearing]).min(initial=np.inf))
 
-    def allowed_share(self, here: Solution, there: Solution) -> float:
+    def allowed_share(self, here: Point, there: Point) -> float:
         """Return 1 if the step keeps within the limits; else how much of it to try next, which is 0 on a stop."""
         gaps, before, after = self._gaps(here), self._outward(here), self._outward(there)
         moved, taken = _SIDES * (there.x - here.x)[self._columns], there.t - here.t
@@ -56,9 +49,9 @@ class FollowerLimits:
         self.blocking = int(self._columns[shares.min(axis=0).argmin()])
         return float(shares.min())
 
-    def _gaps(self, solution: Solution) -> Floats:
+    def _gaps(self, point: Point) -> Floats:
         """Return (2, n): the room to the lower and to the upper limit."""
-        return np.maximum(_SIDES * (self._bounds - solution.x[self._columns]), 0)
+        return np.maximum(_SIDES * (self._bounds - point.x[self._columns]), 0)
 
-    def _outward(self, solution: Solution) -> Floats:
-        return _SIDES * solution.tangent[self._columns]
+    def _outward(self, point: Point) -> Floats:
+        return _SIDES * point.tangent[self._columns]

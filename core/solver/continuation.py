@@ -1,6 +1,11 @@
-"""Predictor-corrector continuation follows one group along a line of its drivers, and never changes branch."""
+"""Predictor-corrector continuation follows one group along a line of its drivers, and never changes branch.
+
+Each step predicts along the tangent, and corrects by Newton's method. It is kept only if ‖F⁺ (F′ − F)‖ < 1, for then
+no matrix between F and F′ is singular, and branches part only where one is.
+"""
 
 from bisect import bisect_right
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,45 +15,54 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ..kinematics import rotations
 from ..model.geometry import Floats
-from .bounds import FollowerLimits, Solution
-from .equations import CLOSED, rank_of
-from .system import SINGULAR, DrivenSystem, Factors
+from . import change_points
+from .bounds import FollowerLimits
+from .change_points import Bridge
+from .factoring import relative_change
+from .system import SINGULAR, DrivenSystem, PathPoint, Point, Solution
 
 # Steps and corrections are in scaled units.
 LONGEST_STEP = 0.25
-_LONGEST_CAM_STEP = 0.05  # so that a narrow lobe is not stepped over
+_LONGEST_CAM_STEP = 0.05
 _SHORTEST_STEP = 1e-7
 _SHORTEST_ESCAPE = 1e-10  # the first steps away from a dead centre are shorter than the last ones towards it
 _SHORTEST_CUT = 1e-15
-_NEWTON_ROUNDS = 8
-_LARGEST_CHANGE = 0.7  # of the followers' Jacobian over a step, relative to itself
+_STEPS_ON_A_BRIDGE = 4
+_LARGEST_CHANGE = 0.7  # of F over a step, relative to itself
 _USUAL_CHANGE = 0.55
-_NEARLY_SINGULAR = 3e-3  # used only to name a stop
+_NEARLY_SINGULAR = 3e-3  # a stop with a smaller margin is a dead centre
 _NOTICEABLE = 0.05  # of the largest share in a freed motion
+_SAME_POSE_RAD = 0.1
 
 
 class Termination(NamedTuple):
     status: Literal["limit", "dead_centre", "unreachable"]
     values: list[int]  # the one on its limit, or those that could move with the drivers still
+    is_change_point: bool = False
 
 
 class Continuation:
-    def __init__(
-        self, system: DrivenSystem, bounds: Floats | None = None, start: tuple[float, Floats] | None = None
-    ) -> None:
+    def __init__(self, system: DrivenSystem, bounds: Floats | None = None) -> None:
         """`bounds` is (2, columns), scaled; only the followers' are looked at."""
-        self.system, self.termination = system, None
-        equations = system.equations
-        self._driver_speed = float(np.abs(system.velocity).max())
-        self._curved = np.flatnonzero(equations.is_curved)
-        self._longest = _LONGEST_CAM_STEP if equations.cams else LONGEST_STEP
-        self._balls = equations.chain.ball_columns
+        self.system = system
+        self.termination: Termination | None = None
+        self.history: list[tuple[float, Floats]] = [(0.0, system.start)]
+        self._limits = FollowerLimits.among(system, bounds)
+        self._longest = _LONGEST_CAM_STEP if system.equations.cams else LONGEST_STEP
+        # A lobe can be skipped only if nothing hangs on it: no limit, and nothing else that is not linear.
+        is_lone_cam = len(system.equations.cams) == 1 and not (self._limits or len(system.equations.chain.values))
+        self._cams = () if is_lone_cam else system.equations.cams
+        self._balls = system.equations.ball_columns
         if len(self._balls):
             self._balls = self._balls[np.isin(self._balls, system.followers).all(axis=1)]
-        self._bounds = FollowerLimits.among(system, bounds)
-        self._here = self._solution(*(start or (0.0, system.start)))
-        self._history = [(self._here.t, self._here.x)]
+        self._here: Point = PathPoint(0.0, system.start, system.velocity)
         self._step_t = self._cut = np.inf  # the longest step of t that the equations allow, and that the limits do
+        self._near_margin = change_points.near_margin(system)
+        self._bridges: list[Bridge] = []  # those that it has set foot on
+        self._ahead: Bridge | None = None  # the one that it is on, or about to reach
+        self._last_safe = np.inf  # where it stops on that
+        self._searched = (0.0, -np.inf)  # no bridge is looked for above this margin, until past this t
+        self._has_started = False
 
     @property
     def t(self) -> float:
@@ -56,8 +70,10 @@ class Continuation:
 
     def advance(self, goal: float, progress: Progress | None = None) -> bool:
         """Go on to `goal`. If that fails, stay at the last good pose and set `termination`."""
-        if not self.system.is_moving:
+        if not self.system.driver_speed:
             return True
+        if goal > 0 and not self._has_started:
+            self._start()
         for _ in range(limits.SOLVER_STEPS):
             if self.t >= goal or self.termination:
                 return self.termination is None
@@ -68,93 +84,148 @@ class Continuation:
 
     def at(self, t: float) -> Floats:
         """Return the unknowns at any t that has been passed. It changes nothing, so any thread may ask."""
-        before, x = self._history[max(bisect_right(self._history, t, key=lambda passed: passed[0]) - 1, 0)]
+        before, x = self.history[max(bisect_right(self.history, t, key=lambda passed: passed[0]) - 1, 0)]
         if before >= t:
             return x
-        rest = Continuation(self.system, start=(before, x))
+        if bridge := self._bridge_at(t):
+            return bridge.at(t).x
+        rest = Continuation(self.system)
+        rest._here, rest._has_started, rest._near_margin = self.system.solution(before, x), True, 0.0
         rest.advance(t)
         return rest._here.x
 
+    def derivatives(self, t: float) -> tuple[Floats, Floats]:
+        """Return dx/dt and d²x/dt² at any t that has been passed."""
+        if bridge := self._bridge_at(t):
+            return bridge.at(t).tangent, bridge.acceleration(t)
+        return self.system.derivatives(self.at(t))
+
+    def _bridge_at(self, t: float) -> Bridge | None:
+        return next((bridge for bridge in reversed(self._bridges) if bridge.start.t <= t < bridge.end.t), None)
+
+    def _start(self) -> None:
+        system, self._has_started = self.system, True
+        self._here = here = system.solution(0.0, system.start)
+        if here.factors.margin >= self._near_margin:
+            return
+        if not change_points.is_ambiguous(system, here):
+            self._look_for_bridge(here, may_be_behind=True)
+            return
+        heading = self._heading_from_home() if system.passes_change_points else None
+        heading = change_points.straightest_heading(system, here) if heading is None else heading
+        bridge = None if heading is None else change_points.find_bridge(system, PathPoint(0.0, here.x, heading), 0.0)
+        if bridge and system.passes_change_points:
+            self._ahead = bridge
+        else:
+            self.termination = self._diagnose(here.x, bridge is not None)
+
+    def _heading_from_home(self) -> Floats | None:
+        """A pose on a change point is on both branches. Return the tangent of the one that leads there from home."""
+        system = self.system
+        velocity = system.start - system.home
+        velocity[system.followers] = 0
+        if np.abs(velocity).max() < SINGULAR:
+            return None
+        lead_in = Continuation(replace(system, start=system.home, velocity=velocity))
+        bridge = lead_in._bridge_at(1.0) if lead_in.advance(1.0) else None
+        if bridge is None or np.abs(np.sin((lead_in.at(1.0) - system.start) / 2)).max() > _SAME_POSE_RAD:
+            return None
+        return (system.tangent(bridge.start.factors) + system.tangent(bridge.end.factors)) / 2
+
+    def _look_for_bridge(self, here: Solution, may_be_behind: bool = False) -> None:
+        system, margin = self.system, here.factors.margin
+        if margin > self._searched[0] and here.t <= self._searched[1]:
+            return
+        if (crossing := change_points.singular_at(system, here, may_be_behind)) is None:
+            return
+        self._searched = (margin / 2, crossing)
+        bridge = change_points.find_bridge(system, here, crossing)
+        if bridge and bridge.end.t > here.t:
+            self._ahead, self._last_safe = bridge, np.inf if system.passes_change_points else bridge.last_safe(here)
+
     def _step(self, goal: float) -> None:
-        here, bounds = self._here, self._bounds
-        if here.factors.margin < SINGULAR:
-            self.termination = self._diagnose()
-            return
-        speed = max(map(abs, here.tangent[self._curved].tolist()), default=0.0)
+        here = self._here
+        if not self._ahead and isinstance(here, Solution) and here.factors.margin < self._near_margin:
+            self._look_for_bridge(here)
+        if self._ahead and here.t >= self._ahead.start.t:
+            self._step_on(self._ahead, goal)
+        else:
+            assert isinstance(here, Solution)
+            self._step_from(here, min(goal, self._ahead.start.t) if self._ahead else goal)
+
+    def _step_from(self, here: Solution, goal: float) -> None:
+        system = self.system
+        speed = system.speed_of(here.tangent)
         step_t = min(self._step_t, self._longest / speed if speed else np.inf)
-        t = min(goal, here.t + min(step_t, self._cut, bounds.room(here) if bounds else np.inf))
-        if t <= here.t:  # t has run out of digits
-            self.termination = self._diagnose()
+        t = min(goal, here.t + min(step_t, self._room()))
+        if t <= here.t or here.factors.margin < SINGULAR:  # the first, if t has run out of digits
+            self.termination = self._diagnose(here.x)
             return
-        there, taken = self._predict_and_correct(t), t - here.t
-        change = _change(here.factors, there.factors) if there else np.inf
+        taken = t - here.t
+        there = system.corrected(t, here.x + taken * here.tangent)
+        change = relative_change(here.factors, there.factors, _USUAL_CHANGE / 2) if there else np.inf
+        is_tiny = t < goal and self._step_t * system.driver_speed < _SHORTEST_STEP
         if there is None or change >= _LARGEST_CHANGE:  # it may be on another branch
             self._step_t = taken / 2
-            if self._step_t * self._driver_speed < _SHORTEST_ESCAPE:
-                self.termination = self._diagnose()
-        elif bounds and (share := bounds.allowed_share(here, there)) < 1:
-            self._cut = taken * share
-            if here.t + self._cut / 16 <= here.t or self._cut * self._driver_speed < _SHORTEST_CUT:
-                self.termination = Termination("limit", [int(self.system.equations.values[bounds.blocking])])
-        elif (
-            t < goal
-            and self._step_t * self._driver_speed < _SHORTEST_STEP
-            and there.factors.margin < here.factors.margin * 1.01
-        ):
-            self.termination = self._diagnose()  # so tiny a step is worth taking only away from a dead centre
-        else:
+            if self._step_t * system.driver_speed < _SHORTEST_ESCAPE:
+                self.termination = self._diagnose(here.x)
+        elif self._is_within_limits(there):
+            if is_tiny and there.factors.margin < 1.01 * here.factors.margin < _NEARLY_SINGULAR:
+                self.termination = self._diagnose(here.x)  # such a step is worth taking only away from a dead centre
+                return
             self._accept(there)
             self._step_t = taken * _USUAL_CHANGE / change if change > _USUAL_CHANGE / 2 else max(step_t, 2 * taken)
-            self._cut *= 2
 
-    def _accept(self, solution: Solution) -> None:
-        if len(self._balls) and (np.linalg.norm(solution.x[self._balls], axis=1) > np.pi).any():
-            solution.x[self._balls] = rotations.rewrapped(solution.x[self._balls])
-            solution = self._solution(solution.t, solution.x)
-        self._here = solution
-        self._history.append((solution.t, solution.x))
+    def _step_on(self, bridge: Bridge, goal: float) -> None:
+        if bridge not in self._bridges[-1:]:
+            self._bridges.append(bridge)
+            self._here = bridge.at(self.t)
+        if self.t >= self._last_safe:
+            self.termination = self._diagnose(bridge.at(bridge.crossing or self.t).x, is_change_point=True)
+            return
+        step_t = min((bridge.end.t - bridge.start.t) / _STEPS_ON_A_BRIDGE, self._room())
+        t = min(goal, bridge.end.t, self._last_safe, max(self.t + step_t, np.nextafter(self.t, np.inf)))
+        there = bridge.end if t == bridge.end.t else bridge.at(t)
+        if self._is_within_limits(there):
+            self._accept(there)
+            if there is bridge.end:
+                self._ahead, self._step_t, self._searched = None, np.inf, (0.0, -np.inf)
 
-    def _solution(self, t: float, x: Floats) -> Solution:
-        factors = self.system.factor(self.system.equations.evaluate(x)[1])
-        return Solution(t, x, self.system.tangent(factors), factors)
+    def _room(self) -> float:
+        """Return how far t can go before a follower meets a limit, or a cam's lift turns back."""
+        room = min(self._cut, self._limits.room(self._here)) if self._limits else np.inf
+        units, (_, x, tangent, *_) = self.system.equations.units, self._here
+        for cam, source, _ in self._cams:
+            if rate := tangent[source] * units[source]:
+                room = min(room, cam.turning_points.distance_deg(x[source] * units[source], rate > 0) / abs(rate))
+        return float(room)
 
-    def _predict_and_correct(self, t: float) -> Solution | None:
-        """Predict along the tangent, and correct by Newton's method."""
-        system, here = self.system, self._here
-        x = system.start + t * system.velocity
-        x[system.followers] = (here.x + (t - here.t) * here.tangent)[system.followers]
-        last = np.inf
-        for _ in range(_NEWTON_ROUNDS):
-            residuals, jacobian = system.equations.evaluate(x)
-            factors = system.factor(jacobian)
-            correction = system.correction(factors, residuals)
-            size = max(map(abs, correction.tolist()))
-            if factors.margin < SINGULAR or not size < last:
-                return None
-            x += correction
-            if size < max(1e-6 * factors.margin, 1e-9, 1e-14 * t * self._driver_speed):  # its square is left
-                is_closed = np.abs(residuals + jacobian @ correction).max() <= CLOSED
-                return Solution(t, x, system.tangent(factors), factors) if is_closed else None
-            last = size
-        return None
+    def _is_within_limits(self, there: Point) -> bool:
+        """If the step is not, the next one is cut short, or the motion ends on the limit."""
+        if self._limits is None or (share := self._limits.allowed_share(self._here, there)) == 1:
+            return True
+        self._cut = (there.t - self.t) * share
+        if self.t + self._cut / 16 <= self.t or self._cut * self.system.driver_speed < _SHORTEST_CUT:
+            self.termination = Termination("limit", [int(self.system.equations.values[self._limits.blocking])])
+        return False
 
-    def _diagnose(self) -> Termination:
-        system = self.system
-        if system.rank:
-            _, values, directions = np.linalg.svd(self._here.factors.jacobian[:, system.followers])
-            freed = directions[rank_of(values, _NEARLY_SINGULAR) : system.rank]
-            if len(freed):
-                shares = np.linalg.norm(freed, axis=0)
-                moving = system.followers[shares > _NOTICEABLE * shares.max()]
-                return Termination("dead_centre", sorted(system.equations.values[moving].tolist()))
-        return Termination("unreachable", [])
+    def _accept(self, point: Point) -> None:
+        if len(self._balls) and (np.linalg.norm(point.x[self._balls], axis=1) > np.pi).any() and not self._ahead:
+            point.x[self._balls] = rotations.rewrapped(point.x[self._balls])
+            point = self.system.solution(point.t, point.x)
+        self._here, self._cut = point, 2 * self._cut
+        self.history.append((point.t, point.x))
 
-
-def _change(before: Factors, after: Factors) -> float:
-    """Return how much the followers' Jacobian has changed, relative to itself; if that is little, an upper bound."""
-    change = before.inverses @ (after.blocks - before.blocks)
-    bound = float(np.linalg.norm(change))
-    return bound if bound < _USUAL_CHANGE / 2 else float(np.linalg.svd(change, compute_uv=False).max())
+    def _diagnose(self, x: Floats, is_change_point: bool = False) -> Termination:
+        solver, factors = self.system.solver, self.system.solution(self.t, x).factors
+        margin = max(_NEARLY_SINGULAR, 2 * factors.margin if is_change_point or not self.t else 0)
+        moving = set()
+        for direction in solver.weak_directions(factors, min(margin, max(self._near_margin, _NEARLY_SINGULAR))):
+            for motion in (direction, solver.substituted(factors, direction)):
+                moving.update(
+                    self.system.equations.values[np.abs(motion) > _NOTICEABLE * np.abs(motion).max()].tolist()
+                )
+        return Termination("dead_centre" if moving else "unreachable", sorted(moving), is_change_point)
 
 
 def too_far(most_steps: int) -> UserError:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ...base.wording import count
 from ...sidecar.mech.kinds import JOINT_KINDS
 from ..kinematics.dofs import Pose
-from .equations import null_space
 from .linkage import Linkage
 from .stops import Status
 
@@ -30,14 +29,15 @@ class Mobility:
 
 def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) -> Mobility:
     graph, values = linkage.graph, linkage.kinematics.effective(pose)
-    ranks = [len(one.values) - null_space(one.evaluate(one.unknowns(values))[1]).shape[1] for one in linkage.groups]
+    ranks = [group.rank(values) for group in linkage.groups]
     measured = len(linkage.kinematics.chain.values) - sum(ranks)
-    redundant = sum(group.row_count for group in linkage.groups) - sum(ranks)
+    redundant = sum(group.equations.row_count for group in linkage.groups) - sum(ranks)
     freedoms = sum(JOINT_KINDS[joint.kind].freedoms for joint in graph.joints)
     grubler = 6 * (len(graph.bodies.moving) - len(graph.joints)) + freedoms - len(graph.relations)
     free = linkage.undriven((), preferred)
     notes = (
         linkage.fault and linkage.fault.message,
+        *(f"{issue.message} {issue.remedy}" for issue in linkage.misses),
         redundant > 0
         and measured != grubler
         and f"Grübler's count takes every equation to be independent, and {redundant} here only repeat others, "

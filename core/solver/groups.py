@@ -1,154 +1,129 @@
-"""The values that loops, constraints and couplings tie together form groups, which are solved apart."""
+"""A group is a set of values that loops, constraints and couplings tie together. Each is solved apart."""
 
-from collections import defaultdict, deque
-from dataclasses import dataclass, field, replace
-from itertools import compress
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..kinematics.chain import GROUND, Chain, Element
-from ..kinematics.constraints import Constraint, ConstraintRows
-from ..kinematics.forward import Kinematics, Loop
+from ..kinematics.forward import Kinematics
 from ..kinematics.graph import JointGraph
-from ..kinematics.relations import Cam, GearTrains, Ratio
-from ..model.geometry import Bools, Floats, box_around
-from .equations import CamRow, Equations, LoopRows
+from ..model.geometry import Floats
+from .assembling import assemble
+from .equations import Equations
+from .formulating import formulate
+from .freedom import Freedom, Roles, assemble_freely, motions_of
+from .misses import Miss, find_miss
+from .system import DrivenSystem
 
-_SHARE_OF_A_BODY = 0.25  # a group's length is at least this much of its largest body, for joints that coincide
-_SHORTEST_MM = 1e-3
-_UNIT_RANGE = (1e-30, 1e30)
-
-
-@dataclass
-class _Members:
-    links: set[int] = field(default_factory=set)
-    values: set[int] = field(default_factory=set)
-    loops: list[Loop] = field(default_factory=list)
-    constraints: list[Constraint] = field(default_factory=list)
-    ties: list[Ratio | Cam] = field(default_factory=list)
-
-    def take_in(self, other: "_Members") -> None:
-        self.links |= other.links
-        self.values |= other.values
-        self.loops += other.loops
-        self.constraints += other.constraints
-        self.ties += other.ties
+_ALREADY_CLOSED = 1e-9
+_ILL_CONDITIONED = 50
 
 
-def find_groups(graph: JointGraph, kinematics: Kinematics) -> list[Equations]:
-    def between(one: int, other: int) -> _Members:
-        links = kinematics.path(one) ^ kinematics.path(other)
-        return _Members(links, {value for link in links for value in kinematics.elements[link].values})
+class Group:
+    """Its methods take the whole model's effective values, and name a value by its index among them."""
 
-    singles = [replace(between(loop.end, loop.child), loops=[loop]) for loop in kinematics.loops]
-    singles += [replace(between(*_links_of(one, graph, kinematics)), constraints=[one]) for one in graph.constraints]
-    singles += [
-        _Members(values={kinematics.index[tie.source], kinematics.index[tie.target]}, ties=[tie])
-        for tie in (*graph.threads, *graph.relations)
-    ]
-    return [_equations(members, graph, kinematics) for members in _merged(singles)]
+    def __init__(
+        self,
+        equations: Equations,
+        joints: Sequence[str],
+        drivers: Sequence[int],
+        rest: Floats,
+        passes_change_points: bool,
+    ) -> None:
+        """`joints` names the joint of each of the model's DOFs, and `drivers` are the ones to hold first."""
+        self.equations, self.values = equations, equations.values
+        members: set[int] = set(self.values.tolist())
+        self._members = members
+        self._joints = [joints[value] if value < len(joints) else "" for value in sorted(members)]
+        balls = set(self.values[equations.ball_columns].ravel().tolist())
+        self._holdable = [value for value in sorted(members - balls) if value < len(joints)]
+        self._drivers, self._passes_change_points = self.own(drivers), passes_change_points
+        self._known_roles: dict[tuple, Roles] = {}
+        self._known_misses: dict[int, Miss | None] = {}
 
+        # The default drivers are known only at a closed pose, so one is first found with everything free.
+        x = equations.unknowns(rest)
+        if np.abs(equations.evaluate(x)[0]).max() > _ALREADY_CLOSED:
+            x = assemble_freely(equations, x)
+        self.freedom = Freedom(equations, x)
+        self.failure = None if equations.is_closed(x) else equations.worst_miss(x)  # what keeps it from assembling
+        home = None if self.failure else self.closed(rest)
+        self.home: Floats = x * equations.units if home is None else home  # its own values, as near to `rest` as can be
 
-def _merged(singles: list[_Members]) -> list[_Members]:
-    users = defaultdict(list)
-    for index, single in enumerate(singles):
-        for value in single.values:
-            users[value].append(index)
-    groups, seen = [], set()
-    for first in range(len(singles)):
-        group, waiting = _Members(), deque([first])
-        while waiting:
-            if (index := waiting.popleft()) not in seen:
-                seen.add(index)
-                group.take_in(singles[index])
-                waiting.extend(other for value in singles[index].values for other in users.pop(value, ()))
-        if group.loops or group.constraints or group.ties:
-            groups.append(group)
-    return groups
+    def own(self, values: Sequence[int]) -> tuple[int, ...]:
+        return tuple(value for value in values if value in self._members)
 
+    def roles(self, driven: Sequence[int] = (), preferred: Sequence[int] = ()) -> Roles:
+        key = self.own(driven), self.own(preferred)
+        if key not in self._known_roles:
+            self._known_roles[key] = self.freedom.roles(key[0], (*key[1], *self._drivers), self._holdable)
+        return self._known_roles[key]
 
-def _links_of(constraint: Constraint, graph: JointGraph, kinematics: Kinematics) -> tuple[int, int]:
-    parent, child = (int(kinematics.element_of_body[body]) for body in graph.ends_of(constraint))
-    return parent, child
+    def system(self, driven: Sequence[int], roles: Roles, start: Floats, end: Floats) -> DrivenSystem:
+        """Return its equations along the line on which the driven go from one pose to another."""
+        x = self.equations.unknowns(start)
+        return self._system(driven, roles, x, self.equations.unknowns(end) - x)
 
+    def rank(self, values: Floats) -> int:
+        jacobian = self.equations.evaluate(self.equations.unknowns(values))[1]
+        return len(self.values) - motions_of(self.equations, jacobian)[0].shape[1]
 
-def _equations(members: _Members, graph: JointGraph, kinematics: Kinematics) -> Equations:
-    """Links that are in none of the group's loops carry whole loops, so leaving them out changes no equation."""
-    centre, length_mm = _frame_of(members, graph, kinematics)
-    position = {link: index for index, link in enumerate(sorted(members.links))} | {GROUND: GROUND}
+    def miss_mm(self, values: Floats) -> float:
+        return self.equations.worst_miss(self.equations.unknowns(values))[1]
 
-    def own(link: int) -> int:
-        while link not in position:
-            link = kinematics.elements[link].carrier
-        return position[link]
+    def is_closed(self, values: Floats) -> bool:
+        return self.equations.is_closed(self.equations.unknowns(values), exactly=self.freedom.is_exact)
 
-    links = [kinematics.elements[link] for link in sorted(members.links)]
-    chain = Chain([_rescaled(link, centre, length_mm, own(link.carrier)) for link in links])
-    values = [*chain.values.tolist(), *sorted(members.values.difference(chain.values.tolist()))]
-    column_of = {kinematics.names[value]: column for column, value in enumerate(values)}
-    cams = [tie for tie in members.ties if isinstance(tie, Cam)]
-    ratios = [tie for tie in members.ties if isinstance(tie, Ratio)]
-    is_curved = np.arange(len(values)) < len(chain.values)
-    is_curved[[column_of[cam.source] for cam in cams]] = True
-    units = np.where(kinematics.is_angle[values], 180 / np.pi, length_mm)
-    _spread_units(units, is_curved, list(column_of), graph.trains)
+    def closed(self, values: Floats, was_reached: bool = False) -> Floats | None:
+        """Return its own values, mended with its default drivers held; None if that cannot be done.
 
-    gearing = np.zeros((len(ratios), len(values)))
-    for row, tie in zip(gearing, ratios, strict=True):
-        source, target = column_of[tie.source], column_of[tie.target]
-        row[[source, target]] = -tie.ratio * units[source], units[target]
-        row /= np.abs(row).max()
-    loops = constraints = None
-    if members.loops:
-        origins = np.array([(loop.joint.axis.origin - centre) / length_mm for loop in members.loops])
-        loops = LoopRows(*np.array([(own(loop.end), own(loop.child)) for loop in members.loops]).T, origins=origins)
-    ends = np.array([list(map(own, _links_of(one, graph, kinematics))) for one in members.constraints], int)
-    if members.constraints:
-        constraints = ConstraintRows(members.constraints, ends[:, 0], ends[:, 1], centre, length_mm)
-    subjects = [f"the loop through {loop.joint.name!r}" for loop in members.loops for _ in range(6)]
-    subjects += [f"the constraint {one.name!r}" for one in members.constraints for _ in one.rows]
-    subjects += [f"the coupling {tie.name!r}" for tie in (*ratios, *cams)]
-    return Equations(
-        values=np.array(values, int),
-        units=units,
-        is_curved=is_curved,
-        length_mm=length_mm,
-        chain=chain,
-        loops=loops,
-        constraints=constraints,
-        gearing=gearing,
-        cams=tuple(CamRow(cam, column_of[cam.source], column_of[cam.target]) for cam in cams),
-        subjects=tuple(subjects),
-        row_count=len(subjects) - sum(one.sense != 0 for one in members.constraints),
-    )
+        A pose that was reached may be on the way over a change point, where mending could change its branch. That
+        shows in a correction far larger than the miss.
+        """
+        equations, own = self.equations, values[self.values]
+        start = equations.unknowns(values)
+        if (miss := np.abs(equations.evaluate(start)[0]).max()) <= _ALREADY_CLOSED:
+            return own
+        free = ~np.isin(self.values, self.roles().held)
+        if not equations.is_closed(x := assemble(equations, start, free)):
+            return None
+        moved = np.abs(x - start).max()
+        is_worthwhile = 1 / _ILL_CONDITIONED < moved / miss < _ILL_CONDITIONED
+        if moved <= _ALREADY_CLOSED or (was_reached and not is_worthwhile and equations.is_closed(start)):
+            return own
+        return np.where(free, x * equations.units, own)
 
+    def usual_miss(self, bounds: Floats) -> Miss | None:
+        """Return what it misses by as its first driver moves, unless it is known to be exact."""
+        is_exact = self.freedom.is_exact and self.freedom.usual and not self._passes_change_points
+        drivers = (*self.roles().held, *self._drivers, *self._holdable)
+        return self.miss(drivers[0], bounds) if drivers and self.equations.is_curved.any() and not is_exact else None
 
-def _frame_of(members: _Members, graph: JointGraph, kinematics: Kinematics) -> tuple[Floats, float]:
-    """Return the centre and the size of the group, by which its lengths become comparable with radians."""
-    origins = [kinematics.elements[link].origin for link in members.links if kinematics.elements[link].kind != "shift"]
-    origins += [axis.origin for one in members.constraints for axis in (one.axis, one.child_axis)]
-    origins += [kinematics.elements[link].origin for link in members.links] if not origins else []
-    movers = [graph.dofs[name].moves for value in members.values if (name := kinematics.names[value]) in graph.dofs]
-    bodies = {graph.bodies.of(one) for one in (*movers, *(one.child for one in members.constraints))} - {GROUND}
-    body_mm = np.linalg.norm(np.ptp(graph.body_boxes[list(bodies)], axis=1), axis=1).max(initial=0)
-    spread_mm = np.linalg.norm(np.ptp(box_around(np.array(origins)), axis=0))
-    centre = np.mean(origins, axis=0) if origins else np.zeros(3)
-    return centre, float(max(spread_mm, _SHARE_OF_A_BODY * body_mm, _SHORTEST_MM))
+    def miss(self, driver: int, bounds: Floats) -> Miss | None:
+        """Return the most that it misses by as this value makes a turn from home, or slides as far."""
+        if driver not in self._known_misses:
+            home, velocity = self.home / self.equations.units, math.tau * (self.values == driver)
+            system = self._system([driver], self.roles([driver]), home, velocity)
+            self._known_misses[driver] = find_miss(system, bounds[:, self.values] / self.equations.units, self._joints)
+        return self._known_misses[driver]
 
-
-def _rescaled(link: Element, centre: Floats, length_mm: float, carrier: int) -> Element:
-    offset = link.offset
-    if offset is not None:
-        offset = offset.copy()
-        offset[:3, 3] = (offset[:3, :3] @ centre + offset[:3, 3] - centre) / length_mm
-    return replace(link, origin=(link.origin - centre) / length_mm, offset=offset, carrier=carrier)
+    def _system(self, driven: Sequence[int], roles: Roles, start: Floats, velocity: Floats) -> DrivenSystem:
+        fixed = {*driven, *roles.held}
+        follows = np.array([value not in fixed for value in self.values.tolist()])
+        return DrivenSystem(
+            equations=self.equations,
+            solver=self.freedom.solver(follows, roles.idle > 0),
+            followers=follows.nonzero()[0],
+            start=start,
+            velocity=np.where(follows, 0, velocity),
+            home=self.home / self.equations.units,
+            # An exact linkage has no rounding to forgive, so drivers beyond its freedoms must truly agree.
+            closure="exact" if self.freedom.is_exact and len(driven) > len(roles.leading) else "tolerant",
+            passes_change_points=self._passes_change_points,
+        )
 
 
-def _spread_units(units: Floats, is_settled: Bools, names: list[str], trains: GearTrains) -> None:
-    """Measure each gear in a unit that its ratio gives it, so that no train, however steep, looks singular."""
-    own = dict(zip(names, units.tolist(), strict=True))
-    spread = trains.spread({name: own[name] for name in compress(names, is_settled)})
-    for name in names:
-        if name not in spread:
-            spread |= trains.spread({name: own[name]})
-    units[:] = np.clip(np.abs([spread[name] for name in names]), *_UNIT_RANGE)
+def find_groups(graph: JointGraph, kinematics: Kinematics, drivers: Sequence[int]) -> list[Group]:
+    joints = [joint.name if (joint := graph.joint_of.get(name)) else "" for name in graph.dofs]
+    rest = kinematics.vector(graph.rest)
+    return [Group(one, joints, drivers, rest, graph.passes_change_points) for one in formulate(graph, kinematics)]

@@ -1,4 +1,4 @@
-"""Everything that a model's joints can do. It never changes: each move takes a pose and returns another.
+"""A linkage is all that a model's joints can do. It never changes: each move takes a pose and returns another.
 
 The numerical modules are imported where they are first needed, so a plain tree starts without them.
 """
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...base import limits
-from ...base.issues import Issue, Place, UserError
+from ...base.issues import Issue, Place, Severity, UserError
 from ...base.progress import Progress
 from ..kinematics.dofs import UNLIMITED, Pose
 from ..kinematics.forward import Kinematics
@@ -21,10 +21,8 @@ from ..model.geometry import Bools, Floats
 from .stops import Status, Stop
 
 if TYPE_CHECKING:
-    from .equations import Equations
-    from .freedom import Freedom, Roles
-
-_ALREADY_CLOSED = 1e-9
+    from .freedom import Roles
+    from .groups import Group
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +52,16 @@ class Linkage:
         """`file_name` is blamed if the graph does not assemble."""
         self.graph, self.dofs = graph, graph.dofs
         self.kinematics = kinematics = Kinematics(graph)
-        self.groups: list[Equations] = []
+        self._place = Place(file_name)
+        self._members = defaultdict(list)  # of each coupling that is a slider
+        for index, dof in enumerate(self.dofs.values()):
+            for coupling in dof.gears:
+                self._members[coupling].append(index)
+        self.groups: list[Group] = []
         if graph.has_equations:
             from .groups import find_groups
 
-            self.groups = find_groups(graph, kinematics)
+            self.groups = find_groups(graph, kinematics, self._driven_if_any(graph.drivers))
         self._group_of = {value: group for group in self.groups for value in group.values.tolist()}
         self.bounds = np.transpose(
             [dof.limits for dof in self.dofs.values()] + [UNLIMITED] * 6 * len(kinematics.floating)
@@ -67,23 +70,31 @@ class Linkage:
         # These stop at their limits. The others keep the sidecar's rule, and are clamped.
         self.is_strict: Bools = np.zeros(len(kinematics.names), bool)
         self.is_strict[[*self._group_of, *(kinematics.index[name] for name in graph.strict)]] = True
-        self._members = defaultdict(list)  # of each coupling that is a slider
-        for index, dof in enumerate(self.dofs.values()):
-            for coupling in dof.gears:
-                self._members[coupling].append(index)
-        self._known_roles: dict[tuple, Roles] = {}
 
-        self.freedoms: dict[Equations, Freedom] = {}
         self.fault: Issue | None = None  # why it does not assemble
         # The pose nearest to the model as written.
-        self.home = self._assembled(Place(file_name)) if self.groups else graph.rest
+        self.home = self._assembled() if self.groups else graph.rest
         if self.fault:
             self.kinematics = Kinematics(graph, snaps=False)
 
     @cached_property
     def mobility(self) -> int:
-        """How many freedoms it has away from any singular pose."""
-        return len(self._loose) + sum(freedom.usual for freedom in self.freedoms.values())
+        """This is how many freedoms it has away from any singular pose."""
+        return len(self._loose) + sum(group.freedom.usual for group in self.groups)
+
+    @cached_property
+    def misses(self) -> list[Issue]:
+        """These say which loops move only within their tolerance, and which jam by a small margin."""
+        issues = []
+        for miss in () if self.fault else (group.usual_miss(self.bounds) for group in self.groups):
+            if miss and not miss.is_gross:
+                make, code = (Issue.note, "loop_rounded") if miss.is_tolerated else (Issue.warning, "loop_jams")
+                issues.append(make(code, miss.cause, miss.remedy, self._place))
+        return issues
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{issue.message} {issue.remedy}" for issue in self.misses if issue.severity == Severity.NOTE]
 
     def pose_of(self, own: Floats) -> Pose:
         return Pose({name: value for name, value in zip(self.kinematics.names, own.tolist(), strict=True) if value})
@@ -100,18 +111,19 @@ class Linkage:
         each = (self._members[name] if self.dofs[name].is_coupling else [index[name]] for name in names)
         return list(dict.fromkeys(value for values in each for value in values))
 
-    def roles_in_groups(self, driven: Sequence[int], preferred: Sequence[str]) -> "dict[Equations, Roles]":
+    def roles_in_groups(self, driven: Sequence[int], preferred: Sequence[str]) -> "dict[Group, Roles]":
         """Return the roles in each group that has a driven value."""
         groups = dict.fromkeys(self._group_of[value] for value in driven if value in self._group_of)
-        return {group: self._roles(group, driven, preferred) for group in groups}
+        first = self._driven_if_any(preferred)
+        return {group: group.roles(driven, first) for group in groups}
 
     def undriven(self, names: Iterable[str] = (), preferred: Sequence[str] = ()) -> UndrivenDofs:
         """Say what is held when these DOFs are driven. With none, the held ones are those that have sliders."""
-        driven, named = self.driven_by(names), len(self.dofs)
-        roles = [self._roles(group, driven, preferred) for group in self.groups]
+        driven, first, named = self.driven_by(names), self._driven_if_any(preferred), len(self.dofs)
+        roles = [group.roles(driven, first) for group in self.groups]
         held = {value for value in self._loose if value < named}.difference(driven)
         held.update(value for one in roles for value in one.held)
-        order = dict.fromkeys((*self._preferred(preferred), *sorted(held)))
+        order = dict.fromkeys((*first, *self._driven_if_any(self.graph.drivers), *sorted(held)))
         idle = sum(one.idle for one in roles) + sum(value >= named for value in self._loose)
         return UndrivenDofs(tuple(self.kinematics.names[value] for value in order if value in held), idle)
 
@@ -156,7 +168,7 @@ class Linkage:
     def restored(self, values: Mapping[str, float]) -> Pose | None:
         """Return the pose that has these effective values, or nearly; None if its drivers allow no such pose.
 
-        Values that close the equations are kept to the last digit. Where some are missing, they are walked to.
+        Values that close the equations are kept to the last digit. Where some are missing, it moves to them.
         """
         if self.fault:
             return None
@@ -166,67 +178,34 @@ class Linkage:
         for group in self.groups:
             names = [self.kinematics.names[value] for value in group.values]
             named = {name: given[name] for name in names if name in given and name in self.dofs}
-            must_walk = named and not given.keys() >= set(names) and not group.is_closed(group.unknowns(effective))
+            must_walk = named and not given.keys() >= set(names) and not group.is_closed(effective)
             if must_walk and (moved := self.move(self.home, named)).stop is None:
                 effective[group.values] = kinematics.effective(moved.pose)[group.values]
-            if not self._close(group, effective):
+            if (closed := group.closed(effective, was_reached=True)) is None:
                 return None
+            effective[group.values] = closed
         return self.pose_of(effective - kinematics.geared(effective))
 
     @cached_property
     def _loose(self) -> list[int]:
-        """The values of joints and free bodies that are in no group."""
+        """These are the values of joints and free bodies that are in no group."""
         return [value for value in self.kinematics.chain.values.tolist() if value not in self._group_of]
 
-    def _preferred(self, preferred: Sequence[str]) -> list[int]:
-        return self.driven_by(name for name in (*preferred, *self.graph.drivers) if name in self.dofs)
+    def _driven_if_any(self, names: Iterable[str]) -> list[int]:
+        return self.driven_by(name for name in names if name in self.dofs)
 
-    def _roles(self, group: "Equations", driven: Sequence[int], preferred: Sequence[str]) -> "Roles":
-        own = tuple(value for value in driven if self._group_of.get(value) is group)
-        key = (group, own, tuple(preferred))
-        if key not in self._known_roles:
-            first = [value for value in self._preferred(preferred) if self._group_of.get(value) is group]
-            balls = set(group.values[group.chain.ball_columns].ravel().tolist())
-            others = [value for value in sorted(group.values.tolist()) if value < len(self.dofs) and value not in balls]
-            self._known_roles[key] = self.freedoms[group].roles(own, first, others)
-        return self._known_roles[key]
-
-    def _assembled(self, place: Place) -> Pose:
-        """The default drivers are known only at a closed pose, so one is first found with everything free."""
-        from .assembling import assemble
-        from .freedom import Freedom
-
-        values, misses = self.kinematics.vector(self.graph.rest), []
+    def _assembled(self) -> Pose:
+        if failures := [group.failure for group in self.groups if group.failure]:
+            subject, miss_mm = max(failures, key=lambda failure: failure[1])
+            message = f"The mechanism does not assemble: {subject} misses by {miss_mm:.4g} mm."
+            self.fault = Issue.error(
+                "not_assembled", message, "Check its axes, and the lengths between them.", self._place
+            )
+            return Pose()
+        values = self.kinematics.vector(self.graph.rest)
         for group in self.groups:
-            x = group.unknowns(values)
-            if not group.is_closed(x, _ALREADY_CLOSED):
-                x = assemble(group, x, np.ones(len(x), bool))
-            self.freedoms[group] = Freedom(group, x)
-            if not group.is_closed(x):
-                misses.append(group.worst_miss(x))
-            elif not self._close(group, values):
-                values[group.values] = x * group.units
-        if not misses:
-            return self.pose_of(values)
-        subject, miss_mm = max(misses, key=lambda miss: miss[1])
-        message = f"The mechanism does not assemble: {subject} misses by {miss_mm:.4g} mm."
-        self.fault = Issue.error("not_assembled", message, "Check its axes, and the lengths between them.", place)
-        return Pose()
-
-    def _close(self, group: "Equations", values: Floats) -> bool:
-        """Mend the group's values in place with its default drivers held, if that can be done."""
-        from .assembling import assemble
-
-        start = group.unknowns(values)
-        if group.is_closed(start, _ALREADY_CLOSED):
-            return True
-        free = ~np.isin(group.values, self._roles(group, (), ()).held)
-        x = assemble(group, start, free)
-        if not group.is_closed(x):
-            return False
-        if np.abs(x - start).max() > _ALREADY_CLOSED:
-            values[group.values[free]] = (x * group.units)[free]
-        return True
+            values[group.values] = group.home
+        return self.pose_of(values)
 
     def _placed(self, pose: Pose, targets: Mapping[str, float]) -> Pose:
         """A request that gives every value of a group, and closes it, has named its branch: go straight there."""
@@ -241,10 +220,10 @@ class Linkage:
         placed = {}
         for group in self.groups:
             values = group.values.tolist()
-            if driven.issuperset(values) and allowed[values].all() and group.is_closed(group.unknowns(end)):
+            if driven.issuperset(values) and allowed[values].all() and group.is_closed(end):
                 names = [self.kinematics.names[value] for value in values]
                 names += [coupling for name in names for coupling in self.dofs[name].gears]
                 placed |= {name: targets[name] for name in names if name in targets}
         moved = Pose({**pose, **placed})
-        is_whole = all(group.is_closed(group.unknowns(kinematics.effective(moved))) for group in self.groups if placed)
+        is_whole = all(group.is_closed(kinematics.effective(moved)) for group in self.groups if placed)
         return moved if is_whole else pose

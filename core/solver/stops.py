@@ -10,6 +10,7 @@ from ..kinematics.dofs import UNIT_SUFFIXES, Dof
 
 if TYPE_CHECKING:
     from .continuation import Termination
+    from .misses import Miss
 
 Status = Literal["ok", "limit", "dead_centre", "unreachable", "not_assembled"]
 
@@ -23,6 +24,7 @@ class Stop:
     joints: tuple[str, ...]  # the mate on its limit, or those that a dead centre frees
     cause: str
     remedy: str
+    is_change_point: bool = False  # a dead centre that it could carry straight on through
 
     @property
     def message(self) -> str:
@@ -34,7 +36,7 @@ class Stop:
 
     def to_json(self) -> dict[str, Any]:
         place = {"dof": self.dof, "at": self.at, "values": dict(self.values)}
-        return place | {"joints": list(self.joints), "message": self.message}
+        return place | {"joints": list(self.joints), "changePoint": self.is_change_point, "message": self.message}
 
 
 def explain(
@@ -43,6 +45,7 @@ def explain(
     values: Mapping[str, float],
     first: tuple[str, float],
     drivers: Sequence[Dof],
+    miss: "Miss | None",
 ) -> Stop:
     """`first` is the request's first driver with its value, and `drivers` are those that met the trouble."""
     involved = [dofs[value] for value in termination.values if value < len(dofs)]
@@ -54,17 +57,24 @@ def explain(
         cause += "." if dof in drivers else f", with {where}."
         remedy = f"Its limits are {figure(dof.limits[0])} to {figure(dof.limits[1])}."
         return Stop("limit", dof.name, first[1], values, joints, cause, remedy)
-    if termination.status == "dead_centre":
-        cause = f"{where} is a dead centre: from there, {listing(joints) or 'a free body'} could go either way."
+    freed = f"from there, {listing(joints) or 'a free body'} could go either way"
+    if termination.is_change_point:
+        cause = f"{where} is a dead centre, at a change point: {freed}."
+        remedy = 'To carry straight on, as a coupling rod does, put "changePoints": "straight" in the mechanism file.'
+    elif termination.status == "dead_centre":
+        cause = f"{where} is a dead centre: {freed}."
         others = [dof.name for dof in involved if not dof.name.endswith((".rx", ".ry", ".rz"))]
         remedy = f"Drive {' or '.join(others[:3]) or 'another joint'} instead."
+    elif miss and not miss.is_tolerated:
+        cause = f"The mechanism cannot go on from {where}: it is rigid there. {miss.cause}"
+        joints, remedy = miss.joints, miss.remedy
     elif len(drivers) > 1:
         cause = f"The mechanism cannot go on from {where}: the drivers disagree, or it is rigid."
         remedy = "Drive fewer joints; `stepmotion mobility` says how many it needs."
     else:
         cause = f"The mechanism cannot go on from {where}: it is rigid there."
         remedy = "Check the axes; `stepmotion mobility` counts its freedoms."
-    return Stop(termination.status, *first, values, joints, cause, remedy)
+    return Stop(termination.status, *first, values, joints, cause, remedy, termination.is_change_point)
 
 
 def _reading(dof: Dof, values: Mapping[str, float]) -> str:

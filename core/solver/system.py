@@ -1,50 +1,34 @@
-"""With its drivers chosen, a group is the system r(x) = 0 in its followers. F is their part of the Jacobian."""
+"""With its drivers chosen, a group is the system r(x) = 0 in its followers. F is their part of the Jacobian J."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..model.geometry import Bools, Floats, Ints
-from .equations import ZERO_RANK, Equations
+from ..model.geometry import Floats, Ints
+from .equations import Equations
+from .factoring import BlockSolver, Factors
 
-SINGULAR = 1e-5  # a smaller margin is a dead centre
+SINGULAR = 1e-6  # a smaller margin is a dead centre
 
-
-class Factors(NamedTuple):
-    jacobian: Floats
-    blocks: Floats  # (blocks, rows, columns): the followers' part of it
-    inverses: Floats  # (blocks, columns, rows)
-    margin: float  # the smallest singular value that must not vanish, as a share of the largest
+_NEWTON_ROUNDS = 10
 
 
-class _Blocks:
-    """With the drivers fixed, a group often falls apart, as legs on one crank do. Small blocks factor far faster.
-
-    They are padded with zeros to one size, so that one call factors them all.
-    """
-
-    def __init__(self, pattern: Bools, followers: Ints) -> None:
-        own = pattern[:, followers]
-        labels = np.arange(len(followers))
-        for row in np.unique(own, axis=0):
-            if row.any():
-                labels[np.isin(labels, labels[row])] = labels[row].min()
-        columns = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-        rows = [np.flatnonzero(own[:, some].any(axis=1)) for some in columns]
-        if len(columns) * max(map(len, rows)) * max(map(len, columns)) > own.size:
-            columns, rows = [np.arange(len(followers))], [np.arange(len(own))]
-        self.rows, has_row = _padded(rows)
-        places, has_column = _padded(columns)
-        self.entries = self.rows[:, :, None] * pattern.shape[1] + followers[places][:, None]
-        self.mask = (has_row[:, :, None] & has_column[:, None]).astype(float)
-        self.order = np.flatnonzero(has_column)[np.argsort(places[has_column])]  # where each follower is among them
+class PathPoint(NamedTuple):
+    t: float
+    x: Floats
+    tangent: Floats  # dx/dt
 
 
-_known_blocks: WeakKeyDictionary[Equations, dict[bytes, _Blocks]] = WeakKeyDictionary()
+class Solution(NamedTuple):
+    t: float
+    x: Floats
+    tangent: Floats
+    factors: Factors
+
+
+Point = PathPoint | Solution
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,59 +36,62 @@ class DrivenSystem:
     """Unknowns that do not follow are at `start + t × velocity`."""
 
     equations: Equations
+    solver: BlockSolver
+    followers: Ints  # columns
     start: Floats
     velocity: Floats
-    followers: Ints  # columns
-    rank: int  # what the followers' columns have everywhere but at a dead centre
+    home: Floats  # the pose as it was drawn
+    closure: Literal["exact", "tolerant", "any"]  # how far its poses may be from closed
+    passes_change_points: bool
 
     @cached_property
     def following(self) -> Ints:
-        """The followers' indices among the model's values."""
+        """These are the followers' indices among the model's values."""
         return self.equations.values[self.followers]
 
     @cached_property
-    def is_moving(self) -> bool:
-        return bool(self.velocity.any())
+    def driver_speed(self) -> float:
+        return float(np.abs(self.velocity).max())
 
-    def factor(self, jacobian: Floats) -> Factors:
-        if not self.rank:
-            return Factors(jacobian, np.zeros((1, 1, 1)), np.zeros((1, 1, 1)), 1.0)
-        blocks = jacobian.take(self._blocks.entries) * self._blocks.mask
-        left, values, right = np.linalg.svd(blocks, full_matrices=False)
-        ordered = sorted(values.ravel().tolist(), reverse=True)
-        weakest, scale = ordered[min(self.rank, len(ordered)) - 1], max(ordered[0], 1.0)
-        floor = max(weakest, ZERO_RANK * scale)
-        weights = (values >= floor) / np.maximum(values, floor)
-        return Factors(jacobian, blocks, ((left * weights[:, None]) @ right).transpose(0, 2, 1), weakest / scale)
+    def speed_of(self, tangent: Floats) -> float:
+        """Return the largest rate of any unknown in which the equations are curved."""
+        return max(map(abs, tangent.take(self.equations.curved).tolist()), default=0.0)
 
-    def correction(self, factors: Factors, residuals: Floats) -> Floats:
-        """Return the least change of the unknowns that cancels the residuals, with only the followers changing."""
-        change = np.zeros(len(self.start))
-        if self.rank:
-            by_block = factors.inverses @ residuals.take(self._blocks.rows)[..., None]
-            change[self.followers] = -by_block.take(self._blocks.order)
-        return change
+    def closes(self, residuals: Floats) -> bool:
+        return self.closure == "any" or self.equations.closes(residuals, self.closure == "exact")
 
     def tangent(self, factors: Factors) -> Floats:
-        return self.velocity + self.correction(factors, factors.jacobian @ self.velocity)
+        """Solve J ẋ = 0 for the followers' rates."""
+        return self.velocity + self.solver.correction(factors, self.equations.times(factors.jacobian, self.velocity))
 
-    def rates(self, x: Floats, speed: float, acceleration: float) -> tuple[Floats, Floats]:
-        """Return the first and second derivatives of `x`, given those of t."""
-        factors = self.factor(self.equations.evaluate(x)[1])
-        tangent = self.tangent(factors)
-        bias = self.equations.bias_acceleration(x, tangent * speed)
-        return tangent * speed, tangent * acceleration + self.correction(factors, bias)
+    def solution(self, t: float, x: Floats) -> Solution:
+        factors = self.solver.factor(self.equations.evaluate(x)[1])
+        return Solution(t, x, self.tangent(factors), factors)
 
-    @cached_property
-    def _blocks(self) -> _Blocks:
-        known, key = _known_blocks.setdefault(self.equations, {}), self.followers.tobytes()
-        if key not in known:
-            known[key] = _Blocks(self.equations.pattern, self.followers)
-        return known[key]
+    def placed(self, t: float, guess: Floats) -> Floats:
+        """Return the guess with its drivers exactly where they are at `t`."""
+        x = self.start + t * self.velocity
+        x[self.followers] = guess[self.followers]
+        return x
 
+    def corrected(self, t: float, guess: Floats) -> Solution | None:
+        """Iterate x ← x − F⁺ r. That is Newton's method, or Gauss-Newton where rounding leaves no exact solution."""
+        x, last = self.placed(t, guess), np.inf
+        for _ in range(_NEWTON_ROUNDS):
+            residuals, jacobian = self.equations.evaluate(x)
+            factors = self.solver.factor(jacobian)
+            correction = self.solver.correction(factors, residuals)
+            size = max(map(abs, correction.tolist()))
+            if factors.margin < SINGULAR or not size < last:
+                return None
+            x += correction
+            if size < max(1e-6 * factors.margin, 1e-9, 1e-14 * abs(t) * self.driver_speed):  # its square is left
+                is_closed = self.closes(residuals + self.equations.times(jacobian, correction))
+                return Solution(t, x, self.tangent(factors), factors) if is_closed else None
+            last = size
+        return None
 
-def _padded(lists: Sequence[Ints]) -> tuple[Ints, Bools]:
-    is_real = np.arange(max(1, *map(len, lists))) < np.array([len(one) for one in lists])[:, None]
-    padded = np.zeros(is_real.shape, int)
-    padded[is_real] = np.concatenate(lists)
-    return padded, is_real
+    def derivatives(self, x: Floats) -> tuple[Floats, Floats]:
+        """Return dx/dt and d²x/dt², from J ẋ = 0 and J ẍ = −J̇ ẋ."""
+        _, _, tangent, factors = self.solution(0.0, x)
+        return tangent, self.solver.correction(factors, self.equations.bias_acceleration(x, tangent))

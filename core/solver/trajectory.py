@@ -11,10 +11,8 @@ from ..kinematics.dofs import Pose
 from ..model.geometry import Floats
 from .bounds import ON_LIMIT
 from .continuation import LONGEST_STEP, Continuation, Termination, too_far
-from .equations import Equations
-from .freedom import Roles
+from .groups import Group
 from .stops import Stop, explain
-from .system import DrivenSystem
 
 if TYPE_CHECKING:
     from .linkage import Linkage
@@ -47,17 +45,15 @@ class Trajectory:
         self.stop: Stop | None = None
         self.is_overdriven = False
 
-        self._paths: list[Continuation] = []
+        self.paths: dict[Group, Continuation] = {}
         for group, roles in linkage.roles_in_groups(self.driven, preferred).items():
-            members = set(group.values.tolist())
-            driven = [value for value in self.driven if value in members]
+            driven, equations = group.own(self.driven), group.equations
             self.is_overdriven |= len(driven) > len(roles.leading) > 0
-            system = self._system(group, (only_leading and roles.leading) or driven, roles)
-            if np.abs(system.velocity[group.is_curved]).max(initial=0) > LONGEST_STEP * most_steps:
+            system = group.system((only_leading and roles.leading) or driven, roles, self._start, self._end)
+            if system.speed_of(system.velocity) > LONGEST_STEP * most_steps:
                 raise too_far(most_steps)
-            bounds = linkage.bounds[:, group.values] / group.units
-            self._paths.append(Continuation(system, bounds))
-        following = {value for path in self._paths for value in path.system.following.tolist()}
+            self.paths[group] = Continuation(system, linkage.bounds[:, group.values] / equations.units)
+        following = {value for path in self.paths.values() for value in path.system.following.tolist()}
         named = {index[name] for name in targets} if all_limits else set()
         self._reach, self._blocker = 1.0, -1
         for value in dict.fromkeys((*map(index.__getitem__, targets), *self.driven)):
@@ -68,9 +64,9 @@ class Trajectory:
 
     @property
     def moved(self) -> list[int]:
-        """The values that it may change."""
+        """These are the values that it may change."""
         named = [self._linkage.kinematics.index[name] for name in self._targets]
-        return named + [value for path in self._paths for value in path.system.equations.values.tolist()]
+        return named + [value for group in self.paths for value in group.values.tolist()]
 
     def advance(self, t: float, progress: Progress | None = None) -> bool:
         """Go on to `t`. If something stops it first, `self.t` is as far as it got and `stop` says why."""
@@ -84,9 +80,9 @@ class Trajectory:
         self.t, termination, blamed = min(t, self._reach), None, None
         if t > self._reach + 1e-15:
             termination = Termination("limit", [self._blocker])
-        for path in self._paths:
+        for group, path in self.paths.items():
             if not path.advance(self.t, progress):
-                self.t, termination, blamed = path.t, path.termination, path
+                self.t, termination, blamed = path.t, path.termination, group
         if termination:
             self.stop = self._explain(termination, blamed)
         return termination is None
@@ -101,13 +97,14 @@ class Trajectory:
     def pose_at(self, t: float) -> Pose:
         return self._linkage.pose_of(self.own_at(t))
 
-    def rates(self, values: Floats, speed: float, acceleration: float) -> tuple[Floats, Floats]:
-        """Return the first and second derivatives of the effective values at a pose on the way, given those of t."""
+    def rates(self, t: float, speed: float, acceleration: float) -> tuple[Floats, Floats]:
+        """Return the first and second derivatives of the effective values at `t`, given those of t."""
         rates, accelerations = (self._end - self._start) * speed, (self._end - self._start) * acceleration
-        for path in self._paths:
-            group = path.system.equations
-            first, second = path.system.rates(group.unknowns(values), speed, acceleration)
-            rates[group.values], accelerations[group.values] = first * group.units, second * group.units
+        for path in self.paths.values():
+            if path.system.driver_speed:
+                group, (first, second) = path.system.equations, path.derivatives(t)
+                rates[group.values] = first * speed * group.units
+                accelerations[group.values] = (first * acceleration + second * speed**2) * group.units
         return rates + 0.0, accelerations + 0.0
 
     def _at(self, t: float) -> tuple[Floats, Floats]:
@@ -115,19 +112,12 @@ class Trajectory:
         geared = self._linkage.kinematics.geared(own)
         values = own + geared
         if t > 0:
-            for path in self._paths:
-                if path.system.is_moving:
+            for path in self.paths.values():
+                if path.system.driver_speed:
                     system, following = path.system, path.system.following
                     values[following] = (path.at(t) * system.equations.units)[system.followers]
                     own[following] = values[following] - geared[following]
         return own, values
-
-    def _system(self, group: Equations, driven: Sequence[int], roles: Roles) -> DrivenSystem:
-        fixed = {*driven, *roles.held}
-        follows = np.array([value not in fixed for value in group.values.tolist()])
-        start = group.unknowns(self._start)
-        velocity = np.where(follows, 0, group.unknowns(self._end) - start)
-        return DrivenSystem(group, start, velocity, np.flatnonzero(follows), int(follows.sum()) - roles.idle)
 
     def _stop_at_limit(self, value: int, start: float, end: float) -> None:
         low, high = self._linkage.bounds[:, value]
@@ -135,14 +125,17 @@ class Trajectory:
         if abs(nearest - end) > ON_LIMIT and (reach := float((nearest - start) / (end - start))) < self._reach:
             self._reach, self._blocker = reach, value
 
-    def _explain(self, termination: Termination, path: Continuation | None) -> Stop:
+    def _explain(self, termination: Termination, group: Group | None) -> Stop:
         linkage, (own, values) = self._linkage, self._at(self.t)
         dofs, first = list(linkage.dofs.values()), next(iter(self._targets))
-        members = set(path.system.equations.values.tolist() if path else termination.values)
+        members = set(group.values.tolist() if group else termination.values)
         drivers = [
             linkage.dofs[name]
             for name in self._targets
             if members.intersection((linkage.kinematics.index[name], *linkage.driven_by([name])))
         ]
         at = float(own[linkage.kinematics.index[first]])
-        return explain(termination, dofs, linkage.kinematics.named(values), (first, at), drivers)
+        miss = None
+        if group and termination.status == "unreachable" and (len(drivers) == 1 or not self.is_overdriven):
+            miss = group.miss(int(group.values[np.abs(self.paths[group].system.velocity).argmax()]), linkage.bounds)
+        return explain(termination, dofs, linkage.kinematics.named(values), (first, at), drivers, miss)

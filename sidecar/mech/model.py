@@ -127,6 +127,7 @@ class MechFile(Entry, frozen=True, kw_only=True):
     couplings: tuple[CouplingEntry, ...] = ()
     limits: dict[str, Pair | None] = field(default_factory=dict)
     drivers: tuple[str, ...] = ()
+    change_points: Literal["stop", "straight"] | None = None
     dof: Annotated[int, Meta(ge=0)] | None = None
     points: dict[str, PointEntry] = field(default_factory=dict)
     poses: dict[str, dict[str, Number]] = field(default_factory=dict)

@@ -6,16 +6,25 @@ from pathlib import Path
 
 import numpy as np
 
+from stepmotion.base.issues import Place
 from stepmotion.core import Document, Mechanism
+from stepmotion.core.attaching import with_mech
 from stepmotion.core.kinematics.graph import JointGraph
 from stepmotion.core.model.appearance import resolve_appearance
 from stepmotion.core.model.references import References
 from stepmotion.core.solver.linkage import Linkage
 from stepmotion.sidecar import Sidecar
+from stepmotion.sidecar.mech.reading import mech_from
 from support.made_assemblies import assembly_of
 
 X, Y, Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 ORIGIN = (0, 0, 0)
+FOUR_BAR = (
+    ("crank", "frame", "crank"),
+    ("knee", "crank", "rod"),
+    ("elbow", "rod", "rocker"),
+    ("rocker", "frame", "rocker"),
+)
 
 
 def parts(*labels, path=Path("nowhere/made.step")):
@@ -36,6 +45,25 @@ def hinged(*hinges, **options):
     for name, parent, child, at in hinges:
         mechanism.add_mate(name, "revolute", parent, child, (xyz(at), Z))
     return mechanism
+
+
+def from_file(mates, **keys):
+    """Many mates at once, as in a file. The first one's parent is the ground."""
+    labels = list(dict.fromkeys(mate[end] for mate in mates for end in ("parent", "child")))
+    mates = [mate | {end: f"#{mate[end]}" for end in ("parent", "child")} for mate in mates]
+    content = {"version": 1, "ground": [f"#{labels[0]}"], "mates": mates} | keys
+    return Mechanism(with_mech(parts(*labels), mech_from(content, Place())))
+
+
+def entry(name, parent, child, origin, direction=Z, kind="revolute"):
+    axis = {"origin": np.array(origin, float).tolist(), "dir": np.array(direction, float).tolist()}
+    return {"name": name, "kind": kind, "parent": parent, "child": child, "axis": axis}
+
+
+def tilted_four_bar(tilt_deg, hinge="elbow", size=1):
+    hinges = zip(FOUR_BAR, (0, 15, meet(15, 40, 45, 30), 45), strict=True)
+    tilted = (sin(radians(tilt_deg)), 0, cos(radians(tilt_deg)))
+    return from_file([entry(*ends, xyz(size * at), tilted if ends[0] == hinge else Z) for ends, at in hinges])
 
 
 def xyz(point):
@@ -94,6 +122,53 @@ def peaucellier():
         *[("u1", "arm1", "inner1", up), ("u2", "arm1", "outer1", up)],
         *[("d1", "arm2", "inner2", down), ("d2", "arm2", "outer2", down), ("tip", "outer1", "outer2", tip)],
     ).add_point("tip", "outer1", xyz(tip))
+
+
+def cranks(*pivots, drawn_at=60, error=0j, **keys):
+    """Cranks c0, c1, … of 20 mm carry one plate. The last one's pin is off by `error`."""
+    pins = [pivot + cmath.rect(20, radians(drawn_at)) for pivot in pivots]
+    pins[-1] += error
+    mates = [entry(f"c{n}", "frame", f"crank{n}", xyz(pivot)) for n, pivot in enumerate(pivots)]
+    return from_file(mates + [entry(f"p{n}", f"crank{n}", "plate", xyz(pin)) for n, pin in enumerate(pins)], **keys)
+
+
+def scissor(stages, **keys):
+    """Lazy tongs whose stages are 100 mm wide and 40 mm high. The arms `up` rise to the right, and `down` fall."""
+    mates = [entry("pivot", "base", "up0", ORIGIN), entry("foot", "shoe", "down0", (100, 0, 0))]
+    mates.append(entry("slide", "base", "shoe", (100, 0, 0), X, "slider"))
+    for n in range(stages):
+        mates.append(entry(f"middle{n}", f"up{n}", f"down{n}", (50, 40 * n + 20, 0)))
+        if n:
+            mates.append(entry(f"left{n}", f"down{n - 1}", f"up{n}", (0, 40 * n, 0)))
+            mates.append(entry(f"right{n}", f"up{n - 1}", f"down{n}", (100, 40 * n, 0)))
+    top = {"part": f"#down{stages - 1}", "point": [0, 40 * stages, 0]}
+    return from_file(mates, points={"top": top}, **keys)
+
+
+def gear_train(count):
+    """Wheels g0, g1, … in a row, with 20 and 30 teeth by turns."""
+    meshes = [
+        {
+            "name": f"mesh{n}",
+            "kind": "gear",
+            "from": f"g{n - 1}",
+            "to": f"g{n}",
+            "teeth": [20, 30][:: 1 if n % 2 else -1],
+        }
+        for n in range(1, count)
+    ]
+    return from_file([entry(f"g{n}", "base", f"wheel{n}", (25 * n, 0, 0)) for n in range(count)], couplings=meshes)
+
+
+def four_bars(count):
+    """So many crank-rockers stand round one crank."""
+    mates = [entry("crank", "frame", "crank", ORIGIN)]
+    for n in range(count):
+        pivot = cmath.rect(45, 2.4 * n)
+        mates.append(entry(f"knee{n}", "crank", f"coupler{n}", (15, 0, 0)))
+        mates.append(entry(f"elbow{n}", f"coupler{n}", f"rocker{n}", xyz(meet(15, 40, pivot, 30))))
+        mates.append(entry(f"rocker{n}", "frame", f"rocker{n}", xyz(pivot)))
+    return from_file(mates)
 
 
 def ring(*axes):

@@ -66,7 +66,7 @@ class JointPaths:
         linear = self._tied_to(given)
         moving = [group for group in linkage.groups if driven.intersection(group.values.tolist())]
         return {
-            value: group.loops is not None or group.constraints is not None
+            value: bool(group.equations.loops or group.equations.constraints)
             for group in moving
             for value in set(group.values.tolist()).difference(linear)
         }

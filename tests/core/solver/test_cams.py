@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from stepmotion.core import UserError, cam_law
-from support.linkages import Y, cam, column
+from support.linkages import Y, cam, column, entry, from_file
 
 RISES = {
     "cycloidal": (6.283185, 0.090845),
@@ -134,6 +134,44 @@ def test_a_follower_cannot_drive_a_cam_that_dwells():
 def test_a_follower_runs_between_limits_that_are_exactly_its_stroke_and_stops_at_any_less():
     assert cam(UP_AND_DOWN, limits=(0, 10)).sweep("cam=0:720", frames=3)["status"] == "ok"
     assert cam(UP_AND_DOWN, limits=(0, 5)).sweep("cam=0:720", frames=3)["stop"]["at"] == approx(135, abs=1e-6)
+
+
+def lobe(at_deg, width_deg, height=10):
+    flanks = [{"kind": "cycloidal", "rise": rise, "span": width_deg / 2} for rise in (height, -height)]
+    dwells = [{"kind": "dwell", "span": span} for span in (at_deg, 360 - at_deg - width_deg)]
+    return {"kind": "segments", "segments": [dwells[0], *flanks, dwells[1]]}
+
+
+def spike(angle):
+    return 10.0 * max(0, 1 - (angle - 101.2) ** 2) ** 3
+
+
+@pytest.mark.parametrize(
+    ("law", "forwards", "backwards", "within"),
+    [
+        (lobe(100.7, 1), 100.95, 101.45 - 360, 1e-6),
+        (lobe(100.7, 0.001), 100.70025, 100.70075 - 360, 1e-6),
+        ({"kind": "harmonic", "amplitude": 10, "lobes": 900}, 0.1, -0.1, 1e-6),
+        ({"kind": "table", "lifts": [10 * (index == 1007) for index in range(3600)]}, 100.65, 100.75 - 360, 0.01),
+        (spike, 100.746, None, 0.001),
+    ],
+)
+def test_no_lobe_is_too_narrow_to_meet_a_limit(law, forwards, backwards, within):
+    for end, at in ((360, forwards), (-360, backwards)):
+        report = cam(law, limits=(-4, 5)).sweep({"cam": (0, end)}, frames=2)
+        assert (report["stop"] and report["stop"]["at"]) == (at and approx(at, abs=within))
+
+
+def test_a_narrow_lobe_within_the_limits_is_passed():
+    assert cam(lobe(100.7, 0.01), limits=(0, 10)).sweep("cam=0:720", frames=2)["status"] == "ok"
+
+
+def test_a_narrow_lobe_that_pushes_a_linkage_to_its_dead_centre_stops_there():
+    hinges = [entry("crank", "base", "crank", (0, 0, 0)), entry("knee", "crank", "rod", (0, 3, 0))]
+    hinges += [entry("wrist", "rod", "piston", (4, 0, 0)), entry("cam", "base", "cam", (-20, 0, 0))]
+    mechanism = from_file([*hinges, entry("slide", "base", "piston", (4, 0, 0), (1, 0, 0), "slider")])
+    report = mechanism.add_coupling("lobe", "cam", "cam", "slide", law=lobe(100, 0.2, 8)).sweep("cam=0:360", frames=2)
+    assert (report["status"], report["stop"]["at"]) == ("dead_centre", approx(100.05, abs=1e-4))
 
 
 @pytest.mark.parametrize("with_derivatives", [False, True])
