@@ -1,6 +1,7 @@
 """Problems as data. The Issues panel and the command line show the same objects."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from traceback import format_exception, walk_tb
@@ -119,3 +120,12 @@ class UserError(Exception):
 
     def __str__(self) -> str:
         return str(self.issue)
+
+
+@contextmanager
+def placed_at(place: Place) -> Iterator[None]:
+    """Give this place to a `UserError` that is raised in the block."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError.of(replace(error.issue, place=place)) from None

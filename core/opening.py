@@ -14,6 +14,7 @@ from ..sidecar.findings import Findings
 from ..sidecar.mech.checking import BAD_FILE
 from ..sidecar.mech.reading import SUFFIX as MECH_SUFFIX
 from ..sidecar.mech.reading import read_mech
+from .clips.protocol import Clip
 from .clips.script import Script
 from .document import Document
 from .formats.step.loading import load_step
@@ -21,7 +22,7 @@ from .formats.step.shapes import Shapes
 from .formats.xbf import XBF_SUFFIX
 from .kinematics.dofs import Pose
 from .kinematics.graph import JointGraph
-from .model.appearance import own_appearance, resolve_appearance
+from .model.appearance import Appearance, own_appearance, resolve_appearance
 from .model.assembly import Assembly
 from .model.mesh import DEFAULT_TOLERANCE, Tolerance
 from .model.references import References
@@ -131,10 +132,9 @@ def opened(
 
 
 def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, sidecar: Sidecar, progress: Progress) -> Document:
-    findings = Findings()
+    findings, references = Findings(), References(assembly)
     findings.lost.update(sidecar.lost)
-    references = References(assembly)
-    linkage = Linkage(resolve_sidecar(assembly, references, sidecar, findings))
+    graph = resolve_sidecar(assembly, references, sidecar, findings)
     joint_issues = tuple(findings.issues)
     appearance, appearance_issues = resolve_appearance(assembly, sidecar)
     clips, script, shapes = [], None, Shapes(path, content_hash, assembly)
@@ -148,14 +148,9 @@ def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, sidecar: Si
         if script:
             script.close()
 
-    issues = gravest_first([*assembly.issues, *sidecar.issues, *findings.issues, *appearance_issues])
-    by_id = {clip.id: clip for clip in clips}
-    return Document(
-        *(path, content_hash, assembly, references, appearance, linkage, by_id, issues, findings.lost, close),
-        shapes=shapes,
-        sidecar=sidecar,
-        joint_issues=joint_issues,
-    )
+    issues = [*sidecar.issues, *findings.issues, *appearance_issues]
+    document = replace(_document(path, content_hash, graph, appearance, clips, issues), references=references)
+    return replace(document, lost=findings.lost, close=close, shapes=shapes, sidecar=sidecar, joint_issues=joint_issues)
 
 
 def _with_mech_file(document: Document, progress: Progress, state: DocumentState | None) -> Document:
@@ -180,24 +175,12 @@ def _with_mech_file(document: Document, progress: Progress, state: DocumentState
 def xbf_document(path: Path, content_hash: str, assembly: Assembly) -> Document:
     from .formats.xbf.reading import read_extras
 
-    findings, shapes = Findings(), Shapes(path, content_hash, assembly)
+    findings = Findings()
     graph, clips, finishes = read_extras(assembly, findings)
-    linkage = Linkage(graph or JointGraph(assembly))
-    return Document(
-        path=path,
-        content_hash=content_hash,
-        assembly=assembly,
-        references=References(assembly),
-        appearance=resolve_appearance(assembly, finishes)[0],
-        linkage=linkage,
-        clips={clip.id: clip for clip in clips},
-        issues=gravest_first([*assembly.issues, *findings.issues]),
-        lost=findings.lost,
-        close=shapes.close,
-        shapes=shapes,
-        sidecar=finishes,
-        has_own_joints=graph is not None,
-        start=linkage.home,
+    appearance, shapes = resolve_appearance(assembly, finishes)[0], Shapes(path, content_hash, assembly)
+    document = _document(path, content_hash, graph or JointGraph(assembly), appearance, clips, findings.issues)
+    return replace(
+        document, lost=findings.lost, close=shapes.close, shapes=shapes, sidecar=finishes, has_own_joints=bool(graph)
     )
 
 
@@ -206,17 +189,17 @@ def _as_imported(path: Path, content_hash: str, progress: Progress) -> Document:
         imported = _load_meshes(path, progress)
     except UserError as error:
         raise UserError.of(replace(error.issue, place=replace(error.issue.place, file=path.name))) from None
-    assembly = imported.assembly
+    graph, appearance = JointGraph(imported.assembly), own_appearance(imported.assembly, imported.materials)
+    return replace(_document(path, content_hash, graph, appearance, imported.clips, []), lost=imported.lost)
+
+
+def _document(
+    path: Path, content_hash: str, graph: JointGraph, looks: Appearance, clips: Sequence[Clip], issues: list[Issue]
+) -> Document:
+    assembly, linkage, by_id = graph.assembly, Linkage(graph), {clip.id: clip for clip in clips}
+    found = gravest_first([*assembly.issues, *issues])
     return Document(
-        path=path,
-        content_hash=content_hash,
-        assembly=assembly,
-        references=References(assembly),
-        appearance=own_appearance(assembly, imported.materials),
-        linkage=Linkage(JointGraph(assembly)),
-        clips={clip.id: clip for clip in imported.clips},
-        issues=gravest_first(assembly.issues),
-        lost=imported.lost,
+        path, content_hash, assembly, References(assembly), looks, linkage, by_id, found, start=linkage.home
     )
 
 

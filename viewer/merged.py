@@ -13,7 +13,7 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from ..core.model.appearance import Appearance, parse_color
 from ..core.model.assembly import Assembly
-from ..core.model.geometry import Floats, box_around, moved_boxes
+from ..core.model.geometry import Floats, box_around
 from .backend import Loose, Sketch, View
 from .ground import Ground, is_mirror
 from .paint import Paint
@@ -44,7 +44,7 @@ class _Layer(NamedTuple):
 class MergedParts:
     def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, portions: int = 1) -> None:
         self._renderer = renderer
-        self._centre = centre = box_around(moved_boxes(assembly.placements, assembly.local_boxes)).mean(axis=0)
+        self._centre = centre = box_around(assembly.boxes).mean(axis=0)
         self._rigid, self._loose = RigidParts(assembly, appearance, centre, portions), LooseSource(appearance, centre)
         self._sketches = SketchSource(centre)
         self._has_clearcoat = bool(appearance.finishes[:, 2].any())

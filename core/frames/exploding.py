@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..model.assembly import Assembly
-from ..model.geometry import Floats, box_around, moved_boxes
+from ..model.assembly import Assembly, nearest_of
+from ..model.geometry import Floats, box_around
 from ..model.mesh import Mesh
 from .frame import Frame
 
@@ -17,7 +17,7 @@ class Explosion:
     def __init__(self, assembly: Assembly) -> None:
         self._placements = assembly.placements
         self._local_centres = np.array([[*_centroid(mesh), 1] for mesh in assembly.meshes])[assembly.mesh_of]
-        boxes = moved_boxes(assembly.placements, assembly.local_boxes)
+        boxes = assembly.boxes
         self._weights = (np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1, keepdims=True) + 1e-9) ** 2
         families = [one for one in assembly.occurrences if len(one.children) > 1 and not one.is_part]
         pairs = [(child.leaf_range, family.leaf_range) for family in families for child in family.children]
@@ -27,9 +27,7 @@ class Explosion:
         offsets = np.split(self._offsets(assembly.placements), np.cumsum([len(one.children) for one in families]))
         levels, stretches, pushes = {}, [np.zeros((0, 3))], [np.zeros((0, 3))]
         for family, apart in zip(families, offsets, strict=False):
-            above = family.parent
-            while above and above not in levels:
-                above = above.parent
+            above = nearest_of(family.parent, levels)
             levels[family] = levels[above] + 1 if above else 0
             own = np.array([box_around(boxes[one.leaf_range.start : one.leaf_range.stop]) for one in family.children])
             size = np.median(own[:, 1] - own[:, 0], axis=0)

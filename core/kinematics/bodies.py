@@ -1,10 +1,10 @@
 """Which occurrences move as one, and which of those stay still."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ..model.assembly import Occurrence
+from ..model.assembly import Occurrence, nearest_of
 from ..model.geometry import Ints
 from .chain import GROUND
 
@@ -17,18 +17,18 @@ class Bodies:
     def __init__(self, ends: Sequence[Ends], ground: Iterable[Occurrence] | None) -> None:
         """With no `ground`, every body that is never a child stays still."""
         self.children = children = dict.fromkeys(child for _, child in ends)
-        outer = dict.fromkeys(parent for parent, _ in ends if parent and not _nearest(parent, children))
+        outer = dict.fromkeys(parent for parent, _ in ends if parent and not nearest_of(parent, children))
         if ground is None:
             still = set(outer)
         else:
-            still = {_nearest(one, children) or one for one in ground}
-            still |= {parent for parent in outer if _nearest(parent, still)}  # a part of a grounded group
+            still = {nearest_of(one, children) or one for one in ground}
+            still |= {parent for parent in outer if nearest_of(parent, still)}  # a part of a grounded group
         self.moving = tuple(body for body in outer | children if body not in still)
         self._index = dict.fromkeys(still, GROUND) | {body: index for index, body in enumerate(self.moving)}
 
     def of(self, occurrence: Occurrence | None) -> int:
         """Return the index in `moving` of the body that carries the occurrence, or `GROUND`."""
-        body = _nearest(occurrence, self._index)
+        body = nearest_of(occurrence, self._index)
         return GROUND if body is None else self._index[body]
 
     def of_leaves(self, leaf_count: int) -> Ints:
@@ -36,9 +36,3 @@ class Bodies:
         for body in sorted(self._index, key=lambda body: body.id.count(".")):
             indices[body.leaf_range.start : body.leaf_range.stop] = self._index[body]
         return indices
-
-
-def _nearest(occurrence: Occurrence | None, among: Container[Occurrence]) -> Occurrence | None:
-    while occurrence and occurrence not in among:
-        occurrence = occurrence.parent
-    return occurrence

@@ -12,7 +12,7 @@ from ...sidecar import Coupling
 from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.model import Limits
 from ..model.assembly import Assembly, Occurrence
-from ..model.geometry import Floats, Ints, moved_boxes
+from ..model.geometry import Floats, Ints
 from .bodies import Bodies
 from .chain import GROUND
 from .constraints import Constraint
@@ -88,12 +88,10 @@ class JointGraph:
     @cached_property
     def body_boxes(self) -> Floats:
         """(bodies, 2, 3): the box around the leaves of each moving body, as written."""
-        assembly = self.assembly
         boxes = np.tile([[np.inf], [-np.inf]], (len(self.bodies.moving) + 1, 1, 3))
-        drawn = assembly.has_geometry
-        of_leaves = moved_boxes(assembly.placements[drawn], assembly.local_boxes[drawn])
-        np.minimum.at(boxes[:, 0], self.body_of_leaf[drawn], of_leaves[:, 0])
-        np.maximum.at(boxes[:, 1], self.body_of_leaf[drawn], of_leaves[:, 1])
+        drawn = self.assembly.has_geometry
+        np.minimum.at(boxes[:, 0], self.body_of_leaf[drawn], self.assembly.boxes[drawn, 0])
+        np.maximum.at(boxes[:, 1], self.body_of_leaf[drawn], self.assembly.boxes[drawn, 1])
         return np.nan_to_num(boxes[:-1], posinf=0, neginf=0)
 
     @cached_property
@@ -133,17 +131,17 @@ class JointGraph:
         """Whether some values depend on others, through a loop, a constraint, a relation or a thread."""
         return bool(self.tree.loop_joints or self.constraints or self.relations or self.threads)
 
-    @property
-    def is_plain(self) -> bool:
-        """Whether a sidecar could say it all, so that a pose is nothing but the values that were asked for."""
-        return not (self.strict or self.has_equations)
-
     def ends_of(self, joint: Joint | Constraint) -> tuple[int, int]:
         """Return the bodies of its parent and its child."""
         return self.bodies.of(joint.parent), self.bodies.of(joint.child)
 
     def link_of(self, part: Occurrence | None) -> int:
         return int(self.link_of_body[self.bodies.of(part)])
+
+    def own_leaves(self, part: Occurrence) -> Ints:
+        """Return the part's leaves, but for those of a body further in."""
+        leaves = np.array(part.leaf_range, int)
+        return leaves[self.body_of_leaf[leaves] == self.bodies.of(part)]
 
     def _spanned(self, joints: Sequence[Joint]) -> SpanningTree:
         unvisited, joints_at = {joint: self.ends_of(joint) for joint in joints}, defaultdict(list)

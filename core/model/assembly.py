@@ -1,6 +1,6 @@
 """A model as its file has it: the tree, where each leaf stands, and each distinct part's mesh."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.issues import Issue, UserError
-from .geometry import Bools, Floats, Ints, stored_by_columns
+from .geometry import Bools, Floats, Ints, moved_boxes, stored_by_columns
 from .mesh import Mesh
 
 
@@ -51,6 +51,13 @@ class Occurrence:
 
     def __repr__(self) -> str:
         return f"Occurrence({self.id!r}, {self.name!r})"
+
+
+def nearest_of(occurrence: Occurrence | None, among: Container[Occurrence]) -> Occurrence | None:
+    """Return the occurrence if it is among these, or else the innermost of them that it lies in."""
+    while occurrence and occurrence not in among:
+        occurrence = occurrence.parent
+    return occurrence
 
 
 def check_size(occurrence_count: int, depth: int) -> None:
@@ -136,6 +143,11 @@ class Assembly:
         frames, origins = self.placements.copy(), np.array([mesh.origin for mesh in self.meshes])[self.mesh_of]
         frames[:, :3, 3] -= np.einsum("nij,nj->ni", frames[:, :3, :3], origins)
         return frames
+
+    @cached_property
+    def boxes(self) -> Floats:
+        """(n, 2, 3): each leaf's box in the world, as written."""
+        return moved_boxes(self.placements, self.local_boxes)
 
     @cached_property
     def has_geometry(self) -> Bools:

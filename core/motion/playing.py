@@ -41,9 +41,10 @@ class SweepClip:
     sweep: "Sweep"
     id: str = SWEEP_CLIP
     duration: float = DEFAULT_DURATION_S
+    keeps_pace: bool = False  # as in a contract: if it was stopped, it stands still for the rest of any duration
 
     def __post_init__(self) -> None:
-        if not (is_number(self.duration, SENSIBLE) and self.duration >= 1e-3):
+        if not (self.keeps_pace or (is_number(self.duration, SENSIBLE) and self.duration >= 1e-3)):
             raise UserError("bad_argument", f"The duration is {quote(self.duration)}.", "Give seconds, above 0.")
 
     @property
@@ -64,22 +65,11 @@ class SweepClip:
         return tuple(one._replace(end=one.start + self._reach * (one.end - one.start)) for one in self.sweep.drives)
 
     def sample(self, time_s: float) -> Sample:
-        return self.sweep.sample_at(self._reach * time_s / self.duration)
+        return self.sweep.sample_at((1 if self.keeps_pace else self._reach) * time_s / self.duration)
 
     @property
     def _reach(self) -> float:
         return self.sweep.reach * (1 if self.sweep.status in ("ok", "limit") else _SHORT_OF_A_DEAD_CENTRE)
-
-
-class PacedSweepClip(SweepClip):
-    """A sweep that was stopped keeps its pace, and stands still for the rest of its time. Any duration will do."""
-
-    def __post_init__(self) -> None:
-        pass
-
-    @property
-    def _reach(self) -> float:
-        return 1.0
 
 
 def drive_clip(

@@ -52,12 +52,9 @@ def body_centres(kinematics: Kinematics) -> BodyPoints:
 
 def points_in(graph: JointGraph, frame: Frame) -> dict[str, Floats]:
     """Return where the named points are in a frame, so with whatever a clip does to their parts."""
-    bodies, body_of_leaf = graph.bodies, graph.body_of_leaf
     found = {}
     for name, (part, point) in graph.points.items():
-        leaves = part.leaf_range  # of a group, one that no deeper body has claimed
-        leaf = leaves.start + int(np.argmax(body_of_leaf[leaves.start : leaves.stop] == bodies.of(part)))
-        found[name] = apply(frame.delta[leaf], point)
+        found[name] = apply(frame.delta[next(iter(graph.own_leaves(part)), part.leaf_range.start)], point)
     return found
 
 

@@ -13,7 +13,7 @@ from ...sidecar.findings import Findings
 from ...sidecar.model import Lost
 from ..kinematics.graph import JointGraph
 from ..kinematics.joints import NO_AXIS, Axis, Joint, make_joint
-from ..model.assembly import Assembly, Occurrence
+from ..model.assembly import Assembly, Occurrence, nearest_of
 from ..model.geometry import unit
 from ..model.references import References
 
@@ -96,14 +96,6 @@ def _check_label(mate: Mate, end: str, assembly: Assembly, references: Reference
         findings.add(Issue.warning("mate.label_differs", message, remedy, place))
 
 
-def _carrier(joint: Joint, by_child: dict[Occurrence, Joint]) -> Occurrence | None:
-    """Return the nearest mated occurrence that the joint's parent is, or lies inside."""
-    occurrence: Occurrence | None = joint.parent
-    while occurrence and occurrence not in by_child:
-        occurrence = occurrence.parent
-    return occurrence
-
-
 def _break_cycles(by_child: dict[Occurrence, Joint], mates: Mapping[str, Mate], findings: Findings) -> None:
     """Leave out the last mate of each cycle. That may bare another cycle, through an enclosing group."""
     position = {child: index for index, child in enumerate(by_child)}
@@ -114,7 +106,7 @@ def _break_cycles(by_child: dict[Occurrence, Joint], mates: Mapping[str, Mate], 
         while at in by_child and at not in grounded:
             if at not in chain:
                 chain[at] = None
-                at = _carrier(by_child[at], by_child)
+                at = nearest_of(by_child[at].parent, by_child)
                 continue
             walked = list(chain)
             cycle = walked[walked.index(at) :]

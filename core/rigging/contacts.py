@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.assembly import Assembly
 from ..model.creases import area_vectors
-from ..model.geometry import Bools, Floats, Ints, box_around, groups, moved_boxes
+from ..model.geometry import Bools, Floats, Ints, box_around, groups
 from ..model.mesh import Mesh
 
 _CELLS_ACROSS = 150  # the model's diagonal
@@ -67,7 +67,7 @@ class Contacts:
 
 def _grid_of(assembly: Assembly) -> _Grid:
     """There are two grids, half a cell apart, so that no cell wall hides a contact."""
-    box = box_around(moved_boxes(assembly.placements, assembly.local_boxes)[assembly.has_geometry])
+    box = box_around(assembly.boxes[assembly.has_geometry])
     cell_mm = float(np.linalg.norm(box[1] - box[0])) / _CELLS_ACROSS or 1.0
     areas = [np.linalg.norm(area_vectors(mesh.positions, mesh.triangles), axis=1) / 2 for mesh in assembly.meshes]
     total = np.array([area.sum() for area in areas])[assembly.mesh_of].sum() or 1.0

@@ -1,12 +1,11 @@
 """A mechanism file being changed. Whatever names an entry follows it when it is renamed, and goes when it goes."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace as replace_issue
 from typing import Any
 
 from msgspec.structs import replace
 
-from ...base.issues import Place, Severity, UserError
+from ...base.issues import Place, Severity, UserError, placed_at
 from ...base.wording import quote
 from ...sidecar.mech.model import EMPTY, CouplingEntry, Gearing, MateEntry, MechFile, PointEntry
 from ...sidecar.mech.reading import mech_from
@@ -80,10 +79,11 @@ class Draft:
             freed = {part_of(one, self.document.references) for one in references} - {None}
             self._set(ground=tuple(p for p in self.mech.ground if part_of(p, self.document.references) not in freed))
 
+    @placed_at(Place())  # the file that a place would point into is not written yet
     def finish(self) -> Document:
         """Return the model with these changes. If they would spoil something, raise that instead."""
         before = self.document
-        after = self._applied(mech_from(mech_content(self.mech), Place()))
+        after = with_mech(before, mech_from(mech_content(self.mech), Place()), is_edit=True)
         if len(floating := after.graph.tree.floating) > len(before.linkage.graph.tree.floating):
             if self.mech.ground is None:
                 message = "The parts would only hold on to each other, with none of them fixed."
@@ -92,24 +92,17 @@ class Draft:
             was_free = {before.graph.bodies.moving[body] for body in before.linkage.graph.tree.floating}
             anchors = [spelling(part, before.references) for part in adrift if part not in was_free]
             self._set(ground=(*self.mech.ground, *anchors))
-            after = self._applied(self.mech)
+            after = with_mech(before, self.mech, is_edit=True)
         known = {issue.code for issue in before.joint_issues}
         if news := {issue.code: issue for issue in after.joint_issues if issue.code not in known}:
             if error := next((issue for issue in news.values() if issue.severity == Severity.ERROR), None):
-                raise UserError.of(replace_issue(error, place=Place()))
+                raise UserError.of(error)
             if "stale_state" in news:
                 self._set(state=None)
             if "mobility_differs" in news:
                 self._set(dof=count_mobility(after.linkage, after.start).measured)
-            after = self._applied(self.mech)
+            after = with_mech(before, self.mech, is_edit=True)
         return after
-
-    def _applied(self, mech: MechFile) -> Document:
-        """A refusal has no place, since the file that it would point into is not written yet."""
-        try:
-            return with_mech(self.document, mech, is_edit=True)
-        except UserError as error:
-            raise UserError.of(replace_issue(error.issue, place=Place())) from None
 
     def _set(self, **sections: Any) -> None:
         self.mech = replace(self.mech, **sections)

@@ -10,7 +10,7 @@ import numpy as np
 from ...base.issues import UserError
 from ..document import Document, allowed_value
 from ..kinematics.dofs import Pose
-from ..model.geometry import box_around, moved_boxes
+from ..model.geometry import box_around
 from ..solver.linkage import Move
 
 _SAME = 1e-6  # degrees or mm
@@ -83,6 +83,6 @@ class Controls:
     def _size_mm(self) -> float:
         """The size is the model's longest side, rounded up to one figure."""
         assembly = self._document.assembly
-        side = float(np.ptp(box_around(moved_boxes(assembly.placements, assembly.local_boxes)), axis=0).max()) or 1.0
+        side = float(np.ptp(box_around(assembly.boxes), axis=0).max()) or 1.0
         figure = 10.0 ** math.floor(math.log10(side))
         return math.ceil(side / figure) * figure

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..document import Document
 from ..kinematics.dofs import Pose
-from ..model.geometry import Floats, apply, box_around, moved_boxes
+from ..model.geometry import Floats, apply, box_around
 
 if TYPE_CHECKING:
     from .posing import Controls
@@ -23,9 +23,7 @@ _DAMPING = 0.1  # times the miss: far from a point that cannot be reached, it ke
 def free_strides(document: Document, sliders: "Controls") -> dict[str, float]:
     """Return each independent slider, with the change of its value that moves things about as much as a radian does."""
     assembly, dofs = document.assembly, document.dofs
-    radius_mm = float(
-        np.linalg.norm(np.ptp(box_around(moved_boxes(assembly.placements, assembly.local_boxes)), axis=0))
-    )
+    radius_mm = float(np.linalg.norm(np.ptp(box_around(assembly.boxes), axis=0)))
     strides = {name: {"deg": 180 / np.pi, "mm": radius_mm / 2 or 1, "": np.inf}[dof.unit] for name, dof in dofs.items()}
     for name, dof in dofs.items():
         for coupling, ratio in dof.gears.items():
@@ -79,7 +77,7 @@ class Reach:
 
     def _carries(self, document: Document, pose: Pose, name: str) -> bool:
         linkage = document.linkage
-        if linkage.graph.is_plain:
+        if document.has_only_sidecar:
             return bool(document.kinematics.leaves_of(name)[self._leaf])
         # Through a loop or a gear, a joint may move parts that do not hang from it. A cam's dwell takes a long probe.
         now = self._delta(pose)

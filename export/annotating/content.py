@@ -20,7 +20,7 @@ from ...core.formats.step.source import plain_text, text_encoding
 from ...core.formats.step.unpacking import is_packed, unpack
 from ...core.formats.xbf import XBF_SUFFIX
 from ...core.model.assembly import Assembly, Occurrence
-from ...core.model.geometry import Floats, box_around, moved_boxes
+from ...core.model.geometry import Floats, box_around
 from ...core.model.mesh import DEFAULT_TOLERANCE
 from .reproducible import steadied
 
@@ -93,7 +93,7 @@ def _rewrite(path: Path, written: Path, progress: Progress) -> bytes:
 
 def _check_same(old: Assembly, new: Assembly, name: str) -> None:
     """Annotations never move geometry. Every part must keep its id and its place; one may be split into bodies."""
-    boxes = {assembly: moved_boxes(assembly.placements, assembly.local_boxes) for assembly in (old, new)}
+    boxes = {assembly: assembly.boxes for assembly in (old, new)}
 
     def box_of(assembly: Assembly, occurrence: Occurrence) -> Floats:
         leaves = slice(occurrence.leaf_range.start, occurrence.leaf_range.stop)

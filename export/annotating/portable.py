@@ -15,7 +15,7 @@ from ...core.kinematics.dofs import UNLIMITED, range_within
 from ...core.kinematics.joints import Joint
 from ...core.kinematics.relations import GearTrain, GearTrains, Ratio
 from ...core.model.assembly import Occurrence
-from ...core.model.geometry import box_around, moved_boxes
+from ...core.model.geometry import box_around
 from ...sidecar import Axis, Coupling, Mate, Sidecar
 from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.model import Limits, MateKind
@@ -176,7 +176,7 @@ class SidecarConversion:
         if all(map(math.isfinite, limits)) and limits[0] < limits[1]:
             return limits
         assembly, unit = self._document.assembly, self._graph.dofs[dof].unit
-        sides = np.ptp(box_around(moved_boxes(assembly.placements, assembly.local_boxes)), axis=0)
+        sides = np.ptp(box_around(assembly.boxes), axis=0)
         stretch = float(math.ceil(sides.max()) or 1) if unit == "mm" else 360.0
         low, high = limits if limits[0] < limits[1] else UNLIMITED
         low, high = (

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from ...base.issues import Issue, Place, Severity, UserError
+from ...base.issues import Issue, Severity, UserError, placed_at
 from ...base.progress import Progress
 from ...base.typed_json import inside
 from ...base.wording import quote
@@ -56,11 +56,8 @@ def resolve_materials(
     of_leaves = {key: material for key, material in inherited.assignments.items() if key in leaf_ids}
     for assignment in assignments:
         for index, target in enumerate(assignment.targets):
-            try:
-                leaves = document.find(target).leaves
-            except UserError as error:
-                raise _at(inside(assignment.place, index), error) from None
-            of_leaves |= {leaf.id: stored_as[assignment.material] for leaf in leaves}
+            with placed_at(inside(assignment.place, index)):
+                of_leaves |= {leaf.id: stored_as[assignment.material] for leaf in document.find(target).leaves}
     return {"materials": materials, "assignments": of_leaves} if materials else None
 
 
@@ -85,18 +82,12 @@ def spelling(references: References, occurrence: Occurrence) -> str:
 
 
 def _axis_of(selector: str, mate: Mate, selectors: Selectors, progress: Progress) -> Axis:
-    try:
+    with placed_at(inside(mate.place, "axis")):
         origin, direction = selectors.axis(selector, progress, centroid_of_planes=False)
         if not direction.any():
             message = f"{quote(selector)} is a sphere, which has no axis."
             raise UserError("bad_selector", message, "Pick a plane, a cylinder or a circle.")
-    except UserError as error:
-        raise _at(inside(mate.place, "axis"), error) from None
     return Axis(tuple(origin.tolist()), tuple(direction.tolist()))
-
-
-def _at(place: Place, error: UserError) -> UserError:
-    return UserError.of(replace(error.issue, place=place))
 
 
 def _read_otherwise(graph: JointGraph, declared: Sidecar) -> Iterator[Issue]:

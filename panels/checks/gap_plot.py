@@ -13,7 +13,7 @@ from ...core.session.checking.connections import Connection
 from ..widgets.plot import Plot
 
 if TYPE_CHECKING:
-    from ...core.checks.connections import GapReading
+    from ...core.checks.connections.results import GapReading
 
 _OVER, _ALLOWANCE, _WITHIN, _TICKS = "#E0483E", "#DD9400", "#3FA34D", "#8A94A1"
 _REACH_PX = 9

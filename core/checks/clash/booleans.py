@@ -25,26 +25,26 @@ class Booleans:
         self._failures: Counter[object] = Counter()
         self._answers: dict[object, Any] = {}
 
-    def settle(self, placed_pair: PlacedPair) -> bool | None:
+    def settle(self, both: PlacedPair) -> bool | None:
         """Whether parts whose meshes barely overlap really clash, or None if that cannot be said."""
-        if (common := self._exact("common", placed_pair)) is None:
+        if (common := self._exact("common", both)) is None:
             return None
         _, thickness_mm = common
         # Where faces coincide, a boolean may go wrong and keep a whole part. The meshes have ruled that out.
-        return None if thickness_mm > 2 * placed_pair.error_mm else thickness_mm >= CONTACT_MM
+        return None if thickness_mm > 2 * both.error_mm else thickness_mm >= CONTACT_MM
 
-    def volume(self, placed_pair: PlacedPair) -> tuple[float | None, Grade | None]:
+    def volume(self, both: PlacedPair) -> tuple[float | None, Grade | None]:
         """Measure a clash. An open surface holds no volume."""
-        if (common := self._exact("common", placed_pair)) is not None and common[0] > 0:
+        if (common := self._exact("common", both)) is not None and common[0] > 0:
             return common[0], "exact"
-        solids = placed_pair.first.skin.solid, placed_pair.second.skin.solid
+        solids = both.first.skin.solid, both.second.skin.solid
         if not all(len(solid.triangles) for solid in solids):
             return 0.0, "mesh"
-        volume_mm3 = self._ask(False, "common_volume", placed_pair, *solids, placed_pair.relative)
+        volume_mm3 = self._ask(False, "common_volume", both, *solids, both.relative)
         return (None, None) if volume_mm3 is None else (max(volume_mm3, 0.0), "mesh")
 
-    def distance_mm(self, placed_pair: PlacedPair) -> float | None:
-        return self._exact("distance", placed_pair)
+    def distance_mm(self, both: PlacedPair) -> float | None:
+        return self._exact("distance", both)
 
     def __enter__(self) -> Self:
         return self
@@ -52,15 +52,15 @@ class Booleans:
     def __exit__(self, *_: object) -> None:
         self._workers.close()
 
-    def _exact(self, job: str, placed_pair: PlacedPair) -> Any:
+    def _exact(self, job: str, both: PlacedPair) -> Any:
         if self._shapes is None:
             return None
-        first, second = ((collider.index, collider.stretch) for collider in (placed_pair.first, placed_pair.second))
-        return self._ask(True, job, placed_pair, first, second, placed_pair.relative)
+        first, second = ((collider.index, collider.stretch) for collider in (both.first, both.second))
+        return self._ask(True, job, both, first, second, both.relative)
 
-    def _ask(self, is_exact: bool, job: str, placed_pair: PlacedPair, *arguments: object) -> Any:
+    def _ask(self, is_exact: bool, job: str, both: PlacedPair, *arguments: object) -> Any:
         """Return None if the job crashes or hangs."""
-        key, kinds = (job, placed_pair.key), (job, placed_pair.first.index, placed_pair.second.index)
+        key, kinds = (job, both.key), (job, both.first.index, both.second.index)
         if key not in self._answers and self._failures[kinds] < _MOST_FAILURES:
             lost = partial(self._failures.update, [kinds])
             self._answers[key] = self._workers.ask(is_exact, job, arguments, self._progress, lost=lost)

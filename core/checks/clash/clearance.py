@@ -18,7 +18,7 @@ _SAME_MM = 1e-6
 class _Closest:
     distance_mm: float
     frame: int
-    placed_pair: PlacedPair
+    both: PlacedPair
 
 
 class Clearance:
@@ -30,13 +30,13 @@ class Clearance:
         self._closest: dict[Pair, _Closest] = {}
 
     def measure(self, placed_pairs: list[PlacedPair], placed: PlacedParts, frame: int, progress: Progress) -> None:
-        pairs = np.array([placed_pair.pair for placed_pair in placed_pairs], int).reshape(-1, 2)
-        for placed_pair, bound_mm in zip(placed_pairs, placed.least_gaps(pairs).tolist(), strict=True):
+        pairs = np.array([both.pair for both in placed_pairs], int).reshape(-1, 2)
+        for both, bound_mm in zip(placed_pairs, placed.least_gaps(pairs).tolist(), strict=True):
             progress.raise_if_cancelled()
-            known = self._closest.get(placed_pair.pair)
-            to_beat_mm = known.distance_mm - _SAME_MM if known else self.limit_mm + placed_pair.error_mm
-            if max(bound_mm, 0) < to_beat_mm and (distance_mm := self._distance_mm(placed_pair)) < to_beat_mm:
-                self._closest[placed_pair.pair] = _Closest(distance_mm, frame, placed_pair)
+            known = self._closest.get(both.pair)
+            to_beat_mm = known.distance_mm - _SAME_MM if known else self.limit_mm + both.error_mm
+            if max(bound_mm, 0) < to_beat_mm and (distance_mm := self._distance_mm(both)) < to_beat_mm:
+                self._closest[both.pair] = _Closest(distance_mm, frame, both)
 
     def gaps(self, left_out: set[Pair], booleans: Booleans, progress: Progress) -> dict[Pair, PairGap]:
         found = [one for pair, one in self._closest.items() if pair not in left_out]
@@ -45,11 +45,11 @@ class Clearance:
         gaps = {}
         for rank, one in enumerate(found):
             progress.report("Measuring gaps", rank, len(found))
-            may_pass = one.distance_mm + one.placed_pair.error_mm >= self.limit_mm
-            exact_mm = booleans.distance_mm(one.placed_pair) if may_pass or rank < _MOST_EXACT else None
+            may_pass = one.distance_mm + one.both.error_mm >= self.limit_mm
+            exact_mm = booleans.distance_mm(one.both) if may_pass or rank < _MOST_EXACT else None
             distance_mm = one.distance_mm if exact_mm is None else exact_mm
             # A gap drawn at the limit meets it.
             if distance_mm < self.limit_mm - min(CONTACT_MM, self.limit_mm / 2):
                 rounded_mm = 0.0 if distance_mm < CONTACT_MM else round(distance_mm, 9)
-                gaps[one.placed_pair.pair] = PairGap(rounded_mm, one.frame, "mesh" if exact_mm is None else "exact")
+                gaps[one.both.pair] = PairGap(rounded_mm, one.frame, "mesh" if exact_mm is None else "exact")
         return dict(sorted(gaps.items()))

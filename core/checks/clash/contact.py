@@ -38,7 +38,7 @@ class _Stop:
 class ContactFinder:
     def __init__(self, placer: PartPlacer, angles: Collection[str], clashes: Callable[[PlacedPair], bool]) -> None:
         self._placer, self._angles, self._clashes = placer, angles, clashes
-        self._gap_mm = Memo(lambda placed_pair: placed_pair.distance_mm(SkinFit.PAST_CONTACT))
+        self._gap_mm = Memo(lambda both: both.distance_mm(SkinFit.PAST_CONTACT))
 
     def first_contact(self, frame_at: Callable[[float], Frame], is_excused: Callable[[Pair], bool]) -> Contact | None:
         place = self._placer.place
@@ -50,9 +50,7 @@ class ContactFinder:
             pairs = _passing(before.placed, after.placed)
             is_watched = ~np.array([is_excused((one, other)) for one, other in pairs.tolist()], bool)
             may_clash = is_watched & (start.least_gaps(pairs) <= 0) & start.is_tested[pairs].all(axis=1)
-            is_watched[may_clash] = [
-                not self._clashes(placed_pair) for placed_pair in start.placed_pairs(pairs[may_clash])
-            ]
+            is_watched[may_clash] = [not self._clashes(both) for both in start.pairs_of(pairs[may_clash])]
             if contact := search.within(before, after, pairs[is_watched]):
                 return contact
             before = after
@@ -62,9 +60,9 @@ class ContactFinder:
 def _passing(before: PlacedParts, after: PlacedParts) -> Ints:
     """Return the pairs that move against each other, and whose paths come near."""
     leaves = np.flatnonzero(after.is_tested)
-    both = np.concatenate([before.world_boxes[leaves], after.world_boxes[leaves]], axis=1)
+    boxes = np.concatenate([before.world_boxes[leaves], after.world_boxes[leaves]], axis=1)
     margins = _BULGE * travels_mm(before.placements[leaves], after.placements[leaves], after.boxes[leaves])[:, None]
-    pairs = leaves[overlapping(np.stack([both.min(axis=1) - margins, both.max(axis=1) + margins], axis=1))]
+    pairs = leaves[overlapping(np.stack([boxes.min(axis=1) - margins, boxes.max(axis=1) + margins], axis=1))]
     return pairs[
         (_travels_mm(before, after, pairs) > 1e-9) & (after.part_of[pairs[:, 0]] != after.part_of[pairs[:, 1]])
     ]
@@ -91,7 +89,7 @@ class _Search:
         least = [np.maximum(stop.placed.least_gaps(pairs), 0) for stop in (before, after)]
         is_near = least[0] + least[1] <= travels
         pairs, travels = pairs[is_near], travels[is_near]
-        starts, ends = before.placed.placed_pairs(pairs), after.placed.placed_pairs(pairs)
+        starts, ends = before.placed.pairs_of(pairs), after.placed.pairs_of(pairs)
         clashes = np.array([self.clashes(end) for end in ends], bool)
         is_open = clashes.copy()
         for index in np.flatnonzero(~clashes):
@@ -115,10 +113,10 @@ class _Search:
     def _backed_off(self, before: _Stop, after: _Stop, pairs: Ints) -> Contact:
         """The meshes are now deep in each other by their error. Go back to where they only touch, if that is near."""
         met = tuple((one, other) for one, other in pairs.tolist())
-        reach_mm = _BACK_OFF * max(placed_pair.error_mm for placed_pair in before.placed.placed_pairs(pairs))
+        reach_mm = _BACK_OFF * max(both.error_mm for both in before.placed.pairs_of(pairs))
 
         def crosses(stop: _Stop) -> bool:
-            return any(placed_pair.overlaps(SkinFit.PAST_CONTACT) for placed_pair in stop.placed.placed_pairs(pairs))
+            return any(both.overlaps(SkinFit.PAST_CONTACT) for both in stop.placed.pairs_of(pairs))
 
         clear, crossing = before, after
         while crosses(clear):

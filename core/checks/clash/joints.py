@@ -1,23 +1,24 @@
 """Which pairs of parts a mate excuses. A pin as wide as its bore crosses it once both are meshed."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from ...document import Document
-from ...model.assembly import Occurrence
-from .placing import Pair, PartPlacer, PlacedParts
+from ...model.assembly import Occurrence, nearest_of
+from .placing import Pair, PartPlacer
 from .skin import CONTACT_MM, SkinFit
 
 Ends = tuple[Occurrence, Occurrence]  # of one mate
 
 
 class JointedPairs:
-    def __init__(self, leaves: tuple[Occurrence, ...], mates: Iterable[Ends], assembled: PlacedParts) -> None:
-        self._leaves, self._assembled = leaves, assembled
+    def __init__(self, document: Document, placer: PartPlacer) -> None:
+        """What touches is judged as assembled, and not at a saved state, where parts may have run into each other."""
+        self._leaves, self._assembled = document.leaves, placer.place(document.frame(document.linkage.home))
         self._partners: dict[Occurrence, set[Occurrence]] = defaultdict(set)
-        for one, other in mates:
-            self._partners[one].add(other)
-            self._partners[other].add(one)
+        for joint in document.graph.joints:
+            if joint.parent:
+                self._partners[joint.parent].add(joint.child)
+                self._partners[joint.child].add(joint.parent)
         self._known: dict[Pair, bool] = {}
 
     def excuses(self, pair: Pair) -> bool:
@@ -35,28 +36,10 @@ class JointedPairs:
         mates = [(one, other) for one in first for other in self._partners[one] & second]
         return [(one, other) for one, other in mates if one not in second or other not in first]
 
-    def _ends_around(self, leaf: Occurrence) -> set[Occurrence]:
-        ends = set()
-        at: Occurrence | None = leaf
-        while at:
-            if at in self._partners:
-                ends.add(at)
-            at = at.parent
-        return ends
+    def _ends_around(self, part: Occurrence | None) -> set[Occurrence]:
+        end = nearest_of(part, self._partners)
+        return {end, *self._ends_around(end.parent)} if end else set()
 
     def _touches_as_assembled(self, pair: Pair) -> bool:
-        placed_pair = self._assembled.placed_pair(pair)
-        return placed_pair.distance_mm() <= CONTACT_MM + placed_pair.error_mm or placed_pair.overlaps(
-            SkinFit.PAST_CONTACT
-        )
-
-
-def jointed_in(document: Document, placer: PartPlacer) -> JointedPairs:
-    """What touches is judged as assembled, and not at a saved state, where parts may have run into each other."""
-    mates = [(joint.parent, joint.child) for joint in document.graph.joints if joint.parent]
-    assembled = document.frame(document.linkage.home)
-    return JointedPairs(document.leaves, mates, placer.place(assembled))
-
-
-def angle_dofs(document: Document) -> list[str]:
-    return [dof.name for dof in document.dofs.values() if dof.unit == "deg"]
+        both = self._assembled.pair_of(pair)
+        return both.distance_mm() <= CONTACT_MM + both.error_mm or both.overlaps(SkinFit.PAST_CONTACT)

@@ -6,8 +6,9 @@ from ....base.progress import Progress
 from ...document import Document
 from ...frames.frame import Frame
 from .contact import Contact, ContactFinder
-from .joints import angle_dofs, jointed_in
-from .placing import Memo, Pair, PlacedPair, PlacedParts, placer_for
+from .joints import JointedPairs
+from .placing import Memo, Pair, PartPlacer, PlacedPair, PlacedParts
+from .stepping import angle_dofs
 
 
 class LiveChecker:
@@ -15,8 +16,8 @@ class LiveChecker:
 
     def __init__(self, document: Document, progress: Progress | None = None, *, include_jointed: bool = False) -> None:
         progress = progress or Progress()
-        self._placer = placer_for(document)
-        self._jointed = None if include_jointed else jointed_in(document, self._placer)
+        self._placer = PartPlacer(document)
+        self._jointed = None if include_jointed else JointedPairs(document, self._placer)
         self._bodies = document.graph.body_of_leaf
         self._clashes = Memo(PlacedPair.surely_clashes)
         self._finder = ContactFinder(self._placer, angle_dofs(document), self._clashes)
@@ -40,11 +41,11 @@ class LiveChecker:
 
     def _clashing(self, placed: PlacedParts, progress: Progress | None = None) -> list[Pair]:
         pairs, found = placed.near(), []
-        for placed_pair in placed.placed_pairs(pairs[~placed.move_as_one(pairs, self._bodies)]):
+        for both in placed.pairs_of(pairs[~placed.move_as_one(pairs, self._bodies)]):
             if progress:
                 progress.raise_if_cancelled()
-            if not self._is_excused(placed_pair.pair) and self._clashes(placed_pair):
-                found.append(placed_pair.pair)
+            if not self._is_excused(both.pair) and self._clashes(both):
+                found.append(both.pair)
         return found
 
     def _is_excused(self, pair: Pair) -> bool:

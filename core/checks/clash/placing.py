@@ -9,7 +9,6 @@ import numpy as np
 
 from ...document import Document
 from ...frames.frame import Frame
-from ...model.assembly import Assembly
 from ...model.geometry import Bools, Floats, Ints, moved_boxes
 from .broad import least_gaps, overlapping
 from .collider import Collider
@@ -72,7 +71,7 @@ class PlacedParts:
         second[:, :3] = first[:, :3, :3].transpose(0, 2, 1) @ second[:, :3]
         return second
 
-    def placed_pairs(self, pairs: Ints) -> list["PlacedPair"]:
+    def pairs_of(self, pairs: Ints) -> list["PlacedPair"]:
         relatives = self.relative(pairs)
         rounded = np.round(relatives[:, :3] * [1e10, 1e10, 1e10, 1e7]) + 0.0  # adding zero turns -0.0 into 0.0
         return [
@@ -80,8 +79,8 @@ class PlacedParts:
             for (one, other), relative, pose in zip(pairs.tolist(), relatives, rounded, strict=True)
         ]
 
-    def placed_pair(self, pair: Pair) -> "PlacedPair":
-        return self.placed_pairs(np.array([pair]))[0]
+    def pair_of(self, pair: Pair) -> "PlacedPair":
+        return self.pairs_of(np.array([pair]))[0]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -117,7 +116,8 @@ class PlacedPair:
 class PartPlacer:
     """Keeps an assembly's colliders from frame to frame."""
 
-    def __init__(self, assembly: Assembly, has_true_normals: bool) -> None:
+    def __init__(self, document: Document) -> None:
+        assembly, has_true_normals = document.assembly, document.shapes is not None
         self._assembly = assembly
         distinct = [Collider(index, mesh, has_true_normals) for index, mesh in enumerate(assembly.meshes)]
         self._colliders = [distinct[index] for index in assembly.mesh_of.tolist()]
@@ -161,10 +161,6 @@ def _split(linear: Floats) -> tuple[Floats, Floats]:
     return turns * signs[:, None], stretches * signs[:, :, None]
 
 
-def placer_for(document: Document) -> PartPlacer:
-    return PartPlacer(document.assembly, has_true_normals=document.shapes is not None)
-
-
 class Memo(Generic[Answer]):
     """A memo keeps an answer about two parts for as long as they stand the same way.
 
@@ -176,10 +172,10 @@ class Memo(Generic[Answer]):
         self._newer: dict[object, Answer] = {}
         self._older: dict[object, Answer] = {}
 
-    def __call__(self, placed_pair: PlacedPair) -> Answer:
-        key = placed_pair.key
+    def __call__(self, both: PlacedPair) -> Answer:
+        key = both.key
         if key not in self._newer:
             if len(self._newer) >= _GENERATION:
                 self._older, self._newer = self._newer, {}
-            self._newer[key] = self._older[key] if key in self._older else self._work_out(placed_pair)
+            self._newer[key] = self._older[key] if key in self._older else self._work_out(both)
         return self._newer[key]

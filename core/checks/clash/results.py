@@ -196,9 +196,8 @@ class Interference:
         for reason, leaves in self.not_tested.items():
             shown = listing(map(self.names.shown, leaves), 6)
             message = f"Not tested, {_WHY_NOT_TESTED[reason]} {'it' if len(leaves) == 1 else 'them'}: {shown}."
-            caveats.append(
-                ClashFinding(Issue.note("clash.not_tested", message, "", self._place(leaves)), tuple(leaves))
-            )
+            note = Issue.note("clash.not_tested", message, "", self._place(leaves))
+            caveats.append(ClashFinding(note, tuple(leaves)))
         if self.undecided:
             leaves = sorted({leaf for pair in self.undecided for leaf in pair})
             shown = listing(map(self._both, self.undecided), 4)

@@ -12,8 +12,8 @@ from ...model.geometry import Bools
 from .booleans import Booleans
 from .clearance import Clearance
 from .frames import CheckedFrames, check_length
-from .joints import JointedPairs, jointed_in
-from .placing import Memo, Pair, PlacedPair, PlacedParts, placer_for
+from .joints import JointedPairs
+from .placing import Memo, Pair, PartPlacer, PlacedPair, PlacedParts
 from .results import FrameRange, Interference, PartNames, Reason
 from .skin import SkinFit
 
@@ -44,8 +44,8 @@ def find_interference(
     """Any thread may call this. Cancelling stops it within one pair of meshes, and kills a boolean at once."""
     options, progress = options or ClashOptions(), progress or Progress()
     progress.report("Testing frames", 0, len(motion))
-    placer = placer_for(document)
-    jointed = None if options.include_jointed else jointed_in(document, placer)
+    placer = PartPlacer(document)
+    jointed = None if options.include_jointed else JointedPairs(document, placer)
     clearance = None if options.clearance_mm is None else Clearance(options.clearance_mm)
     coverage = _Coverage(len(document.leaves))
     with Booleans(document.shapes, progress) as booleans:
@@ -59,8 +59,8 @@ def find_interference(
         for done, (pair, ranges) in enumerate(clashes.items() if options.volumes else ()):
             for index, found in enumerate(ranges):
                 progress.report("Measuring overlaps", done, len(clashes))
-                placed_pair = placer.place(motion.frame_at(found.middle)).placed_pair(pair)
-                ranges[index] = FrameRange(found.first, found.last, *booleans.volume(placed_pair))
+                both = placer.place(motion.frame_at(found.middle)).pair_of(pair)
+                ranges[index] = FrameRange(found.first, found.last, *booleans.volume(both))
         gaps = clearance.gaps(set(clashes), booleans, progress) if clearance else {}
     flags: dict[Reason, Bools] = {
         "deformed": coverage.deformed & placer.has_faces,
@@ -103,12 +103,12 @@ class _Run:
         self._verdict = Memo(self._judge)
 
     def test(self, placed: PlacedParts, number: int) -> None:
-        for placed_pair in self._meetings(placed, 0):
-            verdict = self._verdict(placed_pair)
+        for both in self._meetings(placed, 0):
+            verdict = self._verdict(both)
             if verdict == _Verdict.CLASH:
-                _extend(self.clashes[placed_pair.pair], number)
+                _extend(self.clashes[both.pair], number)
             elif verdict == _Verdict.UNDECIDED:
-                self.undecided.add(placed_pair.pair)
+                self.undecided.add(both.pair)
         if self._clearance:
             near = self._meetings(placed, self._clearance.limit_mm + placed.most_error_mm)
             self._clearance.measure(
@@ -117,23 +117,21 @@ class _Run:
 
     def _meetings(self, placed: PlacedParts, within_mm: float) -> list[PlacedPair]:
         placed_pairs = []
-        for placed_pair in placed.placed_pairs(placed.near(within_mm)):
+        for both in placed.pairs_of(placed.near(within_mm)):
             self._progress.raise_if_cancelled()
-            if self._jointed and self._jointed.excuses(placed_pair.pair):
-                self.skipped.add(placed_pair.pair)
+            if self._jointed and self._jointed.excuses(both.pair):
+                self.skipped.add(both.pair)
             else:
-                placed_pairs.append(placed_pair)
+                placed_pairs.append(both)
         return placed_pairs
 
-    def _judge(self, placed_pair: PlacedPair) -> _Verdict:
+    def _judge(self, both: PlacedPair) -> _Verdict:
         self._progress.raise_if_cancelled()
-        if not placed_pair.overlaps(SkinFit.PAST_CONTACT):
+        if not both.overlaps(SkinFit.PAST_CONTACT):
             return _Verdict.CLEAR
-        if placed_pair.surely_clashes():
+        if both.surely_clashes():
             return _Verdict.CLASH
-        return {True: _Verdict.CLASH, False: _Verdict.CLEAR, None: _Verdict.UNDECIDED}[
-            self._booleans.settle(placed_pair)
-        ]
+        return {True: _Verdict.CLASH, False: _Verdict.CLEAR, None: _Verdict.UNDECIDED}[self._booleans.settle(both)]
 
 
 def _faceless(document: Document, has_faces: Bools) -> Bools:

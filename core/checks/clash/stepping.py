@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
+from ...document import Document
 from ...frames.frame import Frame
 from ...model.geometry import Floats
 
@@ -48,3 +49,7 @@ def _is_short(before: Frame, after: Frame, angles: Collection[str], leaves: slic
     # For a rotation this ratio is 8/3 of the squared sine of half the turn.
     changes, sizes = ((other - one) ** 2).sum(axis=(1, 2)), np.maximum(one**2, other**2).sum(axis=(1, 2))
     return bool((changes <= 8 / 3 * np.sin(np.radians(_MOST_TURN_DEG / 2)) ** 2 * sizes).all())
+
+
+def angle_dofs(document: Document) -> list[str]:
+    return [dof.name for dof in document.dofs.values() if dof.unit == "deg"]

@@ -19,10 +19,9 @@ from ...model.geometry import Floats, groups
 from ...model.mesh import Mesh
 from .booleans import MESH_JOBS
 from .frames import CheckedFrames, check_length
-from .joints import angle_dofs
 from .results import PartNames
 from .skin import PartSkin
-from .stepping import Stop, short_steps, travels_mm
+from .stepping import Stop, angle_dofs, short_steps, travels_mm
 
 MOST_PLACEMENTS = 20_000
 _MOST_SHORT_STEPS = 100_000  # of 20 degrees at most, along which a path's length is measured

@@ -41,10 +41,9 @@ def make_contract(
     With `keep_distance` the points must stay as far apart as they are when the clip starts, instead of together.
     """
     contract = _motion(document, clip, pose)
-    binding = (
-        None if contract.keys() & {"drive", "kinematics"} else binding_of(document)
-    )  # joints move parts, and not nodes
-    contract |= {"a": _spot(document, binding, *a), "b": _spot(document, binding, *b)}
+    # Joints move parts, and not a GLB's nodes.
+    nodes = None if contract.keys() & {"drive", "kinematics"} else binding_of(document)
+    contract |= {"a": _spot(document, nodes, a), "b": _spot(document, nodes, b)}
     contract |= {"interval_s": [0, clip.duration], "segments": SEGMENTS, "max_gap_mm": tolerance_mm}
     if keep_distance:
         start = contract | {"schedule": "explicit", "times_s": [0]}
@@ -72,13 +71,12 @@ def _motion(document: Document, clip: Clip, pose: Mapping[str, float] | None) ->
     if pose is None or {name: value for name, value in pose.items() if value} == dict(document.start):
         return keys
     # A mechanism's branch is named by all its values, zeros too.
-    names = [name for name in document.dofs if pose.get(name) or name in document.start or not document.graph.is_plain]
+    names = [name for name in document.dofs if pose.get(name) or not document.has_only_sidecar]
     return keys | {"kinematics": {name: pose.get(name, 0.0) for name in names}}
 
 
-def _spot(
-    document: Document, binding: NodeBinding | None, part: Occurrence, point_mm: Sequence[float] | Floats
-) -> dict[str, Any]:
+def _spot(document: Document, binding: NodeBinding | None, pick: Pick) -> dict[str, Any]:
+    part, point_mm = pick
     if binding:
         leaf = part.leaf_range.start
         local_m = space.to_file(apply(np.linalg.inv(binding.placements[leaf]), point_mm))

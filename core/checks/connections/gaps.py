@@ -13,7 +13,7 @@ from .contract import Clock, Distance, LoopClosure, Positions
 from .proving import Claim, prove
 from .results import CheckFinding, Proof, Samples, Status
 from .schedules import SAME_TIME_S, require_covered, require_few, scheduled_times
-from .tracks import Track, Tracks, Unmeasured
+from .tracks import Track, TrackedMotion, Unmeasured
 
 _FARTHEST_MM = limits.COORDINATE_MM**2  # far beyond any model, yet lengths can still be squared
 
@@ -38,7 +38,7 @@ def judge(samples: Samples, allowed_mm: float, subject: str) -> CheckFinding:
     return CheckFinding(status, f"{seen}; {allowed_mm:g} mm is allowed.", None, allowed_mm, samples, ranges_s=ranges_s)
 
 
-def distance(parameters: Distance, motion: Tracks, tracks: Sequence[Track], progress: Progress) -> CheckFinding:
+def distance(parameters: Distance, motion: TrackedMotion, tracks: Sequence[Track], progress: Progress) -> CheckFinding:
     """`tracks` is a, b, a, b, …: a mate has several pairs of points, and the widest counts at each time."""
     allowed_mm, length_mm = parameters.mm("max_gap") or 0.0, parameters.mm("length") or 0.0
 
@@ -81,7 +81,7 @@ def _with_proof(finding: CheckFinding, proof: Proof, subject: str) -> CheckFindi
     return replace(finding, status=Status.NEEDS_REVIEW, message=message)
 
 
-def positions(parameters: Positions, motion: Tracks, tracks: Sequence[Track], _: Progress) -> CheckFinding:
+def positions(parameters: Positions, motion: TrackedMotion, tracks: Sequence[Track], _: Progress) -> CheckFinding:
     require_few(len(parameters.samples))
     stated = sorted(parameters.samples, key=lambda sample: sample.elapsed_s)
     times_s = np.array([sample.elapsed_s for sample in stated])
@@ -90,7 +90,7 @@ def positions(parameters: Positions, motion: Tracks, tracks: Sequence[Track], _:
     return judge(samples, parameters.mm("tolerance") or 0.0, "The origin is off by {}")
 
 
-def loop_closure(parameters: LoopClosure, motion: Tracks, tracks: Sequence[Track], _: Progress) -> CheckFinding:
+def loop_closure(parameters: LoopClosure, motion: TrackedMotion, tracks: Sequence[Track], _: Progress) -> CheckFinding:
     start, end = parameters.interval_s
     require_covered(motion, end)
     times_s, allowed_mm = np.array([start, end]), parameters.mm("max_gap") or 0.0
@@ -105,7 +105,7 @@ def loop_closure(parameters: LoopClosure, motion: Tracks, tracks: Sequence[Track
     return replace(judge(samples, allowed_mm, "{}"), message=message)
 
 
-def clock(parameters: Clock, motion: Tracks, *_: object) -> CheckFinding:
+def clock(parameters: Clock, motion: TrackedMotion, *_: object) -> CheckFinding:
     timing, wanted_rate = motion.timing(), parameters.time_codes_per_second
     if timing.stop:
         require_covered(motion, timing.duration_s)

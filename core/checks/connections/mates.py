@@ -10,7 +10,7 @@ from ...frames.frame import Frame, make_frame
 from ...kinematics.constraints import Constraint
 from ...kinematics.joints import Joint
 from ...model.assembly import Occurrence
-from ...model.geometry import Floats, apply, box_around, moved_boxes
+from ...model.geometry import Floats, apply, box_around
 from .contract import Distance, Spot
 from .sources.document import WORLD, DocumentSource
 
@@ -23,9 +23,7 @@ _HOLDING_KINDS = ("coincident", *(name for name, kind in JOINT_KINDS.items() if 
 
 class Mates:
     def __init__(self, source: DocumentSource) -> None:
-        self._source, assembly = source, source.document.assembly
-        self._boxes = moved_boxes(assembly.placements, assembly.local_boxes)
-        graph = source.document.graph
+        self._graph = graph = source.document.graph
         self._children = {mate.child for mate in graph.joints}
         posed = make_frame(source.document.kinematics, source.values(source.default_pose))
         spots = {mate.name: list(self._spots(mate, posed)) for mate in (*graph.joints, *graph.constraints)}
@@ -38,7 +36,7 @@ class Mates:
         return Distance(a=a, b=b, interval_s=interval_s, schedule="uniform", segments=SEGMENTS, max_gap_mm=ALLOWED_MM)
 
     def _spots(self, mate: Joint | Constraint, posed: Frame) -> Iterator[Spot]:
-        own_leaves, carrier = self._source.own_leaves, mate.parent
+        own_leaves, carrier = self._graph.own_leaves, mate.parent
         while carrier and not len(own_leaves(carrier)) and carrier not in self._children:
             carrier = carrier.parent
         if mate.kind not in _HOLDING_KINDS or not all(len(own_leaves(end)) for end in (carrier, mate.child) if end):
@@ -57,17 +55,17 @@ class Mates:
 
     def _points(self, mate: Joint | Constraint) -> Floats:
         if mate.kind == "fastened":
-            low, high = box_around(self._boxes[self._source.own_leaves(mate.child)])
+            low, high = box_around(self._graph.assembly.boxes[self._graph.own_leaves(mate.child)])
             return np.where(np.eye(3), high, low)  # three corners that are never in line, even on a flat part
         along_mm = [[0], [_ALONG_MM]] if mate.kind == "revolute" else [[0]]
         return mate.axis.origin + along_mm * mate.axis.direction
 
     def _nearest_leaf(self, end: Occurrence, point: Floats) -> int:
         """A clip may move the parts of a subassembly apart. The one at the joint is the one that has to stay."""
-        leaves = self._source.own_leaves(end)
-        low, high = self._boxes[leaves].transpose(1, 0, 2)
+        leaves = self._graph.own_leaves(end)
+        low, high = self._graph.assembly.boxes[leaves].transpose(1, 0, 2)
         return int(leaves[np.linalg.norm(point - point.clip(low, high), axis=1).argmin()])
 
     def _spot(self, leaf: int | None, point: Floats) -> Spot:
         x, y, z = point.tolist()
-        return Spot(path=WORLD if leaf is None else f"#{self._source.document.leaves[leaf].id}", point=(x, y, z))
+        return Spot(path=WORLD if leaf is None else f"#{self._graph.assembly.leaves[leaf].id}", point=(x, y, z))

@@ -21,10 +21,10 @@ from .contract import RequestedCheck, Spot
 from .mates import Mates
 from .reading import ContractSource, read_contract
 from .results import CheckFinding, CheckResult, Report, Status
-from .sources.document import DocumentSource, DocumentTracks
-from .tracks import Track, Tracks, TrackSource, Unmeasured
+from .sources.document import DocumentMotion, DocumentSource
+from .tracks import Track, TrackedMotion, TrackSource, Unmeasured
 
-_MEASURES: dict[str, Callable[[Any, Tracks, Sequence[Track], Progress], CheckFinding]] = {
+_MEASURES: dict[str, Callable[[Any, TrackedMotion, Sequence[Track], Progress], CheckFinding]] = {
     "distance": gaps.distance,
     "positions": gaps.positions,
     "clock": gaps.clock,
@@ -101,7 +101,7 @@ class _Job:
     """A check whose points have been found, or else the obstacle to that."""
 
     check: RequestedCheck
-    motion: Tracks | None = None
+    motion: TrackedMotion | None = None
     tracks: Sequence[Track] = ()
     obstacle: Unmeasured | None = None
 
@@ -114,7 +114,7 @@ def _bind_check(check: RequestedCheck, source: TrackSource) -> _Job:
     return _bind(check, source.motion(check.parameters, check.place), check.parameters.spots)
 
 
-def _bind(check: RequestedCheck, motion: Tracks, spots: Sequence[Spot]) -> _Job:
+def _bind(check: RequestedCheck, motion: TrackedMotion, spots: Sequence[Spot]) -> _Job:
     tracks, obstacles = [], []
     for spot in spots:
         try:
@@ -167,7 +167,7 @@ def _check_mates(source: DocumentSource, progress: Progress) -> tuple[list[Check
     results = [CheckResult("model", "model", True, _unmeasured(absence) if absence else _loaded(source.document))]
     mates = Mates(source)
     for clip in [source.default_clip] if source.default_clip else source.document.clips.values():
-        motion = DocumentTracks(source, clip, values)
+        motion = DocumentMotion(source, clip, values)
         jobs = [
             _bind(RequestedCheck(f"{clip.id}/{name}", "distance", True, mates.distance(name, clip)), motion, spots)
             for name, spots in mates.spots.items()

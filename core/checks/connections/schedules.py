@@ -6,13 +6,13 @@ import numpy as np
 
 from ...model.geometry import Floats
 from .contract import Scheduled
-from .tracks import Track, Tracks, Unmeasured
+from .tracks import Track, TrackedMotion, Unmeasured
 
 SAME_TIME_S = 1e-12
 MOST_SAMPLES = 100_000
 
 
-def scheduled_times(parameters: Scheduled, motion: Tracks, tracks: Iterable[Track]) -> Floats:
+def scheduled_times(parameters: Scheduled, motion: TrackedMotion, tracks: Iterable[Track]) -> Floats:
     start, end = parameters.interval_s
     require_covered(motion, end)
     if parameters.times_s:
@@ -29,7 +29,7 @@ def scheduled_times(parameters: Scheduled, motion: Tracks, tracks: Iterable[Trac
     return times_s
 
 
-def require_covered(motion: Tracks, time_s: float) -> None:
+def require_covered(motion: TrackedMotion, time_s: float) -> None:
     timing = motion.timing()
     end_s, why = timing.stop or (timing.duration_s, "")
     if time_s > end_s + SAME_TIME_S:

@@ -51,7 +51,7 @@ class Timing:
     stop: tuple[float, str] | None = None  # when and why a sweep ended early
 
 
-class Tracks(Protocol):
+class TrackedMotion(Protocol):
     """One clip, sweep or timeline. Its methods may raise `Unmeasured`."""
 
     @property
@@ -76,6 +76,6 @@ class TrackSource(Protocol):
     @property
     def warnings(self) -> list[Issue]: ...
 
-    def motion(self, parameters: Parameters, place: Place) -> Tracks:
+    def motion(self, parameters: Parameters, place: Place) -> TrackedMotion:
         """Return what the parameters set moving, or raise `UserError` if the model has no such thing."""
         ...

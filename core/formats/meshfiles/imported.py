@@ -11,7 +11,7 @@ from ....sidecar.model import Lost
 from ...clips.protocol import Clip
 from ...model.appearance import SlotMaterials
 from ...model.assembly import Assembly, Node, build_tree
-from ...model.geometry import Floats, moved_boxes
+from ...model.geometry import Floats
 from ..origins import mesh_placements
 from .parts import MeshPart
 
@@ -36,7 +36,7 @@ def assemble(
     meshes, colors = tuple(part.mesh for part in index_of), np.array([part.color for part in index_of])[mesh_of]
     placements = mesh_placements(placements, meshes, mesh_of)
     assembly = Assembly(build_tree(nodes, name), meshes, mesh_of, placements, colors, unit, tuple(issues))
-    check_reach(moved_boxes(placements, assembly.local_boxes))
+    check_reach(assembly.boxes)
     return assembly
 
 

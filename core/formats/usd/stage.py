@@ -70,9 +70,8 @@ class UsdStage:
         if not (layer.HasTimeCodesPerSecond() and layer.HasStartTimeCode() and layer.HasEndTimeCode()):
             return None
         start, end, rate = layer.startTimeCode, layer.endTimeCode, layer.timeCodesPerSecond
-        return (
-            StageClock(start, end, rate) if 0 < rate < inf and start < end and isfinite((end - start) / rate) else None
-        )
+        is_sound = 0 < rate < inf and start < end and isfinite((end - start) / rate)
+        return StageClock(start, end, rate) if is_sound else None
 
     @property
     def unit_mm(self) -> float | None:

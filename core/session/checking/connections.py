@@ -21,9 +21,9 @@ from .checked import CheckedMotion, CheckIssue
 from .run import Check, Outcome, Result
 
 if TYPE_CHECKING:
-    from ...checks.connections import CheckResult, Report
     from ...checks.connections.contract import Parameters
     from ...checks.connections.reading import ContractSource
+    from ...checks.connections.results import CheckResult, Report
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +151,7 @@ def _is_same_sweep(clip: Clip, made: SweepClip) -> bool:
 
 
 def _result(report: "Report", checked_motions: list[CheckedMotion | None], source: str) -> Result[list[Connection]]:
-    from ...checks.connections import Status, Verdict
+    from ...checks.connections.results import Status, Verdict
 
     listed = [Connection(one, checked, one.issue) for one, checked in zip(report.checks, checked_motions, strict=True)]
     listed = [one for one in listed if one.check.check != "model" or one.issue]  # a sound load is no connection

@@ -127,9 +127,8 @@ class Measurements:
         least, readings = None, span.readings if span else []
         if pair := _pair_with_gap(picks):
             gap = self._gaps and self._gaps.of(pair, self._state.frame)
-            least = (
-                Dimension("Least distance", gap.ends, gap.is_exact) if gap and gap.distance_mm > _TOUCHING_MM else None
-            )
+            if gap and gap.distance_mm > _TOUCHING_MM:
+                least = Dimension("Least distance", gap.ends, gap.is_exact)
             readings.append(Reading("Least distance", gap and gap.distance_mm, "length", bool(gap and gap.is_exact)))
             readings += least.readings[1:] if least and not span else []
         if angle:

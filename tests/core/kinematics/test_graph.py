@@ -33,7 +33,7 @@ def test_every_source_gives_a_tree_that_reaches_each_body_once_from_the_ground(p
 def test_a_loop_is_cut_far_from_the_ground_or_at_its_last_declared_joint():
     graph = linkages.slider_crank().document.graph
     assert (names(graph.tree.loop_joints), names(graph.declared_tree.loop_joints)) == (["wrist"], ["slide"])
-    assert (graph.has_equations, graph.is_plain) == (True, False)
+    assert graph.has_equations
 
 
 def test_a_piece_that_no_joint_ties_to_the_ground_floats_from_its_first_body():

@@ -1,5 +1,7 @@
 """A document under a clip or a sweep, on top of a pose. It is measured on the frames that the window draws."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
@@ -15,8 +17,8 @@ from ....document import Document, PoseRequest
 from ....frames.frame import Frame
 from ....kinematics.dofs import Pose
 from ....model.assembly import Occurrence
-from ....model.geometry import Floats, Ints, apply
-from ....motion.playing import Motion, PacedSweepClip
+from ....model.geometry import Floats, apply
+from ....motion.playing import Motion, SweepClip
 from ....motion.sweeps import run_sweep
 from ...bounds.joints import JointPaths
 from ...bounds.transforms import TransformChain
@@ -38,9 +40,9 @@ class DocumentSource:
         _, *beside = model_files(path)
         self.digests = {path.name: document.content_hash} | digests_of(path, [*beside, *needed])
         self.missing_files = [one.name for one in needed if not is_file(one)]
-        self._motions: dict[str, DocumentTracks] = {}
+        self._motions: dict[str, DocumentMotion] = {}
 
-    def motion(self, parameters: Parameters, place: Place) -> "DocumentTracks":
+    def motion(self, parameters: Parameters, place: Place) -> "DocumentMotion":
         name, pose = parameters.clip_name, parameters.kinematics
         duration_s = (parameters.duration_s or 1.0) if parameters.drive else None
         key = repr((name, pose, parameters.drive, duration_s))
@@ -51,12 +53,12 @@ class DocumentSource:
                 raise UserError(INVALID, message, "Give 'clip' a name.", inside(place, "animation"))
             if parameters.drive and duration_s:
                 sweep = run_sweep(self.document, parameters.drive, frames=2, start=values, progress=self.progress)
-                clip = PacedSweepClip(sweep, duration=duration_s)
+                clip = SweepClip(sweep, duration=duration_s, keeps_pace=True)
             elif name is None and self.default_clip:
                 clip = self.default_clip
             else:
                 clip = self.document.clip(name or self._only_clip(place))
-            self._motions[key] = DocumentTracks(self, clip, values)
+            self._motions[key] = DocumentMotion(self, clip, values)
         return self._motions[key]
 
     def values(self, pose: PoseRequest) -> Pose:
@@ -64,34 +66,21 @@ class DocumentSource:
         self.warnings += [issue for issue in clamped if issue not in self.warnings]
         return values
 
-    def own_leaves(self, occurrence: Occurrence) -> Ints:
-        """Return its leaves, but for those that a mate further in sets moving."""
-        leaves = np.array(occurrence.leaf_range)
-        return leaves[self._mated_depths[leaves] <= occurrence.id.count(".")]
-
-    @cached_property
-    def _mated_depths(self) -> Ints:
-        depths = np.zeros(len(self.document.leaves), int)
-        for child in (joint.child for joint in self.document.graph.joints):
-            own = depths[child.leaf_range.start : child.leaf_range.stop]
-            np.maximum(own, child.id.count("."), out=own)
-        return depths
-
     def _only_clip(self, place: Place) -> str:
         """A clip that failed to load still counts, so that another is never checked in its place."""
         names = [*self.document.clips, *(name for kind, name in self.document.lost if kind == "clip")]
         return only_clip(names, "clip", "Give 'drive' to check a sweep of its joints.", place)
 
 
-class DocumentTracks:
+class DocumentMotion:
     def __init__(self, source: DocumentSource, clip: Clip, values: Pose) -> None:
         self._source, self._clip, self._motion = source, clip, Motion(source.document, values, clip)
         self.clip = clip.id
-        self._follower = PointTracker(self._frame_at, source.progress)
+        self._tracker = PointTracker(self._frame_at, source.progress)
 
     def timing(self) -> Timing:
         clip = self._clip
-        if isinstance(clip, PacedSweepClip) and (stop := clip.sweep.stop):
+        if isinstance(clip, SweepClip) and clip.keeps_pace and (stop := clip.sweep.stop):
             if not len(clip.sweep):
                 raise Unmeasured("interval_not_covered", f"The sweep cannot reach its start. {stop.message}")
             return Timing(clip.duration, stop=(clip.sweep.reach * clip.duration, stop.message))
@@ -110,30 +99,23 @@ class DocumentTracks:
                 chain=lambda: TransformChain(point_mm, []),
                 anchor=Anchor(None, point_mm),
             )
-        occurrence = self._find(spot.path, place)
-        if not len(leaves := self._source.own_leaves(occurrence)):
+        with _finding(place):
+            occurrence = document.find(spot.path)
+        if not len(leaves := document.graph.own_leaves(occurrence)):
             raise Unmeasured("unsupported_motion", f"Each part of {spot.path} has a mate of its own. Name one of them.")
-        anchor = Anchor(int(leaves[0]), self._written(spot, occurrence, place))
-        path = self._follower.add(spot.path, leaves, anchor.point_mm)
-        return Track(spot.path, path, lambda: self._chain(anchor), parts=(occurrence.part.id,), anchor=anchor)
+        leaf, point_mm = int(leaves[0]), self._written(spot, occurrence, place)
+        path, chain = self._tracker.add(spot.path, leaves, point_mm), lambda: self._joints.chain(leaf, point_mm)
+        return Track(spot.path, path, chain, parts=(occurrence.part.id,), anchor=Anchor(leaf, point_mm))
 
     def _frame_at(self, time_s: float) -> Frame:
         return self._motion.frame_at(min(time_s, self._clip.duration))
-
-    def _find(self, path: str, place: Place) -> Occurrence:
-        try:
-            return self._source.document.find(path)
-        except UserError as error:
-            raise _placed(error, place) from None
 
     def _written(self, spot: Spot, occurrence: Occurrence | None, place: Place) -> Floats:
         """Return the point in the world as written."""
         document = self._source.document
         if isinstance(spot.point, str):
-            try:
+            with _finding(place):
                 return document.selectors.point(spot.point, self._source.progress)
-            except UserError as error:
-                raise _placed(error, place) from None
         if spot.local_point is None or occurrence is None:
             return np.array(spot.point or spot.local_point, float)
         if not occurrence.is_part:
@@ -141,19 +123,18 @@ class DocumentTracks:
             raise UserError(INVALID, message, "Name one of its parts, or give 'point' in the world.", place)
         return apply(document.assembly.own_frames[occurrence.leaf_range.start], spot.local_point)
 
-    def _chain(self, anchor: Anchor) -> TransformChain:
-        assert anchor.leaf is not None
-        return self._joints.chain(anchor.leaf, anchor.point_mm)
-
     @cached_property
     def _joints(self) -> JointPaths:
         timing = self.timing()
         return JointPaths(self._motion, timing.stop[0] if timing.stop else timing.duration_s)
 
 
-def _placed(error: UserError, place: Place) -> Exception:
+@contextmanager
+def _finding(place: Place) -> Iterator[None]:
     """An absent part is the model's fault, and fails the check. Anything else is the contract's."""
-    issue = error.issue
-    if issue.code == "part.unknown":
-        return Unmeasured("missing_target", str(error))
-    return UserError(issue.code, issue.message, issue.remedy, place)
+    try:
+        yield
+    except UserError as error:
+        if error.issue.code == "part.unknown":
+            raise Unmeasured("missing_target", str(error)) from None
+        raise UserError(error.issue.code, error.issue.message, error.issue.remedy, place) from None
