@@ -38,6 +38,10 @@ def plain_title(text: str) -> str:
     return text.replace("&", "").removesuffix("…")
 
 
+def _passes_change_points(workspace: Workspace) -> bool:
+    return bool(workspace.session.document and workspace.session.document.graph.passes_change_points)
+
+
 def _look(view: str, key: str) -> Action:
     title = "Isometric" if view == "iso" else view.capitalize()
     return Action(f"look.{view}", title, lambda w: w.stage.view.look(view), key, need=needs.model)
@@ -122,6 +126,7 @@ ACTIONS = (
     Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
 
     Action("pose.reset", "&Reset Pose", lambda w: w.session.reset_pose(), "R", "restore", needs.joints),
+    Action("pose.straight_on", "Pass C&hange Points", lambda w: w.session.pass_change_points(not _passes_change_points(w)), "", "", needs.joints_to_rig, _passes_change_points),  # noqa: E501
     Action("pose.sweep", "S&weep…", lambda w: w.show_sweep(), "", "chart-bell-curve", needs.joints),
     Action("view.traces", "&Traces", lambda w: w.traces.toggle(), checked=lambda _: settings.TRACES.get()),
     Action("clip.play", "&Play or Pause", lambda w: w.session.playback.toggle(), "Space", "play", needs.clip),
@@ -175,7 +180,8 @@ MENUS = (
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
                    "dock.model", "dock.properties", "dock.pose", "dock.mechanism", "dock.checks", "dock.issues",
                    "view.reset_layout", "view.full_screen")),
-    Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "pose.sweep", "view.traces", "-",
+    Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "pose.sweep", "pose.straight_on",
+                     "view.traces", "-",
                      "tool.move", "view.handles", "tool.wiggle", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
     Menu("&Rig", ("tool.joint", "tool.fasten", "rig.coupling", "tool.point", "rig.preset", "-", "rig.list")),

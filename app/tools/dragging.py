@@ -78,6 +78,9 @@ class Pull(Tool):
             move = self._session.checks.live.halted(Move(end), reach.names[0], partial(reach.between, start, end))
             self._why_not = move.stop.message if move.stop else ""
             self._session.go_to(move.pose)
+            if stop := reach.change_point_at(move.pose):  # its slider's row then offers to carry on
+                self._why_not = stop.cause
+                self._session.take(Move(move.pose, stop), stop.dof)
         self._stage.view.show_tool(self)
 
     def drop(self) -> None:

@@ -10,6 +10,8 @@ import numpy as np
 from ..document import Document
 from ..kinematics.dofs import Pose
 from ..model.geometry import Floats, apply, box_around
+from ..solver.linkage import Move
+from ..solver.stops import Stop
 
 if TYPE_CHECKING:
     from .posing import Controls
@@ -38,6 +40,7 @@ class Reach:
         self._kinematics, self._sliders, self._leaf, self._point = document.kinematics, sliders, leaf, point
         self._strides = free_strides(document, sliders)
         self.names = [name for name in self._strides if self._carries(document, pose, name)]
+        self._grouped = list(filter(document.linkage.is_grouped, self.names))
 
     def position(self, pose: Pose) -> Floats:
         return apply(self._delta(pose), self._point)
@@ -64,6 +67,14 @@ class Reach:
                 break
         return pose
 
+    def change_point_at(self, pose: Pose) -> Stop | None:
+        """Return the stop that the point's sliders meet here, if it is at a change point."""
+        for name in self._grouped:
+            for probe in (_PROBE, -_PROBE):
+                if (stop := self._drag(pose, name, probe).stop) and stop.is_change_point:
+                    return stop
+        return None
+
     def between(self, start: Pose, end: Pose, share: float) -> Pose:
         """Return the pose with each slider that share of the way."""
         ways = [self._sliders.value_of(end, name) - self._sliders.value_of(start, name) for name in self.names]
@@ -72,8 +83,11 @@ class Reach:
     def _delta(self, pose: Pose) -> Floats:
         return self._kinematics.deltas(self._kinematics.effective(pose))[self._leaf]
 
+    def _drag(self, pose: Pose, name: str, strides: float) -> Move:
+        return self._sliders.drag(pose, name, self._sliders.value_of(pose, name) + strides * self._strides[name])
+
     def _nudged(self, pose: Pose, name: str, strides: float) -> Pose:
-        return self._sliders.drag(pose, name, self._sliders.value_of(pose, name) + strides * self._strides[name]).pose
+        return self._drag(pose, name, strides).pose
 
     def _carries(self, document: Document, pose: Pose, name: str) -> bool:
         linkage = document.linkage

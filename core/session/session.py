@@ -4,9 +4,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ...base.background import Post
 from ...base.issues import Issue
-from ...sidecar.mech.model import MechFile
+from ...sidecar.mech.model import EMPTY, MechFile
 from ..solver.linkage import Move
 from .checking import Checks
 from .editing import Editing
@@ -46,6 +48,11 @@ class Session(ModelState):
     def set_mech(self, mech: MechFile) -> None:
         """Show the model with another mechanism file, as a reload would. Nothing is saved; a broken one raises."""
         self.loader.set_mech(mech)
+
+    def pass_change_points(self, passes: bool) -> None:
+        """Choose whether moves carry straight on through change points. It is an edit of the mechanism file."""
+        assert self.document
+        self.set_mech(replace(self.document.mech or EMPTY, change_points="straight" if passes else None))
 
     def close(self) -> None:
         self.loader.close()

@@ -28,6 +28,7 @@ class Sweeping:
         self._state = state
         self.task = Task(state.post)
         self.refusal = ""  # why the last sweep gave nothing to play
+        self.blocked: Sweep | None = None  # that sweep, if a stop was the reason
         state.document_changed.connect(self._follow_document)
 
     def usual_drive(self, dof: str) -> Drive:
@@ -46,9 +47,9 @@ class Sweeping:
         sweeper = self._sweeper()
         return lambda progress: sweeper(drive, frames, rate, progress)
 
-    def run(self, drive: Drive, frames: int, seconds: float) -> None:
+    def run(self, drive: Drive, frames: int, seconds: float, others: Sequence[Drive] = ()) -> None:
         """Start a sweep whose rates are those at which it plays."""
-        self._start(self.work([drive], frames, (drive.end - drive.start) / seconds), seconds, play=False)
+        self._start(self.work([drive, *others], frames, (drive.end - drive.start) / seconds), seconds, play=False)
 
     def animate(self, dof: str) -> None:
         """Play a DOF through as much of its usual range as it can reach. A geared one brings its whole train."""
@@ -98,12 +99,12 @@ class Sweeping:
 
     def _show(self, sweep: Sweep, seconds: float, play: bool) -> None:
         if sweep.stop and seconds * sweep.reach < 0.01:
-            self._refuse(sweep.stop.message)
+            self._refuse(sweep.stop.message, sweep)
         elif self.add(sweep, seconds * sweep.reach) and play != self._state.playback.playing:
             self._state.playback.toggle()
 
-    def _refuse(self, why: str) -> None:
-        self.refusal = why
+    def _refuse(self, why: str, blocked: Sweep | None = None) -> None:
+        self.refusal, self.blocked = why, blocked
         self.changed.emit()
 
 

@@ -17,6 +17,7 @@ from ...viewer.qt.guarding import guarded
 from ..widgets.basics import plain_label, plain_tip, scroll_area
 from ..widgets.fields import choice, named, number, whole_number
 from ..widgets.progress_strip import ProgressStrip
+from ..widgets.stop_notice import StopNotice
 
 if TYPE_CHECKING:
     from .curves import Curves
@@ -28,6 +29,7 @@ class MechanismPanel(QWidget):
         super().__init__()
         self._session = session
         self._is_counted = True
+        self._last_drives: tuple[Drive, ...] = ()
         self.is_seen = False  # `isVisible` is true behind another tab too
         self.curves: Curves | None = None
         self.mobility, self.counts = plain_label(role="name", wrap=True), plain_label(role="muted", wrap=True)
@@ -37,11 +39,12 @@ class MechanismPanel(QWidget):
         self.seconds = named(number(DEFAULT_DURATION_S, 0.01, 3600, " s", 2), "Duration")
         self.run_button = QPushButton("Sweep")
         self.progress = ProgressStrip(session.sweeping.task.cancel)
-        self.outcome = plain_label(role="warning", wrap=True)
+        self.outcome = StopNotice(session)
         self.hint = plain_label(role="muted", wrap=True)
         self._lay_out()
         self.driver.currentIndexChanged.connect(self._follow_driver)
         self.run_button.clicked.connect(self._run)
+        self.outcome.carried_on.connect(self._run_again)
         session.document_leaving.connect(self._reset_fields)
         for signal in (session.document_changed, session.drivers_changed):
             signal.connect(self._forget_count)
@@ -93,9 +96,9 @@ class MechanismPanel(QWidget):
         self._column.addWidget(self.outcome)
         self._column.addWidget(self.hint)
         self._column.addStretch()
-        graph = QVBoxLayout(self)
-        graph.setContentsMargins(0, 0, 0, 0)
-        graph.addWidget(scroll_area(content))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(scroll_area(content))
 
     def _reset_fields(self) -> None:
         self.frames.setValue(SMOOTH_FRAMES)
@@ -151,13 +154,18 @@ class MechanismPanel(QWidget):
         drive = Drive(self.driver.currentData(), self.start.value(), self.end.value())
         self._session.sweeping.run(drive, self.frames.value(), self.seconds.value())
 
+    def _run_again(self) -> None:
+        first, *others = self._last_drives
+        self._session.sweeping.run(first, self.frames.value(), self.seconds.value(), others)
+
     def _refresh(self) -> None:
         sweeping, shown = self._session.sweeping, self._shown
         self.progress.setVisible(sweeping.task.is_running)
         self.progress.show_stage(sweeping.task.stage)
         self.run_button.setEnabled(self.driver.count() > 0)
-        self.outcome.setText(sweeping.refusal or (shown.sweep.stop.message if shown and shown.sweep.stop else ""))
-        self.outcome.setVisible(bool(self.outcome.text()))
+        if sweep := sweeping.blocked if sweeping.refusal else shown and shown.sweep:
+            self._last_drives = sweep.drives
+        self.outcome.show_stop(sweep and sweep.stop, sweeping.refusal)
         if shown and self.is_seen:  # loading the plots would hold up the first frame of a joint's ▷
             if self.curves is None:
                 from .curves import Curves

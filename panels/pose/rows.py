@@ -12,6 +12,7 @@ from ...core.session import Session
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
 from ..widgets.number_field import NumberField
+from ..widgets.stop_notice import StopNotice
 from ..widgets.value_slider import ValueSlider
 
 DRIVE_INSTEAD = "Drive this joint instead"
@@ -74,13 +75,15 @@ class SliderRow(DofRow):
         self.slider.setAccessibleName(dof.name)
         self.reset = icon_button("restore", f"Reset {dof.name}", self._reset, 15)
         self.animate = icon_button("play-outline", f"Animate {dof.name}", self._animate, 15)
-        self.blocked = plain_label(role="warning", wrap=True)
+        self.blocked = StopNotice(session)
+        self._wanted: float | None = None  # where the last move here was meant to go
         self.setToolTip(plain_tip(_explanation(dof)))
         self._ends = _limit_label(Qt.AlignmentFlag.AlignRight), _limit_label(Qt.AlignmentFlag.AlignLeft)
         self.slider.moved.connect(self._drive)
         self.slider.sliderPressed.connect(session.history.begin)
         self.slider.sliderReleased.connect(self._release)
         self.field.entered.connect(self._drive)
+        self.blocked.carried_on.connect(self._drive_on)
 
         bottom = QHBoxLayout()
         for widget in (self._ends[0], self.slider, self._ends[1], self.animate):
@@ -88,7 +91,6 @@ class SliderRow(DofRow):
         self._top.addWidget(self.reset)
         self._column.addLayout(bottom)
         self._column.addWidget(self.blocked)
-        self.blocked.hide()
         self._show(session.value_of(dof.name))
         self.refresh()
 
@@ -96,10 +98,7 @@ class SliderRow(DofRow):
         session = self._session
         if (value := session.value_of(self.dof.name)) != self.field.value:
             self._show(value)
-        why = session.stop.message if session.stop and session.stopped == self.dof.name else ""
-        if why != self.blocked.text():
-            self.blocked.setText(why)
-            self.blocked.setVisible(bool(why))
+        self.blocked.show_stop(session.stop if session.stopped == self.dof.name else None)
 
     def _show(self, value: float) -> None:
         if not self.slider.isSliderDown():  # a range without limits grows, but not under the hand
@@ -113,6 +112,11 @@ class SliderRow(DofRow):
     def _drive(self, value: float) -> None:
         self._session.marking.light(None)  # the motion itself now shows what moves
         self._session.drive(self.dof.name, value)
+        self._wanted = value if self._session.stop else None
+
+    def _drive_on(self) -> None:
+        if self._wanted is not None:
+            self._session.drive(self.dof.name, self._wanted)
 
     def _release(self) -> None:
         self._session.history.end()

@@ -1,4 +1,7 @@
 import csv
+import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +9,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from stepmotion.base.issues import Issue, Place
+from stepmotion.core import sweep
+from stepmotion.core.model.geometry import apply, rotation
 from support.commands import run
 from support.models import DATA, copy_of
 from support.pictures import differs
@@ -15,6 +20,7 @@ from support.window import (
     choose,
     click,
     dialog_of,
+    drag,
     drag_slider,
     drawn_delta,
     press,
@@ -62,6 +68,68 @@ def test_a_blocked_slider_stays_at_the_dead_centre_and_says_why(open_in_window):
     assert row.blocked.isVisible()
     assert "slide = 5.635 mm is a dead centre" in row.blocked.text()
     assert QApplication.activeModalWidget() is None
+
+
+@pytest.fixture
+def parallelogram(open_in_window, tmp_path):
+    """The four-bar's parts, on the pivots of a rounded parallelogram that goes flat at 120°."""
+    model, file = Path(shutil.copy(FOUR_BAR, tmp_path)), tmp_path / f"{FOUR_BAR.name}.mech.json"
+    content = json.loads(FOUR_BAR.with_name(file.name).read_bytes())
+    for mate, origin in zip(content["mates"], ([0, 0], [10, 17.321], [60.001, 17.321], [50, 0]), strict=True):
+        mate["axis"]["origin"] = [*origin, 0]
+    file.write_text(json.dumps(content))
+    return open_in_window(model)
+
+
+def test_one_click_carries_a_slider_through_a_change_point_and_one_undo_takes_it_back(parallelogram):
+    window, session = parallelogram, parallelogram.session
+    type_into(window.pose.rows["crank"].field, "170")
+    notice = window.pose.rows["crank"].blocked
+    assert "change point" in notice.text() and session.value_of("rocker") == pytest.approx(120, abs=0.3)
+
+    click(notice.button)
+
+    assert (session.value_of("rocker"), session.is_unsaved) == (pytest.approx(170, abs=0.05), True)
+    assert not window.pose.rows["crank"].blocked.isVisible()
+    session.history.undo()
+    assert (session.value_of("rocker"), session.is_unsaved) == (pytest.approx(120, abs=0.3), False)
+
+
+def test_one_click_carries_a_sweep_through_and_the_saved_file_tells_the_commands(qtbot, parallelogram):
+    window, panel = parallelogram, parallelogram.mechanism
+    trigger(window, "pose.sweep")
+    click(panel.run_button)
+    assert swept(qtbot, window).sweep.status == "dead_centre"
+
+    click(panel.outcome.button)
+
+    clip = swept(qtbot, window)
+    assert (clip.sweep.values["rocker"][-1], clip.duration) == (pytest.approx(360, abs=1e-6), 4)
+    assert not panel.outcome.isVisible()
+    window.session.editing.save(window.session.document)
+    assert sweep(window.session.document.path, drive="crank=0:360", frames=2)["status"] == "ok"
+    trigger(window, "pose.straight_on")
+    assert window.session.document.mech.change_points is None
+
+
+def test_a_part_that_is_dragged_into_a_change_point_makes_the_same_offer(parallelogram):
+    window, view = parallelogram, parallelogram.stage.view
+    window.session.drive("crank", 112)
+    trigger(window, "tool.move")
+    settle(window)
+    crank = window.session.document.references.find("#crank").leaf_range.start
+    held = apply(window.session.frame.delta[crank], (7, 0, 0))
+    drag(view, view.position_of(held), view.position_of(rotation((0, 0, 1), 50) @ held))
+    assert window.session.value_of("crank") == pytest.approx(120, abs=0.3)
+    assert window.pose.rows["crank"].blocked.button.isVisible()
+
+
+def test_a_toggle_offers_no_way_on(open_in_window):
+    window = open_in_window(SLIDER_CRANK)
+    click(window.pose.rows["slide"].drive_button)
+    type_into(window.pose.rows["slide"].field, "9")
+    notice = window.pose.rows["slide"].blocked
+    assert (notice.isVisible(), notice.button.isVisible()) == (True, False)
 
 
 def test_a_sweep_plots_closed_forms_and_its_cursor_is_tied_to_the_model(qtbot, open_in_window, tmp_path):
