@@ -138,8 +138,9 @@ ACTIONS = (
 
     _tool("joint", "Add &Joint", "J", "robot-industrial-outline", needs.rigging),
     _tool("fasten", "&Fasten Parts", "Shift+J", "screw-machine-flat-top", needs.rigging),
+    _tool("gears", "Mesh &Gears", "Shift+G", "cogs", needs.joints_to_rig),
     _tool("point", "Add &Point", "", "vector-point", needs.rigging),
-    Action("rig.coupling", "Add &Coupling…", lambda w: w.rigging.add_coupling(), "", "cogs", needs.two_joints),
+    Action("rig.coupling", "Add &Coupling…", lambda w: w.rigging.add_coupling(), "", "swap-horizontal", needs.two_joints),  # noqa: E501
     Action("rig.preset", "Save Pose as Pre&set…", lambda w: w.rigging.add_preset(), "", "bookmark-plus-outline", needs.joints_to_rig),  # noqa: E501
     Action("rig.list", "&Edit or Delete…", lambda w: w.rigging.show_list(), "Ctrl+J", "playlist-edit", needs.rigging),
 
@@ -184,7 +185,8 @@ MENUS = (
                      "view.traces", "-",
                      "tool.move", "view.handles", "tool.wiggle", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
-    Menu("&Rig", ("tool.joint", "tool.fasten", "rig.coupling", "tool.point", "rig.preset", "-", "rig.list")),
+    Menu("&Rig", ("tool.joint", "tool.fasten", "tool.gears", "rig.coupling", "tool.point",
+                  "rig.preset", "-", "rig.list")),
     Menu("&Inspect", (*_TOOLS, "-", "measure.copy", "measure.clear", "-",
                       *_CHECKS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),

@@ -16,7 +16,7 @@ from . import needs
 from .docks import Docks
 from .questions import open_dialog
 from .stage import Stage
-from .tools.rigging import FastenTool, JointTool, PointTool
+from .tools.rigging import FastenTool, GearTool, JointTool, PointTool
 from .tools.rigging.card import CardTool
 from .tools.rigging.holder import CardHolder
 from .tools.rigging.invitation import Invitation
@@ -76,13 +76,12 @@ class Rigging:
         open_dialog(dialog)
 
     def edit(self, item: Item) -> None:
-        if item.section == "couplings" and (item.dofs or not needs.two_joints(self._session)):
+        if tool := _tool_for(item):
+            cast(JointTool | FastenTool | GearTool | PointTool, self._tools[tool]).edit(item.name)
+        elif item.section == "couplings" and (item.dofs or not needs.two_joints(self._session)):
             self.add_coupling(item.name)
         elif item.section == "poses":
             self.add_preset(item.name)
-        elif item.section in ("mates", "points"):
-            name = "point" if item.section == "points" else "joint" if item.dofs else "fasten"
-            cast(JointTool | FastenTool | PointTool, self._tools[name]).edit(item.name)
 
     def delete(self, items: list[Item]) -> str:
         """Return what the user is told."""
@@ -130,3 +129,10 @@ class Rigging:
         is_lifeless = not (document.dofs or document.clips or document.lost) and len(document.leaves) > 1
         is_busy = any(tool.is_open for tool in self._tools.values())
         self.invitation.setVisible(is_lifeless and not (is_busy or self._is_declined or needs.rigging(self._session)))
+
+
+def _tool_for(item: Item) -> str | None:
+    """Return the tool that edits it, unless a dialog does."""
+    if item.section == "mates":
+        return "joint" if item.dofs else "fasten"
+    return {"point": "point", "mesh": "gears"}.get(item.kind)

@@ -14,13 +14,14 @@ from ..sidecar import Sidecar
 from ..sidecar.binding import STALE, check_binding
 from ..sidecar.findings import Findings
 from ..sidecar.mech.checking import check_mech
-from ..sidecar.mech.model import EMPTY, MechFile
+from ..sidecar.mech.model import EMPTY, Gear, MechFile
 from ..sidecar.mech.reading import mech_path
 from ..sidecar.mech.writing import mech_content, write_mech
 from .document import Document
 from .kinematics.dofs import Pose
 from .kinematics.graph import JointGraph
 from .kinematics.laws import LawFunctions
+from .resolving.carriers import Carriers
 from .resolving.mech import MechResolver
 from .resolving.sidecar import resolve_sidecar
 from .resolving.skipping import Skips
@@ -28,7 +29,7 @@ from .resolving.states import pose_from, state_of
 from .solver.linkage import Linkage
 
 _POSITIONAL = re.compile(r"#?o1(\.[0-9]+)*|.+\.[fe][0-9]+", re.DOTALL)
-_REFERENCE_KEYS = ("parent", "child", "axis", "childAxis", "part", "point", "points", "center", "face")
+_REFERENCE_KEYS = ("parent", "child", "axis", "childAxis", "part", "point", "points", "center", "face", "a", "b")
 
 
 def with_mech(
@@ -52,6 +53,7 @@ def with_mech(
     linkage = Linkage(graph, mech_path(document.path).name)
     start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
     _check_model(document, mech, skips)
+    _check_gears(mech, graph, skips)
     if mech.dof is not None and not linkage.fault:
         _check_mobility(mech.dof, linkage, start, skips)
     own_issues = (*findings.issues, *skips.issues, *filter(None, [linkage.fault]), *linkage.misses)
@@ -122,6 +124,21 @@ def _check_mobility(expected: int, linkage: Linkage, pose: Pose, skips: Skips) -
     if (found := count_mobility(linkage, pose).measured) != expected:
         message = f"The file expects a mobility of {expected}, and {found} was measured."
         skips.warn("dof", None, "dof", "mobility_differs", message, 'Check the mates, or change "dof".')
+
+
+def _check_gears(mech: MechFile, graph: JointGraph, skips: Skips) -> None:
+    """A `gear` ties two values whatever they are, which is seldom what was meant if they cannot be a mesh."""
+    working = {relation.name for relation in graph.relations}
+    gears = [(index, one) for index, one in enumerate(mech.couplings) if isinstance(one, Gear) and one.name in working]
+    if not gears:
+        return
+    carriers = Carriers(graph)
+    for index, gear in gears:
+        if reason := carriers.why_no_mesh(graph.joint_of[gear.source], graph.joint_of[gear.target]):
+            message = f"The gear {quote(gear.name)} ties {quote(gear.source)} to {quote(gear.target)}, "
+            message += f"but real teeth would not: {reason}."
+            remedy = 'Use a "mesh" between the two wheels, or a "ratio" if just these values are meant.'
+            skips.warn("couplings", index, gear.name, "not_a_mesh", message, remedy)
 
 
 def _check_model(document: Document, mech: MechFile, skips: Skips) -> None:

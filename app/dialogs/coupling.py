@@ -3,8 +3,7 @@
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QLocale
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ...base.issues import UserError
 from ...base.wording import figure
@@ -14,11 +13,10 @@ from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name, in_effect, names_in
 from ...core.session import Session
 from ...panels.widgets.fields import choice, named, side_by_side
-from ...sidecar.mech.model import Belt, Cam, CouplingEntry, Gear, Gearing, Rack, Ratio, Screw, Tie
-from ...viewer.qt.guarding import guarded
+from ...panels.widgets.number_field import NumberBox
+from ...sidecar.mech.model import Belt, Cam, CouplingEntry, Gear, Gearing, MeshEntry, Rack, Ratio, Screw, Tie
 from .rigging_form import RiggingForm
 
-_MOST = 1e6
 # For each kind: what it is called, the units that it ties if it is particular, and the labels of its numbers.
 _KINDS: dict[type[Tie], tuple[str, tuple[str, str] | None, tuple[str, ...]]] = {
     Gear: ("Gear", ("deg", "deg"), ("Driver's teeth", "Follower's teeth")),
@@ -30,21 +28,11 @@ _KINDS: dict[type[Tie], tuple[str, tuple[str, str] | None, tuple[str, ...]]] = {
 _FIRST_NUMBERS = {Gear: (20, 40), Belt: (10, 20), Rack: (10,), Screw: (2,), Ratio: (1,)}
 
 
-@guarded
-class _Number(QDoubleSpinBox):
-    """Shows no trailing zeros."""
-
-    def __init__(self, value: float = 0.0) -> None:
-        super().__init__(decimals=9, minimum=-_MOST, maximum=_MOST)
-        self.setLocale(QLocale.c())
-        self.setValue(value)
-
-    def textFromValue(self, val: float, /) -> str:
-        return f"{val:.9f}".rstrip("0").removesuffix(".")
-
-
 class TieDialog(RiggingForm):
-    """The kinds on offer are those that fit the two DOFs. A cam keeps its law, which only the file can change."""
+    """The kinds on offer are those that fit the two DOFs. A cam keeps its law, which only the file can change.
+
+    A stored gear can be edited, but a new one is a mesh, which has a tool of its own.
+    """
 
     def __init__(self, parent: QWidget, session: Session, old: Tie | None = None) -> None:
         super().__init__(parent, session, "Edit Coupling" if old else "Add Coupling", "Apply" if old else "Add")
@@ -52,7 +40,7 @@ class TieDialog(RiggingForm):
         dofs = {name: name for name, dof in self.document.dofs.items() if not dof.is_coupling}
         ends = (old.source, old.target) if old else list(dofs)[-2:]
         self.source, self.target, self.kind = choice(dofs, ends[0]), choice(dofs, ends[1]), choice({})
-        self.numbers, self.reverse = (_Number(), _Number()), QCheckBox("Reverse the follower")
+        self.numbers, self.reverse = (NumberBox(), NumberBox()), QCheckBox("Reverse the follower")
         rows = {"Driver": self.source, "Follower": self.target, "Kind": self.kind, " ": self.numbers[0]}
         for label, field in (*rows.items(), (" ", self.numbers[1]), ("", self.reverse), ("Name", self.name)):
             self.form.addRow(label, field)
@@ -110,7 +98,7 @@ class TieDialog(RiggingForm):
         was = self._kind
         self.kind.clear()
         for kind, (title, units, _) in _KINDS.items():
-            if units in (None, self._units):
+            if units in (None, self._units) and (kind is not Gear or isinstance(self._old, Gear)):
                 self.kind.addItem(title, kind)
         if isinstance(self._old, Cam):
             self.kind.addItem("Cam", Cam)
@@ -152,7 +140,10 @@ class TieDialog(RiggingForm):
             tie, (source_unit, target_unit) = ratio_of(self._entry("")), self._units
             cause, size = ("One turn", 360) if source_unit == "deg" else ("1 mm", 1)
             effect = figure(tie.ratio * size) + UNIT_SUFFIXES[target_unit]
-            self.notice.setText(f"{cause} of {tie.source} moves {tie.target} by {effect}.")
+            hint = "\nFor gear wheels, use Rig > Mesh Gears." * (
+                self._old is None and target_unit == source_unit == "deg"
+            )
+            self.notice.setText(f"{cause} of {tie.source} moves {tie.target} by {effect}.{hint}")
 
 
 class GearingDialog(RiggingForm):
@@ -163,8 +154,8 @@ class GearingDialog(RiggingForm):
         self._old = old
         dof = self.document.dofs.get(old.name)
         low, high = dof.limits if dof and dof.is_limited else old.limits or (0, 1)
-        self.low, self.high = named(_Number(low), "Lower limit"), named(_Number(high), "Upper limit")
-        self.ratios = {name: named(_Number(ratio), f"Ratio of {name}") for name, ratio in old.gears.items()}
+        self.low, self.high = named(NumberBox(low), "Lower limit"), named(NumberBox(high), "Upper limit")
+        self.ratios = {name: named(NumberBox(ratio), f"Ratio of {name}") for name, ratio in old.gears.items()}
         self.name.setText(old.name)
         self.form.addRow("Name", self.name)
         self.form.addRow("Limits", side_by_side(self.low, "to", self.high))
@@ -178,4 +169,5 @@ class GearingDialog(RiggingForm):
 
 
 def coupling_dialog(parent: QWidget, session: Session, old: CouplingEntry | None) -> RiggingForm:
+    assert not isinstance(old, MeshEntry)
     return GearingDialog(parent, session, old) if isinstance(old, Gearing) else TieDialog(parent, session, old)

@@ -4,13 +4,14 @@ from .connection import ConnectionTool
 from .dragging import MoveTool
 from .explode import ExplodeTool
 from .measure import MeasureTool
-from .rigging import FastenTool, JointTool, PointTool
+from .rigging import FastenTool, GearTool, JointTool, PointTool
 from .section import SectionTool
 from .wiggle import WiggleTool
 
 TOOLS = {
     "joint": JointTool,
     "fasten": FastenTool,
+    "gears": GearTool,
     "point": PointTool,
     "connection": ConnectionTool,
     "move": MoveTool,

@@ -17,6 +17,7 @@ from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
 from ..stage import Stage
 from .sliding import distance_along
+from .strip import StripTool
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
@@ -38,6 +39,7 @@ class Handles(Tool):
         self._names: list[str] = []
         self._focused: str | None = None
         self._hot: str | None = None
+        self._rigging: set[Tool] = set()  # the open tools that show their picks as the selection
         self._held: tuple[Grip, float, float] | None = None  # as grabbed; the cursor's last measure; the wanted value
         self._placed: tuple[object, list[Grip]] = (None, [])
         stage.model_shown.connect(self._adopt)
@@ -46,6 +48,7 @@ class Handles(Tool):
         session.marking.selection_changed.connect(self._follow_selection)
         session.drivers_changed.connect(self._choose)
         stage.focus_moved.connect(self._follow_focus)
+        stage.tool_toggled.connect(self._follow_tool)
 
     @property
     def view(self) -> "ModelView":
@@ -169,6 +172,10 @@ class Handles(Tool):
         self._focused = None
         self._choose()
 
+    def _follow_tool(self, tool: StripTool) -> None:
+        (self._rigging.add if tool.is_open and tool.selects else self._rigging.discard)(tool)
+        self._choose()
+
     def _follow_focus(self, _: QWidget | None, widget: QWidget | None) -> None:
         """A row's handle outlasts a press in the view, or it could never be dragged."""
         if widget and self._session.document and widget.window() is self._stage.window() and widget is not self.view:
@@ -185,7 +192,8 @@ class Handles(Tool):
             grips = self._grips = self._grips or Grips(self._session)
             names = [name for row in rows for name in grips.under(row)]
             names += filter(self._session.has_slider, grips.names) if self.shows_all else ()
-            if np.array_equal(marking.faint, marking.ghosted):  # else an issue is shown, which handles would cover
+            # Handles would cover an issue that is shown, or what a tool is picking.
+            if np.array_equal(marking.faint, marking.ghosted) and not self._rigging:
                 names += sorted(grips.of_leaves(marking.selected), key=lambda name: not self._session.has_slider(name))
         self._names, self._placed = list(dict.fromkeys(names))[:_MOST_HANDLES], (None, [])
         self.is_drawn = bool(self._names)

@@ -20,6 +20,7 @@ class StripTool(Tool):
 
     title = ""
     takes_clicks = False  # of two tools that pick in the view, only one is open at a time
+    selects = False  # it shows what it has picked as the selection
 
     def __init__(self, session: Session, stage: Stage) -> None:
         self.session, self.stage = session, stage

@@ -78,12 +78,15 @@ class Mechanism:
         ends = {"parent": parent, "child": child, "axis": _axis(axis), "childAxis": _axis(child_axis)}
         return self._append("constraints", name, kind, ends | {"value": value})
 
-    def add_coupling(self, name: str, kind: str, source: str, target: str, **fields: Any) -> Self:
-        """Tie the DOF `target` to the DOF `source`. The fields are the file's; a `law` may be a function too."""
-        laws = self._laws
+    def add_coupling(self, name: str, kind: str, source: Part, target: Part, **fields: Any) -> Self:
+        """Tie the DOF `target` to the DOF `source`; of a mesh, these are the parts `a` and `b`.
+
+        The fields are the file's, and a `law` may be a function too.
+        """
+        laws, ends = self._laws, {"a": source, "b": target} if kind == "mesh" else {"from": source, "to": target}
         if callable(law := fields.get("law")):
             laws, fields["law"] = laws | {name: law}, {"kind": "opaque", "id": name}
-        return self._append("couplings", name, kind, {"from": source, "to": target} | fields, laws)
+        return self._append("couplings", name, kind, ends | fields, laws)
 
     def add_point(self, name: str, part: Part, point: str | Sequence[float]) -> Self:
         return self._change(points=self._section("points", {}) | {name: {"part": part, "point": point}})

@@ -18,7 +18,8 @@ from .chain import GROUND
 from .constraints import Constraint
 from .dofs import Dof, Pose
 from .joints import Joint
-from .relations import GearTrains, Ratio, Relation
+from .relations import Cam, Ratio, Relation
+from .trains import GearTrains
 
 
 class TreeEdge(NamedTuple):
@@ -124,7 +125,7 @@ class JointGraph:
 
     @cached_property
     def trains(self) -> GearTrains:
-        return GearTrains((one for one in (*self.relations, *self.threads) if isinstance(one, Ratio)), self.drivers)
+        return GearTrains((one for one in (*self.relations, *self.threads) if not isinstance(one, Cam)), self.drivers)
 
     @property
     def has_equations(self) -> bool:

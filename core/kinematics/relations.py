@@ -1,10 +1,8 @@
-"""Relations, each of which is one equation between two DOFs, and the gear trains that they form. Degrees and mm."""
+"""Relations, each of which is one equation among DOFs. Degrees and mm."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from .laws import Curve
 from .turning_points import TurningPoints
@@ -18,6 +16,18 @@ class Ratio:
     source: str
     target: str
     ratio: float
+
+    @property
+    def weights(self) -> Mapping[str, float]:
+        return {self.source: -self.ratio, self.target: 1.0}
+
+
+@dataclass(frozen=True, slots=True)
+class GearMesh:
+    """Two wheels in mesh: the sum of weight × value is zero, over the joints between them and their carrier."""
+
+    name: str
+    weights: Mapping[str, float]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,45 +49,5 @@ class Cam:
         return math.degrees(math.atan2(slope_per_rad - self.offset, self.reach + lift_mm))
 
 
-Relation = Ratio | Cam
-
-
-class GearTrain(NamedTuple):
-    name: str  # that of its first ratio
-    lead: str
-    factors: dict[str, float]  # each DOF's value when the lead's is 1
-
-
-class GearTrains:
-    """The sets of DOFs that fixed ratios tie together. A ratio of zero ties nothing, since it has no inverse."""
-
-    def __init__(self, ratios: Iterable[Ratio], drivers: Sequence[str]) -> None:
-        self._ratios, self._drivers = [one for one in ratios if one.ratio], drivers
-        self._neighbours: dict[str, list[tuple[str, float]]] = defaultdict(list)
-        for one in self._ratios:
-            self._neighbours[one.source].append((one.target, one.ratio))
-            self._neighbours[one.target].append((one.source, 1 / one.ratio))
-
-    def __iter__(self) -> Iterator[GearTrain]:
-        """Yield each train. Its lead is the first driver that is in it, or else the source of its first ratio."""
-        taken: set[str] = set()
-        for one in self._ratios:
-            if one.source not in taken:
-                members = self.spread({one.source: 1.0})
-                taken |= members.keys()
-                lead = next((dof for dof in self._drivers if dof in members), one.source)
-                yield GearTrain(one.name, lead, {dof: factor / members[lead] for dof, factor in members.items()})
-
-    def among(self, dofs: Collection[str]) -> "GearTrains":
-        """Return the trains that are left if there are only these DOFs."""
-        return GearTrains((one for one in self._ratios if one.source in dofs and one.target in dofs), self._drivers)
-
-    def spread(self, known: Mapping[str, float]) -> dict[str, float]:
-        """Return these values, and those that they give to every other DOF of their trains."""
-        values, waiting = dict(known), list(reversed(list(known)))
-        while waiting:
-            for other, ratio in self._neighbours.get(dof := waiting.pop(), ()):
-                if other not in values:
-                    values[other] = values[dof] * ratio
-                    waiting.append(other)
-        return values
+Linear = Ratio | GearMesh
+Relation = Linear | Cam

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from ..kinematics.relations import Relation
 from ..model.assembly import Occurrence
 from ..model.geometry import Floats, unit
 from . import relations
+from .carriers import Carriers
+from .meshing import mesh_of
 from .selectors import Selectors
 from .skipping import Skips
 
@@ -116,11 +119,14 @@ class MechResolver:
         return found
 
     def _relations(self, graph: JointGraph) -> list[Relation]:
-        found, dofs = [], graph.dofs
+        found, dofs, carriers = [], graph.dofs, cache(partial(Carriers, graph))
         for index, entry in enumerate(self._mech.couplings):
             if isinstance(entry, model.Gearing):
                 continue
             with self._skips.entry("couplings", index, "coupling", entry.name):
+                if isinstance(entry, model.MeshEntry):
+                    found.append(mesh_of(entry, self._part(entry.a), self._part(entry.b), carriers()))
+                    continue
                 self._require((entry.source, entry.target), dofs)
                 relations.check_units(entry, dofs)
                 if isinstance(entry, model.Cam):

@@ -6,11 +6,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...base.issues import Place, Severity, UserError, placed_at
+from ...base.progress import Progress
 from ...base.wording import quote
-from ...sidecar.mech.model import EMPTY, CouplingEntry, Gearing, MateEntry, MechFile, PointEntry
+from ...sidecar.mech.model import EMPTY, CouplingEntry, Gearing, MateEntry, MechFile, MeshEntry, PointEntry
 from ...sidecar.mech.reading import mech_from
 from ...sidecar.mech.writing import mech_content
-from ..attaching import with_mech
+from ..attaching import resolve, with_mech
 from ..document import Document
 from ..solver.counting import count_mobility
 from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of, spelling
@@ -73,6 +74,14 @@ class Draft:
         for entry in entries:
             if entry.name == name:
                 self._follow(dict.fromkeys(dofs_of(entry).values() if isinstance(entry, MateEntry) else [name]))
+
+    def drop_parted_meshes(self) -> None:
+        """Remove each mesh that worked before these changes, and has now lost an axis or its carrier."""
+        graph = resolve(self.document, self.mech, self.document.laws, Progress(), is_edit=False)[0]
+        before, after = ({one.name for one in each.relations} for each in (self.document.graph, graph))
+        for coupling in self.mech.couplings:
+            if isinstance(coupling, MeshEntry) and coupling.name in before - after:
+                self.remove("couplings", coupling.name)
 
     def unground(self, references: Iterable[str]) -> None:
         if self.mech.ground:
@@ -175,6 +184,8 @@ def _renamed(by_dof: Mapping[str, Any], renames: _Renames) -> dict[str, Any]:
 def _coupling_after(coupling: CouplingEntry, renames: _Renames) -> CouplingEntry | None:
     if isinstance(coupling, Gearing):
         return replace(coupling, gears=gears) if (gears := _renamed(coupling.gears, renames)) else None
+    if isinstance(coupling, MeshEntry):  # it names parts
+        return coupling
     source, target = (renames.get(dof, dof) for dof in (coupling.source, coupling.target))
     return replace(coupling, source=source, target=target) if source and target else None
 

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from ...base.issues import UserError
 from ...sidecar.mech.fields import Line
-from ...sidecar.mech.model import WORLD, MateEntry
+from ...sidecar.mech.model import WORLD, MateEntry, MeshEntry
 from ..document import Document
 from ..kinematics.chain import GROUND
+from ..kinematics.relations import GearMesh
 from ..model.assembly import Occurrence
 from .axes import flipped
 from .draft import Draft
@@ -64,8 +65,17 @@ def remove_mate(draft: Draft, name: str) -> None:
 
 def is_locked(document: Document, mate: MateEntry) -> bool:
     """Say whether a loop keeps the joint from moving at all."""
+    return _are_locked(document, [dof for dof in dofs_of(mate).values() if dof in document.dofs])
+
+
+def is_mesh_locked(document: Document, mesh: MeshEntry) -> bool:
+    """Say whether other meshes keep its wheels from turning at all."""
+    (relation,) = (one for one in document.graph.relations if one.name == mesh.name and isinstance(one, GearMesh))
+    return _are_locked(document, list(relation.weights))
+
+
+def _are_locked(document: Document, dofs: Sequence[str]) -> bool:
     linkage = document.linkage
-    dofs = [dof for dof in dofs_of(mate).values() if dof in linkage.dofs]
     return bool(dofs) and all(linkage.undriven([dof]).remaining == linkage.undriven().remaining for dof in dofs)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...base.wording import figure, listing
 from ...sidecar.mech.kinds import JOINT_KINDS
-from ...sidecar.mech.model import EMPTY, Gearing
+from ...sidecar.mech.model import EMPTY, Gearing, MeshEntry
 from ..document import Document
 from ..model.assembly import Occurrence
 from .draft import Draft
@@ -45,6 +45,10 @@ def items_of(document: Document) -> Iterator[Item]:
             yield Item(
                 "couplings", one.name, "coupling", f"moves {listing(one.gears)}", (), one.name in theirs, (one.name,)
             )
+        elif isinstance(one, MeshEntry):
+            (a, b), how = map(figure, one.teeth), "inside" if one.internal else "with"
+            detail = f"{named(one.a)} ({a} teeth) meshes {how} {named(one.b)} ({b})"
+            yield Item("couplings", one.name, "mesh", detail, (*parts(one.a), *parts(one.b)), False)
         else:
             yield Item(
                 "couplings", one.name, type(one).__name__.lower(), f"{one.target} follows {one.source}", (), False
@@ -65,4 +69,5 @@ def without(document: Document, items: list[Item]) -> Document:
             remove_mate(draft, item.name)
         else:
             draft.remove(item.section, item.name)
+    draft.drop_parted_meshes()
     return draft.finish()

@@ -11,7 +11,7 @@ from ..kinematics.chain import GROUND, Chain, Element
 from ..kinematics.constraints import Constraint, ConstraintRows
 from ..kinematics.forward import Kinematics, Loop
 from ..kinematics.graph import JointGraph
-from ..kinematics.relations import Cam, Ratio
+from ..kinematics.relations import Cam, Relation
 from ..model.geometry import Floats
 from .equations import CamRow, Condition, Equations, LoopRows
 from .tolerances import Tolerance, tilt_of, tolerance_of
@@ -26,7 +26,7 @@ Terms = Mapping[int, float]  # the coefficients of a linear equation whose sum i
 
 
 class _Member(NamedTuple):
-    source: Loop | Constraint | Ratio | Cam
+    source: Loop | Constraint | Relation
     values: list[int]
     path: Sequence[Element] = ()  # round a loop, or from a constraint's parent to its child
     terms: Terms | None = None  # by value, of a linear tie
@@ -49,9 +49,11 @@ def formulate(graph: JointGraph, kinematics: Kinematics) -> list[Equations]:
         parent, child = (int(kinematics.element_of_body[body]) for body in graph.ends_of(one))
         members.append(_along(one, paths.shortest(parent, child)))
     for tie in (*graph.threads, *graph.relations):
-        source, target = kinematics.index[tie.source], kinematics.index[tie.target]
-        terms = None if isinstance(tie, Cam) else {source: -tie.ratio, target: 1.0}
-        members.append(_Member(tie, [source, target], terms=terms))
+        if isinstance(tie, Cam):
+            members.append(_Member(tie, [kinematics.index[tie.source], kinematics.index[tie.target]]))
+        else:
+            terms = {kinematics.index[dof]: weight for dof, weight in tie.weights.items()}
+            members.append(_Member(tie, list(terms), terms=terms))
     body_mm = np.append(np.linalg.norm(np.ptp(graph.body_boxes, axis=1), axis=1), 0)
 
     def least_length_mm(member: _Member) -> float:

@@ -1,7 +1,7 @@
 """Puts a document's joints, wherever they were declared, as a sidecar can hold them, and names what it cannot."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
@@ -13,9 +13,10 @@ from ...base.wording import listing, quote
 from ...core.document import Document
 from ...core.kinematics.dofs import UNLIMITED, range_within
 from ...core.kinematics.joints import Joint
-from ...core.kinematics.relations import GearTrain, GearTrains, Ratio
+from ...core.kinematics.relations import Cam
+from ...core.kinematics.trains import GearTrain, GearTrains
 from ...core.model.assembly import Occurrence
-from ...core.model.geometry import box_around
+from ...core.model.geometry import Floats, box_around
 from ...sidecar import Axis, Coupling, Mate, Sidecar
 from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.model import Limits, MateKind
@@ -110,40 +111,48 @@ class SidecarConversion:
         for name in self._limits:
             for coupling, ratio in self._graph.dofs[name].gears.items():
                 gears[coupling][name] = ratio
-        trains = []
-        for train in self._trains():
-            drivers = [own for own in gears.values() if own.keys() & train.factors.keys()]
-            for own in drivers:  # it turns one of the train, and so all of them
-                first = next(dof for dof in own if dof in train.factors)
-                own |= {
-                    dof: own[first] * f / train.factors[first] for dof, f in train.factors.items() if dof not in own
-                }
-            trains += [self._coupling_for(train)] * (not drivers)
-        own = [dof for dof in self._graph.dofs.values() if dof.name in gears]
-        return [*(Coupling(dof.name, gears[dof.name], self._finite(dof.name, dof.limits)) for dof in own), *trains]
+        trains = self._trains([dof for own in gears.values() for dof in own])
+        geared = {dof for own in gears.values() for dof in own}
+        # A coupling that turns one of a train turns them all.
+        own = [
+            Coupling(name, trains.spread(gears[name], holds_the_rest=True), self._finite(name, dof.limits))
+            for name, dof in self._graph.dofs.items()
+            if name in gears
+        ]
+        return [*own, *self._couplings_for([train for train in trains if train.lead not in geared])]
 
-    def _trains(self) -> GearTrains:
+    def _trains(self, leads: list[str]) -> GearTrains:
         for one in self._graph.relations:
-            if not isinstance(one, Ratio):
-                self._lose(
-                    "cam",
-                    f"The cam {quote(one.name)} is left out: {quote(one.target)} gets a slider of its own.",
-                )
-            elif not (one.ratio and self._limits.keys() >= {one.source, one.target}):
+            if isinstance(one, Cam):
+                message = f"The cam {quote(one.name)} is left out: {quote(one.target)} gets a slider of its own."
+                self._lose("cam", message)
+            elif not (all(one.weights.values()) and self._limits.keys() >= one.weights.keys()):
                 self._lose("coupling", f"The coupling {quote(one.name)} is left out: it has nothing left to move.")
-        return self._graph.trains.among(self._limits)
+        trains = self._graph.trains.among(self._limits, leads)
+        if locked := trains.locked:
+            self._lose("coupling", f"Their couplings lock {listing(map(quote, locked))}, which will be free to move.")
+        return trains
 
-    def _coupling_for(self, train: GearTrain) -> Coupling:
-        """Return one control, in the units of the leading DOF, for gears that a mechanism file ties to each other."""
-        reach = range_within((self._limits[dof], factor) for dof, factor in train.factors.items())
-        low, high = self._finite(train.lead, reach)
-        for dof, factor in train.factors.items():
+    def _couplings_for(self, trains: list[GearTrain]) -> list[Coupling]:
+        """Each freedom of a gear train gets one control, in the units of its leading DOF. A sidecar adds them up."""
+        couplings, uses = [], Counter(train.name for train in trains)
+        travels: dict[str, Floats] = defaultdict(lambda: np.zeros(2))
+        for train in trains:
+            reach = range_within((self._limits[dof], factor) for dof, factor in train.factors.items())
+            low, high = self._finite(train.lead, reach)
+            for dof, factor in train.factors.items():
+                travels[dof] += sorted((low * factor, high * factor))
+            name = train.name
+            if uses[name] > 1:
+                name = self._free_name(f"{name}_{train.lead}".replace(".", "_"))
+            elif any(thread.name == name for thread in self._graph.threads):  # its mate has that name
+                name = self._free_name(f"{name}_thread")
+            self._leads[name] = train.lead
+            couplings.append(Coupling(name, train.factors, (low, high)))
+        for dof, (low, high) in travels.items():
             if not all(map(math.isfinite, self._limits[dof])):
-                self._limits[dof] = (min(low * factor, high * factor), max(low * factor, high * factor))
-        is_thread = any(thread.name == train.name for thread in self._graph.threads)  # its mate has that name
-        name = self._free_name(f"{train.name}_thread") if is_thread else train.name
-        self._leads[name] = train.lead
-        return Coupling(name, train.factors, (low, high))
+                self._limits[dof] = (float(low), float(high))
+        return couplings
 
     def _poses(self, couplings: list[Coupling]) -> Iterator[tuple[str, Mapping[str, float]]]:
         """A mechanism's presets are solved now, so even a loop or a cam stands right in each of them."""

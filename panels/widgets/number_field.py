@@ -1,12 +1,27 @@
-"""A field that shows a number with its unit, and takes a typed one."""
+"""Fields that show a number with its unit, and take a typed one."""
 
 import math
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
 
 from ...viewer.qt.guarding import guarded
+
+_MOST = 1e6
+
+
+@guarded
+class NumberBox(QDoubleSpinBox):
+    """It keeps its own value, and shows no trailing zeros."""
+
+    def __init__(self, value: float = 0.0, suffix: str = "") -> None:
+        super().__init__(decimals=9, minimum=-_MOST, maximum=_MOST, suffix=suffix)
+        self.setLocale(QLocale.c())
+        self.setValue(value)
+
+    def textFromValue(self, val: float, /) -> str:
+        return f"{val:.9f}".rstrip("0").removesuffix(".")
 
 
 @guarded

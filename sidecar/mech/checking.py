@@ -9,7 +9,7 @@ from ...base.wording import listing, quote
 from . import laws
 from .fields import SMALLEST, Axis, Line, Pair
 from .kinds import JOINT_KINDS, needs_direction
-from .model import WORLD, Cam, ConstraintEntry, Gearing, MateEntry, MechFile, Rack, Screw, Tie
+from .model import WORLD, Cam, ConstraintEntry, Gearing, MateEntry, MechFile, MeshEntry, Rack, Screw, Tie
 
 BAD_FILE = "bad_file"
 
@@ -30,6 +30,8 @@ def check_mech(mech: MechFile, place: Place, taken: Collection[str] = ()) -> Non
                 _check_constraint(entry, at)
             elif isinstance(entry, Gearing):
                 _check_limits(entry.limits, inside(at, "limits"))
+            elif isinstance(entry, MeshEntry):
+                _check_mesh(entry, at)
             else:
                 _check_tie(entry, at)
         except UserError as error:
@@ -108,6 +110,12 @@ def _check_axis(axis: Axis | None, is_directed: bool, place: Place) -> None:
         raise _fault('Its axis has no "dir".', _AXIS_EXAMPLE, place)
     if axis.dir is not None and max(map(abs, axis.dir)) < _SHORTEST_DIRECTION:
         raise _fault("Its direction is zero.", _AXIS_EXAMPLE, inside(place, "dir"))
+
+
+def _check_mesh(mesh: MeshEntry, place: Place) -> None:
+    for key, part in (("a", mesh.a), ("b", mesh.b)):
+        if part == WORLD:
+            raise _fault("The world is not a wheel.", "Name the fixed wheel's own part.", inside(place, key))
 
 
 def _check_tie(tie: Tie, place: Place) -> None:

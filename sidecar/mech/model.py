@@ -51,7 +51,7 @@ class Tie(Entry, frozen=True, tag_field="kind"):
 
 
 class Gear(Tie, frozen=True, tag="gear"):
-    """Two meshing gears, with the teeth of `from` first."""
+    """Two gears that are hinged on one part, with the teeth of `from` first."""
 
     teeth: tuple[Positive, Positive]
     internal: bool | None = None
@@ -89,6 +89,16 @@ class Cam(Tie, frozen=True, tag="cam", kw_only=True):
     law: Law
 
 
+class MeshEntry(Entry, frozen=True, tag_field="kind", tag="mesh"):
+    """Two parts in mesh, with the teeth of `a` first. The ratio holds in the body that carries both their axes."""
+
+    name: str
+    a: str
+    b: str
+    teeth: tuple[Positive, Positive]
+    internal: bool | None = None
+
+
 class Gearing(Entry, frozen=True, tag_field="kind", tag=GEARING_TAG):
     """A coupling as a sidecar has them: a slider of its own, which adds `ratio × its value` to each DOF."""
 
@@ -97,7 +107,7 @@ class Gearing(Entry, frozen=True, tag_field="kind", tag=GEARING_TAG):
     limits: Pair | None = None
 
 
-CouplingEntry = Gear | Belt | Ratio | Screw | Rack | Cam | Gearing
+CouplingEntry = Gear | Belt | Ratio | Screw | Rack | Cam | MeshEntry | Gearing
 
 
 class PointEntry(Entry, frozen=True):

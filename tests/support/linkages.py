@@ -27,9 +27,9 @@ FOUR_BAR = (
 )
 
 
-def parts(*labels, path=Path("nowhere/made.step")):
+def parts(*labels, path=Path("nowhere/made.step"), assembly=None):
     """A document whose parts are all a rod along +X. A group is (label, children)."""
-    assembly = assembly_of(labels)
+    assembly = assembly or assembly_of(labels)
     appearance = resolve_appearance(assembly, Sidecar())[0]
     return Document(path, "0" * 64, assembly, References(assembly), appearance, Linkage(JointGraph(assembly)), {}, ())
 

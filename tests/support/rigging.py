@@ -1,12 +1,13 @@
 """Rigs a model in the real window, by clicks."""
 
 import numpy as np
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from stepmotion.core.frames.posed import world_matrices
 from stepmotion.core.model.geometry import apply, unit
 
-from .window import PATIENCE_MS, click, dialog_of, leaf_index, settle
+from .window import PATIENCE_MS, Modifier, click, dialog_of, leaf_index, settle, trigger
 
 
 def spot_on(window, reference, kinds=None):
@@ -57,3 +58,18 @@ def choose_row(dialog, name):
     row = next(index for index, item in enumerate(dialog.items) if item.name == name)
     table.scrollToItem(table.topLevelItem(row))
     click(table.viewport(), table.visualItemRect(table.topLevelItem(row)).center().toTuple())
+
+
+def click_in_tree(window, reference, modifier=Modifier.NoModifier):
+    view = window.tree.view
+    view.setFocus()
+    row = view.visualRect(window.tree.model.index_of(window.session.document.find(reference)))
+    click(view.viewport(), row.center().toTuple(), modifier=modifier)
+    QTest.qWait(1)
+
+
+def edit(window, name):
+    trigger(window, "rig.list")
+    dialog = dialog_of(window)
+    choose_row(dialog, name)
+    click(dialog.edit_button)

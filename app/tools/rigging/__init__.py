@@ -1,7 +1,8 @@
 """The tools that give a model joints, by clicks."""
 
 from .fasten import FastenTool
+from .gears import GearTool
 from .joint import JointTool
 from .point import PointTool
 
-__all__ = ["FastenTool", "JointTool", "PointTool"]
+__all__ = ["FastenTool", "GearTool", "JointTool", "PointTool"]

@@ -36,6 +36,7 @@ from .card import row
 from .limits import LimitFields, kept_number
 from .parts import PartsTool, is_adding
 from .peeking import Peeking
+from .preview import draw_tag
 from .riders import RiderList
 
 _PROMPTS = {
@@ -193,7 +194,7 @@ class JointTool(PartsTool):
         if self.step != "axis":
             super().paint(painter)
         if rider := self.riders.pointed:
-            self.tag(painter, rider, rider.name, inking.WARM)
+            draw_tag(painter, self.view, rider, rider.name, inking.WARM)
         turn = self.limits.rows.get("turn") or self.limits.rows.get("value")
         self.axis.paint(painter, self.kind.currentData(), turn and turn.pair, self.sides.parent)
 

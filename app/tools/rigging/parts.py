@@ -8,7 +8,6 @@ from PySide6.QtGui import QGuiApplication, QPainter
 from PySide6.QtWidgets import QCheckBox
 
 from ....core.model.assembly import Occurrence
-from ....core.model.geometry import box_around
 from ....core.rigging.entries import in_effect, part_of
 from ....core.rigging.sides import Sides
 from ....core.session import Session
@@ -16,6 +15,7 @@ from ....sidecar.mech.model import WORLD, MateEntry
 from ....viewer.qt import inking
 from ...stage import Stage
 from .card import CardTool, StepButton
+from .preview import draw_tag
 
 Step = Literal["fixed", "moving", "axis"]
 _FIXED_INK = "#5B6572"
@@ -25,6 +25,7 @@ class PartsTool(CardTool):
     """The moving parts are shown as the selection, so that the tree can add to them and take from them."""
 
     tags = ("Fixed", "Moving")
+    selects = True
 
     def __init__(self, session: Session, stage: Stage, titles: dict[Step, str]) -> None:
         super().__init__(session, stage)
@@ -99,14 +100,7 @@ class PartsTool(CardTool):
         parts = (self.sides.parent, *self.sides.moving[:1])
         for part, text, ink in zip(parts, self.tags, (_FIXED_INK, inking.ACCENT), strict=False):
             if part and text:
-                self.tag(painter, part, text, ink)
-
-    def tag(self, painter: QPainter, part: Occurrence, text: str, ink: str) -> None:
-        scene = self.view.scene
-        if (leaves := scene.assembly.mask([part]) & scene.shown).any():
-            at = self.view.position_of(box_around(scene.leaf_boxes[leaves]).mean(axis=0))
-            inking.dot(painter, at, ink, 3.5)
-            inking.tag(painter, at, text, ink)
+                draw_tag(painter, self.view, part, text, ink)
 
     def click(self, position: QPointF) -> bool:
         if hit := self.view.pick(position):

@@ -1,11 +1,12 @@
-"""Draws a joint's axis, with an arrow for the way that its value grows."""
+"""Draws what is being rigged: a part's tag, and a joint's axis with an arrow for the way that its value grows."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from ....core.model.geometry import Floats, apply, unit
+from ....core.model.assembly import Occurrence
+from ....core.model.geometry import Floats, apply, box_around, unit
 from ....sidecar.mech.fields import Line
 from ....viewer.camera import Camera
 from ....viewer.qt import inking
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 
 _AXIS_PX, _ARC_PX = 75, 36
 _FREE_ARC_DEG = (0.0, 290.0)
+
+
+def draw_tag(painter: QPainter, view: "ModelView", part: Occurrence, text: str, ink: str) -> None:
+    scene = view.scene
+    if (leaves := scene.assembly.mask([part]) & scene.shown).any():
+        at = view.position_of(box_around(scene.leaf_boxes[leaves]).mean(axis=0))
+        inking.dot(painter, at, ink, 3.5)
+        inking.tag(painter, at, text, ink)
 
 
 def draw_axis(

@@ -12,7 +12,7 @@ from stepmotion.core.measuring.snapping import POINTS
 from stepmotion.sidecar.mech.fields import Line
 from support.made_steps import Body, Step
 from support.models import copy_of, model, sidecar_of
-from support.rigging import assert_same_line, choose_row, click_part, spot_on, wait_for_slider
+from support.rigging import assert_same_line, choose_row, click_in_tree, click_part, edit, spot_on, wait_for_slider
 from support.window import (
     Key,
     Modifier,
@@ -43,21 +43,6 @@ def axis_of(document, name):
 
 def labels(parts):
     return [part.label for part in parts]
-
-
-def click_in_tree(window, reference, modifier=Modifier.NoModifier):
-    view = window.tree.view
-    view.setFocus()
-    row = view.visualRect(window.tree.model.index_of(window.session.document.find(reference)))
-    click(view.viewport(), row.center().toTuple(), modifier=modifier)
-    QTest.qWait(1)
-
-
-def edit(window, name):
-    trigger(window, "rig.list")
-    dialog = dialog_of(window)
-    choose_row(dialog, name)
-    click(dialog.edit_button)
 
 
 def test_a_hinge_is_rigged_by_clicks_saved_and_reopened(qtbot, open_in_window, tmp_path, truth):
@@ -210,19 +195,19 @@ def test_couplings_presets_and_points(open_in_window, tmp_path):
     choose(dialog.target, "swing")
     click(dialog.apply_button)
     assert "cannot follow itself" in dialog.refusal.text()
-    choose(dialog.target, "pin.turn")  # its axis is opposed to the swing's, and so meshing gears count the same way
-    assert dialog.notice.text() == "One turn of swing moves pin.turn by 180°."
+    choose(dialog.target, "pin.turn")  # its axis is opposed to the swing's, and so an open belt counts the other way
+    assert dialog.notice.text() == "One turn of swing moves pin.turn by -180°.\nFor gear wheels, use Rig > Mesh Gears."
     click(dialog.apply_button)
     type_into(window.pose.rows["swing"].field, "40")
-    assert session.value_of("pin.turn") == pytest.approx(20)
+    assert session.value_of("pin.turn") == pytest.approx(-20)
 
     for target, kind, number, value in [
-        ("pin.turn", "Belt", 5, -10),
         ("pin.turn", "Ratio", 2, 80),
+        ("pin.turn", "Belt", 5, -10),
         ("pin.travel", "Rack", 9, 2 * np.pi),
         ("pin.travel", "Screw", 18, 2),
     ]:
-        edit(window, "gear_1")
+        edit(window, "belt_1")
         dialog = dialog_of(window)
         choose(dialog.target, target)
         choose(dialog.kind, kind)

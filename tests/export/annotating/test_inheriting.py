@@ -10,6 +10,7 @@ from stepmotion.core import open_document
 from stepmotion.core.attaching import with_mech
 from stepmotion.export.annotating.building import sidecar_losses
 from stepmotion.sidecar.mech.reading import mech_from
+from support.gear_trains import mesh
 from support.made_steps import mate, write_sidecar
 from support.models import codes, model, sidecar_of
 
@@ -81,6 +82,23 @@ def test_gears_and_screws_become_couplings(rig, out):
     assert (losses, copy.dofs["mesh"].limits, copy.dofs["rack"].limits) == ([], (-200, 200), (-10, 10))
     assert_alike(document, copy, {"small": 90, "bolt.turn": 450}, {"mesh": 90, "bolt_thread": 450})
     assert copy.poses["p"] == pytest.approx({"mesh": -40, "bolt_thread": 180})
+
+
+def test_an_epicyclic_train_gets_a_coupling_for_each_freedom(rig, out):
+    mates = [joint(name, "#base", f"#{name}", limits=[-300, 300]) for name in ("hand", "tool", "arm")]
+    mates += [joint(name, "#arm", f"#{name}", at=(x, 0, 0)) for name, x in (("pin_1", 30), ("pin_2", -30))]
+    meshes = [one for pin in ("pin_1", "pin_2") for one in (mesh("hand", pin, 15, 12), mesh(pin, "tool", 12, 39, True))]
+    turned = {"hand": 100, "tool": -20}
+    document, copy, losses = exported(
+        rig, out, mates=mates, couplings=meshes, drivers=list(turned), poses={"p": turned}
+    )
+    assert (losses, copy.poses["p"]) == ([], pytest.approx({"hand_pin_1_hand": 100, "hand_pin_1_tool": -20}))
+    assert_alike(document, copy, "p")
+    assert_alike(document, copy, dict.fromkeys(turned, 0) | {"hand": 300}, {"hand_pin_1_hand": 300})
+
+    meshes[0]["teeth"] = [15, 13]
+    mates[1] = joint("tool", "#base", "#tool", "fastened")
+    assert "coupling" in exported(rig, out, mates=mates, couplings=meshes)[2]
 
 
 def test_a_sidecars_coupling_takes_on_what_is_geared_to_it(rig, out):

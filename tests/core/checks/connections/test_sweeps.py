@@ -4,6 +4,7 @@ import pytest
 from stepmotion.core.checks.connections import make_contract, run_checks
 from stepmotion.core.motion.playing import drive_clip
 from support.contracts import at, continuous, distance, first, joint, outcome
+from support.gear_trains import mesh
 from support.made_steps import mate
 
 ELBOW = (41.666666666667, 29.814239699997, 0)
@@ -90,6 +91,15 @@ def test_gears_racks_and_screws_stay_linear(rig):
     ]
     document = rig(mech={"mates": mates, "couplings": couplings})
     assert_sound(document, at("follower", 50, 5), at("hand", 50, 5), {"pinion": [0, 360]})
+
+
+def test_an_epicyclic_train_stays_linear(rig):
+    mates = [joint("sun", "base", "hand"), joint("carrier", "base", "arm"), joint("ring", "base", "tool")]
+    mates.append(joint("planet", "arm", "follower", origin=(30, 0, 0)))
+    meshes = [mesh("hand", "follower", 15, 12), mesh("follower", "tool", 12, 39, True)]
+    document = rig(mech={"mates": mates, "couplings": meshes})
+    for drive in ({"sun": [0, 360]}, {"sun": [0, 360], "ring": [0, -90]}):
+        assert_sound(document, at("follower", 50, 5), at("base", 50, 5), drive)
 
 
 @pytest.mark.parametrize("law", LAWS, ids=lambda law: law.get("segments", [law])[0]["kind"])
