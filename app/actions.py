@@ -137,6 +137,7 @@ ACTIONS = (
     Action("clip.loop", "&Loop", lambda w: w.session.playback.set_loop(not w.session.playback.loop), "L", "", needs.clip, lambda w: w.session.playback.loop),  # noqa: E501
 
     _tool("joint", "Add &Joint", "J", "robot-industrial-outline", needs.rigging),
+    _tool("slot", "Add Slot or &Track", "", "vector-curve", needs.rigging),
     _tool("fasten", "&Fasten Parts", "Shift+J", "screw-machine-flat-top", needs.rigging),
     _tool("gears", "Mesh &Gears", "Shift+G", "cogs", needs.joints_to_rig),
     _tool("point", "Add &Point", "", "vector-point", needs.rigging),
@@ -185,7 +186,7 @@ MENUS = (
                      "view.traces", "-",
                      "tool.move", "view.handles", "tool.wiggle", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
-    Menu("&Rig", ("tool.joint", "tool.fasten", "tool.gears", "rig.coupling", "tool.point",
+    Menu("&Rig", ("tool.joint", "tool.slot", "tool.fasten", "tool.gears", "rig.coupling", "tool.point",
                   "rig.preset", "-", "rig.list")),
     Menu("&Inspect", (*_TOOLS, "-", "measure.copy", "measure.clear", "-",
                       *_CHECKS, "-", "dock.issues", "issues.next")),

@@ -12,6 +12,7 @@ from ..core.document import Document
 from ..core.rigging.entries import in_effect
 from ..core.rigging.listing import Item, items_of, without
 from ..core.session import Session
+from ..sidecar.mech.kinds import JOINT_KINDS
 from . import needs
 from .docks import Docks
 from .questions import open_dialog
@@ -134,5 +135,6 @@ class Rigging:
 def _tool_for(item: Item) -> str | None:
     """Return the tool that edits it, unless a dialog does."""
     if item.section == "mates":
-        return "joint" if item.dofs else "fasten"
+        has_curve = any(kind.has_curve and kind.title == item.kind for kind in JOINT_KINDS.values())
+        return "slot" if has_curve else "joint" if item.dofs else "fasten"
     return {"point": "point", "mesh": "gears"}.get(item.kind)

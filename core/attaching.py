@@ -29,7 +29,20 @@ from .resolving.states import pose_from, state_of
 from .solver.linkage import Linkage
 
 _POSITIONAL = re.compile(r"#?o1(\.[0-9]+)*|.+\.[fe][0-9]+", re.DOTALL)
-_REFERENCE_KEYS = ("parent", "child", "axis", "childAxis", "part", "point", "points", "center", "face", "a", "b")
+_REFERENCE_KEYS = (
+    "parent",
+    "child",
+    "axis",
+    "childAxis",
+    "part",
+    "point",
+    "points",
+    "center",
+    "face",
+    "a",
+    "b",
+    "curve",
+)
 
 
 def with_mech(

@@ -4,12 +4,13 @@ from .connection import ConnectionTool
 from .dragging import MoveTool
 from .explode import ExplodeTool
 from .measure import MeasureTool
-from .rigging import FastenTool, GearTool, JointTool, PointTool
+from .rigging import FastenTool, GearTool, JointTool, PointTool, SlotTool
 from .section import SectionTool
 from .wiggle import WiggleTool
 
 TOOLS = {
     "joint": JointTool,
+    "slot": SlotTool,
     "fasten": FastenTool,
     "gears": GearTool,
     "point": PointTool,

@@ -81,7 +81,7 @@ class Handles(Tool):
             has_ends = high - low < (360 if grip.turns else math.inf)
             endless = 180 if grip.turns else float(np.linalg.norm(reach))
             low, high = (low, high) if has_ends else (grip.value - endless, grip.value + endless)
-            values = np.linspace(low, high, 49 if grip.turns else 2)
+            values = np.linspace(low, high, 49 if grip.turns or grip.course else 2)
             track = [self.view.position_of(point) for point in self._track(grip, values)]
             inking.line(painter, track, color, 2)
             if grip.turns:
@@ -137,6 +137,8 @@ class Handles(Tool):
         return (_RADIUS_PX + _NEXT_RADIUS_PX * inner) * pixel_mm
 
     def _track(self, grip: Grip, values: Floats) -> Floats:
+        if grip.course:
+            return grip.course(values)
         if not grip.turns:
             return grip.centre + np.outer(values - grip.value, grip.axis)
         angles = np.radians(values - grip.value)
@@ -150,6 +152,11 @@ class Handles(Tool):
 
     def _measure(self, grip: Grip, position: QPointF) -> float:
         """Return how far around or along the axis the cursor is, from any fixed start."""
+        if grip.course:  # the nearest spot on a stretch of the curve, so that it cannot jump across a bend
+            reach_mm = 2 * _AXIS_PX * self.view.pixel_mm(grip.centre)
+            values = (self._session.value_of(grip.name) + np.linspace(-reach_mm, reach_mm, 401)).clip(*grip.travel)
+            origin, sight = self.view.ray_at(position)
+            return float(values[np.linalg.norm(np.cross(grip.course(values) - origin, sight), axis=1).argmin()])
         if not grip.turns:
             return distance_along(self.view, grip.centre, grip.axis, position)
         origin, sight = self.view.ray_at(position)

@@ -60,9 +60,13 @@ class Mechanism:
         limits: Sequence[float] | Mapping[str, Sequence[float]] | None = None,
         pitch: float | None = None,
         gap: float | None = None,
+        curve: str | Sequence[str | Mapping[str, Any]] | None = None,
+        curve_on: str | None = None,
+        reversed: bool | None = None,
     ) -> Self:
         ends = {"parent": parent, "child": child, "axis": _axis(axis), "childAxis": _axis(child_axis)}
-        return self._append("mates", name, kind, ends | {"limits": limits, "pitch": pitch, "gap": gap})
+        along = {"curve": curve, "curveOn": curve_on, "reversed": reversed}
+        return self._append("mates", name, kind, ends | along | {"limits": limits, "pitch": pitch, "gap": gap})
 
     def add_constraint(
         self,

@@ -5,7 +5,7 @@ A twist is six numbers: an angular velocity, then the velocity of the body's poi
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,22 +13,26 @@ from ..model.geometry import Floats, cross_matrices, identities
 from . import rotations
 from .rotations import cross
 
+if TYPE_CHECKING:
+    from .guides import Guide
+
 GROUND = -1  # as the index of an element, a body or a link; arrays over these end with a row for it
 
-_VALUE_COUNTS = {"turn": 1, "shift": 1, "ball": 3, "fixed": 0}
+_VALUE_COUNTS = {"turn": 1, "shift": 1, "guided": 1, "ball": 3, "fixed": 0}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Element:
     """One elementary motion. A joint is made of none, one or a few."""
 
-    kind: Literal["turn", "shift", "ball", "fixed"]
+    kind: Literal["turn", "shift", "guided", "ball", "fixed"]
     first_value: int  # its index among the model's values, or within a `Joint` among the joint's
     origin: Floats
     direction: Floats  # of unit length
     offset: Floats | None = None  # the 4 × 4 motion of a fixed element
     sign: float = 1.0  # −1 where a mate is crossed from its child to its parent
     carrier: int = GROUND
+    guide: "Guide | None" = None  # of a guided element
 
     @property
     def values(self) -> range:
@@ -36,6 +40,14 @@ class Element:
 
     def inverse(self) -> "Element":
         return replace(self, sign=-self.sign, offset=None if self.offset is None else np.linalg.inv(self.offset))
+
+
+class Guided(NamedTuple):
+    guide: "Guide"
+    element: int
+    column: int
+    sign: float  # −1 where the element undoes the guide's motion
+    holder: int  # the element in which the path stands still
 
 
 class Chain:
@@ -47,7 +59,7 @@ class Chain:
         self.element_of = np.repeat(np.arange(len(counts)), counts)  # by column
         self.carriers = np.array([element.carrier for element in elements] + [GROUND])
         kinds = np.array([element.kind for element in elements] + ["fixed"])
-        self.is_angle = (kinds != "shift")[self.element_of]
+        self.is_angle = ((kinds != "shift") & (kinds != "guided"))[self.element_of]
         self.signs = np.array([element.sign for element in elements])[self.element_of]
         self.origins = np.array([element.origin for element in elements] + [np.zeros(3)])
         self.directions = np.array([element.direction for element in elements] + [np.zeros(3)])
@@ -55,6 +67,11 @@ class Chain:
         self._balls = np.flatnonzero(kinds == "ball")
         self.ball_columns = firsts[self._balls, None] + np.arange(3)
         self._column_of = np.where(counts > 0, firsts, 0)
+        self.guided: list[Guided] = []
+        for index, element in enumerate(elements):
+            if guide := element.guide:
+                sign = -element.sign if guide.is_on_child else element.sign
+                self.guided.append(Guided(guide, index, firsts[index], sign, element.carrier if sign > 0 else index))
 
         self._ancestors = []  # each pass through these doubles how much of its chain an element has taken in
         ancestors = self.carriers
@@ -92,6 +109,9 @@ class Chain:
             turns, centres = rotations.matrices_of(self._ball_vectors(q)), self.origins[self._balls]
             local[self._balls, :3, :3] = turns
             local[self._balls, :3, 3] = centres - np.einsum("nij,nj->ni", turns, centres)
+        for guide, element, column, sign, _ in self.guided:
+            motion = guide.motion(q[column])
+            local[element] = motion if sign > 0 else np.linalg.inv(motion)
         for ancestors in self._ancestors:
             local = local.take(ancestors, axis=0) @ local
         return local
@@ -103,13 +123,20 @@ class Chain:
             axes = axes.copy()
             spins = rotations.spin_matrices(self._ball_vectors(q)).transpose(0, 2, 1)
             axes[self.ball_columns, :3, 0] = spins * self.signs[self.ball_columns][..., None]
-        return motions.take(self.element_of, axis=0) @ axes
+        axes = motions.take(self.element_of, axis=0) @ axes
+        for guide, _, column, sign, holder in self.guided:
+            point, tangent, _ = guide.path.at(guide.distance(q[column]))
+            axes[column] = motions[holder] @ np.transpose([[*sign * tangent, 0], [*point, 1]])
+        return axes
 
     def twists(self, q: Floats, motions: Floats) -> Floats:
         """Return (columns, 6): what a unit rate of each column adds to everything that its element carries."""
         axes = self.axes(q, motions)
         products = axes[:, :3, :1] * axes[:, None, :, 1]
-        return (products.reshape(-1, 1, 12) @ self._to_twist).reshape(-1, 6)
+        twists = (products.reshape(-1, 1, 12) @ self._to_twist).reshape(-1, 6)
+        for guide, _, column, sign, holder in self.guided:
+            twists[column] = sign * _carried(motions[holder], guide.twist(q[column])[0])
+        return twists
 
     def flow(self, q: Floats, motions: Floats, rates: Floats, accelerations: Floats) -> tuple[Floats, Floats]:
         """Return (elements + 1, 6) twice: each element's twist, and that twist's rate of change."""
@@ -123,6 +150,8 @@ class Chain:
             spins = np.einsum("nij,nj->ni", turns, drift)
             centres = np.einsum("nij,nj->ni", turns, self.origins[self._balls]) + motions[self._balls, :3, 3]
             changes[self.ball_columns[:, 0]] += np.hstack([spins, cross(centres, spins)])
+        for guide, _, column, sign, holder in self.guided:
+            changes[column] += sign * _carried(motions[holder], guide.twist(q[column])[1]) * rates[column] ** 2
         return velocities, self.summed(changes)
 
     def summed(self, by_column: Floats) -> Floats:
@@ -135,6 +164,12 @@ class Chain:
 
     def _ball_vectors(self, q: Floats) -> Floats:
         return q[self.ball_columns] * self.signs[self.ball_columns]
+
+
+def _carried(motion: Floats, twist: Floats) -> Floats:
+    """Return a twist that is given in a moved frame as the world sees it."""
+    spin, shift = twist.reshape(2, 3) @ motion[:3, :3].T
+    return np.append(spin, shift + cross(motion[:3, 3], spin))
 
 
 def _bracket(a: Floats, b: Floats) -> Floats:

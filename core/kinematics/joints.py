@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ..model.geometry import Floats, unit
 from . import rotations
 from .chain import Element
 from .dofs import UNLIMITED, Dof
+
+if TYPE_CHECKING:
+    from .guides import Guide
 
 _ALIGNED = 1e-14
 
@@ -39,6 +42,11 @@ class Joint:
     snap: Floats | None = None  # what puts a roughly placed child onto the axis; it is the last element too
     pitch: float = 0.0
 
+    @property
+    def guide(self) -> "Guide | None":
+        """This moves the first DOF of a joint that follows a curve."""
+        return next((element.guide for element in self.elements if element.guide), None)
+
 
 def make_joint(
     name: str,
@@ -49,6 +57,7 @@ def make_joint(
     limits: Mapping[str, Limits],
     snap: Floats | None = None,
     pitch: float = 0.0,
+    guide: "Guide | None" = None,
 ) -> Joint:
     """Return a joint with the DOFs and elements that its kind has. `limits` are by DOF name."""
     facts, (origin, direction) = JOINT_KINDS[kind], axis
@@ -58,8 +67,13 @@ def make_joint(
     for value, motion in enumerate(facts.motions.values()):
         if motion == "shift_x" or motion == "shift_y":
             elements.append(Element("shift", value, origin, axes_across(direction)[motion == "shift_y"]))
+        elif motion == "follow" or motion == "carry":
+            assert guide
+            elements.append(Element("guided", value, guide.origin, guide.path.at(guide.start).tangent, guide=guide))
         elif not elements or value not in elements[-1].values:  # one ball takes three values
             elements.append(Element(motion, value, origin, direction))
+    if guide and guide.is_on_child:
+        elements.reverse()
     if snap is not None:
         elements.append(Element("fixed", 0, origin, direction, snap))
     return Joint(name, kind, parent, child, axis, dofs, tuple(elements), snap, pitch)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ...base.wording import quote, suggest
+from ...base.wording import figure, quote, suggest
 from ...sidecar import Coupling
 from ...sidecar.mech import model
 from ...sidecar.mech.fields import Axis as AxisEntry
@@ -18,6 +18,7 @@ from ...sidecar.model import Limits, Lost
 from ..kinematics.constraints import Constraint
 from ..kinematics.dofs import UNLIMITED, Dof
 from ..kinematics.graph import JointGraph
+from ..kinematics.guides import Guide
 from ..kinematics.joints import NO_AXIS, Axis, Joint, make_joint, snap_of
 from ..kinematics.laws import LawFunctions
 from ..kinematics.relations import Relation
@@ -25,6 +26,8 @@ from ..model.assembly import Occurrence
 from ..model.geometry import Floats, unit
 from . import relations
 from .carriers import Carriers
+from .curves import bad_curve, curve_of
+from .guiding import guide_of
 from .meshing import mesh_of
 from .selectors import Selectors
 from .skipping import Skips
@@ -48,7 +51,7 @@ class MechResolver:
         return replace(
             graph,
             relations=tuple(self._relations(graph)),
-            limits=self._limits(graph.dofs),
+            limits=self._limits(graph),
             strict=frozenset(own & graph.dofs.keys()),
             drivers=tuple(self._drivers(graph.dofs)),
             passes_change_points=self._mech.change_points == "straight",
@@ -69,14 +72,27 @@ class MechResolver:
         for index, mate in enumerate(self._mech.mates):
             names = JOINT_KINDS[mate.kind].dof_names(mate.name)
             with self._skips.entry("mates", index, "mate", mate.name, *_lost(names.values())):
-                ends, axis = self._ends(mate), self._axis(mate.axis, mate.kind)
-                snap = None
-                if mate.child_axis is not None or mate.gap:
-                    snap = snap_of(mate.kind, axis, self._child_axis(mate, axis), mate.gap or 0.0)
-                pairs = {"value": mate.limits} if isinstance(mate.limits, tuple) else mate.limits or {}
-                limits = {name: pairs[key] for key, name in names.items() if key in pairs}
-                joints[make_joint(mate.name, mate.kind, *ends, axis, limits, snap, mate.pitch or 0.0)] = index
+                joints[self._joint(mate)] = index
         return joints
+
+    def _joint(self, mate: model.MateEntry) -> Joint:
+        kind, ends, axis = JOINT_KINDS[mate.kind], self._ends(mate), self._axis(mate.axis, mate.kind)
+        snap = guide = None
+        if mate.child_axis is not None or mate.gap:
+            snap = snap_of(mate.kind, axis, self._child_axis(mate, axis), mate.gap or 0.0)
+        pairs = {"value": mate.limits} if isinstance(mate.limits, tuple) else mate.limits or {}
+        names = kind.dof_names(mate.name)
+        limits = {name: pairs[key] for key, name in names.items() if key in pairs}
+        if kind.has_curve:
+            guide, travel = self._guide(mate, axis, snap), next(iter(names.values()))
+            limits[travel] = _on_curve(limits.get(travel, UNLIMITED), guide.ends)
+        return make_joint(mate.name, mate.kind, *ends, axis, limits, snap, mate.pitch or 0.0, guide)
+
+    def _guide(self, mate: model.MateEntry, axis: Axis, snap: Floats | None) -> Guide:
+        curve, is_on_child = curve_of(mate.edges, self._selectors, self._progress), mate.curve_on == "child"
+        if is_on_child and snap is not None:
+            curve = curve.moved(snap)
+        return guide_of(JOINT_KINDS[mate.kind], curve.reversed() if mate.reversed else curve, axis, is_on_child)
 
     def _movable(self, graph: JointGraph, declared: Mapping[Joint, int]) -> list[Joint]:
         """Leave out each joint that should move and has both its ends on one body."""
@@ -136,12 +152,12 @@ class MechResolver:
                     found.append(relations.ratio_of(entry))
         return found
 
-    def _limits(self, dofs: Mapping[str, Dof]) -> dict[str, Limits]:
-        found = {}
+    def _limits(self, graph: JointGraph) -> dict[str, Limits]:
+        found, ends = {}, {joint.dofs[0].name: joint.guide.ends for joint in graph.joints if joint.guide}
         for name, limits in self._mech.limits.items():
             with self._skips.entry("limits", name, "limit on", name):
-                self._require([name], dofs)
-                found[name] = limits or UNLIMITED
+                self._require([name], graph.dofs)
+                found[name] = _on_curve(limits or UNLIMITED, ends.get(name, UNLIMITED))
         return found
 
     def _drivers(self, dofs: Mapping[str, Dof]) -> list[str]:
@@ -199,6 +215,15 @@ class MechResolver:
             message = f"{quote(axis)} is a sphere, which has a centre but no direction."
             raise UserError("bad_selector", message, "Pick a cylinder, a circle or a plane.")
         return found
+
+
+def _on_curve(limits: Limits, ends: Limits) -> Limits:
+    """A curve's ends are limits, whatever else is asked for."""
+    low, high = max(limits[0], ends[0]), min(limits[1], ends[1])
+    if low >= high:
+        message = f"Its limits leave nothing of the curve, which runs from {figure(ends[0])} to {figure(ends[1])} mm."
+        raise bad_curve(message, "Change the limits, or remove them.")
+    return low, high
 
 
 def _lost(dofs: Iterable[str]) -> list[Lost]:

@@ -57,6 +57,8 @@ def cam_of(
         curve = curve_of(law, functions)
         return Cam(*names, curve, turning_points_of(law), curve(0.0).lift)
     pivot, axis = cam.axis
+    if slider.guide:
+        raise UserError("bad_profile", "The follower does not travel on a slider.", 'Give a law and no "follower".')
     travel = slider.elements[[dof.name for dof in slider.dofs].index(entry.target)].direction
     if cam.kind == "spherical" or abs(axis @ travel) > _SQUARE:
         message = "The follower does not travel square to the cam's axis."

@@ -10,7 +10,7 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import count, quote
 from ..formats.step.features import Feature
-from ..formats.step.shapes import Shapes
+from ..formats.step.shapes import Arrays, Shapes
 from ..model.assembly import Assembly
 from ..model.geometry import Floats, apply
 from ..model.references import References
@@ -56,7 +56,19 @@ class Selectors:
         leaf, kind, number = self._parsed(selector)
         if self.feature_of(leaf, kind, number, progress).kind != "plane":
             raise _refusal(f"{quote(selector)} is not a planar face.", "Pick the flat side of the part.")
-        found = self._exact().outline(int(self._assembly.mesh_of[leaf]), number, progress or Progress())
+        return self._placed(
+            leaf, self._exact().outline(int(self._assembly.mesh_of[leaf]), number, progress or Progress())
+        )
+
+    def edge(self, selector: str, progress: Progress | None = None) -> tuple[Floats, Floats]:
+        """Return points and tangents along an edge, evenly spaced if it is a line or an arc."""
+        leaf, kind, number = self._parsed(selector)
+        if kind != "e" or not self.feature_of(leaf, kind, number, progress).size:
+            what = "has no length" if kind == "e" else "is a face, and not an edge"
+            raise _refusal(f"{quote(selector)} {what}.", 'Name an edge along the curve, like "#plate.e3".')
+        return self._placed(leaf, self._exact().edge(int(self._assembly.mesh_of[leaf]), number, progress or Progress()))
+
+    def _placed(self, leaf: int, found: Arrays) -> tuple[Floats, Floats]:
         placement = self._assembly.placements[leaf]
         return apply(placement, found["points"]), found["tangents"] @ placement[:3, :3].T
 

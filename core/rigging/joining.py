@@ -135,4 +135,5 @@ def _check_apart(fixed: Occurrence | None, moving: Sequence[Occurrence]) -> None
 def _turned_round(mate: MateEntry) -> MateEntry:
     """Return the same joint, told from its other end."""
     axis = flipped(mate.axis) if isinstance(mate.axis, Line) else mate.axis
-    return replace(mate, parent=mate.child, child=mate.parent, axis=axis)
+    curve_on = "child" if mate.curve and mate.curve_on != "child" else None
+    return replace(mate, parent=mate.child, child=mate.parent, axis=axis, curve_on=curve_on)

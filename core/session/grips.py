@@ -1,6 +1,6 @@
 """Where the handles of joints are: each one's axis, its travel and its value, on the parts as they are drawn."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,7 @@ class Grip:
     value: float
     travel: tuple[float, float]  # infinite without limits
     drives: bool  # or else it follows the others
+    course: Callable[[Floats], Floats] | None = None  # where it is at each value, if it slides along a curve
 
 
 class Grips:
@@ -73,5 +74,16 @@ class Grips:
             onward = drawn.delta[leaf] @ np.linalg.inv(posed[leaf])  # what a clip and exploding add
             axis, spoke = unit(np.array([axis, spoke]) @ onward[:3, :3].T)
             facts = state.value_of(name), dof.limits, state.has_slider(name)
-            grips.append(Grip(name, dof.unit == "deg", apply(onward, centre), axis, spoke, *facts))
+            course = self._course(name, onward)
+            centre = course(np.array(facts[0])) if course else apply(onward, centre)
+            grips.append(Grip(name, dof.unit == "deg", centre, axis, spoke, *facts, course))
         return grips
+
+    def _course(self, name: str, onward: Floats) -> Callable[[Floats], Floats] | None:
+        graph, kinematics = self._document.graph, self._document.kinematics
+        joint = graph.joint_of[name]
+        if not (guide := joint.guide) or guide.is_on_child or name != joint.dofs[0].name:
+            return None
+        motions = kinematics.motions(kinematics.effective(self._session.shown_pose))
+        placed = onward @ motions[kinematics.element_of_body[graph.bodies.of(joint.parent)]]
+        return lambda values: apply(placed, guide.path.at(guide.start + values).point)

@@ -42,11 +42,14 @@ class Controls:
         return self._document.kinematics.shown_value(name, pose)
 
     def range_of(self, pose: Pose, name: str) -> tuple[float, float]:
-        """Return a DOF's limits; without any, a turn or the model's size each way, and more to take in its value."""
+        """Return a DOF's limits; without any, a turn, lap or model's size each way, or enough for its value."""
         dof = self._document.dofs[name]
         if dof.is_limited:
             return dof.limits
         stretch = self._size_mm if dof.unit == "mm" else 180.0 if name.endswith((".rx", ".ry", ".rz")) else 360.0
+        joint = self._document.graph.joint_of.get(name)
+        if joint and joint.guide and dof.unit == "mm":
+            stretch = joint.guide.path.length
         stretches = round(self.value_of(pose, name) / stretch, 9) if dof.unit else pose.get(name, 0.0) / stretch
         return stretch * min(-1, math.floor(stretches)), stretch * max(1, math.ceil(stretches))
 

@@ -192,12 +192,16 @@ class Continuation:
                 self._ahead, self._step_t, self._searched = None, np.inf, (0.0, -np.inf)
 
     def _room(self) -> float:
-        """Return how far t can go before a follower meets a limit, or a cam's lift turns back."""
+        """Return how far t can go before a follower meets a limit, a cam's lift turns back, or a path bends."""
         room = min(self._cut, self._limits.room(self._here)) if self._limits else np.inf
         units, (_, x, tangent, *_) = self.system.equations.units, self._here
         for cam, source, _ in self._cams:
             if rate := tangent[source] * units[source]:
                 room = min(room, cam.turning_points.distance_deg(x[source] * units[source], rate > 0) / abs(rate))
+        chain = self.system.equations.chain
+        for guide, _, column, *_ in chain.guided:
+            if rate := tangent[value := chain.values[column]] * guide.pace:
+                room = min(room, guide.path.clear_run(guide.distance(x[value]), rate > 0, LONGEST_STEP) / abs(rate))
         return float(room)
 
     def _is_within_limits(self, there: Point) -> bool:

@@ -207,7 +207,10 @@ def _rescaled(element: Element, frame: _Frame, column: int, unit: float, carrier
         offset[:3, 3] = (offset[:3, :3] @ centre + offset[:3, 3] - centre) / length_mm
     direction = element.direction * unit / length_mm if element.kind == "shift" else element.direction
     origin = (element.origin - centre) / length_mm
-    return replace(element, first_value=column, origin=origin, direction=direction, offset=offset, carrier=carrier)
+    guide = element.guide and element.guide.scaled(centre, length_mm, unit)
+    return replace(
+        element, first_value=column, origin=origin, direction=direction, offset=offset, carrier=carrier, guide=guide
+    )
 
 
 def _spread_units(units: Floats, settled: list[int], ties: Iterable[Terms]) -> None:

@@ -41,10 +41,16 @@ def tolerance_of(origins_mm: Floats, length_mm: float, tilt_rad: float) -> Toler
 def tilt_of(elements: Sequence[Element]) -> float:
     """Return the sine by which the hinges miss being parallel, and the slides being along or across them."""
     hinges = [element.direction for element in elements if element.kind == "turn"]
+    normals = [element.guide.normal for element in elements if element.guide]  # a flat curve turns as a hinge does
+    hinges += [normal for normal in normals if normal is not None]
     is_snapped = any(
         element.offset is not None and not np.allclose(element.offset[:3, :3], np.eye(3)) for element in elements
     )
-    if not hinges or is_snapped or any(element.kind == "ball" for element in elements):
+    if (
+        not hinges
+        or is_snapped
+        or any(one.kind == "ball" or (one.guide and one.guide.normal is None) for one in elements)
+    ):
         return 1.0
     slides = np.reshape([element.direction for element in elements if element.kind == "shift"], (-1, 3))
     sines = np.linalg.norm(np.cross(np.vstack([hinges, slides]), hinges[0]), axis=1)

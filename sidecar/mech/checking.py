@@ -72,6 +72,7 @@ def _check_mate(mate: MateEntry, place: Place) -> None:
     for key, owner in (("pitch", "screw"), ("gap", "planar")):
         if getattr(mate, key) is not None and mate.kind != owner:
             raise _fault(f"Only a {owner} mate has a {key}.", "Remove it, or change the kind.", inside(place, key))
+    _check_curve(mate, place)
     subs, at = list(JOINT_KINDS[mate.kind].motions), inside(place, "limits")
     remedy = f"Give limits by these keys: {listing(subs)}." if subs else "Remove the limits."
     if isinstance(mate.limits, tuple):
@@ -83,6 +84,20 @@ def _check_mate(mate: MateEntry, place: Place) -> None:
             if sub not in subs:
                 raise _fault(f"A {mate.kind} mate has no {quote(sub)} to limit.", remedy, inside(at, sub))
             _check_limits(pair, inside(at, sub))
+
+
+def _check_curve(mate: MateEntry, place: Place) -> None:
+    if not JOINT_KINDS[mate.kind].has_curve:
+        for key, value in (("curve", mate.curve), ("curveOn", mate.curve_on), ("reversed", mate.reversed)):
+            if value is not None:
+                remedy = 'Remove it, or change the kind to "slot", "track" or "pointOnCurve".'
+                raise _fault(f"A {mate.kind} mate follows no curve.", remedy, inside(place, key))
+    elif mate.curve is None:
+        raise _fault('It has no "curve".', 'List its edges, such as ["#plate.e7", "#plate.e8"].', place)
+    for index, edge in enumerate(mate.edges):
+        if not isinstance(edge, str) and [edge.line, edge.arc, edge.spline].count(None) != 2:
+            at = inside(inside(place, "curve"), index)
+            raise _fault("An edge has exactly one shape.", 'Give one of "line", "arc" and "spline".', at)
 
 
 def _check_constraint(constraint: ConstraintEntry, place: Place) -> None:

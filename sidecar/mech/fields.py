@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from ...base.limits import COORDINATE_MM
 
 SMALLEST = 1e-9  # of a number that is divided by
+MOST_POINTS = 1000  # in one edge, and edges in one curve
 
 Number = Annotated[float, Meta(ge=-COORDINATE_MM, le=COORDINATE_MM)]
 Positive = Annotated[float, Meta(ge=SMALLEST, le=COORDINATE_MM)]
@@ -28,3 +29,14 @@ class Line(Entry, frozen=True):
 
 
 Axis = Line | str  # or a selector, such as "#base.f7"
+
+
+class DrawnEdge(Entry, frozen=True):
+    """An edge in numbers: straight from point to point, an arc through three points, or a smooth curve through many."""
+
+    line: Annotated[tuple[Vector, ...], Meta(min_length=2, max_length=MOST_POINTS)] | None = None
+    arc: tuple[Vector, Vector, Vector] | None = None
+    spline: Annotated[tuple[Vector, ...], Meta(min_length=3, max_length=MOST_POINTS)] | None = None
+
+
+Edge = DrawnEdge | str  # or a selector, such as "#plate.e7"

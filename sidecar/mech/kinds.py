@@ -5,11 +5,14 @@ from typing import Literal, NamedTuple
 
 from ..model import MateKind
 
-KindName = Literal["revolute", "slider", "cylindrical", "screw", "spherical", "planar", "fastened"]
+KindName = Literal[
+    "revolute", "slider", "cylindrical", "screw", "spherical", "planar", "slot", "track", "pointOnCurve", "fastened"
+]
 
 # A turn is about the joint's axis and a shift is along it. The x and y shifts lie in the plane across the axis, and
 # the three DOFs of a ball are one rotation vector.
-DofMotion = Literal["turn", "shift", "shift_x", "shift_y", "ball"]
+# To follow is to shift along a curve, and to carry is to turn with it too.
+DofMotion = Literal["turn", "shift", "shift_x", "shift_y", "ball", "follow", "carry"]
 
 
 class JointKind(NamedTuple):
@@ -25,7 +28,11 @@ class JointKind(NamedTuple):
 
     @property
     def needs_direction(self) -> bool:
-        return any(motion != "ball" for motion in self.motions.values())
+        return any(motion not in ("ball", "follow", "carry") for motion in self.motions.values())
+
+    @property
+    def has_curve(self) -> bool:
+        return any(motion in ("follow", "carry") for motion in self.motions.values())
 
     @property
     def holds_origin(self) -> bool:
@@ -47,6 +54,9 @@ JOINT_KINDS: Mapping[str, JointKind] = {
     "screw": JointKind("screw", {"turn": "turn", "travel": "shift"}, "cylindrical", is_threaded=True),
     "spherical": JointKind("ball", {"rx": "ball", "ry": "ball", "rz": "ball"}),
     "planar": JointKind("planar", {"x": "shift_x", "y": "shift_y", "turn": "turn"}),
+    "slot": JointKind("pin in slot", {"travel": "follow", "turn": "turn"}),
+    "track": JointKind("track", {"value": "carry"}),
+    "pointOnCurve": JointKind("point on curve", {"travel": "follow", "rx": "ball", "ry": "ball", "rz": "ball"}),
     "fastened": JointKind("fastened", {}, "fastened"),
 }
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from ...base.typed_json import Finite
-from .fields import Axis, Entry, Number, Pair, Point, Positive
+from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positive
 from .kinds import KindName
 from .laws import Follower, Law
 
@@ -25,9 +25,16 @@ class MateEntry(Entry, frozen=True):
     child: str
     axis: Axis | None = None
     child_axis: Axis | None = None
+    curve: Annotated[tuple[Edge, ...], Meta(min_length=1, max_length=MOST_POINTS)] | str | None = None
+    curve_on: Literal["parent", "child"] | None = None
+    reversed: bool | None = None
     limits: Pair | dict[str, Pair] | None = None
     pitch: Number | None = None
     gap: Number | None = None
+
+    @property
+    def edges(self) -> tuple[Edge, ...]:
+        return (self.curve,) if isinstance(self.curve, str) else self.curve or ()
 
 
 class ConstraintEntry(Entry, frozen=True):

@@ -81,6 +81,15 @@ def test_a_stored_mechanism_opens_at_its_state_and_is_saved_whole(sample):
     assert saved == stored
 
 
+def test_stored_meshes_and_curves_open_and_are_saved_whole(sample):
+    stored = json.loads(Path(shutil.copy(promises.SAMPLES / "guided.mech.json", f"{sample}.mech.json")).read_bytes())
+    with open_document(sample) as document:
+        assert document.issues == ()
+        moved = Mechanism(document).pose({"crank": 30})["values"]
+        assert [moved[dof] for dof in ("spin", "slide", "slot.travel")] == pytest.approx([90, -2.5, 0.669873])
+        assert json.loads(Mechanism(document).save().read_bytes()) == stored
+
+
 def test_stored_contracts_are_judged_as_before(runs):
     (short,) = runs["check, short"].json["checks"]
     assert (short["status"], short["allowed_mm"], short["worst"]["gap_mm"]) == ("FAIL", 1, pytest.approx(20))

@@ -23,7 +23,7 @@ class Drawing:
         self.size, self.decimals = 10 ** random.uniform(-1, 4), int(random.integers(3, 7))
         self._turn = rotation((0, 0, 1) if random.random() < 0.3 else random.normal(size=3), random.uniform(0, 360))
         self._shift = random.normal(size=3) * (100 + 3 * self.size)
-        self.axis = self._turn[:, 2].round(self.decimals)
+        self.x, _, self.axis = self._turn.T.round(self.decimals)
         self.error = 10.0**-self.decimals / self.size  # of a coordinate, as a share of the size
 
     def place(self, point):

@@ -4,5 +4,6 @@ from .fasten import FastenTool
 from .gears import GearTool
 from .joint import JointTool
 from .point import PointTool
+from .slot import SlotTool
 
-__all__ = ["FastenTool", "GearTool", "JointTool", "PointTool"]
+__all__ = ["FastenTool", "GearTool", "JointTool", "PointTool", "SlotTool"]

@@ -1,12 +1,13 @@
 """Rig > Add Joint: a fixed part, a moving one, and a face or an edge for the axis."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from ....base.issues import UserError
 from ....base.wording import CTRL
@@ -34,23 +35,28 @@ from ...stage import Stage
 from .axis import AxisChoice
 from .card import row
 from .limits import LimitFields, kept_number
-from .parts import PartsTool, is_adding
+from .parts import PartsTool, Step, is_adding
 from .peeking import Peeking
 from .preview import draw_tag
 from .riders import RiderList
 
-_PROMPTS = {
-    "fixed": "Click the part that stays still.",
-    "moving": "Click the part that moves on it.",
-    "axis": "Click a hole, pin or rim, or an edge to slide along.",
-}
+_STEMS = {"slot": "slot", "pointOnCurve": "follower"}  # of names, where the title's first word would mislead
 
 
 class JointTool(PartsTool):
     title = "Add Joint"
+    has_curve = False  # the kinds on offer are those with a curve, or those without
+    step_titles: ClassVar[dict[Step, str]] = {"fixed": "1  Fixed", "moving": "2  Moving", "axis": "3  Axis"}
+    prompts: ClassVar[dict[Step, str]] = {
+        "fixed": "Click the part that stays still.",
+        "moving": "Click the part that moves on it.",
+        "axis": "Click a hole, pin or rim, or an edge to slide along.",
+    }
+    last_prompt = "Name it and press Enter, or pick another axis."
+    suggestions: ClassVar[dict[str, str]] = {}  # kinds to offer in place of those that a shape suggests
 
     def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage, {"fixed": "1  Fixed", "moving": "2  Moving", "axis": "3  Axis"})
+        super().__init__(session, stage, self.step_titles)
         self.axis, self._peeking = AxisChoice(session, stage), Peeking(session)
         self.axis.picker.tables.arrived.connect(self._follow_axis)
         self._former: MateEntry | None = None  # the joint that is being edited, and its axis
@@ -65,24 +71,33 @@ class JointTool(PartsTool):
         self.riders.pointed_changed.connect(lambda: self.view.show_tool(self))
         self.name, self.kind = self.name_field("Joint name"), QComboBox()
         self.kind.setAccessibleName("Kind of joint")
-        for kind, (title, *_) in JOINT_KINDS.items():
-            if kind != "fastened":
-                self.kind.addItem(title.capitalize(), kind)
+        for kind, facts in JOINT_KINDS.items():
+            if facts.motions and facts.has_curve == self.has_curve:
+                self.kind.addItem(facts.title.capitalize(), kind)
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.flip = icon_button("axis-z-rotate-counterclockwise", "Flip the direction", self._flip)
         self.limits, self.pitch = LimitFields(), kept_number("mm", "Pitch")
         self.limits.changed.connect(lambda: self.view.show_tool(self))
         self._pitch_row = row(plain_label("Travel for each turn"), self.pitch)
         self._details = (row(self.name, self.kind, grows=self.name), self.limits, self._pitch_row)
-        fixed, moving, axis = self.steps.values()
+        fixed, moving, axis, *_ = self.steps.values()
         self.lay_out_card(
             row(fixed, self.swap, grows=fixed),
             row(moving, self.peek, grows=moving),
             self.riders,
             row(axis, self.flip, grows=axis),
+            *self.more_rows(),
             self.whole_groups,
             *self._details,
         )
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.sides.fixed and self.sides.moving and self.axis.line)
+
+    def more_rows(self) -> list[QWidget]:
+        """Return the rows of any steps after the axis."""
+        return []
 
     def edit(self, name: str) -> None:
         mate = self.load(name, "Edit Joint")
@@ -96,7 +111,7 @@ class JointTool(PartsTool):
         self.kind.setCurrentIndex(self.kind.findData(mate.kind))
         self.limits.show_kind(mate.kind, limits_of(mate), self._reach_mm())
         self.advance()
-        self._offer_name()
+        self.offer_name()
 
     def reset(self) -> None:
         self._forget_axis()
@@ -120,9 +135,8 @@ class JointTool(PartsTool):
 
     def refresh(self) -> None:
         super().refresh()
-        is_whole = bool(self.sides.fixed and self.sides.moving and self.axis.line)
-        is_last = is_whole and self.step == "axis"
-        self.prompt.setText("Name it and press Enter, or pick another axis." if is_last else _PROMPTS[self.step])
+        is_last = self.is_whole and self.step == list(self.steps)[-1]
+        self.prompt.setText(self.last_prompt if is_last else self.prompts[self.step])
         self.steps["axis"].show_step(self.step == "axis", self.axis.title)
         self.riders.show_moving(self.sides.moving)
         self.peek.setEnabled(bool(self.sides.moving))
@@ -130,7 +144,7 @@ class JointTool(PartsTool):
         for widget in (self.flip, *self._details):
             widget.setEnabled(self.axis.line is not None)
         self._pitch_row.setVisible(self.kind.currentData() == "screw")
-        self.apply_button.setEnabled(is_whole)
+        self.apply_button.setEnabled(self.is_whole)
 
     def apply(self) -> None:
         """A fit to the mesh is not good enough to close a loop, so this waits for the exact axis."""
@@ -142,13 +156,13 @@ class JointTool(PartsTool):
         else:
             super().apply()
 
-    def changed(self) -> tuple[Document, str]:
-        document, (child, *riders), kind = self.document, self.sides.moving, self.kind.currentData()
-        if self.axis.line and not self.axis.line.dir and kind != "spherical":
+    def mate(self) -> MateEntry:
+        child, kind = self.sides.moving[0], self.kind.currentData()
+        if self.axis.line and not self.axis.line.dir and JOINT_KINDS[kind].needs_direction:
             raise UserError("rig.axis", "A sphere has a centre but no direction.", "Pick another axis.")
         former = self._former or MateEntry("", kind, "", "")
         keeps_axis = self.axis.line == self._declared_axis
-        mate = replace(
+        return replace(
             with_limits(former, self.limits.limits()),
             name=self.name.text().strip(),
             kind=kind,
@@ -159,7 +173,10 @@ class JointTool(PartsTool):
             pitch=self.pitch.value if kind == "screw" else None,
             gap=former.gap if kind == "planar" else None,
         )
-        after = with_joint(document, mate, riders, self.old)
+
+    def changed(self) -> tuple[Document, str]:
+        document, mate = self.document, self.mate()
+        after = with_joint(document, mate, self.sides.moving[1:], self.old)
         if is_locked(after, mate):
             return after, f"Added {mate.name}, but it closes a loop that cannot move. Check the loop's axes."
         if len(after.graph.tree.loop_joints) > len(document.linkage.graph.tree.loop_joints):
@@ -177,21 +194,22 @@ class JointTool(PartsTool):
             return super().click(position)
         is_first = self.axis.line is None
         if pick and (found := self.axis.take(pick)):
+            kind = self.suggestions.get(found.kind, found.kind)
             is_undecided = self.kind.currentData() == self._suggested_kind and not self.limits.is_limited
             if not self._former and (is_first or is_undecided):
-                self.kind.setCurrentIndex(self.kind.findData(found.kind))
-            self._suggested_kind, self._is_due = found.kind, False
+                self.kind.setCurrentIndex(self.kind.findData(kind))
+            self._suggested_kind, self._is_due = kind, False
             if is_first:
                 self._show_kind()
             self._stop_peeking()
             self.advance()
-            self._offer_name()
+            self.offer_name()
         elif pick:
             self.say("That shape is free-form, so it has no axis. Try a round or straight edge.", is_refusal=True)
         return True
 
     def paint(self, painter: QPainter) -> None:
-        if self.step != "axis":
+        if self.step in ("fixed", "moving"):
             super().paint(painter)
         if rider := self.riders.pointed:
             draw_tag(painter, self.view, rider, rider.name, inking.WARM)
@@ -218,9 +236,9 @@ class JointTool(PartsTool):
         if self._is_due and not self.axis.is_rough:
             self.apply()
         if self.is_open:
-            self.view.show_tool(self)
+            self.refresh()
 
-    def _offer_name(self) -> None:
+    def offer_name(self) -> None:
         self.name.setFocus()
         self.name.selectAll()
 
@@ -228,7 +246,9 @@ class JointTool(PartsTool):
         kind = self.kind.currentData()
         self.limits.show_kind(kind, {}, self._reach_mm())
         if not self.name.isModified():
-            self.name.setText(free_name(JOINT_KINDS[kind].title.split()[0], names_in(in_effect(self.document))))
+            self.name.setText(
+                free_name(_STEMS.get(kind) or JOINT_KINDS[kind].title.split()[0], names_in(in_effect(self.document)))
+            )
         self.refresh()
 
     def _reach_mm(self) -> float:

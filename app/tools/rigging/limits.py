@@ -47,6 +47,12 @@ class LimitRow(QWidget):
     def pair(self) -> Pair | None:
         return (self.low.value, self.high.value) if self.box.isChecked() else None
 
+    def offer(self, pair: Pair) -> None:
+        """Show these limits, unless some are in force."""
+        if not self.pair:
+            for field, value in zip((self.low, self.high), pair, strict=True):
+                field.show_value(value)
+
     def _typed(self) -> None:
         self.box.setChecked(True)
         self.changed.emit()
@@ -72,7 +78,10 @@ class LimitFields(QWidget):
             old.deleteLater()
         facts = JOINT_KINDS[kind]
         self.rows = {sub: LimitRow(sub, facts.unit_of(sub), limits.get(sub), reach_mm) for sub in facts.motions}
+        width = max((one.low.width() for one in self.rows.values()), default=0)
         for one in self.rows.values():
+            for field in (one.low, one.high):  # so that the rows line up
+                field.setFixedWidth(width)
             one.changed.connect(self.changed)
             self._column.addWidget(one)
 

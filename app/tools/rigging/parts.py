@@ -17,7 +17,7 @@ from ...stage import Stage
 from .card import CardTool, StepButton
 from .preview import draw_tag
 
-Step = Literal["fixed", "moving", "axis"]
+Step = Literal["fixed", "moving", "axis", "curve"]
 _FIXED_INK = "#5B6572"
 
 

@@ -79,6 +79,8 @@ class JointPaths:
             return [Fixed(np.linalg.solve(self._motions[element.carrier], self._motions[index]))]
         if element.kind == "ball":
             raise self._obstacle(element.first_value, "is a ball joint that turns")
+        if element.kind == "guided":
+            raise self._obstacle(element.first_value, "moves along a curve")
         factor = np.pi / 180 if element.kind == "turn" else 1.0
         if follows:
             path = self._lifted(element.first_value)

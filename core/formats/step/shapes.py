@@ -33,6 +33,10 @@ class Shapes:
         """Return "points" and "tangents" around the face's outer wire."""
         return self._ask("outline", (part, face_number), progress)
 
+    def edge(self, part: int, edge_number: int, progress: Progress) -> Arrays:
+        """Return "points" and "tangents" along the edge."""
+        return self._ask("along", (part, edge_number), progress)
+
     def brep(self, progress: Progress) -> bytes:
         """Return every part, for `kernel.breps.read_shapes` in a worker."""
         if kept := cache.fetch_arrays(cache.shapes_path(self._key, "brep")):

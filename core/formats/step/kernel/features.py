@@ -26,6 +26,7 @@ _NOWHERE = (0.0, 0.0, 0.0)
 _OUTLINE_TURN_RAD = 0.02
 _PIECES_OF_A_STRETCH = 2  # a stretch whose ends point the same way may still wave between them
 _PRECISION = 1e-9
+_GAUSS = np.polynomial.legendre.leggauss(96)
 
 _shapes: list[Shape] = []
 
@@ -51,17 +52,39 @@ def outline(part: int, face_number: int) -> dict[str, Floats]:
     while wire.More():
         edge = wire.Current()
         wire.Next()
-        if BRep_Tool.Degenerated_s(edge):
-            continue
-        curve, sense = BRepAdaptor_Curve(edge), -1 if edge.Orientation() == _REVERSED else 1
-        chord = meshing.chord_mm(meshing.rough_box(edge), DEFAULT_TOLERANCE)
-        samples = GCPnts_TangentialDeflection(curve, _OUTLINE_TURN_RAD, chord)
-        ends = [samples.Parameter(index) for index in range(1, samples.NbPoints() + 1)]
-        steps = [np.linspace(*pair, _PIECES_OF_A_STRETCH, endpoint=False) for pair in pairwise(ends)]
-        for parameter in np.concatenate([*steps, ends[-1:]])[::sense]:
-            point, tangent = gp_Pnt(), gp_Vec()
-            curve.D1(parameter, point, tangent)
-            rows.append((point.Coord(), np.multiply(tangent.Coord(), sense)))
+        if not BRep_Tool.Degenerated_s(edge):
+            curve = BRepAdaptor_Curve(edge)
+            rows += _samples(curve, _parameters(edge, curve), -1 if edge.Orientation() == _REVERSED else 1)
+    return _columns(rows)
+
+
+def along(part: int, edge_number: int) -> dict[str, Floats]:
+    """Return "points" and "tangents" along an edge. A line or a circle needs only a few."""
+    edge = TopoDS.Edge(meshing.shape_map(_shapes[part], meshing.EDGE).FindKey(edge_number))
+    curve = BRepAdaptor_Curve(edge)
+    if count := {"GeomAbs_Line": 2, "GeomAbs_Circle": 5}.get(curve.GetType().name):
+        return _columns(_samples(curve, np.linspace(curve.FirstParameter(), curve.LastParameter(), count), 1))
+    return _columns(_samples(curve, _parameters(edge, curve), 1))
+
+
+def _parameters(edge: Shape, curve: Any) -> Floats:
+    chord = meshing.chord_mm(meshing.rough_box(edge), DEFAULT_TOLERANCE)
+    samples = GCPnts_TangentialDeflection(curve, _OUTLINE_TURN_RAD, chord)
+    ends = [samples.Parameter(index) for index in range(1, samples.NbPoints() + 1)]
+    steps = [np.linspace(*pair, _PIECES_OF_A_STRETCH, endpoint=False) for pair in pairwise(ends)]
+    return np.concatenate([*steps, ends[-1:]])
+
+
+def _samples(curve: Any, parameters: Floats, sense: int) -> list[tuple[Any, Any]]:
+    rows = []
+    for parameter in parameters[::sense]:
+        point, tangent = gp_Pnt(), gp_Vec()
+        curve.D1(parameter, point, tangent)
+        rows.append((point.Coord(), np.multiply(tangent.Coord(), sense)))
+    return rows
+
+
+def _columns(rows: list[tuple[Any, Any]]) -> dict[str, Floats]:
     points, tangents = np.reshape(rows, (-1, 2, 3)).transpose(1, 0, 2)
     return {"points": points, "tangents": tangents}
 
@@ -98,10 +121,20 @@ def _edge(edge: Shape) -> tuple[Any, ...]:
     BRepGProp.LinearProperties_s(edge, properties)
     curve = BRepAdaptor_Curve(edge)
     kind = curve.GetType().name.removeprefix("GeomAbs_")
-    centroid, length = properties.CentreOfMass().Coord(), properties.Mass()
+    centroid, length = (
+        _integrated(curve) if kind == "Ellipse" else (properties.CentreOfMass().Coord(), properties.Mass())
+    )
     if kind not in ("Line", "Circle", "Ellipse"):
         return ("other", centroid, _NOWHERE, np.nan, centroid, length)
     geometry = getattr(curve, kind)()
     axis = geometry.Position() if kind == "Line" else geometry.Axis()
     radius = np.nan if kind == "Line" else geometry.Radius() if kind == "Circle" else geometry.MajorRadius()
     return (kind.lower(), axis.Location().Coord(), axis.Direction().Coord(), radius, centroid, length)
+
+
+def _integrated(curve: Any) -> tuple[Floats, float]:
+    """Return the centroid and the length. The kernel takes too few points on an ellipse, and is 0.2% off."""
+    first, half = curve.FirstParameter(), (curve.LastParameter() - curve.FirstParameter()) / 2
+    found = _columns(_samples(curve, first + half * (1 + _GAUSS[0]), 1))
+    lengths = np.linalg.norm(found["tangents"], axis=1) * half * _GAUSS[1]
+    return lengths @ found["points"] / lengths.sum(), float(lengths.sum())

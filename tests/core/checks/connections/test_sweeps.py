@@ -93,6 +93,13 @@ def test_gears_racks_and_screws_stay_linear(rig):
     assert_sound(document, at("follower", 50, 5), at("hand", 50, 5), {"pinion": [0, 360]})
 
 
+def test_a_carriage_on_a_bend_is_never_proved_as_if_it_slid_straight(rig, short_scan):
+    bend = {"curve": [{"arc": [[0, 0, 0], [20, 20, 0], [0, 40, 0]]}]}
+    document = rig(mech={"mates": [joint("car", "base", "arm", "track") | bend]})
+    result = first(document, continuous(at("arm"), at("base", 0, 20), drive={"car": [0, 60]}, length_mm=20))
+    assert (result["status"], result["worst"]["gap_mm"]) == ("NEEDS_REVIEW", pytest.approx(0, abs=1e-9))
+
+
 def test_an_epicyclic_train_stays_linear(rig):
     mates = [joint("sun", "base", "hand"), joint("carrier", "base", "arm"), joint("ring", "base", "tool")]
     mates.append(joint("planet", "arm", "follower", origin=(30, 0, 0)))
