@@ -62,9 +62,10 @@ class Path:
 
     def arc_at(self, distance: ArrayLike) -> tuple[Ints, Floats]:
         """Return the arc at a distance along the path, and the distance along that arc."""
-        distance = np.mod(distance, self.length) if self.is_closed else np.asarray(distance)
-        index = self.stations[1:-1].searchsorted(distance, side="right")
-        return index, distance - self.stations[index]
+        along = np.asarray(distance, float)
+        along = along % self.length if self.is_closed else along
+        index = self.stations[1:-1].searchsorted(along, side="right")
+        return index, along - self.stations[index]
 
     def at(self, distance: ArrayLike) -> Place:
         index, rest = self.arc_at(distance)

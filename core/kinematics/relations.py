@@ -24,7 +24,7 @@ class Ratio:
 
 @dataclass(frozen=True, slots=True)
 class GearMesh:
-    """Two wheels in mesh: the sum of weight × value is zero, over the joints between them and their carrier."""
+    """The sum of weight × value is zero, over the joints between two wheels in mesh and their carrier."""
 
     name: str
     weights: Mapping[str, float]

@@ -1,4 +1,4 @@
-"""Gear trains: the DOFs that linear relations tie together, and the ways in which those can still move."""
+"""Linear relations tie DOFs together into gear trains, each of which can still move in a few ways."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ _Sum = dict[str, float]  # a factor for each of some DOFs
 
 
 class GearTrain(NamedTuple):
-    """One freedom. A differential has two, each of which leaves the other's lead still."""
+    """This is one freedom. A differential has two, each of which leaves the other's lead still."""
 
     name: str  # that of its first relation
     lead: str

@@ -1,4 +1,4 @@
-"""Finds the carrier of two wheels: the link in which both their axes stand still.
+"""The carrier of two wheels is the link in which both their axes stand still.
 
 From each wheel, joints on that wheel's own axis lead to the carrier, and their values add up to its turn there. So a
 sun reaches its planets' carrier by way of the frame, and a fixed ring by the carrier's own hinge.
@@ -34,7 +34,7 @@ class Wheel(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """A joint that turns about a line or slides along it, as it is crossed from one link to the next."""
+    """A step crosses a joint that turns about a line or slides along it, from one link to the next."""
 
     joint: Joint
     axis: Axis

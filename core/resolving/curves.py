@@ -1,4 +1,4 @@
-"""Reads the edges of a mate's curve, and puts them end to end."""
+"""The edges of a mate's curve are read here, and put end to end."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

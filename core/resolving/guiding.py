@@ -1,4 +1,4 @@
-"""Makes the guide of a mate that follows a curve: the path of its point, which may run beside the curve."""
+"""A mate that follows a curve is guided along the path of its point, which may run beside the curve."""
 
 import math
 from collections.abc import Iterator

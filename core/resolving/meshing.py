@@ -1,4 +1,4 @@
-"""Makes a relation among joint values of two wheels in mesh, whose teeth count in their carrier."""
+"""Two wheels in mesh make one relation among joint values, since their teeth count in their carrier."""
 
 from collections import defaultdict
 

@@ -11,7 +11,7 @@ from ...sidecar.model import Lost
 from ..codes import skipped_entry_code
 
 _MOST_ADVISED = 50
-_MENDED_BY_SAVING = ("mobility_differs", "stale_state", "model_changed")
+_HARMLESS = ("mobility_differs", "stale_state", "model_changed", "not_a_mesh")  # these spoil no entry
 
 
 class Skips:
@@ -53,4 +53,4 @@ class Skips:
             self.lost.update(dict.fromkeys(lost, self.warn(section, step, name, code, message, cause.remedy)))
 
     def _refuses(self, code: str, subject: str) -> bool:
-        return self._known is not None and (code, subject) not in self._known and code not in _MENDED_BY_SAVING
+        return self._known is not None and (code, subject) not in self._known and code not in _HARMLESS

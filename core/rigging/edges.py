@@ -1,4 +1,4 @@
-"""The edges that a click on one of them stands for, and how a mechanism file gives them."""
+"""A click on an edge stands for a run of edges, which a mechanism file gives as numbers or selectors."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Counts the teeth of two wheels on sections through their meshes, so that a user need not."""
+"""The teeth of two wheels are counted on sections through their meshes, so that a user need not."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _SHALLOWEST = 1.5  # depth × teeth / radius, which is 4.5 for standard teeth an
 
 
 class Teeth(NamedTuple):
-    count: int | None  # None where none are modelled
+    number: int | None  # None where none are modelled
     is_ring: bool
 
 

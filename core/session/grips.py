@@ -84,6 +84,6 @@ class Grips:
         joint = graph.joint_of[name]
         if not (guide := joint.guide) or guide.is_on_child or name != joint.dofs[0].name:
             return None
-        motions = kinematics.motions(kinematics.effective(self._session.shown_pose))
+        motions = kinematics.motions(kinematics.effective(self._state.shown_pose))
         placed = onward @ motions[kinematics.element_of_body[graph.bodies.of(joint.parent)]]
         return lambda values: apply(placed, guide.path.at(guide.start + values).point)

@@ -200,7 +200,7 @@ class Continuation:
                 room = min(room, cam.turning_points.distance_deg(x[source] * units[source], rate > 0) / abs(rate))
         chain = self.system.equations.chain
         for guide, _, column, *_ in chain.guided:
-            if rate := tangent[value := chain.values[column]] * guide.pace:
+            if rate := float(tangent[value := int(chain.values[column])]) * guide.pace:
                 room = min(room, guide.path.clear_run(guide.distance(x[value]), rate > 0, LONGEST_STEP) / abs(rate))
         return float(room)
 

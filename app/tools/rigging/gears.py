@@ -1,4 +1,4 @@
-"""Rig > Mesh Gears: two wheels, whose teeth are counted if they are modelled."""
+"""Rig > Mesh Gears takes two wheels, and counts their teeth if they are modelled."""
 
 from functools import partial
 
@@ -83,7 +83,8 @@ class GearTool(CardTool):
         self.session.marking.select(())
 
     def reset(self) -> None:
-        self.wheels, self.step, self._former, self._can_mesh = [None, None], 0, None, False
+        self.wheels = [None, None]
+        self.step, self._former, self._can_mesh = 0, None, False
         for field in self.teeth:
             field.setValue(_FIRST_TEETH)
         self.internal.setChecked(False)
@@ -154,9 +155,9 @@ class GearTool(CardTool):
             return
         found, self._can_mesh = (teeth_of(one, other, carriers), teeth_of(other, one, carriers)), True
         for field, teeth in zip(self.teeth, found, strict=True):
-            field.setValue(teeth.count or _FIRST_TEETH)
+            field.setValue(teeth.number or _FIRST_TEETH)
         self.internal.setChecked(any(teeth.is_ring for teeth in found))
-        if bare := [part.name for part, teeth in zip((a, b), found, strict=True) if not teeth.count]:
+        if bare := [part.name for part, teeth in zip((a, b), found, strict=True) if not teeth.number]:
             self.say(f"Type the teeth of {' and '.join(bare)}, where none could be counted.")
         else:
             self.say("The teeth were counted on the model.")

@@ -1,4 +1,4 @@
-"""Rig > Add Slot or Track: a joint as any other, with the edges that its pin follows."""
+"""Rig > Add Slot or Track makes a joint as Add Joint does, with the edges that its pin follows."""
 
 from functools import partial
 from typing import ClassVar
@@ -40,8 +40,9 @@ class SlotTool(JointTool):
 
     title = "Add Slot or Track"
     has_curve = True
-    step_titles: ClassVar[dict[Step, str]] = JointTool.step_titles | {"axis": "3  Pin", "curve": "4  Curve"}
-    prompts: ClassVar[dict[Step, str]] = JointTool.prompts | {
+    step_titles: ClassVar[dict[Step, str]] = {**JointTool.step_titles, "axis": "3  Pin", "curve": "4  Curve"}
+    prompts: ClassVar[dict[Step, str]] = {
+        **JointTool.prompts,
         "axis": "Click the pin, roller or ball that follows the curve.",
         "curve": "Click an edge along the slot or the track.",
     }

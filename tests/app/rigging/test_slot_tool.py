@@ -16,7 +16,8 @@ def click_at(window, point):
 
 
 def test_a_pin_is_put_in_a_bent_slot_by_clicks_and_edited(qtbot, open_in_window, tmp_path):
-    window = open_in_window(shutil.copy(DATA / "mechanisms" / "slots" / "slots.step", tmp_path))
+    shutil.copy(DATA / "mechanisms" / "slots" / "slots.step", tmp_path)
+    window = open_in_window(tmp_path / "slots.step")
     session, tool = window.session, window.tools["slot"]
     trigger(window, "tool.slot")
     settle(window)

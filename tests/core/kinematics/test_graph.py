@@ -62,5 +62,7 @@ def test_a_train_runs_through_gears_and_threads_and_is_led_by_its_driver():
 @pytest.mark.parametrize("kind", KindName.__args__)
 def test_each_kind_of_joint_has_the_freedoms_that_its_row_says(kind):
     pitch = 2 if JOINT_KINDS[kind].is_threaded else None
-    mechanism = mechanism_of("base", "part").add_mate("joint", kind, "base", "part", (ORIGIN, Z), pitch=pitch)
+    curve = [{"line": [ORIGIN, (9, 0, 0)]}] if JOINT_KINDS[kind].has_curve else None
+    mechanism = mechanism_of("base", "part")
+    mechanism.add_mate("joint", kind, "base", "part", (ORIGIN, Z), pitch=pitch, curve=curve)
     assert linkages.counts(mechanism) == (JOINT_KINDS[kind].freedoms,) * 2
