@@ -20,7 +20,7 @@ from ..kinematics.graph import JointGraph
 from ..kinematics.joints import Axis, Joint
 from ..kinematics.rotations import cross
 from ..model.assembly import Occurrence
-from ..model.geometry import Bools, Floats, apply, box_around, moved_boxes
+from ..model.geometry import Bools, Floats, Ints, apply, box_around, moved_boxes
 
 _PARALLEL_RAD = 0.003  # two directions that are each rounded to three decimals differ by less
 _SAME_LINE_MM = (0.002, 0.01)  # from the rounding of a tiny train to that of a CAD file
@@ -107,6 +107,11 @@ class Carriers:
         """Return by how much two lines that are meant to meet may miss."""
         return self._same_line_mm + _PARALLEL_RAD * _lengths(others.origin - one.origin)
 
+    def leaves(self, wheel: Wheel) -> Ints:
+        """Return the leaves that give the wheel its shape. A group may hold others, which have joints of their own."""
+        leaves = self.graph.own_leaves(wheel.part)
+        return leaves[self.graph.assembly.has_geometry[leaves]]
+
     def placed(self, part: Occurrence | None) -> Floats:
         """Return the motion that snaps a roughly placed part into place."""
         return self._snaps[self.graph.bodies.of(part)]
@@ -164,7 +169,7 @@ class Carriers:
         """In a loop, several links may qualify. A wheel's own hinge comes first, then the one through its middle."""
         assembly, off_centre = self.graph.assembly, 0.0
         for wheel in pair:
-            leaves = assembly.mask([wheel.part])
+            leaves = self.leaves(wheel)
             box = box_around(
                 moved_boxes(self.placed(wheel.part) @ assembly.placements[leaves], assembly.local_boxes[leaves])
             )

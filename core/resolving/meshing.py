@@ -58,16 +58,15 @@ def outside_sense(a: Wheel, b: Wheel, carriers: Carriers) -> float:
 def teeth_near(wheel: Wheel, other: Wheel, carriers: Carriers) -> Floats:
     """Return (n, 3): the wheel's vertices that are in the other's box. A part that only stands in for it has none."""
     assembly, snap = carriers.graph.assembly, carriers.placed(wheel.part)
-    meshes = ((assembly.placements[leaf], assembly.meshes[assembly.mesh_of[leaf]]) for leaf in wheel.part.leaf_range)
-    points = np.vstack([apply(snap @ placement, mesh.positions) for placement, mesh in meshes])
+    meshes = ((assembly.placements[leaf], assembly.meshes[assembly.mesh_of[leaf]]) for leaf in carriers.leaves(wheel))
+    points = np.vstack([np.zeros((0, 3)), *(apply(snap @ placement, mesh.positions) for placement, mesh in meshes)])
     around = (points - wheel.axis.origin) @ np.transpose(axes_across(wheel.axis.direction))
     if not ((around < 0).any(axis=0) & (around > 0).any(axis=0)).all():
         return points[:0]
     is_near = np.zeros(len(points), bool)
-    for leaf in other.part.leaf_range:
-        if assembly.has_geometry[leaf]:
-            low, high = assembly.local_boxes[leaf]
-            slack = _NEAR * np.linalg.norm(high - low)
-            local = apply(np.linalg.inv(carriers.placed(other.part) @ assembly.placements[leaf]), points)
-            is_near |= ((low - slack <= local) & (local <= high + slack)).all(axis=1)
+    for leaf in carriers.leaves(other):
+        low, high = assembly.local_boxes[leaf]
+        slack = _NEAR * np.linalg.norm(high - low)
+        local = apply(np.linalg.inv(carriers.placed(other.part) @ assembly.placements[leaf]), points)
+        is_near |= ((low - slack <= local) & (local <= high + slack)).all(axis=1)
     return points[is_near]

@@ -51,8 +51,7 @@ def _sections(wheel: Wheel, other: Wheel, plane: Plane, carriers: Carriers) -> I
         to_plane[2, 3] -= heights.min() + level * np.ptp(heights)
         cuts = [
             cut_mesh(assembly.meshes[assembly.mesh_of[leaf]], to_plane @ assembly.placements[leaf])
-            for leaf in wheel.part.leaf_range
-            if assembly.has_geometry[leaf]
+            for leaf in carriers.leaves(wheel)
         ]
         if outlines := [loop @ (1, 1j) for cut in cuts for loop in cut.loops]:
             yield outlines
