@@ -12,7 +12,7 @@ from ..core.session import Session
 from ..panels.widgets.basics import ElidedLabel, scroll_area
 from ..panels.widgets.progress_strip import ProgressStrip
 from ..viewer.display import Display, Mode, read_display
-from ..viewer.paint import Marks
+from ..viewer.paint import LeafMarks
 from . import settings
 from .theme import current_theme
 
@@ -145,7 +145,9 @@ class Stage(QStackedWidget):
     def _show_marks(self) -> None:
         marking = self._session.marking
         if self._view:
-            self._view.show_marks(Marks(marking.hidden, marking.faint, marking.selected, marking.lit, marking.alarmed))
+            self._view.show_marks(
+                LeafMarks(marking.hidden, marking.faint, marking.selected, marking.lit, marking.alarmed)
+            )
 
     def _light(self, leaf: int | None) -> None:
         assert self._session.document

@@ -9,7 +9,7 @@ from ..core.model.geometry import Floats
 from ..core.model.mesh import Mesh
 from ..core.motion.playing import SweepClip
 from ..core.session import Session
-from ..viewer.backend import Sketch
+from ..viewer.backend import HelperMesh
 from ..viewer.qt import inking
 from ..viewer.qt.tool import Tool
 from . import settings
@@ -70,10 +70,10 @@ class Traces(Tool):
             self._draw({name: np.array(trail) for name, trail in self._trails.items()}, _LONGEST_STEP * size_mm)
 
     def _draw(self, paths: dict[str, Floats], longest_step_mm: float) -> None:
-        sketches = []
+        helpers = []
         for index, path in enumerate(paths.values()):
             starts = np.flatnonzero(np.linalg.norm(np.diff(path, axis=0), axis=1) < longest_step_mm)
             empty, lines = np.zeros(0, int), np.column_stack([starts, starts + 1])
             mesh = Mesh(path, 0 * path, empty.reshape(0, 3), np.zeros(1, int), empty, curves=lines)
-            sketches.append(Sketch(mesh, _COLORS[index % len(_COLORS)]))
-        self._stage.view.show_sketches("traces", sketches)
+            helpers.append(HelperMesh(mesh, _COLORS[index % len(_COLORS)]))
+        self._stage.view.show_helpers("traces", helpers)

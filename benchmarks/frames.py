@@ -23,7 +23,7 @@ import psutil
 from made_models import write_grid_model, write_tube_model
 
 from stepmotion.core import Document, Frame, open_document
-from stepmotion.viewer.offscreen import Canvas
+from stepmotion.viewer.offscreen import OffscreenView
 
 ROUNDS, FRAMES_A_ROUND = 7, 60
 
@@ -34,7 +34,7 @@ def cpu_s() -> float:
 
 def frame_ms(document: Document, frame_at: Callable[[float], Frame]) -> float:
     """Return the median over the rounds. `frame_at` takes a share from 0 to 1."""
-    with Canvas(document, frame_at(0), (1440, 900), samples=0) as canvas:
+    with OffscreenView(document, frame_at(0), (1440, 900), samples=0) as canvas:
         canvas.scene.camera = canvas.scene.camera.fitted(canvas.scene.points, 1.6, 0.05)
         canvas.render()
         rounds = []

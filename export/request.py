@@ -35,7 +35,7 @@ class Request:
 
     @property
     def words(self) -> list[str]:
-        """The arguments of `stepmotion` that give the same file, if the model is as its files have it."""
+        """These arguments of `stepmotion` give the same file, if the model is as its files have it."""
         words = [*self.command.split(), str(model_path(self.model)), str(self.out)]
         for key, value in self.options.items():
             flag = f"--{key.replace('_', '-')}"
@@ -49,13 +49,13 @@ class Request:
 
     @property
     def command_lines(self) -> dict[str, str]:
-        """The command for each of this system's shells."""
+        """Return the command for each of this system's shells."""
         return command_lines(["stepmotion", *self.words])
 
 
 def perform(request: Request, progress: Progress) -> dict[str, Any]:
     if request.command == FIRST_FRAME:
-        from .pictures.first_frame import save_first_frame as function
+        from .pictures.rendering import save_first_frame as function
     else:
         function = getattr(import_module(str(__package__)), _FUNCTIONS[request.command])
     with files.waiting_for_open_files(progress):
@@ -63,7 +63,7 @@ def perform(request: Request, progress: Progress) -> dict[str, Any]:
 
 
 class Exporter:
-    """Performs requests in the export worker, since an off-screen context must not share a process with Qt."""
+    """An exporter performs requests in a worker, since an off-screen context must not share a process with Qt."""
 
     def __init__(self) -> None:
         self._worker = Standby(__name__)

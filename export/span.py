@@ -16,7 +16,7 @@ DEFAULT_FPS = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class ClipSpan:
     """Frame i shows `start_s + i / fps`, so the end instant itself is not among the frames."""
 
     start_s: float
@@ -27,11 +27,11 @@ class Span:
 
     @property
     def times_s(self) -> list[float]:
-        """Before wrapping."""
+        """These times are not yet wrapped into a looping clip."""
         return [self.start_s + index / self.fps for index in range(self.frame_count)]
 
 
-def plan_span(clip: Clip, fps: int = DEFAULT_FPS, start_s: float = 0.0, seconds: float | None = None) -> Span:
+def plan_span(clip: Clip, fps: int = DEFAULT_FPS, start_s: float = 0.0, seconds: float | None = None) -> ClipSpan:
     if start_s >= clip.duration:
         message = f"The start, {start_s:g} s, is not inside the clip {quote(clip.id)}, which lasts {clip.duration:g} s."
         raise UserError("span.start", message, "Start earlier.")
@@ -46,4 +46,4 @@ def plan_span(clip: Clip, fps: int = DEFAULT_FPS, start_s: float = 0.0, seconds:
         warnings = (
             f"The clip {quote(clip.id)} ends at {clip.duration:g} s and does not loop, so its last pose is held.",
         )
-    return Span(start_s, seconds, fps, frame_count, warnings)
+    return ClipSpan(start_s, seconds, fps, frame_count, warnings)

@@ -16,8 +16,8 @@ from ..core.model.appearance import Appearance, parse_color
 from ..core.model.assembly import Assembly
 from ..core.model.geometry import Floats
 from ..core.model.mesh import Mesh
-from .backend import Loose, Sketch, View
-from .paint import Paint
+from .backend import DynamicMesh, HelperMesh, RenderSettings
+from .paint import DrawColors
 from .polydata import polydata
 
 _EDGES, _CURVES = -1, -2  # in place of a colour slot
@@ -41,46 +41,46 @@ class ActorParts:
             for leaf, index in enumerate(assembly.mesh_of.tolist())
             for piece in self._add(leaf, shared(assembly.meshes[index]), self._matrices[leaf])
         ]
-        self._loose: list[_Piece] = []
-        self._sketches: list[vtkActor] = []
-        self._paint = Paint(*np.zeros((3, len(appearance.leaf_of_row), 4)))
+        self._dynamic: list[_Piece] = []
+        self._helpers: list[vtkActor] = []
+        self._paint = DrawColors(*np.zeros((3, len(appearance.leaf_of_row), 4)))
         self._lights = vtkLightKit()
         self._lights.AddLightsToRenderer(renderer)
 
     def build(self) -> None:
         pass
 
-    def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
+    def pose(self, matrices: Floats, dynamic: Sequence[DynamicMesh]) -> None:
         for target, numbers in zip(self._matrices, matrices.reshape(-1, 16).tolist(), strict=True):
             target.DeepCopy(numbers)
-        self._take_off(self._loose)
-        self._loose = []
-        for one in loose:
+        self._take_off(self._dynamic)
+        self._dynamic = []
+        for one in dynamic:
             matrix = vtkMatrix4x4()
             matrix.DeepCopy(one.matrix.ravel().tolist())
-            self._loose += self._add(one.leaf, _mappers(one.shape.mesh), matrix)
+            self._dynamic += self._add(one.leaf, _mappers(one.shape.mesh), matrix)
 
-    def paint(self, paint: Paint) -> None:
+    def paint(self, paint: DrawColors) -> None:
         self._paint = paint
 
-    def sketch(self, sketches: Sequence[Sketch]) -> None:
-        for actor in self._sketches:
+    def show_helpers(self, helpers: Sequence[HelperMesh]) -> None:
+        for actor in self._helpers:
             self._renderer.RemoveActor(actor)
-        self._sketches = []
-        for one in sketches:
+        self._helpers = []
+        for one in helpers:
             for slot, mapper in _mappers(one.mesh).items():
                 look = vtkProperty(color=parse_color(one.color), opacity=one.opacity, lighting=slot >= 0, line_width=2)
-                self._sketches.append(vtkActor(mapper=mapper, property=look))
-                self._renderer.AddActor(self._sketches[-1])
+                self._helpers.append(vtkActor(mapper=mapper, property=look))
+                self._renderer.AddActor(self._helpers[-1])
 
-    def prepare(self, view: View) -> None:
+    def prepare(self, view: RenderSettings) -> None:
         style = view.display.surfaces.style
         shown = {_EDGES: view.display.edges.enabled, _CURVES: True}
         # Lines lie exactly on their faces, so they are moved a little towards the viewer.
         lift = view.camera.axes[2] * 3 * view.camera.half_height_mm / view.size_px[1]
         cut = view.cut
         kept_side = None if cut is None else vtkPlane(normal=tuple(-cut[:3]), origin=tuple(-cut[3] * cut[:3]))
-        for actor, row, slot in self._rigid + self._loose:
+        for actor, row, slot in self._rigid + self._dynamic:
             *color, alpha = (self._paint.colors if slot >= 0 else self._paint.inks)[row].tolist()
             matrix = actor.GetUserMatrix()
             actor.SetVisibility(alpha > 0 and shown.get(slot, style != "off") and matrix.GetElement(3, 3) != 0)
@@ -97,8 +97,8 @@ class ActorParts:
 
     def remove(self) -> None:
         self._lights.RemoveLightsFromRenderer(self._renderer)
-        self._take_off(self._rigid + self._loose)
-        self.sketch(())
+        self._take_off(self._rigid + self._dynamic)
+        self.show_helpers(())
 
     def _add(self, leaf: int, mappers: dict[int, vtkPolyDataMapper], matrix: vtkMatrix4x4) -> Iterator[_Piece]:
         for slot, mapper in mappers.items():

@@ -9,12 +9,12 @@ from ..core.model.mesh import Mesh
 from ..core.model.shape import Shape
 from .camera import Camera
 from .display import Display
-from .paint import Paint
+from .paint import DrawColors
 
 
 @dataclass(frozen=True, eq=False)
-class Loose:
-    """Geometry that changes from frame to frame, in the colours of a leaf: its bent shape, or the cap of its cut."""
+class DynamicMesh:
+    """A dynamic mesh changes from frame to frame, in the colours of a leaf: its bent shape, or the cap of its cut."""
 
     leaf: int
     shape: Shape
@@ -22,8 +22,8 @@ class Loose:
 
 
 @dataclass(frozen=True, eq=False)
-class Sketch:
-    """Something in the scene that is no part, such as a trace or a swept volume. Its triangles and curves are drawn."""
+class HelperMesh:
+    """A helper is no part, but a trace, a swept volume or the like. Its triangles and curves are drawn."""
 
     mesh: Mesh  # in the world
     color: str
@@ -31,39 +31,39 @@ class Sketch:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """Everything about one render but the parts themselves."""
+class RenderSettings:
+    """These settings say everything about one render but the parts themselves."""
 
     camera: Camera
     display: Display
     size_px: tuple[int, int]
     line_width_px: float
     box: Floats  # around what is shown
-    stage: Floats  # the box that the ground goes by
+    reference_box: Floats  # the box that the ground goes by
     cut: Floats | None  # (4,) a plane: points where cut · (x, y, z, 1) > 0 are not drawn
     is_within: bool  # the camera is so close that it may see into a part
     has_backdrop: bool
     gradient: tuple[str, str] | None  # the backdrop's top and bottom, if they differ
-    hurried: bool  # speed matters more than polish, because things are moving and there is no GPU
+    is_interactive: bool  # speed matters more than polish, because things are moving and there is no GPU
 
 
-class Parts(Protocol):
+class DrawingBackend(Protocol):
     @property
     def refused(self) -> bool:
-        """After a render: whether the graphics driver could not draw them this way."""
+        """After a render, this says whether the graphics driver could not draw the parts this way."""
         ...
 
     def build(self) -> None:
         """Do the slow part of the first render ahead of it. It needs no OpenGL, so another thread may."""
 
-    def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
+    def pose(self, matrices: Floats, dynamic: Sequence[DynamicMesh]) -> None:
         """Take (n, 4, 4), from each leaf's mesh to the world. A matrix of zeros leaves that mesh out."""
 
-    def paint(self, paint: Paint) -> None: ...
+    def paint(self, paint: DrawColors) -> None: ...
 
-    def sketch(self, sketches: Sequence[Sketch]) -> None: ...
+    def show_helpers(self, helpers: Sequence[HelperMesh]) -> None: ...
 
-    def prepare(self, view: View) -> None:
-        """Called just before each render."""
+    def prepare(self, view: RenderSettings) -> None:
+        """The scene calls this just before each render."""
 
     def remove(self) -> None: ...

@@ -7,8 +7,7 @@ import numpy as np
 
 from ..core.model.geometry import Bools, Floats, Ints
 from ..core.model.mesh import Mesh
-from .outlines import outline_candidates
-from .solids import places_of
+from .topology import outline_candidates, places_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +19,7 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Instances:
-    """The places of one mesh."""
+    """Instances are the places of one mesh."""
 
     mesh: Mesh
     first_rows: Ints

@@ -41,7 +41,7 @@ class Camera:
 
     @cached_property
     def axes(self) -> Floats:
-        """Rows: the screen's right and up, and the way to the eye."""
+        """The rows are the screen's right and up, and the way to the eye."""
         back = unit(self.direction)
         rights = (np.cross(up, back) for up in (unit(self.up), (0.0, 1.0, 0.0), Z_UP))
         right = unit(next(right for right in rights if np.linalg.norm(right) > 1e-9))
@@ -49,12 +49,12 @@ class Camera:
 
     @property
     def spread(self) -> float:
-        """How much the half height grows for each mm from the eye; zero if orthographic."""
+        """The half height grows by this for each mm from the eye. It is zero in an orthographic view."""
         return _FILM_HALF_HEIGHT_MM / self.focal_length_mm if self.focal_length_mm else 0.0
 
     @property
     def eye(self) -> Floats:
-        """Only a perspective camera has one."""
+        """Only a perspective camera has an eye."""
         return self.target + self.axes[2] * self.half_height_mm / self.spread
 
     def ray(self, screen: ArrayLike) -> tuple[Floats, Floats]:

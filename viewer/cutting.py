@@ -9,28 +9,28 @@ from ..core.model.assembly import Assembly
 from ..core.model.geometry import Bools, Floats, Ints, corners, unit
 from ..core.model.mesh import Mesh
 from ..core.model.shape import Shape
-from .backend import Loose
+from .backend import DynamicMesh
 from .camera import Camera
 from .display import Clipping
 from .polydata import polydata
 
-_CAP_INSET = 2e-5  # of the stage: a cap lies just on the kept side, so the cut spares it
+_CAP_INSET = 2e-5  # of the reference box: a cap lies just on the kept side, so the cut spares it
 
 
-def cutting_plane(clip: Clipping, stage: Floats) -> Plane:
+def cutting_plane(clip: Clipping, reference_box: Floats) -> Plane:
     """What lies in front of the plane is cut away."""
     normal = unit(clip.normal) if clip.normal and any(clip.normal) else np.eye(3)["xyz".index(clip.axis)]
     share = next((one for one in (clip.offset, getattr(clip.offsets, clip.axis)) if one is not None), 0.5)
-    origin = stage.mean(axis=0) + (share - 0.5) * np.ptp(corners(stage) @ normal) * normal
+    origin = reference_box.mean(axis=0) + (share - 0.5) * np.ptp(corners(reference_box) @ normal) * normal
     right, up, _ = Camera(direction=-normal if clip.invert else normal).axes
     return Plane(origin if clip.point is None else np.array(clip.point), right, up)
 
 
-def caps(assembly: Assembly, frame: Frame, plane: Plane, leaves: Bools, stage: Floats) -> list[Loose]:
+def caps(assembly: Assembly, frame: Frame, plane: Plane, leaves: Bools, reference_box: Floats) -> list[DynamicMesh]:
     matrix = np.linalg.inv(plane.from_world)
-    matrix[:3, 3] -= _CAP_INSET * np.linalg.norm(stage[1] - stage[0]) * matrix[:3, 2]
+    matrix[:3, 3] -= _CAP_INSET * np.linalg.norm(reference_box[1] - reference_box[0]) * matrix[:3, 2]
     cuts = cut_frame(assembly, frame, plane, leaves)
-    return [Loose(leaf, _cap(cut), matrix) for leaf, cut in cuts.items() if cut.loops and not cut.in_front]
+    return [DynamicMesh(leaf, _cap(cut), matrix) for leaf, cut in cuts.items() if cut.loops and not cut.in_front]
 
 
 def _cap(cut: Cut) -> Shape:

@@ -16,7 +16,7 @@ _GL_DEPTH_BUFFER_BIT, _GL_DEPTH_TEST, _GL_SCISSOR_TEST = 0x100, 0xB71, 0xC11
 
 
 class DepthMaps:
-    """Square maps side by side. They are drawn again only when `wanted` changes, or after `forget`."""
+    """Square depth maps lie side by side. They are drawn again only when `wanted` changes, or after `forget`."""
 
     def __init__(self, actors: Sequence[ShadedActor], side_px: int, columns: int = 1, rows: int = 1) -> None:
         self._actors = actors

@@ -41,7 +41,7 @@ class Edges(Group, frozen=True):
     color: Color | None = None  # None suits each part and the backdrop
 
 
-class Background(Group, frozen=True):
+class BackgroundGroup(Group, frozen=True):
     color: Color | None = None
     opacity: Fraction = 1.0
 
@@ -97,7 +97,7 @@ class Display(Struct, frozen=True):
     camera: Lens = field(default_factory=Lens)
     surfaces: Surfaces = field(default_factory=Surfaces)
     edges: Edges = field(default_factory=Edges)
-    background: Background = field(default_factory=Background)
+    background: BackgroundGroup = field(default_factory=BackgroundGroup)
     clip: Clipping = field(default_factory=Clipping)
     exploded: Exploded = field(default_factory=Exploded)
     lighting: Lighting = field(default_factory=Lighting)

@@ -8,17 +8,17 @@ from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ..core.model.appearance import is_dark, parse_color
 from ..core.model.geometry import Floats
-from .backend import View
+from .backend import RenderSettings
 from .depth_maps import DepthMaps
 from .display import Display
-from .paint import Paint
+from .paint import DrawColors
 from .part_table import ROWS_A_LINE, PartTable
 from .polydata import polydata
 from .shaded import ShadedActor, Uniforms, uniforms
 from .studio import Light
 
 AXIS_COLORS = ("#E5534B", "#3FA34D", "#3D8BFF")
-_REACH = 4.0  # of the ground, in radii of the stage
+_REACH = 4.0  # of the ground, in radii of the reference box
 _AXIS_REACH = 1.3
 _SHADOW_SIDE_PX = 320
 _VERTICES_A_SIDE = 161  # the shadow is smoothed at the floor's vertices
@@ -28,13 +28,13 @@ def has_ground(display: Display) -> bool:
     return display.floor.enabled or display.grid.enabled or display.axes.enabled
 
 
-def ground_box(display: Display, stage: Floats) -> Floats:
-    """The box that the camera must not clip."""
-    *centre, radius = _footing(display, stage)
+def ground_box(display: Display, reference_box: Floats) -> Floats:
+    """Return the box that the camera must not clip."""
+    *centre, radius = _footing(display, reference_box)
     return np.array([centre]) + _REACH * radius * np.array([[-1, -1, -0.5], [1, 1, 0.5]])
 
 
-def is_mirror(view: View) -> bool:
+def is_mirror(view: RenderSettings) -> bool:
     return _shows_floor(view) and view.display.floor.finish == "glossy" and view.has_backdrop
 
 
@@ -47,11 +47,11 @@ class Ground:
         self._shader = ShadedActor("floor_shadow", centre)
         self.shadow = DepthMaps([self._shader], _SHADOW_SIDE_PX)
 
-    def uniforms(self, view: View) -> Uniforms:
+    def uniforms(self, view: RenderSettings) -> Uniforms:
         display = view.display
         if not has_ground(display):
             return {}
-        *centre, radius = _footing(display, view.stage)
+        *centre, radius = _footing(display, view.reference_box)
         ink = "#C5CCD6" if is_dark(display.backdrop) else "#4A5868"
         step_mm = _round_length(radius / (4 * display.grid.density))
         floor_color = parse_color(display.floor.color or display.backdrop)
@@ -64,7 +64,7 @@ class Ground:
             gridStep=[*np.fmod(self._centre[:2], 5 * step_mm), step_mm],
         )
 
-    def prepare(self, view: View, light: Light, values: Uniforms) -> None:
+    def prepare(self, view: RenderSettings, light: Light, values: Uniforms) -> None:
         display = view.display
         switches = {"FLOOR": _shows_floor(view), "GRID": display.grid.enabled}
         defines = [f"REACH {_REACH}", *filter(switches.get, switches)]
@@ -91,13 +91,13 @@ class Ground:
         else:
             self.backdrop.hide()
 
-    def _show_axes(self, view: View, values: Uniforms) -> None:
+    def _show_axes(self, view: RenderSettings, values: Uniforms) -> None:
         axes, (data, table) = view.display.axes, self._axis_lines
-        length = _AXIS_REACH * _footing(view.display, view.stage)[3]
+        length = _AXIS_REACH * _footing(view.display, view.reference_box)[3]
         inks = np.array([[*parse_color(axes.color or color), axes.opacity] for color in AXIS_COLORS])
         table.pose(np.tile(np.diag([length, length, length, 1]), (3, 1, 1)))
-        table.paint(Paint(inks, inks, inks))
-        self._axes.show(data, [f"ROWS_A_LINE {ROWS_A_LINE}", "SKETCH"], {"parts": table.texture})
+        table.paint(DrawColors(inks, inks, inks))
+        self._axes.show(data, [f"ROWS_A_LINE {ROWS_A_LINE}", "HELPER"], {"parts": table.texture})
         self._axes.set_uniforms(values)
 
     @cached_property
@@ -114,16 +114,16 @@ class Ground:
         return _square(_VERTICES_A_SIDE)
 
 
-def _shows_floor(view: View) -> bool:
-    camera, level = view.camera, _footing(view.display, view.stage)[2] if view.display.floor.enabled else None
+def _shows_floor(view: RenderSettings) -> bool:
+    camera, level = view.camera, _footing(view.display, view.reference_box)[2] if view.display.floor.enabled else None
     return level is not None and bool(camera.eye[2] > level if camera.spread else camera.axes[2, 2] > 0)
 
 
-def _footing(display: Display, stage: Floats) -> tuple[float, float, float, float]:
-    """Return the ground's centre and the stage's radius. It lies a hair low, so that no face fights with it."""
-    radius = max(float(np.linalg.norm(stage[1] - stage[0])) / 2, 1e-6)
-    level = 0 if display.floor.enabled and display.floor.placement == "origin" else stage[0, 2]
-    x, y, _ = stage.mean(axis=0).tolist()
+def _footing(display: Display, reference_box: Floats) -> tuple[float, float, float, float]:
+    """Return the ground's centre and the reference box's radius. It lies a hair low, so that no face fights with it."""
+    radius = max(float(np.linalg.norm(reference_box[1] - reference_box[0])) / 2, 1e-6)
+    level = 0 if display.floor.enabled and display.floor.placement == "origin" else reference_box[0, 2]
+    x, y, _ = reference_box.mean(axis=0).tolist()
     return x, y, float(level - 1e-3 * radius), radius
 
 

@@ -14,12 +14,12 @@ from vtkmodules.vtkRenderingCore import vtkRenderer
 from ..core.model.appearance import Appearance, parse_color
 from ..core.model.assembly import Assembly
 from ..core.model.geometry import Floats, box_around
-from .backend import Loose, Sketch, View
+from .backend import DynamicMesh, HelperMesh, RenderSettings
 from .ground import Ground, is_mirror
-from .paint import Paint
+from .paint import DrawColors
 from .part_table import ROWS_A_LINE
 from .shaded import ShadedActor, Uniforms, uniforms
-from .sources import LooseSource, Piece, RigidParts, SketchSource, Source
+from .sources import DynamicSource, HelperSource, Piece, RigidParts, Source
 from .studio import Studio
 
 # What each role draws, and with which program. Lines blend over what is behind them, so they come after it.
@@ -42,17 +42,17 @@ class _Layer(NamedTuple):
 
 
 class MergedParts:
-    def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, portions: int = 1) -> None:
+    def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, chunks: int = 1) -> None:
         self._renderer = renderer
         self._centre = centre = box_around(assembly.boxes).mean(axis=0)
-        self._rigid, self._loose = RigidParts(assembly, appearance, centre, portions), LooseSource(appearance, centre)
-        self._sketches = SketchSource(centre)
+        self._rigid, self._dynamic = RigidParts(assembly, appearance, centre, chunks), DynamicSource(appearance, centre)
+        self._helpers = HelperSource(centre)
         self._has_clearcoat = bool(appearance.finishes[:, 2].any())
         under, over = (
             [
                 _Layer(role, source, piece, ShadedActor(program, centre, role == "TRANSLUCENT"))
                 for role, (pieces, program) in roles.items()
-                for source in (*self._rigid.sources, self._loose, self._sketches)
+                for source in (*self._rigid.sources, self._dynamic, self._helpers)
                 for piece in pieces
             ]
             for roles in (_UNDER_GROUND, _OVER_GROUND)
@@ -76,21 +76,21 @@ class MergedParts:
         for source, piece in product(self._rigid.sources, get_args(Piece)):
             source.data(piece)
 
-    def pose(self, matrices: Floats, loose: Sequence[Loose]) -> None:
+    def pose(self, matrices: Floats, dynamic: Sequence[DynamicMesh]) -> None:
         self._rigid.pose(matrices)
-        self._loose.pose(loose)
+        self._dynamic.pose(dynamic)
         self._forget_shadows()
 
-    def paint(self, paint: Paint) -> None:
+    def paint(self, paint: DrawColors) -> None:
         self._rigid.table.paint(paint)
-        self._loose.paint(paint)
+        self._dynamic.paint(paint)
         self._forget_shadows()
 
-    def sketch(self, sketches: Sequence[Sketch]) -> None:
-        self._sketches.show(sketches)
+    def show_helpers(self, helpers: Sequence[HelperMesh]) -> None:
+        self._helpers.show(helpers)
         self._forget_shadows()
 
-    def prepare(self, view: View) -> None:
+    def prepare(self, view: RenderSettings) -> None:
         display = view.display
         style, edges = display.surfaces.style, display.edges
         wanted = {
@@ -133,7 +133,7 @@ class MergedParts:
         for maps in self._maps:
             maps.forget()
 
-    def _uniforms(self, view: View) -> Uniforms:
+    def _uniforms(self, view: RenderSettings) -> Uniforms:
         camera, backdrop = view.camera, np.array(parse_color(view.display.backdrop))
         target, back = camera.target - self._centre, camera.axes[2]
         reach = np.linalg.norm(np.abs(view.box - camera.target).max(axis=0))

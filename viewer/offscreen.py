@@ -18,27 +18,27 @@ from ..core.document import Document
 from ..core.frames.frame import Frame
 from .passes import passes
 from .scene import Scene
-from .software import is_software, portions_for
+from .software import chunks_for, is_software
 
 Pixels = NDArray[np.uint8]
 
 _PASSES_UNDER_WAY = 6  # Mesa's threads shade one while the next is set up, but each waits in memory
 
 
-class Canvas:
+class OffscreenView:
     def __init__(self, document: Document, frame: Frame, size_px: tuple[int, int], samples: int = 4) -> None:
         self._window = _open_window(size_px, samples)
         renderer = vtkRenderer()
         self._window.AddRenderer(renderer)
-        portions = portions_for(document.assembly.triangle_count)
-        portions = portions if portions > 1 and _is_software(self._window) else 1
-        self.scene = Scene(renderer, document.assembly, document.appearance, frame, portions)
+        chunks = chunks_for(document.assembly.triangle_count)
+        chunks = chunks if chunks > 1 and _is_software(self._window) else 1
+        self.scene = Scene(renderer, document.assembly, document.appearance, frame, chunks)
 
     def render(self) -> None:
         for _ in range(2):
             self.scene.prepare(self._window.GetSize())
             with interrupts_held():  # VTK would end the process on one in a callback, with nothing cleaned up
-                if self.scene.is_portioned:
+                if self.scene.is_chunked:
                     for _ in islice(passes(self.scene.renderer), 0, None, _PASSES_UNDER_WAY):
                         self._window.WaitForCompletion()
                 else:

@@ -17,8 +17,8 @@ _DARK_PART = 0.34
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
-    """Flags over the leaves. None flags no leaf."""
+class LeafMarks:
+    """Each mark is an array of flags over the leaves. None flags no leaf."""
 
     hidden: Bools | None = None
     ghosted: Bools | None = None  # faint, as context for the others
@@ -28,15 +28,15 @@ class Marks:
 
 
 @dataclass(frozen=True, eq=False)
-class Paint:
-    """One row for each row of the `Appearance`. Alpha 0 is not drawn."""
+class DrawColors:
+    """Each array has a row for each row of the `Appearance`. Alpha 0 is not drawn."""
 
     colors: Floats  # (r, 4) sRGB and alpha
     finishes: Floats  # (r, 4)
     inks: Floats  # (r, 4) of edges
 
 
-def mix_paint(appearance: Appearance, display: Display, marks: Marks, leaf_opacity: Floats) -> Paint:
+def mix_paint(appearance: Appearance, display: Display, marks: LeafMarks, leaf_opacity: Floats) -> DrawColors:
     leaf = appearance.leaf_of_row
     colors, finishes = _surface_colors(appearance, display)
     presence = leaf_opacity if marks.ghosted is None else leaf_opacity * np.where(marks.ghosted, GHOST_OPACITY, 1)
@@ -55,7 +55,7 @@ def mix_paint(appearance: Appearance, display: Display, marks: Marks, leaf_opaci
             inks[rows, :3] = np.multiply(tint, 0.5 if _is_painted(display) else 1)
     if marks.alarmed is not None:
         colors[marks.alarmed[leaf], 3] *= _ALARMED_OPACITY
-    return Paint(colors, finishes, inks)
+    return DrawColors(colors, finishes, inks)
 
 
 def _is_painted(display: Display) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.model.appearance import srgb_to_linear
 from ..core.model.geometry import Floats, Ints
-from .paint import Paint
+from .paint import DrawColors
 from .polydata import FloatTexture
 
 ROWS_A_LINE = 256
@@ -26,7 +26,7 @@ class PartTable:
             self._rows[:, axis, 3] = matrices[:, axis, 3] - middle
         self._table.changed()
 
-    def paint(self, paint: Paint, rows: Ints | slice = np.s_[:]) -> None:
+    def paint(self, paint: DrawColors, rows: Ints | slice = np.s_[:]) -> None:
         colors = paint.colors[rows]
         self._rows[:, 3, :3], self._rows[:, 3, 3] = srgb_to_linear(colors[:, :3]), colors[:, 3]
         self._rows[:, 4] = paint.finishes[rows]

@@ -46,7 +46,7 @@ def last_picture_kept(renderer: vtkRenderer) -> Iterator[None]:
 
 
 def _groups(renderer: vtkRenderer) -> list[list[vtkActor]]:
-    """In VTK's order: the opaque actors as they were added, and then the translucent ones, which blend all at once."""
+    """Group the actors in VTK's order: the opaque ones as they were added, then the translucent ones all at once."""
     groups: list[list[vtkActor]] = [[]]  # the first pass only makes the buffers, and clears them
     translucent, cell_count = [], software.CELLS_A_PASS
     for actor in filter(vtkActor.GetVisibility, renderer.GetActors()):  # pyright: ignore

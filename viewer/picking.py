@@ -10,7 +10,7 @@ from ..core.model.mesh import Mesh
 
 
 @dataclass(frozen=True, eq=False)
-class Hit:
+class RayHit:
     leaf: int
     point: Floats  # in the world, as drawn
     normal: Floats  # of the triangle, towards the viewer
@@ -25,7 +25,7 @@ def cast(
     shown: Bools,
     mesh_of: Callable[[int], Mesh],
     cut: Floats | None = None,
-) -> Hit | None:
+) -> RayHit | None:
     """Return the first hit ahead of `origin`, on the kept side of `cut`. `boxes` are the leaves' in the world."""
     start, end = _kept_stretch(origin, direction, cut)
     steps = np.where(np.abs(direction) < 1e-300, 1e-300, direction)
@@ -47,10 +47,10 @@ def cast(
         a, b, c = mesh.positions[mesh.triangles[triangle]].astype(float)
         normal = np.cross(b - a, c - a) @ inverse[:3, :3]
         if cut is not None and start > 0 and normal @ direction > 0:  # it is leaving a solid that the cut opened
-            return Hit(leaf, origin + start * direction, cut[:3], None)
+            return RayHit(leaf, origin + start * direction, cut[:3], None)
         if distances.min() < end:
             end, face = distances.min(), int(np.searchsorted(mesh.face_starts, triangle, "right")) - 1
-            hit = Hit(leaf, origin + end * direction, -np.sign(normal @ direction) * unit(normal), face)
+            hit = RayHit(leaf, origin + end * direction, -np.sign(normal @ direction) * unit(normal), face)
     return hit
 
 

@@ -34,7 +34,7 @@ def polydata(positions: Floats, cells: Ints, **point_arrays: ArrayLike | None) -
 
 
 class FloatTexture:
-    """A texture that shaders read texel by texel. Write to `texels`, then call `changed`."""
+    """Shaders read this texture texel by texel. Write to `texels`, then call `changed`."""
 
     def __init__(self, height: int, width: int, channels: int = 4) -> None:
         self.texels = np.zeros((height, width, channels), np.float32)

@@ -20,16 +20,16 @@ from ..core.model.appearance import Appearance, parse_color
 from ..core.model.assembly import Assembly
 from ..core.model.geometry import Bools, Floats, box_around, corners, stored_by_columns
 from .actors import ActorParts
-from .backend import Loose, Parts, Sketch, View
+from .backend import DrawingBackend, DynamicMesh, HelperMesh, RenderSettings
 from .camera import Camera
 from .cutting import caps, cutting_plane
 from .display import Display, read_display
 from .ground import ground_box, has_ground
 from .merged import MergedParts
-from .paint import Marks, mix_paint
-from .picking import Hit, cast
+from .paint import LeafMarks, mix_paint
+from .picking import RayHit, cast
 
-PartsFactory = Callable[[vtkRenderer, Assembly, Appearance], Parts]
+BackendFactory = Callable[[vtkRenderer, Assembly, Appearance], DrawingBackend]
 # The driver then resolves multisampling itself. VTK's own shader for that takes twice as long in software.
 os.environ.setdefault("VTK_FORCE_MSAA", "0")
 # On Windows, VTK would show each message in a window of its own. Its logger still prints them on stderr.
@@ -45,12 +45,12 @@ _LINE_WIDTH_PX = 1.15
 _GRADIENTS = {"light": ("#F4F6F8", "#D9DEE4"), "dark": ("#3A3F46", "#1E2024")}
 
 
-def needs_stage(display: Display) -> bool:
+def needs_reference_box(display: Display) -> bool:
     return has_ground(display) or display.clip.enabled
 
 
 class _Posed:
-    """A frame as it is drawn, which is exploded if the display says so."""
+    """This is a frame as it is drawn, which is exploded if the display says so."""
 
     def __init__(self, assembly: Assembly, frame: Frame) -> None:
         self.frame = frame
@@ -62,42 +62,42 @@ class Scene:
     """Set `frame`, `marks`, `display` and `camera` freely; `prepare` works out what changed before each render."""
 
     def __init__(
-        self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, frame: Frame, portions: int = 1
+        self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, frame: Frame, chunks: int = 1
     ) -> None:
-        """Several `portions` let it be drawn in `passes`, and cost each frame a little more."""
-        self.is_portioned = portions > 1
+        """Several `chunks` let the scene be drawn in `passes`, and cost each frame a little more."""
+        self.is_chunked = chunks > 1
         self.renderer, self.assembly, self._appearance = renderer, assembly, appearance
         self.frame = frame
-        self.marks = Marks()
-        self.sketches: tuple[Sketch, ...] = ()
+        self.marks = LeafMarks()
+        self.helpers: tuple[HelperMesh, ...] = ()
         self.display: Display = read_display()
         self.camera = Camera()
         self.pixel_ratio = 1.0
-        self.stage: Floats | None = None  # the box that the floor and the cuts go by, where it must keep still
-        self.hurried = False
+        self.reference_box: Floats | None = None  # the floor and the cuts go by it, if they must keep still
+        self.is_interactive = False
         self.issue: Issue | None = None  # why the picture is not as it should be
         self.backdrop: Literal["plain", "gradient", "none"] = "plain"
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
-        self._parts: Parts | None = None
+        self._backend: DrawingBackend | None = None
         self._last_posed: tuple[tuple[Frame, float], _Posed] | None = None
         is_plain = os.environ.get("STEPMOTION_PLAIN_DRAWING")
-        self.draw_with(ActorParts if is_plain else partial(MergedParts, portions=portions))
+        self.draw_with(ActorParts if is_plain else partial(MergedParts, chunks=chunks))
 
-    def draw_with(self, factory: PartsFactory) -> None:
+    def draw_with(self, factory: BackendFactory) -> None:
         self.remove()
-        self._parts = factory(self.renderer, self.assembly, self._appearance)
+        self._backend = factory(self.renderer, self.assembly, self._appearance)
         self._uploaded: tuple | None = None
-        self._sketched: tuple[Sketch, ...] = ()
-        self._painted: tuple[Display, Marks, Floats] | None = None
+        self._shown_helpers: tuple[HelperMesh, ...] = ()
+        self._painted: tuple[Display, LeafMarks, Floats] | None = None
 
     def build(self) -> None:
         """Do the slow part of the first `prepare` ahead of it. Another thread may, until `prepare` is called."""
-        assert self._parts
-        self._parts.build()
+        assert self._backend
+        self._backend.build()
 
     def remove(self) -> None:
-        if self._parts:
-            self._parts.remove()
+        if self._backend:
+            self._backend.remove()
 
     @property
     def shown(self) -> Bools:
@@ -106,13 +106,13 @@ class Scene:
 
     @property
     def box(self) -> Floats:
-        """A quick box around what is shown, a little too large where parts are turned."""
+        """This quick box around what is shown is a little too large where parts are turned."""
         boxes, shown = self._posed.boxes, self.shown
         return box_around(boxes if shown.all() else boxes[shown])
 
     @property
     def drawn_frame(self) -> Frame:
-        """`frame`, exploded if the display says so."""
+        """This is `frame`, exploded if the display says so."""
         return self._posed.frame
 
     @property
@@ -133,61 +133,61 @@ class Scene:
         passed, unreached = low[leaves].max(axis=0, initial=-np.inf), high[leaves].min(axis=0, initial=np.inf)
         return leaves & ((high >= passed) | (low <= unreached)).any(axis=1)
 
-    def pick(self, screen: ArrayLike) -> Hit | None:
+    def pick(self, screen: ArrayLike) -> RayHit | None:
         origin, direction = self.camera.ray(screen)
         if not self.camera.spread:
             origin = origin - direction * 2 * np.linalg.norm(np.abs(self.box - origin).max(axis=0))
         shown = self.shown & (self.frame.opacity > 0)
         posed, mesh_of = self._posed, partial(drawn_mesh, self.assembly, self.frame)
         clip = self.display.clip
-        cut = cutting_plane(clip, self._stage).from_world[2] if clip.enabled else None
+        cut = cutting_plane(clip, self._reference_box).from_world[2] if clip.enabled else None
         return cast(origin, direction, posed.matrices, posed.boxes, shown, mesh_of, cut)
 
     def prepare(self, size_px: tuple[int, int]) -> None:
-        assert self._parts
+        assert self._backend
         display, box = self.display, self.box
-        stage = self._stage if needs_stage(display) else box
-        cut = self._upload_pose(stage)
+        reference_box = self._reference_box if needs_reference_box(display) else box
+        cut = self._upload_pose(reference_box)
         opacity = self.frame.opacity * self.shown
         last = self._painted
         if not (last and last[0] is self.display and last[1] is self.marks and np.array_equal(last[2], opacity)):
-            self._parts.paint(mix_paint(self._appearance, self.display, self.marks, opacity))
+            self._backend.paint(mix_paint(self._appearance, self.display, self.marks, opacity))
             self._painted = (self.display, self.marks, opacity)
-        if self.sketches != self._sketched:
-            self._parts.sketch(self.sketches)
-            self._sketched = self.sketches
-        ground = [ground_box(display, stage)] if has_ground(display) else []
-        nearest_mm = self._aim(box_around(np.array([box, *ground, *(sketch.mesh.box for sketch in self.sketches)])))
+        if self.helpers != self._shown_helpers:
+            self._backend.show_helpers(self.helpers)
+            self._shown_helpers = self.helpers
+        ground = [ground_box(display, reference_box)] if has_ground(display) else []
+        nearest_mm = self._aim(box_around(np.array([box, *ground, *(helper.mesh.box for helper in self.helpers)])))
         is_within = bool(((corners(box) - self.camera.target) @ self.camera.axes[2]).max() >= nearest_mm)
         gradient = self._paint_backdrop()
         line_width_px, has_backdrop = _LINE_WIDTH_PX * self.pixel_ratio, self.backdrop != "none"
-        self._parts.prepare(
-            View(
+        self._backend.prepare(
+            RenderSettings(
                 self.camera,
                 display,
                 size_px,
                 line_width_px,
                 box,
-                stage,
+                reference_box,
                 cut,
                 is_within,
                 has_backdrop,
                 gradient,
-                self.hurried,
+                self.is_interactive,
             )
         )
 
     def fall_back_if_refused(self) -> bool:
         """Call after a render. If it returns True, the driver refused our shaders: render again."""
-        refused = self._parts is not None and self._parts.refused
+        refused = self._backend is not None and self._backend.refused
         if refused:
             self.draw_with(ActorParts)
             self.issue = _REFUSED
         return refused
 
     @property
-    def _stage(self) -> Floats:
-        return self.exact_box if self.stage is None else self.stage
+    def _reference_box(self) -> Floats:
+        return self.exact_box if self.reference_box is None else self.reference_box
 
     @cached_property
     def _explosion(self) -> Explosion:
@@ -201,19 +201,19 @@ class Scene:
             self._last_posed = (self.frame, amount), _Posed(self.assembly, frame)
         return self._last_posed[1]
 
-    def _upload_pose(self, stage: Floats) -> Floats | None:
+    def _upload_pose(self, reference_box: Floats) -> Floats | None:
         """Return the plane of the cut, if there is one."""
-        assert self._parts
+        assert self._backend
         posed, clip = self._posed, self.display.clip
-        plane = cutting_plane(clip, stage) if clip.enabled else None
-        state = (posed, plane and (clip, stage.tolist(), self.marks))
+        plane = cutting_plane(clip, reference_box) if clip.enabled else None
+        state = (posed, plane and (clip, reference_box.tolist(), self.marks))
         if state != self._uploaded:
             self._uploaded = state
-            loose = [Loose(leaf, shape, posed.matrices[leaf]) for leaf, shape in posed.frame.shapes.items()]
-            matrices = posed.matrices.copy() if loose else posed.matrices
+            dynamic = [DynamicMesh(leaf, shape, posed.matrices[leaf]) for leaf, shape in posed.frame.shapes.items()]
+            matrices = posed.matrices.copy() if dynamic else posed.matrices
             matrices[list(posed.frame.shapes)] = 0
-            loose += caps(self.assembly, posed.frame, plane, self.shown, stage) if plane else []
-            self._parts.pose(matrices, loose)
+            dynamic += caps(self.assembly, posed.frame, plane, self.shown, reference_box) if plane else []
+            self._backend.pose(matrices, dynamic)
         return None if plane is None else plane.from_world[2]
 
     def _paint_backdrop(self) -> tuple[str, str] | None:

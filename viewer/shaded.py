@@ -54,7 +54,7 @@ class ShadedActor:
 
     @property
     def refused(self) -> bool:
-        """After a render: whether the driver would not compile the shaders."""
+        """After a render, this says whether the driver would not compile the shaders."""
         return self.is_shown and not self._compiled[0]
 
     def show(self, data: vtkPolyData, defines: Iterable[str], textures: Mapping[str, vtkOpenGLTexture]) -> None:

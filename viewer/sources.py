@@ -1,4 +1,4 @@
-"""The kinds of merged geometry: rigid parts, uploaded once; loose shapes, whose vertices change; and sketches."""
+"""The kinds of merged geometry: rigid parts, uploaded once; dynamic shapes, whose vertices change; and helpers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,11 +13,11 @@ from ..core.model.assembly import Assembly
 from ..core.model.geometry import Bools, Floats, Ints, groups, identities, ranges
 from ..core.model.shape import Shape
 from . import batches
-from .backend import Loose, Sketch
-from .paint import Paint
+from .backend import DynamicMesh, HelperMesh
+from .paint import DrawColors
 from .part_table import PartTable
 from .polydata import FloatTexture, polydata
-from .solids import is_solid
+from .topology import is_solid
 
 # "solids" are the rigid parts that show only the fronts of their triangles, and "surfaces" all the others.
 Piece = Literal["solids", "surfaces", "edges", "outlines", "curves"]
@@ -34,9 +34,9 @@ _PIECES = {
 
 
 class RigidParts:
-    """One table for all, and their meshes in portions of about one size."""
+    """All rigid parts share one table, and their meshes are merged in chunks of about one size."""
 
-    def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats, portions: int) -> None:
+    def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats, chunks: int) -> None:
         row_count = len(appearance.leaf_of_row)
         self.table = PartTable(row_count, centre)
         self._leaf_of_row = slice(None) if row_count == len(assembly.mesh_of) else appearance.leaf_of_row
@@ -44,8 +44,8 @@ class RigidParts:
         self.is_inside_out = False  # whether the pose has mirrored a part, as a GLB's animation can
         by_mesh = np.argsort(assembly.mesh_of, kind="stable")  # so that few meshes are prepared twice
         sizes = np.array([len(mesh.triangles) for mesh in assembly.meshes])[assembly.mesh_of[by_mesh]]
-        portion_of = (np.cumsum(sizes) - sizes) * portions // (sizes.sum() + 1)
-        self.sources = [RigidSource(assembly, appearance, self.table, by_mesh[own]) for _, own in groups(portion_of)]
+        chunk_of = (np.cumsum(sizes) - sizes) * chunks // (sizes.sum() + 1)
+        self.sources = [RigidSource(assembly, appearance, self.table, by_mesh[own]) for _, own in groups(chunk_of)]
 
     def pose(self, matrices: Floats) -> None:
         self.table.pose(matrices[self._leaf_of_row])
@@ -84,7 +84,7 @@ class RigidSource:
         return opaque[self._leaves] & np.array([is_solid(self._assembly.meshes[index]) for index in used])[mesh_of]
 
 
-class LooseSource:
+class DynamicSource:
     """While the same shapes only bend, a frame copies their vertices and nothing else.
 
     The vertices go in a texture, because VTK uploads all of a mesh again when any of its arrays changes.
@@ -92,46 +92,46 @@ class LooseSource:
 
     def __init__(self, appearance: Appearance, centre: Floats) -> None:
         self._appearance, self._centre = appearance, centre
-        self._paint: Paint | None = None
+        self._paint: DrawColors | None = None
         self._lay_out(())
 
-    def pose(self, loose: Sequence[Loose]) -> None:
-        if [_identity(one) for one in loose] != [_identity(one) for one in self._loose]:
-            self._lay_out(loose)
-        if loose:
+    def pose(self, dynamic: Sequence[DynamicMesh]) -> None:
+        if [_identity(one) for one in dynamic] != [_identity(one) for one in self._dynamic]:
+            self._lay_out(dynamic)
+        if dynamic:
             positions, normals = self._bent.texels.reshape(2, -1, 3)[:, : self._first_vertices[-1]]
-            np.concatenate([one.shape.positions for one in loose], out=positions)
-            np.concatenate([one.shape.normals for one in loose], out=normals)
+            np.concatenate([one.shape.positions for one in dynamic], out=positions)
+            np.concatenate([one.shape.normals for one in dynamic], out=normals)
             self._bent.changed()
-            self.table.pose(np.repeat([one.matrix for one in loose], self._row_counts, axis=0))
+            self.table.pose(np.repeat([one.matrix for one in dynamic], self._row_counts, axis=0))
 
-    def paint(self, paint: Paint) -> None:
+    def paint(self, paint: DrawColors) -> None:
         self._paint = paint
         self.table.paint(paint, self._rows)
 
     def data(self, piece: Piece) -> vtkPolyData | None:
         piece = "surfaces" if piece == "outlines" else piece  # the shader finds them in the triangles
-        if self._loose and piece != "solids" and piece not in self._data:
+        if self._dynamic and piece != "solids" and piece not in self._data:
             name = "triangles" if piece == "surfaces" else piece
             firsts = self._first_vertices
-            cells = np.concatenate([getattr(one.shape.rest, name) + firsts[i] for i, one in enumerate(self._loose)])
+            cells = np.concatenate([getattr(one.shape.rest, name) + firsts[i] for i, one in enumerate(self._dynamic)])
             self._data[piece] = polydata(cells=cells, **self._columns) if len(cells) else None
         return self._data.get(piece)
 
-    def _lay_out(self, loose: Sequence[Loose]) -> None:
-        self._loose = loose
+    def _lay_out(self, dynamic: Sequence[DynamicMesh]) -> None:
+        self._dynamic = dynamic
         self._data: dict[Piece, vtkPolyData | None] = {}
-        leaves, first_row = np.array([one.leaf for one in loose], int), self._appearance.first_row
+        leaves, first_row = np.array([one.leaf for one in dynamic], int), self._appearance.first_row
         self._row_counts = first_row[leaves + 1] - first_row[leaves]
         self._rows = ranges(first_row[leaves], self._row_counts)
         self.table = PartTable(len(self._rows), self._centre)
         if self._paint:
             self.paint(self._paint)
-        is_braided = any(one.shape.braid for one in loose)
-        self.defines = ("LOOSE", f"VERTICES_A_LINE {_VERTICES_A_LINE}", *["BRAID"] * is_braided)
-        if not loose:
+        is_braided = any(one.shape.braid for one in dynamic)
+        self.defines = ("DYNAMIC", f"VERTICES_A_LINE {_VERTICES_A_LINE}", *["BRAID"] * is_braided)
+        if not dynamic:
             return
-        shapes = [one.shape for one in loose]
+        shapes = [one.shape for one in dynamic]
         self._first_vertices = np.cumsum([0, *(len(shape.positions) for shape in shapes)])
         self._bent = FloatTexture(2 * (self._first_vertices[-1] // _VERTICES_A_LINE + 1), _VERTICES_A_LINE, 3)
         self.textures = {"parts": self.table.texture, "bent": self._bent.texture}
@@ -143,20 +143,20 @@ class LooseSource:
             self._columns |= {"braidPlace": columns[:, :3], "braidKind": columns[:, 3:]}
 
 
-class SketchSource:
-    defines = ("SKETCH",)
+class HelperSource:
+    defines = ("HELPER",)
 
     def __init__(self, centre: Floats) -> None:
         self._centre = centre
         self.show(())
 
-    def show(self, sketches: Sequence[Sketch]) -> None:
-        self.table = PartTable(len(sketches), self._centre)
+    def show(self, helpers: Sequence[HelperMesh]) -> None:
+        self.table = PartTable(len(helpers), self._centre)
         self.textures = {"parts": self.table.texture}
-        colors = np.array([[*parse_color(one.color), one.opacity] for one in sketches]).reshape(-1, 4)
-        self.table.pose(identities(len(sketches)))
-        self.table.paint(Paint(colors, np.tile([0.6, 0, 0, 0], (len(colors), 1)), colors))
-        plain = [replace(one.mesh, face_slots=0 * one.mesh.face_slots) for one in sketches]
+        colors = np.array([[*parse_color(one.color), one.opacity] for one in helpers]).reshape(-1, 4)
+        self.table.pose(identities(len(helpers)))
+        self.table.paint(DrawColors(colors, np.tile([0.6, 0, 0, 0], (len(colors), 1)), colors))
+        plain = [replace(one.mesh, face_slots=0 * one.mesh.face_slots) for one in helpers]
         instances = [batches.Instances(mesh, np.array([row]), np.zeros(1, bool)) for row, mesh in enumerate(plain)]
         self._data: dict[Piece, vtkPolyData | None] = {
             piece: _merged(instances, piece) for piece in ("surfaces", "curves")
@@ -166,7 +166,7 @@ class SketchSource:
         return self._data.get(piece)
 
 
-Source = RigidSource | LooseSource | SketchSource
+Source = RigidSource | DynamicSource | HelperSource
 
 
 def _merged(instances: list[batches.Instances], piece: Piece) -> vtkPolyData | None:
@@ -179,9 +179,9 @@ def _mirrored(matrices: Floats) -> Bools:
     return a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
 
 
-def _identity(loose: Loose) -> tuple:
-    braid = loose.shape.braid
-    return loose.leaf, loose.shape.rest, braid and (braid.pitch_mm, braid.depth_mm, braid.strands)
+def _identity(dynamic: DynamicMesh) -> tuple:
+    braid = dynamic.shape.braid
+    return dynamic.leaf, dynamic.shape.rest, braid and (braid.pitch_mm, braid.depth_mm, braid.strands)
 
 
 def _braid_columns(shape: Shape) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLTexture
 
 from ..core.model.geometry import Floats, box_around, rotation, unit
-from .backend import View
+from .backend import RenderSettings
 from .camera import Z_UP, Camera
 from .depth_maps import DepthMaps
 from .shaded import ShadedActor, Uniforms, uniforms
@@ -41,14 +41,14 @@ class Studio:
         self._room = DepthMaps(casters, 512, _TILES_A_LINE, math.ceil(count / _TILES_A_LINE))
         self.maps = (self._key, self._room)
 
-    def light(self, view: View) -> Light:
+    def light(self, view: RenderSettings) -> Light:
         lighting = view.display.lighting
         self._key.wanted, self._room.wanted = [], []
         if not lighting.enabled:
             return Light([_KEY_DEFINE], uniforms(lightAxes=view.camera.axes))
         rig = _rig(view.camera) @ rotation(Z_UP, lighting.rotation).T
         key_axes = Camera(direction=_KEY @ rig).axes
-        box = box_around(np.array([view.box, view.stage]))
+        box = box_around(np.array([view.box, view.reference_box]))
         ball = [*(box.mean(axis=0) - self._centre), 0.52 * max(float(np.linalg.norm(box[1] - box[0])), 1e-6)]
         values = uniforms(
             lightAxes=rig,
@@ -60,7 +60,7 @@ class Studio:
         )
         self._key.wanted = [uniforms(shadowBall=ball, mapAxes=key_axes)]
         light = Light([_KEY_DEFINE, "STUDIO"], values, {"keyMap": self._key.texture})
-        if lighting.quality == "final" and not view.hurried:
+        if lighting.quality == "final" and not view.is_interactive:
             self._room.wanted = [uniforms(shadowBall=ball, mapAxes=axes) for axes in self._room_axes]
             light.defines.extend(self._room_defines)
             light.textures["roomMaps"] = self._room.texture
@@ -94,7 +94,7 @@ def _rig(camera: Camera) -> Floats:
 
 
 def _all_round(count: int) -> Floats:
-    """Evenly spread directions, from the zenith down to where a floor would be."""
+    """Return evenly spread directions, from the zenith down to where a floor would be."""
     heights = 1 - 1.5 * (np.arange(count) + 0.5) / count
     angles = np.arange(count) * math.pi * (3 - math.sqrt(5))
     return np.column_stack([np.sqrt(1 - heights**2) * f(angles) for f in (np.cos, np.sin)] + [heights])

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from ...core.model.geometry import Floats
 from ...core.session import Session
-from ...viewer.backend import Sketch
+from ...viewer.backend import HelperMesh
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
 from ..stage import Stage
@@ -28,7 +28,7 @@ class CheckOverlay(Tool):
         stage.model_shown.connect(self._adopt_view)
         for signal in (self._checks.changed, self._checks.live.changed):
             signal.connect(self._refresh)
-        self._checks.swept.changed.connect(self._sketch)
+        self._checks.swept.changed.connect(self._show_helpers)
 
     def paint(self, painter: QPainter) -> None:
         view, live = self._stage.view, self._checks.live
@@ -53,11 +53,11 @@ class CheckOverlay(Tool):
             live = self._checks.live
             self._stage.view.show_tool(self, bool(live.lights or live.stops or self._checks.drawn))
 
-    def _sketch(self) -> None:
+    def _show_helpers(self) -> None:
         if self._has_view:
             result, color = self._checks.swept.result, _QUIET if self._checks.swept.is_stale else _SWEPT
-            sketches = [Sketch(result.found.mesh, color, _SWEPT_OPACITY)] if result else []
-            self._stage.view.show_sketches("swept volume", sketches)
+            helpers = [HelperMesh(result.found.mesh, color, _SWEPT_OPACITY)] if result else []
+            self._stage.view.show_helpers("swept volume", helpers)
 
 
 def draw_ends(painter: QPainter, view: "ModelView", points: Sequence[Floats], text: str, color: str) -> None:

@@ -15,7 +15,7 @@ from ...core.model.geometry import Floats, unit
 from ...core.model.mesh import Mesh
 from ...core.session import Session
 from ...core.session.measuring.tables import Tables
-from ...viewer.backend import Sketch
+from ...viewer.backend import HelperMesh
 from ...viewer.qt import inking
 from ..stage import Stage
 
@@ -30,10 +30,10 @@ class Picker:
         self._session, self._stage = session, stage
         self.tables = Tables(session.post)
         self._lit: tuple[tuple[Pick, str], ...] = ()
-        self._sketched: tuple[Sequence[object], Frame | None] = ([], None)
+        self._shown_helpers: tuple[Sequence[object], Frame | None] = ([], None)
         stage.model_shown.connect(self._adopt)
         stage.closing.connect(self._close)
-        session.frame_changed.connect(self._sketch)
+        session.frame_changed.connect(self._show_helpers)
 
     def at(self, position: QPointF, kinds: Collection[Kind] = FEATURES) -> Pick | None:
         """Return what is meant at a position in the view. Its part's table is sent for."""
@@ -60,10 +60,10 @@ class Picker:
     def light(self, picks: Sequence[tuple[Pick, str]]) -> None:
         """Show these, each in its colour, in place of those before. They follow their parts."""
         self._lit = tuple(picks)
-        self._sketch()
+        self._show_helpers()
 
     def paint(self, painter: QPainter) -> None:
-        self._sketch()  # exploding sends no signal
+        self._show_helpers()  # exploding sends no signal
         scene = self._stage.view.scene
         for pick, color in self._lit:
             if not scene.shown[pick.leaf] or not (pick.is_point or pick.is_on_edge):
@@ -101,7 +101,7 @@ class Picker:
         scene = self._stage.view.scene
         clip = scene.display.clip
         return (
-            cutting_plane(clip, scene.box if scene.stage is None else scene.stage).from_world[2]
+            cutting_plane(clip, scene.box if scene.reference_box is None else scene.reference_box).from_world[2]
             if clip.enabled
             else None
         )
@@ -116,19 +116,21 @@ class Picker:
         self.tables.adopt(None)
         self.light(())
 
-    def _sketch(self) -> None:
+    def _show_helpers(self) -> None:
         """Faces go into the scene, so that what is in front of them hides them."""
         is_outdated = self._lit and self.tables.document is not self._session.document  # until `_adopt`
-        if is_outdated or not (self._lit or self._sketched[0]):
+        if is_outdated or not (self._lit or self._shown_helpers[0]):
             return
         view = self._stage.view
         faces = [
             (pick, color) for pick, color in self._lit if pick.kind in ("face", "part") and view.scene.shown[pick.leaf]
         ]
         state = ([(pick.key, color) for pick, color in faces], view.scene.drawn_frame if faces else None)
-        if state != self._sketched:
-            self._sketched = state
-            view.show_sketches(f"picker {id(self)}", [Sketch(self._lifted(pick), color, 0.6) for pick, color in faces])
+        if state != self._shown_helpers:
+            self._shown_helpers = state
+            view.show_helpers(
+                f"picker {id(self)}", [HelperMesh(self._lifted(pick), color, 0.6) for pick, color in faces]
+            )
 
     def _lifted(self, pick: Pick) -> Mesh:
         view = self._stage.view

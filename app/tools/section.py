@@ -117,11 +117,11 @@ class SectionTool(StripTool):
         self._await_face(False)
         self._span(self.view.scene.exact_box)
         self._move(float(self._box.mean(axis=0) @ normal) if offset_mm is None else offset_mm)
-        self._staged = self.view.scene.stage
+        self._staged = self.view.scene.reference_box
 
     def _follow_scene(self) -> None:
         """A model that has been exploded or reloaded has another size, and the scene then another stage."""
-        if (staged := self.view.scene.stage) is not None and staged is not self._staged:
+        if (staged := self.view.scene.reference_box) is not None and staged is not self._staged:
             self._staged = staged
             self._span(staged)
             self.slider.show_value(self.offset_mm)

@@ -12,8 +12,8 @@ from ...core.opening import DocumentState, Model, opened
 from .freshness import Freshness
 from .glb.writing import write_glb
 from .request import MeshRequest, read_request
+from .resolving import resolve_request
 from .stl import write_stl
-from .subject import choose_subject
 from .threemf import write_3mf
 
 _WRITERS = {"glb": write_glb, "stl": write_stl, "3mf": write_3mf}
@@ -79,7 +79,7 @@ def check_request(
 
     `format` is "glb", "stl" or "3mf", and the options are those of its `build_` function, less `progress`.
     """
-    return choose_subject(document, read_request(format, document, out, **options)).warnings
+    return resolve_request(document, read_request(format, document, out, **options)).warnings
 
 
 def _build(request: MeshRequest, model: Model, force: bool, progress: Progress) -> dict[str, Any]:
@@ -91,13 +91,13 @@ def _build(request: MeshRequest, model: Model, force: bool, progress: Progress) 
     if not (force or laws) and (warnings := freshness.warnings_if_current()) is not None:
         return _result(request, True, request.bake.summary() if request.bake else None, warnings)
     with opened(model, progress, request.tolerance) as document:
-        subject = choose_subject(document, request)
+        resolved = resolve_request(document, request)
         with files.replacing(request.out) as partial:
-            animation = _WRITERS[request.format](subject, partial, progress)
+            animation = _WRITERS[request.format](resolved, partial, progress)
             progress.raise_if_cancelled()
     if not laws:
-        freshness.remember(document, subject.warnings)
-    return _result(request, False, animation, subject.warnings)
+        freshness.remember(document, resolved.warnings)
+    return _result(request, False, animation, resolved.warnings)
 
 
 def _result(

@@ -29,7 +29,7 @@ _LARGEST_CHORD = 0.05
 
 
 class Bake(Struct, frozen=True, rename="camel"):
-    """The value of `--animation`."""
+    """These are the keys of `--animation`."""
 
     clip: str
     fps: Fps = DEFAULT_FPS
@@ -40,7 +40,7 @@ class Bake(Struct, frozen=True, rename="camel"):
     deform_tolerance: Annotated[float, Meta(ge=0.01, le=10)] | None = None  # mm
 
     def summary(self) -> dict[str, Any]:
-        """What a result says of the animation, with null for what only sampling it would tell."""
+        """Return what a result says of the animation, with null for what only sampling it would tell."""
         asked = {"clip": self.clip, "fps": self.fps, "samples": None, "seconds": self.seconds}
         return asked | {"start": self.start, "channels": None}
 

@@ -8,14 +8,14 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...core.frames.posed import world_matrices
 from ...core.model.welding import Solid, weld
-from .subject import Subject, has_faces
+from .resolving import ResolvedRequest, has_faces
 
 
-def placed_solids(subject: Subject, progress: Progress) -> Iterator[tuple[int, Solid]]:
+def placed_solids(resolved: ResolvedRequest, progress: Progress) -> Iterator[tuple[int, Solid]]:
     """Yield each leaf that has faces with its solid, then warn of what a slicer will miss."""
-    assembly, request = subject.document.assembly, subject.request
-    matrices = world_matrices(assembly, subject.document.frame(request.kinematics))
-    leaves = np.flatnonzero(subject.shown & has_faces(assembly)).tolist()
+    assembly, request = resolved.document.assembly, resolved.request
+    matrices = world_matrices(assembly, resolved.document.frame(request.kinematics))
+    leaves = np.flatnonzero(resolved.shown & has_faces(assembly)).tolist()
     welded: dict[int, Solid] = {}
     is_open = np.zeros(len(matrices), bool)
     for done, leaf in enumerate(leaves):
@@ -30,5 +30,5 @@ def placed_solids(subject: Subject, progress: Progress) -> Iterator[tuple[int, S
         raise UserError("mesh.empty", "The faces of the parts to export have no area.", "Choose other parts.")
     has_curves = np.array([len(mesh.curves) > 0 for mesh in assembly.meshes])[assembly.mesh_of]
     kind = request.format.upper()
-    subject.warn_of(subject.shown & has_curves, f"{kind} holds no curves, so those of {{}} are left out. A GLB does.")
-    subject.warn_of(is_open, "The surface of {} is not closed, so a slicer may not print it.")
+    resolved.warn_of(resolved.shown & has_curves, f"{kind} holds no curves, so those of {{}} are left out. A GLB does.")
+    resolved.warn_of(is_open, "The surface of {} is not closed, so a slicer may not print it.")

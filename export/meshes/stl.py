@@ -8,15 +8,15 @@ import numpy as np
 
 from ...base.progress import Progress
 from ...core.model.geometry import Floats, unit
+from .resolving import ResolvedRequest
 from .solids import placed_solids
-from .subject import Subject
 
 _HEADER = b"stepmotion binary STL, millimetres".ljust(80)  # readers take one that opens with "solid" for text
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
 
 
-def write_stl(subject: Subject, path: Path, progress: Progress) -> None:
-    write_facets((solid.positions[solid.triangles] for _, solid in placed_solids(subject, progress)), path)
+def write_stl(resolved: ResolvedRequest, path: Path, progress: Progress) -> None:
+    write_facets((solid.positions[solid.triangles] for _, solid in placed_solids(resolved, progress)), path)
 
 
 def write_facets(pieces: Iterable[Floats], path: Path) -> None:

@@ -16,38 +16,37 @@ from ...base.wording import listing
 from ...core.model.appearance import color_text
 from ...core.model.geometry import Ints
 from ...core.model.welding import Solid
-from .colors import export_colors
+from .resolving import ResolvedRequest, export_colors
 from .solids import placed_solids
-from .subject import Subject
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_3mf(subject: Subject, path: Path, progress: Progress) -> None:
+def write_3mf(resolved: ResolvedRequest, path: Path, progress: Progress) -> None:
     import lib3mf
 
     try:
-        writer = _model(lib3mf, subject, progress).QueryWriter("3mf")
+        writer = _model(lib3mf, resolved, progress).QueryWriter("3mf")
         progress.report("Compressing")
         path.write_bytes(bytes(writer.WriteToBuffer()))  # its own writing misses a full disk, or aborts on one
     except lib3mf.ELib3MFException as error:
-        message = f"lib3mf could not write {subject.request.out}: {error}."
+        message = f"lib3mf could not write {resolved.request.out}: {error}."
         raise UserError("file.unwritable", message, "Try a coarser mesh, or export an STL.") from None
 
 
-def _model(lib3mf: Any, subject: Subject, progress: Progress) -> Any:
-    document = subject.document
+def _model(lib3mf: Any, resolved: ResolvedRequest, progress: Progress) -> Any:
+    document = resolved.document
     palette, color_of_row = np.unique(export_colors(document)[:, :3], axis=0, return_inverse=True)
     # A part goes whole to the object of its main colour: cutting it along its colours would leave it open.
     by_color: dict[int, list[tuple[str, Solid, Ints]]] = defaultdict(list)
-    for leaf, solid in placed_solids(subject, progress):
+    for leaf, solid in placed_solids(resolved, progress):
         colors = color_of_row.ravel()[document.appearance.first_row[leaf] + solid.slots]
         by_color[int(np.bincount(colors).argmax())].append((document.leaves[leaf].name, solid, colors))
 
     wrapper = lib3mf.get_wrapper()
     model = wrapper.CreateModel()
     model.SetUnit(lib3mf.ModelUnit.MilliMeter)
-    model.SetBuildUUID(_identifier(subject, "build"))
+    model.SetBuildUUID(_identifier(resolved, "build"))
     materials = model.AddBaseMaterialGroup()
     group = materials.GetUniqueResourceID()
     material_of = np.zeros(len(palette), np.uint32)
@@ -60,7 +59,7 @@ def _model(lib3mf: Any, subject: Subject, progress: Progress) -> Any:
         names, solids, colors = zip(*parts, strict=True)
         mesh = model.AddMeshObject()
         mesh.SetName(_NOT_IN_XML.sub(" ", listing(dict.fromkeys(names), 3)))
-        mesh.SetUUID(_identifier(subject, f"object {color}"))
+        mesh.SetUUID(_identifier(resolved, f"object {color}"))
         firsts = np.cumsum([0, *(len(solid.positions) for solid in solids[:-1])])
         triangles = np.concatenate([solid.triangles + first for solid, first in zip(solids, firsts, strict=True)])
         positions = np.concatenate([solid.positions for solid in solids])
@@ -70,7 +69,7 @@ def _model(lib3mf: Any, subject: Subject, progress: Progress) -> Any:
             properties = np.full((len(colors), 4), group, np.uint32)
             properties[:, 1:] = material_of[colors, None]
             mesh.SetAllTriangleProperties(_structs(lib3mf.TriangleProperties, properties))
-        model.AddBuildItem(mesh, wrapper.GetIdentityTransform()).SetUUID(_identifier(subject, f"item {color}"))
+        model.AddBuildItem(mesh, wrapper.GetIdentityTransform()).SetUUID(_identifier(resolved, f"item {color}"))
     return model
 
 
@@ -78,6 +77,6 @@ def _structs(kind: type[ctypes.Structure], rows: NDArray[Any]) -> Any:
     return (kind * len(rows)).from_buffer_copy(rows.tobytes())
 
 
-def _identifier(subject: Subject, what: str) -> str:
+def _identifier(resolved: ResolvedRequest, what: str) -> str:
     """lib3mf would make up a random one, and the same request would not give the same file."""
-    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{subject.document.content_hash} {what}"))
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{resolved.document.content_hash} {what}"))

@@ -11,7 +11,7 @@ from ...base.json_flags import JsonArgument, read_flag
 from ...base.wording import quote
 from ...core.motion.drives import DriveRequest, read_drives
 from ..common import pose_argument, sweep_in_place_of
-from .job import Job, Moment
+from .job import ClipTime, Job
 
 JobSource = files.PathLike | Mapping[str, Any] | list[Mapping[str, Any]]
 
@@ -90,7 +90,7 @@ def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
 
 
 def _settings(value: JsonArgument, flag: str) -> Any:
-    """No name of theirs has a slash, so these flags take a file of any suffix."""
+    """A preset's name has no slash, so `--display` and `--video` take a file of any suffix."""
     is_path = isinstance(value, str) and "/" in value and not value.lstrip().startswith(("{", "["))
     return read_flag(Path(value) if is_path else value, flag)
 
@@ -115,7 +115,7 @@ def _section(value: Any) -> Any:
 
 
 def _animation(in_job: Any, flags: Flags, drive: object, duration_s: Any) -> Any:
-    by_flag = read_flag(flags.animation, "--animation", typed_json.keys_of(Moment))
+    by_flag = read_flag(flags.animation, "--animation", typed_json.keys_of(ClipTime))
     if isinstance(by_flag, dict) and "time" in by_flag and flags.time is not None:
         raise UserError("clip.time", "The time is given twice, in --animation and by --time.", "Give it once.")
     animation = in_job if by_flag is None else {"clip": by_flag} if isinstance(by_flag, str) else by_flag

@@ -26,11 +26,11 @@ Quality = Literal["draft", "review", "high"]
 Plane = Literal["XY", "XZ", "YZ"]
 
 
-class Keys(Struct, frozen=True, rename="camel"):
+class JobKeys(Struct, frozen=True, rename="camel"):
     pass
 
 
-class CameraKeys(Keys, frozen=True):
+class CameraKeys(JobKeys, frozen=True):
     preset: str | None = None
     direction: Vec3 | None = None
     up: Vec3 | None = None
@@ -41,7 +41,7 @@ class CameraKeys(Keys, frozen=True):
     name: str | None = None
 
 
-class Output(Keys, frozen=True):
+class Output(JobKeys, frozen=True):
     path: str
     width: Side | None = None
     height: Side | None = None
@@ -50,7 +50,7 @@ class Output(Keys, frozen=True):
     view_label: str | None = None
 
 
-class OutputOptions(Keys, frozen=True):
+class OutputOptions(JobKeys, frozen=True):
     size_profile: str = DEFAULT_PROFILE
     padding: Annotated[float, Meta(ge=0, le=0.15)] = 0.04
     tight_frame: bool = True
@@ -59,12 +59,12 @@ class OutputOptions(Keys, frozen=True):
     render_scale: Annotated[float, Meta(ge=1, le=3)] | None = None
 
 
-class Moment(Keys, frozen=True):
+class ClipTime(JobKeys, frozen=True):
     clip: str
     time: NonNegative | None = None
 
 
-class Video(Keys, frozen=True):
+class Video(JobKeys, frozen=True):
     fps: Fps = DEFAULT_FPS
     start: NonNegative = 0.0
     seconds: Positive | None = None
@@ -72,33 +72,33 @@ class Video(Keys, frozen=True):
     loop: bool = True
 
 
-class Section(Keys, frozen=True):
+class Section(JobKeys, frozen=True):
     plane: Plane = "XY"
     offset: Finite = 0.0
 
 
-class Selection(Keys, frozen=True):
+class Selection(JobKeys, frozen=True):
     focus: tuple[str, ...] | str = ()
     hide: tuple[str, ...] | str = ()
 
 
-class Tessellation(Keys, frozen=True):
+class Tessellation(JobKeys, frozen=True):
     chord_tolerance: Annotated[float, Meta(ge=1e-5, le=0.05)] | None = None
     angle_tolerance: Annotated[float, Meta(ge=5e-3, le=1e3)] | None = None
 
 
-class QualityKeys(Keys, frozen=True):
+class QualityKeys(JobKeys, frozen=True):
     tessellation: Tessellation = field(default_factory=Tessellation)
 
 
-class Job(Keys, frozen=True):
+class Job(JobKeys, frozen=True):
     input: str
     outputs: tuple[Output, ...] = ()
     mode: Literal["view", "section", "list"] = "view"
     camera: Any = None
     display: str | dict[str, Any] = "solid"
     kinematics: str | dict[str, Any] | None = None
-    animation: Moment | None = None
+    animation: ClipTime | None = None
     drive: str | tuple[str, ...] = ()
     duration: Positive | None = None
     video: Video | None = None

@@ -15,9 +15,8 @@ from ...core.document import Document
 from ...core.motion.drives import DriveRequest
 from ...core.opening import DocumentState, Model, opened
 from .arguments import Flags, JobSource, read_jobs
-from .part_list import list_parts
 from .plan import Picture, Plan, plan_jobs
-from .subject import Subject, choose_subject
+from .resolving import ResolvedJob, list_parts, resolve_job
 
 
 def snapshot(
@@ -57,7 +56,7 @@ def snapshot(
     given = model.path if is_open else model
     plans = plan_jobs(read_jobs(_text_of(given), _text_of(out), job, flags))
     if any(plan.job.mode == "view" for plan in plans):
-        preloader(".easel", __package__).start()
+        preloader(".rendering", __package__).start()
     result: dict[str, Any] = {"ok": True, "files": [], "parts": [], "warnings": [], "timings": {}, "debug": []}
     with ExitStack() as stack:
         documents: dict[object, Document] = {}
@@ -66,11 +65,11 @@ def snapshot(
             if (key := (plan.job.input, plan.tolerance)) not in documents:
                 source = model if is_open and job is None else plan.job.input
                 documents[key] = stack.enter_context(opened(source, progress, plan.tolerance))
-            subjects.append(choose_subject(documents[key], plan))
+            subjects.append(resolve_job(documents[key], plan))
         load_ms = _ms_since(started)
-        for plan, subject in zip(plans, subjects, strict=True):
+        for plan, resolved in zip(plans, subjects, strict=True):
             job_started = perf_counter()
-            _run(plan, subject, _within_time(plan, progress), result)
+            _run(plan, resolved, _within_time(plan, progress), result)
             if plan.job.debug:
                 result["debug"].append({"input": plan.job.input, "load_ms": load_ms, "draw_ms": _ms_since(job_started)})
     result["warnings"] = list(dict.fromkeys(result["warnings"]))
@@ -81,45 +80,45 @@ def snapshot(
 def check_snapshot(document: Document, out: files.PathLike, **flags: Any) -> list[str]:
     """Raise what `snapshot` would refuse and return what it would warn of, without drawing or running a clip."""
     (plan,) = plan_jobs(read_jobs(str(document.path), os.fspath(out), None, Flags(**flags)))
-    return choose_subject(document, plan).warnings
+    return resolve_job(document, plan).warnings
 
 
-def _run(plan: Plan, subject: Subject, progress: Progress, result: dict[str, Any]) -> None:
+def _run(plan: Plan, resolved: ResolvedJob, progress: Progress, result: dict[str, Any]) -> None:
     if plan.job.mode == "list":
-        result["parts"] += list_parts(subject)
+        result["parts"] += list_parts(resolved)
     for picture in plan.pictures:
         progress.report("Drawing")
-        _save(subject, plan, picture, progress)
-        span = subject.span
+        _save(resolved, plan, picture, progress)
+        span = resolved.span
         result["files"].append(
             {
                 "path": str(picture.path),
                 "kind": picture.kind,
                 "view": picture.framing.name if plan.job.mode == "view" else "",
                 "input": plan.job.input,
-                "tree": subject.document.content_hash,
+                "tree": resolved.document.content_hash,
                 "frames": span.frame_count if span else 0,
                 "fps": span.fps if span else 0,
                 "seconds": span.seconds if span else 0.0,
             }
         )
-    result["warnings"] += subject.warnings
+    result["warnings"] += resolved.warnings
 
 
-def _save(subject: Subject, plan: Plan, picture: Picture, progress: Progress) -> None:
+def _save(resolved: ResolvedJob, plan: Plan, picture: Picture, progress: Progress) -> None:
     # Imported here because VTK takes longer to load than a section or a list takes to make.
     if plan.job.mode == "section":
         from .section import save_section
 
-        save_section(subject, plan, picture)
+        save_section(resolved, plan, picture)
     elif plan.job.video:
-        from .video import save_video
+        from .rendering import save_video
 
-        save_video(subject, plan, picture, progress)
+        save_video(resolved, plan, picture, progress)
     else:
-        from .stills import save_still
+        from .rendering import save_still
 
-        save_still(subject, plan, picture)
+        save_still(resolved, plan, picture)
 
 
 def _within_time(plan: Plan, progress: Progress) -> Progress:

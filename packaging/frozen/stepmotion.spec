@@ -24,7 +24,7 @@ UNUSED_MODULES = """
 UNUSED_QT_PLUGINS = "eglfs evdev tuiotouch linuxfb vnc vkkhr minimal offscreen gtk3 pdf virtualkeyboard".split()
 USD_MODULES = "Ar Gf Kind Pcp Plug Sdf Sdr Tf Trace Ts Usd UsdGeom UsdShade UsdUI UsdUtils Vt Work".split()
 # pyvista loads VTK's modules by name as it needs them. These are the ones that the view needs.
-PROBE = "import sys, stepmotion.viewer.qt.surface; print(*(name for name in sys.modules if 'vtkmodules.' in name))"
+PROBE = "import sys, stepmotion.viewer.qt.viewport; print(*(name for name in sys.modules if 'vtkmodules.' in name))"
 VTK_MODULES = subprocess.check_output([sys.executable, "-P", "-c", PROBE], text=True).split()
 # Workers, lazy exports, USD, Draco and pyvistaqt import these by name, which PyInstaller cannot see.
 IMPORTED_BY_NAME = [

@@ -1,7 +1,7 @@
 //VTK::System::Dec
 //VTK::CustomUniforms::Dec
 // Widens each segment into a strip that fades at its borders, so lines are smooth without multisampling.
-#if defined(OUTLINE) && defined(LOOSE)
+#if defined(OUTLINE) && defined(DYNAMIC)
 #define FROM_TRIANGLES
 layout(triangles) in;
 #else

@@ -26,12 +26,12 @@ void main() {
 #else
   endFacing = 0.0;
 #endif
-#if defined(CURVE) && !defined(SKETCH)
+#if defined(CURVE) && !defined(HELPER)
   // The part's own colour, drawn towards the ink so that it shows on any backdrop.
   endInk.rgb = mix(sqrt(part(COLOR).rgb), 1.0 - backdrop, 0.55);
 #endif
   float pixelMm = pixelSize * (MCDCMatrix * vec4(position, 1.0)).w;
-#if defined(SKETCH)
+#if defined(HELPER)
   endWidth = 2.0 * lineWidth;
 #elif defined(THINNED)
   // Edges that crowd on the screen would hide their part's colour, so they cover a sixth of it at most.

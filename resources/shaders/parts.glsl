@@ -3,7 +3,7 @@ uniform sampler2D parts;
 uniform mat4 MCDCMatrix;
 in float partRow;
 
-#ifdef LOOSE
+#ifdef DYNAMIC
 // Written by viewer/sources.py: positions in the first half, and normals in the second.
 uniform sampler2D bent;
 vec3 bentVector(int which) {

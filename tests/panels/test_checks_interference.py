@@ -195,7 +195,7 @@ def test_a_swept_volume_is_built_shown_and_saved(qtbot, open_in_window, post):
     assert finish(qtbot, page).startswith("arm sweeps ")
     swept = page.check.result.found
     assert (swept.placements > 20, "at most 4 mm apart" in page.evidence.text()) == (True, True)
-    assert [(one.mesh, one.opacity < 1) for one in scene.sketches] == [(swept.mesh, True)]
+    assert [(one.mesh, one.opacity < 1) for one in scene.helpers] == [(swept.mesh, True)]
     assert differs(seen(window), before).mean() > 0.01
 
     for name in ("swept.stl", "swept.glb"):
@@ -207,7 +207,7 @@ def test_a_swept_volume_is_built_shown_and_saved(qtbot, open_in_window, post):
     answer(window, post.with_name("swept.obj"))
     assert "does not end in .stl or .glb" in page.notice.text()
     click(page.clear_button)
-    assert (scene.sketches, page.headline.text()) == ((), "Not built")
+    assert (scene.helpers, page.headline.text()) == ((), "Not built")
 
 
 def test_a_value_typed_before_the_parts_are_prepared_stops_at_contact_and_shows_its_way(

@@ -237,13 +237,13 @@ def test_named_points_leave_traces_that_can_be_turned_off(qtbot, open_in_window)
     view = window.stage.view
     for angle in range(5, 60, 5):
         window.session.drive("crank", angle)
-    assert [len(sketch.mesh.curves) for sketch in view.scene.sketches] == [11] * 6
+    assert [len(helper.mesh.curves) for helper in view.scene.helpers] == [11] * 6
 
     window.session.sweeping.animate("crank")
     clip = swept(qtbot, window)
     window.session.playback.pause()
     wait_for_sample(qtbot, window)
-    np.testing.assert_allclose(view.scene.sketches[0].mesh.positions, next(iter(clip.sweep.points.values())))
+    np.testing.assert_allclose(view.scene.helpers[0].mesh.positions, next(iter(clip.sweep.points.values())))
     with_traces = seen(window)
     trigger(window, "view.traces")
     assert differs(seen(window), with_traces, by=60).sum() > 1000

@@ -2,7 +2,7 @@ import numpy as np
 
 from stepmotion.core import open_document
 from stepmotion.viewer.display import read_display
-from stepmotion.viewer.paint import Marks, mix_paint
+from stepmotion.viewer.paint import LeafMarks, mix_paint
 from support.models import model
 
 
@@ -12,7 +12,7 @@ def test_only_what_clashes_is_red_and_its_faint_context_has_no_edges():
         leaf_of_row = document.appearance.leaf_of_row
 
         def paint(mode="solid", **flags):
-            return mix_paint(document.appearance, read_display({"mode": mode}), Marks(**flags), np.ones(len(sun)))
+            return mix_paint(document.appearance, read_display({"mode": mode}), LeafMarks(**flags), np.ones(len(sun)))
 
         def redness(colors, leaves):
             red, green, *_ = colors[leaves[leaf_of_row]][0]

@@ -16,7 +16,7 @@ from stepmotion.viewer import offscreen, shaded, software
 from stepmotion.viewer.actors import ActorParts
 from stepmotion.viewer.camera import Camera
 from stepmotion.viewer.display import read_display
-from stepmotion.viewer.offscreen import Canvas
+from stepmotion.viewer.offscreen import OffscreenView
 from support.made_steps import Step, write_sidecar
 from support.models import clip_script, copy_of, model
 from support.pictures import differs, painted
@@ -26,7 +26,7 @@ FLAT = {"surfaces": {"style": "flat"}, "edges": {"enabled": False}}
 
 
 def canvas_of(document, frame=None, display="solid", camera=None):
-    canvas = Canvas(document, frame or document.frame(), SIZE, samples=0)
+    canvas = OffscreenView(document, frame or document.frame(), SIZE, samples=0)
     canvas.scene.display = read_display(display)
     canvas.scene.camera = (camera or Camera()).fitted(canvas.scene.points, SIZE[0] / SIZE[1], 0.05)
     return canvas
@@ -64,7 +64,7 @@ def test_a_picture_drawn_in_passes_is_the_same(monkeypatch):
         at_once = picture(document, frame, "render")
         monkeypatch.setattr(software, "CELLS_A_PASS", document.assembly.triangle_count // 3)
         with canvas_of(document, frame, "render") as canvas:
-            assert canvas.scene.is_portioned
+            assert canvas.scene.is_chunked
             assert not differs(canvas.draw().astype(int), at_once, by=2).any()
 
 

@@ -12,8 +12,8 @@ from stepmotion.core.model.geometry import identities
 from stepmotion.viewer import sources
 from stepmotion.viewer.camera import Camera
 from stepmotion.viewer.display import read_display
-from stepmotion.viewer.offscreen import Canvas
-from stepmotion.viewer.solids import is_solid
+from stepmotion.viewer.offscreen import OffscreenView
+from stepmotion.viewer.topology import is_solid
 from support.made_assemblies import assembly_of, rod
 from support.pictures import differs, painted
 
@@ -47,7 +47,7 @@ def picture(mesh, camera=FROM_THE_FAR_END, display=NO_EDGES, delta=None, **setti
     assembly = assembly_of(["rod"], mesh)
     document = SimpleNamespace(assembly=assembly, appearance=own_appearance(assembly, ()))
     frame = Frame({}, identities(1) if delta is None else delta[None], np.ones(1), np.ones(1, bool))
-    with Canvas(document, frame, (120, 120), samples=0) as canvas:
+    with OffscreenView(document, frame, (120, 120), samples=0) as canvas:
         vars(canvas.scene).update(camera=camera, display=read_display(display), **settings)
         return canvas.draw().astype(int)
 

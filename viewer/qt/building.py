@@ -10,7 +10,7 @@ _POLL_MS = 10
 _pool = ThreadPoolExecutor(1)
 
 
-class Builder(QObject):
+class SceneBuilder(QObject):
     finished = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -27,7 +27,7 @@ class Builder(QObject):
         self._poll.start() if scene else self._poll.stop()
 
     def finish(self) -> None:
-        """Wait for it, if it is not done."""
+        """Wait for the scene, if it is not built yet."""
         if self._waiting:
             self._poll.stop()
             self._begun().result()

@@ -37,7 +37,7 @@ def arrow(painter: QPainter, start: QPointF, end: QPointF, color: str, width: fl
 
 
 def tag(painter: QPainter, at: QPointF, text: str, color: str) -> None:
-    """Plain text on a plate just above `at`, kept inside the view."""
+    """Draw plain text on a plate just above `at`, kept inside the view."""
     plate = QRectF(painter.fontMetrics().boundingRect(0, 0, 0, 0, 0, text)).adjusted(0, 0, 14, 6)
     plate.moveCenter(at - QPointF(0, plate.height() / 2 + 9))
     room = painter.window()
@@ -51,7 +51,7 @@ def tag(painter: QPainter, at: QPointF, text: str, color: str) -> None:
 
 
 def distance_px(position: QPointF, start: QPointF, end: QPointF) -> float:
-    """From a position to a segment."""
+    """Return the distance from a position to a segment."""
     along, offset = end - start, position - start
     share = min(max(QPointF.dotProduct(offset, along) / max(QPointF.dotProduct(along, along), 1e-9), 0), 1)
     miss = offset - along * share

@@ -12,18 +12,18 @@ from PySide6.QtWidgets import QApplication, QWidget
 from ...core.document import Document
 from ...core.frames.frame import Frame
 from ...core.model.geometry import Bools, Floats
-from ..backend import Sketch
+from ..backend import HelperMesh
 from ..camera import STANDARD_VIEWS, Z_UP, Camera
 from ..display import Display
-from ..paint import Marks
-from ..picking import Hit
-from ..scene import Scene, needs_stage
-from ..software import portions_for
+from ..paint import LeafMarks
+from ..picking import RayHit
+from ..scene import Scene, needs_reference_box
+from ..software import chunks_for
 from .guarding import guarded
 from .mouse import MOUSE_PRESETS
-from .surface import Surface
-from .tool import Glass, Tool
+from .tool import Tool, ToolOverlay
 from .view_cube import ViewCube
+from .viewport import Viewport
 
 _DEGREES_A_PIXEL = 0.4
 _ZOOM_A_NOTCH = 1.18
@@ -44,13 +44,13 @@ class ModelView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("3D view")
         self.setMinimumSize(240, 180)
-        self._surface = Surface(self)
-        self._surface.issue_found.connect(self.issue_found, Qt.ConnectionType.QueuedConnection)  # out of the paint
+        self._viewport = Viewport(self)
+        self._viewport.issue_found.connect(self.issue_found, Qt.ConnectionType.QueuedConnection)  # out of the paint
         self.mouse = MOUSE_PRESETS["Default"]
         self._tools: list[Tool] = []
         self._held: Tool | None = None
-        self._glass = Glass(self, self._tools)
-        self._sketches: dict[str, tuple[Sketch, ...]] = {}
+        self._overlay = ToolOverlay(self, self._tools)
+        self._helpers: dict[str, tuple[HelperMesh, ...]] = {}
         self._pointer: QPointF | None = None
         self._hover_pause = QTimer(self, singleShot=True, interval=_HOVER_MS)
         self._hover_pause.timeout.connect(self._hover)
@@ -70,10 +70,10 @@ class ModelView(QWidget):
         self.scene = self._new_scene(document, frame)
 
     def show_document(self, document: Document, frame: Frame) -> None:
-        """Keeps the camera, the display and the sketches."""
+        """Show another document, and keep the camera, the display and the helpers."""
         old, self.scene = self.scene, self._new_scene(document, frame)
-        self.scene.camera, self.scene.display, self.scene.sketches = old.camera, old.display, old.sketches
-        self._surface.makeCurrent()
+        self.scene.camera, self.scene.display, self.scene.helpers = old.camera, old.display, old.helpers
+        self._viewport.makeCurrent()
         old.remove()
 
     def show_frame(self, frame: Frame) -> None:
@@ -81,29 +81,31 @@ class ModelView(QWidget):
         self.scene.frame = frame
         self._redraw()
 
-    def show_marks(self, marks: Marks) -> None:
+    def show_marks(self, marks: LeafMarks) -> None:
         self.scene.marks = marks
         self._redraw()
 
     def show_display(self, display: Display) -> None:
         old, self.scene.display = self.scene.display, display
-        if self.scene.stage is None or (display.mode, display.exploded) != (old.mode, old.exploded):
-            self.scene.stage = self.scene.exact_box if needs_stage(display) else None  # a floor must not follow a clip
+        if self.scene.reference_box is None or (display.mode, display.exploded) != (old.mode, old.exploded):
+            self.scene.reference_box = (
+                self.scene.exact_box if needs_reference_box(display) else None
+            )  # a floor must not follow a clip
         self.scene.camera = replace(self.scene.camera, focal_length_mm=display.focal_length_mm)
         self._redraw()
 
-    def show_sketches(self, owner: str, sketches: Iterable[Sketch]) -> None:
+    def show_helpers(self, owner: str, helpers: Iterable[HelperMesh]) -> None:
         """Replace those that `owner` showed before."""
-        self._sketches[owner] = tuple(sketches)
-        self.scene.sketches = tuple(sketch for group in self._sketches.values() for sketch in group)
+        self._helpers[owner] = tuple(helpers)
+        self.scene.helpers = tuple(helper for group in self._helpers.values() for helper in group)
         self._redraw()
 
     def show_tool(self, tool: Tool, is_shown: bool = True) -> None:
         """Add or remove a tool, or have it painted again."""
         if is_shown != (tool in self._tools):
             (self._tools.append if is_shown else self._tools.remove)(tool)
-        self._glass.setVisible(any(one.is_drawn for one in self._tools))
-        self._glass.update()
+        self._overlay.setVisible(any(one.is_drawn for one in self._tools))
+        self._overlay.update()
 
     def reset_camera(self) -> None:
         self._move_camera(self._fitted(self.scene.camera.looking(*STANDARD_VIEWS["iso"])))
@@ -116,7 +118,7 @@ class ModelView(QWidget):
         self._glide_to(self._fitted(self.scene.camera.looking(*STANDARD_VIEWS[view])))
 
     def position_of(self, point: ArrayLike) -> QPointF:
-        """Where a world point is in the widget."""
+        """Return where a world point is in the widget."""
         x, y = self.scene.camera.project(point) * self.height() / 2
         return QPointF(self.width() / 2 + x, self.height() / 2 - y)
 
@@ -124,28 +126,28 @@ class ModelView(QWidget):
         return self.scene.camera.ray(self._screen(position))
 
     def pixel_mm(self, point: Floats) -> float:
-        """How long one pixel is at a world point."""
+        """Return how long one pixel is at a world point."""
         return 2 * self.scene.camera.focused_on(point).half_height_mm / self.height()
 
-    def pick(self, position: QPointF) -> Hit | None:
+    def pick(self, position: QPointF) -> RayHit | None:
         return self.scene.pick(self._screen(position))
 
     def picture(self) -> QImage:
-        return self._surface.grabFramebuffer()
+        return self._viewport.grabFramebuffer()
 
     def shut_down(self) -> None:
         """VTK must let go of its context while Qt still has it."""
         self._glide.stop()
         self._hover_pause.stop()
         self._refit.stop()
-        self._surface.show_scene(None)
-        self._surface.makeCurrent()
+        self._viewport.show_scene(None)
+        self._viewport.makeCurrent()
         self.scene.remove()
-        self._surface.close()
+        self._viewport.close()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._surface.resize(event.size())
-        self._glass.resize(event.size())
+        self._viewport.resize(event.size())
+        self._overlay.resize(event.size())
         self.cube.move(self.width() - self.cube.width() - 4, 4)
         self._refit.start()  # once, however many docks arrive together
 
@@ -181,7 +183,7 @@ class ModelView(QWidget):
         self._drop()
         if was_click:
             self._click(event)
-        self._glass.update()
+        self._overlay.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and not self._tool_at(event.position()):
@@ -202,15 +204,15 @@ class ModelView(QWidget):
         return super().event(event)
 
     def _new_scene(self, document: Document, frame: Frame) -> Scene:
-        portions = portions_for(document.assembly.triangle_count) if self._surface.is_software else 1
-        scene = Scene(self._surface.renderer, document.assembly, document.appearance, frame, portions)
+        chunks = chunks_for(document.assembly.triangle_count) if self._viewport.is_software else 1
+        scene = Scene(self._viewport.renderer, document.assembly, document.appearance, frame, chunks)
         scene.backdrop = "gradient"
-        self._surface.show_scene(scene)
+        self._viewport.show_scene(scene)
         return scene
 
     def _redraw(self) -> None:
-        self._surface.redraw()
-        self._glass.update()
+        self._viewport.redraw()
+        self._overlay.update()
 
     def _begin_drag(self, start: QPointF, event: QMouseEvent) -> None:
         self._last_at, self._pivot = start, self._point_under(start)
@@ -236,7 +238,7 @@ class ModelView(QWidget):
     def _hover(self) -> None:
         is_claimed = self._tool_at(self._pointer)
         self.hovered.emit(None if is_claimed or self._pointer is None else self._leaf_under(self._pointer))
-        self._glass.update()
+        self._overlay.update()
 
     def _tool_at(self, position: QPointF | None) -> bool:
         cursor = None
@@ -254,7 +256,7 @@ class ModelView(QWidget):
         return hit and hit.leaf
 
     def _point_under(self, position: QPointF) -> Floats:
-        """The surface under the cursor, or else the middle of the view at the model's depth."""
+        """Return the surface point under the cursor, or else the middle of the view at the model's depth."""
         hit = self.pick(position)
         return hit.point if hit else self.scene.camera.focused_on(self.scene.box.mean(axis=0)).target
 

@@ -15,7 +15,7 @@ class Tool:
     is_drawn = True  # a tool that is always there clears this while it has nothing to paint, and calls `show_tool`
 
     def paint(self, painter: QPainter) -> None:
-        """Called whenever the view is drawn."""
+        """The view calls this whenever it is drawn."""
 
     def hover(self, position: QPointF | None) -> Qt.CursorShape | None:
         """Return a cursor to claim the spot, so that the part beneath is not lit. None is the mouse leaving."""
@@ -37,8 +37,8 @@ class Tool:
 
 
 @guarded
-class Glass(QWidget):
-    """The pane that tools paint on."""
+class ToolOverlay(QWidget):
+    """Tools paint on this transparent widget over the view."""
 
     def __init__(self, parent: QWidget, tools: Sequence[Tool]) -> None:
         super().__init__(parent)

@@ -38,12 +38,12 @@ class ViewCube(QWidget):
             self.update()
 
     def position_of(self, point: Floats) -> QPointF:
-        """Where a point of the cube, whose corners are at ±1, is in the widget."""
+        """Return where a point of the cube, whose corners are at ±1, is in the widget."""
         x, y, _ = _HALF_PX * self._axes @ point
         return QPointF(_SIDE_PX / 2 + x, _SIDE_PX / 2 - y)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """It is painted over every frame of the view, but seldom changes."""
+        """The cube is painted over every frame of the view, but seldom changes."""
         ratio, hovered = self.devicePixelRatioF(), None if self._hovered is None else self._hovered.tolist()
         look = (self._axes.tolist(), hovered, ratio, self.palette().cacheKey())
         if look != self._look:
@@ -77,7 +77,7 @@ class ViewCube(QWidget):
         return [(name, face) for name, face in _FACES.items() if face[2] @ self._axes[2] > 0.02]
 
     def _onto(self, face: Floats) -> QTransform:
-        """From a face's own coordinates, -1 to 1 with y down, to the widget's."""
+        """Return the transform from a face's own coordinates, -1 to 1 with y down, to the widget's."""
         centre = self.position_of(face[2])
         right, down = self.position_of(face[2] + face[0]) - centre, self.position_of(face[2] - face[1]) - centre
         return QTransform(right.x(), right.y(), down.x(), down.y(), centre.x(), centre.y())

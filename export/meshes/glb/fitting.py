@@ -12,7 +12,7 @@ _MARGIN = 0.99  # of the tolerance; the rest is for `_SAME_MM` and for float32
 _NORMALS_MATTER = np.cos(np.radians(5))
 
 
-class Fit:
+class KeyReducer:
     """Each key is as late as it can be while straight lines from the one before stay within the tolerance.
 
     A sample allows a vertex any velocity from the last key within a ball. For each vertex the fit keeps one ball
@@ -52,7 +52,7 @@ class Fit:
         self.keys.append((sample, target))
 
     def _reaches(self, time_s: float, positions: Floats) -> bool:
-        """Whether this sample could be the next key. If so, narrow the balls to what it allows of later ones."""
+        """Return whether this sample could be the next key. If so, narrow the balls to what it allows of later ones."""
         _, start_s, start = self._anchor
         elapsed_s = time_s - start_s
         velocities = np.ascontiguousarray((positions - start).T) / np.float32(elapsed_s)

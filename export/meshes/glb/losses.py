@@ -4,14 +4,14 @@ from ....base.issues import UserError
 from ....base.wording import quote
 from ....core.model.geometry import Bools
 from ..request import Bake
-from ..subject import Subject, names
+from ..resolving import ResolvedRequest, names
 from .recording import Recording
 
 
-def refuse_losses(subject: Subject, bake: Bake, recording: Recording) -> None:
+def refuse_losses(resolved: ResolvedRequest, bake: Bake, recording: Recording) -> None:
     """Name every effect that stands in the way, so that one more try is enough."""
-    assembly = subject.document.assembly
-    shown = subject.shown & assembly.has_geometry
+    assembly = resolved.document.assembly
+    shown = resolved.shown & assembly.has_geometry
     causes, keys = [], []
     used = {"opacity": shown & recording.faded, "visible": shown & recording.vanished}
     needed = [effect for effect, leaves in used.items() if leaves.any()]
@@ -31,15 +31,15 @@ def refuse_losses(subject: Subject, bake: Bake, recording: Recording) -> None:
         )
 
 
-def warn_of_losses(subject: Subject, bake: Bake, recording: Recording, moving: Bools) -> None:
-    has_geometry, visible = subject.document.assembly.has_geometry, recording.first.visible
-    shown = subject.shown & has_geometry
+def warn_of_losses(resolved: ResolvedRequest, bake: Bake, recording: Recording, moving: Bools) -> None:
+    has_geometry, visible = resolved.document.assembly.has_geometry, recording.first.visible
+    shown = resolved.shown & has_geometry
     kept = shown & visible
-    warn = subject.warn_of
+    warn = resolved.warn_of
     warn(kept & recording.faded, "`opacity` is dropped: the value at the start is kept throughout for {}.")
     warn(kept & recording.vanished, "`visible` is dropped: {} will be shown throughout.")
     warn(shown & ~visible, "`visible` is dropped: the file leaves out {}, hidden at the start.")
     warn(shown & ~visible & moving, "The motion of {} is lost, as the file leaves out what is hidden at the start.")
-    warn(subject.shown & ~has_geometry & moving, "The clip moves {}, but there is no geometry there to export.")
+    warn(resolved.shown & ~has_geometry & moving, "The clip moves {}, but there is no geometry there to export.")
     if bake.deform == "rest":
         warn(kept & recording.deformed, "`deformTube` is dropped: the file holds the rest shape of {}.")

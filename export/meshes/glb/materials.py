@@ -5,13 +5,13 @@ from typing import Any
 from ....core.document import Document
 from ....core.model.appearance import color_text, srgb_to_linear
 from ....core.model.geometry import Floats
-from ..colors import export_colors
+from ..resolving import export_colors
 from .container import Container
 
 _CLEARCOAT = "KHR_materials_clearcoat"
 
 
-class Materials:
+class MaterialTable:
     def __init__(self, container: Container, document: Document, opacity: Floats) -> None:
         """`opacity` is what a clip gives each leaf, on top of its own."""
         self._container, self._appearance = container, document.appearance

@@ -9,22 +9,22 @@ from ....core.model.geometry import Floats, Ints, groups, unit
 from ....core.model.mesh import Mesh
 from . import space
 from .container import INDICES, VERTICES, Container
-from .materials import Materials
-from .morphing import Target
+from .materials import MaterialTable
+from .morphing import MorphTarget
 
 _LINES = 1
 _SHORT_INDICES = 65535  # the value itself is reserved
 
 
-class Meshes:
+class MeshTable:
     """glTF binds materials to a mesh, so a part in two colours is two meshes, but they share their arrays."""
 
-    def __init__(self, container: Container, materials: Materials) -> None:
+    def __init__(self, container: Container, materials: MaterialTable) -> None:
         self._container, self._materials = container, materials
         self._primitives: dict[Mesh, list[tuple[int, dict[str, Any]]]] = {}
         self._known: dict[tuple, int] = {}
 
-    def index(self, leaf: int, name: str, mesh: Mesh, targets: Sequence[Target] = ()) -> int:
+    def index(self, leaf: int, name: str, mesh: Mesh, targets: Sequence[MorphTarget] = ()) -> int:
         if mesh not in self._primitives:
             pieces = [(slot, mesh.triangles[members]) for slot, members in groups(mesh.triangle_slots)]
             pieces += [(0, mesh.curves)] if len(mesh.curves) else []
@@ -36,7 +36,7 @@ class Meshes:
             self._known[key] = self._container.add("meshes", {"name": name, "primitives": primitives} | weights)
         return self._known[key]
 
-    def _primitive(self, mesh: Mesh, cells: Ints, targets: Sequence[Target]) -> dict[str, Any]:
+    def _primitive(self, mesh: Mesh, cells: Ints, targets: Sequence[MorphTarget]) -> dict[str, Any]:
         used, indices = np.unique(cells.ravel(), return_inverse=True)
         is_lines = cells.shape[1] == 2
         positions = mesh.positions[used]

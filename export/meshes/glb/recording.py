@@ -1,19 +1,46 @@
 """Plays the span once, and keeps each distinct motion and a note of every other effect."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from ....base.issues import UserError
-from ....core.frames.frame import Frame
+from ....base.progress import Progress
+from ....core.clips.protocol import clip_time
+from ....core.clips.script import sample_in_turn
+from ....core.document import Document, PoseRequest
+from ....core.frames.frame import Frame, make_frame
 from ....core.model.geometry import Bools, Floats, Ints
-from .playback import Playback
+from ...span import ClipSpan
 
 _FEWEST_PROBES = 32
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _MOST_MATRICES = 16_000_000  # 2 GB
+_SHORTEST_S = 1e-6  # so that the closing key differs from the first in float32
+
+
+class ClipSampler:
+    def __init__(
+        self, document: Document, kinematics: PoseRequest, clip: str, span: ClipSpan, progress: Progress
+    ) -> None:
+        self.span, self.clip = span, document.clip(clip)
+        self.end_s = max(span.seconds, _SHORTEST_S)
+        self._document, self._progress = document, progress
+        self._values, _ = document.resolve_pose(kinematics)
+
+    def frames(self, times_s: Sequence[float], title: str) -> Iterator[Frame]:
+        for done, sample in enumerate(sample_in_turn(self.clip, [self._clip_time(time_s) for time_s in times_s])):
+            self._progress.report(title, done, len(times_s))
+            yield make_frame(self._document.kinematics, self._values, sample)
+
+    def _clip_time(self, time_s: float) -> float:
+        moment, duration = self.span.start_s + time_s, self.clip.duration
+        if self.clip.loop and time_s >= self.end_s and abs(math.remainder(moment, duration)) < 1e-9 * duration:
+            return duration  # the closing key ends this lap; wrapped, it would begin the next
+        return clip_time(self.clip, moment)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +57,9 @@ class Recording:
     deformed: Bools  # or bent
 
 
-def record(playback: Playback) -> Recording:
-    times_s, keys = _schedule(playback)
-    frames = playback.frames(times_s.tolist(), "Sampling the clip")
+def record(sampler: ClipSampler) -> Recording:
+    times_s, keys = _schedule(sampler)
+    frames = sampler.frames(times_s.tolist(), "Sampling the clip")
     frame = first = next(frames)
     tracks = _Tracks(first.delta, len(times_s))
     faded, vanished, deformed = np.zeros((3, len(first.delta)), bool)
@@ -45,9 +72,9 @@ def record(playback: Playback) -> Recording:
     return Recording(times_s, keys, first, tracks.gathered(), tracks.of_leaf, faded, vanished, deformed)
 
 
-def _schedule(playback: Playback) -> tuple[Floats, Ints]:
-    span = playback.span
-    key_times = [index / span.fps for index in range(span.frame_count)] + [playback.end_s]
+def _schedule(sampler: ClipSampler) -> tuple[Floats, Ints]:
+    span = sampler.span
+    key_times = [index / span.fps for index in range(span.frame_count)] + [sampler.end_s]
     probes = math.ceil(_FEWEST_PROBES / span.frame_count)
     times = []
     for start, end in pairwise(key_times):
@@ -56,7 +83,7 @@ def _schedule(playback: Playback) -> tuple[Floats, Ints]:
             # Evenly spaced probes would miss a spin of whole turns from each to the next.
             offset = 0.6 * (len(times) * _GOLDEN % 1 - 0.5)
             times.append(start + (end - start) * (probe + offset) / (probes + 1))
-    return np.array([*times, playback.end_s]), np.arange(len(key_times)) * (probes + 1)
+    return np.array([*times, sampler.end_s]), np.arange(len(key_times)) * (probes + 1)
 
 
 class _Tracks:

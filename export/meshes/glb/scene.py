@@ -13,10 +13,10 @@ from ....core.model.assembly import Assembly, Occurrence
 from ....core.model.geometry import Bools, Floats
 from . import space
 from .container import Container
-from .materials import Materials
+from .materials import MaterialTable
 from .morphing import Morph
-from .primitives import Meshes
-from .rigging import Pivot
+from .pivots import Pivot
+from .primitives import MeshTable
 
 Chain = tuple[Pivot, ...]
 
@@ -25,7 +25,7 @@ _AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class BakedAnimation:
     name: str = ""
     times_s: Floats = field(default_factory=lambda: np.zeros(0))  # of the pivots' keys
     pivots: Mapping[int, Pivot] = field(default_factory=dict)  # by leaf
@@ -33,11 +33,11 @@ class Motion:
     loop: bool = True
 
 
-def build_scene(document: Document, frame: Frame, kept: Bools, motion: Motion, progress: Progress) -> Container:
+def build_scene(document: Document, frame: Frame, kept: Bools, motion: BakedAnimation, progress: Progress) -> Container:
     """`frame` is the static pose, and the first of the motion."""
     assembly = document.assembly
     container = Container()
-    meshes = Meshes(container, Materials(container, document, frame.opacity))
+    meshes = MeshTable(container, MaterialTable(container, document, frame.opacity))
     tree = _Tree(container, motion)
     chains = _chains(assembly, kept, motion.pivots)
 
@@ -85,7 +85,7 @@ def _transform(**values: Sequence[float]) -> dict[str, Sequence[float]]:
 
 
 class _Tree:
-    def __init__(self, container: Container, motion: Motion) -> None:
+    def __init__(self, container: Container, motion: BakedAnimation) -> None:
         self._container, self._motion = container, motion
         self._roots: list[int] = []
         self._node_of: dict[Occurrence | None, int | None] = {None: None}

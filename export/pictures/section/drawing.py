@@ -11,7 +11,7 @@ from ....core.model.geometry import Floats
 from ....viewer.paint import mix_paint
 from ..job import Section
 from ..plan import Picture, Plan
-from ..subject import Subject
+from ..resolving import ResolvedJob
 from .hatching import Hatch, choose_hatches
 
 OUTLINE_WIDTH, THIN_WIDTH = 1 / 600, 1 / 1200  # of the drawing's size; two to one, as on paper
@@ -24,7 +24,7 @@ _FAINTEST = 0.22  # a ghost's thin lines need more than its surfaces do in a vie
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """One part's cut. Colours are sRGB."""
+    """A piece is one part's cut. Colours are sRGB."""
 
     leaf: int
     id: str
@@ -59,24 +59,24 @@ class Drawing:
 
     @cached_property
     def box(self) -> Floats:
-        """(2, 2) around all the pieces, in mm."""
+        """This (2, 2) box is around all the pieces, in mm."""
         return box_of(piece.cut for piece in self.pieces) if self.pieces else _EMPTY_BOX
 
 
-def draft(subject: Subject, plan: Plan, picture: Picture) -> Drawing:
-    document, display, options = subject.document, plan.display, plan.job.output
+def draft(resolved: ResolvedJob, plan: Plan, picture: Picture) -> Drawing:
+    document, display, options = resolved.document, plan.display, plan.job.output
     section = plan.job.section or Section()
     right, up, across = np.eye(3)[list(_AXES[section.plane])]
     plane = Plane(section.offset * across, right, up)
 
-    paint = mix_paint(document.appearance, display, subject.marks, subject.frame.opacity)
+    paint = mix_paint(document.appearance, display, resolved.marks, resolved.frame.opacity)
     own_rows = document.appearance.first_row[:-1]
     opacity = paint.inks[own_rows, 3]
     dark = is_dark(display.backdrop)
     ink = np.array(parse_color(display.edges.color or (_LIGHT_INK if dark else _DARK_INK)))
     fills, hatch_colors = _tints(paint.colors[:, :3], dark)
 
-    cuts = cut_frame(document.assembly, subject.frame, plane, subject.shown & (opacity > 0))
+    cuts = cut_frame(document.assembly, resolved.frame, plane, resolved.shown & (opacity > 0))
     # Where parts overlap, a solid one covers a faint one, one that is cut covers one that is touched, small covers big.
     order = sorted(cuts, key=lambda leaf: (opacity[leaf], not cuts[leaf].in_front, -cuts[leaf].area_mm2))
     pieces = []

@@ -9,7 +9,7 @@ from ....core.frames.posed import drawn_mesh, exact_box, world_boxes, world_matr
 from ....core.model.appearance import is_dark, parse_color
 from ....core.model.geometry import Floats, apply
 from ..captions import font
-from ..subject import Subject
+from ..resolving import ResolvedJob
 from .drawing import Drawing
 from .pen import Rgba, Sheet, chain_line, rgba
 
@@ -27,7 +27,9 @@ def inset_area(size_px: tuple[int, int], scale: int) -> Floats | None:
     return np.array([corner - _SHARE * max(side, 560 * scale), corner])
 
 
-def draw_inset(draw: ImageDraw.ImageDraw, area: Floats, drawing: Drawing, subject: Subject, px_per_mm: float) -> None:
+def draw_inset(
+    draw: ImageDraw.ImageDraw, area: Floats, drawing: Drawing, resolved: ResolvedJob, px_per_mm: float
+) -> None:
     (left, top), (right, bottom) = area.tolist()
     em = (bottom - top) / 16
     line_px = max(1, round(em / 14))
@@ -38,9 +40,9 @@ def draw_inset(draw: ImageDraw.ImageDraw, area: Floats, drawing: Drawing, subjec
     draw.line((left, bottom - 4.4 * em, right, bottom - 4.4 * em), rule, line_px)
 
     axes = list(_VIEWS[drawing.section.plane])
-    box = exact_box(subject.document.assembly, subject.frame, subject.shown)[:, axes]
+    box = exact_box(resolved.document.assembly, resolved.frame, resolved.shown)[:, axes]
     sheet = Sheet.fitting(box, np.array([[left + 2.4 * em, top + 1.8 * em], [right - 2.4 * em, bottom - 6.2 * em]]))
-    _draw_model(draw, sheet, axes, drawing, subject, rgba(0.55 * drawing.ink + 0.45 * plate), line_px)
+    _draw_model(draw, sheet, axes, drawing, resolved, rgba(0.55 * drawing.ink + 0.45 * plate), line_px)
     _draw_cutting_line(draw, sheet, box, axes, drawing, em)
 
     text = font(max(1, round(em)))
@@ -52,14 +54,20 @@ def draw_inset(draw: ImageDraw.ImageDraw, area: Floats, drawing: Drawing, subjec
 
 
 def _draw_model(
-    draw: ImageDraw.ImageDraw, sheet: Sheet, axes: list[int], drawing: Drawing, subject: Subject, ink: Rgba, width: int
+    draw: ImageDraw.ImageDraw,
+    sheet: Sheet,
+    axes: list[int],
+    drawing: Drawing,
+    resolved: ResolvedJob,
+    ink: Rgba,
+    width: int,
 ) -> None:
     """Each part is a flat shape with its edges, and the nearer ones cover the farther."""
-    assembly, frame = subject.document.assembly, subject.frame
+    assembly, frame = resolved.document.assembly, resolved.frame
     matrices = world_matrices(assembly, frame)
     boxes = world_boxes(assembly, frame, matrices)
     corners = np.sort(sheet.pixels(boxes[:, :, axes]), axis=1)
-    leaves = np.flatnonzero(subject.shown)
+    leaves = np.flatnonzero(resolved.shown)
     by_size = leaves[np.argsort(-np.ptp(corners[leaves], axis=1).max(axis=1))]
     costs = np.array([len(mesh.triangles) for mesh in assembly.meshes])[assembly.mesh_of[by_size]]
     detailed = set(by_size[np.cumsum(costs) - costs < _MOST_TRIANGLES].tolist())
@@ -85,7 +93,7 @@ def _distinct(cells: np.ndarray) -> list[list[int]]:
 def _draw_cutting_line(
     draw: ImageDraw.ImageDraw, sheet: Sheet, box: Floats, axes: list[int], drawing: Drawing, em: float
 ) -> None:
-    """Its arrows point the way that the section looks."""
+    """The cutting line's arrows point the way that the section looks."""
     color = rgba(parse_color("#ff7a6b" if is_dark(drawing.backdrop) else "#d1302a"))
     sight = -drawing.plane.from_world[2, axes] * [1, -1]
     along = np.abs(sight[::-1])

@@ -16,7 +16,7 @@ _CHAIN = np.array([0, 18, 21.5, 23.5, 27])  # a dash, a gap, a dot and a gap, in
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Where millimetres fall in a picture."""
+    """A sheet says where millimetres fall in a picture."""
 
     px_per_mm: float
     centre_mm: Floats

@@ -10,7 +10,7 @@ from ....core.frames.slicing import signed_area
 from ....core.model.appearance import parse_color
 from ....core.model.geometry import Floats
 from ..captions import add_caption
-from ..subject import Subject
+from ..resolving import ResolvedJob
 from .centre_lines import find_centre_lines
 from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
 from .inset import draw_inset, inset_area
@@ -20,16 +20,16 @@ _SUPERSAMPLING = 3
 _CLEARANCE = 0.03  # of the picture's shorter side, between the cut and the inset
 
 
-def section_png(drawing: Drawing, subject: Subject, render_scale: float | None) -> Image.Image:
+def section_png(drawing: Drawing, resolved: ResolvedJob, render_scale: float | None) -> Image.Image:
     image = Image.new("RGBA", drawing.size_px, rgba(parse_color(drawing.backdrop), drawing.backdrop_opacity))
     if drawing.pieces:
         scale = min(math.ceil(render_scale or _SUPERSAMPLING), limits.PICTURE_SIDE_PX // max(drawing.size_px))
-        image.alpha_composite(_artwork(drawing, subject, scale).reduce(scale))
+        image.alpha_composite(_artwork(drawing, resolved, scale).reduce(scale))
     add_caption(image, drawing.caption, drawing.backdrop)
     return image
 
 
-def _artwork(drawing: Drawing, subject: Subject, scale: int) -> Image.Image:
+def _artwork(drawing: Drawing, resolved: ResolvedJob, scale: int) -> Image.Image:
     width, height = drawing.size_px
     layer = Image.new("RGBA", (width * scale, height * scale))
     draw = ImageDraw.Draw(layer)
@@ -41,9 +41,9 @@ def _artwork(drawing: Drawing, subject: Subject, scale: int) -> Image.Image:
             _fill(layer, piece, sheet, THIN_WIDTH * side_px)
         for outline in piece.cut.outlines:
             stroke(draw, sheet.pixels(outline), rgba(drawing.ink, piece.opacity), OUTLINE_WIDTH * side_px)
-    _draw_centre_lines(draw, drawing, subject, sheet, THIN_WIDTH * side_px)
+    _draw_centre_lines(draw, drawing, resolved, sheet, THIN_WIDTH * side_px)
     if inset is not None:
-        draw_inset(draw, inset, drawing, subject, sheet.px_per_mm)
+        draw_inset(draw, inset, drawing, resolved, sheet.px_per_mm)
     return layer
 
 
@@ -84,8 +84,10 @@ def _fill(layer: Image.Image, piece: Piece, sheet: Sheet, line_px: float) -> Non
     layer.paste(patch, tuple(low.tolist()), Image.fromarray(winding != 0))
 
 
-def _draw_centre_lines(draw: ImageDraw.ImageDraw, drawing: Drawing, subject: Subject, sheet: Sheet, px: float) -> None:
+def _draw_centre_lines(
+    draw: ImageDraw.ImageDraw, drawing: Drawing, resolved: ResolvedJob, sheet: Sheet, px: float
+) -> None:
     cuts = {piece.leaf: piece.cut for piece in drawing.pieces if piece.opacity == 1}
     color = rgba(0.85 * drawing.ink + 0.15 * np.array(parse_color(drawing.backdrop)))
-    for start, end in sheet.pixels(find_centre_lines(subject.document.assembly, subject.frame, drawing.plane, cuts)):
+    for start, end in sheet.pixels(find_centre_lines(resolved.document.assembly, resolved.frame, drawing.plane, cuts)):
         chain_line(draw, (start + end) / 2, (end - start) / 2, color, px)

@@ -158,7 +158,7 @@ def test_parts_that_share_a_name_are_told_apart_and_an_unpainted_pick_can_be_dro
     press(window, Key.Key_M)
     click_at(window, (65, 5, 10))
     tool.measurements.remove(tool.measurements.open)
-    assert (window.stage.view.scene.sketches, tool.copy_button.isEnabled()) == ((), False)
+    assert (window.stage.view.scene.helpers, tool.copy_button.isEnabled()) == ((), False)
 
     click_at(window, (5, 5, 10), (35, 5, 10), (65, 5, 10))
     subjects = [tool.measurements.result(one).subjects for one in tool.measurements.all]

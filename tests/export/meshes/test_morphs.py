@@ -13,7 +13,7 @@ from stepmotion.core.frames.posed import drawn_mesh, world_matrices
 from stepmotion.core.model.geometry import apply
 from stepmotion.core.model.mesh import Mesh
 from stepmotion.core.model.shape import Shape
-from stepmotion.export.meshes.glb.fitting import Fit
+from stepmotion.export.meshes.glb.fitting import KeyReducer
 from support.commands import run
 from support.glb import Glb
 from support.glb_validator import complaints
@@ -226,7 +226,7 @@ def test_a_fit_keeps_any_wandering_within_its_tolerance(seed, tolerance_mm):
     positions = np.random.default_rng(seed).normal(0, 0.05, (60, 8, 3)).cumsum(axis=0).cumsum(axis=0).astype(np.float32)
     normals, nothing = np.zeros((8, 3), np.float32), np.zeros(0, int)
     rest = Mesh(positions[0], normals, nothing, nothing, nothing)
-    fit = Fit(Shape(rest, positions[0], normals), tolerance_mm)
+    fit = KeyReducer(Shape(rest, positions[0], normals), tolerance_mm)
 
     for sample in range(1, 60):
         fit.add(sample, times[sample], Shape(rest, positions[sample], normals))

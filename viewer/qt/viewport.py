@@ -18,7 +18,7 @@ from pyvistaqt import QtInteractor
 from ...core.frames.frame import Frame
 from ..passes import last_picture_kept, passes
 from ..scene import Scene
-from .building import Builder
+from .building import SceneBuilder
 from .driver import find_driver
 from .guarding import guarded
 
@@ -29,7 +29,7 @@ _GL_COLOR_BUFFER_BIT = 0x4000
 
 
 @guarded
-class Surface(QtInteractor):
+class Viewport(QtInteractor):
     issue_found = Signal(object)
 
     def __init__(self, parent: QWidget) -> None:
@@ -40,7 +40,7 @@ class Surface(QtInteractor):
             self.GetRenderWindow().RemoveRenderer(other)
         self.is_software = find_driver().is_software
         self.pictured_frame: Frame | None = None  # the last of this scene's that was drawn to the end
-        self._builder = Builder(self)
+        self._builder = SceneBuilder(self)
         self._builder.finished.connect(self.redraw)
         self._builder.finished.connect(self.show)
         self.hide()  # so the turn that opens a model does not also start OpenGL, and make buffers anew for each dock
@@ -48,7 +48,7 @@ class Surface(QtInteractor):
         self._has_changed = False  # since the last picture was begun
         self._has_picture = False  # of the present size
         self._is_grabbing = False
-        self._begun_at, self._hurried_s = 0.0, math.inf  # how long the last hurried picture took
+        self._begun_at, self._interactive_s = 0.0, math.inf  # how long the last interactive picture took
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._at_rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -59,13 +59,13 @@ class Surface(QtInteractor):
     def show_scene(self, scene: Scene | None) -> None:
         """The last picture stays until this one is built."""
         self._give_up()
-        self.pictured_frame, self._hurried_s = None, math.inf
+        self.pictured_frame, self._interactive_s = None, math.inf
         self._builder.start(scene)
 
     def redraw(self) -> None:
-        """Something changed. A hurried picture is finished first, or none would be while things move."""
+        """Something changed. An interactive picture is finished first, or none would be while things move."""
         self._has_changed = True
-        if (scene := self._builder.built) and not scene.hurried:
+        if (scene := self._builder.built) and not scene.is_interactive:
             self._give_up()
         self._draw_soon()
 
@@ -104,8 +104,8 @@ class Surface(QtInteractor):
 
     @property
     def _needs_passes(self) -> bool:
-        is_quick = self._has_changed and self._hurried_s < _MOVING_TURN_S
-        return bool((scene := self._builder.built) and scene.is_portioned and not is_quick)
+        is_quick = self._has_changed and self._interactive_s < _MOVING_TURN_S
+        return bool((scene := self._builder.built) and scene.is_chunked and not is_quick)
 
     def _lose_picture(self) -> None:
         self._give_up()
@@ -120,22 +120,22 @@ class Surface(QtInteractor):
 
     def _begin(self, scene: Scene) -> None:
         window, self._begun_at = self.GetRenderWindow(), time.monotonic()
-        scene.hurried = self.is_software and (self._has_changed or self._at_rest.isActive())
+        scene.is_interactive = self.is_software and (self._has_changed or self._at_rest.isActive())
         scene.pixel_ratio = self.devicePixelRatioF()
         scene.prepare(window.GetSize())
-        window.SetMultiSamples(0 if scene.hurried else _SAMPLES)
+        window.SetMultiSamples(0 if scene.is_interactive else _SAMPLES)
         self._has_changed = False
         self._at_rest.stop()
 
     def _end(self, scene: Scene, frame: Frame) -> None:
         self.pictured_frame, self._has_picture = frame, True
-        self._hurried_s = time.monotonic() - self._begun_at if scene.hurried else self._hurried_s
+        self._interactive_s = time.monotonic() - self._begun_at if scene.is_interactive else self._interactive_s
         if scene.fall_back_if_refused():
             self.issue_found.emit(scene.issue)
             self.redraw()
         elif self._has_changed:
             self.redraw()
-        elif scene.hurried:
+        elif scene.is_interactive:
             self._at_rest.start()
 
     def _take_turn(self) -> None:
@@ -151,7 +151,7 @@ class Surface(QtInteractor):
         self._drawing = drawing = self._drawing or self._draw(scene)
         started = time.monotonic()
         for _ in drawing:
-            if not (scene.hurried and self.pictured_frame) or time.monotonic() > started + _MOVING_TURN_S:
+            if not (scene.is_interactive and self.pictured_frame) or time.monotonic() > started + _MOVING_TURN_S:
                 self.GetRenderWindow().WaitForCompletion()  # or the work would pile up for the last pass
                 self._next_turn.start()
                 return

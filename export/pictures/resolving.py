@@ -1,27 +1,29 @@
-"""What a job shows of its document. Making one checks every name in the job against the model."""
+"""Resolves a job against its document, which checks every name in it, and lists the parts that it shows."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from ...base.issues import UserError
 from ...core.document import Document
 from ...core.frames.frame import Frame
+from ...core.frames.posed import drawn_mesh, world_matrices
 from ...core.kinematics.dofs import Pose
-from ...core.model.geometry import Bools
+from ...core.model.geometry import Bools, apply, box_around
 from ...core.motion.playing import with_drive
-from ...viewer.paint import Marks
+from ...viewer.paint import LeafMarks
 from ..common import accept, leaves_named
-from ..span import Span, plan_span
+from ..span import ClipSpan, plan_span
 from .job import Job
 from .plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class ResolvedJob:
     document: Document
     job: Job
-    marks: Marks
-    span: Span | None
+    marks: LeafMarks
+    span: ClipSpan | None
     warnings: list[str]
 
     @cached_property
@@ -30,7 +32,7 @@ class Subject:
 
     @cached_property
     def frame(self) -> Frame:
-        """Of a still, or the first of a video."""
+        """This is a still's frame, or the first of a video."""
         if self.job.animation is None:
             return self.document.frame(self.pose)
         return self.frame_at(self.span.start_s if self.span else self.job.animation.time or 0.0)
@@ -45,12 +47,12 @@ class Subject:
         return self.document.frame(self.pose, self.job.animation.clip, time_s)
 
 
-def choose_subject(document: Document, plan: Plan) -> Subject:
+def resolve_job(document: Document, plan: Plan) -> ResolvedJob:
     job = plan.job
     warnings = accept(document, job.kinematics) + plan.warnings
     document = with_drive(document, job.drive, job.kinematics, job.duration)
     focus, hide = job.selection.focus, job.selection.hide
-    marks = Marks(
+    marks = LeafMarks(
         hidden=leaves_named(document, hide) if hide else None,
         ghosted=~leaves_named(document, focus) if focus else None,
     )
@@ -60,4 +62,18 @@ def choose_subject(document: Document, plan: Plan) -> Subject:
     if job.video and clip:
         span = plan_span(clip, job.video.fps, job.video.start, job.video.seconds)
         warnings += span.warnings
-    return Subject(document, job, marks, span, warnings)
+    return ResolvedJob(document, job, marks, span, warnings)
+
+
+def list_parts(resolved: ResolvedJob) -> list[dict[str, Any]]:
+    assembly, frame, marks = resolved.document.assembly, resolved.frame, resolved.marks
+    matrices = world_matrices(assembly, frame)
+    parts = []
+    for index, leaf in enumerate(assembly.leaves):
+        if any(flags is not None and flags[index] for flags in (marks.hidden, marks.ghosted)):
+            continue
+        mesh = drawn_mesh(assembly, frame, index)
+        low, high = (box_around(apply(matrices[index], mesh.positions)).round(3) + 0.0).tolist()
+        counts = {"triangleCount": len(mesh.triangles), "vertexCount": len(mesh.positions)}
+        parts.append({"ref": f"#{leaf.id}", "name": leaf.label, **counts, "bounds": {"min": low, "max": high}})
+    return parts

@@ -29,7 +29,7 @@ _GLANCES = (0.19, 0.43, 0.71, 0.94)  # the fractions of the span at which a pair
 
 @dataclass(frozen=True, eq=False)
 class Pivot:
-    """A turn about `point`, which travels along `path`. Both are where they would be if the carrier held still."""
+    """A pivot turns about `point`, which travels along `path`. Both are given as if the carrier held still."""
 
     carrier: "Pivot | None"
     point: Floats  # (3,) at the first key
@@ -38,41 +38,41 @@ class Pivot:
 
     @cached_property
     def chain(self) -> tuple["Pivot", ...]:
-        """From the ground out."""
+        """The chain is this pivot and its carriers, from the ground out."""
         return (*self.carrier.chain, self) if self.carrier else (self,)
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
+class PivotTree:
     pivots: list[Pivot | None]  # for each track; None if it does not move
     too_fast: Bools  # for each track, whether it turns 180° or more from one key to the next
 
 
-def find_rig(recording: Recording, centres: Floats, progress: Progress) -> Rig:
+def find_pivots(recording: Recording, centres: Floats, progress: Progress) -> PivotTree:
     """`centres` (m, 3) says where each track's parts are at the first key."""
-    search = _Search(recording, centres)
+    search = _PivotSearch(recording, centres)
     total = len(search.waiting)
     carriers: deque[int | None] = deque([None])  # breadth first from the ground, for the shortest chains
     while len(search.waiting):
         progress.report("Finding pivots", total - len(search.waiting), total)
         carriers += search.riders_of(carriers.popleft()) if carriers else [search.set_free()]
-    return search.rig
+    return search.tree
 
 
-class _Search:
+class _PivotSearch:
     def __init__(self, recording: Recording, centres: Floats) -> None:
         self._recording, self._tracks, self._centres = recording, recording.tracks, centres
         too_fast, moves = np.zeros((2, len(centres)), bool)
         for block, motions in self._blocks(np.arange(len(centres)), None):
             too_fast[block], moves[block] = _too_fast(motions, recording.keys), _moves(_at(motions, recording.keys))
-        self.rig = Rig([None] * len(centres), too_fast)
+        self.tree = PivotTree([None] * len(centres), too_fast)
         self.waiting: Ints = np.flatnonzero(moves)
         self._glances = self._tracks[(np.array(_GLANCES) * len(self._tracks)).astype(int)]
         self._pairs_left = _MOST_PAIRS + len(centres)
 
     def riders_of(self, carrier: int | None) -> list[int]:
         """Rig the waiting tracks that turn about, or slide along, an axis that is fixed in the carrier."""
-        base = None if carrier is None else self.rig.pivots[carrier]
+        base = None if carrier is None else self.tree.pivots[carrier]
         if self._pairs_left <= 0 or (base and len(base.chain) >= _LONGEST_CHAIN):
             return []
         self._pairs_left -= len(self.waiting)
@@ -86,9 +86,9 @@ class _Search:
             self._pairs_left -= int((~fits).sum()) * (len(motions) // len(_GLANCES))
             found = block[fits].tolist()
             for track, pivot in zip(found, _pivots(base, points[fits], _at(motions, keys)[:, fits]), strict=True):
-                self.rig.pivots[track] = pivot
+                self.tree.pivots[track] = pivot
             if carrier is not None:
-                self.rig.too_fast[found] |= self.rig.too_fast[carrier] | _too_fast(motions[:, fits], keys)
+                self.tree.too_fast[found] |= self.tree.too_fast[carrier] | _too_fast(motions[:, fits], keys)
             riders += found
         if riders:
             self.waiting = self.waiting[~np.isin(self.waiting, riders, kind="table")]
@@ -99,7 +99,7 @@ class _Search:
         track, self.waiting = int(self.waiting[0]), self.waiting[1:]
         motion = self._tracks[:, track]
         point = _steadiest_point(motion, self._centres[track], self._recording)
-        (self.rig.pivots[track],) = _pivots(None, point[None], motion[self._recording.keys, None])
+        (self.tree.pivots[track],) = _pivots(None, point[None], motion[self._recording.keys, None])
         return track
 
     def _blocks(self, tracks: Ints, carrier: int | None) -> Iterator[tuple[Ints, Floats]]:
@@ -113,12 +113,12 @@ class _Search:
 
 
 def _at(motions: Floats, samples: Ints) -> Floats:
-    """`motions[samples]`, in the same order in memory."""
+    """Return `motions[samples]`, in the same order in memory."""
     return motions.T.take(samples, axis=-1).T
 
 
 def _pivots(carrier: Pivot | None, points: Floats, keys: Floats) -> list[Pivot | None]:
-    """For (k, m, 4, 4) motions, each with its point."""
+    """Return a pivot for each of (k, m, 4, 4) motions, at its point."""
     paths = np.einsum("kmij,mj->kmi", keys[..., :3, :3], points) + keys[..., :3, 3]
     spins = continuous(quaternions(keys[..., :3, :3]))
     flags = zip(_largest(paths - points) > _STILL_MM, _turns(keys), strict=True)

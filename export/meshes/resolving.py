@@ -1,4 +1,4 @@
-"""What a request takes from its document. Making one checks every name in the request against the model."""
+"""Resolves a request against its document, which checks every name in it, and finds the colours to export."""
 
 from dataclasses import dataclass
 
@@ -7,22 +7,24 @@ import numpy as np
 from ...base.issues import UserError
 from ...base.wording import listing
 from ...core.document import Document
+from ...core.model.appearance import parse_color
 from ...core.model.assembly import Assembly
-from ...core.model.geometry import Bools
+from ...core.model.geometry import Bools, Floats
 from ...core.motion.playing import with_drive
 from ..common import accept, leaves_named
-from ..span import Span, plan_span
+from ..span import ClipSpan, plan_span
 from .request import MeshRequest
 
+_UNCOLORED = "#D4D4D8"  # cadgen's, so that a part with no colour looks the same in either tool's file
 _MOST_NAMED = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class ResolvedRequest:
     document: Document
     request: MeshRequest
     shown: Bools  # the leaves that the request does not hide
-    span: Span | None
+    span: ClipSpan | None
     warnings: list[str]  # the writers add to it
 
     def warn_of(self, leaves: Bools, text: str) -> None:
@@ -31,7 +33,7 @@ class Subject:
             self.warnings.append(text.format(names(self.document.assembly, leaves)))
 
 
-def choose_subject(document: Document, request: MeshRequest) -> Subject:
+def resolve_request(document: Document, request: MeshRequest) -> ResolvedRequest:
     warnings = accept(document, request.kinematics)
     document = with_drive(document, request.drives, request.kinematics, request.duration_s)
     shown = ~leaves_named(document, request.hide)
@@ -47,7 +49,7 @@ def choose_subject(document: Document, request: MeshRequest) -> Subject:
     if bake:
         span = plan_span(document.clip(bake.clip), bake.fps, bake.start, bake.seconds)
         warnings += span.warnings
-    return Subject(document, request, shown, span, warnings)
+    return ResolvedRequest(document, request, shown, span, warnings)
 
 
 def has_faces(assembly: Assembly) -> Bools:
@@ -57,3 +59,14 @@ def has_faces(assembly: Assembly) -> Bools:
 def names(assembly: Assembly, leaves: Bools) -> str:
     flagged = (assembly.leaves[leaf] for leaf in np.flatnonzero(leaves))
     return listing((f"{leaf.name} (#{leaf.id})" for leaf in flagged), _MOST_NAMED)
+
+
+def export_colors(document: Document) -> Floats:
+    """Return `Appearance.colors` with the sRGB channels in whole 255ths."""
+    appearance = document.appearance
+    colors = appearance.colors.copy()
+    unpainted = np.array([material.base_color is None for material in appearance.materials])
+    uncolored = unpainted & np.isnan(document.assembly.colors[:, 0])
+    colors[appearance.first_row[:-1][uncolored], :3] = parse_color(_UNCOLORED)
+    colors[:, :3] = np.round(colors[:, :3] * 255) / 255
+    return colors

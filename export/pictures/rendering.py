@@ -1,0 +1,140 @@
+"""Draws view mode: a still, a video from a camera that is fitted once, or a video's first frame."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from PIL import Image
+
+from ...base import files, limits
+from ...base.issues import UserError
+from ...base.progress import Progress
+from ...core.frames.frame import Frame
+from ...core.model.appearance import parse_color
+from ...core.model.geometry import Floats, box_around, corners
+from ...core.opening import Model, model_path, opened
+from ...viewer.camera import Points
+from ...viewer.offscreen import OffscreenView
+from .arguments import Flags, read_jobs
+from .captions import add_caption
+from .encoder import encode
+from .framing import aim
+from .plan import Picture, Plan, plan_jobs
+from .resolving import ResolvedJob, resolve_job
+
+_MOST_FRAMES_FITTED = 192
+_GROWTH = 0.01  # of the longest side, for what happens between the frames that were looked at
+_MOST_PARTS_FITTED_APART = 2000
+_REFERENCE_HEIGHT_PX = 1000  # lines grow with pictures taller than this
+
+
+class PictureRenderer:
+    def __init__(self, resolved: ResolvedJob, plan: Plan, picture: Picture, multisample: bool = True) -> None:
+        self._plan, self._picture, self._warnings = plan, picture, resolved.warnings
+        display, options = plan.display, plan.job.output
+        wanted = options.render_scale or (2 if display.lighting.enabled and display.lighting.quality == "final" else 1)
+        scale = min(wanted, limits.PICTURE_SIDE_PX / max(picture.size_px))
+        width, height = (round(side * scale) for side in picture.size_px)
+        self._view = OffscreenView(
+            resolved.document, resolved.frame, (width, height), 4 if multisample and scale < 1.5 else 0
+        )
+        self._backdrop_opacity = 0.0 if options.transparent else display.background.opacity
+        self.scene = self._view.scene
+        self.scene.display, self.scene.marks = display, resolved.marks
+        self.scene.pixel_ratio = scale * max(1, min(picture.size_px) / _REFERENCE_HEIGHT_PX)
+        self.scene.backdrop = "plain" if self._backdrop_opacity == 1 else "none"
+
+    def fit(self, points: Points, box: Floats) -> None:
+        width, height = self._picture.size_px
+        options, focal_length_mm = self._plan.job.output, self._plan.display.focal_length_mm
+        self.scene.camera = aim(self._picture.framing, points, box, width / height, options, focal_length_mm)
+
+    def draw(self, frame: Frame) -> Image.Image:
+        self.scene.frame = frame
+        pixels = self._view.draw()
+        mode = "RGBA" if self._backdrop_opacity == 1 else "RGBa"  # blending leaves alpha multiplied in
+        image = Image.frombuffer(mode, pixels.shape[1::-1], pixels[::-1], "raw", mode, 0, -1)  # as OpenGL has it
+        if image.size != self._picture.size_px:
+            image = image.resize(self._picture.size_px, Image.Resampling.HAMMING)
+        if image.mode != "RGBA":
+            image = image.convert("RGBA")
+        if 0 < self._backdrop_opacity < 1:
+            backdrop = np.array([*parse_color(self._plan.display.backdrop), self._backdrop_opacity]) * 255
+            image = Image.alpha_composite(Image.new("RGBA", image.size, tuple(np.rint(backdrop).astype(int))), image)
+        add_caption(image, self._picture.caption, self._plan.display.backdrop)
+        return image
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.scene.issue:
+            self._warnings.append(str(self.scene.issue))
+        self._view.close()
+
+
+def save_still(resolved: ResolvedJob, plan: Plan, picture: Picture) -> None:
+    with PictureRenderer(resolved, plan, picture) as renderer:
+        renderer.fit(renderer.scene.points, renderer.scene.exact_box)
+        save_png(renderer.draw(resolved.frame), picture)
+
+
+def save_png(image: Image.Image, picture: Picture) -> None:
+    with files.replacing(picture.path) as partial:
+        image.save(partial, "PNG", compress_level=3)
+
+
+def save_video(resolved: ResolvedJob, plan: Plan, picture: Picture, progress: Progress) -> None:
+    assert resolved.span and plan.job.video
+    times_s = resolved.span.times_s
+    # The edges are smooth without multisampling, which would treble the time of every frame in software.
+    with PictureRenderer(resolved, plan, picture, multisample=not plan.display.edges.enabled) as renderer:
+        fit_to_span(resolved, renderer, progress)
+
+        def frames() -> Iterator[bytes]:
+            for index, time_s in enumerate(times_s):
+                progress.report("Drawing frames", index, len(times_s))
+                yield renderer.draw(resolved.frame_at(time_s)).tobytes()
+
+        encode(frames(), picture.size_px, plan.job.video, picture.path)
+
+
+def save_first_frame(model: Model, out: Path, *, progress: Progress, **flags: Any) -> dict[str, Any]:
+    """`flags` are those of `snapshot` for the video."""
+    (plan,) = plan_jobs(read_jobs(str(model_path(model)), str(out.with_suffix(".mp4")), None, Flags(**flags)))
+    picture = replace(plan.pictures[0], path=out)
+    with opened(model, progress, plan.tolerance) as document:
+        resolved = resolve_job(document, plan)
+        with PictureRenderer(resolved, plan, picture) as renderer:
+            fit_to_span(resolved, renderer, progress)
+            save_png(renderer.draw(resolved.frame), picture)
+    return {"warnings": resolved.warnings}
+
+
+def fit_to_span(resolved: ResolvedJob, renderer: PictureRenderer, progress: Progress) -> None:
+    assert resolved.span
+    boxes = _swept_boxes(resolved, renderer, resolved.span.times_s, progress)
+    box = box_around(boxes)
+    renderer.fit(lambda: [np.concatenate([corners(one) for one in boxes])], box)
+    renderer.scene.reference_box = box
+
+
+def _swept_boxes(resolved: ResolvedJob, renderer: PictureRenderer, times_s: list[float], progress: Progress) -> Floats:
+    """Return the box that each part sweeps. Framing these is closer than framing the one box around them all."""
+    chosen = np.unique(np.linspace(0, len(times_s) - 1, _MOST_FRAMES_FITTED).round().astype(int)).tolist()
+    scene = renderer.scene
+    swept = np.tile([[np.inf], [-np.inf]], (len(resolved.document.leaves), 1, 3))
+    for done, index in enumerate(chosen):
+        progress.report("Framing", done, len(chosen))
+        scene.frame = resolved.frame_at(times_s[index])
+        boxes, shown = scene.leaf_boxes, scene.shown
+        swept[shown, 0] = np.minimum(swept[shown, 0], boxes[shown, 0])
+        swept[shown, 1] = np.maximum(swept[shown, 1], boxes[shown, 1])
+    swept = swept[np.isfinite(swept[:, 0, 0])]
+    if not len(swept):
+        raise UserError("job.invalid", "No part is visible at any time in the span.", "Choose another span.")
+    box = box_around(swept)
+    growth = _GROWTH * np.ptp(box, axis=0).max() * np.array([[-0.5], [0.5]])
+    return (swept if len(swept) <= _MOST_PARTS_FITTED_APART else box[None]) + growth
