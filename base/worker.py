@@ -149,7 +149,8 @@ def _start(module: str) -> tuple[subprocess.Popen[bytes], ExitStack]:
             lifeline, options = str(child_end), {"pass_fds": [child_end], "start_new_session": True}
         python = os.environ.get(PYTHON_VARIABLE) or sys.executable
         command = [python, "-P", "-m", f"{__package__}.worker_main", module, lifeline]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options), ours.pop_all()
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=False, **options)
+        return process, ours.pop_all()
 
 
 def _relay(pipe: IO[bytes], replies: SimpleQueue[tuple[str, Any]]) -> None:

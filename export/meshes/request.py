@@ -122,7 +122,7 @@ def _read_bake(animation: JsonArgument, drive: object, duration_s: float | None)
         return None
     value, place = {"clip": value} if isinstance(value, str) else value, Place("--animation")
     if isinstance(animation, str) and isinstance(value, dict) and isinstance(value.get("drop"), str):
-        value["drop"] = [value["drop"]]  # in pairs, a list of one has no comma to show it
+        value = {**value, "drop": [value["drop"]]}  # in pairs, a list of one has no comma to show it
     bake = typed_json.convert_closed(value, Bake, INVALID, place)
     if bake.deform_tolerance is not None and bake.deform != "morph":
         message = f"deformTolerance is for morph targets, and deform is {quote(bake.deform)}."

@@ -92,7 +92,7 @@ def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
 def _settings(value: JsonArgument, flag: str) -> Any:
     """A preset's name has no slash, so `--display` and `--video` take a file of any suffix."""
     is_path = isinstance(value, str) and "/" in value and not value.lstrip().startswith(("{", "["))
-    return read_flag(Path(value) if is_path else value, flag)
+    return read_flag(Path(str(value)) if is_path else value, flag)
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:

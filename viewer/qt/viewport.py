@@ -35,9 +35,7 @@ class Viewport(QtInteractor):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, auto_update=False, off_screen=False, lighting="none")
         self.setAcceptDrops(False)  # the window opens what is dropped
-        self.disable_depth_peeling()  # whatever the user's pyvista theme says
-        for other in set(self.GetRenderWindow().GetRenderers()) - {self.renderer}:  # it would clear between passes
-            self.GetRenderWindow().RemoveRenderer(other)
+        self.renderer.disable_depth_peeling()  # whatever the user's pyvista theme says
         self.is_software = find_driver().is_software
         self.pictured_frame: Frame | None = None  # the last of this scene's that was drawn to the end
         self._builder = SceneBuilder(self)
