@@ -14,11 +14,11 @@ from ...core.rigging.entries import free_name, in_effect, names_in
 from ...core.session import Session
 from ...panels.widgets.fields import choice, named, side_by_side
 from ...panels.widgets.number_field import NumberBox
-from ...sidecar.mech.model import Belt, Cam, CouplingEntry, Gear, Gearing, MeshEntry, Rack, Ratio, Screw, Tie
+from ...sidecar.mech.model import Belt, Cam, CouplingEntry, Gear, Gearing, MeshEntry, Rack, Ratio, RelationEntry, Screw
 from .rigging_form import RiggingForm
 
 # For each kind: what it is called, the units that it ties if it is particular, and the labels of its numbers.
-_KINDS: dict[type[Tie], tuple[str, tuple[str, str] | None, tuple[str, ...]]] = {
+_KINDS: dict[type[RelationEntry], tuple[str, tuple[str, str] | None, tuple[str, ...]]] = {
     Gear: ("Gear", ("deg", "deg"), ("Driver's teeth", "Follower's teeth")),
     Belt: ("Belt", ("deg", "deg"), ("Driver's radius, mm", "Follower's radius, mm")),
     Rack: ("Rack", ("deg", "mm"), ("Pinion's radius, mm",)),
@@ -34,7 +34,7 @@ class TieDialog(RiggingForm):
     A stored gear can be edited, but a new one is a mesh, which has a tool of its own.
     """
 
-    def __init__(self, parent: QWidget, session: Session, old: Tie | None = None) -> None:
+    def __init__(self, parent: QWidget, session: Session, old: RelationEntry | None = None) -> None:
         super().__init__(parent, session, "Edit Coupling" if old else "Add Coupling", "Apply" if old else "Add")
         self._old, self._axes = old, session.joint_axes()
         dofs = {name: name for name, dof in self.document.dofs.items() if not dof.is_coupling}
@@ -63,7 +63,7 @@ class TieDialog(RiggingForm):
         draft.put_coupling(self._entry(name), self._old and self._old.name)
 
     @property
-    def _kind(self) -> type[Tie]:
+    def _kind(self) -> type[RelationEntry]:
         return self.kind.currentData()
 
     @property
@@ -80,7 +80,7 @@ class TieDialog(RiggingForm):
             return kind(*ends, (first, second), is_reversed or None)
         return kind(*ends, -first if is_reversed else first)
 
-    def _load(self, old: Tie) -> None:
+    def _load(self, old: RelationEntry) -> None:
         self.name.setText(old.name)
         self.name.setModified(True)
         match old:

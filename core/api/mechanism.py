@@ -15,7 +15,7 @@ from ...sidecar.mech.reading import law_from, mech_from
 from ...sidecar.mech.writing import mech_content
 from ..attaching import resolve, save_mech, with_mech
 from ..document import Document, PoseRequest
-from ..kinematics.laws import Curve, curve_of
+from ..kinematics.laws import LiftCurve, curve_of
 from ..model.assembly import Occurrence
 from ..motion.drives import DriveRequest
 from ..motion.sweeps import DEFAULT_FRAMES
@@ -176,7 +176,7 @@ class Mechanism:
         return _as_json(value, self._base.references.spelling)
 
 
-def cam_law(law: Mapping[str, Any]) -> Curve:
+def cam_law(law: Mapping[str, Any]) -> LiftCurve:
     """Return a law, given as in a file, as a function from degrees to `(lift, slope, curvature)`, all per degree."""
     return curve_of(law_from(_as_json(law, str), Place()), {})
 

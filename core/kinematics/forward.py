@@ -124,14 +124,6 @@ class Kinematics:
         by_body[GROUND] = False
         return by_body[self.graph.body_of_leaf]
 
-    def path(self, element: int) -> set[int]:
-        """Return the elements from this one to the ground."""
-        path = set()
-        while element != GROUND:
-            path.add(element)
-            element = self.elements[element].carrier
-        return path
-
     def _first_value(self, joint: Joint) -> int:
         return self.index[joint.dofs[0].name] if joint.dofs else 0
 

@@ -18,7 +18,7 @@ from .chain import GROUND
 from .constraints import Constraint
 from .dofs import Dof, Pose
 from .joints import Joint
-from .relations import Cam, Ratio, Relation
+from .relations import CamRelation, FixedRatio, Relation
 from .trains import GearTrains
 
 
@@ -118,14 +118,16 @@ class JointGraph:
         return tree._replace(loop_joints=tuple(joint for joint in self.joints if not is_kept[joint]))
 
     @cached_property
-    def threads(self) -> tuple[Ratio, ...]:
+    def threads(self) -> tuple[FixedRatio, ...]:
         """The ratio between the turn and the travel of each screw. It has the joint's name."""
         screws = (joint for joint in self.joints if JOINT_KINDS[joint.kind].is_threaded)
-        return tuple(Ratio(one.name, one.dofs[0].name, one.dofs[1].name, one.pitch / 360) for one in screws)
+        return tuple(FixedRatio(one.name, one.dofs[0].name, one.dofs[1].name, one.pitch / 360) for one in screws)
 
     @cached_property
     def trains(self) -> GearTrains:
-        return GearTrains((one for one in (*self.relations, *self.threads) if not isinstance(one, Cam)), self.drivers)
+        return GearTrains(
+            (one for one in (*self.relations, *self.threads) if not isinstance(one, CamRelation)), self.drivers
+        )
 
     @property
     def has_equations(self) -> bool:

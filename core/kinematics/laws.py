@@ -25,12 +25,12 @@ class Lift(NamedTuple):
     curvature: float  # mm per degree²
 
 
-Curve = Callable[[float], Lift]
+LiftCurve = Callable[[float], Lift]
 # By id. Each takes degrees, and returns the lift alone or with its slope and curvature.
 LawFunctions = Mapping[str, Callable[[float], Any]]
 
 
-def curve_of(law: laws.Law, functions: LawFunctions) -> Curve:
+def curve_of(law: laws.Law, functions: LawFunctions) -> LiftCurve:
     match law:
         case laws.Dwell():
             return lambda _: Lift(law.lift, 0.0, 0.0)
@@ -52,7 +52,7 @@ def curve_of(law: laws.Law, functions: LawFunctions) -> Curve:
     raise UserError("bad_profile", "A profile has no lift without its cam and follower.", "Use it in a coupling.")
 
 
-def periodic_spline(lifts: ArrayLike) -> Curve:
+def periodic_spline(lifts: ArrayLike) -> LiftCurve:
     """Return the cubic with a continuous curvature through lifts that are spread evenly over a turn."""
     heights = np.asarray(lifts, float)
     count, step_deg = len(heights), TURN_DEG / len(heights)
@@ -77,7 +77,7 @@ def _harmonic(amplitude: float, pace: float, angle_deg: float) -> Lift:
     return Lift(half * (1 - cosine), half * pace * math.sin(pace * angle_deg), half * pace**2 * cosine)
 
 
-def _rise(shape: Curve, rise: float, span_deg: float, angle_deg: float) -> Lift:
+def _rise(shape: LiftCurve, rise: float, span_deg: float, angle_deg: float) -> Lift:
     if not 0 <= angle_deg <= span_deg:
         return Lift(rise if angle_deg > 0 else 0.0, 0.0, 0.0)
     lift, slope, curvature = shape(angle_deg / span_deg)
@@ -104,14 +104,14 @@ def _modified_trapezoid(x: float) -> Lift:
     return Lift(peak * lift, peak * slope, peak * math.sin(pace * growing) * math.cos(pace * dying))
 
 
-_RISES: dict[type, Curve] = {
+_RISES: dict[type, LiftCurve] = {
     laws.HarmonicRise: partial(_harmonic, 1.0, math.pi),
     laws.Cycloidal: _cycloidal,
     laws.ModifiedTrapezoid: _modified_trapezoid,
 }
 
 
-def _end_to_end(segments: Sequence[Any], functions: LawFunctions) -> Curve:
+def _end_to_end(segments: Sequence[Any], functions: LawFunctions) -> LiftCurve:
     curves, spans = [curve_of(one, functions) for one in segments], [one.span for one in segments]
     *starts, total = accumulate(spans, initial=0.0)
     firsts = [curve(0.0).lift for curve in curves]

@@ -15,7 +15,7 @@ from ..model.geometry import Floats, Ints, unit
 from .rotations import cross
 
 
-class Place(NamedTuple):
+class PathPoint(NamedTuple):
     """Each field has a row for each place, if there are several."""
 
     point: Floats
@@ -27,7 +27,7 @@ class Place(NamedTuple):
 class Path:
     """An open path runs on along its first and last arcs, and a closed one repeats."""
 
-    arcs: Place  # where each begins
+    arcs: PathPoint  # where each begins
     lengths: Floats
     is_closed: bool = False
 
@@ -44,11 +44,11 @@ class Path:
         angles = np.arctan2(np.linalg.norm(across, axis=1, keepdims=True), _dot(starts, ends))
         lengths = 2 * np.repeat(reach, 2, axis=0) * np.cos(angles / 2) / np.sinc(angles / (2 * np.pi))
         origins = _interleaved(points[:-1], (first + second) / 2)
-        return cls(Place(origins, starts, unit(across) * angles / lengths), lengths[:, 0])
+        return cls(PathPoint(origins, starts, unit(across) * angles / lengths), lengths[:, 0])
 
     @classmethod
     def end_to_end(cls, paths: "list[Path]", is_closed: bool = False) -> Self:
-        arcs = Place(*map(np.vstack, zip(*(path.arcs for path in paths), strict=True)))
+        arcs = PathPoint(*map(np.vstack, zip(*(path.arcs for path in paths), strict=True)))
         return cls(arcs, np.concatenate([path.lengths for path in paths]), is_closed)
 
     @cached_property
@@ -67,12 +67,12 @@ class Path:
         index = self.stations[1:-1].searchsorted(along, side="right")
         return index, along - self.stations[index]
 
-    def at(self, distance: ArrayLike) -> Place:
+    def at(self, distance: ArrayLike) -> PathPoint:
         index, rest = self.arc_at(distance)
         (start, tangent, bend), rest = (one[index] for one in self.arcs), rest[..., None]
         turns, inward = np.sqrt(_dot(bend, bend)) * rest / (2 * np.pi), cross(bend, tangent)
         ahead, aside = rest * np.sinc(2 * turns), (rest * np.sinc(turns)) ** 2 / 2
-        return Place(
+        return PathPoint(
             start + ahead * tangent + aside * inward, np.cos(2 * np.pi * turns) * tangent + ahead * inward, bend
         )
 
@@ -93,7 +93,7 @@ class Path:
         """Return it as measured about a centre, in units of a length."""
         points, tangents, bends = self.arcs
         return replace(
-            self, arcs=Place((points - centre) / length, tangents, bends * length), lengths=self.lengths / length
+            self, arcs=PathPoint((points - centre) / length, tangents, bends * length), lengths=self.lengths / length
         )
 
     def clear_run(self, distance: float, is_forward: bool, turn_rad: float) -> float:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .laws import Curve
+from .laws import LiftCurve
 from .turning_points import TurningPoints
 
 
 @dataclass(frozen=True, slots=True)
-class Ratio:
+class FixedRatio:
     """A gear pair, a belt, a rack or a thread: the target's value is `ratio × source`."""
 
     name: str
@@ -31,13 +31,13 @@ class GearMesh:
 
 
 @dataclass(frozen=True, slots=True)
-class Cam:
+class CamRelation:
     """A cam and its follower: the target's value is `curve(source) − datum`."""
 
     name: str
     source: str
     target: str
-    curve: Curve
+    curve: LiftCurve
     turning_points: TurningPoints
     datum: float
     reach: float | None = None  # from the pivot to the follower's point as written, along its travel
@@ -49,5 +49,5 @@ class Cam:
         return math.degrees(math.atan2(slope_per_rad - self.offset, self.reach + lift_mm))
 
 
-Linear = Ratio | GearMesh
-Relation = Linear | Cam
+Linear = FixedRatio | GearMesh
+Relation = Linear | CamRelation

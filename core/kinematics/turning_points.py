@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...sidecar.mech import laws
-from .laws import TURN_DEG, Curve, periodic_spline
+from .laws import TURN_DEG, LiftCurve, periodic_spline
 
 _OPAQUE_STEP_DEG = 0.5  # nothing is known of a Python function, so it is sampled
 _CLOSEST_DEG = 0.01
@@ -45,7 +45,7 @@ def turning_points_of(law: laws.Law) -> TurningPoints:
     return TurningPoints()
 
 
-def of_spline(curve: Curve, count: int) -> TurningPoints:
+def of_spline(curve: LiftCurve, count: int) -> TurningPoints:
     """On each of the spline's pieces the slope is a parabola, whose roots these are."""
     step = TURN_DEG / count
     _, c, b = np.transpose([curve(index * step) for index in range(count)])

@@ -8,7 +8,7 @@ from ..frames.frame import Frame
 from ..kinematics.forward import Kinematics
 from ..kinematics.graph import JointGraph
 from ..kinematics.joints import Axis
-from ..kinematics.relations import Cam
+from ..kinematics.relations import CamRelation
 from ..kinematics.rotations import cross
 from ..model.geometry import Floats, Ints, apply, unit
 
@@ -64,7 +64,7 @@ def pressure_angles_at(kinematics: Kinematics, values: Floats) -> dict[str, floa
     return {
         cam.name: cam.pressure_angle(float(values[index[cam.source]]), float(values[index[cam.target]]))
         for cam in kinematics.graph.relations
-        if isinstance(cam, Cam) and cam.reach is not None
+        if isinstance(cam, CamRelation) and cam.reach is not None
     }
 
 

@@ -36,7 +36,7 @@ class Stretch(NamedTuple):
         return Stretch(self.name, apply(matrix, self.points), unit(self.tangents @ matrix[:3, :3].T))
 
 
-class Curve(NamedTuple):
+class GuideCurve(NamedTuple):
     stretches: list[Stretch]  # each begins where the last one ends
     is_closed: bool
     size_mm: float
@@ -46,18 +46,18 @@ class Curve(NamedTuple):
         """Two points that are no further apart are meant to be one."""
         return min(_GAP_MM, _GAP_SHARE * self.size_mm) + 1e-6 * self.size_mm
 
-    def reversed(self) -> "Curve":
+    def reversed(self) -> "GuideCurve":
         return self._replace(stretches=[one.reversed() for one in reversed(self.stretches)])
 
-    def moved(self, matrix: Floats) -> "Curve":
+    def moved(self, matrix: Floats) -> "GuideCurve":
         return self._replace(stretches=[one.moved(matrix) for one in self.stretches])
 
 
-def curve_of(edges: Sequence[Edge], selectors: Selectors, progress: Progress) -> Curve:
+def curve_of(edges: Sequence[Edge], selectors: Selectors, progress: Progress) -> GuideCurve:
     """The edges may come in any order and face either way. The curve runs the way that the first one does."""
     loose = [one for number, edge in enumerate(edges, 1) for one in _stretches(edge, number, selectors, progress)]
     size_mm = float(np.linalg.norm(np.ptp(np.vstack([one.points for one in loose]), axis=0)))
-    curve = Curve([loose.pop(0)], False, size_mm)
+    curve = GuideCurve([loose.pop(0)], False, size_mm)
     for _ in range(2):  # onwards from the first edge, and then backwards
         while loose and (found := _nearest_end(curve.stretches[-1].points[-1], loose))[0] <= curve.slack_mm:
             following = loose.pop(found[1])

@@ -10,10 +10,10 @@ from ...base.wording import figure
 from ...sidecar.mech.kinds import JointKind
 from ..kinematics.guides import Carriage, Guide
 from ..kinematics.joints import Axis
-from ..kinematics.paths import Path, Place
+from ..kinematics.paths import Path, PathPoint
 from ..kinematics.rotations import cross
 from ..model.geometry import Floats, apply, unit
-from .curves import Curve, bad_curve
+from .curves import GuideCurve, bad_curve
 
 _ROUNDED_RAD = 0.003  # a direction to three decimals is no further off
 _TIGHT = 0.1  # a hollow that leaves the pin less than this share of its radius is the end of a slot
@@ -23,7 +23,7 @@ _SHARPEST_RAD = math.radians(170)
 _NEWTON_ROUNDS = 8
 
 
-def guide_of(kind: JointKind, curve: Curve, pin: Axis, is_on_child: bool) -> Guide:
+def guide_of(kind: JointKind, curve: GuideCurve, pin: Axis, is_on_child: bool) -> Guide:
     """A carriage is fixed to the curve's nearest point. Anything else keeps its distance from the curve."""
     carries = "carry" in kind.motions.values()
     normal, is_flat = _plane_of(curve, pin.direction, must_be_across=kind.needs_direction)
@@ -56,7 +56,7 @@ def guide_of(kind: JointKind, curve: Curve, pin: Axis, is_on_child: bool) -> Gui
     return Guide(path, start + ahead_mm, normal if is_flat else None, carriage, is_on_child)
 
 
-def _plane_of(curve: Curve, direction: Floats, must_be_across: bool) -> tuple[Floats, bool]:
+def _plane_of(curve: GuideCurve, direction: Floats, must_be_across: bool) -> tuple[Floats, bool]:
     """Return the direction along which the curve's slope varies least, and whether it is flat across that."""
     paths = [stretch.path for stretch in curve.stretches]
     points = np.vstack([path.at(path.stations).point for path in paths])
@@ -105,13 +105,13 @@ def _parallels(path: Path, normal: Floats, offset_mm: float) -> Iterator[Path | 
         beside = points[own] + offset_mm * cross(normal, tangents[own])
         factors = stretching[own]
         yield (
-            Path(Place(beside, tangents[own], bends[own] / factors[:, None]), path.lengths[own] * factors)
+            Path(PathPoint(beside, tangents[own], bends[own] / factors[:, None]), path.lengths[own] * factors)
             if fits
             else None
         )
 
 
-def _joined(runs: list[Path | None], curve: Curve, offset: Floats) -> list[Path]:
+def _joined(runs: list[Path | None], curve: GuideCurve, offset: Floats) -> list[Path]:
     """Return the smooth paths that these make. Parallels cross at an inside corner, and part at an outside one.
 
     `offset` is the plane's normal, times the distance to the left at which they run.

@@ -12,7 +12,7 @@ from ...sidecar.mech import laws, model
 from ..kinematics.dofs import Dof
 from ..kinematics.joints import Joint, axes_across
 from ..kinematics.laws import LawFunctions, curve_of, periodic_spline
-from ..kinematics.relations import Cam, Ratio
+from ..kinematics.relations import CamRelation, FixedRatio
 from ..kinematics.turning_points import of_spline, turning_points_of
 from ..model.geometry import Floats, apply
 from . import profiles
@@ -23,7 +23,7 @@ _QUANTITIES = {"deg": "an angle", "mm": "a length", "": "a coupling"}
 _SQUARE = 1e-6
 
 
-def check_units(entry: model.Tie, dofs: Mapping[str, Dof]) -> None:
+def check_units(entry: model.RelationEntry, dofs: Mapping[str, Dof]) -> None:
     target_unit = _UNITS.get(type(entry))
     for key, name, wanted in (("from", entry.source, target_unit and "deg"), ("to", entry.target, target_unit)):
         found = dofs[name].unit
@@ -33,7 +33,7 @@ def check_units(entry: model.Tie, dofs: Mapping[str, Dof]) -> None:
             raise UserError("wrong_dof_type", message, 'Name another DOF, or use the kind "ratio".')
 
 
-def ratio_of(entry: model.Tie) -> Ratio:
+def ratio_of(entry: model.RelationEntry) -> FixedRatio:
     match entry:
         case model.Gear():
             ratio = entry.teeth[0] / entry.teeth[1] * (1 if entry.internal else -1)
@@ -46,16 +46,16 @@ def ratio_of(entry: model.Tie) -> Ratio:
         case _:
             assert isinstance(entry, model.Ratio)
             ratio = entry.ratio
-    return Ratio(entry.name, entry.source, entry.target, ratio)
+    return FixedRatio(entry.name, entry.source, entry.target, ratio)
 
 
 def cam_of(
     entry: model.Cam, cam: Joint, slider: Joint, selectors: Selectors, functions: LawFunctions, progress: Progress
-) -> Cam:
+) -> CamRelation:
     names, law, follower = (entry.name, entry.source, entry.target), entry.law, entry.follower
     if follower is None:
         curve = curve_of(law, functions)
-        return Cam(*names, curve, turning_points_of(law), curve(0.0).lift)
+        return CamRelation(*names, curve, turning_points_of(law), curve(0.0).lift)
     pivot, axis = cam.axis
     if slider.guide:
         raise UserError("bad_profile", "The follower does not travel on a slider.", 'Give a law and no "follower".')
@@ -69,12 +69,12 @@ def cam_of(
         outline = _outline(law, cam, selectors, progress)
         places = profiles.resting_places(outline, pivot, axis, travel, offset, follower.radius, law.samples)
         curve = periodic_spline(places)
-        return Cam(*names, curve, of_spline(curve, len(places)), reach, reach, offset)
+        return CamRelation(*names, curve, of_spline(curve, len(places)), reach, reach, offset)
     if reach <= 0:
         message = "The follower's slider does not point away from the cam's pivot."
         raise UserError("bad_profile", message, "Reverse the slider's direction, or correct the follower's point.")
     curve = curve_of(law, functions)
-    return Cam(*names, curve, turning_points_of(law), curve(0.0).lift, reach, offset)
+    return CamRelation(*names, curve, turning_points_of(law), curve(0.0).lift, reach, offset)
 
 
 def _outline(law: laws.Profile, cam: Joint, selectors: Selectors, progress: Progress) -> profiles.Outline:

@@ -17,7 +17,7 @@ import numpy as np
 from ..kinematics import rotations
 from ..kinematics.chain import Chain
 from ..kinematics.constraints import ConstraintRows
-from ..kinematics.relations import Cam
+from ..kinematics.relations import CamRelation
 from ..model.geometry import Bools, Floats, Ints, cross_matrices
 from .tolerances import EXACT, Tolerance
 
@@ -61,7 +61,7 @@ class LoopRows(NamedTuple):
 
 
 class CamRow(NamedTuple):
-    cam: Cam
+    cam: CamRelation
     source: int  # columns
     target: int
 

@@ -11,7 +11,7 @@ from ..kinematics.chain import GROUND, Chain, Element
 from ..kinematics.constraints import Constraint, ConstraintRows
 from ..kinematics.forward import Kinematics, Loop
 from ..kinematics.graph import JointGraph
-from ..kinematics.relations import Cam, Relation
+from ..kinematics.relations import CamRelation, Relation
 from ..model.geometry import Floats
 from .equations import CamRow, Condition, Equations, LoopRows
 from .tolerances import Tolerance, tilt_of, tolerance_of
@@ -49,7 +49,7 @@ def formulate(graph: JointGraph, kinematics: Kinematics) -> list[Equations]:
         parent, child = (int(kinematics.element_of_body[body]) for body in graph.ends_of(one))
         members.append(_along(one, paths.shortest(parent, child)))
     for tie in (*graph.threads, *graph.relations):
-        if isinstance(tie, Cam):
+        if isinstance(tie, CamRelation):
             members.append(_Member(tie, [kinematics.index[tie.source], kinematics.index[tie.target]]))
         else:
             terms = {kinematics.index[dof]: weight for dof, weight in tie.weights.items()}
@@ -155,7 +155,7 @@ def _equations(members: Sequence[_Member], least_lengths_mm: Sequence[float], ki
     cams = [
         CamRow(member.source, *condition.columns)
         for member, condition in zip(members, conditions, strict=True)
-        if isinstance(member.source, Cam)
+        if isinstance(member.source, CamRelation)
     ]
     ties = [{column_of[value]: factor for value, factor in one.terms.items()} for one in members if one.terms]
     curved = [column for condition in conditions[: len(with_paths)] for column in condition.columns]

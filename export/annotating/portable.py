@@ -13,7 +13,7 @@ from ...base.wording import listing, quote
 from ...core.document import Document
 from ...core.kinematics.dofs import UNLIMITED, range_within
 from ...core.kinematics.joints import Joint
-from ...core.kinematics.relations import Cam
+from ...core.kinematics.relations import CamRelation
 from ...core.kinematics.trains import GearTrain, GearTrains
 from ...core.model.assembly import Occurrence
 from ...core.model.geometry import Floats, box_around
@@ -123,7 +123,7 @@ class SidecarConversion:
 
     def _trains(self, leads: list[str]) -> GearTrains:
         for one in self._graph.relations:
-            if isinstance(one, Cam):
+            if isinstance(one, CamRelation):
                 message = f"The cam {quote(one.name)} is left out: {quote(one.target)} gets a slider of its own."
                 self._lose("cam", message)
             elif not (all(one.weights.values()) and self._limits.keys() >= one.weights.keys()):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QGridLayout, QPushButton, QVBoxLayout
 from ...base import limits
 from ...base.wording import count
 from ...core.kinematics.dofs import UNIT_SUFFIXES
-from ...core.kinematics.relations import Cam
+from ...core.kinematics.relations import CamRelation
 from ...core.motion.drives import Drive
 from ...core.motion.playing import DEFAULT_DURATION_S, SweepClip
 from ...core.session import Session
@@ -133,7 +133,9 @@ class MechanismPanel(QWidget):
         dofs = sorted(
             session.document.dofs.values(), key=lambda dof: (not dof.is_coupling, not session.has_slider(dof.name))
         )
-        has_cam = any(isinstance(tie, Cam) and tie.reach is not None for tie in session.document.graph.relations)
+        has_cam = any(
+            isinstance(tie, CamRelation) and tie.reach is not None for tie in session.document.graph.relations
+        )
         plotted = "position, pressure angle, velocity" if has_cam else "position, velocity"
         self.hint.setText(f"Press Sweep to plot {plotted} and acceleration over this range.")
         for dof in dofs:

@@ -9,7 +9,7 @@ from ...base.wording import listing, quote
 from . import laws
 from .fields import SMALLEST, Axis, Line, Pair
 from .kinds import JOINT_KINDS, needs_direction
-from .model import WORLD, Cam, ConstraintEntry, Gearing, MateEntry, MechFile, MeshEntry, Rack, Screw, Tie
+from .model import WORLD, Cam, ConstraintEntry, Gearing, MateEntry, MechFile, MeshEntry, Rack, RelationEntry, Screw
 
 BAD_FILE = "bad_file"
 
@@ -33,7 +33,7 @@ def check_mech(mech: MechFile, place: Place, taken: Collection[str] = ()) -> Non
             elif isinstance(entry, MeshEntry):
                 _check_mesh(entry, at)
             else:
-                _check_tie(entry, at)
+                _check_relation(entry, at)
         except UserError as error:
             raise UserError.of(replace(error.issue, message=f"{quote(entry.name)}: {error.issue.message}")) from None
         names.add(entry.name)
@@ -133,18 +133,18 @@ def _check_mesh(mesh: MeshEntry, place: Place) -> None:
             raise _fault("The world is not a wheel.", "Name the fixed wheel's own part.", inside(place, key))
 
 
-def _check_tie(tie: Tie, place: Place) -> None:
-    if tie.source == tie.target:
+def _check_relation(entry: RelationEntry, place: Place) -> None:
+    if entry.source == entry.target:
         raise _fault("It ties a DOF to itself.", 'Change "from" or "to".', inside(place, "to"))
-    if isinstance(tie, Screw):
-        _check_not_zero(tie.pitch, "pitch", place)
-    elif isinstance(tie, Rack):
-        _check_not_zero(tie.radius, "radius", place)
-    elif isinstance(tie, Cam):
-        if isinstance(tie.law, laws.Profile) and tie.follower is None:
+    if isinstance(entry, Screw):
+        _check_not_zero(entry.pitch, "pitch", place)
+    elif isinstance(entry, Rack):
+        _check_not_zero(entry.radius, "radius", place)
+    elif isinstance(entry, Cam):
+        if isinstance(entry.law, laws.Profile) and entry.follower is None:
             remedy = 'Add "follower": {"point": [x, y, z], "radius": r}.'
             raise _fault("A profile needs a follower.", remedy, place)
-        check_law(tie.law, inside(place, "law"))
+        check_law(entry.law, inside(place, "law"))
 
 
 def _check_not_zero(number: float | None, key: str, place: Place) -> None:

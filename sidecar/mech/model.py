@@ -49,7 +49,7 @@ class ConstraintEntry(Entry, frozen=True):
     value: Number | None = None
 
 
-class Tie(Entry, frozen=True, tag_field="kind"):
+class RelationEntry(Entry, frozen=True, tag_field="kind"):
     """One equation between two DOFs."""
 
     name: str
@@ -57,39 +57,39 @@ class Tie(Entry, frozen=True, tag_field="kind"):
     target: str = field(name="to")
 
 
-class Gear(Tie, frozen=True, tag="gear"):
+class Gear(RelationEntry, frozen=True, tag="gear"):
     """Two gears that are hinged on one part, with the teeth of `from` first."""
 
     teeth: tuple[Positive, Positive]
     internal: bool | None = None
 
 
-class Belt(Tie, frozen=True, tag="belt"):
+class Belt(RelationEntry, frozen=True, tag="belt"):
     """Two pulleys, with the radius of `from` first."""
 
     radii: tuple[Positive, Positive]
     crossed: bool | None = None
 
 
-class Ratio(Tie, frozen=True, tag="ratio"):
+class Ratio(RelationEntry, frozen=True, tag="ratio"):
     """`to` is `ratio` times `from`, whatever their units."""
 
     ratio: Number
 
 
-class Screw(Tie, frozen=True, tag="screw"):
+class Screw(RelationEntry, frozen=True, tag="screw"):
     """`to` travels by `pitch` for each turn of `from`."""
 
     pitch: Number
 
 
-class Rack(Tie, frozen=True, tag="rack"):
+class Rack(RelationEntry, frozen=True, tag="rack"):
     """`to` travels with the pitch circle of `from`."""
 
     radius: Number
 
 
-class Cam(Tie, frozen=True, tag="cam", kw_only=True):
+class Cam(RelationEntry, frozen=True, tag="cam", kw_only=True):
     """`to` is lifted by a law of the angle `from`."""
 
     follower: Follower | None = None

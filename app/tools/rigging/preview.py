@@ -10,7 +10,7 @@ from ....core.kinematics.guides import Guide
 from ....core.kinematics.paths import Path
 from ....core.model.assembly import Occurrence
 from ....core.model.geometry import Floats, apply, box_around, unit
-from ....core.resolving.curves import Curve
+from ....core.resolving.curves import GuideCurve
 from ....sidecar.mech.fields import Line
 from ....sidecar.mech.kinds import JOINT_KINDS
 from ....viewer.camera import Camera
@@ -61,7 +61,7 @@ def draw_axis(
     inking.dot(painter, view.position_of(origin), ink)
 
 
-def draw_curve(painter: QPainter, view: "ModelView", curve: Curve, guide: Guide | None, delta: Floats) -> None:
+def draw_curve(painter: QPainter, view: "ModelView", curve: GuideCurve, guide: Guide | None, delta: Floats) -> None:
     """Draw the edges, and the path that the joint's point takes along or beside them."""
 
     def drawn(path: Path, distances: Floats) -> list[QPointF]:

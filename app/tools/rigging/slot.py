@@ -18,7 +18,7 @@ from ....core.kinematics.guides import Guide
 from ....core.kinematics.joints import Axis
 from ....core.measuring.picks import Pick
 from ....core.model.geometry import unit
-from ....core.resolving.curves import Curve, curve_of
+from ....core.resolving.curves import GuideCurve, curve_of
 from ....core.resolving.guiding import guide_of
 from ....core.rigging.edges import edges_of, smooth_run
 from ....core.rigging.links import holds
@@ -53,7 +53,7 @@ class SlotTool(JointTool):
         self._picked: list[tuple[int, int]] = []  # leaves, and the numbers of their edges
         self.edges: tuple[Edge, ...] = ()
         self.is_reversed = self.is_on_child = False
-        self._curve: Curve | None = None
+        self._curve: GuideCurve | None = None
         self.guide: Guide | None = None
         self._background, self._progress = Background(session.post), Progress()
         self.reverse = icon_button("swap-horizontal", "Reverse the direction of travel", self._reverse)

@@ -10,8 +10,8 @@ import numpy as np
 from ....base.wording import quote
 from ....sidecar.mech import laws
 from ...clips.curves import Hulls, Pieces
-from ...kinematics.laws import TURN_DEG, Curve, periodic_spline
-from ...kinematics.relations import Cam
+from ...kinematics.laws import TURN_DEG, LiftCurve, periodic_spline
+from ...kinematics.relations import CamRelation
 from ...model.geometry import Floats
 from .transforms import Unprovable
 
@@ -29,7 +29,7 @@ _PEAKS = {
 class CamPath:
     """A follower's value against time is `gain` × lift + `offset`. Between its keys the slope is continuous."""
 
-    curve: Curve
+    curve: LiftCurve
     start_deg: float
     pace: float  # degrees a second
     curvature: float  # the law's largest, in mm per degree²
@@ -39,7 +39,7 @@ class CamPath:
     jumps_s = np.zeros(0)
 
     @classmethod
-    def of(cls, cam: Cam, law: Any, range_deg: tuple[float, float], pace: float, gain: float) -> Self:
+    def of(cls, cam: CamRelation, law: Any, range_deg: tuple[float, float], pace: float, gain: float) -> Self:
         try:
             curvature = _spline_curvature(cam.curve, law.samples) if isinstance(law, laws.Profile) else _curvature(law)
             keys_s = (_joins(law, *sorted(range_deg)) - range_deg[0]) / pace if pace else np.zeros(0)
@@ -79,7 +79,7 @@ def _spans(law: Any) -> list[float]:
     return [segment.span for segment in law.segments]
 
 
-def _spline_curvature(curve: Curve, knots: int) -> float:
+def _spline_curvature(curve: LiftCurve, knots: int) -> float:
     """A cubic spline's is linear between its knots."""
     return max(abs(curve(TURN_DEG * index / knots).curvature) for index in range(knots))
 

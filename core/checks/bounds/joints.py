@@ -13,7 +13,7 @@ from ...clips.curves import Curve
 from ...clips.protocol import KeyedClip
 from ...kinematics.chain import GROUND
 from ...kinematics.dofs import Pose
-from ...kinematics.relations import Cam
+from ...kinematics.relations import CamRelation
 from ...model.geometry import Floats
 from ...motion.playing import Motion, SweepClip
 from ...motion.sweeps import Sweep
@@ -95,7 +95,7 @@ class JointPaths:
         """Return the value as a multiple of a cam's lift, if that is what it is."""
         index, gains = self._linkage.kinematics.index, self._tied_to({value})
         for cam in self._linkage.graph.relations:
-            if isinstance(cam, Cam) and index[cam.target] in gains and index[cam.source] not in self._followers:
+            if isinstance(cam, CamRelation) and index[cam.target] in gains and index[cam.source] not in self._followers:
                 start_deg, end_deg = self._ends[:, index[cam.source]].tolist()
                 pace, gain = (end_deg - start_deg) / self._end_s, 1 / gains[index[cam.target]]
                 return CamPath.of(cam, self._laws[cam.name], (start_deg, end_deg), pace, gain)

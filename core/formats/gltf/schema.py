@@ -113,7 +113,7 @@ class PrimitiveEntry(GltfEntry, frozen=True):
     extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
 
 
-class MeshEntry(GltfEntry, frozen=True):
+class GltfMesh(GltfEntry, frozen=True):
     primitives: tuple[PrimitiveEntry, ...] = ()
     weights: tuple[Finite, ...] = ()
 
@@ -183,7 +183,7 @@ class Gltf(GltfEntry, frozen=True):
     scene: Index = 0
     scenes: tuple[SceneEntry, ...] = ()
     nodes: tuple[NodeEntry, ...] = ()
-    meshes: tuple[MeshEntry, ...] = ()
+    meshes: tuple[GltfMesh, ...] = ()
     skins: tuple[SkinEntry, ...] = ()
     animations: tuple[AnimationEntry, ...] = ()
     materials: tuple[MaterialEntry, ...] = ()
