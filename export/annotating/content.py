@@ -15,8 +15,9 @@ from ...base.wording import listing
 from ...base.worker import Worker, WorkerDied
 from ...core.document import Document
 from ...core.formats.step import cache
+from ...core.formats.step.code_pages import text_encoding
 from ...core.formats.step.loading import load_step, shapes_key
-from ...core.formats.step.source import plain_text, text_encoding
+from ...core.formats.step.source import plain_text
 from ...core.formats.step.unpacking import is_packed, unpack
 from ...core.formats.xbf import XBF_SUFFIX
 from ...core.model.assembly import Assembly, Occurrence
@@ -62,12 +63,13 @@ def _copied(document: Document, out: Path, scratch: Path, progress: Progress) ->
 
 def _rewritten(document: Document, out: Path, fresh: Path, force: bool, progress: Progress) -> Content:
     """The cache remembers what a model was rewritten to, so the kernel does not start if OUT is that already."""
-    entry = cache.shapes_path(shapes_key(document.content_hash, document.assembly), f"rewritten-{text_encoding()}")
+    encoding = text_encoding(document.path, document.content_hash)
+    entry = cache.shapes_path(shapes_key(document.content_hash, document.assembly), f"rewritten-{encoding}")
     known = None if force else cache.fetch_arrays(entry)
     if known and (content_hash := str(known["hash"])) == files.sha256_if_readable(out):
         return Content(out, content_hash, load_step(out, content_hash, DEFAULT_TOLERANCE, progress))
     progress.report("Rewriting")
-    files.write_bytes(fresh, steadied(_rewrite(document.path, fresh.with_name("written.stp"), progress)))
+    files.write_bytes(fresh, steadied(_rewrite(document.path, encoding, fresh.with_name("written.stp"), progress)))
     content_hash = files.sha256_of(fresh)
     assembly = load_step(fresh, content_hash, DEFAULT_TOLERANCE, progress)
     _check_same(document.assembly, assembly, document.path.name)
@@ -75,9 +77,9 @@ def _rewritten(document: Document, out: Path, fresh: Path, force: bool, progress
     return Content(fresh, content_hash, assembly)
 
 
-def _rewrite(path: Path, written: Path, progress: Progress) -> bytes:
+def _rewrite(path: Path, encoding: str, written: Path, progress: Progress) -> bytes:
     with (
-        plain_text(path, text_encoding(), progress) as source,
+        plain_text(path, encoding, progress) as source,
         Worker("stepmotion.core.formats.step.kernel.rewriting") as worker,
     ):
         try:

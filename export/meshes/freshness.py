@@ -13,7 +13,7 @@ from ...base.issues import UserError, faults_among
 from ...base.json_flags import names_a_file
 from ...core.document import Document
 from ...core.formats.step import cache
-from ...core.formats.step.source import text_encoding
+from ...core.formats.step.code_pages import text_encoding
 from ...core.opening import DocumentState
 from ...sidecar import read_sidecar
 from ...sidecar.mech.reading import mech_path
@@ -69,7 +69,9 @@ def _recipe(request: MeshRequest, state: DocumentState | None) -> str:
     files.check_readable(request.model, limits.MODEL_BYTES)
     content_hash = files.sha256_of(request.model)
     sidecar = state.sidecar if state else read_sidecar(request.model, model_hash=content_hash)
-    meshes = cache.entry_path(content_hash, request.tolerance, text_encoding()).name  # all that the reader depends on
+    meshes = cache.entry_path(
+        content_hash, request.tolerance, text_encoding(request.model, content_hash)
+    ).name  # all that the reader depends on
     used: list[object] = [_VERSION, meshes, request.model.resolve(), request.bake, request.kinematics, request.hide]
     used += [request.format, sidecar.materials, sidecar.assignments, sidecar.issues]
     # A mechanism's state and snaps, and a document's pose, move parts without being asked to.

@@ -37,6 +37,10 @@ def _refs(items):
     return f"({','.join(items)})"
 
 
+def _logical(flag):
+    return ".T." if flag else ".F."
+
+
 def _reals(numbers):
     return _refs(f"{number:#.12G}" for number in map(float, numbers))
 
@@ -89,6 +93,25 @@ class Step:
         circle = self.add(f"CIRCLE('',{self.axes()},{float(radius)})")
         return Body(self.add(f"GEOMETRIC_CURVE_SET('',({circle}))"))
 
+    def spindle(self, is_apple, side=0, is_torus=False, has_seam=False):
+        """An arc of radius 10, centred 5 from the z axis, revolved: all of it, or the half on one `side` of z = 0."""
+        centre, tip = 5 if is_apple else -5, self._vertex((0, 0, (side or 1) * 75**0.5))
+        arc = self.add(f"CIRCLE('',{self.axes((centre, 0, 0), z=(0, -1, 0))},10.)")
+        line = self.add(f"AXIS1_PLACEMENT('',{self.point((0, 0, 0))},{self.direction((0, 0, 1))})")
+        torus = f"DEGENERATE_TOROIDAL_SURFACE('',{self.axes()},5.,10.,{_logical(is_apple)})"
+        surface = self.add(torus if is_torus else f"SURFACE_OF_REVOLUTION('',{arc},{line})")
+        loops, faces = [] if has_seam else [self.add(f"VERTEX_LOOP('',{tip})")], []
+        if side:
+            corner, rim = self._vertex((centre + 10, 0, 0)), self.add(f"CIRCLE('',{self.axes()},{centre + 10.0})")
+            rim = self.add(f"EDGE_CURVE('',{corner},{corner},{rim},.T.)")
+            seam = self.add(f"EDGE_CURVE('',{corner},{tip},{arc},{_logical(side > 0)})")
+            loops.append(self._loop((rim, side > 0), *[(seam, True), (seam, False)] * has_seam))
+            plane = self.add(f"PLANE('',{self.axes(z=(0, 0, -side))})")
+            faces.append(self._face(plane, self._loop((rim, side < 0))))
+        faces = (self._face(surface, *loops), *faces)
+        shell = self.add(f"CLOSED_SHELL('',{_refs(faces)})")
+        return Body(self.add(f"MANIFOLD_SOLID_BREP('',{shell})"), faces)
+
     def product(self, name, *bodies):
         """A part, or with no bodies an assembly."""
         entity = self.add(f"PRODUCT('{name}','{name}','',({self._product_context}))")
@@ -106,9 +129,9 @@ class Step:
         wireframe = self.add(f"{kind}('',({curves.item}),{self._context})")
         self.add(f"SHAPE_REPRESENTATION_RELATIONSHIP('','',{part.shape},{wireframe})")
 
-    def external(self, name, file_name):
-        """A part whose geometry is in another file."""
-        part = self.product(name)
+    def external(self, name, file_name, *bodies):
+        """A part whose geometry is in another file, unless it has bodies."""
+        part = self.product(name, *bodies)
         kind = self.add("DOCUMENT_TYPE('')")
         document = self.add(f"DOCUMENT_FILE('{file_name}','',$,{kind},'',$)")
         self.add(f"DOCUMENT_REPRESENTATION_TYPE('digital',{document})")
@@ -170,6 +193,17 @@ class Step:
             styles.append(self.add(f"SURFACE_STYLE_RENDERING_WITH_PROPERTIES(.NORMAL_SHADING.,{colour},({clear}))"))
         side = self.add(f"SURFACE_SIDE_STYLE('',{_refs(styles)})")
         return self.add(f"SURFACE_STYLE_USAGE(.BOTH.,{side})")
+
+    def _vertex(self, at):
+        return self.add(f"VERTEX_POINT('',{self.point(at)})")
+
+    def _loop(self, *edges_and_senses):
+        edges = [self.add(f"ORIENTED_EDGE('',*,*,{edge},{_logical(sense)})") for edge, sense in edges_and_senses]
+        return self.add(f"EDGE_LOOP('',{_refs(edges)})")
+
+    def _face(self, surface, *loops):
+        bounds = [self.add(f"FACE_BOUND('',{loop},.T.)") for loop in loops]
+        return self.add(f"ADVANCED_FACE('',{_refs(bounds)},{surface},.T.)")
 
     def _box_faces(self, size, at, sides=_SIDES):
         vertices, edges, faces = {}, {}, []

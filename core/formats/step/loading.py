@@ -15,15 +15,16 @@ from ....base.worker import Worker, WorkerDied
 from ...model.assembly import Assembly
 from ...model.mesh import Tolerance
 from . import cache
+from .code_pages import text_encoding
 from .faults import crash
-from .source import StepFile, plain_text, text_encoding
+from .source import StepFile, plain_text
 
 # So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
 _in_use: WeakValueDictionary[tuple[Path, Path], Assembly] = WeakValueDictionary()
 
 
 def load_step(path: Path, content_hash: str, tolerance: Tolerance, progress: Progress) -> Assembly:
-    encoding = text_encoding()
+    encoding = text_encoding(path, content_hash)
     entry = cache.entry_path(content_hash, tolerance, encoding)
     if (assembly := _in_use.get((path, entry))) and _externals_unchanged(assembly.external_hashes, path):
         return assembly
@@ -47,7 +48,7 @@ def shapes_key(content_hash: str, external_hashes: Mapping[str, str | None]) -> 
 
 def read_brep(path: Path, content_hash: str, key: str, progress: Progress) -> bytes:
     """Read the file again, for the exact shapes that the cache has lost."""
-    with plain_text(path, text_encoding(), progress) as source:
+    with plain_text(path, text_encoding(path, content_hash), progress) as source:
         brep = _read(source, progress, "build_brep")
     _check_unchanged(path, content_hash)
     _store_brep(key, brep)

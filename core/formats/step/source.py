@@ -1,7 +1,6 @@
 """The text of a STEP file as the kernel needs it, and the faults that show without parsing."""
 
 import codecs
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,12 +11,9 @@ from tempfile import TemporaryDirectory
 from ....base import limits
 from ....base.issues import Place, UserError
 from ....base.progress import Progress
-from ....base.wording import quote
 from ..xbf import XBF_SUFFIX
 from .faults import GET_AGAIN
 from .unpacking import is_packed, unpack
-
-ENCODING_VARIABLE = "STEPMOTION_STEP_ENCODING"
 
 _SNIFFED_BYTES = 65536
 
@@ -28,17 +24,13 @@ class StepFile:
     text: Path  # unpacked, and in UTF-8
     home: Path  # the files that it refers to are beside this one
     is_xbf: bool = False
+    has_lost_letters: bool = False  # some of its bytes meant nothing in the encoding
 
-
-def text_encoding() -> str:
-    """STEP is ASCII or UTF-8, but some exporters write names in their system's code page and do not say which."""
-    name = os.environ.get(ENCODING_VARIABLE) or "utf-8-sig"
-    try:
-        "".encode(name)
-    except (LookupError, UnicodeError):
-        message = f"{ENCODING_VARIABLE} is {quote(name)}, which is not an encoding."
-        raise UserError("step.encoding", message, "Set it to one such as gbk, cp932 or cp1252, or unset it.") from None
-    return codecs.lookup(name).name
+    @property
+    def is_by_kernel(self) -> bool:
+        """Whether the header says that Open CASCADE wrote it."""
+        with self.text.open("rb") as file:
+            return b"Open CASCADE" in file.read(_SNIFFED_BYTES).partition(b"ENDSEC")[0]
 
 
 @contextmanager
@@ -56,13 +48,15 @@ def plain_text(path: Path, encoding: str, progress: Progress) -> Iterator[StepFi
             text, *others = unpack(path, scratch(), progress) if is_packed(path) else [path]
             home = text if others else path
             _check_whole(text, path.name)
+            has_lost_letters = False
             if not _is_ascii(text) or not str(text).isprintable():  # the kernel opens only Unicode paths
-                text = _to_utf8(text, encoding, scratch() / "model.stp")
+                written, text = text, scratch() / "model.stp"
+                has_lost_letters = _to_utf8(written, encoding, text)
         except OSError as error:
             message = f"Cannot read {path.name}, or make a working copy of it: {error.strerror or error}."
             remedy = "Check that the file is still there, and that the temporary folder has room."
             raise UserError("file.unreadable", message, remedy, Place(path.name)) from None
-        yield StepFile(path.name, text, home)
+        yield StepFile(path.name, text, home, has_lost_letters=has_lost_letters)
 
 
 def _is_ascii(path: Path) -> bool:
@@ -70,11 +64,22 @@ def _is_ascii(path: Path) -> bool:
         return all(block.isascii() for block in iter(partial(file.read, limits.MEGABYTE), b""))
 
 
-def _to_utf8(path: Path, encoding: str, target: Path) -> Path:
-    """The kernel stops at a byte-order mark, and makes plausible wrong letters of bytes that are not UTF-8."""
-    with path.open("rb") as file, target.open("w", encoding="utf-8", newline="") as copy:
-        copy.writelines(codecs.iterdecode(map(_rejoined, file), encoding, errors="replace"))
-    return target
+def _to_utf8(path: Path, encoding: str, target: Path) -> bool:
+    """Return whether letters were lost.
+
+    The kernel stops at a byte-order mark, and makes plausible wrong letters of bytes that are not UTF-8.
+    """
+
+    def convert(errors: str) -> None:
+        with path.open("rb") as file, target.open("w", encoding="utf-8", newline="") as copy:
+            copy.writelines(codecs.iterdecode(map(_rejoined, file), encoding, errors))
+
+    try:
+        convert("strict")
+    except UnicodeDecodeError:
+        convert("replace")
+        return True
+    return False
 
 
 def _rejoined(line: bytes) -> bytes:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from OCP.collections import Sequence_TCollection_AsciiString, Sequence_TDF_Label
+from OCP.collections import Sequence_TDF_Label
 from OCP.Message import Message
 from OCP.STEPCAFControl import STEPCAFControl_Reader
 from OCP.TCollection import TCollection_ExtendedString
@@ -17,7 +18,7 @@ from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 from .....base import limits
 from .....base.issues import Issue, Place, UserError
 from .....base.progress import Progress
-from ....model.assembly import Node
+from ....model.assembly import Node, build_tree
 from ....model.mesh import Tolerance
 from ...origins import mesh_placements, origin_for
 from .. import names
@@ -28,8 +29,8 @@ from . import health
 from .breps import write_shapes
 from .gaps import gaps_in
 from .labels import items
-from .mirrors import restate_mirrors
 from .parts import TriangulatedPart, mesh_part
+from .restating import restate, units_of
 from .structure import count_occurrences
 from .tree import Placed, curve_color, walk
 
@@ -51,7 +52,7 @@ def parse(source: StepFile) -> str:
         session.SetLoadedFile(os.fsencode(source.home))  # it must be absolute, or external files are lost
         damage = health.damage_in(session)
         listed = count_occurrences(model)
-        restate_mirrors(model)
+        restate(reader, source)
     _parsed.append((reader, source, damage, listed))
     return damage
 
@@ -64,9 +65,10 @@ def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
         document = transferred(reader)
         placed = occurrences_in(document)
         brep = brep_of(placed)
-        external_hashes, issues = health.external_files(reader, source.home.parent)
+        place_of = partial(_place_of, placed)
+        external_hashes, issues = health.external_files(reader, source.home.parent, _shaped(placed), place_of)
         record = record_of(placed, source, tolerance, progress, _no_geometry(source, damage, issues), listed)
-    issues += health.losses(reader.Reader().WS(), damage, "The model")
+    issues += health.losses(reader.Reader().WS(), "The model", place_of, may_be_damaged=bool(damage))
     facts = RecordHeader(record.facts.nodes, _unit(reader), issues + record.facts.issues, external_hashes)
     return replace(record, facts=facts), brep
 
@@ -109,7 +111,8 @@ def record_of(
     placements = mesh_placements(np.array([leaf.placement for leaf in leaves]), meshes, np.array(mesh_of))
     _check_extent(source, [placements, *(mesh.positions for mesh in meshes)])
     nodes = [_node(one) for one in placed]
-    facts = RecordHeader(nodes, "mm", list(gaps_in(nodes, [parts[index] for index in mesh_of], listed)), {})
+    gaps = gaps_in(nodes, [parts[index] for index in mesh_of], listed, source.has_lost_letters)
+    facts = RecordHeader(nodes, "mm", list(gaps), {})
     colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
     return Record(facts, meshes, np.array(mesh_of), placements, np.array(colors))
 
@@ -166,10 +169,21 @@ def _color_of(leaf: Placed, part: TriangulatedPart) -> tuple[float, ...]:
 
 
 def _unit(reader: Any) -> str:
-    lengths, angles, solid_angles = (Sequence_TCollection_AsciiString() for _ in range(3))
-    reader.ChangeReader().FileUnits(lengths, angles, solid_angles)
-    unit = next((name.ToCString().lower().replace("meter", "metre") for name in items(lengths)), "mm")
+    unit = units_of(reader)[0].replace("meter", "metre") or "mm"
     return _UNITS.get(unit, unit)
+
+
+def _shaped(placed: list[Placed]) -> set[str]:
+    """Return the names that only products with a shape have."""
+    products = {node.instance.product for node in placed}
+    bare = {product.name for product in products if not product.instances and not product.box.any()}
+    return {names.clean(product.name) for product in products if product.name not in bare} - {""}
+
+
+def _place_of(placed: list[Placed], products: list[str]) -> Place:
+    tree = build_tree([_node(one) for one in placed], "")
+    own_names = (names.clean(one.instance.product.name) for one in placed)
+    return Place(parts=tuple(one.id for one, name in zip(tree, own_names, strict=True) if name in products))
 
 
 def _node(placed: Placed) -> Node:

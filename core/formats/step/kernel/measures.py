@@ -13,8 +13,7 @@ from OCP.GProp import GProp_GProps
 from OCP.TopAbs import TopAbs_ShapeEnum
 
 from ....model.geometry import Floats
-from .labels import Shape
-from .meshing import EDGE, FACE, shape_map
+from .meshing import EDGE, FACE, has_edges, shape_map
 from .overlaps import faces_alone, kernel_transform, load, loaded_shapes, or_none, pieces_of, solid_volume_mm3
 
 __all__ = ["bulk", "least", "load"]
@@ -38,17 +37,13 @@ def least(first: Piece, second: Piece) -> tuple[float, Floats] | None:
 def bulk(part: int) -> list[float] | None:
     """Return the volume (NaN without a solid), the area and the box. None if some face came as bare triangles."""
     shape, box, surface = loaded_shapes[part], Bnd_Box(), GProp_GProps()
-    if not all(_has_edges(face) for face in pieces_of(shape, FACE)):
+    if not all(has_edges(face) for face in pieces_of(shape, FACE)):
         return None
     BRepBndLib.AddOptimal_s(shape, box, False, False)
     BRepGProp.SurfaceProperties_s(shape, surface, _PRECISION)
     solids = pieces_of(shape, TopAbs_ShapeEnum.TopAbs_SOLID)
     volume_mm3 = sum(map(solid_volume_mm3, solids)) if solids else np.nan
     return [volume_mm3, abs(surface.Mass()), *box.CornerMin().Coord(), *box.CornerMax().Coord()]
-
-
-def _has_edges(face: Shape) -> bool:
-    return shape_map(face, EDGE).Extent() > 0
 
 
 def _shape_of(piece: Piece) -> Any:

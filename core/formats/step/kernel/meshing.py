@@ -1,29 +1,32 @@
-"""Triangulates one part, trying harder on any face that comes out empty."""
+"""The kernel's mesher, and the ways to try it again on a face that it fails on."""
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from OCP.Bnd import Bnd_Box
-from OCP.BRep import BRep_Tool
+from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
 from OCP.BRepGProp import BRepGProp
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
+from OCP.BRepTools import BRepTools
+from OCP.collections import IndexedDataMap_TopoDS_Shape_List_TopoDS_Shape_TopTools_ShapeMapHasher as ShapesByShape
 from OCP.collections import IndexedMap_TopoDS_Shape_TopTools_ShapeMapHasher as ShapeMap
 from OCP.GProp import GProp_GProps
 from OCP.ShapeFix import ShapeFix_Shape
 from OCP.ShapeUpgrade import ShapeUpgrade_ShapeDivideClosed
 from OCP.TopAbs import TopAbs_ShapeEnum
-from OCP.TopExp import TopExp
+from OCP.TopExp import TopExp, TopExp_Explorer
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS
+from OCP.TopoDS import TopoDS, TopoDS_Compound
 
 from ....model.geometry import Floats
 from ....model.mesh import Tolerance
 from .labels import Shape
 
-FACE, EDGE = TopAbs_ShapeEnum.TopAbs_FACE, TopAbs_ShapeEnum.TopAbs_EDGE
+SOLID, FACE, EDGE = TopAbs_ShapeEnum.TopAbs_SOLID, TopAbs_ShapeEnum.TopAbs_FACE, TopAbs_ShapeEnum.TopAbs_EDGE
 _FINEST_MM = 1e-6
 
 
@@ -59,8 +62,35 @@ def is_meshed(face: Shape) -> bool:
     return triangulation is not None and triangulation.NbTriangles() > 0
 
 
-def retry(face: Shape, chord: float, angle_rad: float) -> list[Shape]:
-    """Return meshed faces that stand in for one that would not mesh, or none."""
+def has_edges(face: Shape) -> bool:
+    """A face that came as bare triangles has none."""
+    return TopExp_Explorer(face, EDGE).More()
+
+
+def refine(shape: Shape, faces: list[Shape], chord: float, angle_rad: float, fineness: float) -> None:
+    """Mesh some faces of a shape more finely, and their neighbours so that they still meet them."""
+    users = ShapesByShape()
+    TopExp.MapShapesAndAncestors_s(shape, EDGE, FACE, users)
+    own = compound_of(faces)
+    edges = shape_map(own, EDGE)
+    around = compound_of(
+        face for index in range(1, edges.Extent() + 1) for face in users.FindFromKey(edges.FindKey(index))
+    )
+    BRepTools.Clean_s(around)
+    triangulate(own, chord / fineness, angle_rad / math.sqrt(fineness))
+    triangulate(shape, chord, angle_rad)  # it keeps every division of an edge that is fine enough
+
+
+def compound_of(shapes: Iterable[Shape]) -> Shape:
+    builder, compound = BRep_Builder(), TopoDS_Compound()
+    builder.MakeCompound(compound)
+    for shape in shapes:
+        builder.Add(compound, shape)
+    return compound
+
+
+def stand_ins(face: Shape, chord: float, angle_rad: float) -> Iterator[list[Shape]]:
+    """Yield each set of meshed faces that could stand in for one that will not mesh as it should."""
     for mend, fineness in ((_as_it_is, 10), (_healed, 1), (_split_at_seam, 1)):
         try:
             stand_in = mend(BRepBuilderAPI_Copy(face).Shape())
@@ -69,8 +99,19 @@ def retry(face: Shape, chord: float, angle_rad: float) -> list[Shape]:
             continue
         pieces = faces_of(stand_in)
         if pieces and all(map(is_meshed, pieces)):
-            return pieces
-    return []
+            yield pieces
+
+
+def outline_mm(face: Shape) -> float:
+    properties = GProp_GProps()
+    BRepGProp.LinearProperties_s(face, properties)
+    return properties.Mass()
+
+
+def meshed_area_mm2(face: Shape) -> float:
+    properties = GProp_GProps()
+    BRepGProp.SurfaceProperties_s(face, properties, SkipShared=False, UseTriangulation=True)
+    return abs(properties.Mass())
 
 
 def area_mm2(face: Shape) -> float:

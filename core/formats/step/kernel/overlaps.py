@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from OCP.Bnd import Bnd_Box
-from OCP.BRep import BRep_Builder
 from OCP.BRepAlgoAPI import BRepAlgoAPI_Common
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepBuilderAPI import BRepBuilderAPI_GTransform, BRepBuilderAPI_Transform
@@ -18,12 +17,11 @@ from OCP.gp import gp_GTrsf, gp_Mat, gp_Trsf
 from OCP.GProp import GProp_GProps
 from OCP.TopAbs import TopAbs_ShapeEnum
 from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS_Compound
 
 from ....model.geometry import Floats
 from .breps import read_shapes
 from .labels import Shape
-from .meshing import FACE, area_mm2, shape_map
+from .meshing import FACE, area_mm2, compound_of, shape_map
 
 Part = tuple[int, Floats]  # its index among the assembly's meshes, and a 3 × 3 scale or mirror
 
@@ -113,11 +111,7 @@ def pieces_of(shape: Shape, kind: Any) -> list[Shape]:
 
 def faces_alone(shape: Shape) -> Shape:
     """A construction line is no material."""
-    builder, faces = BRep_Builder(), TopoDS_Compound()
-    builder.MakeCompound(faces)
-    for face in pieces_of(shape, FACE):
-        builder.Add(faces, face)
-    return faces
+    return compound_of(pieces_of(shape, FACE))
 
 
 def _boxed(solids: list[Shape]) -> list[tuple[Shape, Any]]:

@@ -1,65 +1,33 @@
-"""Turns one XCAF part into a `Mesh`: triangles with true normals, CAD edges, loose curves and face colours."""
+"""Turns one XCAF part into a `Mesh` with the colours of its faces."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
-from OCP.BRep import BRep_Tool
-from OCP.BRepAdaptor import BRepAdaptor_Curve
-from OCP.BRepLib import BRepLib_ToolTriangulatedShape
-from OCP.collections import IndexedMap_TopoDS_Shape_TopTools_ShapeMapHasher as ShapeMap
-from OCP.GCPnts import GCPnts_TangentialDeflection
-from OCP.TopAbs import TopAbs_Orientation
-from OCP.TopExp import TopExp_Explorer
-from OCP.TopLoc import TopLoc_Location
-from OCP.TopoDS import TopoDS
 from OCP.XCAFDoc import XCAFDoc_ShapeTool
 
-from ....model.geometry import Floats, Ints, apply, unit
 from ....model.mesh import Mesh, Tolerance
-from ...origins import origin_for
 from . import meshing
 from .labels import Color, Label, Shape, color_on, sub_shapes_of
-from .meshing import EDGE, FACE
-from .tree import Product, matrix_of_location
-
-_ENDLESS_MM = 1e50
+from .mending import Flaws, sound_mesh
+from .meshing import FACE
+from .tree import Product
 
 
 @dataclass(frozen=True, eq=False)
 class TriangulatedPart:
     mesh: Mesh
     body_color: Color | None  # the colour that all of its bodies share, which counts as the part's own
-    unmeshed_areas: list[float]  # mm² of each face that is missing from the mesh
+    flaws: Flaws
 
 
 def mesh_part(product: Product, tolerance: Tolerance) -> TriangulatedPart:
     shape = XCAFDoc_ShapeTool.GetShape_s(product.label)
-    chord = meshing.chord_mm(product.box, tolerance)
-    faces = meshing.faces_of(shape)
-    if not all(map(meshing.is_meshed, faces)):
-        meshing.triangulate(shape, chord, tolerance.angle_rad)
-    builder = _Builder(meshing.shape_map(shape, EDGE), origin_for(product.box))
-    face_starts, unmeshed = [0], []
-    for face in faces:
-        pieces = [face] if meshing.is_meshed(face) else meshing.retry(face, chord, tolerance.angle_rad)
-        for piece in pieces:
-            builder.add_face(piece, with_edges=piece is face)
-        # A sliver narrower than the mesh's own error leaves no hole that anyone could see.
-        if not pieces and not 0 < (area := meshing.area_mm2(face)) < chord**2:
-            unmeshed.append(area)
-        face_starts.append(builder.triangle_count)
-    loose = TopExp_Explorer(shape, EDGE, FACE)
-    while loose.More():
-        builder.add_curve(TopoDS.Edge(loose.Current()), chord, tolerance.angle_rad)
-        loose.Next()
-
-    body_color, colors = _face_colors(product.label, shape, len(faces))
+    mesh, flaws = sound_mesh(shape, product.box, tolerance)
+    body_color, colors = _face_colors(product.label, shape, len(mesh.face_slots))
     palette = {color: slot for slot, color in enumerate(dict.fromkeys(filter(None, colors)), 1)}
     slots = np.array([palette[color] if color else 0 for color in colors], np.int32)
-    return TriangulatedPart(
-        builder.mesh(np.array(face_starts, np.int32), slots, np.reshape(list(palette), (-1, 4))), body_color, unmeshed
-    )
+    mesh = replace(mesh, face_slots=slots, palette=np.reshape(list(palette), (-1, 4)))
+    return TriangulatedPart(mesh, body_color, flaws)
 
 
 def _face_colors(product: Label, shape: Shape, face_count: int) -> tuple[Color | None, list[Color | None]]:
@@ -77,98 +45,3 @@ def _face_colors(product: Label, shape: Shape, face_count: int) -> tuple[Color |
     if len(set(of_bodies)) == 1:
         return of_bodies[0], of_faces
     return None, [face or body for face, body in zip(of_faces, of_bodies, strict=True)]
-
-
-class _Builder:
-    def __init__(self, all_edges: ShapeMap, origin: Floats) -> None:
-        self._origin = origin
-        self.triangle_count = 0
-        self._vertex_count = 0
-        self._positions: list[Floats] = [np.zeros((0, 3))]
-        self._normals: list[Floats] = [np.zeros((0, 3))]
-        self._triangles: list[Ints] = [np.zeros((0, 3), int)]
-        self._edges: list[tuple[int, int]] = []
-        self._curves: list[tuple[int, int]] = []
-        self._drawn_edges, self._all_edges = ShapeMap(), all_edges
-        self._edge_numbers: list[int] = []
-        self._curve_numbers: list[int] = []
-
-    def add_face(self, face: Shape, with_edges: bool) -> None:
-        location = TopLoc_Location()
-        triangulation = BRep_Tool.Triangulation_s(face, location)
-        if not triangulation.HasNormals():
-            BRepLib_ToolTriangulatedShape.ComputeNormals_s(face, triangulation)
-        nodes = range(1, triangulation.NbNodes() + 1)
-        node, normal, triangle = triangulation.Node, triangulation.Normal, triangulation.Triangle
-        positions = np.array([node(index).Coord() for index in nodes])
-        normals = np.array([normal(index).Coord() for index in nodes])
-        triangles = np.array([triangle(index).Get() for index in range(1, triangulation.NbTriangles() + 1)])
-        flipped = face.Orientation() == TopAbs_Orientation.TopAbs_REVERSED
-        if flipped:
-            normals = -normals
-        if not location.IsIdentity():
-            matrix = matrix_of_location(location)
-            positions, normals = apply(matrix, positions), unit(normals @ matrix[:3, :3].T)
-            flipped ^= bool(np.linalg.det(matrix) < 0)
-        before = self._vertex_count - 1  # the kernel counts nodes from 1
-        if with_edges:
-            self._add_edges(face, triangulation, location, triangles, before)
-        self._triangles.append((triangles[:, ::-1] if flipped else triangles) + before)
-        self.triangle_count += len(triangles)
-        self._add_vertices(positions, normals)
-
-    def add_curve(self, edge: Shape, chord: float, angle_rad: float) -> None:
-        if BRep_Tool.Degenerated_s(edge) or not BRep_Tool.IsGeometric_s(edge):
-            return
-        curve = BRepAdaptor_Curve(edge)
-        if max(abs(curve.FirstParameter()), abs(curve.LastParameter())) > _ENDLESS_MM:
-            return
-        samples = GCPnts_TangentialDeflection(curve, angle_rad / 2, chord)
-        points = np.array([samples.Value(index).Coord() for index in range(1, samples.NbPoints() + 1)]).reshape(-1, 3)
-        self._curves += pairwise(range(self._vertex_count, self._vertex_count + len(points)))
-        self._curve_numbers += [self._all_edges.FindIndex(edge)] * (len(points) - 1)
-        self._add_vertices(points, np.zeros_like(points))
-
-    def mesh(self, face_starts: Ints, face_slots: Ints, palette: Floats) -> Mesh:
-        with np.errstate(over="ignore"):  # the caller refuses such a model
-            positions = (np.concatenate(self._positions) - self._origin).astype(np.float32)
-        return Mesh(
-            positions,
-            np.concatenate(self._normals, dtype=np.float32),
-            np.concatenate(self._triangles).astype(np.int32),
-            face_starts,
-            face_slots,
-            palette,
-            np.array(self._edges, np.int32).reshape(-1, 2),
-            np.array(self._curves, np.int32).reshape(-1, 2),
-            np.array(self._edge_numbers, np.int32),
-            np.array(self._curve_numbers, np.int32),
-            self._origin,
-        )
-
-    def _add_vertices(self, positions: Floats, normals: Floats) -> None:
-        self._positions.append(positions)
-        self._normals.append(normals)
-        self._vertex_count += len(positions)
-
-    def _add_edges(self, face: Shape, triangulation: Shape, location: Shape, triangles: Ints, before: int) -> None:
-        explorer = TopExp_Explorer(face, EDGE)
-        if not explorer.More():  # a face that came as bare triangles
-            self._edges += map(tuple, (_outline(triangles) + before).tolist())
-            self._edge_numbers += [0] * (len(self._edges) - len(self._edge_numbers))
-        while explorer.More():
-            edge = TopoDS.Edge(explorer.Current())
-            explorer.Next()
-            is_seam = BRep_Tool.IsClosed_s(edge, face)  # where a cylinder meets itself, the real part has no edge
-            if is_seam or self._drawn_edges.Contains(edge) or BRep_Tool.Degenerated_s(edge):
-                continue
-            if (polygon := BRep_Tool.PolygonOnTriangulation_s(edge, triangulation, location)) is not None:
-                self._drawn_edges.Add(edge)
-                self._edges += pairwise(polygon.Node(index) + before for index in range(1, polygon.NbNodes() + 1))
-                self._edge_numbers += [self._all_edges.FindIndex(edge)] * (polygon.NbNodes() - 1)
-
-
-def _outline(triangles: Ints) -> Ints:
-    sides = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
-    distinct, uses = np.unique(sides, axis=0, return_counts=True)
-    return distinct[uses == 1]

@@ -9,7 +9,7 @@ from OCP.STEPCAFControl import STEPCAFControl_Reader, STEPCAFControl_Writer
 from ..source import StepFile
 from . import jobs, xbf
 from .health import DONE
-from .mirrors import restate_mirrors
+from .restating import restate
 
 
 def rewrite(source: StepFile, out: Path) -> bool:
@@ -18,7 +18,7 @@ def rewrite(source: StepFile, out: Path) -> bool:
     for mode in (writer.SetDimTolMode, writer.SetPropsMode, writer.SetLayerMode, writer.SetMaterialMode):
         mode(False)
     try:
-        document = xbf.retrieve(source) if source.is_xbf else _read(source)
+        document = xbf.retrieve(source)[0] if source.is_xbf else _read(source)
         return writer.Transfer(document) and writer.Write(os.fsencode(out)) == DONE
     except Exception as error:  # the kernel's exceptions have no common base
         if not type(error).__module__.startswith("OCP"):
@@ -30,5 +30,5 @@ def _read(source: StepFile) -> Any:
     reader = STEPCAFControl_Reader()
     reader.ReadFile(os.fsencode(source.text))
     reader.Reader().WS().SetLoadedFile(os.fsencode(source.home))
-    restate_mirrors(reader.Reader().StepModel())
+    restate(reader, source)
     return jobs.transferred(reader)

@@ -1,5 +1,6 @@
 """The geometry worker's calls for a binary XCAF document. They are those of `jobs`, so it is cached as STEP is."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,7 @@ from OCP.Quantity import Quantity_TypeOfColor
 from OCP.TCollection import TCollection_AsciiString, TCollection_ExtendedString
 from OCP.TDF import TDF_AttributeIterator, TDF_ChildIterator, TDF_Tool
 from OCP.TDocStd import TDocStd_Application, TDocStd_Document
-from OCP.XCAFDoc import XCAFDoc_VisMaterialTool
+from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_Editor, XCAFDoc_LengthUnit, XCAFDoc_VisMaterialTool
 
 from .....base.issues import Place, UserError
 from .....base.progress import Progress
@@ -29,11 +30,13 @@ from .tree import Placed
 
 _MAGIC = b"BINFILE"
 _KINEMATICS_TAG = 100
+_UNITS = {0.001: "µm", 10: "cm", 25.4: "inch", 304.8: "foot", 1000: "m", 1_000_000: "km"}  # by their length in mm
 
-_retrieved: list[tuple[Any, StepFile]] = []
+_retrieved: list[tuple[Any, str, StepFile]] = []
 
 
-def retrieve(source: StepFile) -> Any:
+def retrieve(source: StepFile) -> tuple[Any, str]:
+    """Return the document in millimetres, and its own unit."""
     with source.text.open("rb") as file:
         if file.read(len(_MAGIC)) != _MAGIC:
             raise UserError(
@@ -49,17 +52,31 @@ def retrieve(source: StepFile) -> Any:
     if driver.GetStatus() != PCDM_ReaderStatus.PCDM_RS_OK:
         message = f"{source.name} is damaged, or of a newer kind: the kernel says {driver.GetStatus().name}."
         raise UserError("xbf.damaged", message, GET_AGAIN, Place(source.name))
-    return document
+    return document, _convert_to_millimetres(document)
+
+
+def _convert_to_millimetres(document: Any) -> str:
+    """Return the name of the unit that the document was in."""
+    root, unit = document.Main().Root(), XCAFDoc_LengthUnit()
+    if not root.IsAttribute(XCAFDoc_LengthUnit.GetID_s()):
+        return "mm"
+    root.FindAttribute(XCAFDoc_LengthUnit.GetID_s(), unit)
+    unit_mm, name = 1000 * unit.GetUnitValue(), unit.GetUnitName().ToCString()
+    if not 0 < unit_mm < math.inf or math.isclose(unit_mm, 1):
+        return "mm"
+    XCAFDoc_Editor.RescaleGeometry_s(XCAFDoc_DocumentTool.ShapesLabel_s(document.Main()), unit_mm, True)
+    XCAFDoc_DocumentTool.SetLengthUnit_s(document, 0.001)
+    return _UNITS.get(round(unit_mm, 9), name or f"units of {unit_mm:g} mm")
 
 
 def parse(source: StepFile) -> str:
     with jobs.blaming(source, ""):
-        _retrieved.append((retrieve(source), source))
+        _retrieved.append((*retrieve(source), source))
     return ""
 
 
 def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
-    document, source = _retrieved.pop()
+    document, unit, source = _retrieved.pop()
     with jobs.blaming(source, ""):
         placed = jobs.occurrences_in(document)
         brep = jobs.brep_of(placed)
@@ -69,12 +86,12 @@ def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
         kinematics = None if header.IsNull() else _copy_of(header)
         placements = [node.placement.ravel().tolist() for node in placed]
         extras = stored.Extras(kinematics, _paths(placed), placements, _materials(placed))
-    record.facts.extras = msgspec.to_builtins(extras)
+    record.facts.unit, record.facts.extras = unit, msgspec.to_builtins(extras)
     return record, brep
 
 
 def build_brep() -> bytes:
-    document, source = _retrieved.pop()
+    document, _, source = _retrieved.pop()
     with jobs.blaming(source, ""):
         return jobs.brep_of(jobs.occurrences_in(document))
 

@@ -81,7 +81,33 @@ def test_a_missing_face_is_a_warning_that_names_the_entity(tmp_path):
     document = opened(tmp_path, TEXT.replace(line[0], ""))
 
     assert (codes(document), document.assembly.triangle_count) == (["step.damaged"], 20)
-    assert f"({line[1]})" in document.issues[0].message
+    assert f"({line[1]}). This affects box." in document.issues[0].message
+    assert document.issues[0].place.parts == ("o1.1", "o1.2")
+
+
+def test_damage_that_shapes_and_places_nothing_is_no_issue(tmp_path):
+    step, nowhere = row_of_boxes(2), "#18446744073709551615"
+    step.add(f"PERSON_AND_ORGANIZATION({nowhere},{nowhere})")
+    step.paint("#99999", "#ff0000")
+    step.add(f"LINE('unused',{step.point((0, 0, 0))},#99998)")
+    step.entities[1] = "PRODUCT_CONTEXT('',#99997,'mechanical')"
+
+    document = opened(tmp_path, step.text())
+
+    assert (codes(document), document.assembly.triangle_count) == ([], 24)
+
+
+def test_a_record_of_the_native_file_is_no_missing_part_unless_the_part_has_no_shape(tmp_path):
+    step = Step()
+    root = step.product("root")
+    step.place(step.external("block", "block.CATPart", step.box()), root)
+    whole = opened(tmp_path, step.text())
+    step.place(step.external("lid", "lid.CATPart"), root)
+    issue = opened(tmp_path, step.text()).issues[0]
+
+    assert (codes(whole), whole.assembly.external_files) == ([], ())
+    assert (issue.code, "lid.CATPart" in issue.message) == ("step.external_missing", True)
+    assert "Only STEP files are read" in issue.remedy
 
 
 def test_a_garbled_line_is_a_warning_with_its_number(tmp_path):
@@ -98,7 +124,9 @@ def test_a_garbled_line_is_a_warning_with_its_number(tmp_path):
 def test_a_placement_that_cannot_be_read_is_a_warning(tmp_path):
     text = re.sub(r"(ITEM_DEFINED_TRANSFORMATION\('','',#\d+,)#\d+", r"\1$", TEXT)
 
-    assert codes(opened(tmp_path, text)) == ["step.damaged"]
+    (issue,) = opened(tmp_path, text).issues
+
+    assert (issue.code, "This affects box." in issue.message) == ("step.damaged", True)
 
 
 def test_a_part_that_lost_its_shape_is_a_warning(tmp_path):

@@ -126,7 +126,7 @@ def test_an_external_file_is_followed_as_it_goes_missing_comes_back_and_changes(
     ("text", "code"),
     [
         ("not STEP", "step.external_unreadable"),
-        (TEXT.replace("ENDSEC;\nEND", "#9999=VECTOR('',#8888,1.);\nENDSEC;\nEND"), "step.damaged"),
+        (TEXT.replace("CLOSED_SHELL('',(", "CLOSED_SHELL('',(#8888,"), "step.damaged"),
     ],
     ids=["unreadable", "damaged"],
 )

@@ -109,6 +109,39 @@ def test_a_mirrored_placement_is_mirrored_and_its_normals_still_point_out(tmp_pa
     assert (np.einsum("ij,ij->i", mesh.normals @ placement[:3, :3].T, outward) > 0).all()
 
 
+@pytest.mark.parametrize(
+    ("writer", "operator", "x_row"),
+    [
+        ("", {"at": (100, 0, 0), "scale": 2}, (2, 0, 0, 100)),
+        ("", {"at": (100, 0, 0), "x": (-1, 0, 0), "scale": 2}, (-2, 0, 0, 100)),
+        ("Open CASCADE STEP processor 8.0", {"at": (50, 0, 0), "scale": 0.5}, (2, 0, 0, 100)),
+    ],
+    ids=["scaled", "and mirrored", "as Open CASCADE writes it"],
+)
+def test_a_scaled_placement_scales_about_its_own_origin(tmp_path, writer, operator, x_row):
+    step = Step()
+    step.place(step.product("box", step.box()), step.product("root"), transform=step.operator(**operator))
+    (tmp_path / "a.step").write_text(step.text().replace("(''),(''),''", f"(''),(''),'{writer}'"))
+
+    document = open_document(tmp_path / "a.step")
+
+    np.testing.assert_allclose(document.assembly.placements[0, :3], [x_row, (0, 2, 0, 0), (0, 0, 2, 0)], atol=1e-9)
+    assert codes(document) == []
+
+
+def test_shapes_without_a_product_are_parts_all_the_same(tmp_path):
+    step = Step()
+    step.product("first", step.box())
+    step.attach(step.product("second", step.box(at=(20, 0, 0))), step.circle(1))
+    lines = [line for line in step.text().splitlines() if "=PRODUCT" not in line and "=SHAPE_DEFINITION" not in line]
+    (tmp_path / "a.step").write_text("\n".join(lines))
+
+    document = open_document(tmp_path / "a.step")
+
+    assert (len(document.roots[0].children), document.assembly.triangle_count, codes(document)) == (2, 24, [])
+    assert info(document)["bounds"]["max"] == [30, 10, 10]
+
+
 def test_a_file_of_curves_alone_opens_with_their_bounds(tmp_path):
     step = Step()
     step.product("ring", step.circle(5))

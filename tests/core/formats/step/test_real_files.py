@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from stepmotion.core import info, open_document
+from stepmotion.core.model.creases import area_vectors
 from support.models import REAL, codes, needs_real_files
 
 pytestmark = [needs_real_files, pytest.mark.usefixtures("kernel_reads")]
@@ -79,6 +80,25 @@ def test_faces_that_have_triangles_and_no_surface_are_drawn_with_their_outlines(
     for mesh in open_document(REAL / "nist_ftc_08_asme1_ap242-e1-tg.stp").assembly.meshes:
         assert (np.diff(mesh.face_starts) > 0).all()
         assert len(mesh.edges) >= 3 * len(mesh.face_slots)
+        facing = np.sum(area_vectors(mesh.positions, mesh.triangles) * mesh.normals[mesh.triangles[:, 0]], axis=1)
+        assert (np.add.reduceat(facing, mesh.face_starts[:-1]) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("path", "index", "face", "exact_mm2"),
+    [
+        (REAL.parent / "faults/slot-skinned/Stamp-S3.step", 31, 9, 183.27),
+        (REAL / "fusion_robot_arm.step", 29, 16, 12.42),
+    ],
+    ids=["a skin over a slot", "half of a cone"],
+)
+def test_a_face_that_comes_out_wrong_is_meshed_again(path, index, face, exact_mm2):
+    document = open_document(path)
+    mesh = document.assembly.meshes[index]
+    vectors = area_vectors(mesh.positions, mesh.triangles[mesh.face_starts[face - 1] : mesh.face_starts[face]])
+
+    assert np.linalg.norm(vectors, axis=1).sum() / 2 == pytest.approx(exact_mm2, abs=0.25)
+    assert "step.wrong_mesh" not in codes(document)
 
 
 def test_a_missing_file_of_a_real_assembly_is_reported_by_name(tmp_path):

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from stepmotion.base.files import sha256_of
 from stepmotion.core import UserError, info, open_document
 from stepmotion.core.formats.step import names
+from stepmotion.core.formats.step.code_pages import choose_encoding
 from support.made_steps import Step, one_box, row_of_boxes
 from support.models import codes
 
@@ -171,6 +173,27 @@ def test_names_in_a_code_page_get_a_note_and_are_right_once_it_is_given(tmp_path
     assert codes(unknown) == ["step.name_encoding"]
     assert "STEPMOTION_STEP_ENCODING" in unknown.issues[0].remedy
     assert (names_of(known), codes(known)) == (written, [])
+
+
+def test_a_letter_that_was_lost_before_the_file_was_written_gets_no_note(tmp_path):
+    for name in ("Geh\\X2\\FFFD\\X0\\use", "Geh\N{REPLACEMENT CHARACTER}use"):
+        document = open_document(one_box(name=name).write(tmp_path / "a.step"))
+
+        assert (names_of(document), codes(document)) == (["Geh\N{REPLACEMENT CHARACTER}use"], [])
+
+
+def test_a_chosen_encoding_holds_for_copies_and_later_versions_until_one_is_utf_8(tmp_path, monkeypatch):
+    monkeypatch.setenv("STEPMOTION_SETTINGS_DIR", str(tmp_path))
+    path = one_box(name="支架").write(tmp_path / "a.step", "gbk")
+    choose_encoding(path, sha256_of(path), "gbk")
+
+    def name_in(name, file_name, encoding):
+        return names_of(open_document(one_box(name=name).write(tmp_path / file_name, encoding)))[0]
+
+    assert name_in("支架", "copy.step", "gbk") == "支架"
+    assert name_in("底座", "a.step", "gbk") == "底座"
+    assert name_in("底座", "a.step", "utf-8") == "底座"
+    assert name_in("Träger", "other.step", "cp1252") == "Tr\N{REPLACEMENT CHARACTER}ger"
 
 
 def test_a_code_page_in_the_header_alone_is_no_issue(tmp_path):
