@@ -86,6 +86,7 @@ ACTIONS = (
     Action("file.open", "&Open…", lambda w: w.choose_files(), "Ctrl+O", "folder-open-outline"),
     Action("file.reload", "&Reload", lambda w: w.session.reload(), "F5", "reload", needs.model),
     Action("file.watch", "Reload on &Change", lambda w: w.toggle_watching(), checked=lambda _: settings.RELOAD_ON_CHANGE.get()),  # noqa: E501
+    Action("file.encoding", "Encoding of &Names…", lambda w: w.show_encodings(), need=needs.step_text),
     Action("file.save", "&Save Joints", lambda w: w.saving.save(), "Ctrl+S", "content-save-outline", needs.mech),
     Action("file.save_copy", "Save a Co&py…", lambda w: w.saving.save_copy(), "Ctrl+Shift+S", need=needs.rigging),
     Action("file.revert", "Re&vert Joints", lambda w: w.saving.revert(), need=needs.unsaved),
@@ -175,7 +176,7 @@ _PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
 MENUS = (
     Menu("&File", ("file.open", Menu("Open Rece&nt", ("@recent",)), Menu("Open E&xample", ("@examples",)), "-",
                    "file.save", "file.save_copy", "file.revert", "-",
-                   "file.reload", "file.watch", "-", _EXPORT, "-", "file.close", "file.quit")),
+                   "file.reload", "file.watch", "file.encoding", "-", _EXPORT, "-", "file.close", "file.quit")),
     Menu("&Edit", ("edit.undo", "edit.redo", "-",
                    "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
     Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _STYLE, "-", *_PARTS, "-",

@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QWidget
 
 from ..base.issues import Issue
+from ..core.formats.step.code_pages import NAME_ENCODING
 from ..core.opening import MODEL_SUFFIXES
 from ..core.session import Session, Start
 from ..panels.checks import ChecksPanel
@@ -88,6 +89,7 @@ class Workspace(QMainWindow):
         self.pose.row_actions += [("Edit…", self.rigging.edit_dof), ("Delete", self.rigging.delete_dof)]
         self.rigging.cards.apply_on_enter(self.tree.view)
         self.issues.fixes[STALE] = ("Re-attach…", self.rigging.reattach)
+        self.issues.fixes[NAME_ENCODING] = ("Choose Encoding…", self.show_encodings)
         self.saving, self._recovery = Saving(self, session), Recovery(self, session)
         self._connect()
         if not self.restoreGeometry(settings.GEOMETRY.get()):
@@ -130,6 +132,11 @@ class Workspace(QMainWindow):
         from .dialogs.preferences import PreferencesDialog
 
         open_dialog(PreferencesDialog(self, follow_settings))
+
+    def show_encodings(self) -> None:
+        from .dialogs.encoding import EncodingDialog
+
+        open_dialog(EncodingDialog(self, self.session))
 
     def copy_reference(self) -> None:
         QGuiApplication.clipboard().setText(",".join(f"#{one.id}" for one in self.session.marking.selection))

@@ -69,6 +69,7 @@ def choose_encoding(path: Path, content_hash: str, encoding: str) -> None:
 
 def raw_names(path: Path, progress: Progress) -> list[bytes]:
     """Return the first few names that are not ASCII, as the file has them."""
+    files.check_readable(path, limits.MODEL_BYTES)
     with TemporaryDirectory(prefix="stepmotion-") as scratch:
         text = unpack(path, Path(scratch), progress)[0] if is_packed(path) else path
         return list(islice(_distinct_names(text), _MOST_SAMPLES))

@@ -71,6 +71,18 @@ def test_a_face_that_will_not_mesh_is_a_hole_only_if_it_could_be_seen(tmp_path, 
     assert (codes(document), info(document)["triangles"]) == (expected, 10)
 
 
+def test_a_face_that_stays_far_from_its_exact_area_is_reported_with_its_part(tmp_path):
+    step = Step()
+    step.product("bent", step.box())
+    plane = next(index for index, entity in enumerate(step.entities) if entity.startswith("PLANE("))
+    step.entities[plane] = f"PLANE('',{step.axes(z=(-1, 0.9, 0), x=(0, 0, 1))})"  # askew to the face's own outline
+
+    (issue,) = open_document(step.write(tmp_path / "a.step")).issues
+
+    assert (issue.severity, issue.code, issue.place.parts) == ("warning", "step.wrong_mesh", ("o1",))
+    assert "for bent: the triangles of #o1.f1" in issue.message
+
+
 def cube(*gone, size=(10, 10, 10)):
     """Six faces of two triangles each, less some of those."""
     positions, triangles = box((0, 0, 0), size)

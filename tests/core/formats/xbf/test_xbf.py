@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from stepmotion.core import UserError, open_document
+from stepmotion.core import UserError, info, open_document
 from stepmotion.core.formats.xbf.stored import Extras, Label
 from stepmotion.core.frames.frame import make_frame
 from stepmotion.core.kinematics.forward import Kinematics
@@ -205,3 +205,21 @@ def test_it_becomes_a_step_file_whose_zero_is_as_built(bench, tmp_path):
     assert ("'cycle', 'steady'" in ran.out, codes(copy), copy.dofs["flag"].limits) == (True, [], (-90, 270))
     for ours, its in [("worked", "worked"), ({"flag": 30, "train": -200}, {"flag": 120, "train": -200})]:
         assert copy.frame(its).delta == pytest.approx(bench.frame(ours).delta, abs=1e-6)
+
+
+def test_a_document_in_metres_arrives_in_millimetres():
+    with open_document(DATA / "xbf/metres.xbf") as document:
+        report, side = info(document), document.selectors.feature("#o1.f1")
+
+    assert (report["unit"], report["bounds"]["max"]) == ("m", pytest.approx([100, 200, 300]))
+    assert side.size == pytest.approx(200 * 300)
+
+
+def test_a_solid_that_is_inside_out_is_turned_and_named():
+    """The file has one 10 mm cube called sock, whose shell is reversed."""
+    document = open_document(DATA / "xbf/inside_out.xbf")
+
+    (mesh,), (issue,) = document.assembly.meshes, document.issues
+    assert np.linalg.det(mesh.positions[mesh.triangles]).sum() / 6 == pytest.approx(1000)
+    assert (np.sum(mesh.normals * (mesh.positions - 5), axis=1) > 0).all()
+    assert (issue.code, "sock" in issue.message) == ("step.inside_out", True)
