@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..core.model.upright import UP_AXES
+from ..sidecar.mech.fields import UpAxis
 from ..viewer.display import MODES, Mode
 from . import needs, settings
 from .needs import Need
@@ -51,6 +53,13 @@ def _style(mode: Mode) -> Action:
     title = {"xray": "X-Ray", "grid": "Solid on a Grid"}.get(mode, mode.replace("-", " ").title())
     return Action(
         f"style.{mode}", title, lambda w: w.stage.set_mode(mode), checked=lambda w: w.stage.display.mode == mode
+    )
+
+
+def _up(axis: UpAxis) -> Action:
+    title = f"{axis.upper().replace('-', '−')} Up" if axis.startswith("-") else f"&{axis.upper()} Up"
+    return Action(
+        f"up.{axis}", title, lambda w: w.set_up(axis), need=needs.model, checked=lambda w: w.session.up == axis
     )
 
 
@@ -108,6 +117,7 @@ ACTIONS = (
     Action("view.fit", "&Fit", lambda w: w.stage.view.fit(), "F", "fit-to-screen-outline", needs.model),
     Action("view.fit_selection", "Fit &Selection", lambda w: w.stage.fit_selection(), "Shift+F", need=needs.selection),
     *(_look(view, key) for view, key in _VIEW_KEYS.items()),
+    *map(_up, UP_AXES),
     *map(_style, MODES),
     Action("view.perspective", "&Perspective", lambda w: w.stage.toggle_projection(), "P", checked=lambda w: w.stage.display.focal_length_mm),  # noqa: E501
     Action("view.edges", "&Edges", lambda w: w.stage.toggle_group("edges"), "E", checked=lambda w: w.stage.display.edges.enabled),  # noqa: E501
@@ -167,7 +177,8 @@ ACTIONS = (
 
 _EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh", "export.step"),
                "export-variant")
-_VIEWS = Menu("&Views", tuple(f"look.{view}" for view in _VIEW_KEYS), "cube-outline")
+_UP = Menu("U&p Axis", ("up.z", "up.y", "up.x", "-", "up.-z", "up.-y", "up.-x"))
+_VIEWS = Menu("&Views", (*(f"look.{view}" for view in _VIEW_KEYS), "-", _UP), "cube-outline")
 _STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
 _TOOLS = ("tool.measure", "tool.section", "tool.explode")
 _CHECKS = ("check.interference", "check.live", "check.stop", "check.swept", "-", "check.connections", "check.contract")
@@ -179,7 +190,7 @@ MENUS = (
                    "file.reload", "file.watch", "file.encoding", "-", _EXPORT, "-", "file.close", "file.quit")),
     Menu("&Edit", ("edit.undo", "edit.redo", "-",
                    "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
-    Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _STYLE, "-", *_PARTS, "-",
+    Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _UP, _STYLE, "-", *_PARTS, "-",
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
                    "dock.model", "dock.properties", "dock.pose", "dock.mechanism", "dock.checks", "dock.issues",
                    "view.reset_layout", "view.full_screen")),

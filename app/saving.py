@@ -115,7 +115,7 @@ class Saving:
         if is_leaving:
             then()
         else:
-            self._session.open(copy, Start(self._session.pose))
+            self._session.open(copy, Start(self._session.pose, up=self._session.up))
             self._awaited = copy, then
 
     def _follow_loader(self) -> None:

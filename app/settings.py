@@ -1,5 +1,6 @@
 """What the window remembers between runs."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Any, Generic, TypeVar, cast
 from PySide6.QtCore import QByteArray, QSettings
 
 from ..core.model.mesh import DEFAULT_TOLERANCE, Tolerance
+from ..core.model.upright import UP_AXES
+from ..sidecar.mech.fields import UpAxis
 from ..viewer.qt.mouse import MOUSE_PRESETS, MousePreset
 
 T = TypeVar("T")
@@ -49,6 +52,19 @@ RECENT: Setting[list[str]] = Setting("recent", [])
 
 def mesh_tolerance() -> Tolerance:
     return MESH_QUALITIES.get(MESH_QUALITY.get(), DEFAULT_TOLERANCE)
+
+
+def up_axis(model: Path) -> UpAxis:
+    chosen = _up_setting(model).get()
+    return chosen if chosen in UP_AXES else "z"
+
+
+def remember_up_axis(model: Path, up: UpAxis) -> None:
+    _up_setting(model).set(up)
+
+
+def _up_setting(model: Path) -> Setting[str]:
+    return Setting(f"up/{hashlib.sha256(os.fsencode(model)).hexdigest()[:24]}", "z")
 
 
 def mouse_preset() -> MousePreset:

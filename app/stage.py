@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QStackedWidget, QVBoxLayout, QWidget
 
+from ..core.model.assembly import Occurrence
 from ..core.session import Session
 from ..panels.widgets.basics import ElidedLabel, scroll_area
 from ..panels.widgets.progress_strip import ProgressStrip
@@ -52,6 +53,7 @@ class Stage(QStackedWidget):
         QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the view arrives
         session.loader.changed.connect(self._turn_page)
         session.document_changed.connect(self._show_document)
+        session.up_changed.connect(lambda: self._show_document(reloaded=True))
         session.frame_changed.connect(self._show_frame)
         session.marking.changed.connect(self._show_marks)
         session.revealed.connect(self.fit_selection)
@@ -119,10 +121,12 @@ class Stage(QStackedWidget):
 
         document, frame = self._session.document, self._session.frame
         assert document
+        up = self._session.up
+        is_turned = self._view is not None and self._view.scene.up != up
         if self._view:
-            self._view.show_document(document, frame)
+            self._view.show_document(document, frame, up)
         else:
-            self._view = ModelView(document, frame)
+            self._view = ModelView(document, frame, up)
             self._view.clicked.connect(self._pick)
             self._view.hovered.connect(self._light)
             self._view.menu_requested.connect(self._offer_menu)
@@ -133,7 +137,7 @@ class Stage(QStackedWidget):
             self.view_made.emit(self._view)
         self.show_display()
         self._show_marks()
-        if not reloaded:
+        if is_turned or not reloaded:
             self._view.reset_camera()
             self._view.setFocus()
         self.model_shown.emit(reloaded)
@@ -152,15 +156,22 @@ class Stage(QStackedWidget):
     def _light(self, leaf: int | None) -> None:
         assert self._session.document
         assembly = self._session.document.assembly
-        self._session.marking.light(None if leaf is None else assembly.mask([assembly.leaves[leaf].part]))
+        self._session.marking.light(None if leaf is None else assembly.mask([self._meant_by(leaf)]))
+
+    def _meant_by(self, leaf: int) -> Occurrence:
+        """A click means the part. It means the body if the part is selected already, in bodies, or the whole model."""
+        document, selection = self._session.document, self._session.marking.selection
+        assert document
+        own = document.leaves[leaf]
+        is_within = document.assembly.is_one_part or any(one.part is own.part for one in selection)
+        return own.listed if is_within or document.unit_of(leaf) is own else own.part
 
     def _pick(self, leaf: int | None, adds: bool) -> None:
-        assert self._session.document
-        parts = [] if leaf is None else [self._session.document.leaves[leaf].part]
+        marking, parts = self._session.marking, [] if leaf is None else [self._meant_by(leaf)]
         if not adds:
-            self._session.marking.select(parts)
+            marking.select(parts)
         elif parts:
-            self._session.marking.toggle(parts[0])
+            marking.toggle(parts[0].part if parts[0].part in marking.selection else parts[0])
 
     def _offer_menu(self, leaf: int | None, at: QPoint) -> None:
         if leaf is not None and not self._session.marking.selected[leaf]:

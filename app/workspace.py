@@ -22,6 +22,7 @@ from ..panels.properties import PropertiesPanel
 from ..panels.tree import TreePanel
 from ..resources import FOLDER
 from ..sidecar.binding import STALE
+from ..sidecar.mech.fields import UpAxis
 from ..viewer.qt.guarding import guarded
 from . import settings
 from .docks import Docks
@@ -63,6 +64,7 @@ class Workspace(QMainWindow):
         self._may_close = self._may_recover = False
         self.session = session = Session(Poster(self).post, wait_until_ready)
         session.loader.tolerance = settings.mesh_tolerance()
+        session.loader.remembered_up = settings.up_axis
         self.watcher = Watcher(session, self)
         self.welcome = Welcome(self.open, self.choose_files)
         self.stage = Stage(session, self.welcome)
@@ -172,6 +174,11 @@ class Workspace(QMainWindow):
     def toggle_watching(self) -> None:
         settings.RELOAD_ON_CHANGE.set(not settings.RELOAD_ON_CHANGE.get())
         self.watcher.look()
+
+    def set_up(self, up: UpAxis) -> None:
+        assert self.session.document
+        settings.remember_up_axis(self.session.document.path, up)
+        self.session.set_up(up)
 
     def set_theme(self, name: str) -> None:
         settings.THEME.set(name)

@@ -1,7 +1,7 @@
 """Puts a mechanism file's data on a document, and takes it off again to be saved. Neither touches the other's disk."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,12 +17,17 @@ from ..sidecar.mech.checking import check_mech
 from ..sidecar.mech.model import EMPTY, Gear, MechFile
 from ..sidecar.mech.reading import mech_path
 from ..sidecar.mech.writing import mech_content, write_mech
+from .clips.spreading import SpreadClip
 from .document import Document
 from .kinematics.dofs import Pose
 from .kinematics.graph import JointGraph
 from .kinematics.laws import LawFunctions
+from .model.appearance import resolve_appearance
+from .model.bodies import source_leaves, split
+from .model.references import References
 from .resolving.carriers import Carriers
 from .resolving.mech import MechResolver
+from .resolving.named_bodies import parts_named_in, texts_of_mech
 from .resolving.sidecar import resolve_sidecar
 from .resolving.skipping import Skips
 from .resolving.states import pose_from, state_of
@@ -62,6 +67,7 @@ def with_mech(
         message = f"{document.path.name} has joints of its own, so it takes no mechanism file."
         raise UserError("bad_file", message, "Export it as an annotated STEP file, and add to that.")
     laws = document.laws if laws is None else laws
+    document = _split(document, parts_named_in(document.references, texts_of_mech(mech)))
     graph, findings, skips = resolve(document, mech, laws, progress or Progress(), is_edit=is_edit)
     linkage = Linkage(graph, mech_path(document.path).name)
     start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
@@ -85,10 +91,41 @@ def with_mech(
     )
 
 
+def with_bodies(document: Document, part_ids: Collection[str]) -> Document:
+    """Return the document with these parts split into their bodies. The two share their clips, so close only one."""
+    if (other := _split(document, part_ids)) is document:
+        return document
+    if document.mech:
+        return with_mech(other, document.mech)
+    graph = resolve_sidecar(other.assembly, other.references, other.sidecar, Findings())
+    return replace(other, linkage=Linkage(graph))
+
+
+def with_named_bodies(document: Document, references: Iterable[str]) -> Document:
+    """Return the document with a leaf for each body that is among the references."""
+    return with_bodies(document, parts_named_in(document.references, references))
+
+
+def _split(document: Document, part_ids: Collection[str]) -> Document:
+    """Leave the linkage to the caller."""
+    if {part.id for part in document.assembly.split_parts}.issuperset(part_ids):
+        return document
+    assembly = split(document.assembly, part_ids)
+    source = source_leaves(assembly.leaves, document.assembly)
+    return replace(
+        document,
+        assembly=assembly,
+        references=References(assembly),
+        appearance=resolve_appearance(assembly, document.sidecar)[0],
+        clips={name: SpreadClip.of(clip, source) for name, clip in document.clips.items()},
+    )
+
+
 def resolve(
     document: Document, mech: MechFile, laws: LawFunctions, progress: Progress, *, is_edit: bool
 ) -> tuple[JointGraph, Findings, Skips]:
     """Return what the two files declare, with the sidecar's faults and the entries of `mech` that are skipped."""
+    document = _split(document, parts_named_in(document.references, texts_of_mech(mech)))
     file_name = mech_path(document.path).name
     skips, findings = Skips(file_name, document.joint_issues if is_edit else None), Findings()
     sidecar = _without_suppressed(document.sidecar, mech, skips)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -10,6 +11,7 @@ from ..base.issues import Issue, Place, UserError
 from ..base.json_flags import read_flag
 from ..base.quantities import is_number
 from ..base.wording import quote, suggest
+from ..sidecar.mech.fields import UpAxis
 from ..sidecar.model import Lost, Sidecar
 from .clips.protocol import Clip, clip_time
 from .codes import UNKNOWN_DOF
@@ -20,7 +22,9 @@ from .kinematics.forward import Kinematics
 from .kinematics.graph import JointGraph
 from .model.appearance import Appearance
 from .model.assembly import Assembly, Occurrence
+from .model.bodies import parts_with_bodies
 from .model.references import References
+from .resolving.named_bodies import parts_named_in, texts_of_mech, texts_of_sidecar
 from .resolving.selectors import Selectors
 from .solver.linkage import Linkage
 
@@ -57,6 +61,7 @@ class Document:
     mech: "MechFile | None" = None
     laws: "LawFunctions" = field(default_factory=dict)
     start: Pose = field(default_factory=Pose)  # assembled, and at the saved state if there is one
+    up_override: UpAxis | None = None  # in place of the mechanism file's
 
     @property
     def roots(self) -> tuple[Occurrence, ...]:
@@ -86,9 +91,24 @@ class Document:
     def poses(self) -> Mapping[str, Mapping[str, float]]:
         return self.graph.poses
 
+    @property
+    def up(self) -> UpAxis:
+        return self.up_override or (self.mech.up if self.mech else None) or "z"
+
     @cached_property
     def selectors(self) -> Selectors:
         return Selectors(self.assembly, self.references, self.shapes)
+
+    @cached_property
+    def parts_in_bodies(self) -> frozenset[str]:
+        """These leaves of the file are split because the model's own files name or hide a body of each."""
+        texts = chain(texts_of_sidecar(self.sidecar), texts_of_mech(self.mech))
+        return frozenset(parts_named_in(self.references, texts) | parts_with_bodies(self.assembly, hidden_only=True))
+
+    def unit_of(self, leaf: int) -> Occurrence:
+        """Return what a leaf is tested and reported as: a body's part, unless that is one of `parts_in_bodies`."""
+        own = self.leaves[leaf]
+        return own if own.body_number and own.whole.id in self.parts_in_bodies else own.whole
 
     @property
     def has_only_sidecar(self) -> bool:

@@ -24,8 +24,10 @@ from .kinematics.dofs import Pose
 from .kinematics.graph import JointGraph
 from .model.appearance import Appearance, own_appearance, resolve_appearance
 from .model.assembly import Assembly
+from .model.bodies import parts_with_bodies, split
 from .model.mesh import DEFAULT_TOLERANCE, Tolerance
 from .model.references import References
+from .resolving.named_bodies import parts_named_in, texts_of_sidecar
 from .resolving.sidecar import resolve_sidecar
 from .solver.linkage import Linkage
 
@@ -134,6 +136,10 @@ def opened(
 def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, sidecar: Sidecar, progress: Progress) -> Document:
     findings, references = Findings(), References(assembly)
     findings.lost.update(sidecar.lost)
+    named = parts_named_in(references, texts_of_sidecar(sidecar))
+    if part_ids := named | parts_with_bodies(assembly, hidden_only=True):
+        assembly = split(assembly, part_ids)
+        references = References(assembly)
     graph = resolve_sidecar(assembly, references, sidecar, findings)
     joint_issues = tuple(findings.issues)
     appearance, appearance_issues = resolve_appearance(assembly, sidecar)

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..base import files
 from ..base.issues import UserError, faults_among
 from ..base.json_flags import JsonArgument, read_flag
+from ..core.attaching import with_named_bodies
 from ..core.document import Document, PoseRequest
 from ..core.model.geometry import Bools
+from ..core.model.upright import read_up
 from ..core.motion.playing import SWEEP_CLIP, check_drive_flags
 from ..sidecar.binding import STALE
 
@@ -51,13 +54,28 @@ def sweep_in_place_of(animation: Any, drive: object, duration_s: float | None) -
     return keys | {"clip": SWEEP_CLIP} if drive else animation
 
 
+def as_asked(document: Document, up: str | None, *references: str | Iterable[str]) -> Document:
+    """Return the document with that axis up, if one is given, and with a leaf for each body among the references."""
+    document = with_named_bodies(document, (text for texts in references for text in _listed(texts)))
+    return document if up is None else replace(document, up_override=read_up(up))
+
+
+def hidden_leaves(document: Document, hide: str | Iterable[str], show: str | Iterable[str] = ()) -> Bools:
+    """Flag the leaves that are named in `hide`, and those that the file hides and `show` does not name."""
+    return leaves_named(document, hide) | (document.assembly.hidden & ~leaves_named(document, show))
+
+
 def leaves_named(document: Document, references: str | Iterable[str]) -> Bools:
     """Flag the leaves under references such as `#lid`, `arm.step#o1.2` or `#a,#b`."""
     found = []
-    for text in [references] if isinstance(references, str) else references:
+    for text in _listed(references):
         is_one = bool(document.references.matches(text))  # a label may hold a comma
         for piece in [text] if is_one else filter(None, map(str.strip, text.split(","))):
             prefix, _, rest = piece.partition("#")
             names_this_file = rest and Path(prefix).name in (document.path.name, document.path.stem)
             found.append(document.find(f"#{rest}" if names_this_file else piece))
     return document.assembly.mask(found)
+
+
+def _listed(references: str | Iterable[str]) -> Iterable[str]:
+    return [references] if isinstance(references, str) else references

@@ -12,7 +12,7 @@ from ..core.frames.posed import drawn_mesh, world_matrices
 from ..core.model.geometry import Floats, apply, unit
 from ..core.model.mesh import Mesh
 from ..core.opening import Model, opened
-from .common import leaves_named, pose_argument, refuse_stale
+from .common import as_asked, hidden_leaves, pose_argument, refuse_stale
 
 
 def to_pyvista(
@@ -22,6 +22,7 @@ def to_pyvista(
     animation: str | None = None,
     time: float | None = None,
     hide: str | Iterable[str] = (),
+    show: str | Iterable[str] = (),
     progress: Progress | None = None,
 ) -> pyvista.MultiBlock:
     """Return a `PolyData` for each leaf that shows, where the pose and the clip put it, in mm.
@@ -29,11 +30,12 @@ def to_pyvista(
     A block is named as its leaf is, with ` #id` added if another leaf has that name. It has the cell array `rgba`,
     the point array `Normals`, and `id` and `name` in its `user_dict`.
     """
-    with opened(model, progress) as document:
-        refuse_stale(document)
+    with opened(model, progress) as whole:
+        refuse_stale(whole)
+        document = as_asked(whole, None, hide, show)
         assembly, appearance = document.assembly, document.appearance
         frame = document.frame(pose_argument(kinematics), animation, time)
-        shown = frame.visible & assembly.has_geometry & ~leaves_named(document, hide)
+        shown = frame.visible & assembly.has_geometry & ~hidden_leaves(document, hide, show)
     matrices, uses = world_matrices(assembly, frame), Counter(leaf.name for leaf in assembly.leaves)
     blocks = pyvista.MultiBlock()
     for index in np.flatnonzero(shown).tolist():

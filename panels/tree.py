@@ -57,6 +57,9 @@ class TreePanel(QWidget):
         self.nothing.setVisible(not self.model.listed_count)
         if self.model.listed_count <= (_MOST_MATCHES_EXPANDED if wanted else _MOST_ROWS_EXPANDED):
             self.view.expandAll()
+            for group in () if wanted else self.model.groups:
+                if group.is_part and len(self.model.groups) > 2:  # in an assembly, its bodies are seldom wanted
+                    self.view.collapse(self.model.index_of(group))
         else:
             self.view.expand(self.model.index(0, 0))
         self._follow_selection()

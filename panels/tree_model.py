@@ -35,7 +35,7 @@ _FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.
 
 @guarded
 class TreeModel(QAbstractItemModel):
-    """A part that the reader split into bodies is one row."""
+    """A part that the reader split into pieces is one row. The solids of a part that has several are rows under it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -49,24 +49,24 @@ class TreeModel(QAbstractItemModel):
         assert self._session.document
         wanted = wanted.strip().removeprefix("#").casefold()
         matched: set[Occurrence | None] = set()
-        listed = [one for one in self._session.document.occurrences if one.part is one]
+        listed = [one for one in self._session.document.occurrences if one.listed is one]
         for one in listed:
-            if one.parent in matched or wanted in f"{one.name}\n{one.label}".casefold() or wanted == one.id:
+            if _above(one) in matched or wanted in f"{one.name}\n{one.label}".casefold() or wanted == one.id:
                 matched.add(one)
         for one in reversed(listed):
             if one in matched:
-                matched.add(one.parent)
+                matched.add(_above(one))
         self.beginResetModel()
         self._children, self._rows = {}, {}
         for one in filter(matched.__contains__, listed):
-            siblings = self._children.setdefault(one.parent, [])
+            siblings = self._children.setdefault(_above(one), [])
             self._rows[one] = len(siblings)
             siblings.append(one)
         self.endResetModel()
 
     @property
     def listed_count(self) -> int:
-        return len(self._rows)
+        return sum(not one.body_number for one in self._rows)
 
     @property
     def groups(self) -> list[Occurrence]:
@@ -79,7 +79,7 @@ class TreeModel(QAbstractItemModel):
         """Neighbours make one range, since Qt's cost goes by the number of ranges."""
         rows: dict[Occurrence | None, set[int]] = defaultdict(set)
         for one in filter(self._rows.__contains__, occurrences):
-            rows[one.parent].add(self._rows[one])
+            rows[_above(one)].add(self._rows[one])
         selection = QItemSelection()
         for parent, own in rows.items():
             firsts, lasts = (sorted(row for row in own if row + side not in own) for side in (-1, 1))
@@ -97,7 +97,7 @@ class TreeModel(QAbstractItemModel):
         return self.createIndex(row, column, children[row]) if 0 <= row < len(children) else QModelIndex()
 
     def parent(self, child: Index = _ROOT) -> QModelIndex:  # pyright: ignore[reportIncompatibleMethodOverride]
-        return self.index_of(child.internalPointer().parent) if child.isValid() else QModelIndex()
+        return self.index_of(_above(child.internalPointer())) if child.isValid() else QModelIndex()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self._children.get(parent.internalPointer(), ()))
@@ -121,7 +121,10 @@ class TreeModel(QAbstractItemModel):
             return state.Unchecked if hidden.all() else state.PartiallyChecked if hidden.any() else state.Checked
         if role == _ICON:
             return self._icon(occurrence)
-        return plain_tip(f"{occurrence.name}\n#{occurrence.id}, labelled {occurrence.label}") if role == _TIP else None
+        if role != _TIP:
+            return None
+        what = "a body" if occurrence.body_number else f"labelled {occurrence.label}"
+        return plain_tip(f"{occurrence.name}\n#{occurrence.id}, {what}")
 
     def setData(self, index: Index, value: Any, role: int = _CHECK) -> bool:
         self._session.marking.set_visible([index.internalPointer()], Qt.CheckState(value) == Qt.CheckState.Checked)
@@ -137,6 +140,10 @@ class TreeModel(QAbstractItemModel):
         slots = document.assembly.meshes[document.assembly.mesh_of[leaf]].face_slots
         row = document.appearance.first_row[leaf] + (slots[0] if len(slots) and slots.all() else 0)
         return _swatch(color_text(document.appearance.colors[row]))
+
+
+def _above(occurrence: Occurrence) -> Occurrence | None:
+    return occurrence.part if occurrence.body_number else occurrence.parent
 
 
 @lru_cache(maxsize=256)

@@ -32,7 +32,7 @@ class HelperMesh:
 
 @dataclass(frozen=True, eq=False)
 class RenderSettings:
-    """These settings say everything about one render but the parts themselves."""
+    """These settings say everything about one render but the parts themselves, in a world with Z up."""
 
     camera: Camera
     display: Display
@@ -44,6 +44,7 @@ class RenderSettings:
     is_within: bool  # the camera is so close that it may see into a part
     has_backdrop: bool
     gradient: tuple[str, str] | None  # the backdrop's top and bottom, if they differ
+    model_axes: Floats  # (3, 3) its columns are the model's own X, Y and Z
     is_interactive: bool  # speed matters more than polish, because things are moving and there is no GPU
 
 

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.model.geometry import Floats, box_around, rotation, unit
+from ..core.model.upright import upright_turn
+from ..sidecar.mech.fields import UpAxis
 
 Z_UP = (0.0, 0.0, 1.0)
 # From the target to the eye, and up.
@@ -27,6 +29,12 @@ _HALF_HEIGHTS_MM = (1e-4, 1e9)
 
 # The points to frame, in batches. A perspective fit goes through them twice.
 Points = Callable[[], Iterable[Floats]]
+
+
+def standard_view(name: str, up: UpAxis) -> tuple[Floats, Floats]:
+    """Return a view's direction and up in the coordinates of a model that has this axis up."""
+    direction, upward = np.array(STANDARD_VIEWS[name]) @ upright_turn(up)
+    return direction, upward
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +77,16 @@ class Camera:
     def looking(self, direction: ArrayLike, up: ArrayLike) -> Self:
         return replace(self, direction=direction, up=up)
 
-    def orbited(self, yaw_deg: float, pitch_deg: float, pivot: Floats) -> Self:
-        """Turn about world Z and the screen's horizontal, stopping at the poles so that Z stays up."""
+    def turned(self, turn: Floats) -> Self:
+        """Return the camera that sees the same in a world that has been turned about its origin."""
+        return replace(self, target=turn @ self.target, direction=turn @ self.axes[2], up=turn @ self.axes[1])
+
+    def orbited(self, yaw_deg: float, pitch_deg: float, pivot: Floats, zenith: ArrayLike = Z_UP) -> Self:
+        """Turn about the zenith and the screen's horizontal, stopping at the poles so that the zenith stays up."""
         right, up, back = self.axes
-        elevation_deg = math.degrees(math.atan2(back[2], up[2]))
+        elevation_deg = math.degrees(math.atan2(back @ zenith, up @ zenith))
         pitch_deg = min(max(elevation_deg + pitch_deg, -90), 90) - elevation_deg
-        turn = rotation(Z_UP, yaw_deg) @ rotation(right, -pitch_deg)
+        turn = rotation(zenith, yaw_deg) @ rotation(right, -pitch_deg)
         return replace(self, target=pivot + turn @ (self.target - pivot), direction=turn @ back, up=turn @ up)
 
     def panned(self, screen_shift: ArrayLike) -> Self:

@@ -63,6 +63,7 @@ class Clipping(Group, frozen=True):
 
 class Exploded(Group, frozen=True):
     amount: Fraction = 0.5
+    bodies: bool = False  # the solids of one part come apart too
 
 
 class Lighting(Group, frozen=True):

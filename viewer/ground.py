@@ -7,7 +7,7 @@ import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ..core.model.appearance import is_dark, parse_color
-from ..core.model.geometry import Floats
+from ..core.model.geometry import Floats, identities
 from .backend import RenderSettings
 from .depth_maps import DepthMaps
 from .display import Display
@@ -95,7 +95,9 @@ class Ground:
         axes, (data, table) = view.display.axes, self._axis_lines
         length = _AXIS_REACH * _footing(view.display, view.reference_box)[3]
         inks = np.array([[*parse_color(axes.color or color), axes.opacity] for color in AXIS_COLORS])
-        table.pose(np.tile(np.diag([length, length, length, 1]), (3, 1, 1)))
+        matrices = identities(3)
+        matrices[:, :3, :3] = length * view.model_axes
+        table.pose(matrices)
         table.paint(DrawColors(inks, inks, inks))
         self._axes.show(data, [f"ROWS_A_LINE {ROWS_A_LINE}", "HELPER"], {"parts": table.texture})
         self._axes.set_uniforms(values)

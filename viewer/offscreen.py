@@ -32,7 +32,7 @@ class OffscreenView:
         self._window.AddRenderer(renderer)
         chunks = chunks_for(document.assembly.triangle_count)
         chunks = chunks if chunks > 1 and _is_software(self._window) else 1
-        self.scene = Scene(renderer, document.assembly, document.appearance, frame, chunks)
+        self.scene = Scene(renderer, document.assembly, document.appearance, frame, chunks, document.up)
 
     def render(self) -> None:
         for _ in range(2):

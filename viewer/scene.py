@@ -3,7 +3,8 @@
 import math
 import os
 from collections.abc import Callable, Iterable
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -19,11 +20,13 @@ from ..core.frames.posed import drawn_mesh, exact_box, world_boxes, world_matric
 from ..core.model.appearance import Appearance, parse_color
 from ..core.model.assembly import Assembly
 from ..core.model.geometry import Bools, Floats, box_around, corners, stored_by_columns
+from ..core.model.upright import upright_turn
+from ..sidecar.mech.fields import UpAxis
 from .actors import ActorParts
 from .backend import DrawingBackend, DynamicMesh, HelperMesh, RenderSettings
 from .camera import Camera
 from .cutting import caps, cutting_plane
-from .display import Display, read_display
+from .display import Display, Exploded, read_display
 from .ground import ground_box, has_ground
 from .merged import MergedParts
 from .paint import LeafMarks, mix_paint
@@ -62,11 +65,22 @@ class Scene:
     """Set `frame`, `marks`, `display` and `camera` freely; `prepare` works out what changed before each render."""
 
     def __init__(
-        self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance, frame: Frame, chunks: int = 1
+        self,
+        renderer: vtkRenderer,
+        assembly: Assembly,
+        appearance: Appearance,
+        frame: Frame,
+        chunks: int = 1,
+        up: UpAxis = "z",
     ) -> None:
         """Several `chunks` let the scene be drawn in `passes`, and cost each frame a little more."""
         self.is_chunked = chunks > 1
         self.renderer, self.assembly, self._appearance = renderer, assembly, appearance
+        # All that the scene takes and gives is in the model's coordinates. Only what it draws is turned upright.
+        self.up: UpAxis = up
+        self._upright = np.eye(4)
+        self._upright[:3, :3] = upright_turn(up)
+        self._explosions: dict[bool, Explosion] = {}
         self.frame = frame
         self.marks = LeafMarks()
         self.helpers: tuple[HelperMesh, ...] = ()
@@ -79,13 +93,14 @@ class Scene:
         self.backdrop: Literal["plain", "gradient", "none"] = "plain"
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
         self._backend: DrawingBackend | None = None
-        self._last_posed: tuple[tuple[Frame, float], _Posed] | None = None
+        self._last_posed: tuple[tuple[Frame, Exploded], _Posed] | None = None
         is_plain = os.environ.get("STEPMOTION_PLAIN_DRAWING")
         self.draw_with(ActorParts if is_plain else partial(MergedParts, chunks=chunks))
 
     def draw_with(self, factory: BackendFactory) -> None:
         self.remove()
-        self._backend = factory(self.renderer, self.assembly, self._appearance)
+        upright = replace(self.assembly, placements=self._turned(self.assembly.placements))
+        self._backend = factory(self.renderer, self.assembly if self.up == "z" else upright, self._appearance)
         self._uploaded: tuple | None = None
         self._shown_helpers: tuple[HelperMesh, ...] = ()
         self._painted: tuple[Display, LeafMarks, Floats] | None = None
@@ -154,16 +169,19 @@ class Scene:
             self._backend.paint(mix_paint(self._appearance, self.display, self.marks, opacity))
             self._painted = (self.display, self.marks, opacity)
         if self.helpers != self._shown_helpers:
-            self._backend.show_helpers(self.helpers)
+            self._backend.show_helpers([self._turned_helper(helper) for helper in self.helpers])
             self._shown_helpers = self.helpers
+        turn = self._upright[:3, :3]
+        camera, boxes = self.camera.turned(turn), [box, reference_box, *(helper.mesh.box for helper in self.helpers)]
+        box, reference_box, *helper_boxes = np.sort(np.array(boxes) @ turn.T, axis=1)
         ground = [ground_box(display, reference_box)] if has_ground(display) else []
-        nearest_mm = self._aim(box_around(np.array([box, *ground, *(helper.mesh.box for helper in self.helpers)])))
-        is_within = bool(((corners(box) - self.camera.target) @ self.camera.axes[2]).max() >= nearest_mm)
+        nearest_mm = self._aim(camera, box_around(np.array([box, *ground, *helper_boxes])))
+        is_within = bool(((corners(box) - camera.target) @ camera.axes[2]).max() >= nearest_mm)
         gradient = self._paint_backdrop()
         line_width_px, has_backdrop = _LINE_WIDTH_PX * self.pixel_ratio, self.backdrop != "none"
         self._backend.prepare(
             RenderSettings(
-                self.camera,
+                camera,
                 display,
                 size_px,
                 line_width_px,
@@ -173,6 +191,7 @@ class Scene:
                 is_within,
                 has_backdrop,
                 gradient,
+                turn,
                 self.is_interactive,
             )
         )
@@ -189,16 +208,25 @@ class Scene:
     def _reference_box(self) -> Floats:
         return self.exact_box if self.reference_box is None else self.reference_box
 
-    @cached_property
-    def _explosion(self) -> Explosion:
-        return Explosion(self.assembly)
+    def _turned(self, matrices: Floats) -> Floats:
+        return matrices if self.up == "z" else self._upright @ matrices
+
+    def _turned_helper(self, helper: HelperMesh) -> HelperMesh:
+        mesh, turn = helper.mesh, self._upright[:3, :3].T
+        return replace(helper, mesh=replace(mesh, positions=mesh.positions @ turn, normals=mesh.normals @ turn))
+
+    def _explosion(self, bodies_too: bool) -> Explosion:
+        if bodies_too not in self._explosions:
+            self._explosions[bodies_too] = Explosion(self.assembly, bodies_too)
+        return self._explosions[bodies_too]
 
     @property
     def _posed(self) -> _Posed:
-        amount = self.display.exploded.amount if self.display.exploded.enabled else 0.0
-        if self._last_posed is None or self._last_posed[0] != (self.frame, amount):
-            frame = self._explosion.apply(self.frame, amount) if amount else self.frame
-            self._last_posed = (self.frame, amount), _Posed(self.assembly, frame)
+        frame, exploded = self.frame, self.display.exploded
+        if self._last_posed is None or self._last_posed[0] != (frame, exploded):
+            if exploded.enabled and exploded.amount:
+                frame = self._explosion(exploded.bodies).apply(frame, exploded.amount)
+            self._last_posed = (self.frame, exploded), _Posed(self.assembly, frame)
         return self._last_posed[1]
 
     def _upload_pose(self, reference_box: Floats) -> Floats | None:
@@ -213,8 +241,10 @@ class Scene:
             matrices = posed.matrices.copy() if dynamic else posed.matrices
             matrices[list(posed.frame.shapes)] = 0
             dynamic += caps(self.assembly, posed.frame, plane, self.shown, reference_box) if plane else []
-            self._backend.pose(matrices, dynamic)
-        return None if plane is None else plane.from_world[2]
+            self._backend.pose(
+                self._turned(matrices), [replace(one, matrix=self._turned(one.matrix)) for one in dynamic]
+            )
+        return None if plane is None else self._upright @ plane.from_world[2]
 
     def _paint_backdrop(self) -> tuple[str, str] | None:
         """Return the gradient to draw over it, if there is one."""
@@ -223,9 +253,9 @@ class Scene:
         self.renderer.SetBackgroundAlpha(self.backdrop != "none")
         return _GRADIENTS[self.display.appearance] if is_gradient else None
 
-    def _aim(self, box: Floats) -> float:
+    def _aim(self, camera: Camera, box: Floats) -> float:
         """Return how far in front of the target the picture begins."""
-        camera, target = self.camera, self.renderer.GetActiveCamera()
+        target = self.renderer.GetActiveCamera()
         heights = (corners(box) - camera.target) @ camera.axes[2]
         margin = 0.05 * float(np.ptp(heights)) + 0.05 * camera.half_height_mm
         distance = camera.half_height_mm / camera.spread if camera.spread else max(heights.max(), 0) + 2 * margin

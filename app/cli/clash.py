@@ -41,11 +41,13 @@ class Checks:
     """Made before the motion is, so that a bad flag is refused at once."""
 
     def __init__(self, document: "core.Document", arguments: Namespace, interference: bool) -> None:
+        from ...core.attaching import with_named_bodies
         from ...core.checks.clash.frames import check_length
         from ...core.checks.clash.running import ClashOptions
         from ...export.meshes.swept import swept_path
 
-        self._document, self._part, self._max_travel_mm = document, arguments.swept, arguments.max_travel
+        self._part, self._max_travel_mm = arguments.swept, arguments.max_travel
+        self.document = with_named_bodies(document, filter(None, [self._part]))
         options = ClashOptions(arguments.include_jointed, arguments.volumes, arguments.clearance)
         self._options = options.if_wanted(interference)
         check_length(arguments.max_travel, "--max-travel")
@@ -62,7 +64,7 @@ class Checks:
         from ...core.checks.clash.swept import sweep_volume
         from ...export.meshes.swept import save_swept
 
-        document = self._document
+        document = self.document
         found = self._options and find_interference(document, motion, self._options, progress)
         if self._part is None:
             return Checked(found)
@@ -101,6 +103,7 @@ def _run(arguments: Namespace, progress: Progress) -> Outcome:
 
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
         checks = Checks(document, arguments, interference=True)
+        document = checks.document
         motion = requested(document, arguments.kinematics, arguments.animation, arguments.time, arguments.frames)
         checked = checks.run(motion, progress)
         report = checked.added_to(bare_report(document, arguments.kinematics, motion))

@@ -64,6 +64,16 @@ def add_motion_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--time", type=float, metavar="S", help="seconds into the clip (default 0)")
 
 
+def add_up_argument(parser: ArgumentParser) -> None:
+    text = "the model's axis that is up: x, y, z, -x, -y or -z (default: the mechanism file's, or else z)"
+    parser.add_argument("--up", metavar="AXIS", help=text)
+
+
+def add_visibility_arguments(parser: ArgumentParser) -> None:
+    for flag, text in (("--hide", "leave these parts out"), ("--show", "take in these parts, which the file hides")):
+        parser.add_argument(flag, action="append", default=[], metavar="PARTS", help=f"{text}; repeatable")
+
+
 def add_drive_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--drive", action="append", metavar="NAME=FROM:TO", help="play a sweep in place of a clip; repeatable")

@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return _dispatch(_without_double_dash(words))
+        return _dispatch(_with_signed_axis(_without_double_dash(words)))
     except KeyboardInterrupt:
         return _INTERRUPTED
 
@@ -44,6 +44,14 @@ def _without_double_dash(words: list[str]) -> list[str]:
         return words
     at = words.index("--")
     return [*words[:at], *(f"{os.curdir}{os.sep}{word}" if word.startswith("-") else word for word in words[at + 1 :])]
+
+
+def _with_signed_axis(words: list[str]) -> list[str]:
+    """argparse would take the axis in `--up -y` for another flag."""
+    if "--up" not in words[:-1]:
+        return words
+    at = words.index("--up")
+    return [*words[:at], f"--up={words[at + 1]}", *words[at + 2 :]]
 
 
 def _dispatch(words: list[str]) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import core
 from ...base.progress import Progress
-from ...base.wording import count, listing
+from ...base.wording import count, listing, volume
 from .command import Command, Outcome, add_motion_arguments
 from .lines import section_lines, warning_lines
 
@@ -24,10 +24,12 @@ def _run_info(arguments: Namespace, progress: Progress) -> Outcome:
 
 def _info_lines(model: str, document: "core.Document", report: dict[str, Any]) -> list[str]:
     size = " x ".join(f"{high - low:.5g}" for low, high in zip(*report["bounds"].values(), strict=True))
-    shown = [one for one in document.occurrences if one.part is one]
+    shown = [one for one in document.assembly.whole.occurrences if one.part is one]
     parts, triangles = count(sum(one.is_part for one in shown), "part"), count(report["triangles"], "triangle")
     sections = {
         "Tree": [_tree_line(one) for one in shown],
+        "Bodies": [_body_line(body) for body in report["bodies"]],
+        "Hidden in the file": [f"{document.assembly.by_id[one].name}  #{one}" for one in report["hidden"]],
         "Joints": [_dof_line(dof) for dof in report["dofs"]],
         "Poses": report["poses"],
         "Clips": [_clip_line(clip) for clip in report["clips"]],
@@ -42,6 +44,10 @@ def _tree_line(occurrence: "core.Occurrence") -> str:
     if occurrence.is_part and not occurrence.is_leaf:
         return f"{line}  (made of {listing((f'#{leaf.id}' for leaf in occurrence.leaves), 4)})"
     return line
+
+
+def _body_line(body: dict[str, Any]) -> str:
+    return f"{body['name']}  #{body['id']}  {volume(body['volume'])}"
 
 
 def _dof_line(dof: dict[str, Any]) -> str:

@@ -37,7 +37,7 @@ def _run_sweep(arguments: Namespace, progress: Progress) -> Outcome:
     options = arguments.frames, arguments.rate, arguments.accel, arguments.kinematics, arguments.csv
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
         checks = Checks(document, arguments, arguments.interference)
-        report, _, checked = swept_through(document, drives, *options, progress, checks.run)
+        report, _, checked = swept_through(checks.document, drives, *options, progress, checks.run)
     has_fault = report["status"] != "ok" or checked.has_fault
     return Outcome(report, lambda: _sweep_lines(report, arguments.csv, checked_lines(checked)), int(has_fault))
 

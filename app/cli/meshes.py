@@ -8,7 +8,16 @@ from typing import Any
 from ... import export
 from ...base.limits import MEGABYTE
 from ...base.progress import Progress
-from .command import JSON_HELP, POSE_HELP, Command, Outcome, add_drive_arguments, keywords_of
+from .command import (
+    JSON_HELP,
+    POSE_HELP,
+    Command,
+    Outcome,
+    add_drive_arguments,
+    add_up_argument,
+    add_visibility_arguments,
+    keywords_of,
+)
 from .lines import shown_path, warning_lines
 
 
@@ -35,8 +44,9 @@ def _add_arguments(format: str, parser: ArgumentParser) -> None:
             help=f"a clip to bake, or clip, fps, start, seconds, drop, deform and deformTolerance as {JSON_HELP}",
         )
         add_drive_arguments(parser)
+        add_up_argument(parser)
     add("--kinematics", metavar="POSE", help=POSE_HELP)
-    add("--hide", action="append", default=[], metavar="PARTS", help="leave these parts out; repeatable")
+    add_visibility_arguments(parser)
     add("--force", action="store_true", help="write the file even if it is current")
     add("--verbose", action="store_true", help="name each stage on stderr")
 

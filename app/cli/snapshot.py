@@ -6,7 +6,16 @@ from typing import Any
 
 from ... import export
 from ...base.progress import Progress
-from .command import JSON_HELP, Command, Outcome, add_drive_arguments, add_motion_arguments, keywords_of
+from .command import (
+    JSON_HELP,
+    Command,
+    Outcome,
+    add_drive_arguments,
+    add_motion_arguments,
+    add_up_argument,
+    add_visibility_arguments,
+    keywords_of,
+)
 from .lines import warning_lines
 
 
@@ -23,7 +32,8 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add_drive_arguments(parser)
     add("--video", metavar="JSON", help=f"fps, start, seconds, quality and loop, as {JSON_HELP}")
     add("--focus", action="append", default=[], metavar="PARTS", help="make all other parts faint; repeatable")
-    add("--hide", action="append", default=[], metavar="PARTS", help="leave these parts out; repeatable")
+    add_visibility_arguments(parser)
+    add_up_argument(parser)
     add("--width", type=int, metavar="PX")
     add("--height", type=int, metavar="PX")
     add("--size-profile", metavar="NAME", help="a named size (default diagnostic, 1600 x 1200)")

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...resources import EXAMPLES
-from .command import Command, Outcome, add_drive_arguments, add_motion_arguments
+from .command import Command, Outcome, add_drive_arguments, add_motion_arguments, add_up_argument
 
 
 def has_display() -> bool:
@@ -21,6 +21,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--example", choices=EXAMPLES, help="open a bundled model")
     add_motion_arguments(parser)
     add_drive_arguments(parser)
+    add_up_argument(parser)
 
 
 def _run(arguments: Namespace, _: Progress) -> Outcome:
@@ -32,10 +33,12 @@ def _run(arguments: Namespace, _: Progress) -> Outcome:
     except ImportError as error:
         remedy = "Run the set-up script in the README, which installs the system libraries."
         raise UserError("install.incomplete", f"The window cannot start: {error}.", remedy) from None
+    from ...core.model.upright import read_up
     from ...core.session import Start
 
     paths = [*arguments.files, *([EXAMPLES[arguments.example].path] if arguments.example else [])]
-    start = Start(arguments.kinematics, arguments.animation, arguments.time, arguments.drive, arguments.duration)
+    up = None if arguments.up is None else read_up(arguments.up)
+    start = Start(arguments.kinematics, arguments.animation, arguments.time, arguments.drive, arguments.duration, up)
     exit_code = run(paths, start)
     return Outcome({"ok": exit_code == 0}, list, exit_code)
 

@@ -32,10 +32,10 @@ class MeshDialog(ExportDialog):
     def add_mesh_rows(self) -> None:
         self.chord = number(100 * EXPORT_TOLERANCE.chord, 0.001, 5, " % of each part's size")
         self.angle = number(_USUAL_ANGLE_DEG, 0.3, 179.9, UNIT_SUFFIXES["deg"], 1)
-        self.posed, self.visible_only = QCheckBox("In the pose on screen"), QCheckBox("Leave out hidden parts")
+        self.posed, self.visible_only = QCheckBox("In the pose on screen"), QCheckBox("Only the parts on screen")
         for box, applies in (
             (self.posed, self.session.pose_options(self.session.playback.clip) or self.session.pose_options()),
-            (self.visible_only, self.session.marking.hidden.any()),
+            (self.visible_only, on_screen.hide_options(self.session)),
         ):
             box.setChecked(bool(applies))
             box.setEnabled(bool(applies))
@@ -100,8 +100,9 @@ class GlbDialog(MeshDialog):
         return self.span.clip
 
     def export_options(self) -> dict[str, Any]:
+        common = super().export_options() | on_screen.up_options(self.session)
         if self.span.clip is None:
-            return super().export_options()
+            return common
         options = self.session.clip_options(self.span.clip)
         animation = ({"clip": options["animation"]} if "animation" in options else {}) | self.span.keys()
         if dropped := [effect for effect, box in self.drops.items() if box.isChecked()]:
@@ -110,7 +111,7 @@ class GlbDialog(MeshDialog):
             animation["deform"] = deform
         if deform == "morph":
             animation["deformTolerance"] = self.deform_tolerance.value()
-        return super().export_options() | options | {"animation": animation}
+        return common | options | {"animation": animation}
 
     def still(self) -> Request:
         still = super().still()

@@ -10,16 +10,23 @@ from ...viewer.camera import Camera
 
 
 def hide_options(session: Session) -> dict[str, Any]:
+    """Name what is hidden or shown here, and is not so in the file."""
     assert session.document
-    hidden = session.document.assembly.cover(session.marking.hidden)
-    return {"hide": [f"#{occurrence.id}" for occurrence in hidden]} if hidden else {}
+    assembly, hidden = session.document.assembly, session.marking.hidden
+    changes = {"hide": hidden & ~assembly.hidden, "show": assembly.hidden & ~hidden}
+    return {key: [f"#{one.id}" for one in assembly.cover(flags)] for key, flags in changes.items() if flags.any()}
+
+
+def up_options(session: Session) -> dict[str, Any]:
+    assert session.document
+    return {} if session.up == session.document.up else {"up": session.up}
 
 
 def focus_options(session: Session) -> dict[str, Any]:
     """A job may hide or focus, but not both, and hiding matters more."""
     assert session.document
     faint = session.marking.faint
-    if session.marking.hidden.any() or faint.all() or not faint.any():
+    if "hide" in hide_options(session) or faint.all() or not faint.any():
         return {}
     return {"focus": [f"#{occurrence.id}" for occurrence in session.document.assembly.cover(~faint)]}
 

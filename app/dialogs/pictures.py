@@ -52,7 +52,12 @@ class PictureDialog(ExportDialog):
 
     def model_options(self, clip: Clip | None) -> dict[str, Any]:
         session = self.session
-        return session.pose_options(clip) | on_screen.hide_options(session) | on_screen.focus_options(session)
+        return (
+            session.pose_options(clip)
+            | on_screen.hide_options(session)
+            | on_screen.focus_options(session)
+            | on_screen.up_options(session)
+        )
 
     def check(self, document: Document, request: Request) -> list[str]:
         return check_snapshot(document, request.out, **request.options)

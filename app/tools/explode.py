@@ -1,5 +1,8 @@
 """Inspect > Explode: a slider that draws the assembly apart along its tree."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
+
 from ...core.session import Session
 from ...panels.widgets.number_field import NumberField
 from ...panels.widgets.value_slider import ValueSlider
@@ -19,9 +22,16 @@ class ExplodeTool(StripTool):
             control.setAccessibleName(name)
         self.slider.moved.connect(self._explode)
         self.field.entered.connect(self._explode)
-        self.lay_out(self.slider, self.field)
+        self.bodies = QCheckBox("Bodies too")
+        self.bodies.setToolTip("The solids of one part come apart as well.")
+        self.bodies.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.bodies.clicked.connect(lambda: self._explode(self.slider.shown))
+        self.lay_out(self.slider, self.field, self.bodies)
 
     def begin(self) -> None:
+        assembly = self.view.scene.assembly
+        self.bodies.setVisible(bool(assembly.split_parts) and not assembly.is_one_part)
+        self.bodies.setChecked(False)
         self._explode(self.slider.shown or _FIRST_PERCENT)
         self.view.fit()
 
@@ -33,4 +43,5 @@ class ExplodeTool(StripTool):
         percent = min(max(percent, 0), 100)
         self.slider.show_value(percent)
         self.field.show_value(percent)
-        self.stage.set_group("exploded", {"amount": round(percent / 100, 4)})
+        bodies = {"bodies": True} if self.bodies.isChecked() else {}
+        self.stage.set_group("exploded", {"amount": round(percent / 100, 4), **bodies})

@@ -16,8 +16,9 @@ from ..document import Document, PoseRequest
 from ..frames.frame import Frame, as_written
 from ..frames.posed import exact_box
 from ..kinematics.dofs import Dof, Pose
-from ..model.appearance import color_text
+from ..model.appearance import color_text, resolve_appearance
 from ..model.assembly import Assembly
+from ..model.bodies import all_bodies
 from ..model.geometry import apply
 from ..motion.readings import points_in, pressure_angles_at
 from ..opening import Model, opened
@@ -29,7 +30,7 @@ Probe = tuple[str, Sequence[float]]  # a part, and a world point of it as writte
 def info(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
     """Describe a model: its tree, parts, joints, clips and load-time issues."""
     with opened(model, progress) as document:
-        assembly = document.assembly
+        assembly = document.assembly.whole
         low, high = exact_box(assembly, as_written(len(assembly.leaves)), assembly.has_geometry).tolist()
         return {
             "unit": assembly.unit,
@@ -38,8 +39,10 @@ def info(model: Model, *, progress: Progress | None = None) -> dict[str, Any]:
             "colors": _drawn_colors(assembly),
             "occurrences": [
                 {"id": one.id, "label": one.label, "name": one.name, "leaf": one.is_leaf}
-                for one in document.occurrences
+                for one in assembly.occurrences
             ],
+            "bodies": _bodies(assembly),
+            "hidden": [one.id for one in document.assembly.cover(document.assembly.hidden)],
             "parts": _parts(document),
             "dofs": [_dof(dof) for dof in document.dofs.values()],
             "poses": list(document.poses),
@@ -88,13 +91,14 @@ def posed(
         move = linkage.move(document.origin_of(kinematics), targets, progress=progress)
         reached = document.start if move.stop else move.pose
         frame = document.frame(reached, animation, time)
-        ids, values = [leaf.id for leaf in document.leaves], document.kinematics.effective(reached)
+        values, rows = document.kinematics.effective(reached), _rows(document)
+        ids, leaves = list(rows), list(rows.values())
         misses_mm = [group.miss_mm(values) for group in linkage.groups]
         report = {
             "values": dict(frame.values),
-            "delta": dict(zip(ids, frame.delta.reshape(-1, 16).tolist(), strict=True)),
-            "opacity": dict(zip(ids, frame.opacity.tolist(), strict=True)),
-            "visible": dict(zip(ids, frame.visible.tolist(), strict=True)),
+            "delta": dict(zip(ids, frame.delta[leaves].reshape(-1, 16).tolist(), strict=True)),
+            "opacity": dict(zip(ids, frame.opacity[leaves].tolist(), strict=True)),
+            "visible": dict(zip(ids, frame.visible[leaves].tolist(), strict=True)),
             "probes": [_probe(document, frame, *probe) for probe in probes],
             "points": {name: {"position": at.tolist()} for name, at in points_in(linkage.graph, frame).items()},
             "pressureAngles": pressure_angles_at(linkage.kinematics, values),
@@ -108,6 +112,20 @@ def posed(
             "warnings": warnings_of(document, clamped),
         }
     return report, reached
+
+
+def _rows(document: Document) -> dict[str, int]:
+    """Return a leaf for each id that is reported: the file's own, and the bodies that the model's files name.
+
+    A part whose bodies have gone different ways is reported as one that no joint of its own moves, if it has any.
+    """
+    carriers, rows = document.graph.bodies, {}
+    for index, leaf in enumerate(document.leaves):
+        if leaf.body_number <= 1 or carriers.of(leaf) == carriers.of(leaf.whole):
+            rows[leaf.whole.id] = index
+        if leaf.body_number and document.unit_of(index) is leaf:
+            rows[leaf.id] = index
+    return rows
 
 
 def undriven_keys(undriven: UndrivenDofs) -> dict[str, Any]:
@@ -137,8 +155,19 @@ def _dof(dof: Dof) -> dict[str, Any]:
     return {"name": dof.name, "unit": dof.unit, "limits": limits, "drivenBy": dof.driven_by}
 
 
+def _bodies(assembly: Assembly) -> list[dict[str, Any]]:
+    listed = []
+    for body in all_bodies(assembly):
+        scale = abs(np.linalg.det(assembly.placements[body.leaf_range.start]))
+        volume = assembly.bodies_of(body)[body.body_number - 1].volume_mm3 * scale
+        listed.append({"id": body.id, "name": body.name, "part": body.whole.id, "volume": float(f"{volume:.9g}")})
+    return listed
+
+
 def _parts(document: Document) -> dict[str, Any]:
-    assembly, appearance = document.assembly, document.appearance
+    assembly, appearance = document.assembly.whole, document.appearance
+    if assembly is not document.assembly:
+        appearance = resolve_appearance(assembly, document.sidecar)[0]
     own_colors = appearance.colors[appearance.first_row[:-1]]
     in_file = ~np.isnan(assembly.colors[:, 0])
     return {
@@ -150,7 +179,7 @@ def _parts(document: Document) -> dict[str, Any]:
             "baseOpacity": round(float(own_colors[index, 3]), 6),
             "material": appearance.material_ids[index],
         }
-        for index, leaf in enumerate(document.leaves)
+        for index, leaf in enumerate(assembly.leaves)
     }
 
 

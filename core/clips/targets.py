@@ -14,9 +14,12 @@ def target_tables(assembly: Assembly) -> str:
     """Everything that `m.get` needs, so that it never calls back into Python."""
     leaves_by_label = defaultdict(list)
     for index, leaf in enumerate(assembly.leaves):
-        leaves_by_label[leaf.label].append(index)
-    uses = Counter(leaf.name for leaf in assembly.leaves)
-    names = [(leaf.name, i) for i, leaf in enumerate(assembly.leaves) if uses[leaf.name] == 1 and not leaf.is_body]
+        leaves_by_label[leaf.whole.label].append(index)
+    named = {}
+    for kin in ([leaf for leaf in assembly.leaves if leaf.body_number], {leaf.whole: None for leaf in assembly.leaves}):
+        uses = Counter(one.name for one in kin)
+        named |= {one.name: one for one in kin if uses[one.name] == 1 and (one.body_number or not one.is_body)}
+    names = [(name, one.leaf_range.start, len(one.leaf_range)) for name, one in named.items()]
     ids = [(one.id, one.leaf_range.start, len(one.leaf_range)) for one in assembly.occurrences]
     tables = {"labels": list(leaves_by_label.items()), "names": names, "ids": ids}
     return json.dumps(tables | {"mostMoves": limits.CLIP_MOVES_PER_FRAME})

@@ -14,12 +14,14 @@ _DEEPER = 0.75  # each level moves less than the one above, so that groups stay 
 
 
 class Explosion:
-    def __init__(self, assembly: Assembly) -> None:
+    def __init__(self, assembly: Assembly, bodies_too: bool = False) -> None:
+        """With `bodies_too` the bodies of a part come apart, as they always do if the model is only that part."""
         self._placements = assembly.placements
         self._local_centres = np.array([[*_centroid(mesh), 1] for mesh in assembly.meshes])[assembly.mesh_of]
         boxes = assembly.boxes
         self._weights = (np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1, keepdims=True) + 1e-9) ** 2
-        families = [one for one in assembly.occurrences if len(one.children) > 1 and not one.is_part]
+        burst = set(assembly.split_parts if bodies_too or assembly.is_one_part else ())
+        families = [one for one in assembly.occurrences if one in burst or (len(one.children) > 1 and not one.is_part)]
         pairs = [(child.leaf_range, family.leaf_range) for family in families for child in family.children]
         self._spans = np.array([[(one.start, one.stop) for one in pair] for pair in pairs], int).reshape(-1, 2, 2)
 

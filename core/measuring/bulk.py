@@ -116,7 +116,8 @@ class Survey:
             cache.store_arrays(self._entry(), {"rows": rows})
 
     def _entry(self) -> Path:
-        return cache.shapes_path(shapes_key(self._document.content_hash, self._assembly), "bulk")
+        key = shapes_key(self._document.content_hash, self._assembly.external_hashes)
+        return cache.shapes_path(key, f"bulk-{len(self._assembly.meshes)}")  # bodies add rows
 
 
 def _area(points: Floats, mesh: Mesh) -> float:

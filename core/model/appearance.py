@@ -71,10 +71,11 @@ def _appearance(assembly: Assembly, of_rows: Sequence[Material], material_ids: S
 def _assigned(assembly: Assembly, sidecar: Sidecar) -> tuple[list[str | None], list[Issue]]:
     material_ids: list[str | None] = [None] * len(assembly.leaves)
     faulty = []
-    for identifier, material_id in sidecar.assignments.items():
+    for identifier, material_id in sorted(sidecar.assignments.items(), key=lambda item: ".b" in item[0]):  # bodies win
         occurrence = assembly.by_id.get(identifier)
-        if occurrence and occurrence.is_leaf:
-            material_ids[occurrence.leaf_range.start] = material_id
+        if occurrence and (occurrence.is_leaf or occurrence.children[0].body_number):
+            leaves = occurrence.leaf_range
+            material_ids[leaves.start : leaves.stop] = [material_id] * len(leaves)
         else:
             faulty.append(identifier)
     return material_ids, [_not_a_leaf(identifier, assembly, sidecar) for identifier in faulty[:100]]

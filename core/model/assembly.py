@@ -23,6 +23,15 @@ class Node(NamedTuple):
     is_body: bool = False
 
 
+class PartBody(NamedTuple):
+    """A body is one solid of a part that has several."""
+
+    name: str  # blank if the file gives none
+    volume_mm3: float
+    face_stop: int  # its faces follow those of the body before it, and end short of this index
+    is_hidden: bool
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Occurrence:
     """One placed part (a leaf) or group."""
@@ -35,6 +44,12 @@ class Occurrence:
     children: tuple["Occurrence", ...] = ()
     leaf_range: range = range(0)  # its leaves, as indices into the per-leaf arrays
     is_part: bool = True  # whether people see it as one part: a leaf, or a group of nothing but its own bodies
+    body_number: int = 0  # k for the solid `.bk` of its parent, which the file has as a leaf
+
+    @property
+    def whole(self) -> "Occurrence":
+        """A numbered body gives the file's own leaf, and anything else gives itself."""
+        return self.parent if self.body_number and self.parent else self
 
     @property
     def is_leaf(self) -> bool:
@@ -48,6 +63,11 @@ class Occurrence:
     def part(self) -> "Occurrence":
         """What people see it as: for a body of a part, that part."""
         return self.parent.part if self.is_body and self.parent and self.parent.is_part else self
+
+    @property
+    def listed(self) -> "Occurrence":
+        """The tree has a row for each part and each numbered body, but not for a part's other pieces."""
+        return self if self.body_number else self.part
 
     def __repr__(self) -> str:
         return f"Occurrence({self.id!r}, {self.name!r})"
@@ -118,6 +138,9 @@ class Assembly:
     external_files: tuple[Path, ...] = ()  # other files that the model refers to, present or not
     external_hashes: Mapping[str, str | None] = field(default_factory=dict)  # of those, by the path that it gives
     extras: Any = None  # what an .xbf holds besides shapes
+    bodies: Mapping[int, Sequence[PartBody]] = field(default_factory=dict)  # by mesh, for those of several solids
+    hidden_leaves: Sequence[int] = ()  # those that the file marks invisible
+    unsplit: "Assembly | None" = None  # the file's own, if parts of this one have been split into their bodies
     key: object = field(default_factory=object)  # a copy that only has other meshes keeps it
 
     def is_same_model(self, other: "Assembly | None") -> bool:
@@ -127,6 +150,30 @@ class Assembly:
     @cached_property
     def leaves(self) -> tuple[Occurrence, ...]:
         return tuple(occurrence for occurrence in self.occurrences if occurrence.is_leaf)
+
+    @property
+    def whole(self) -> "Assembly":
+        return self.unsplit or self
+
+    @property
+    def is_one_part(self) -> bool:
+        return self.leaves[0].part is self.leaves[-1].part
+
+    @cached_property
+    def split_parts(self) -> tuple[Occurrence, ...]:
+        return tuple(leaf.whole for leaf in self.leaves if leaf.body_number == 1) if self.unsplit else ()
+
+    @cached_property
+    def hidden(self) -> Bools:
+        return np.isin(np.arange(len(self.mesh_of)), self.hidden_leaves)
+
+    def whole_mesh_of(self, part: Occurrence) -> int:
+        """Return the index of the mesh that a leaf has, or lies in, before it is split. Faces are numbered in that."""
+        return int(self.whole.mesh_of[self.whole.by_id[part.whole.id].leaf_range.start])
+
+    def bodies_of(self, part: Occurrence) -> Sequence[PartBody]:
+        """Return the bodies of one of the file's leaves, whether it has been split or not."""
+        return self.bodies.get(self.whole_mesh_of(part), ())
 
     @cached_property
     def by_id(self) -> dict[str, Occurrence]:

@@ -9,8 +9,10 @@ from functools import cached_property
 from ...base.issues import UserError
 from ...base.wording import listing, quote, suggest
 from .assembly import Assembly, Occurrence
+from .bodies import all_bodies
 
 _PLAIN_LABEL = re.compile(r"(?![osfevmM][0-9]+\Z)[A-Za-z_][A-Za-z0-9_:]*")
+_BODY_ID_OR_NUMBER = re.compile(r"(o[0-9.]+\.b|Body )[0-9]+")
 _SELECTOR = re.compile(r"(.+)\.[fesv][0-9]+")
 
 
@@ -18,8 +20,12 @@ class References:
     def __init__(self, assembly: Assembly) -> None:
         self._assembly = assembly
 
+    @property
+    def has_bodies(self) -> bool:
+        return bool(self._assembly.bodies)
+
     def find(self, reference: str, *, advise: bool = True) -> Occurrence:
-        """Try the text as an id, an alias, a label and then a name. Advice on a miss takes time on a large model."""
+        """Try the text as an id, an alias, a label, a name and a body's name. Advice on a miss takes time."""
         matches = self.matches(reference)
         if len(matches) == 1:
             return matches[0]
@@ -37,7 +43,7 @@ class References:
         text = _bare(reference)
         if found := self._assembly.by_id.get(text) or self._by_alias.get(text):
             return [found]
-        return self._by_label.get(text) or self._by_name.get(text, [])
+        return self._by_label.get(text) or self._by_name.get(text) or self._bodies_called(text)
 
     def spelling(self, occurrence: Occurrence, texts: Iterable[str] | None = None) -> str:
         """Return a reference to the occurrence: the first of `texts` that means it alone, or else its id.
@@ -52,10 +58,24 @@ class References:
         text = _bare(reference)
         return text in (occurrence.id, occurrence.label, occurrence.name) or self._by_alias.get(text) is occurrence
 
+    def _bodies_called(self, text: str) -> list[Occurrence]:
+        """Most texts are no body's, and are passed over without listing every placed body."""
+        may_be_body = text in self._body_names or _BODY_ID_OR_NUMBER.fullmatch(text)
+        return self._by_body_text.get(text, []) if may_be_body else []
+
+    @cached_property
+    def _body_names(self) -> dict[str, None]:
+        return dict.fromkeys(body.name for own in self._assembly.bodies.values() for body in own if body.name)
+
+    @cached_property
+    def _by_body_text(self) -> dict[str, list[Occurrence]]:
+        bodies = list(all_bodies(self._assembly))
+        return _index(bodies, lambda one: one.name) | _index(bodies, lambda one: one.id)
+
     @cached_property
     def _spellings(self) -> list[str]:
         """Names come first, since they are what people see, and a label may be `NAUO1`."""
-        return [f"#{text}" for text in self._by_name | self._by_label]
+        return [f"#{text}" for text in self._by_name | self._by_label | self._body_names]
 
     @cached_property
     def _by_label(self) -> dict[str, list[Occurrence]]:

@@ -28,7 +28,7 @@ class Selectors:
 
     def feature_of(self, leaf: int, kind: Literal["f", "e"], number: int, progress: Progress | None = None) -> Feature:
         """Describe a face or an edge of the leaf at this index."""
-        table = self._exact().tables(int(self._assembly.mesh_of[leaf]), progress or Progress())[_TABLES[kind]]
+        table = self._exact().tables(self._mesh_of(leaf), progress or Progress())[_TABLES[kind]]
         if not 1 <= number <= len(table):
             has = count(len(table), _TABLES[kind].removesuffix("s"))
             raise _refusal(f"{self._assembly.leaves[leaf].name} has {has}, so no {kind}{number}.", "Pick it again.")
@@ -56,9 +56,7 @@ class Selectors:
         leaf, kind, number = self._parsed(selector)
         if self.feature_of(leaf, kind, number, progress).kind != "plane":
             raise _refusal(f"{quote(selector)} is not a planar face.", "Pick the flat side of the part.")
-        return self._placed(
-            leaf, self._exact().outline(int(self._assembly.mesh_of[leaf]), number, progress or Progress())
-        )
+        return self._placed(leaf, self._exact().outline(self._mesh_of(leaf), number, progress or Progress()))
 
     def edge(self, selector: str, progress: Progress | None = None) -> tuple[Floats, Floats]:
         """Return points and tangents along an edge, evenly spaced if it is a line or an arc."""
@@ -66,7 +64,7 @@ class Selectors:
         if kind != "e" or not self.feature_of(leaf, kind, number, progress).size:
             what = "has no length" if kind == "e" else "is a face, and not an edge"
             raise _refusal(f"{quote(selector)} {what}.", 'Name an edge along the curve, like "#plate.e3".')
-        return self._placed(leaf, self._exact().edge(int(self._assembly.mesh_of[leaf]), number, progress or Progress()))
+        return self._placed(leaf, self._exact().edge(self._mesh_of(leaf), number, progress or Progress()))
 
     def _placed(self, leaf: int, found: Arrays) -> tuple[Floats, Floats]:
         placement = self._assembly.placements[leaf]
@@ -76,9 +74,12 @@ class Selectors:
         if not (match := _SELECTOR.fullmatch(selector)):
             raise _refusal(f"{quote(selector)} is not a face or an edge.", 'Write it like "#base.f7" or "#o1.2.e3".')
         leaves = self.references.find(match[1]).leaf_range
-        if len(leaves) != 1:
+        if self._assembly.leaves[leaves[0]].whole is not self._assembly.leaves[leaves[-1]].whole:
             raise _refusal(f"{quote(match[1])} is a group, which has no faces of its own.", "Name one of its leaves.")
         return leaves.start, "f" if match[2] == "f" else "e", int(match[3])
+
+    def _mesh_of(self, leaf: int) -> int:
+        return self._assembly.whole_mesh_of(self._assembly.leaves[leaf])
 
     def _exact(self) -> Shapes:
         if self.shapes is None:

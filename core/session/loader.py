@@ -7,13 +7,16 @@ from pathlib import Path
 
 from psygnal import Signal
 
+from ...base import limits
 from ...base.issues import Issue, Severity, UserError
 from ...base.progress import Cancelled, Progress
+from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import MechFile
 from ...sidecar.reading import sidecar_path
-from ..attaching import with_mech
+from ..attaching import with_bodies, with_mech
 from ..clips.protocol import Clip, clip_time
 from ..document import Document, PoseRequest
+from ..model.bodies import parts_with_bodies
 from ..model.mesh import DEFAULT_TOLERANCE
 from ..motion.drives import DriveRequest
 from ..motion.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
@@ -35,6 +38,7 @@ class Start:
     time_s: float | None = None
     drive: DriveRequest | None = None  # a sweep, in place of `animation`
     duration_s: float | None = None
+    up: UpAxis | None = None
 
 
 class Loader(Task):
@@ -45,6 +49,8 @@ class Loader(Task):
         super().__init__(state.post)
         self.tolerance = DEFAULT_TOLERANCE
         self.is_in_use: Callable[[], bool] = lambda: False  # as by a dialog
+        self.remembered_up: Callable[[Path], UpAxis] = lambda _: "z"
+        self.unrigged_up: UpAxis = "z"  # what holds while the mechanism file names no axis
         self._state, self._editing, self._wait_until_ready = state, editing, wait_until_ready
         self._path = Path()
         # What a reload took away, as when a STEP is written a position before its sidecar. The next gives it back.
@@ -92,7 +98,7 @@ class Loader(Task):
     def _load(
         self, path: Path, clip_id: str | None, time_s: float, progress: Progress
     ) -> tuple[Document, ClipPosition]:
-        document = open_document(path, tolerance=self.tolerance, progress=progress)
+        document = _with_every_body(open_document(path, tolerance=self.tolerance, progress=progress))
         clip = document.clips.get(clip_id or "") or next(iter(document.clips.values()), None)
         position = _position(clip, time_s) if clip else ClipPosition()
         self._wait_until_ready()
@@ -117,8 +123,9 @@ class Loader(Task):
             self.put_off.emit(loaded.document.path, start)
             return
         self._lost_values, self._lost_place = {}, None
-        self._editing.opened(loaded.document)
-        self._state.show(loaded)
+        self._editing.opened(document := loaded.document)
+        self.unrigged_up = start.up or self.remembered_up(document.path)
+        self._state.show(replace(loaded, up=start.up or _up_in_mech(document) or self.unrigged_up))
 
     def _show_reloaded(self, document: Document, position: ClipPosition) -> None:
         state, former = self._state, self._state.document
@@ -150,11 +157,23 @@ class Loader(Task):
         sweeps = carried_over(state.sweeps, document, controls.preferred)
         if playback.clip and (clip := sweeps.get(playback.clip.id)):
             position = _position(clip, playback.time_s)
-        state.show(LoadedDocument(document, controls, pose, position, sweeps, is_reload=True))
+        up = state.up if _up_in_mech(document) == _up_in_mech(former) else _up_in_mech(document) or self.unrigged_up
+        state.show(LoadedDocument(document, controls, pose, position, sweeps, is_reload=True, up=up))
 
     def _reload_failed(self, error: UserError) -> None:
         message = f"Reloading failed, so the last good model is shown. {error.issue.message}"
         self._state.report("open", replace(error.issue, message=message))
+
+
+def _up_in_mech(document: Document) -> UpAxis | None:
+    return document.mech.up if document.mech else None
+
+
+def _with_every_body(document: Document) -> Document:
+    """Any body may be picked or hidden in the window. Past the limit, only those that the model's files name can."""
+    assembly, part_ids = document.assembly.whole, parts_with_bodies(document.assembly)
+    body_count = sum(len(assembly.bodies_of(assembly.by_id[one])) for one in part_ids)
+    return with_bodies(document, part_ids) if body_count <= limits.LISTED_BODIES else document
 
 
 def _started(start: Start, document: Document, position: ClipPosition, progress: Progress) -> LoadedDocument:

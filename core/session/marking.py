@@ -38,8 +38,8 @@ class Marking:
 
     def adopt(self, assembly: Assembly, keep: bool) -> None:
         """Move to another assembly without signalling. Ids shift when a part is added, so parts are kept by label."""
-        selection, hidden, ghosted = [], [], []
-        if keep and self._assembly and (self.selection or self.hidden.any() or self.ghosted.any()):
+        selection, hidden, ghosted = [], assembly.cover(assembly.hidden), []
+        if keep and self._assembly and (hidden or self.selection or self.hidden.any() or self.ghosted.any()):
             old_keys, new = _lasting_keys(self._assembly), {key: one for one, key in _lasting_keys(assembly).items()}
             selection, hidden, ghosted = (
                 [new[old_keys[one]] for one in occurrences if old_keys[one] in new]
@@ -113,7 +113,8 @@ def _lasting_keys(assembly: Assembly) -> dict[Occurrence, tuple]:
     keys: dict[Occurrence, tuple] = {}
     uses: Counter[tuple] = Counter()
     for occurrence in assembly.occurrences:
-        path = (keys[occurrence.parent], occurrence.label) if occurrence.parent else ()
+        label = occurrence.name if occurrence.body_number else occurrence.label
+        path = (keys[occurrence.parent], label) if occurrence.parent else ()
         uses[path] += 1
         keys[occurrence] = (path, uses[path])
     return keys

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...base.background import Post
 from ...base.issues import Issue
+from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import EMPTY, MechFile
 from ..solver.linkage import Move
 from .checking import Checks
@@ -47,7 +48,16 @@ class Session(ModelState):
 
     def set_mech(self, mech: MechFile) -> None:
         """Show the model with another mechanism file, as a reload would. Nothing is saved; a broken one raises."""
-        self.loader.set_mech(mech)
+        self.loader.set_mech(replace(mech, up=self.up) if mech.up is None and self.up != "z" else mech)
+
+    def set_up(self, up: UpAxis) -> None:
+        """Stand the model on another axis. For a model with a rig, that is an edit to the rig."""
+        assert self.document
+        if (mech := self.document.mech) and mech != EMPTY and up != self.document.up:
+            self.loader.set_mech(replace(mech, up=up))
+        elif up != self.up:
+            self.up = self.loader.unrigged_up = up
+            self.up_changed.emit()
 
     def pass_change_points(self, passes: bool) -> None:
         """Choose whether moves carry straight on through change points. It is an edit of the mechanism file."""

@@ -9,6 +9,7 @@ from psygnal import Signal
 
 from ...base.background import Post
 from ...base.issues import Issue
+from ...sidecar.mech.fields import UpAxis
 from ..clips.protocol import Clip, Sample
 from ..document import Document
 from ..frames.frame import Frame, make_frame
@@ -46,6 +47,7 @@ class LoadedDocument:
     issues: list[Issue] = field(default_factory=list)
     is_reload: bool = False
     plays_on_pose: bool = False
+    up: UpAxis = "z"
 
 
 class ModelState:
@@ -63,6 +65,7 @@ class ModelState:
     frame_changed = Signal()
     layering_changed = Signal()  # whether the clip would tear the pose, or `plays_on_pose`
     sweeps_changed = Signal()
+    up_changed = Signal()  # with no change of document
     issues_changed = Signal()
     revealed = Signal()  # the selection should be brought into view
 
@@ -75,6 +78,7 @@ class ModelState:
         self.controls: Controls  # of the document, once there is one
         self.sweeps: dict[str, SweepClip] = {}
         self.plays_on_pose = False
+        self.up: UpAxis = "z"
         self.playback = Playback(post)
         self.marking = Marking()
         self.footprints = Footprints(post)
@@ -161,7 +165,7 @@ class ModelState:
             self.playback.playing, self.playback.speed = False, 1.0
         self.document, self.controls, self.sweeps = loaded.document, loaded.controls, loaded.sweeps
         self._later_issues = {f"start {number}": issue for number, issue in enumerate(loaded.issues)}
-        self._posed_leaves = None
+        self._posed_leaves, self.up = None, loaded.up
         self.marking.adopt(self.document.assembly, keep=loaded.is_reload)
         self.footprints.adopt(self.document.clips)
         later = (self.playback.chosen, self.playback.changed, self.layering_changed)
@@ -273,7 +277,7 @@ class ModelState:
 
     def parts_of(self, issue: Issue) -> list[Occurrence]:
         by_id = self.document.assembly.by_id if self.document else {}
-        return list(dict.fromkeys(by_id[part].part for part in issue.place.parts if part in by_id))
+        return list(dict.fromkeys(by_id[part].listed for part in issue.place.parts if part in by_id))
 
     def clip_of(self, issue: Issue) -> Clip | None:
         return None if issue.place.clip is None else self.clips.get(issue.place.clip)

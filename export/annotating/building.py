@@ -55,7 +55,7 @@ def annotate(
             warnings += losses
         sections, differences = _resolved(annotations, document, progress)
         with step_content(document, out, canonical, force, progress) as content:
-            if content.assembly is not document.assembly:
+            if content.assembly is not document.assembly.whole:
                 sections = _carried(sections, content.assembly)
             if annotations.animation:
                 differences += check_clips(annotations.animation, content.assembly, progress)

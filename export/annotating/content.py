@@ -46,7 +46,7 @@ def step_content(document: Document, out: Path, canonical: bool, force: bool, pr
 
 
 def _copied(document: Document, out: Path, scratch: Path, progress: Progress) -> Content:
-    name, assembly = document.path.name, document.assembly
+    name, assembly = document.path.name, document.assembly.whole
     if is_packed(document.path):
         text, *others = unpack(document.path, scratch, progress)
         if others:
@@ -64,7 +64,8 @@ def _copied(document: Document, out: Path, scratch: Path, progress: Progress) ->
 def _rewritten(document: Document, out: Path, fresh: Path, force: bool, progress: Progress) -> Content:
     """The cache remembers what a model was rewritten to, so the kernel does not start if OUT is that already."""
     encoding = text_encoding(document.path, document.content_hash)
-    entry = cache.shapes_path(shapes_key(document.content_hash, document.assembly), f"rewritten-{encoding}")
+    key = shapes_key(document.content_hash, document.assembly.external_hashes)
+    entry = cache.shapes_path(key, f"rewritten-{encoding}")
     known = None if force else cache.fetch_arrays(entry)
     if known and (content_hash := str(known["hash"])) == files.sha256_if_readable(out):
         return Content(out, content_hash, load_step(out, content_hash, DEFAULT_TOLERANCE, progress))
@@ -72,7 +73,7 @@ def _rewritten(document: Document, out: Path, fresh: Path, force: bool, progress
     files.write_bytes(fresh, steadied(_rewrite(document.path, encoding, fresh.with_name("written.stp"), progress)))
     content_hash = files.sha256_of(fresh)
     assembly = load_step(fresh, content_hash, DEFAULT_TOLERANCE, progress)
-    _check_same(document.assembly, assembly, document.path.name)
+    _check_same(document.assembly.whole, assembly, document.path.name)
     cache.store_arrays(entry, {"hash": np.array(content_hash)})
     return Content(fresh, content_hash, assembly)
 

@@ -61,7 +61,12 @@ class SidecarConversion:
             if child is self._root or child.id not in self._document.assembly.by_id:
                 self._lose("mate", f"The mate {quote(joint.name)} is left out: it is not between two parts.")
                 continue
+            if child.body_number:
+                message = f"The mate {quote(joint.name)} is left out: a sidecar moves only whole parts, not a body."
+                self._lose("body", message, child)
+                continue
             parent = carrier or (joint.child if is_reversed else joint.parent)
+            parent = parent and parent.whole
             mates[joint], carrier_of[far] = self._mate(joint, parent or self._root, child, is_reversed), child
         ordered = [mates[joint] for joint in self._graph.joints if joint in mates]
         return self._grounded(ordered, {body for body, carrier in carrier_of.items() if carrier})
@@ -90,7 +95,7 @@ class SidecarConversion:
             parent = assembly.by_id.get(mate.parent_id or "")
             if parent not in children and (parent is None or assembly.mask([parent])[~is_carried].sum() == 0):
                 mates[index] = replace(mate, parent=spelling(self._document.references, self._root), parent_id="o1")
-        held = [one for one in assembly.cover(is_carried & is_still) if one not in children]
+        held = [one for one in assembly.cover(is_carried & is_still) if one not in children and not one.body_number]
         return [*mates, *(self._between(self._free_name("ground"), self._root, one) for one in held)]
 
     def _between(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import msgspec
 
-from ...base.issues import Issue, Severity, UserError, placed_at
+from ...base.issues import Issue, Place, Severity, UserError, placed_at
 from ...base.progress import Progress
 from ...base.typed_json import inside
 from ...base.wording import quote
@@ -33,6 +33,8 @@ def resolve_kinematics(
     graph = resolve_sidecar(document.assembly, document.references, declared, refusing())
     mates = []
     for mate, joint in zip(declared.mates, graph.joints, strict=True):
+        for end in filter(None, (joint.parent, joint.child)):
+            _refuse_body(end, mate.place)
         mate = replace(mate, parent_id=joint.parent and joint.parent.id, child_id=joint.child.id)
         if selector := declaration.selectors.get(mate.name):
             with refusing().entry(subject=f"The mate {quote(mate.name)}"):
@@ -45,7 +47,7 @@ def resolve_materials(
     document: Document, definitions: Mapping[str, Json], assignments: Sequence[Assignment]
 ) -> Json | None:
     """Lay the declared materials over those that the model has."""
-    inherited, leaf_ids = document.sidecar, {leaf.id for leaf in document.leaves}
+    inherited, leaf_ids = document.sidecar, {leaf.whole.id for leaf in document.leaves}
     materials = {key: material_entry(one) for key, one in inherited.materials.items()}
     stored_as = {}
     for key, entry in definitions.items():
@@ -57,8 +59,15 @@ def resolve_materials(
     for assignment in assignments:
         for index, target in enumerate(assignment.targets):
             with placed_at(inside(assignment.place, index)):
-                of_leaves |= {leaf.id: stored_as[assignment.material] for leaf in document.find(target).leaves}
+                _refuse_body(found := document.find(target), assignment.place)
+            of_leaves |= {leaf.whole.id: stored_as[assignment.material] for leaf in found.leaves}
     return {"materials": materials, "assignments": of_leaves} if materials else None
+
+
+def _refuse_body(occurrence: Occurrence, place: Place) -> None:
+    if occurrence.body_number:
+        message = f"{occurrence.name} is one body of {occurrence.part.name}, and cadgen knows only whole parts."
+        raise UserError("annotate.body", message, "Name the part, or joint the body in a mechanism file.", place)
 
 
 def check_clips(animation: Animation, assembly: Assembly, progress: Progress) -> list[Issue]:

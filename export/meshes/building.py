@@ -30,12 +30,25 @@ def build_glb(
     duration: float | None = None,
     kinematics: JsonArgument = None,
     hide: str | Iterable[str] = (),
+    show: str | Iterable[str] = (),
+    up: str | None = None,
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Do what `stepmotion glb build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
     request = read_request(
-        "glb", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, animation, drive, duration
+        "glb",
+        model,
+        out,
+        mesh_tolerance,
+        mesh_angular_tolerance,
+        kinematics,
+        hide,
+        animation,
+        drive,
+        duration,
+        show,
+        up,
     )
     return _build(request, model, force, progress or Progress())
 
@@ -48,11 +61,12 @@ def build_stl(
     mesh_angular_tolerance: float | None = None,
     kinematics: JsonArgument = None,
     hide: str | Iterable[str] = (),
+    show: str | Iterable[str] = (),
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Do what `stepmotion stl build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
-    request = read_request("stl", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide)
+    request = read_request("stl", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, show=show)
     return _build(request, model, force, progress or Progress())
 
 
@@ -64,11 +78,12 @@ def build_3mf(
     mesh_angular_tolerance: float | None = None,
     kinematics: JsonArgument = None,
     hide: str | Iterable[str] = (),
+    show: str | Iterable[str] = (),
     force: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Do what `stepmotion 3mf build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
-    request = read_request("3mf", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide)
+    request = read_request("3mf", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, show=show)
     return _build(request, model, force, progress or Progress())
 
 

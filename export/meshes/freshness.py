@@ -73,7 +73,7 @@ def _recipe(request: MeshRequest, state: DocumentState | None) -> str:
         content_hash, request.tolerance, text_encoding(request.model, content_hash)
     ).name  # all that the reader depends on
     used: list[object] = [_VERSION, meshes, request.model.resolve(), request.bake, request.kinematics, request.hide]
-    used += [request.format, sidecar.materials, sidecar.assignments, sidecar.issues]
+    used += [request.show, request.up, request.format, sidecar.materials, sidecar.assignments, sidecar.issues]
     # A mechanism's state and snaps, and a document's pose, move parts without being asked to.
     mech: object = files.sha256_if_readable(mech_path(request.model))
     if state and (mech or state.mech or state.start or state.content_hash != content_hash):

@@ -16,8 +16,10 @@ from ...base.typed_json import NonNegative, Positive
 from ...base.wording import quote, suggest
 from ...core.document import PoseRequest
 from ...core.model.mesh import Tolerance
+from ...core.model.upright import read_up
 from ...core.motion.drives import Drive, DriveRequest, read_drives
 from ...core.opening import MESH_SUFFIXES, Model, model_path
+from ...sidecar.mech.fields import UpAxis
 from ..common import pose_argument, sweep_in_place_of, writable_path
 from ..span import DEFAULT_FPS, Fps
 
@@ -56,6 +58,8 @@ class MeshRequest:
     hide: tuple[str, ...]
     drives: tuple[Drive, ...] = ()
     duration_s: float | None = None
+    show: tuple[str, ...] = ()
+    up: UpAxis | None = None
 
 
 def read_request(
@@ -69,6 +73,8 @@ def read_request(
     animation: JsonArgument = None,
     drive: DriveRequest | None = None,
     duration: float | None = None,
+    show: str | Iterable[str] = (),
+    up: str | None = None,
 ) -> MeshRequest:
     _check_format(format)
     model = model_path(model)
@@ -86,15 +92,17 @@ def read_request(
         _read_tolerance(mesh_tolerance, mesh_angular_tolerance),
         bake,
         pose_argument(kinematics),
-        _read_parts(hide),
+        _read_parts(hide, "--hide"),
         read_drives(drive) if drive else (),
         duration,
+        _read_parts(show, "--show"),
+        None if up is None else read_up(up),
     )
 
 
-def _read_parts(hide: str | Iterable[str]) -> tuple[str, ...]:
-    parts = [hide] if isinstance(hide, str) else list(hide) if isinstance(hide, Iterable) else hide or ()
-    return typed_json.convert(parts, tuple[str, ...], INVALID, Place("--hide"))
+def _read_parts(named: str | Iterable[str], flag: str) -> tuple[str, ...]:
+    parts = [named] if isinstance(named, str) else list(named) if isinstance(named, Iterable) else named or ()
+    return typed_json.convert(parts, tuple[str, ...], INVALID, Place(flag))
 
 
 def _check_format(format: str) -> None:

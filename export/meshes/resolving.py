@@ -11,7 +11,7 @@ from ...core.model.appearance import parse_color
 from ...core.model.assembly import Assembly
 from ...core.model.geometry import Bools, Floats
 from ...core.motion.playing import with_drive
-from ..common import accept, leaves_named
+from ..common import accept, as_asked, hidden_leaves
 from ..span import ClipSpan, plan_span
 from .request import MeshRequest
 
@@ -35,8 +35,9 @@ class ResolvedRequest:
 
 def resolve_request(document: Document, request: MeshRequest) -> ResolvedRequest:
     warnings = accept(document, request.kinematics)
+    document = as_asked(document, request.up, request.hide, request.show)
     document = with_drive(document, request.drives, request.kinematics, request.duration_s)
-    shown = ~leaves_named(document, request.hide)
+    shown = ~hidden_leaves(document, request.hide, request.show)
     if not shown.any():
         raise UserError("mesh.empty", "Every part is hidden, so there is nothing to export.", "Hide fewer parts.")
     if request.format == "glb":

@@ -8,6 +8,7 @@ import numpy as np
 from ...base import files
 from ...base.issues import UserError
 from ...base.progress import Progress
+from ...core.attaching import with_named_bodies
 from ...core.checks.clash.frames import requested, through_sweep
 from ...core.checks.clash.swept import SweptVolume, sweep_volume
 from ...core.codes import mechanism_codes
@@ -43,7 +44,8 @@ def build_swept(
     """Unite a part's placements through a sweep or a clip, as `--swept` does. A sweep that stops short is refused."""
     if (drive is None) == (animation is None):
         raise UserError("bad_argument", "A swept volume needs one motion.", "Give either `drive` or `animation`.")
-    with mechanism_codes(), opened(model, progress) as document:
+    with mechanism_codes(), opened(model, progress) as whole:
+        document = with_named_bodies(whole, [part])
         path = None if out is None else swept_path(out, document.path)
         if drive is None:
             motion = requested(document, kinematics, animation, None, frames)
@@ -95,5 +97,7 @@ def _as_glb(swept: SweptVolume) -> Container:
         "material": container.add("materials", _MATERIAL),
     }
     node = {"name": name, "mesh": container.add("meshes", {"name": name, "primitives": [primitive]})}
-    container.add("scenes", {"name": name, "nodes": [container.add("nodes", node)]})
+    container.add(
+        "scenes", {"name": name, "nodes": space.stood_up([container.add("nodes", node)], swept.up, container)}
+    )
     return container

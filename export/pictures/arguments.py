@@ -35,6 +35,8 @@ class Flags:
     debug: bool = False
     drive: DriveRequest | None = None
     duration: float | None = None
+    show: str | Iterable[str] = ()
+    up: str | None = None
 
 
 def read_jobs(model: str | None, out: str | None, source: JobSource | None, flags: Flags) -> list[Job]:
@@ -67,6 +69,7 @@ def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
         "video": _settings(flags.video, "--video"),
         "debug": flags.debug or None,
         "duration": flags.duration,
+        "up": flags.up,
     }
     keys = keys | _given(overrides)
     if drive := flags.drive or (flags.animation is None and keys.get("drive")):
@@ -74,7 +77,8 @@ def _job(keys: dict[str, Any], flags: Flags, place: Place) -> Job:
     else:
         keys.pop("drive", None)
     keys["animation"] = _animation(keys.get("animation"), flags, drive, keys.get("duration"))
-    if selection := {key: _texts(value) for key, value in (("focus", flags.focus), ("hide", flags.hide)) if value}:
+    named = {"focus": flags.focus, "hide": flags.hide, "show": flags.show}
+    if selection := {key: _texts(value) for key, value in named.items() if value}:
         keys["selection"] = selection
     if isinstance(options := keys.get("output", {}), dict):
         keys["output"] = options | _given({"sizeProfile": flags.size_profile, "viewLabels": flags.view_labels or None})

@@ -9,6 +9,8 @@ from ...base import typed_json
 from ...base.issues import Place, UserError
 from ...base.wording import quote, suggest
 from ...core.model.geometry import Floats, corners, unit
+from ...core.model.upright import upright_turn
+from ...sidecar.mech.fields import UpAxis
 from ...viewer.camera import STANDARD_VIEWS, Z_UP, Camera, Points
 from .job import CameraKeys, OutputOptions
 
@@ -20,7 +22,12 @@ _RENAMED_VIEWS = {"isometric": "iso", "side": "right"}
 class Framing:
     name: str
     keys: CameraKeys
-    heading: Camera  # only its direction and up count
+    preset: Camera  # only its direction and up count, and they are for a model with Z up
+
+    def heading(self, up: UpAxis) -> Camera:
+        """The keys are in the model's own coordinates, and a preset goes by the axis that is up."""
+        direction, upward = np.array([self.preset.direction, self.preset.up]) @ upright_turn(up)
+        return Camera(direction=self.keys.direction or direction, up=self.keys.up or upward)
 
 
 def read_camera(request: object) -> Framing:
@@ -39,16 +46,22 @@ def read_camera(request: object) -> Framing:
         raise _eye_on_target()
     is_custom = keys.preset is None and (keys.direction or keys.position)
     name = keys.name or ("custom" if is_custom else preset)
-    return Framing(name, keys, Camera(direction=keys.direction or direction, up=keys.up or up))
+    return Framing(name, keys, Camera(direction=direction, up=up))
 
 
 def aim(
-    framing: Framing, points: Points, box: Floats, aspect: float, options: OutputOptions, focal_length_mm: float | None
+    framing: Framing,
+    points: Points,
+    box: Floats,
+    aspect: float,
+    options: OutputOptions,
+    focal_length_mm: float | None,
+    up: UpAxis,
 ) -> Camera:
     """Whatever the request fixes is kept, and the rest is fitted. `box` is the box around the points."""
     keys = framing.keys
     target = box.mean(axis=0) if keys.target is None else np.array(keys.target)
-    camera = replace(framing.heading, target=target, focal_length_mm=focal_length_mm)
+    camera = replace(framing.heading(up), target=target, focal_length_mm=focal_length_mm)
     if keys.position is not None:
         to_eye = np.array(keys.position) - target
         if not unit(to_eye).any():

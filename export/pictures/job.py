@@ -80,6 +80,7 @@ class Section(JobKeys, frozen=True):
 class Selection(JobKeys, frozen=True):
     focus: tuple[str, ...] | str = ()
     hide: tuple[str, ...] | str = ()
+    show: tuple[str, ...] | str = ()  # of what the file hides
 
 
 class Tessellation(JobKeys, frozen=True):
@@ -96,6 +97,7 @@ class Job(JobKeys, frozen=True):
     outputs: tuple[Output, ...] = ()
     mode: Literal["view", "section", "list"] = "view"
     camera: Any = None
+    up: str | None = None
     display: str | dict[str, Any] = "solid"
     kinematics: str | dict[str, Any] | None = None
     animation: ClipTime | None = None

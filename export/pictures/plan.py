@@ -11,6 +11,7 @@ from ...base import files
 from ...base.issues import UserError
 from ...base.wording import quote, suggest
 from ...core.model.mesh import DEFAULT_TOLERANCE, Tolerance
+from ...core.model.upright import read_up
 from ...viewer.display import Display, read_display
 from ..common import writable_path
 from .encoder import find_ffmpeg
@@ -57,6 +58,7 @@ def _plan(job: Job, job_tag: str) -> Plan:
         profile = job.output.size_profile
         raise _refusal(f"There is no size profile {quote(profile)}.", suggest(profile, SIZE_PROFILES))
     read_camera(job.camera)
+    read_up(job.up or "z")
     outputs = () if job.mode == "list" else job.outputs
     tags = [f"{job_tag}_{number}" if len(outputs) > 1 else job_tag for number in range(1, len(outputs) + 1)]
     pictures = tuple(_picture(job, output, tag) for output, tag in zip(outputs, tags, strict=True))

@@ -49,7 +49,9 @@ class PictureRenderer:
     def fit(self, points: Points, box: Floats) -> None:
         width, height = self._picture.size_px
         options, focal_length_mm = self._plan.job.output, self._plan.display.focal_length_mm
-        self.scene.camera = aim(self._picture.framing, points, box, width / height, options, focal_length_mm)
+        self.scene.camera = aim(
+            self._picture.framing, points, box, width / height, options, focal_length_mm, self.scene.up
+        )
 
     def draw(self, frame: Frame) -> Image.Image:
         self.scene.frame = frame

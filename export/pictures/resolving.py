@@ -5,14 +5,16 @@ from functools import cached_property
 from typing import Any
 
 from ...base.issues import UserError
+from ...core.attaching import with_bodies
 from ...core.document import Document
 from ...core.frames.frame import Frame
 from ...core.frames.posed import drawn_mesh, world_matrices
 from ...core.kinematics.dofs import Pose
+from ...core.model.bodies import parts_with_bodies
 from ...core.model.geometry import Bools, apply, box_around
 from ...core.motion.playing import with_drive
 from ...viewer.paint import LeafMarks
-from ..common import accept, leaves_named
+from ..common import accept, as_asked, hidden_leaves, leaves_named
 from ..span import ClipSpan, plan_span
 from .job import Job
 from .plan import Plan
@@ -50,10 +52,13 @@ class ResolvedJob:
 def resolve_job(document: Document, plan: Plan) -> ResolvedJob:
     job = plan.job
     warnings = accept(document, job.kinematics) + plan.warnings
-    document = with_drive(document, job.drive, job.kinematics, job.duration)
-    focus, hide = job.selection.focus, job.selection.hide
+    focus, hide, show, exploded = job.selection.focus, job.selection.hide, job.selection.show, plan.display.exploded
+    if exploded.enabled and (exploded.bodies or document.assembly.is_one_part):
+        document = with_bodies(document, parts_with_bodies(document.assembly))
+    document = with_drive(as_asked(document, job.up, focus, hide, show), job.drive, job.kinematics, job.duration)
+    hidden = hidden_leaves(document, hide, show)
     marks = LeafMarks(
-        hidden=leaves_named(document, hide) if hide else None,
+        hidden=hidden if hidden.any() else None,
         ghosted=~leaves_named(document, focus) if focus else None,
     )
     if marks.hidden is not None and marks.hidden.all():
@@ -75,5 +80,6 @@ def list_parts(resolved: ResolvedJob) -> list[dict[str, Any]]:
         mesh = drawn_mesh(assembly, frame, index)
         low, high = (box_around(apply(matrices[index], mesh.positions)).round(3) + 0.0).tolist()
         counts = {"triangleCount": len(mesh.triangles), "vertexCount": len(mesh.positions)}
-        parts.append({"ref": f"#{leaf.id}", "name": leaf.label, **counts, "bounds": {"min": low, "max": high}})
+        name = leaf.name if leaf.body_number else leaf.label
+        parts.append({"ref": f"#{leaf.id}", "name": name, **counts, "bounds": {"min": low, "max": high}})
     return parts

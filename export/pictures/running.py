@@ -36,6 +36,8 @@ def snapshot(
     video: JsonArgument = None,
     focus: str | Iterable[str] = (),
     hide: str | Iterable[str] = (),
+    show: str | Iterable[str] = (),
+    up: str | None = None,
     width: int | None = None,
     height: int | None = None,
     size_profile: str | None = None,
@@ -50,7 +52,7 @@ def snapshot(
     started, progress = perf_counter(), progress or Progress()
     flags = Flags(
         *(mode, section, camera, display, kinematics, animation, time, video),
-        *(focus, hide, width, height, size_profile, view_labels, debug, drive, duration),
+        *(focus, hide, width, height, size_profile, view_labels, debug, drive, duration, show, up),
     )
     is_open = isinstance(model, Document | DocumentState)
     given = model.path if is_open else model

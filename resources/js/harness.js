@@ -5,15 +5,15 @@
   const { Number, String, escape } = globalThis;
   const { min, max } = Math;
   const { stringify, parse } = JSON;
-  const ID = /^o[0-9.]+$/;
+  const ID = /^o[0-9.]+(\.b[0-9]+)?$/;
   const ZERO = [0, 0, 0];
   const CHUNK = 8192; // arguments in one call
 
-  // { labels: [[label, leaves]], names: [[name, leaf]], ids: [[id, first, count]], mostMoves }
+  // { labels: [[label, leaves]], names: [[name, first, count]], ids: [[id, first, count]], mostMoves }
   const model = parse(modelJson);
   const { mostMoves } = model;
   const leavesByLabel = new Map(model.labels);
-  const leafByName = new Map(model.names);
+  const rangeByName = new Map(model.names.map(([name, first, length]) => [name, [first, length]]));
   const rangeById = new Map(model.ids.map(([id, first, length]) => [id, [first, length]]));
   const labels = [...leavesByLabel.keys()].sort();
   let exports, loadFailure, clips;
@@ -51,7 +51,7 @@
       }
       if (ranges.length) return ranges;
     }
-    return leafByName.has(bare) ? [leafByName.get(bare), 1] : null;
+    return rangeByName.get(bare) || null;
   }
 
   function refuseMore() {

@@ -1,6 +1,6 @@
 """The small types that the entries of a mechanism file are made of."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -15,6 +15,8 @@ NonNegative = Annotated[float, Meta(ge=0, le=COORDINATE_MM)]
 Vector = tuple[Number, Number, Number]
 Pair = tuple[Number, Number]
 Point = Vector | str  # numbers, or a selector's origin
+
+UpAxis = Literal["x", "y", "z", "-x", "-y", "-z"]
 
 
 class Entry(Struct, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):

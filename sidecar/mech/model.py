@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from ...base.typed_json import Finite
-from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positive
+from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positive, UpAxis
 from .kinds import KindName
 from .laws import Follower, Law
 
@@ -137,6 +137,7 @@ class MechFile(Entry, frozen=True, kw_only=True):
     schema: str | None = field(default=None, name="$schema")  # for editors; it is kept and never read
     version: Literal[1]
     document_hash: str | None = None
+    up: UpAxis | None = None
     suppress: tuple[str, ...] = ()
     ground: tuple[str, ...] | None = None
     mates: tuple[MateEntry, ...] = ()

@@ -77,10 +77,10 @@ class Step:
     def axes(self, at=(0, 0, 0), z=(0, 0, 1), x=(1, 0, 0)):
         return self.add(f"AXIS2_PLACEMENT_3D('',{self.point(at)},{self.direction(z)},{self.direction(x)})")
 
-    def box(self, size=(10, 10, 10), at=(0, 0, 0)):
+    def box(self, size=(10, 10, 10), at=(0, 0, 0), name=""):
         faces = self._box_faces(size, at)
         shell = self.add(f"CLOSED_SHELL('',{_refs(faces)})")
-        return Body(self.add(f"MANIFOLD_SOLID_BREP('',{shell})"), faces)
+        return Body(self.add(f"MANIFOLD_SOLID_BREP('{name}',{shell})"), faces)
 
     def sheet(self, size=(10, 10), at=(0, 0, 0)):
         """An open surface that faces +z."""
@@ -163,6 +163,12 @@ class Step:
         """Colour a body's `item`, or one of its faces."""
         style = self.add(f"PRESENTATION_STYLE_ASSIGNMENT(({self._surface_style(color, transparency)}))")
         self._styled.append(self.add(f"STYLED_ITEM('',({style}),{item})"))
+
+    def hide(self, item, on_layer=False):
+        """Mark a body's `item` invisible, by its style or by a layer that it lies on."""
+        self.paint(item, "#808080")
+        marked = self.add(f"PRESENTATION_LAYER_ASSIGNMENT('off','',({item}))") if on_layer else self._styled[-1]
+        self.add(f"INVISIBILITY(({marked}))")
 
     def paint_instance(self, instance, body, color):
         context = self.add(f"SHAPE_REPRESENTATION('',({self.axes()}),{self._context})")
@@ -254,6 +260,26 @@ def row_of_boxes(count):
     row, box = step.product("row"), step.product("box", step.box())
     for index in range(count):
         step.place(box, row, f"box{index}", at=(20 * index, 0, 0))
+    return step
+
+
+def clamp(hidden=()):
+    """A post (o1.1), and a clamp (o1.2) that is one part of three solids along X: `frame`, `jaw` and a nameless one.
+
+    The jaw shares 200 mm³ with the frame, and the post stands clear above it.
+    """
+    step = Step()
+    solids = {
+        "frame": step.box((20, 10, 10), name="frame"),
+        "jaw": step.box((12, 10, 10), (18, 0, 0), "jaw"),
+        "": step.box((4, 10, 10), (40, 0, 0)),
+    }
+    step.paint(solids["jaw"].item, "#FF0000")
+    for name in hidden:
+        step.hide(solids[name].item)
+    root = step.product("bench")
+    step.place(step.product("post", step.box((4, 10, 10))), root, "post", at=(24, 0, 15))
+    step.place(step.product("clamp", *solids.values()), root, "clamp")
     return step
 
 

@@ -12,8 +12,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 from ...core.document import Document
 from ...core.frames.frame import Frame
 from ...core.model.geometry import Bools, Floats
+from ...core.model.upright import upright_turn
+from ...sidecar.mech.fields import UpAxis
 from ..backend import HelperMesh
-from ..camera import STANDARD_VIEWS, Z_UP, Camera
+from ..camera import STANDARD_VIEWS, Z_UP, Camera, standard_view
 from ..display import Display
 from ..paint import LeafMarks
 from ..picking import RayHit
@@ -39,7 +41,7 @@ class ModelView(QWidget):
     menu_requested = Signal(object, QPoint)  # the leaf's index or None, and where on the screen
     issue_found = Signal(object)  # an Issue with the drawing itself
 
-    def __init__(self, document: Document, frame: Frame) -> None:
+    def __init__(self, document: Document, frame: Frame, up: UpAxis) -> None:
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("3D view")
@@ -67,11 +69,11 @@ class ModelView(QWidget):
         self._last_at: QPointF | None = None  # once the press has become a drag
         self._pivot = np.zeros(3)
         self._keeps_fitting = False  # docks come and go just after a model opens
-        self.scene = self._new_scene(document, frame)
+        self.scene = self._new_scene(document, frame, up)
 
-    def show_document(self, document: Document, frame: Frame) -> None:
+    def show_document(self, document: Document, frame: Frame, up: UpAxis) -> None:
         """Show another document, and keep the camera, the display and the helpers."""
-        old, self.scene = self.scene, self._new_scene(document, frame)
+        old, self.scene = self.scene, self._new_scene(document, frame, up)
         self.scene.camera, self.scene.display, self.scene.helpers = old.camera, old.display, old.helpers
         self._viewport.makeCurrent()
         old.remove()
@@ -108,14 +110,14 @@ class ModelView(QWidget):
         self._overlay.update()
 
     def reset_camera(self) -> None:
-        self._move_camera(self._fitted(self.scene.camera.looking(*STANDARD_VIEWS["iso"])))
+        self._move_camera(self._fitted(self.scene.camera.looking(*standard_view("iso", self.scene.up))))
         self._keeps_fitting = True
 
     def fit(self, leaves: Bools | None = None) -> None:
         self._glide_to(self._fitted(self.scene.camera, leaves))
 
     def look(self, view: str) -> None:
-        self._glide_to(self._fitted(self.scene.camera.looking(*STANDARD_VIEWS[view])))
+        self._glide_to(self._fitted(self.scene.camera.looking(*standard_view(view, self.scene.up))))
 
     def position_of(self, point: ArrayLike) -> QPointF:
         """Return where a world point is in the widget."""
@@ -172,7 +174,8 @@ class ModelView(QWidget):
         if self._held:
             self._held.drag(event.position())
         elif chord in self.mouse.orbit:
-            self._steer(camera.orbited(-shift.x() * _DEGREES_A_PIXEL, shift.y() * _DEGREES_A_PIXEL, self._pivot))
+            yaw_deg, pitch_deg = -shift.x() * _DEGREES_A_PIXEL, shift.y() * _DEGREES_A_PIXEL
+            self._steer(camera.orbited(yaw_deg, pitch_deg, self._pivot, upright_turn(self.scene.up)[2]))
         elif chord in self.mouse.pan:
             self._steer(camera.panned(np.array([shift.x(), -shift.y()]) * 2 / self.height()))
 
@@ -203,9 +206,9 @@ class ModelView(QWidget):
             return True
         return super().event(event)
 
-    def _new_scene(self, document: Document, frame: Frame) -> Scene:
+    def _new_scene(self, document: Document, frame: Frame, up: UpAxis) -> Scene:
         chunks = chunks_for(document.assembly.triangle_count) if self._viewport.is_software else 1
-        scene = Scene(self._viewport.renderer, document.assembly, document.appearance, frame, chunks)
+        scene = Scene(self._viewport.renderer, document.assembly, document.appearance, frame, chunks, up)
         scene.backdrop = "gradient"
         self._viewport.show_scene(scene)
         return scene
@@ -272,7 +275,9 @@ class ModelView(QWidget):
 
     def _look_from(self, direction: Floats) -> None:
         up = Z_UP if direction[:2].any() else STANDARD_VIEWS["top"][1]
-        self._glide_to(self._fitted(self.scene.camera.looking(direction, up)))
+        self._glide_to(
+            self._fitted(self.scene.camera.looking(*np.array([direction, up]) @ upright_turn(self.scene.up)))
+        )
 
     def _steer(self, camera: Camera) -> None:
         self._glide.stop()
@@ -290,5 +295,5 @@ class ModelView(QWidget):
 
     def _move_camera(self, camera: Camera) -> None:
         self.scene.camera = camera
-        self.cube.turn_to(camera.axes)
+        self.cube.turn_to(camera.axes, upright_turn(self.scene.up))
         self._redraw()

@@ -20,21 +20,23 @@ _FACES = {
 
 @guarded
 class ViewCube(QWidget):
-    chosen = Signal(object)  # a direction, from the target to the eye
+    chosen = Signal(object)  # a direction, from the target to the eye, in the upright world
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setFixedSize(_SIDE_PX, _SIDE_PX)
         self.setMouseTracking(True)
         self.setAccessibleName("View cube")
-        self._axes = Camera().axes
+        self._axes = Camera().axes  # the camera's, in a world that has been turned upright
+        self._upright = np.eye(3)
         self._hovered: Floats | None = None
         self._look: tuple = ()
         self._picture = QPixmap()
 
-    def turn_to(self, axes: Floats) -> None:
-        if not np.array_equal(axes, self._axes):
-            self._axes = axes
+    def turn_to(self, axes: Floats, upright: Floats) -> None:
+        """Take the camera's axes, and the turn that stands the model upright."""
+        if not (np.array_equal(axes := axes @ upright.T, self._axes) and np.array_equal(upright, self._upright)):
+            self._axes, self._upright = axes, upright
             self.update()
 
     def position_of(self, point: Floats) -> QPointF:
@@ -45,7 +47,7 @@ class ViewCube(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         """The cube is painted over every frame of the view, but seldom changes."""
         ratio, hovered = self.devicePixelRatioF(), None if self._hovered is None else self._hovered.tolist()
-        look = (self._axes.tolist(), hovered, ratio, self.palette().cacheKey())
+        look = (self._axes.tolist(), self._upright.tolist(), hovered, ratio, self.palette().cacheKey())
         if look != self._look:
             self._look, self._picture = look, QPixmap(self.size() * ratio)
             self._picture.setDevicePixelRatio(ratio)
@@ -119,7 +121,7 @@ class ViewCube(QWidget):
         font.setPixelSize(11)
         font.setBold(True)
         painter.setFont(font)
-        for letter, color, axis in zip("XYZ", AXIS_COLORS, np.eye(3), strict=True):
+        for letter, color, axis in zip("XYZ", AXIS_COLORS, self._upright.T, strict=True):
             across = np.linalg.norm(self._axes[:2] @ axis)
             if across > 0.3:  # each reaches past the cube's outline, however it is turned
                 painter.setPen(QPen(QColor(color), 2, c=Qt.PenCapStyle.RoundCap))

@@ -1,7 +1,7 @@
 """A frame as the clash tests need it: rigid parts, each with a collider and a rigid placement."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -9,6 +9,8 @@ import numpy as np
 
 from ...document import Document
 from ...frames.frame import Frame
+from ...model.assembly import Assembly
+from ...model.bodies import NO_MESH
 from ...model.geometry import Bools, Floats, Ints, moved_boxes
 from .broad import least_gaps, overlapping
 from .collider import Collider
@@ -117,7 +119,7 @@ class PartPlacer:
     """Keeps an assembly's colliders from frame to frame."""
 
     def __init__(self, document: Document) -> None:
-        assembly, has_true_normals = document.assembly, document.shapes is not None
+        assembly, has_true_normals = _as_tested(document), document.shapes is not None
         self._assembly = assembly
         distinct = [Collider(index, mesh, has_true_normals) for index, mesh in enumerate(assembly.meshes)]
         self._colliders = [distinct[index] for index in assembly.mesh_of.tolist()]
@@ -131,7 +133,7 @@ class PartPlacer:
         linear = placements[:, :3, :3]
         determinants = np.einsum("ni,ni->n", linear[:, 0], np.cross(linear[:, 1], linear[:, 2]))
         is_hidden = ~frame.visible | ~(np.abs(determinants) > _VANISHED)
-        is_tested = self.has_faces & ~is_hidden
+        is_tested = self.has_faces & ~is_hidden & ~self._assembly.hidden
         is_tested[list(frame.shapes)] = False
         is_skewed = np.abs(linear.transpose(0, 2, 1) @ linear - np.eye(3)).max(axis=(1, 2)) > _RIGID
         leaves = np.flatnonzero(is_tested & (is_skewed | (determinants < 0)))
@@ -159,6 +161,18 @@ def _split(linear: Floats) -> tuple[Floats, Floats]:
     signs = np.sign(np.diagonal(stretches, axis1=1, axis2=2))
     signs[np.linalg.det(turns * signs[:, None]) < 0, 0] *= -1
     return turns * signs[:, None], stretches * signs[:, :, None]
+
+
+def _as_tested(document: Document) -> Assembly:
+    """A part that is split only for show is tested whole, as its first body, so the window and the commands agree."""
+    assembly = document.assembly
+    if whole_parts := [part for part in assembly.split_parts if part.id not in document.parts_in_bodies]:
+        mesh_of = assembly.mesh_of.copy()
+        for part in whole_parts:
+            mesh_of[part.leaf_range] = len(assembly.meshes)
+            mesh_of[part.leaf_range.start] = assembly.whole_mesh_of(part)
+        assembly = replace(assembly, meshes=(*assembly.meshes, NO_MESH), mesh_of=mesh_of)
+    return assembly
 
 
 class Memo(Generic[Answer]):

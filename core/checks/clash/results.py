@@ -13,11 +13,12 @@ from .frames import CheckedFrames
 from .placing import Pair
 
 Grade = Literal["exact", "mesh"]
-Reason = Literal["deformed", "hidden", "no_faces"]
+Reason = Literal["deformed", "hidden", "hidden_in_file", "no_faces"]
 
 _WHY_NOT_TESTED: dict[Reason, str] = {
     "deformed": "while the clip deforms",
     "hidden": "while the clip hides",
+    "hidden_in_file": "since the file hides",
     "no_faces": "since no faces belong to",
 }
 
@@ -26,16 +27,17 @@ class PartNames:
     """These are what a result calls each leaf."""
 
     def __init__(self, document: Document) -> None:
-        self._leaves, self._references = document.leaves, document.references
-        self._shown = distinct_names(map(self.occurrence, range(len(self._leaves))))
+        self._document, self._references = document, document.references
+        self._shown = distinct_names(map(self.occurrence, range(len(document.leaves))))
 
     def occurrence(self, leaf: int) -> Occurrence:
-        """Return the leaf's part, unless that has other bodies."""
-        own = self._leaves[leaf]
-        return own.part if len(own.part.leaf_range) == 1 else own
+        """Return the leaf's part, unless that has other pieces or bodies that are tested apart."""
+        own = self._document.unit_of(leaf)
+        return own.part if own.part.leaf_range == own.leaf_range else own
 
     def reference(self, leaf: int) -> str:
-        return self._references.spelling(self.occurrence(leaf))
+        own = self.occurrence(leaf)
+        return self._references.spelling(own, [own.name if own.body_number else own.label])
 
     def shown(self, leaf: int) -> str:
         return self._shown[self.occurrence(leaf)]

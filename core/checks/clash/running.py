@@ -65,6 +65,7 @@ def find_interference(
     flags: dict[Reason, Bools] = {
         "deformed": coverage.deformed & placer.has_faces,
         "hidden": coverage.hidden & placer.has_faces,
+        "hidden_in_file": document.assembly.hidden & placer.has_faces,
         "no_faces": _faceless(document, placer.has_faces),
     }
     return Interference(

@@ -12,6 +12,7 @@ from ....base.issues import Issue, Place, UserError
 from ....base.progress import Progress
 from ....base.wording import count, listing
 from ....base.worker import Worker, WorkerDied
+from ....sidecar.mech.fields import UpAxis
 from ...document import Document
 from ...formats.meshfiles.parts import make_part
 from ...frames.frame import Frame
@@ -37,6 +38,7 @@ class SweptVolume:
     volume_mm3: float
     evidence: str
     issues: tuple[Issue, ...]  # what was left out
+    up: UpAxis = "z"  # of its model
 
     def to_json(self) -> dict[str, Any]:
         figures = {"part": self.part, "placements": self.placements, "volume": self.volume_mm3, "grade": "mesh"}
@@ -99,7 +101,8 @@ def sweep_volume(
     united = count(len(deltas), "placement")
     evidence = f"United {united} of {occurrence.name} {where}; nothing is claimed between them."
     mesh = make_part(positions, triangles).mesh
-    return SweptVolume(document.references.spelling(occurrence), mesh, len(deltas), volume_mm3, evidence, tuple(issues))
+    reference = document.references.spelling(occurrence)
+    return SweptVolume(reference, mesh, len(deltas), volume_mm3, evidence, tuple(issues), document.up)
 
 
 def _distinct(matrices: Floats) -> Floats:

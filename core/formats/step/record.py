@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from ....base.issues import Issue
-from ...model.assembly import Assembly, Node, build_tree
+from ...model.assembly import Assembly, Node, PartBody, build_tree
 from ...model.geometry import Floats, Ints
 from ...model.mesh import Mesh
 
@@ -26,6 +26,8 @@ class RecordHeader(msgspec.Struct):
     issues: list[Issue]
     external_hashes: dict[str, str | None]  # by the path that the file gives; None if it is missing
     extras: Any = None  # what an .xbf holds besides shapes
+    bodies: dict[int, list[PartBody]] = msgspec.field(default_factory=dict)  # by mesh
+    hidden_leaves: list[int] = msgspec.field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,8 @@ class Record:
         tree = build_tree(facts.nodes, path.stem)
         sources = tuple(path.parent / name for name in facts.external_hashes)
         geometry = (tuple(self.meshes), self.mesh_of, self.placements, self.colors)
-        return Assembly(tree, *geometry, facts.unit, tuple(facts.issues), sources, facts.external_hashes, facts.extras)
+        others = (sources, facts.external_hashes, facts.extras, facts.bodies, facts.hidden_leaves)
+        return Assembly(tree, *geometry, facts.unit, tuple(facts.issues), *others)
 
     def save(self, file: IO[bytes]) -> None:
         columns = {name: [getattr(mesh, name) for mesh in self.meshes] for name in _MESH_ARRAYS}
@@ -57,7 +60,7 @@ class Record:
         saved = read_arrays(file)
         splits = np.cumsum(saved["lengths"], axis=1)[:, :-1]
         columns = [np.split(saved[name], at) for name, at in zip(_MESH_ARRAYS, splits, strict=True)]
-        facts = msgspec.convert(json.loads(saved["facts"].tobytes()), RecordHeader)
+        facts = msgspec.convert(json.loads(saved["facts"].tobytes()), RecordHeader, str_keys=True)
         meshes = [Mesh(*arrays) for arrays in zip(*columns, strict=True)]
         return cls(facts, meshes, saved["mesh_of"], saved["placements"], saved["colors"])
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from psygnal import Signal
 
 from ....base.issues import Issue
@@ -99,7 +98,7 @@ class Checks:
         assert self._state.document
         now = self._state.document.assembly.by_id
         then = checked.document.assembly.by_id if checked else now
-        parts = dict.fromkeys(now[one].part for one in ids if one in now and now[one].name == then[one].name)
+        parts = dict.fromkeys(now[one].listed for one in ids if one in now and now[one].name == then[one].name)
         self._state.single_out(list(parts))
         self._awaits_sample = bool(parts and self._state.playback.clip)
 
@@ -159,8 +158,10 @@ class Checks:
         leaves = [leaf for pair in self.live.pairs or () for leaf in pair]
         if self._shown and self._is_on_screen(self._shown):
             leaves += self._shown.clashing
-        marking = self._state.marking
-        marking.alarm(np.isin(np.arange(len(marking.hidden)), leaves) if leaves else None)
+        document = self._document
+        self._state.marking.alarm(
+            document.assembly.mask(map(document.unit_of, leaves)) if document and leaves else None
+        )
 
     def _is_on_screen(self, entry: CheckIssue) -> bool:
         state, checked = self._state, entry.checked

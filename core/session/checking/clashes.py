@@ -76,7 +76,7 @@ class SweptCheck(Check["SweptVolume"]):
 def _outcome(found: "Interference") -> Outcome:
     if found.has_fault:
         return Outcome.FAILED
-    return Outcome.OPEN if found.not_tested or found.undecided else Outcome.PASSED
+    return Outcome.OPEN if found.not_tested.keys() - {"hidden_in_file"} or found.undecided else Outcome.PASSED
 
 
 def _headline(found: "Interference") -> str:

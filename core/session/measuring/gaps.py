@@ -127,7 +127,8 @@ class Gaps:
         if pick.is_point:
             return figure.spot if figure.is_exact else None
         matrix = exact_matrix(self._assembly, frame, pick.leaf)
-        part = int(self._assembly.mesh_of[pick.leaf])
+        own, leaf = int(self._assembly.mesh_of[pick.leaf]), self._assembly.leaves[pick.leaf]
+        part = own if pick.kind == "part" else self._assembly.whole_mesh_of(leaf)
         is_whole = pick.kind == "part" and self._has_shapes and self._assembly.meshes[part].edge_numbers.all()
         return (
             (part, pick.kind, pick.number, matrix)

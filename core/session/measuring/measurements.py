@@ -94,8 +94,8 @@ class Measurements:
         """Say what the figure is, and of which part."""
         assert self._state.document
         leaves = self._state.document.leaves
-        if (part := leaves[figure.pick.leaf].part) not in self._names:  # the first that is asked of this model
-            self._names = distinct_names(leaf.part for leaf in leaves)
+        if (part := leaves[figure.pick.leaf].listed) not in self._names:  # the first that is asked of this model
+            self._names = distinct_names(leaf.listed for leaf in leaves)
         return self._names[part] if figure.pick.kind == "part" else f"{figure.title} of {self._names[part]}"
 
     def refresh(self) -> None:

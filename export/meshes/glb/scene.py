@@ -11,6 +11,7 @@ from ....core.document import Document
 from ....core.frames.frame import Frame
 from ....core.model.assembly import Assembly, Occurrence
 from ....core.model.geometry import Bools, Floats
+from ....sidecar.mech.fields import UpAxis
 from . import space
 from .container import Container
 from .materials import MaterialTable
@@ -49,8 +50,8 @@ def build_scene(document: Document, frame: Frame, kept: Bools, motion: BakedAnim
 
     for done, occurrence in enumerate(one for one in assembly.occurrences if one in chains):
         progress.report("Building the scene", done, len(chains))
-        node: dict[str, Any] = {"name": occurrence.label}
-        extras = {"cadName": occurrence.name} if occurrence.name != occurrence.label else {}
+        node: dict[str, Any] = {"name": occurrence.name if occurrence.body_number else occurrence.label}
+        extras = {"cadName": occurrence.name} if occurrence.name != node["name"] else {}
         index = tree.add(occurrence, node, chains)
         if not occurrence.is_leaf:
             node["extras"] = {"cadGroupId": occurrence.id} | extras
@@ -63,7 +64,7 @@ def build_scene(document: Document, frame: Frame, kept: Bools, motion: BakedAnim
         node["extras"] = {"cadOccurrenceId": occurrence.id} | extras | _SOURCE
         if morph and targets:
             tree.animate(index, "weights", morph.times_s, morph.weights.ravel())
-    tree.finish(document.path.stem)
+    tree.finish(document.path.stem, document.up)
     return container
 
 
@@ -108,8 +109,8 @@ class _Tree:
         sampler = self._samplers.setdefault(accessors, len(self._samplers))
         self._channels.append({"sampler": sampler, "target": {"node": node, "path": path}})
 
-    def finish(self, name: str) -> None:
-        self._container.add("scenes", {"name": name, "nodes": self._roots})
+    def finish(self, name: str, up: UpAxis) -> None:
+        self._container.add("scenes", {"name": name, "nodes": space.stood_up(self._roots, up, self._container)})
         if self._channels:  # glTF forbids an animation with none
             samplers = [{"input": at, "output": values, "interpolation": "LINEAR"} for at, values in self._samplers]
             animation = {"name": self._motion.name, "channels": self._channels, "samplers": samplers}

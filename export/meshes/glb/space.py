@@ -3,6 +3,9 @@
 import numpy as np
 
 from ....core.model.geometry import Floats, unit
+from ....core.model.upright import upright_turn
+from ....sidecar.mech.fields import UpAxis
+from .container import Container
 
 _DECIMALS = 9  # a nanometre; rounding also lets equal motions share their keys
 
@@ -17,6 +20,14 @@ def points(points_mm: Floats) -> Floats:
 
 def turns(model_quaternions: Floats) -> Floats:
     return np.concatenate([directions(model_quaternions[..., :3]), model_quaternions[..., 3:]], axis=-1)
+
+
+def stood_up(roots: list[int], up: UpAxis, container: Container) -> list[int]:
+    """Return the scene's roots, under a node that turns the model upright if its Z is not up."""
+    if up == "z":
+        return roots
+    rotation = tidy(turns(quaternions(upright_turn(up)))).tolist()
+    return [container.add("nodes", {"name": f"{up.upper()} up", "rotation": rotation, "children": roots})]
 
 
 def tidy(values: Floats) -> Floats:

@@ -11,6 +11,7 @@ from OCP.TopoDS import TopoDS_Compound, TopoDS_Iterator, TopoDS_Shape
 
 from ....model.geometry import Floats
 from .labels import Shape
+from .solids import solids_of
 
 
 def write_shapes(shapes: Iterable[tuple[Shape, Floats]]) -> bytes:
@@ -26,11 +27,11 @@ def write_shapes(shapes: Iterable[tuple[Shape, Floats]]) -> bytes:
 
 
 def read_shapes(brep: bytes) -> list[Shape]:
-    """Return them in the order of the assembly's meshes, each in its mesh's coordinates."""
+    """Return them in the order of the assembly's meshes, each in its mesh's coordinates: parts, then bodies."""
     compound, shapes = TopoDS_Shape(), []
     BinTools.Read_s(compound, BytesIO(brep))
     children = TopoDS_Iterator(compound)
     while children.More():
         shapes.append(children.Value())
         children.Next()
-    return shapes
+    return [*shapes, *(solid for shape in shapes for solid in solids_of(shape))]

@@ -31,8 +31,10 @@ from .gaps import gaps_in
 from .labels import items
 from .parts import TriangulatedPart, mesh_part
 from .restating import restate, units_of
+from .solids import bodies_by_mesh
 from .structure import count_occurrences
 from .tree import Placed, curve_color, walk
+from .visibility import hidden_leaves, reveal_transparent
 
 _UNITS = {"millimetre": "mm", "centimetre": "cm", "decimetre": "dm", "metre": "m", "kilometre": "km"}
 _UNITS |= {"micrometre": "µm", "nanometre": "nm"}
@@ -68,8 +70,10 @@ def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
         place_of = partial(_place_of, placed)
         external_hashes, issues = health.external_files(reader, source.home.parent, _shaped(placed), place_of)
         record = record_of(placed, source, tolerance, progress, _no_geometry(source, damage, issues), listed)
+        bodies = bodies_by_mesh(placed, reader)
     issues += health.losses(reader.Reader().WS(), "The model", place_of, may_be_damaged=bool(damage))
     facts = RecordHeader(record.facts.nodes, _unit(reader), issues + record.facts.issues, external_hashes)
+    facts.bodies, facts.hidden_leaves = bodies, record.facts.hidden_leaves
     return replace(record, facts=facts), brep
 
 
@@ -113,8 +117,11 @@ def record_of(
     nodes = [_node(one) for one in placed]
     gaps = gaps_in(nodes, [parts[index] for index in mesh_of], listed, source.has_lost_letters)
     facts = RecordHeader(nodes, "mm", list(gaps), {})
+    facts.hidden_leaves = hidden_leaves(placed, [len(meshes[index].positions) > 0 for index in mesh_of])
     colors = [_color_of(leaf, parts[index]) for leaf, index in zip(leaves, mesh_of, strict=True)]
-    return Record(facts, meshes, np.array(mesh_of), placements, np.array(colors))
+    record = Record(facts, meshes, np.array(mesh_of), placements, np.array(colors))
+    facts.issues += reveal_transparent(record)
+    return record
 
 
 def brep_of(placed: list[Placed]) -> bytes:
