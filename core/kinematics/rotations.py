@@ -15,7 +15,7 @@ def cross(a: Floats, b: Floats) -> Floats:
 def matrices_of(vectors: Floats) -> Floats:
     angles = np.linalg.norm(vectors, axis=1)[:, None, None]
     skew = cross_matrices(vectors)
-    return np.eye(3) + np.sinc(angles / np.pi) * skew + _versine_ratio(angles) * (skew @ skew)
+    return np.eye(3) + _sine_ratio(angles) * skew + _versine_ratio(angles) * (skew @ skew)
 
 
 def vector_of(matrix: Floats) -> Floats:
@@ -43,7 +43,7 @@ def spin_drift(vectors: Floats, rates: Floats) -> Floats:
     angles = np.linalg.norm(vectors, axis=1, keepdims=True)
     versine, shortfall = _versine_ratio(angles), _sine_shortfall(angles)
     small, squares = angles < _SERIES_BELOW_RAD, np.maximum(angles, _SERIES_BELOW_RAD) ** 2
-    versine_slope = np.where(small, angles**2 / 180 - 1 / 12, (np.sinc(angles / np.pi) - 2 * versine) / squares)
+    versine_slope = np.where(small, angles**2 / 180 - 1 / 12, (_sine_ratio(angles) - 2 * versine) / squares)
     shortfall_slope = np.where(small, angles**2 / 1260 - 1 / 60, (versine - 3 * shortfall) / squares)
     across, growth = cross(vectors, rates), (vectors * rates).sum(axis=1, keepdims=True)
     return growth * (shortfall_slope * cross(vectors, across) - versine_slope * across) + shortfall * cross(
@@ -51,9 +51,15 @@ def spin_drift(vectors: Floats, rates: Floats) -> Floats:
     )
 
 
+def _sine_ratio(angles: Floats) -> Floats:
+    """Return sin θ / θ, at a fraction of the cost of `np.sinc` on small arrays."""
+    safe = np.maximum(angles, 1e-20)
+    return np.sin(safe) / safe
+
+
 def _versine_ratio(angles: Floats) -> Floats:
     """(1 − cos θ) / θ²"""
-    return np.sinc(angles / (2 * np.pi)) ** 2 / 2
+    return _sine_ratio(angles / 2) ** 2 / 2
 
 
 def _sine_shortfall(angles: Floats) -> Floats:

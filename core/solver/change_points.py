@@ -14,12 +14,14 @@ import numpy as np
 
 from ..model.geometry import Floats
 from .assembling import least_squares
+from .factoring import spectral_bound
 from .system import SINGULAR, DrivenSystem, PathPoint, Point, Solution
 
 # Near a crossing the residual is quadratic, so a miss of δ is felt as far away as √δ. These are multiples of that.
 _NEAR_MARGIN = 2.5
 _LONGEST_HALF_SPAN = 15
 _HALF_SPAN_RANGE = (0.05, 1.0)  # scaled, of the first span that is tried
+_REACH = (0.6, 1.5)  # in half spans, for short and long steps: a crossing further off is left for a later one
 _HALVINGS, _FAILURES = 7, 3
 _NEGLIGIBLE_MISS = 1e-9
 _DIFFERENCE = 1e-7
@@ -121,18 +123,27 @@ def half_span(system: DrivenSystem, tangent: Floats) -> float:
 
 def is_ambiguous(system: DrivenSystem, here: Solution) -> bool:
     """Return whether a pose is too near a singular one to be on any one branch. So is one that was drawn on it."""
+    if here.factors.margin >= _BLUR * system.equations.tolerance.closure:
+        return False
     margin = _blurred_margin(system.equations.evaluate(here.x)[0])
     if np.abs(here.x - system.home).max() < SINGULAR:
         margin = max(margin, min(system.equations.tolerance.crossing / 2, _LARGEST_DRAWN_MARGIN))
     return here.factors.margin < margin
 
 
-def singular_at(system: DrivenSystem, here: Solution, may_be_behind: bool) -> float | None:
-    """Predict where F turns singular, if that is near: at −1/λ from here, for the largest eigenvalue λ of F⁺ dF/dt."""
+def singular_at(system: DrivenSystem, here: Solution, there: Solution | None, may_be_behind: bool) -> float | None:
+    """Predict where F turns singular, if that is near: at −1/λ from here, for the largest eigenvalue λ of F⁺ dF/dt.
+
+    The step to `there`, if it could be made, bounds λ and rules most poses out at little cost.
+    """
+    half = half_span(system, here.tangent)
+    least_rate = 1 / min(_REACH[1] * half, _REACH[0] * half + 2 * (there.t - here.t) if there else np.inf)
+    if there and spectral_bound(here.factors, there.factors) < least_rate * (there.t - here.t):
+        return None
     step = _DIFFERENCE / (system.speed_of(here.tangent) or system.driver_speed)
     rates = system.solver.eigenvalues(here.factors, system.equations.evaluate(here.x + step * here.tangent)[1]) / step
     rate = float(rates[np.abs(rates).argmax()] if may_be_behind else rates.min())
-    return here.t - 1 / rate if abs(rate) * half_span(system, here.tangent) > 2 / 3 else None
+    return here.t - 1 / rate if abs(rate) > least_rate else None
 
 
 def find_bridge(system: DrivenSystem, near: Point, crossing: float) -> Bridge | None:

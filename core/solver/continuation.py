@@ -61,7 +61,7 @@ class Continuation:
         self._bridges: list[Bridge] = []  # those that it has set foot on
         self._ahead: Bridge | None = None  # the one that it is on, or about to reach
         self._last_safe = np.inf  # where it stops on that
-        self._searched = (0.0, -np.inf)  # no bridge is looked for above this margin, until past this t
+        self._searched = (np.inf, -np.inf)  # no bridge is looked for above this margin, until past this t
         self._has_started = False
 
     @property
@@ -106,10 +106,7 @@ class Continuation:
     def _start(self) -> None:
         system, self._has_started = self.system, True
         self._here = here = system.solution(0.0, system.start)
-        if here.factors.margin >= self._near_margin:
-            return
         if not change_points.is_ambiguous(system, here):
-            self._look_for_bridge(here, may_be_behind=True)
             return
         heading = self._heading_from_home() if system.passes_change_points else None
         heading = change_points.straightest_heading(system, here) if heading is None else heading
@@ -132,21 +129,21 @@ class Continuation:
             return None
         return (system.tangent(bridge.start.factors) + system.tangent(bridge.end.factors)) / 2
 
-    def _look_for_bridge(self, here: Solution, may_be_behind: bool = False) -> None:
+    def _finds_bridge(self, here: Solution, there: Solution | None) -> bool:
+        """Look for one if F is nearly singular. A move may start past the middle of one."""
         system, margin = self.system, here.factors.margin
-        if margin > self._searched[0] and here.t <= self._searched[1]:
-            return
-        if (crossing := change_points.singular_at(system, here, may_be_behind)) is None:
-            return
+        if self._ahead or margin >= self._near_margin or (margin > self._searched[0] and here.t <= self._searched[1]):
+            return False
+        if (crossing := change_points.singular_at(system, here, there, may_be_behind=not here.t)) is None:
+            return False
         self._searched = (margin / 2, crossing)
         bridge = change_points.find_bridge(system, here, crossing)
         if bridge and bridge.end.t > here.t:
             self._ahead, self._last_safe = bridge, np.inf if system.passes_change_points else bridge.last_safe(here)
+        return self._ahead is not None
 
     def _step(self, goal: float) -> None:
         here = self._here
-        if not self._ahead and isinstance(here, Solution) and here.factors.margin < self._near_margin:
-            self._look_for_bridge(here)
         if self._ahead and here.t >= self._ahead.start.t:
             self._step_on(self._ahead, goal)
         else:
@@ -164,6 +161,8 @@ class Continuation:
         taken = t - here.t
         there = system.corrected(t, here.x + taken * here.tangent)
         change = relative_change(here.factors, there.factors, _USUAL_CHANGE / 2) if there else np.inf
+        if self._finds_bridge(here, there):
+            return
         is_tiny = t < goal and self._step_t * system.driver_speed < _SHORTEST_STEP
         if there is None or change >= _LARGEST_CHANGE:  # it may be on another branch
             self._step_t = taken / 2
@@ -189,7 +188,7 @@ class Continuation:
         if self._is_within_limits(there):
             self._accept(there)
             if there is bridge.end:
-                self._ahead, self._step_t, self._searched = None, np.inf, (0.0, -np.inf)
+                self._ahead, self._step_t, self._searched = None, np.inf, (np.inf, -np.inf)
 
     def _room(self) -> float:
         """Return how far t can go before a follower meets a limit, a cam's lift turns back, or a path bends."""

@@ -16,6 +16,7 @@ from .equations import Equations
 from .partition import Block
 
 _TINY = 1e-12
+_ONE = np.ones((1, 1))
 
 
 class Factors(NamedTuple):
@@ -55,7 +56,7 @@ class BlockSolver:
         ]
         by_size = defaultdict(list)
         for index, block in enumerate(blocks):
-            by_size[(len(block.columns) // 4).bit_length()].append(index)
+            by_size[(len(block.columns) // 8).bit_length()].append(index)
         self._batches, terms, first = [], {}, 0
         for indices in by_size.values():
             batch = _Batch(equations, [blocks[index] for index in indices], [earlier[index] for index in indices])
@@ -77,18 +78,16 @@ class BlockSolver:
         blocks, inverses, gains, margin = [], [], [], 1.0
         for batch in self._batches:
             blocks.append(jacobian.take(batch.own))
-            left, values, right = np.linalg.svd(blocks[-1], full_matrices=False)
-            shares = (
-                row[rank - 1] / max(row[0], 1) for row, rank in zip(values.tolist(), batch.ranks, strict=True) if rank
-            )
-            margin = min(margin, min(shares, default=1.0))
+            left, values, right = _svd(blocks[-1])
+            for row, rank in zip(values.tolist(), batch.ranks, strict=True):
+                if rank and (share := row[rank - 1] / row[0] if row[0] > 1 else row[rank - 1]) < margin:
+                    margin = share
             weights = values / (values**2 + damping) if damping else batch.kept / np.maximum(values, _TINY)
             inverses.append(((left * weights[:, None]) @ right).transpose(0, 2, 1))
             if self._targets:
                 gains.append((inverses[-1] @ jacobian.take(batch.earlier)).ravel())
-        return Factors(
-            jacobian, blocks, inverses, np.concatenate(gains).take(self._places).tolist() if gains else [], margin
-        )
+        in_order = np.concatenate(gains).take(self._places).tolist() if gains else []
+        return Factors(jacobian, blocks, inverses, in_order, margin)
 
     def correction(self, factors: Factors, residuals: Floats) -> Floats:
         """Return −F⁺ r: the least change of the unknowns that cancels the residuals."""
@@ -130,6 +129,22 @@ def relative_change(before: Factors, after: Factors, enough: float) -> float:
         bound = max(np.einsum("nij,nij->n", change, change).tolist()) ** 0.5
         largest = max(largest, bound if bound < enough else float(np.linalg.svd(change, compute_uv=False).max()))
     return largest
+
+
+def spectral_bound(before: Factors, after: Factors) -> float:
+    """Return a bound on the eigenvalues of every M = D⁺ (D′ − D). It is √‖M²‖, which is much closer than ‖M‖."""
+    changes = (
+        inverses @ (new - old) for inverses, old, new in zip(before.inverses, before.blocks, after.blocks, strict=True)
+    )
+    return max((float(np.linalg.norm(change @ change)) ** 0.5 for change in changes), default=0.0)
+
+
+def _svd(blocks: Floats) -> tuple[Floats, Floats, Floats]:
+    """A single column, which is what a gear or a cam has, needs only its length."""
+    if blocks.shape[2] > 1:
+        return np.linalg.svd(blocks, full_matrices=False)
+    lengths = np.sqrt(blocks.transpose(0, 2, 1) @ blocks)
+    return blocks / np.maximum(lengths, _TINY), lengths[:, 0], _ONE
 
 
 def _padded(tables: Sequence[Ints], height: int, width: int | None = None) -> Ints:

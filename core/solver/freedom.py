@@ -70,7 +70,7 @@ class Freedom:
         """Return the solver for these followers. Unless a freedom is idle, every block must keep its full rank."""
         key = follows.tobytes() + bytes([is_idle])
         if key not in self._solvers:
-            zero = EXACT if self.is_exact else _zero_of(self._equations)
+            zero = _zero_of(self._equations) if is_idle and not self.is_exact else EXACT
             blocks = partition(self._equations, self._jacobian, follows, zero)
             blocks = blocks if is_idle else [block._replace(rank=len(block.columns)) for block in blocks]
             self._solvers[key] = BlockSolver(self._equations, blocks)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..model.geometry import Bools, Floats
 from .equations import Equations
+from .tolerances import EXACT
 
 DENSE_COLUMNS = 48  # up to so many, one dense factorization is about as quick as any other way
 
@@ -27,13 +28,13 @@ class Block(NamedTuple):
 def partition(equations: Equations, jacobian: Floats, free: Bools, zero: float) -> list[Block]:
     """Return the blocks of the free columns, in order. The Jacobian is that of a pose that is nothing special.
 
-    Singular values below `zero` do not count towards a rank.
+    Singular values below `zero` do not count towards a block's rank.
     """
     unsolved = [{column for column in one.columns if free[column]} for one in equations.conditions]
     ranks = [
         min(one.row_count, len(one.columns))
         if one.row_count == 1
-        else len(one.columns) - null_space(jacobian[equations.table([index], one.columns)], zero)[0].shape[1]
+        else len(one.columns) - null_space(jacobian[equations.table([index], one.columns)], EXACT)[0].shape[1]
         for index, one in enumerate(equations.conditions)
     ]
     users = defaultdict(set)

@@ -85,7 +85,7 @@ class DrivenSystem:
             if factors.margin < SINGULAR or not size < last:
                 return None
             x += correction
-            if size < max(1e-6 * factors.margin, 1e-9, 1e-14 * abs(t) * self.driver_speed):  # its square is left
+            if size < max(5e-6 * factors.margin, 1e-9, 1e-14 * abs(t) * self.driver_speed):  # its square is left
                 is_closed = self.closes(residuals + self.equations.times(jacobian, correction))
                 return Solution(t, x, self.tangent(factors), factors) if is_closed else None
             last = size
