@@ -63,7 +63,7 @@ class Bridge:
         system, factors, span = self.system, self.start.factors, self.end.t - self.start.t
         samples = (self.residuals, *(self._residuals(self.start.t + share * span) for share in (0.25, 0.75)))
         in_range = (system.equations.times(factors.jacobian, system.solver.correction(factors, r)) for r in samples)
-        return max(in_range, key=lambda residuals: residuals @ residuals)
+        return -max(in_range, key=lambda residuals: residuals @ residuals)
 
     def crossing_after(self, first: Solution) -> float | None:
         """Return the first t at which F has turned singular, which is where an eigenvalue of F_first⁺ F is zero."""
@@ -92,7 +92,7 @@ class Bridge:
         crossing = self.crossing if self.crossing > here.t else self.crossing_after(here)
         if crossing is None:
             return np.inf
-        share = min(3 * _blurred_margin(self.residuals) / self.start.factors.margin, 0.5)
+        share = min(2 * _blurred_margin(self.residuals) / self.start.factors.margin, 0.5)
         return crossing - share * (self.crossing - self.start.t)
 
     @cached_property

@@ -35,7 +35,7 @@ def tolerance_of(origins_mm: Floats, length_mm: float, tilt_rad: float) -> Toler
     fine, coarse = _SHARES_OF_A_SMALL_LOOP
     typed = min(_LAST_DECIMALS * _last_decimal(origins_mm) / length_mm, coarse)
     pivot, axis = min(PIVOT_MM / length_mm, max(fine, typed)), min(math.radians(AXIS_DEG), 2 * tilt_rad)
-    return Tolerance(max(2.5 * pivot + 5 * axis, EXACT), max(1.5 * pivot + 2 * axis, EXACT))
+    return Tolerance(max(2.5 * pivot + 5 * axis, EXACT), max(1.9 * pivot + 2 * axis, EXACT))
 
 
 def tilt_of(elements: Sequence[Element]) -> float:

@@ -49,7 +49,7 @@ def check_four_bar(seed):
         pivot, knee, elbow, other = map(drawing.seen, points)
         a, b, c, d = abs(knee - pivot), abs(elbow - knee), abs(other - elbow), abs(other - pivot)
         area = ((other - knee).conjugate() * (elbow - knee)).imag
-        clear = max(min(0.016 / drawing.size, 0.008), min(12 * drawing.error, 0.11))  # of any change point
+        clear = max(min(0.02 / drawing.size, 0.011), min(12 * drawing.error, 0.16))  # of any change point
         if min(abs(a + d - b - c), abs(abs(a - d) - abs(b - c))) > clear and abs(area) > 0.1 and min(b, c) > 0.2:
             break
     drawn = cmath.phase((knee - pivot) / (other - pivot))

@@ -34,6 +34,12 @@ def test_a_rounded_parallelogram_stops_where_it_goes_flat(error, end, flat):
     assert '"changePoints": "straight"' in report["stop"]["message"]
 
 
+@pytest.mark.parametrize(("margin", "is_crossing"), [(0.013, True), (0.018, True), (-0.018, True), (0.02, False)])
+def test_the_tolerance_is_on_the_margin_of_grashofs_condition(margin, is_crossing):
+    stop = four_bar(20, 50 + margin / 2, 20 + margin / 2, 50, drawn_at=60).sweep("crank=0:160", frames=2)["stop"]
+    assert bool(stop and stop["changePoint"]) == is_crossing
+
+
 def test_a_toggle_is_no_change_point_and_is_never_passed():
     report = four_bar().set_change_points("straight").sweep("rocker=0:90")
     assert (report["status"], report["stop"]["changePoint"]) == ("dead_centre", False)
