@@ -1,1 +1,1 @@
-"""Moves a pose so that loops stay closed, gears stay in mesh and limits hold."""
+"""The solver moves a pose so that loops stay closed, gears stay in mesh and limits hold."""

@@ -15,7 +15,7 @@ import numpy as np
 from ..model.geometry import Floats
 from .assembling import least_squares
 from .factoring import spectral_bound
-from .system import SINGULAR, DrivenSystem, PathPoint, Point, Solution
+from .system import SINGULAR, DrivenSystem, Estimate, Point, Solution
 
 # Near a crossing the residual is quadratic, so a miss of δ is felt as far away as √δ. These are multiples of that.
 _NEAR_MARGIN = 2.5
@@ -40,10 +40,10 @@ class Bridge:
     start: Solution
     end: Solution
 
-    def at(self, t: float) -> PathPoint:
+    def at(self, t: float) -> Estimate:
         a, b, c, d = self._coefficients
         s = t - self.start.t
-        return PathPoint(t, self.system.placed(t, a + s * (b + s * (c + s * d))), b + s * (2 * c + 3 * s * d))
+        return Estimate(t, self.system.placed(t, a + s * (b + s * (c + s * d))), b + s * (2 * c + 3 * s * d))
 
     def acceleration(self, t: float) -> Floats:
         return 2 * self._coefficients[2] + 6 * (t - self.start.t) * self._coefficients[3]

@@ -19,7 +19,7 @@ from . import change_points
 from .bounds import FollowerLimits
 from .change_points import Bridge
 from .factoring import relative_change
-from .system import SINGULAR, DrivenSystem, PathPoint, Point, Solution
+from .system import SINGULAR, DrivenSystem, Estimate, Point, Solution
 
 # Steps and corrections are in scaled units.
 LONGEST_STEP = 0.25
@@ -55,7 +55,7 @@ class Continuation:
         self._balls = system.equations.ball_columns
         if len(self._balls):
             self._balls = self._balls[np.isin(self._balls, system.followers).all(axis=1)]
-        self._here: Point = PathPoint(0.0, system.start, system.velocity)
+        self._here: Point = Estimate(0.0, system.start, system.velocity)
         self._step_t = self._cut = np.inf  # the longest step of t that the equations allow, and that the limits do
         self._near_margin = change_points.near_margin(system)
         self._bridges: list[Bridge] = []  # those that it has set foot on
@@ -110,7 +110,7 @@ class Continuation:
             return
         heading = self._heading_from_home() if system.passes_change_points else None
         heading = change_points.straightest_heading(system, here) if heading is None else heading
-        bridge = None if heading is None else change_points.find_bridge(system, PathPoint(0.0, here.x, heading), 0.0)
+        bridge = None if heading is None else change_points.find_bridge(system, Estimate(0.0, here.x, heading), 0.0)
         if bridge and system.passes_change_points:
             self._ahead = bridge
         else:

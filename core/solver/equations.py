@@ -19,7 +19,7 @@ from ..kinematics.chain import Chain
 from ..kinematics.constraints import ConstraintRows
 from ..kinematics.relations import CamRelation
 from ..model.geometry import Bools, Floats, Ints, cross_matrices
-from .tolerances import EXACT, Tolerance
+from .tolerances import EXACT, MissTolerance
 
 _FLAT = 1e-3  # a cam's slope, scaled, below which it dwells
 # From the 12 numbers of a motion to the sine of its turn, as a vector, then its shift, then the turn's trace.
@@ -37,7 +37,7 @@ class Condition(NamedTuple):
     row_count: int
     columns: list[int]
     length_mm: float  # what a residual of 1 stands for
-    tolerance: Tolerance
+    tolerance: MissTolerance
 
 
 class LoopRows(NamedTuple):
@@ -97,9 +97,9 @@ class Equations:
         return np.unique(self.chain.values[self.chain.ball_columns], axis=0)
 
     @cached_property
-    def tolerance(self) -> Tolerance:
+    def tolerance(self) -> MissTolerance:
         """This is the widest of any condition."""
-        return Tolerance(*self._tolerances.max(axis=1).tolist())
+        return MissTolerance(*self._tolerances.max(axis=1).tolist())
 
     def unknowns(self, values: Floats) -> Floats:
         return values[self.values] / self.units

@@ -14,7 +14,7 @@ from ..kinematics.graph import JointGraph
 from ..kinematics.relations import CamRelation, Relation
 from ..model.geometry import Floats
 from .equations import CamRow, Condition, Equations, LoopRows
-from .tolerances import Tolerance, tilt_of, tolerance_of
+from .tolerances import MissTolerance, tilt_of, tolerance_of
 
 _SHARE_OF_A_BODY = 0.25  # a path's length is at least this much of its largest body, for joints that coincide
 _COINCIDENT = 1e-3  # of that
@@ -37,7 +37,7 @@ class _Frame(NamedTuple):
 
     centre: Floats
     length_mm: float
-    tolerance: Tolerance
+    tolerance: MissTolerance
 
 
 def formulate(graph: JointGraph, kinematics: Kinematics) -> list[Equations]:
@@ -138,7 +138,7 @@ def _equations(members: Sequence[_Member], least_lengths_mm: Sequence[float], ki
     with_paths = [member for member in members if isinstance(member.source, Loop | Constraint)]
     frames = list(map(_frame_of, with_paths, least_lengths_mm))
     # A tie can take a share of what a loop misses by, as when gears keep a parallelogram in step.
-    widest = Tolerance(*np.max([Tolerance(), *(frame.tolerance for frame in frames)], axis=0).tolist())
+    widest = MissTolerance(*np.max([MissTolerance(), *(frame.tolerance for frame in frames)], axis=0).tolist())
     of_ties = _Frame(np.zeros(3), max([one.length_mm for one in frames] or least_lengths_mm), widest)
     frames += [of_ties] * (len(members) - len(frames))
     conditions = [

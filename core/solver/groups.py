@@ -19,7 +19,7 @@ _ALREADY_CLOSED = 1e-9
 _ILL_CONDITIONED = 50
 
 
-class Group:
+class CoupledGroup:
     """Its methods take the whole model's effective values, and name a value by its index among them."""
 
     def __init__(
@@ -123,7 +123,9 @@ class Group:
         )
 
 
-def find_groups(graph: JointGraph, kinematics: Kinematics, drivers: Sequence[int]) -> list[Group]:
+def find_groups(graph: JointGraph, kinematics: Kinematics, drivers: Sequence[int]) -> list[CoupledGroup]:
     joints = [joint.name if (joint := graph.joint_of.get(name)) else "" for name in graph.dofs]
     rest = kinematics.vector(graph.rest)
-    return [Group(one, joints, drivers, rest, graph.passes_change_points) for one in formulate(graph, kinematics)]
+    return [
+        CoupledGroup(one, joints, drivers, rest, graph.passes_change_points) for one in formulate(graph, kinematics)
+    ]

@@ -22,7 +22,7 @@ from .stops import Status, Stop
 
 if TYPE_CHECKING:
     from .freedom import Roles
-    from .groups import Group
+    from .groups import CoupledGroup
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +57,7 @@ class Linkage:
         for index, dof in enumerate(self.dofs.values()):
             for coupling in dof.gears:
                 self._members[coupling].append(index)
-        self.groups: list[Group] = []
+        self.groups: list[CoupledGroup] = []
         if graph.has_equations:
             from .groups import find_groups
 
@@ -111,7 +111,7 @@ class Linkage:
         each = (self._members[name] if self.dofs[name].is_coupling else [index[name]] for name in names)
         return list(dict.fromkeys(value for values in each for value in values))
 
-    def roles_in_groups(self, driven: Sequence[int], preferred: Sequence[str]) -> "dict[Group, Roles]":
+    def roles_in_groups(self, driven: Sequence[int], preferred: Sequence[str]) -> "dict[CoupledGroup, Roles]":
         """Return the roles in each group that has a driven value."""
         groups = dict.fromkeys(self._group_of[value] for value in driven if value in self._group_of)
         first = self._driven_if_any(preferred)

@@ -15,7 +15,9 @@ SINGULAR = 1e-6  # a smaller margin is a dead centre
 _NEWTON_ROUNDS = 10
 
 
-class PathPoint(NamedTuple):
+class Estimate(NamedTuple):
+    """An estimate is a point of the path that the corrector has not seen, as on a bridge."""
+
     t: float
     x: Floats
     tangent: Floats  # dx/dt
@@ -28,7 +30,7 @@ class Solution(NamedTuple):
     factors: Factors
 
 
-Point = PathPoint | Solution
+Point = Estimate | Solution
 
 
 @dataclass(frozen=True, eq=False)

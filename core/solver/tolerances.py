@@ -19,14 +19,14 @@ _SHARES_OF_A_SMALL_LOOP = (0.002, 0.03)
 _LAST_DECIMALS = 2.5
 
 
-class Tolerance(NamedTuple):
+class MissTolerance(NamedTuple):
     """Each bounds the norm of a condition's scaled residuals."""
 
     closure: float = EXACT  # a pose that misses by less is closed
     crossing: float = EXACT  # two branches with a smaller miss between them meet at a change point
 
 
-def tolerance_of(origins_mm: Floats, length_mm: float, tilt_rad: float) -> Tolerance:
+def tolerance_of(origins_mm: Floats, length_mm: float, tilt_rad: float) -> MissTolerance:
     """Return the tolerance of a loop of this size, whose axes are so far from those of a planar one.
 
     A pivot that is off by e opens the loop by (R − I) e, which is up to 2 e. A tilted axis does the same to the
@@ -35,7 +35,7 @@ def tolerance_of(origins_mm: Floats, length_mm: float, tilt_rad: float) -> Toler
     fine, coarse = _SHARES_OF_A_SMALL_LOOP
     typed = min(_LAST_DECIMALS * _last_decimal(origins_mm) / length_mm, coarse)
     pivot, axis = min(PIVOT_MM / length_mm, max(fine, typed)), min(math.radians(AXIS_DEG), 2 * tilt_rad)
-    return Tolerance(max(2.5 * pivot + 5 * axis, EXACT), max(1.9 * pivot + 2 * axis, EXACT))
+    return MissTolerance(max(2.5 * pivot + 5 * axis, EXACT), max(1.9 * pivot + 2 * axis, EXACT))
 
 
 def tilt_of(elements: Sequence[Element]) -> float:

@@ -11,7 +11,7 @@ from ..kinematics.dofs import Pose
 from ..model.geometry import Floats
 from .bounds import ON_LIMIT
 from .continuation import LONGEST_STEP, Continuation, Termination, too_far
-from .groups import Group
+from .groups import CoupledGroup
 from .stops import Stop, explain
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Trajectory:
         self.stop: Stop | None = None
         self.is_overdriven = False
 
-        self.paths: dict[Group, Continuation] = {}
+        self.paths: dict[CoupledGroup, Continuation] = {}
         for group, roles in linkage.roles_in_groups(self.driven, preferred).items():
             driven, equations = group.own(self.driven), group.equations
             self.is_overdriven |= len(driven) > len(roles.leading) > 0
@@ -125,7 +125,7 @@ class Trajectory:
         if abs(nearest - end) > ON_LIMIT and (reach := float((nearest - start) / (end - start))) < self._reach:
             self._reach, self._blocker = reach, value
 
-    def _explain(self, termination: Termination, group: Group | None) -> Stop:
+    def _explain(self, termination: Termination, group: CoupledGroup | None) -> Stop:
         linkage, (own, values) = self._linkage, self._at(self.t)
         dofs, first = list(linkage.dofs.values()), next(iter(self._targets))
         members = set(group.values.tolist() if group else termination.values)
