@@ -25,7 +25,9 @@ class EncodingDialog(QDialog):
         self._session, self._path, self._hash = session, session.document.path, session.document.content_hash
         self.summary = plain_label("Reading the names…", wrap=True)
         self.refusal = plain_label(role="error", wrap=True)
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
         self.table.setHeaderLabels(["Encoding", "The names would read"])
         self.table.setAccessibleName("Encodings")
         self.table.currentItemChanged.connect(lambda item: self.apply_button.setEnabled(item is not None))
@@ -78,7 +80,7 @@ class EncodingDialog(QDialog):
 
     def _apply(self) -> None:
         try:
-            choose_encoding(self._path, self._hash, self.table.currentItem().data(0, _ENCODING))
+            choose_encoding(self._path, self._hash, self.table.currentIndex().siblingAtColumn(0).data(_ENCODING))
         except UserError as error:
             self._refuse(error)
             return

@@ -53,7 +53,7 @@ class Inspection:
         return ((volumes < -0.1 * self._chord * areas) & (gaps == 0))[self._solid_of + 1] & (self._solid_of >= 0)
 
     def _by_face(self, of_triangles: Floats) -> Floats:
-        return np.bincount(self._face_of, of_triangles, len(self._solid_of))
+        return np.bincount(self._face_of, of_triangles, len(self._solid_of)).astype(float)
 
 
 def _dots(first: Floats, second: Floats) -> Floats:

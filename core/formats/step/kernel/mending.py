@@ -56,11 +56,15 @@ class _Mesher:
             meshing.triangulate(self._shape, self._chord, self._angle_rad)
         attempts = [self._attempt()]
         for fineness in _FINER:  # in place, so that the faces still meet side to side
-            if suspects := [self._faces[index] for index in attempts[-1].suspects]:
-                meshing.refine(self._shape, suspects, self._chord, self._angle_rad, fineness)
-                attempts.append(self._attempt())
-        if misshapen := attempts[-1].flaws.misshapen:
-            self._stand_ins |= {index: pieces for index in misshapen if (pieces := self._right_stand_ins(index))}
+            suspects = [self._faces[index] for index in attempts[-1].suspects]
+            if not (suspects := list(filter(meshing.is_valid, suspects))):  # no fineness mends a broken face
+                break
+            meshing.refine(self._shape, suspects, self._chord, self._angle_rad, fineness)
+            attempts.append(self._attempt())
+            if attempts[-1].badness >= attempts[-2].badness:
+                break
+        if found := {index: right for index in attempts[-1].flaws.misshapen if (right := self._right_stand_ins(index))}:
+            self._stand_ins |= found
             attempts.append(self._attempt())
         return min(attempts, key=lambda attempt: attempt.badness)
 
@@ -72,7 +76,7 @@ class _Mesher:
         inspection = Inspection(mesh, self._solid_of, self._chord)
         gaps_mm, areas = inspection.open_lengths, inspection.areas
         lost = [index for index, pieces in self._stand_ins.items() if not pieces]
-        holes = tuple(area for index in lost if (area := self._hole(index, gaps_mm.any())) is not None)
+        holes = tuple(area for index in lost if (area := self._hole(index, bool(gaps_mm.any()))) is not None)
         doubted = [*np.flatnonzero(inspection.is_folded | (gaps_mm > 0)).tolist(), *self._stand_ins]
         doubted = [index for index in set(doubted) - set(lost) if meshing.has_edges(self._faces[index])]
         misshapen = tuple(index for index in sorted(doubted) if not self._is_right(index, areas[index]))

@@ -9,6 +9,7 @@ from OCP.Bnd import Bnd_Box
 from OCP.BRep import BRep_Builder, BRep_Tool
 from OCP.BRepBndLib import BRepBndLib
 from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
+from OCP.BRepCheck import BRepCheck_Analyzer
 from OCP.BRepGProp import BRepGProp
 from OCP.BRepMesh import BRepMesh_IncrementalMesh
 from OCP.BRepTools import BRepTools
@@ -65,6 +66,10 @@ def is_meshed(face: Shape) -> bool:
 def has_edges(face: Shape) -> bool:
     """A face that came as bare triangles has none."""
     return TopExp_Explorer(face, EDGE).More()
+
+
+def is_valid(face: Shape) -> bool:
+    return BRepCheck_Analyzer(face).IsValid()
 
 
 def refine(shape: Shape, faces: list[Shape], chord: float, angle_rad: float, fineness: float) -> None:
