@@ -106,7 +106,10 @@ def _drawn(edge: DrawnEdge, name: str) -> Iterator[Stretch]:
         first, last = 2 * (ways @ middle)[:, None] * ways - middle  # mirrored in each chord
         yield Stretch(name, points, np.array([first, middle, last]))
     else:
-        yield Stretch(name, *_spline(points, lengths[:, 0]))
+        points, tangents = _spline(points, lengths[:, 0])
+        if (tangents[:-1] * tangents[1:]).sum(axis=1).min() <= 0:
+            raise bad_curve(f"The spline of its {name} doubles back on itself.", "Put its points in order.")
+        yield Stretch(name, points, tangents)
 
 
 def _spline(points: Floats, spans: Floats) -> tuple[Floats, Floats]:

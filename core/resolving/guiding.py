@@ -48,10 +48,12 @@ def guide_of(kind: JointKind, curve: GuideCurve, pin: Axis, is_on_child: bool) -
         raise bad_curve(message, 'Give the line that the point itself follows, such as a "spline".')
     found = _joined(runs, curve, normal * offset_mm)
     path = min(found, key=lambda one: _miss_mm(one, point), default=None)
-    if path is None or (offset_mm and _miss_mm(path, point) > aside_mm + curve.slack_mm):
+    start, ahead_mm, aside = _seen_from(path, point) if path else (0.0, 0.0, aside)
+    # A loose pin at the end of its slot is a little off the path. One that is far off is wedged in a corner.
+    is_wedged = offset_mm and np.linalg.norm(aside) > 2 * _TIGHT * aside_mm + curve.slack_mm
+    if path is None or is_wedged or abs(ahead_mm) > aside_mm + curve.slack_mm:
         message = f"Its point, {figure(aside_mm)} mm from the curve, has no room to move beside it."
-        raise bad_curve(message, "Pick the side of the slot, and not only its end.")
-    start, ahead_mm, _ = _seen_from(path, point)
+        raise bad_curve(message, "Pick only the edges along one side of the slot.")
     carriage = Carriage.on(path, normal) if carries else None
     return Guide(path, start + ahead_mm, normal if is_flat else None, carriage, is_on_child)
 

@@ -232,6 +232,7 @@ def test_a_roughly_placed_pin_is_put_in_its_slot():
         ({"curve": [line(0, 0)]}, "bad_curve", "same point twice"),
         ({"curve": [arc(0, 10, 0)]}, "bad_curve", "No arc goes through"),
         ({"curve": [arc(0, 10, 5)]}, "bad_curve", "No arc goes through"),
+        ({"curve": [{"spline": [[0, 0, 0], [10, 0, 0], [2, 0, 0]]}]}, "bad_curve", "doubles back"),
         ({"curve": [line(20, 30)]}, "bad_curve", "15 mm beyond the end"),
         ({"curve": [arc(5 - 4j, 9, 5 + 4j)]}, "bad_curve", "no room to move"),
         ({"curve": [{"line": [[0, 0, 0], [10, 0, 5]]}]}, "bad_curve", "rises 5 mm"),
