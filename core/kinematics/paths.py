@@ -89,6 +89,10 @@ class Path:
         stations = np.concatenate([[start], inner[(start < inner) & (inner < end)], [end]])
         return Path(self.at(stations[:-1]), np.diff(stations))
 
+    def reversed(self) -> Self:
+        points, tangents, _ = self.at(self.stations[:0:-1])
+        return replace(self, arcs=PathPoint(points, -tangents, -self.arcs.bend[::-1]), lengths=self.lengths[::-1])
+
     def scaled(self, centre: Floats, length: float) -> Self:
         """Return it as measured about a centre, in units of a length."""
         points, tangents, bends = self.arcs

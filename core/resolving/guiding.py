@@ -23,7 +23,7 @@ _SHARPEST_RAD = math.radians(170)
 _NEWTON_ROUNDS = 8
 
 
-def guide_of(kind: JointKind, curve: GuideCurve, pin: Axis, is_on_child: bool) -> Guide:
+def guide_of(kind: JointKind, curve: GuideCurve, pin: Axis, is_on_child: bool, is_reversed: bool) -> Guide:
     """A carriage is fixed to the curve's nearest point. Anything else keeps its distance from the curve."""
     carries = "carry" in kind.motions.values()
     normal, is_flat = _plane_of(curve, pin.direction, must_be_across=kind.needs_direction)
@@ -54,8 +54,14 @@ def guide_of(kind: JointKind, curve: GuideCurve, pin: Axis, is_on_child: bool) -
     if path is None or is_wedged or abs(ahead_mm) > aside_mm + curve.slack_mm:
         message = f"Its point, {figure(aside_mm)} mm from the curve, has no room to move beside it."
         raise bad_curve(message, "Pick only the edges along one side of the slot.")
+    start += ahead_mm
+    # The two sides of a slot's outline run opposite ways. The first gives the direction, whichever is nearer.
+    first = found[0].at(found[0].nearest(point))
+    is_opposed = first.tangent @ path.at(start).tangent < 0 and _miss_mm(found[0], point) <= aside_mm
+    if is_opposed != is_reversed:
+        path, start = path.reversed(), path.length - start
     carriage = Carriage.on(path, normal) if carries else None
-    return Guide(path, start + ahead_mm, normal if is_flat else None, carriage, is_on_child)
+    return Guide(path, start, normal if is_flat else None, carriage, is_on_child)
 
 
 def _plane_of(curve: GuideCurve, direction: Floats, must_be_across: bool) -> tuple[Floats, bool]:
@@ -114,8 +120,9 @@ def _parallels(path: Path, normal: Floats, offset_mm: float) -> Iterator[Path | 
 
 
 def _joined(runs: list[Path | None], curve: GuideCurve, offset: Floats) -> list[Path]:
-    """Return the smooth paths that these make. Parallels cross at an inside corner, and part at an outside one.
+    """Return the smooth paths that these make, in the order of their first edges.
 
+    Parallels cross at an inside corner, and part at an outside one.
     `offset` is the plane's normal, times the distance to the left at which they run.
     """
     count, offset_mm = len(runs), float(np.linalg.norm(offset))
@@ -145,14 +152,14 @@ def _joined(runs: list[Path | None], curve: GuideCurve, offset: Floats) -> list[
             spans[following, 0] += cut_mm
             end, start = kept[index].at(spans[index, 1]), kept[following].at(spans[following, 0])
             bridges[index] = Path.through(np.array([end.point, start.point]), np.array([end.tangent, start.tangent]))
-    firsts, paths = [index for index in kept if index not in joins.values()], []
+    firsts, paths = [index for index in kept if index not in joins.values()], {}
     for first in firsts or list(kept)[:1]:
-        pieces, index = [], first
+        pieces, index, lowest = [], first, first
         while index is not None and not (pieces and index == first):
             pieces += filter(None, (kept[index].between(*spans[index]), bridges.get(index)))
-            index = joins.get(index)
-        paths.append(Path.end_to_end(pieces, is_closed=not firsts))
-    return paths
+            lowest, index = min(lowest, index), joins.get(index)
+        paths[lowest] = Path.end_to_end(pieces, is_closed=not firsts)
+    return [paths[lowest] for lowest in sorted(paths)]
 
 
 def _meeting(one: Path, other: Path, offset: Floats) -> tuple[float, float] | None:

@@ -92,7 +92,7 @@ class MechResolver:
         curve, is_on_child = curve_of(mate.edges, self._selectors, self._progress), mate.curve_on == "child"
         if is_on_child and snap is not None:
             curve = curve.moved(snap)
-        return guide_of(JOINT_KINDS[mate.kind], curve.reversed() if mate.reversed else curve, axis, is_on_child)
+        return guide_of(JOINT_KINDS[mate.kind], curve, axis, is_on_child, bool(mate.reversed))
 
     def _movable(self, graph: JointGraph, declared: Mapping[Joint, int]) -> list[Joint]:
         """Leave out each joint that should move and has both its ends on one body."""

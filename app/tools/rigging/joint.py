@@ -58,7 +58,7 @@ class JointTool(PartsTool):
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__(session, stage, self.step_titles)
         self.axis, self._peeking = AxisChoice(session, stage), Peeking(session)
-        self.axis.picker.tables.arrived.connect(self._follow_axis)
+        self.axis.picker.tables.arrived.connect(self.follow_geometry)
         self._former: MateEntry | None = None  # the joint that is being edited, and its axis
         self._declared_axis: Line | None = None
         self._suggested_kind = ""
@@ -94,6 +94,11 @@ class JointTool(PartsTool):
     @property
     def is_whole(self) -> bool:
         return bool(self.sides.fixed and self.sides.moving and self.axis.line)
+
+    @property
+    def is_rough(self) -> bool:
+        """This is true while the exact shape of something that was picked is on its way."""
+        return self.axis.is_rough
 
     def more_rows(self) -> list[QWidget]:
         """Return the rows of any steps after the axis."""
@@ -150,9 +155,9 @@ class JointTool(PartsTool):
         """A fit to the mesh is not good enough to close a loop, so this waits for the exact axis."""
         self._stop_peeking()
         self.name.setFocus()  # a limit that is still being typed is taken as its field loses the focus
-        self._is_due = self.axis.is_rough
+        self._is_due = self.is_rough
         if self._is_due:
-            self.say("Reading the exact axis…")
+            self.say("Reading the exact shape…")
         else:
             super().apply()
 
@@ -232,8 +237,8 @@ class JointTool(PartsTool):
         self._former = self._declared_axis = None
         self._suggested_kind, self._is_due = "", False
 
-    def _follow_axis(self) -> None:
-        if self._is_due and not self.axis.is_rough:
+    def follow_geometry(self) -> None:
+        if self._is_due and not self.is_rough:
             self.apply()
         if self.is_open:
             self.refresh()

@@ -53,6 +53,8 @@ class SlotTool(JointTool):
         self._picked: list[tuple[int, int]] = []  # leaves, and the numbers of their edges
         self.edges: tuple[Edge, ...] = ()
         self.is_reversed = self.is_on_child = False
+        self._awaited: Pick | None = None  # the clicked edge, while the exact ones are read
+        self._is_direction_open = False  # travel is yet to be turned towards the further end
         self._curve: GuideCurve | None = None
         self.guide: Guide | None = None
         self._background, self._progress = Background(session.post), Progress()
@@ -62,6 +64,10 @@ class SlotTool(JointTool):
     @property
     def is_whole(self) -> bool:
         return super().is_whole and self.guide is not None
+
+    @property
+    def is_rough(self) -> bool:
+        return super().is_rough or self._awaited is not None
 
     def more_rows(self) -> list[QWidget]:
         return [row(self.steps["curve"], self.reverse, grows=self.steps["curve"])]
@@ -89,7 +95,7 @@ class SlotTool(JointTool):
         self._trace()
         super().refresh()
         self.steps["curve"].show_step(
-            self.step == "curve", count(len(self._picked or self.edges), "edge") * bool(self.edges)
+            self.step == "curve", count(len(self._picked or self.edges), "edge") * bool(self._picked or self.edges)
         )
         if self.guide and not self.guide.path.is_closed:
             next(iter(self.limits.rows.values())).offer(self.guide.ends)
@@ -107,7 +113,7 @@ class SlotTool(JointTool):
             return super().hover(position)
         pick = None if position is None else self._edge_at(position)
         is_taken = pick and (pick.leaf, pick.number) in self._picked and not is_adding()
-        light_picks(self.axis.picker, None if is_taken else pick, self.axis.pick)
+        light_picks(self.axis.picker, self._awaited if is_taken else pick, self.axis.pick)
         return None if position is None else Qt.CursorShape.CrossCursor
 
     def click(self, position: QPointF) -> bool:
@@ -118,18 +124,18 @@ class SlotTool(JointTool):
         edge = pick.leaf, pick.number
         if not (is_adding() and self._picked):
             self._picked = [(pick.leaf, number) for number in smooth_run(pick.mesh, pick.number)]
-            self.is_reversed, self.is_on_child = False, self._moves(pick.leaf)
+            self._is_direction_open, self.is_on_child = True, self._moves(pick.leaf)
         elif edge in self._picked:
             self._picked.remove(edge)
         else:
             self._picked.append(edge)
-        self.edges = ()
-        light_picks(self.axis.picker, None, self.axis.pick)
+        self.edges, self._awaited = (), pick
+        light_picks(self.axis.picker, pick, self.axis.pick)
         self.go_to("curve")
         self.say("Reading the exact edges…")
         self._background.forget()
         self._background.run(
-            partial(edges_of, self.document, list(self._picked), self._progress), self._take, self._refuse
+            partial(edges_of, self.document, list(self._picked), self._progress), self._take, self._fail
         )
         return True
 
@@ -152,13 +158,15 @@ class SlotTool(JointTool):
         return is_linked or any(holds(one, part) for one in self.sides.moving)
 
     def _take(self, edges: tuple[Edge, ...]) -> None:
-        """Travel grows towards the further end."""
-        self.edges = edges
-        self._trace()
-        if self.guide and not self.guide.path.is_closed and sum(self.guide.ends) < 0:
-            self.is_reversed = not self.is_reversed
+        self.edges, self._awaited = edges, None
+        light_picks(self.axis.picker, None, self.axis.pick)
         self.go_to(self.step)
         self.offer_name()
+        self.follow_geometry()
+
+    def _fail(self, error: UserError) -> None:
+        self._take(())
+        self._refuse(error)
 
     def _refuse(self, error: UserError) -> None:
         self.say(f"{error.issue.message} {error.issue.remedy}", is_refusal=True)
@@ -171,10 +179,16 @@ class SlotTool(JointTool):
         kind, pin = JOINT_KINDS[self.kind.currentData()], Axis(np.array(line.origin), unit(line.dir or (0, 0, 0)))
         try:
             self._curve = curve = curve_of(self.edges, self.document.selectors, self._progress)
-            self.guide = guide = guide_of(kind, curve.reversed() if self.is_reversed else curve, pin, self.is_on_child)
+            self.guide = guide = guide_of(kind, curve, pin, self.is_on_child, self.is_reversed)
         except UserError as error:
             self._refuse(error)
             return
+        if self._is_direction_open:
+            self._is_direction_open = False
+            if not guide.path.is_closed and sum(guide.ends) < 0:
+                self.is_reversed = not self.is_reversed
+                self._trace()
+                return
         low, high = (figure(round(end, 3)) for end in guide.ends)
         self.say(
             f"A lap is {figure(guide.path.length)} mm."
@@ -190,5 +204,5 @@ class SlotTool(JointTool):
         self._progress.cancel()
         self._background.forget()
         self._picked, self.edges, self._progress = [], (), Progress()
-        self._curve = self.guide = None
-        self.is_reversed = self.is_on_child = False
+        self._curve = self.guide = self._awaited = None
+        self.is_reversed = self.is_on_child = self._is_direction_open = False

@@ -7,7 +7,7 @@ import pytest
 
 from support.models import DATA
 from support.rigging import click_part, edit, wait_for_slider
-from support.window import PATIENCE_MS, Key, Modifier, click, press, settle, trigger, type_into
+from support.window import Key, Modifier, click, press, settle, trigger, type_into
 
 
 def click_at(window, point):
@@ -26,10 +26,9 @@ def test_a_pin_is_put_in_a_bent_slot_by_clicks_and_edited(qtbot, open_in_window,
     click_part(window, "pin", "cylinder")
     assert (tool.kind.currentText(), tool.apply_button.isEnabled()) == ("Pin in slot", False)
     click_at(window, (10, -64, 0))
-    qtbot.waitUntil(tool.apply_button.isEnabled, timeout=PATIENCE_MS)
-    assert (len(tool.edges), tool.outcome.text()) == (6, "It travels from -20 to 61.42 mm.")
-    press(tool.name, Key.Key_Return)
+    press(tool.name, Key.Key_Return)  # it is added once the exact edges have been read
     wait_for_slider(qtbot, window, "slot_1.travel")
+    assert session.document.dofs["slot_1.travel"].limits == pytest.approx((-20, 30 + 10 * np.pi))
     type_into(window.pose.rows["slot_1.travel"].field, "100")
     pin = session.frame.delta[session.document.find("pin").leaf_range.start]
     assert pin[:3, 3] == pytest.approx([50, 20, 0])
@@ -46,7 +45,7 @@ def test_a_pin_is_put_in_a_bent_slot_by_clicks_and_edited(qtbot, open_in_window,
 
     (before,) = session.document.mech.mates
     edit(window, "slot_1")
-    assert tool.is_open
+    assert (len(tool.edges), tool.outcome.text()) == (6, "It travels from -20 to 61.42 mm.")
     type_into(tool.name, "groove")
     (after,) = session.document.mech.mates
     assert (after.name, after.curve, after.reversed, after.axis) == (

@@ -80,7 +80,7 @@ def test_random_scotch_yokes_move_as_a_cosine(seed):
     error = 8 * (drawing.error + 10.0**-drawing.decimals)
     for key, exact in (("values", pins - pin), ("rates", 1j * pins), ("accelerations", -pins)):
         assert column(report, key, "slide") / drawing.size == approx(exact.real, abs=error)
-        assert np.abs(column(report, key, "slot.travel")) / drawing.size == approx(np.abs(exact.imag), abs=error)
+        assert column(report, key, "slot.travel") / drawing.size == approx(exact.imag, abs=error)
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -139,7 +139,10 @@ def test_edges_come_in_any_order_and_the_first_gives_the_direction():
     ids=["round", "at the end", "loose", "square", "square and loose", "just past the end"],
 )
 def test_a_pin_stops_at_the_ends_of_a_whole_outline(pin, curve, ends):
-    assert follower("slot", pin, curve).document.dofs["on.travel"].limits == approx(ends)
+    for mirrored in (pin, np.conj(pin)):
+        assert follower("slot", mirrored, curve).document.dofs["on.travel"].limits == approx(ends)
+        back = follower("slot", mirrored, curve, reversed=True)
+        assert back.document.dofs["on.travel"].limits == approx((-ends[1], -ends[0]))
 
 
 @pytest.mark.parametrize(("offset", "lap"), [(0, 80), (-3, 80 + 6 * pi), (3, 56)])
@@ -169,6 +172,12 @@ def test_a_carriage_turns_with_a_closed_track_lap_after_lap():
         assert (path_of(report), path_of(report, "nose")) == (approx([62, 30 + 12j]), approx([62 + 1j, 29 + 12j]))
         assert path_of(report, key="velocity") == approx([12j, -10])
         assert path_of(report, key="acceleration") == approx([-12, 0], abs=1e-9)
+
+
+def test_a_reversed_carriage_goes_the_other_way_round():
+    car = follower("track", 10 - 12j, stadium(0, 50, 10), reversed=True)
+    report = car.sweep({"on": (5, 10 + 5 * pi)}, frames=2)
+    assert (path_of(report), path_of(report, "nose")) == (approx([5 - 12j, -12]), approx([6 - 12j, -12 - 1j]))
 
 
 def test_a_ring_turns_through_a_fixed_shoe():
