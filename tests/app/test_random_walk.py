@@ -26,7 +26,9 @@ def test_a_random_walk_raises_nothing_and_leaves_undo_working(qtbot, window, tmp
     monkeypatch.setattr(threading, "excepthook", lambda caught: note(caught.exc_value))
     monkeypatch.chdir(tmp_path)  # an example's exports go there
     window.resize(900, 620)
-    for _ in range(STEPS):
+    for number in range(STEPS):
+        if number % 1000 == 999:
+            print(f"{number + 1} steps", flush=True)
         try:
             walk.step()
         except Exception as error:

@@ -24,12 +24,13 @@ from PySide6.QtWidgets import (
 
 from stepmotion.app.questions import dialog_over
 
+from .made_steps import clamp
 from .models import model, sidecar_of
 from .window import LEFT, MIDDLE, RIGHT, Key, Modifier, click, drag, move, type_into
 
 MODELS = ("hinge", "arm", "cam", "slider-crank", "tendon", "nested", "reveal")
 _LEFT_ALONE = ("file.close", "file.quit", "view.full_screen")  # they end the walk, or need a window manager
-_SLOW = ("export.", "theme.", "style.", "help.", "look.", "check.", "edit.preferences")
+_SLOW = ("export.", "theme.", "style.", "help.", "look.", "up.", "check.", "edit.preferences")
 _UNPRESSED = (
     "Choose the file",
     "Empty the cache",
@@ -46,6 +47,7 @@ class RandomWalk:
             for file in model(name).parent.glob(f"{name}.step*"):
                 shutil.copy(file, folder)
         shutil.copy(model("hinge"), folder / "bare.step")
+        clamp(hidden=["frame"]).write(folder / "bodies.step")
         (folder / "broken.step").write_text("ISO-10303-21;")
         self._paths = [*sorted(folder.glob("*.step")), model("arm"), folder / "missing.step"]
 
