@@ -1,7 +1,6 @@
-"""Walks a parsed file's entities, and refuses an assembly that would take the transfer hours, or crash it."""
+"""Refuses an assembly that would take the transfer hours, or crash it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -10,8 +9,7 @@ from OCP.StepRepr import StepRepr_NextAssemblyUsageOccurrence
 from .....base.issues import UserError
 from ....model.assembly import check_size
 from ..faults import GET_AGAIN
-
-Model = Any
+from .entities import Model, entities_of
 
 
 def count_occurrences(model: Model) -> int:
@@ -34,12 +32,3 @@ def count_occurrences(model: Model) -> int:
     total = sum(counts[root] for root in roots)
     check_size(total, 1)
     return total
-
-
-def entities_of(model: Model, kind: Any) -> Iterator[Any]:
-    found = model.Entities()
-    found.SelectType(kind.get_type_descriptor_s(), True)
-    found.Start()
-    while found.More():
-        yield found.Value()
-        found.Next()
