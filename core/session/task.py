@@ -1,5 +1,6 @@
 """Slow work in the background, with progress and cancel."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,8 @@ from psygnal import Signal
 from ...base.background import Background, Post
 from ...base.issues import UserError
 from ...base.progress import Progress, Stage
+
+_REPORT_EVERY_S = 0.15
 
 
 class Task:
@@ -30,7 +33,7 @@ class Task:
         failed: Callable[[UserError], object],
     ) -> None:
         self.cancel()
-        progress = self._progress = Progress(lambda stage: self._post(lambda: self._report(progress, stage)))
+        progress = self._progress = Progress(_thinned(lambda stage: self._post(lambda: self._report(progress, stage))))
         self.is_running, self.stage = True, Stage(title)
         self._background.run(lambda: work(progress), self._ending(done), self._ending(failed))
         self.changed.emit()
@@ -60,3 +63,16 @@ class Task:
                 self.changed.emit()
 
         return end
+
+
+def _thinned(listener: Callable[[Stage], object]) -> Callable[[Stage], None]:
+    """Pass on each new stage, but only a few counts a second: every report repaints the window."""
+    last_title, last_s = "", 0.0
+
+    def report(stage: Stage) -> None:
+        nonlocal last_title, last_s
+        if stage.title != last_title or time.monotonic() > last_s + _REPORT_EVERY_S:
+            last_title, last_s = stage.title, time.monotonic()
+            listener(stage)
+
+    return report
