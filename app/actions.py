@@ -46,13 +46,13 @@ def _passes_change_points(workspace: Workspace) -> bool:
 
 def _look(view: str, key: str) -> Action:
     title = "Isometric" if view == "iso" else view.capitalize()
-    return Action(f"look.{view}", title, lambda w: w.stage.view.look(view), key, need=needs.model)
+    return Action(f"look.{view}", title, lambda w: w.pane.view.look(view), key, need=needs.model)
 
 
 def _style(mode: Mode) -> Action:
     title = {"xray": "X-Ray", "grid": "Solid on a Grid"}.get(mode, mode.replace("-", " ").title())
     return Action(
-        f"style.{mode}", title, lambda w: w.stage.set_mode(mode), checked=lambda w: w.stage.display.mode == mode
+        f"style.{mode}", title, lambda w: w.pane.set_mode(mode), checked=lambda w: w.pane.display.mode == mode
     )
 
 
@@ -114,14 +114,14 @@ ACTIONS = (
     Action("edit.preferences", "&Preferences…", lambda w: w.show_preferences(), "Ctrl+,", "cog-outline"),
     Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", needs.model),
 
-    Action("view.fit", "&Fit", lambda w: w.stage.view.fit(), "F", "fit-to-screen-outline", needs.model),
-    Action("view.fit_selection", "Fit &Selection", lambda w: w.stage.fit_selection(), "Shift+F", need=needs.selection),
+    Action("view.fit", "&Fit", lambda w: w.pane.view.fit(), "F", "fit-to-screen-outline", needs.model),
+    Action("view.fit_selection", "Fit &Selection", lambda w: w.pane.fit_selection(), "Shift+F", need=needs.selection),
     *(_look(view, key) for view, key in _VIEW_KEYS.items()),
     *map(_up, UP_AXES),
     *map(_style, MODES),
-    Action("view.perspective", "&Perspective", lambda w: w.stage.toggle_projection(), "P", checked=lambda w: w.stage.display.focal_length_mm),  # noqa: E501
-    Action("view.edges", "&Edges", lambda w: w.stage.toggle_group("edges"), "E", checked=lambda w: w.stage.display.edges.enabled),  # noqa: E501
-    Action("view.grid", "&Grid", lambda w: w.stage.toggle_group("grid"), "G", checked=lambda w: w.stage.display.grid.enabled),  # noqa: E501
+    Action("view.perspective", "&Perspective", lambda w: w.pane.toggle_projection(), "P", checked=lambda w: w.pane.display.focal_length_mm),  # noqa: E501
+    Action("view.edges", "&Edges", lambda w: w.pane.toggle_group("edges"), "E", checked=lambda w: w.pane.display.edges.enabled),  # noqa: E501
+    Action("view.grid", "&Grid", lambda w: w.pane.toggle_group("grid"), "G", checked=lambda w: w.pane.display.grid.enabled),  # noqa: E501
     Action("view.hide", "&Hide", lambda w: w.session.marking.hide_selection(), "H", "eye-off-outline", needs.selection),
     Action("view.isolate", "&Isolate", lambda w: w.session.marking.isolate_selection(), "I", "select", needs.selection),
     Action("view.ghost", "G&host", lambda w: w.session.marking.ghost_selection(), "T", "ghost-outline", needs.selection),  # noqa: E501

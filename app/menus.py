@@ -29,7 +29,7 @@ class Menus:
         for signal in (
             *(session.history.changed, session.editing.saved, session.issues_changed, session.checks.live.changed),
             *(session.marking.selection_changed, session.playback.chosen),
-            *(window.stage.actions_changed, window.stage.tool_toggled),
+            *(window.pane.actions_changed, window.pane.tool_toggled),
         ):
             signal.connect(self.refresh)
         self.refresh()

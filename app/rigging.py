@@ -16,28 +16,28 @@ from ..sidecar.mech.kinds import JOINT_KINDS
 from . import needs
 from .docks import Docks
 from .questions import open_dialog
-from .stage import Stage
 from .tools.rigging import FastenTool, GearTool, JointTool, PointTool
 from .tools.rigging.card import CardTool
 from .tools.rigging.holder import CardHolder
 from .tools.rigging.invitation import Invitation
 from .tools.strip import StripTool
+from .view_pane import ViewPane
 
 
 class Rigging:
     def __init__(
-        self, window: QMainWindow, session: Session, stage: Stage, docks: Docks, tools: Mapping[str, StripTool]
+        self, window: QMainWindow, session: Session, pane: ViewPane, docks: Docks, tools: Mapping[str, StripTool]
     ) -> None:
         self._window, self._session, self._docks, self._tools = window, session, docks, tools
         self._is_declined = False
         self.invitation = Invitation(tools["joint"].open, self._decline)
-        stage.add_strip(self.invitation)
-        stage.model_shown.connect(self._follow_document)
-        stage.tool_toggled.connect(self._invite)
+        pane.add_strip(self.invitation)
+        pane.model_shown.connect(self._follow_document)
+        pane.tool_toggled.connect(self._invite)
         cards = [tool for tool in tools.values() if isinstance(tool, CardTool)]
         self.cards = CardHolder(window, docks["rig"], cards)
-        stage.tool_toggled.connect(self.cards.refresh)
-        stage.view_made.connect(self.cards.apply_on_enter)
+        pane.tool_toggled.connect(self.cards.refresh)
+        pane.view_made.connect(self.cards.apply_on_enter)
         for name in ("checks", "mechanism"):  # later, since both are on top for a moment when the first joint is added
             docks[name].visibilityChanged.connect(
                 lambda is_seen: is_seen and QTimer.singleShot(0, window, self._follow_panels)

@@ -13,7 +13,7 @@ from ..viewer.backend import HelperMesh
 from ..viewer.qt import inking
 from ..viewer.qt.tool import Tool
 from . import settings
-from .stage import Stage
+from .view_pane import ViewPane
 
 _COLORS = ("#F0641E", "#1F9E55", "#C838A8", "#12A5C4")
 _LONGEST_TRAIL = 1500
@@ -22,12 +22,12 @@ _MOST_NAMED = 4
 
 
 class Traces(Tool):
-    def __init__(self, session: Session, stage: Stage) -> None:
-        self._session, self._stage = session, stage
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        self._session, self._pane = session, pane
         self._trails: dict[str, deque[Floats]] = defaultdict(lambda: deque(maxlen=_LONGEST_TRAIL))
         self._points: dict[str, Floats] = {}
         self._is_ready = False
-        stage.model_shown.connect(self._follow_model)
+        pane.model_shown.connect(self._follow_model)
         session.playback.chosen.connect(self.clear)
         session.frame_changed.connect(self._extend)
 
@@ -37,20 +37,20 @@ class Traces(Tool):
 
     def clear(self) -> None:
         document = self._session.document
-        if not (self._is_ready and document and document.assembly.is_same_model(self._stage.view.scene.assembly)):
+        if not (self._is_ready and document and document.assembly.is_same_model(self._pane.view.scene.assembly)):
             return
         self._trails.clear()
         self._points = self._session.points() if settings.TRACES.get() else {}
-        self._stage.view.show_tool(self, bool(self._points))
+        self._pane.view.show_tool(self, bool(self._points))
         clip = self._session.playback.clip
         self._draw(clip.sweep.points if self._points and isinstance(clip, SweepClip) else {}, np.inf)
         self._extend()
 
     def paint(self, painter: QPainter) -> None:
-        if self._stage.view.scene.display.exploded.enabled:
+        if self._pane.view.scene.display.exploded.enabled:
             return
         for index, (name, point) in enumerate(self._points.items()):
-            at, color = self._stage.view.position_of(point), _COLORS[index % len(_COLORS)]
+            at, color = self._pane.view.position_of(point), _COLORS[index % len(_COLORS)]
             inking.dot(painter, at, color)
             if len(self._points) <= _MOST_NAMED:
                 inking.tag(painter, at, name, color)
@@ -66,7 +66,7 @@ class Traces(Tool):
         if not isinstance(self._session.playback.clip, SweepClip):
             for name, point in self._points.items():
                 self._trails[name].append(point)
-            size_mm = float(np.linalg.norm(np.ptp(self._stage.view.scene.box, axis=0)))
+            size_mm = float(np.linalg.norm(np.ptp(self._pane.view.scene.box, axis=0)))
             self._draw({name: np.array(trail) for name, trail in self._trails.items()}, _LONGEST_STEP * size_mm)
 
     def _draw(self, paths: dict[str, Floats], longest_step_mm: float) -> None:
@@ -76,4 +76,4 @@ class Traces(Tool):
             empty, lines = np.zeros(0, int), np.column_stack([starts, starts + 1])
             mesh = Mesh(path, 0 * path, empty.reshape(0, 3), np.zeros(1, int), empty, curves=lines)
             helpers.append(HelperMesh(mesh, _COLORS[index % len(_COLORS)]))
-        self._stage.view.show_helpers("traces", helpers)
+        self._pane.view.show_helpers("traces", helpers)

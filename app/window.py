@@ -10,5 +10,5 @@ class MainWindow(Workspace):
     def __init__(self, wait_until_ready: Callable[[], object] = lambda: None) -> None:
         super().__init__(wait_until_ready)
         self.menus = Menus(self)
-        for panel in (self.stage, self.tree):
+        for panel in (self.pane, self.tree):
             panel.menu_requested.connect(self.menus.part_menu.popup)

@@ -31,7 +31,6 @@ from .questions import open_dialog
 from .recovery import Recovery
 from .rigging import Rigging
 from .saving import Saving
-from .stage import Stage
 from .status_bar import StatusBar
 from .sweep_notice import SweepNotice
 from .theme import apply_theme
@@ -42,6 +41,7 @@ from .tools.measure import MeasureTool
 from .tools.section import SectionTool
 from .tools.strip import StripTool
 from .traces import Traces
+from .view_pane import ViewPane
 from .watching import Watcher
 from .welcome import Welcome
 
@@ -67,27 +67,27 @@ class Workspace(QMainWindow):
         session.loader.remembered_up = settings.up_axis
         self.watcher = Watcher(session, self)
         self.welcome = Welcome(self.open, self.choose_files)
-        self.stage = Stage(session, self.welcome)
-        self.tools = {name: kind(session, self.stage) for name, kind in TOOLS.items()}
+        self.pane = ViewPane(session, self.welcome)
+        self.tools = {name: kind(session, self.pane) for name, kind in TOOLS.items()}
         self.move_tool = cast(MoveTool, self.tools["move"])
         self.measure_tool = cast(MeasureTool, self.tools["measure"])
         self.properties = PropertiesPanel(session, settings.UNIT.get())
         self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
-        self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.stage)
+        self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.pane)
         self.sweep_notice = SweepNotice(session.sweeping.task, self.mechanism)
-        self.stage.add_strip(self.sweep_notice)
+        self.pane.add_strip(self.sweep_notice)
         self.pose.row_actions.append(("Sweep…", self.show_sweep))
         self.checks = ChecksPanel(session, self.tools["connection"].open)
-        self._check_overlay = CheckOverlay(session, self.stage)
+        self._check_overlay = CheckOverlay(session, self.pane)
         self.playbar = Playbar(session, lambda: self.export("video"))
         self.status = StatusBar(session, lambda: self.docks.toggle("issues"))
         panels = {"model": self.tree, "properties": self.properties, "rig": QWidget(), "pose": self.pose}
         panels |= {"mechanism": self.mechanism, "checks": self.checks, "playbar": self.playbar, "issues": self.issues}
-        self.setCentralWidget(self.stage)
+        self.setCentralWidget(self.pane)
         self.setStatusBar(self.status)
         self.docks = Docks(self, session, panels)
-        self.rigging = Rigging(self, session, self.stage, self.docks, self.tools)
+        self.rigging = Rigging(self, session, self.pane, self.docks, self.tools)
         self.pose.row_actions += [("Edit…", self.rigging.edit_dof), ("Delete", self.rigging.delete_dof)]
         self.rigging.cards.apply_on_enter(self.tree.view)
         self.issues.fixes[STALE] = ("Re-attach…", self.rigging.reattach)
@@ -121,7 +121,7 @@ class Workspace(QMainWindow):
         from .dialogs import EXPORT_DIALOGS
 
         self.session.playback.pause()
-        dialog = EXPORT_DIALOGS[kind](self, self.session, self.stage)
+        dialog = EXPORT_DIALOGS[kind](self, self.session, self.pane)
         dialog.saved.connect(lambda message: self.status.showMessage(message, 10_000))
         open_dialog(dialog)
 
@@ -214,7 +214,7 @@ class Workspace(QMainWindow):
         self._recovery.close(keeps_copy=self._may_recover)
         self.watcher.stop()
         self.session.close()
-        self.stage.shut_down()
+        self.pane.shut_down()
         if self in _open_windows:
             _open_windows.remove(self)
 
@@ -222,9 +222,9 @@ class Workspace(QMainWindow):
         session = self.session
         session.document_changed.connect(self._remember_file)
         session.sweeping.changed.connect(lambda: session.sweeping.refusal and self.show_sweep())
-        self.stage.closing.connect(self.properties.shut_down)
+        self.pane.closing.connect(self.properties.shut_down)
         self.properties.copy_requested.connect(self.copy_reference)
-        self.stage.tool_toggled.connect(self._follow_tool)
+        self.pane.tool_toggled.connect(self._follow_tool)
 
     def _remember_file(self, reloaded: bool) -> None:
         document = self.session.document
@@ -238,7 +238,7 @@ class Workspace(QMainWindow):
 def follow_settings() -> None:
     apply_theme()
     for window in _open_windows:
-        window.stage.show_display()
+        window.pane.show_display()
         window.properties.set_unit(settings.UNIT.get())
         cast(SectionTool, window.tools["section"]).field.set_unit(settings.UNIT.get())
         window.status.show_summary()

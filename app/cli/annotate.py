@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import export
 from ...base.progress import Progress
-from .command import Command, Outcome, keywords_of
+from .command import Answer, Command, keywords_of
 from .lines import shown_path, warning_lines
 
 
@@ -27,9 +27,9 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add("--verbose", action="store_true", help="name each stage on stderr")
 
 
-def _run(arguments: Namespace, progress: Progress) -> Outcome:
+def _run(arguments: Namespace, progress: Progress) -> Answer:
     result = export.annotate(**keywords_of(arguments, "step build", progress))
-    return Outcome(result, lambda: [_line(result), *warning_lines(result)])
+    return Answer(result, lambda: [_line(result), *warning_lines(result)])
 
 
 def _line(result: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from ... import core
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import count, listing
-from .command import Command, Outcome
+from .command import Answer, Command
 from .lines import warning_lines
 
 _EXIT_CODES = {"ACCEPT_FOR_USE": 0, "REJECT": 1, "EVALUATION_ERROR": 2, "INSUFFICIENT_EVIDENCE": 3, "NEEDS_REVIEW": 4}
@@ -25,14 +25,14 @@ def _add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def _run(arguments: Namespace, progress: Progress) -> Outcome:
+def _run(arguments: Namespace, progress: Progress) -> Answer:
     try:
         report = core.check(arguments.model, arguments.contract, progress=progress)
     except UserError as error:
         print(f"stepmotion check: {error}", file=sys.stderr)
         report = {"verdict": "EVALUATION_ERROR", "error": {"code": error.issue.code, "message": str(error)}}
     lines = list if "error" in report else lambda: _lines(report, arguments.contract is None)
-    return Outcome(report, lines, _EXIT_CODES[report["verdict"]])
+    return Answer(report, lines, _EXIT_CODES[report["verdict"]])
 
 
 def _lines(report: dict[str, Any], is_of_mates: bool) -> list[str]:

@@ -7,7 +7,7 @@ from ... import core
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import count, volume
-from .command import POSE_HELP, Command, Outcome
+from .command import POSE_HELP, Answer, Command
 from .lines import warning_lines
 
 if TYPE_CHECKING:
@@ -37,8 +37,8 @@ def checked_lines(checked: "Checked") -> list[str]:
     return lines
 
 
-class Checks:
-    """Made before the motion is, so that a bad flag is refused at once."""
+class AskedChecks:
+    """The options are read before the motion is made, so that a bad flag is refused at once."""
 
     def __init__(self, document: "core.Document", arguments: Namespace, interference: bool) -> None:
         from ...core.attaching import with_named_bodies
@@ -96,18 +96,18 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add_check_arguments(parser)
 
 
-def _run(arguments: Namespace, progress: Progress) -> Outcome:
+def _run(arguments: Namespace, progress: Progress) -> Answer:
     from ...core.api.clashes import bare_report
     from ...core.checks.clash.frames import requested
     from ...core.codes import mechanism_codes
 
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
-        checks = Checks(document, arguments, interference=True)
+        checks = AskedChecks(document, arguments, interference=True)
         document = checks.document
         motion = requested(document, arguments.kinematics, arguments.animation, arguments.time, arguments.frames)
         checked = checks.run(motion, progress)
         report = checked.added_to(bare_report(document, arguments.kinematics, motion))
-    return Outcome(report, lambda: checked_lines(checked) + warning_lines(report), int(checked.has_fault))
+    return Answer(report, lambda: checked_lines(checked) + warning_lines(report), int(checked.has_fault))
 
 
 CLASH = Command(

@@ -18,7 +18,7 @@ POSE_HELP = f"a pose's name, or joint values as {JSON_HELP}"
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Answer:
     value: Any  # for --json
     lines: Callable[[], list[str]]  # for people
     exit_code: int = 0
@@ -30,7 +30,7 @@ class Command:
     summary: str
     example: str
     add_arguments: Callable[[ArgumentParser], None]
-    run: Callable[[Namespace, Progress], Outcome]
+    run: Callable[[Namespace, Progress], Answer]
     from_cadgen: bool = False  # it then fails as cadgen's does
 
     def execute(self, spelling: str, arguments: Namespace) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 from ... import core
 from ...base.progress import Progress
 from ...base.wording import count, listing, volume
-from .command import Command, Outcome, add_motion_arguments
+from .command import Answer, Command, add_motion_arguments
 from .lines import section_lines, warning_lines
 
 
@@ -15,11 +15,11 @@ def _add_info_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a STEP, GLB, STL or 3MF file")
 
 
-def _run_info(arguments: Namespace, progress: Progress) -> Outcome:
+def _run_info(arguments: Namespace, progress: Progress) -> Answer:
     with core.open_document(arguments.model, progress=progress) as document:
         report = core.info(document)
     has_errors = any(issue["severity"] == "error" for issue in report["issues"])
-    return Outcome(report, lambda: _info_lines(arguments.model, document, report), int(has_errors))
+    return Answer(report, lambda: _info_lines(arguments.model, document, report), int(has_errors))
 
 
 def _info_lines(model: str, document: "core.Document", report: dict[str, Any]) -> list[str]:
@@ -91,7 +91,7 @@ def _probe(text: str) -> tuple[str, list[float]]:
     return part, [x, y, z]
 
 
-def _run_pose(arguments: Namespace, progress: Progress) -> Outcome:
+def _run_pose(arguments: Namespace, progress: Progress) -> Answer:
     with core.open_document(arguments.model, progress=progress) as document:
         report = core.pose(
             document,
@@ -103,9 +103,7 @@ def _run_pose(arguments: Namespace, progress: Progress) -> Outcome:
             progress=progress,
         )
     is_refused = report["solver"]["status"] != "ok"
-    return Outcome(
-        report, lambda: _pose_lines(document, report, [part for part, _ in arguments.probe]), int(is_refused)
-    )
+    return Answer(report, lambda: _pose_lines(document, report, [part for part, _ in arguments.probe]), int(is_refused))
 
 
 def _pose_lines(document: "core.Document", report: dict[str, Any], probed: list[str]) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Any
 from ... import core
 from ...base.progress import Progress
 from ...base.wording import count, listing
-from .clash import Checks, add_check_arguments, checked_lines
-from .command import POSE_HELP, Command, Outcome
+from .clash import AskedChecks, add_check_arguments, checked_lines
+from .command import POSE_HELP, Answer, Command
 from .lines import section_lines, warning_lines
 
 
@@ -28,7 +28,7 @@ def _add_sweep_arguments(parser: ArgumentParser) -> None:
     add_check_arguments(parser)
 
 
-def _run_sweep(arguments: Namespace, progress: Progress) -> Outcome:
+def _run_sweep(arguments: Namespace, progress: Progress) -> Answer:
     from ...core.api.sweeps import swept_through
     from ...core.codes import mechanism_codes
     from ...core.motion.drives import read_drives
@@ -36,10 +36,10 @@ def _run_sweep(arguments: Namespace, progress: Progress) -> Outcome:
     drives = read_drives(arguments.drive)
     options = arguments.frames, arguments.rate, arguments.accel, arguments.kinematics, arguments.csv
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
-        checks = Checks(document, arguments, arguments.interference)
+        checks = AskedChecks(document, arguments, arguments.interference)
         report, _, checked = swept_through(checks.document, drives, *options, progress, checks.run)
     has_fault = report["status"] != "ok" or checked.has_fault
-    return Outcome(report, lambda: _sweep_lines(report, arguments.csv, checked_lines(checked)), int(has_fault))
+    return Answer(report, lambda: _sweep_lines(report, arguments.csv, checked_lines(checked)), int(has_fault))
 
 
 def _sweep_lines(report: dict[str, Any], csv: str | None, checks: list[str]) -> list[str]:
@@ -73,10 +73,10 @@ def _span(numbers: list[float]) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def _run_mobility(arguments: Namespace, progress: Progress) -> Outcome:
+def _run_mobility(arguments: Namespace, progress: Progress) -> Answer:
     report = core.mobility(arguments.model, progress=progress)
     differs = any(warning["code"] == "mobility_differs" for warning in report["warnings"])
-    return Outcome(report, lambda: _mobility_lines(report), int(differs or report["status"] != "ok"))
+    return Answer(report, lambda: _mobility_lines(report), int(differs or report["status"] != "ok"))
 
 
 def _mobility_lines(report: dict[str, Any]) -> list[str]:

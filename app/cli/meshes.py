@@ -11,8 +11,8 @@ from ...base.progress import Progress
 from .command import (
     JSON_HELP,
     POSE_HELP,
+    Answer,
     Command,
-    Outcome,
     add_drive_arguments,
     add_up_argument,
     add_visibility_arguments,
@@ -51,9 +51,9 @@ def _add_arguments(format: str, parser: ArgumentParser) -> None:
     add("--verbose", action="store_true", help="name each stage on stderr")
 
 
-def _run(format: str, arguments: Namespace, progress: Progress) -> Outcome:
+def _run(format: str, arguments: Namespace, progress: Progress) -> Answer:
     result = getattr(export, f"build_{format}")(**keywords_of(arguments, f"{format} build", progress))
-    return Outcome(result, lambda: [*map(_line, result["files"]), *warning_lines(result)])
+    return Answer(result, lambda: [*map(_line, result["files"]), *warning_lines(result)])
 
 
 def _line(file: dict[str, Any]) -> str:

@@ -8,8 +8,8 @@ from ... import export
 from ...base.progress import Progress
 from .command import (
     JSON_HELP,
+    Answer,
     Command,
-    Outcome,
     add_drive_arguments,
     add_motion_arguments,
     add_up_argument,
@@ -41,9 +41,9 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add("--debug", action="store_true", help="report how long each stage took")
 
 
-def _run(arguments: Namespace, progress: Progress) -> Outcome:
+def _run(arguments: Namespace, progress: Progress) -> Answer:
     result = export.snapshot(**keywords_of(arguments, "snapshot", progress))
-    return Outcome(result, lambda: _lines(result))
+    return Answer(result, lambda: _lines(result))
 
 
 def _lines(result: dict[str, Any]) -> list[str]:

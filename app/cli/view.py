@@ -8,7 +8,7 @@ from pathlib import Path
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...resources import EXAMPLES
-from .command import Command, Outcome, add_drive_arguments, add_motion_arguments, add_up_argument
+from .command import Answer, Command, add_drive_arguments, add_motion_arguments, add_up_argument
 
 
 def has_display() -> bool:
@@ -24,7 +24,7 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add_up_argument(parser)
 
 
-def _run(arguments: Namespace, _: Progress) -> Outcome:
+def _run(arguments: Namespace, _: Progress) -> Answer:
     if not has_display():  # Qt would abort the process
         remedy = "Without one, `stepmotion snapshot MODEL picture.png` draws a model into a file."
         raise UserError("install.no_display", "The window needs a display, and there is none.", remedy)
@@ -40,7 +40,7 @@ def _run(arguments: Namespace, _: Progress) -> Outcome:
     up = None if arguments.up is None else read_up(arguments.up)
     start = Start(arguments.kinematics, arguments.animation, arguments.time, arguments.drive, arguments.duration, up)
     exit_code = run(paths, start)
-    return Outcome({"ok": exit_code == 0}, list, exit_code)
+    return Answer({"ok": exit_code == 0}, list, exit_code)
 
 
 VIEW = Command(("view",), "Open models in the window.", "stepmotion --example gearbox", _add_arguments, _run)

@@ -48,8 +48,8 @@ class AnnotateDialog(ExportDialog):
 
     def still(self) -> Request:
         camera, display = (
-            on_screen.heading_keys(self.stage.view.scene.camera),
-            {"appearance": self.stage.display.appearance},
+            on_screen.heading_keys(self.pane.view.scene.camera),
+            {"appearance": self.pane.display.appearance},
         )
         return self.make_request("snapshot", {"camera": camera, "display": display})
 

@@ -147,7 +147,7 @@ class TieDialog(RiggingForm):
 
 
 class GearingDialog(RiggingForm):
-    """For a coupling that is a slider of its own, as a sidecar's are."""
+    """This dialog edits a coupling that is a slider of its own, as a sidecar's are."""
 
     def __init__(self, parent: QWidget, session: Session, old: Gearing) -> None:
         super().__init__(parent, session, "Edit Coupling", "Apply")

@@ -36,7 +36,7 @@ from ...panels.widgets.basics import icon_button, plain_label
 from ...panels.widgets.progress_strip import ProgressStrip
 from ...resources import FOLDER
 from ...viewer.qt.guarding import guarded
-from ..stage import Stage as WindowStage
+from ..view_pane import ViewPane
 from .preview import Preview
 
 
@@ -48,11 +48,11 @@ class ExportDialog(QDialog):
     title = ""
     name_ending = ""  # after the model's own name, in the file that is offered
 
-    def __init__(self, parent: QWidget, session: Session, stage: WindowStage) -> None:
+    def __init__(self, parent: QWidget, session: Session, pane: ViewPane) -> None:
         super().__init__(parent)
         assert session.document
         self.setWindowTitle(self.title)
-        self.session, self.stage, self.document = session, stage, session.document
+        self.session, self.pane, self.document = session, pane, session.document
         self._exporter, self._task = Exporter(), Task(session.post)
         self.preview = Preview(session.post)
         self.settings = QWidget()
@@ -84,7 +84,7 @@ class ExportDialog(QDialog):
         raise NotImplementedError
 
     def still(self) -> Request:
-        """The snapshot that stands for the export in the preview."""
+        """Return the snapshot that stands for the export in the preview."""
         raise NotImplementedError
 
     def check(self, document: Document, request: Request) -> list[str]:

@@ -64,9 +64,9 @@ class MeshDialog(ExportDialog):
         return self.make_request(f"{self.suffix()[1:]} build", self.export_options())
 
     def still(self) -> Request:
-        display: dict[str, Any] = {"appearance": self.stage.display.appearance, "edges": {"enabled": False}}
+        display: dict[str, Any] = {"appearance": self.pane.display.appearance, "edges": {"enabled": False}}
         display |= {"surfaces": {"colorMode": "single"}} if self.suffix() == ".stl" else {}
-        options = {"camera": on_screen.heading_keys(self.stage.view.scene.camera), "display": display}
+        options = {"camera": on_screen.heading_keys(self.pane.view.scene.camera), "display": display}
         return self.make_request("snapshot", options | self.model_options())
 
     def check(self, document: Document, request: Request) -> list[str]:

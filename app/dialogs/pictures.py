@@ -40,13 +40,13 @@ class PictureDialog(ExportDialog):
         self.form.addRow("", named(self.sizes, "Common sizes"))
 
     def picture_options(self, clip: Clip | None) -> dict[str, Any]:
-        camera, chosen = self.stage.view.scene.camera, self.camera.currentData()
+        camera, chosen = self.pane.view.scene.camera, self.camera.currentData()
         cameras = {"screen": on_screen.camera_keys(camera), "fitted": on_screen.heading_keys(camera)}
-        display = self.stage.display_request
+        display = self.pane.display_request
         if (mode := self.look.currentData()) != "screen":
             display = {key: value for key, value in display.items() if key in _KEPT_GROUPS} | {"mode": mode}
             if chosen == "screen":  # the framing on screen holds only in its own projection
-                display["camera"] = {"projection": self.stage.display.camera.projection}
+                display["camera"] = {"projection": self.pane.display.camera.projection}
         size = {"width": self.width_px.value(), "height": self.height_px.value()}
         return {"camera": cameras.get(chosen, chosen), "display": display, **size} | self.model_options(clip)
 
@@ -73,7 +73,7 @@ class SnapshotDialog(PictureDialog):
     title = "Export Snapshot"
 
     def build(self) -> None:
-        view = self.stage.view
+        view = self.pane.view
         self.kind = choice({"Picture": None} | {f"Section on {plane}": plane for plane in ("XY", "XZ", "YZ")})
         self.offset = number(0, -1e9, 1e9, " mm")
         self.format = choice({"PNG": ".png", "SVG": ".svg"})
@@ -113,7 +113,7 @@ class SnapshotDialog(PictureDialog):
         ):
             self.form.setRowVisible(row, bool(plane) == is_for_sections)
         if plane:
-            self.offset.setValue(self.stage.view.scene.box[:, ("YZ", "XZ", "XY").index(plane)].mean())
+            self.offset.setValue(self.pane.view.scene.box[:, ("YZ", "XZ", "XY").index(plane)].mean())
 
 
 class VideoDialog(PictureDialog):

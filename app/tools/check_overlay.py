@@ -12,7 +12,7 @@ from ...core.session import Session
 from ...viewer.backend import HelperMesh
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
-from ..stage import Stage
+from ..view_pane import ViewPane
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
@@ -22,16 +22,16 @@ _SWEPT_OPACITY = 0.35
 
 
 class CheckOverlay(Tool):
-    def __init__(self, session: Session, stage: Stage) -> None:
-        self._session, self._checks, self._stage = session, session.checks, stage
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        self._session, self._checks, self._pane = session, session.checks, pane
         self._has_view = False
-        stage.model_shown.connect(self._adopt_view)
+        pane.model_shown.connect(self._adopt_view)
         for signal in (self._checks.changed, self._checks.live.changed):
             signal.connect(self._refresh)
         self._checks.swept.changed.connect(self._show_helpers)
 
     def paint(self, painter: QPainter) -> None:
-        view, live = self._stage.view, self._checks.live
+        view, live = self._pane.view, self._checks.live
         if live.lights or live.stops:
             color = inking.ALARM if live.pairs else _QUIET if live.pairs is None else _SOUND
             inking.tag(painter, QPointF(view.width() / 2, view.height()), live.status, color)
@@ -51,13 +51,13 @@ class CheckOverlay(Tool):
     def _refresh(self) -> None:
         if self._has_view:
             live = self._checks.live
-            self._stage.view.show_tool(self, bool(live.lights or live.stops or self._checks.drawn))
+            self._pane.view.show_tool(self, bool(live.lights or live.stops or self._checks.drawn))
 
     def _show_helpers(self) -> None:
         if self._has_view:
             result, color = self._checks.swept.result, _QUIET if self._checks.swept.is_stale else _SWEPT
             helpers = [HelperMesh(result.found.mesh, color, _SWEPT_OPACITY)] if result else []
-            self._stage.view.show_helpers("swept volume", helpers)
+            self._pane.view.show_helpers("swept volume", helpers)
 
 
 def draw_ends(painter: QPainter, view: "ModelView", points: Sequence[Floats], text: str, color: str) -> None:

@@ -10,7 +10,7 @@ from ...core.model.geometry import Floats
 from ...core.session import Session
 from ...panels.widgets.basics import plain_label
 from ...viewer.qt import inking
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .check_overlay import draw_ends
 from .picker import Picker
 from .strip import StripTool
@@ -26,14 +26,14 @@ class ConnectionTool(StripTool):
     title = "Connection"
     takes_clicks = True
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
-        self._picks, self._picker = session.checks.picks, Picker(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
+        self._picks, self._picker = session.checks.picks, Picker(session, pane)
         self._picked: list[Pick] = []
         self.hint = plain_label(role="muted")
         self.lay_out(self.hint)
         self._picker.tables.arrived.connect(self._publish)
-        stage.model_shown.connect(lambda _: self.is_open and self.end())
+        pane.model_shown.connect(lambda _: self.is_open and self.end())
 
     def begin(self) -> None:
         self._publish()

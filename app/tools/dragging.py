@@ -15,7 +15,7 @@ from ...core.solver.linkage import Move
 from ...panels.widgets.basics import ElidedLabel
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .handles import Handles
 from .strip import StripTool
 
@@ -25,9 +25,9 @@ class MoveTool(StripTool):
 
     title = "Move"
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
-        self.pull, self.handles = Pull(session, stage, self), Handles(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
+        self.pull, self.handles = Pull(session, pane, self), Handles(session, pane)
         self.all_joints = QCheckBox("All handles")
         self.all_joints.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.all_joints.toggled.connect(self.handles.show_all)
@@ -35,17 +35,17 @@ class MoveTool(StripTool):
 
 
 class Pull(Tool):
-    def __init__(self, session: Session, stage: Stage, move_tool: StripTool) -> None:
-        self._session, self._stage, self._move_tool = session, stage, move_tool
+    def __init__(self, session: Session, pane: ViewPane, move_tool: StripTool) -> None:
+        self._session, self._pane, self._move_tool = session, pane, move_tool
         self.is_drawn = False
         self._reach: Reach | None = None
         self._leaf, self._point, self._cursor = 0, np.zeros(3), QPointF()
         self._why_not = ""
         self._back: Floats = np.eye(4)  # undoes what a clip and exploding add to the pose
-        stage.model_shown.connect(self._let_go)
+        pane.model_shown.connect(self._let_go)
 
     def grab(self, position: QPointF, modifiers: Qt.KeyboardModifier) -> bool:
-        session, view, document = self._session, self._stage.view, self._session.document
+        session, view, document = self._session, self._pane.view, self._session.document
         is_plain = modifiers == Qt.KeyboardModifier.NoModifier and self._move_tool.is_open
         if not (document and document.dofs and (is_plain or modifiers == Qt.KeyboardModifier.ControlModifier)):
             return False
@@ -71,7 +71,7 @@ class Pull(Tool):
         return True
 
     def drag(self, position: QPointF) -> None:
-        self._cursor, (origin, direction) = position, self._stage.view.ray_at(position)
+        self._cursor, (origin, direction) = position, self._pane.view.ray_at(position)
         if (reach := self._reach) and reach.names:
             start = self._session.pose
             end = reach.towards(start, apply(self._back, origin), unit(self._back[:3, :3] @ direction))
@@ -81,7 +81,7 @@ class Pull(Tool):
             if stop := reach.change_point_at(move.pose):  # its slider's row then offers to carry on
                 self._why_not = stop.cause
                 self._session.take(Move(move.pose, stop), stop.dof)
-        self._stage.view.show_tool(self)
+        self._pane.view.show_tool(self)
 
     def drop(self) -> None:
         self._session.history.end()
@@ -89,7 +89,7 @@ class Pull(Tool):
 
     def paint(self, painter: QPainter) -> None:
         if self._reach:
-            view = self._stage.view
+            view = self._pane.view
             held = view.position_of(apply(view.scene.drawn_frame.delta[self._leaf], self._point))
             color = inking.ALARM if self._why_not else inking.ACCENT
             inking.line(painter, [held, self._cursor], color, 1.5, dashed=True)
@@ -102,4 +102,4 @@ class Pull(Tool):
 
     def _show(self, reach: Reach | None) -> None:
         self._reach, self.is_drawn = reach, reach is not None
-        self._stage.view.show_tool(self)
+        self._pane.view.show_tool(self)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 from ...core.session import Session
 from ...panels.widgets.number_field import NumberField
 from ...panels.widgets.value_slider import ValueSlider
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .strip import StripTool
 
 _FIRST_PERCENT = 50
@@ -15,8 +15,8 @@ _FIRST_PERCENT = 50
 class ExplodeTool(StripTool):
     title = "Explode"
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
         self.slider, self.field = ValueSlider(0, 100, 1), NumberField(" %", 0, 1)
         for control, name in ((self.slider, "Explode"), (self.field, "Explode amount")):
             control.setAccessibleName(name)
@@ -36,7 +36,7 @@ class ExplodeTool(StripTool):
         self.view.fit()
 
     def end(self) -> None:
-        self.stage.set_group("exploded", None)
+        self.pane.set_group("exploded", None)
         self.view.fit()
 
     def _explode(self, percent: float) -> None:
@@ -44,4 +44,4 @@ class ExplodeTool(StripTool):
         self.slider.show_value(percent)
         self.field.show_value(percent)
         bodies = {"bodies": True} if self.bodies.isChecked() else {}
-        self.stage.set_group("exploded", {"amount": round(percent / 100, 4), **bodies})
+        self.pane.set_group("exploded", {"amount": round(percent / 100, 4), **bodies})

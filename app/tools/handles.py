@@ -15,7 +15,7 @@ from ...core.session.grips import Grip, Grips
 from ...panels.pose.rows import DofRow
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .sliding import distance_along
 from .strip import StripTool
 
@@ -31,8 +31,8 @@ _EDGE_ON = 0.15  # the cosine below which a ring is too flat on the screen to po
 class Handles(Tool):
     """Handles show on the joint whose row is pointed at or focused, on the selection's joints, or on all."""
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        self._session, self._stage = session, stage
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        self._session, self._pane = session, pane
         self.shows_all = self.is_drawn = False
         self._adopted: Document | None = None
         self._grips: Grips | None = None
@@ -42,17 +42,17 @@ class Handles(Tool):
         self._rigging: set[Tool] = set()  # the open tools that show their picks as the selection
         self._held: tuple[Grip, float, float] | None = None  # as grabbed; the cursor's last measure; the wanted value
         self._placed: tuple[object, list[Grip]] = (None, [])
-        stage.model_shown.connect(self._adopt)
-        stage.closing.connect(self._leave)
+        pane.model_shown.connect(self._adopt)
+        pane.closing.connect(self._leave)
         session.marking.pointed_changed.connect(self._choose)
         session.marking.selection_changed.connect(self._follow_selection)
         session.drivers_changed.connect(self._choose)
-        stage.focus_moved.connect(self._follow_focus)
-        stage.tool_toggled.connect(self._follow_tool)
+        pane.focus_moved.connect(self._follow_focus)
+        pane.tool_toggled.connect(self._follow_tool)
 
     @property
     def view(self) -> "ModelView":
-        return self._stage.view
+        return self._pane.view
 
     @property
     def grips(self) -> list[Grip]:
@@ -172,7 +172,7 @@ class Handles(Tool):
         self._choose()
 
     def _leave(self) -> None:
-        self._stage.focus_moved.disconnect(self._follow_focus)
+        self._pane.focus_moved.disconnect(self._follow_focus)
         self._session.marking.pointed_changed.disconnect(self._choose)
 
     def _follow_selection(self) -> None:
@@ -185,7 +185,7 @@ class Handles(Tool):
 
     def _follow_focus(self, _: QWidget | None, widget: QWidget | None) -> None:
         """A row's handle outlasts a press in the view, or it could never be dragged."""
-        if widget and self._session.document and widget.window() is self._stage.window() and widget is not self.view:
+        if widget and self._session.document and widget.window() is self._pane.window() and widget is not self.view:
             row = widget.parentWidget()
             self._focused = row.dof.name if isinstance(row, DofRow) else None
             self._choose()

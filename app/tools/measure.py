@@ -11,7 +11,7 @@ from ...core.session.measuring.measurements import Measurements
 from ...panels.widgets.basics import icon_button
 from ...viewer.qt import inking
 from .. import settings
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .measure_marks import Marks
 from .picker import Picker
 from .strip import StripTool
@@ -31,13 +31,13 @@ class MeasureTool(StripTool):
     title = "Measure"
     takes_clicks = True
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
         self._assembly: object = None
-        stage.model_shown.connect(self._adopt)
-        self.picker = Picker(session, stage)
+        pane.model_shown.connect(self._adopt)
+        self.picker = Picker(session, pane)
         self.measurements = Measurements(session, self.picker.tables)
-        self.marks = Marks(stage, self.measurements, self.picker)
+        self.marks = Marks(pane, self.measurements, self.picker)
         self.pointed: Pick | None = None
         self._kinds, self._cursor = FEATURES, QPointF()
         self.buttons = self.one_of({name: tip for name, (_, tip) in _FILTERS.items()}, self._filter)
@@ -48,8 +48,8 @@ class MeasureTool(StripTool):
         for button in (self.copy_button, self.clear_button):
             button.setEnabled(False)
         self.measurements.changed.connect(self._show)
-        stage.model_shown.connect(lambda _: self.measurements.refresh())
-        stage.closing.connect(self._leave)
+        pane.model_shown.connect(lambda _: self.measurements.refresh())
+        pane.closing.connect(self._leave)
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setText(self.measurements.text(settings.UNIT.get()))
@@ -110,4 +110,4 @@ class MeasureTool(StripTool):
         if self.copy_button.isEnabled() != bool(self.measurements.all):
             for button in (self.copy_button, self.clear_button):
                 button.setEnabled(bool(self.measurements.all))
-            self.stage.actions_changed.emit()
+            self.pane.actions_changed.emit()

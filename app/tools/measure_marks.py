@@ -5,11 +5,11 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from ...core.model.geometry import Floats
-from ...core.session.measuring.measurements import Measurement, Measurements, Result
+from ...core.session.measuring.measurements import Measurement, Measurements, Readout
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
 from .. import settings
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .picker import Picker
 
 _PAD_PX, _GAP_PX, _CROSS_PX, _WIDEST_TITLE_PX = 8, 16, 18, 280
@@ -20,8 +20,8 @@ _MOST_TRIANGLES = 300_000  # past which boxes stand in for the model's outline
 class Marks(Tool):
     """The newest card shows every number, and so does the one under the cursor. The others show their first."""
 
-    def __init__(self, stage: Stage, measurements: Measurements, picker: Picker) -> None:
-        self._stage, self._measurements, self._picker = stage, measurements, picker
+    def __init__(self, pane: ViewPane, measurements: Measurements, picker: Picker) -> None:
+        self._pane, self._measurements, self._picker = pane, measurements, picker
         self.cards: dict[Measurement, QRectF] = {}  # as last painted
         self._offsets: dict[tuple, QPointF] = {}  # by picks: from the spot to the card's top left corner
         self._spots: dict[Measurement, QPointF | None] = {}
@@ -57,11 +57,11 @@ class Marks(Tool):
         if self._hot and self._hot.picks in self._offsets:
             self._offsets[self._hot.picks] += position - self._last_at
             self._last_at = position
-            self._stage.view.show_tool(self)
+            self._pane.view.show_tool(self)
 
     def paint(self, painter: QPainter) -> None:
         self._picker.paint(painter)
-        shown, unit = self._stage.view.scene.shown, settings.UNIT.get()
+        shown, unit = self._pane.view.scene.shown, settings.UNIT.get()
         results = {
             one: self._measurements.result(one) for one in self._in_order() if shown[[p.leaf for p in one.picks]].all()
         }
@@ -77,7 +77,7 @@ class Marks(Tool):
     def _in_order(self) -> list[Measurement]:
         return sorted(self._measurements.all, key=lambda one: one is self._hot)
 
-    def _paint_lines(self, painter: QPainter, result: Result) -> QPointF | None:
+    def _paint_lines(self, painter: QPainter, result: Readout) -> QPointF | None:
         """Return the spot that the card belongs to, if that is in the view."""
         shifts = np.array([self._picker.drawn_shift(figure.pick) for figure in result.figures])
         spots = np.array([figure.spot for figure in result.figures]) + shifts
@@ -91,7 +91,7 @@ class Marks(Tool):
         if len(ends) == 2:
             self._line(painter, ends, inking.ACCENT, 2 if span else 1, dashed=not span)
         at = QPointF(*self._picker.pixels(ends.mean(axis=0)))
-        return at if QRectF(self._stage.view.rect()).contains(at) and np.isfinite(at.x()) else None
+        return at if QRectF(self._pane.view.rect()).contains(at) and np.isfinite(at.x()) else None
 
     def _line(self, painter: QPainter, ends: Floats, color: str, width: float, dashed: bool = False) -> None:
         if np.isfinite(pixels := self._picker.pixels(ends)).all():
@@ -100,8 +100,8 @@ class Marks(Tool):
             for point in () if dashed else points:
                 inking.dot(painter, point, color, 3.5)
 
-    def _paint_card(self, painter: QPainter, one: Measurement, result: Result, spot: QPointF, unit: str) -> None:
-        palette, plain, bold = self._stage.palette(), self._stage.font(), QFont(self._stage.font())
+    def _paint_card(self, painter: QPainter, one: Measurement, result: Readout, spot: QPointF, unit: str) -> None:
+        palette, plain, bold = self._pane.palette(), self._pane.font(), QFont(self._pane.font())
         bold.setBold(True)
         is_full = one is self._hot or one is self._measurements.all[-1]
         is_point = len(one.picks) == 1 and one.picks[0].is_point
@@ -139,7 +139,7 @@ class Marks(Tool):
 
     def _placed(self, one: Measurement, spot: QPointF, size: QSizeF) -> QRectF:
         """A card keeps its offset from its spot, but stays in the view and below the tools' strips."""
-        view = self._stage.view
+        view = self._pane.view
         top = strips.sizeHint().height() if (strips := view.layout()) else 4
         room = QRectF(view.rect()).adjusted(4, top, -4 - size.width(), -4 - size.height())
         if one.picks not in self._offsets:
@@ -148,7 +148,7 @@ class Marks(Tool):
 
     def _clearest(self, room: QRectF, spot: QPointF, size: QSizeF) -> QPointF:
         """Return the corner for a card that is near its spot, and hides least of the model and of the other cards."""
-        scene, extent = self._stage.view.scene, np.array([size.width(), size.height()])
+        scene, extent = self._pane.view.scene, np.array([size.width(), size.height()])
         across, down = np.linspace(room.left(), room.right(), 16), np.linspace(room.top(), room.bottom(), 16)
         corners = np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
 
@@ -160,7 +160,7 @@ class Marks(Tool):
         at, outline = np.array([spot.x(), spot.y()]), outline.reshape(-1, 2)
         costs = covered(outline.min(axis=0), outline.max(axis=0)) + 20 * covered(at - 30, at + 30)
         costs += _COST_A_PIXEL * np.linalg.norm(np.clip(at, corners, corners + extent) - at, axis=1)
-        for other in (*self.cards.values(), QRectF(self._stage.view.cube.geometry())):
+        for other in (*self.cards.values(), QRectF(self._pane.view.cube.geometry())):
             costs += 8 * covered(
                 np.array([other.left(), other.top()]) - 4, np.array([other.right(), other.bottom()]) + 4
             )

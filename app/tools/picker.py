@@ -17,7 +17,7 @@ from ...core.session import Session
 from ...core.session.measuring.tables import Tables
 from ...viewer.backend import HelperMesh
 from ...viewer.qt import inking
-from ..stage import Stage
+from ..view_pane import ViewPane
 
 _LIFT_PX = 0.6  # of a lit face off the real one
 _SUNK_PX = 1.5  # how far behind the surface a point still counts as seen
@@ -26,18 +26,18 @@ _SUNK_PX = 1.5  # how far behind the surface a point still counts as seen
 class Picker:
     """A tool owns a picker, and calls `at` from its `hover` and `click`, `light` with what to show, and `paint`."""
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        self._session, self._stage = session, stage
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        self._session, self._pane = session, pane
         self.tables = Tables(session.post)
         self._lit: tuple[tuple[Pick, str], ...] = ()
         self._shown_helpers: tuple[Sequence[object], Frame | None] = ([], None)
-        stage.model_shown.connect(self._adopt)
-        stage.closing.connect(self._close)
+        pane.model_shown.connect(self._adopt)
+        pane.closing.connect(self._close)
         session.frame_changed.connect(self._show_helpers)
 
     def at(self, position: QPointF, kinds: Collection[Kind] = FEATURES) -> Pick | None:
         """Return what is meant at a position in the view. Its part's table is sent for."""
-        view, document = self._stage.view, self._session.document
+        view, document = self._pane.view, self._session.document
         assert document
         scene = view.scene
         shown, has_numbers = scene.shown & (scene.frame.opacity > 0), document.shapes is not None
@@ -54,7 +54,7 @@ class Picker:
 
     def drawn_shift(self, pick: Pick) -> Floats:
         """Return how far exploding has moved the pick's part."""
-        scene = self._stage.view.scene
+        scene = self._pane.view.scene
         return scene.drawn_frame.delta[pick.leaf, :3, 3] - scene.frame.delta[pick.leaf, :3, 3]
 
     def light(self, picks: Sequence[tuple[Pick, str]]) -> None:
@@ -64,7 +64,7 @@ class Picker:
 
     def paint(self, painter: QPainter) -> None:
         self._show_helpers()  # exploding sends no signal
-        scene = self._stage.view.scene
+        scene = self._pane.view.scene
         for pick, color in self._lit:
             if not scene.shown[pick.leaf] or not (pick.is_point or pick.is_on_edge):
                 continue
@@ -77,18 +77,18 @@ class Picker:
                     painter.drawLines(lines)
             if pick.is_point:
                 spot = figure_of(pick, scene.assembly, scene.drawn_frame).spot
-                inking.dot(painter, self._stage.view.position_of(spot), color, 5)
+                inking.dot(painter, self._pane.view.position_of(spot), color, 5)
 
     def pixels(self, points: Floats) -> Floats:
         """`ModelView.position_of` for an array of points. Those behind the eye are NaN."""
-        view = self._stage.view
+        view = self._pane.view
         camera = view.scene.camera
         is_ahead = camera.spread * ((points - camera.target) @ camera.axes[2]) < camera.half_height_mm
         ahead = np.where(np.asarray(is_ahead)[..., None], points, np.nan)
         return camera.project(ahead) * (view.height() / 2, -view.height() / 2) + (view.width() / 2, view.height() / 2)
 
     def _is_visible(self, point: Floats) -> bool:
-        view = self._stage.view
+        view = self._pane.view
         slack_mm, cut = _SUNK_PX * view.pixel_mm(point), self._cut()
         if cut is not None and cut[:3] @ point + cut[3] > slack_mm:
             return False
@@ -98,7 +98,7 @@ class Picker:
     def _cut(self) -> Floats | None:
         from ...viewer.cutting import cutting_plane
 
-        scene = self._stage.view.scene
+        scene = self._pane.view.scene
         clip = scene.display.clip
         return (
             cutting_plane(clip, scene.box if scene.reference_box is None else scene.reference_box).from_world[2]
@@ -121,7 +121,7 @@ class Picker:
         is_outdated = self._lit and self.tables.document is not self._session.document  # until `_adopt`
         if is_outdated or not (self._lit or self._shown_helpers[0]):
             return
-        view = self._stage.view
+        view = self._pane.view
         faces = [
             (pick, color) for pick, color in self._lit if pick.kind in ("face", "part") and view.scene.shown[pick.leaf]
         ]
@@ -133,7 +133,7 @@ class Picker:
             )
 
     def _lifted(self, pick: Pick) -> Mesh:
-        view = self._stage.view
+        view = self._pane.view
         points, cells = pick.points(view.scene.assembly, view.scene.drawn_frame), pick.cells
         if np.linalg.det(view.scene.drawn_frame.delta[pick.leaf] @ view.scene.assembly.placements[pick.leaf]) < 0:
             cells = cells[:, ::-1]

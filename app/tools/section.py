@@ -10,7 +10,7 @@ from ...panels.widgets.basics import icon_button
 from ...panels.widgets.value_slider import ValueSlider
 from ...viewer.camera import Camera
 from ...viewer.qt import inking
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .length_field import LengthField
 from .sliding import distance_along
 from .strip import StripTool
@@ -25,8 +25,8 @@ class SectionTool(StripTool):
 
     title = "Section"
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
         self.normal, self.offset_mm, self.is_flipped = np.eye(3)[1], 0.0, False
         self._box: Floats = np.zeros((2, 3))
         self._staged: Floats | None = None
@@ -46,7 +46,7 @@ class SectionTool(StripTool):
         self.buttons["XYZ"[facing.argmax()]].click()
 
     def end(self) -> None:
-        self.stage.set_group("clip", None)
+        self.pane.set_group("clip", None)
 
     def paint(self, painter: QPainter) -> None:
         if self._is_picking:
@@ -102,7 +102,7 @@ class SectionTool(StripTool):
     def _choose(self, way: str) -> None:
         if way == "Face":
             self._await_face(True)
-            self.stage.set_group("clip", None)
+            self.pane.set_group("clip", None)
         else:
             self._aim(np.eye(3)["XYZ".index(way)])
 
@@ -120,7 +120,7 @@ class SectionTool(StripTool):
         self._staged = self.view.scene.reference_box
 
     def _follow_scene(self) -> None:
-        """A model that has been exploded or reloaded has another size, and the scene then another stage."""
+        """A model that has been exploded or reloaded has another size, and the scene then another reference box."""
         if (staged := self.view.scene.reference_box) is not None and staged is not self._staged:
             self._staged = staged
             self._span(staged)
@@ -141,4 +141,4 @@ class SectionTool(StripTool):
         # A hair inside, so that a face in the plane gives way to its cap and does not flicker.
         sunk_mm = (1e-5 if self.is_flipped else -1e-5) * (self.slider.high - self.slider.low)
         normal, point = ((v.round(7) + 0.0).tolist() for v in (self.normal, self._centre + sunk_mm * self.normal))
-        self.stage.set_group("clip", {"normal": normal, "point": point, "invert": self.is_flipped})
+        self.pane.set_group("clip", {"normal": normal, "point": point, "invert": self.is_flipped})

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QToolButton, QW
 from ...core.session import Session
 from ...panels.widgets.basics import icon_button, plain_label
 from ...viewer.qt.tool import Tool
-from ..stage import Stage
+from ..view_pane import ViewPane
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
@@ -22,21 +22,21 @@ class StripTool(Tool):
     takes_clicks = False  # of two tools that pick in the view, only one is open at a time
     selects = False  # it shows what it has picked as the selection
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        self.session, self.stage = session, stage
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        self.session, self.pane = session, pane
         self.is_open = False
         self.strip = QFrame()
         self.strip.setObjectName("strip")
         self.strip.setAccessibleName(self.title)
         self.title_label = plain_label(self.title, "name")
         self.close_button = icon_button("close", f"Close {self.title}", self.close, 16)
-        stage.add_strip(self.strip)
+        pane.add_strip(self.strip)
         session.document_leaving.connect(self.close)
-        stage.tool_toggled.connect(self._give_way)
+        pane.tool_toggled.connect(self._give_way)
 
     @property
     def view(self) -> "ModelView":
-        return self.stage.view
+        return self.pane.view
 
     def lay_out(self, *controls: QWidget) -> None:
         layout = QHBoxLayout(self.strip)
@@ -93,4 +93,4 @@ class StripTool(Tool):
         self.is_open = is_open
         self.strip.setVisible(is_open)
         self.view.show_tool(self, is_open)
-        self.stage.tool_toggled.emit(self)
+        self.pane.tool_toggled.emit(self)

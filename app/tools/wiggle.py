@@ -11,7 +11,7 @@ from ...core.session.posing import Controls
 from ...core.session.reaching import free_strides
 from ...panels.widgets.basics import ElidedLabel
 from ...viewer.qt.guarding import guarded
-from ..stage import Stage
+from ..view_pane import ViewPane
 from .strip import StripTool
 
 _EACH_MS = 1300
@@ -22,8 +22,8 @@ _OWN_KEYS = (Qt.Key.Key_W, Qt.Key.Key_Escape)  # their actions close the tool
 class WiggleTool(StripTool):
     title = "Wiggle"
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
         self.label = ElidedLabel()
         self.label.setMinimumWidth(180)
         self.lay_out(self.label)
@@ -32,8 +32,8 @@ class WiggleTool(StripTool):
         self.animation.finished.connect(self.close)
         self._guard = _Guard(self)
         self._swings: list[tuple[str, float]] = []
-        stage.model_shown.connect(lambda _: self.close())
-        stage.closing.connect(self._stop)
+        pane.model_shown.connect(lambda _: self.close())
+        pane.closing.connect(self._stop)
 
     def begin(self) -> None:
         session, playback = self.session, self.session.playback

@@ -22,7 +22,7 @@ class Observer:
         from PySide6.QtWidgets import QApplication
 
         self._play_s, self._after = play_s, QTimer.singleShot
-        self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "stage"))
+        self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "pane"))
         self._last_beat, self._stall_s = time.perf_counter(), 0.0
         self._is_shown = False
         self._last_frame: object = None
@@ -30,7 +30,7 @@ class Observer:
         self._pulse = QTimer(interval=_BEAT_MS)
         self._pulse.timeout.connect(self._beat)
         self._pulse.start()
-        self._window.stage.model_shown.connect(self._follow_frames)
+        self._window.pane.model_shown.connect(self._follow_frames)
 
     def _beat(self) -> None:
         now = time.perf_counter()
@@ -39,7 +39,7 @@ class Observer:
     def _follow_frames(self) -> None:
         from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
-        self._surface = self._window.stage.view.findChild(QOpenGLWidget)
+        self._surface = self._window.pane.view.findChild(QOpenGLWidget)
         self._surface.frameSwapped.connect(self._count)
 
     def _count(self) -> None:

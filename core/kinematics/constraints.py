@@ -13,7 +13,7 @@ import numpy as np
 
 from ..model.assembly import Occurrence
 from ..model.geometry import Floats, unit
-from .joints import Axis, axes_across
+from .joints import JointAxis, axes_across
 from .rotations import cross
 
 _PARALLEL_DEG = 1e-6
@@ -32,8 +32,8 @@ class Constraint:
     kind: str
     parent: Occurrence | None
     child: Occurrence
-    axis: Axis
-    child_axis: Axis
+    axis: JointAxis
+    child_axis: JointAxis
     value: float
 
     @property

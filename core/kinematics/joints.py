@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 _ALIGNED = 1e-14
 
 
-class Axis(NamedTuple):
+class JointAxis(NamedTuple):
     origin: Floats
     direction: Floats  # of unit length, or zero where only the origin matters
 
 
-NO_AXIS = Axis(np.zeros(3), np.zeros(3))
+NO_AXIS = JointAxis(np.zeros(3), np.zeros(3))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,7 +36,7 @@ class Joint:
     kind: str  # a key of `JOINT_KINDS`
     parent: Occurrence | None  # None for the world
     child: Occurrence
-    axis: Axis
+    axis: JointAxis
     dofs: tuple[Dof, ...] = ()  # as the joint declares them; `JointGraph.dofs` adds gears and overrules limits
     elements: tuple[Element, ...] = ()  # from the parent to the child
     snap: Floats | None = None  # what puts a roughly placed child onto the axis; it is the last element too
@@ -53,7 +53,7 @@ def make_joint(
     kind: str,
     parent: Occurrence | None,
     child: Occurrence,
-    axis: Axis,
+    axis: JointAxis,
     limits: Mapping[str, Limits],
     snap: Floats | None = None,
     pitch: float = 0.0,
@@ -86,7 +86,7 @@ def axes_across(normal: Floats) -> tuple[Floats, Floats]:
     return x, rotations.cross(normal, x)
 
 
-def snap_of(kind: str, on_parent: Axis, on_child: Axis, gap_mm: float) -> Floats:
+def snap_of(kind: str, on_parent: JointAxis, on_child: JointAxis, gap_mm: float) -> Floats:
     """Return the smallest rigid motion that brings the child's end of a joint to the parent's."""
     direction, shift = on_parent.direction, on_parent.origin - on_child.origin
     if kind == "planar":

@@ -7,7 +7,7 @@ import numpy as np
 from ..frames.frame import Frame
 from ..kinematics.forward import Kinematics
 from ..kinematics.graph import JointGraph
-from ..kinematics.joints import Axis
+from ..kinematics.joints import JointAxis
 from ..kinematics.relations import CamRelation
 from ..kinematics.rotations import cross
 from ..model.geometry import Floats, Ints, apply, unit
@@ -68,13 +68,13 @@ def pressure_angles_at(kinematics: Kinematics, values: Floats) -> dict[str, floa
     }
 
 
-def axes_at(kinematics: Kinematics, values: Floats) -> dict[str, Axis]:
+def axes_at(kinematics: Kinematics, values: Floats) -> dict[str, JointAxis]:
     """Return the line that each joint's DOF now turns about or slides along, pointing the way that it grows."""
     chain, q = kinematics.chain, kinematics.coordinates(values)
     axes = chain.axes(q, chain.motions(q))[:, :3]
     directions = unit(axes[..., 0] * chain.signs[:, None])
     return {
-        kinematics.names[value]: Axis(axes[column, :, 1], directions[column])
+        kinematics.names[value]: JointAxis(axes[column, :, 1], directions[column])
         for column, value in enumerate(chain.values.tolist())
         if value < len(kinematics.dofs)
     }

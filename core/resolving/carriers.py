@@ -17,7 +17,7 @@ from ...sidecar.mech.kinds import JOINT_KINDS
 from ..kinematics.chain import GROUND
 from ..kinematics.forward import Kinematics
 from ..kinematics.graph import JointGraph
-from ..kinematics.joints import Axis, Joint
+from ..kinematics.joints import Joint, JointAxis
 from ..kinematics.rotations import cross
 from ..model.assembly import Occurrence
 from ..model.geometry import Bools, Floats, Ints, apply, box_around, moved_boxes
@@ -28,7 +28,7 @@ _SAME_LINE_MM = (0.002, 0.01)  # from the rounding of a tiny train to that of a 
 
 class Wheel(NamedTuple):
     part: Occurrence
-    axis: Axis  # with every value at zero
+    axis: JointAxis  # with every value at zero
     turn: Mapping[str, float]  # its angle about `axis` in the carrier is the sum of sign × value over these DOFs
     is_borrowed: bool  # the axis is that of something which the wheel carries, and not of its own hinge
 
@@ -37,7 +37,7 @@ class _Step(NamedTuple):
     """A step crosses a joint that turns about a line or slides along it, from one link to the next."""
 
     joint: Joint
-    axis: Axis
+    axis: JointAxis
     turn: str | None
     to: int
     sign: float  # 1 from the child to the parent
@@ -55,7 +55,7 @@ class Carriers:
                 self._steps[child].append(_Step(joint, axis, turn, parent, 1.0))
                 self._steps[parent].append(_Step(joint, axis, turn, child, -1.0))
         self._lines = {
-            link: (Axis(*np.stack([step.axis for step in steps], axis=1)), [not step.turn for step in steps])
+            link: (JointAxis(*np.stack([step.axis for step in steps], axis=1)), [not step.turn for step in steps])
             for link, steps in self._steps.items()
         }
         origins = np.array([step.axis.origin for steps in self._steps.values() for step in steps])
@@ -98,12 +98,12 @@ class Carriers:
             return "they are not on the same part"
         return "they turn about the same axis" if self.are_in_line(self._axis_of(one), self._axis_of(other)) else ""
 
-    def are_in_line(self, one: Axis, others: Axis) -> Bools:
+    def are_in_line(self, one: JointAxis, others: JointAxis) -> Bools:
         """`others` may hold many lines, here and below."""
         misses_mm = _lengths(cross(others.origin - one.origin, one.direction))
         return are_parallel(one, others) & (misses_mm <= self.rounding_mm(one, others))
 
-    def rounding_mm(self, one: Axis, others: Axis) -> Floats:
+    def rounding_mm(self, one: JointAxis, others: JointAxis) -> Floats:
         """Return by how much two lines that are meant to meet may miss."""
         return self._same_line_mm + _PARALLEL_RAD * _lengths(others.origin - one.origin)
 
@@ -123,9 +123,9 @@ class Carriers:
         kinematics = Kinematics(self.graph)
         return kinematics.motions(np.zeros(len(kinematics.names)))[kinematics.element_of_body]
 
-    def _axis_of(self, joint: Joint) -> Axis:
+    def _axis_of(self, joint: Joint) -> JointAxis:
         snap = self.placed(joint.parent)
-        return Axis(apply(snap, joint.axis.origin), snap[:3, :3] @ joint.axis.direction)
+        return JointAxis(apply(snap, joint.axis.origin), snap[:3, :3] @ joint.axis.direction)
 
     def _ways(self, part: Occurrence) -> list[dict[int, Wheel]]:
         """For each axis that the part might turn about, return the wheel that it is in each link along that axis."""
@@ -159,7 +159,7 @@ class Carriers:
                 waiting.append(step.to)
         return {link: one for link, one in found.items() if one.turn}
 
-    def _steps_along(self, axis: Axis, link: int) -> list[_Step]:
+    def _steps_along(self, axis: JointAxis, link: int) -> list[_Step]:
         """Return the link's joints that leave the axis where it is."""
         steps, (axes, slides) = self._steps[link], self._lines[link]
         keeps = np.where(slides, are_parallel(axis, axes), self.are_in_line(axis, axes))
@@ -177,7 +177,7 @@ class Carriers:
         return sum(wheel.is_borrowed for wheel in pair), round(off_centre, 1), sum(len(wheel.turn) for wheel in pair)
 
 
-def are_parallel(one: Axis, others: Axis) -> Bools:
+def are_parallel(one: JointAxis, others: JointAxis) -> Bools:
     return _lengths(cross(one.direction, others.direction)) <= _PARALLEL_RAD
 
 

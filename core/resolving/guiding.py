@@ -9,7 +9,7 @@ import numpy as np
 from ...base.wording import figure
 from ...sidecar.mech.kinds import JointKind
 from ..kinematics.guides import Carriage, Guide
-from ..kinematics.joints import Axis
+from ..kinematics.joints import JointAxis
 from ..kinematics.paths import Path, PathPoint
 from ..kinematics.rotations import cross
 from ..model.geometry import Floats, apply, unit
@@ -23,7 +23,7 @@ _SHARPEST_RAD = math.radians(170)
 _NEWTON_ROUNDS = 8
 
 
-def guide_of(kind: JointKind, curve: GuideCurve, pin: Axis, is_on_child: bool, is_reversed: bool) -> Guide:
+def guide_of(kind: JointKind, curve: GuideCurve, pin: JointAxis, is_on_child: bool, is_reversed: bool) -> Guide:
     """A carriage is fixed to the curve's nearest point. Anything else keeps its distance from the curve."""
     carries = "carry" in kind.motions.values()
     normal, is_flat = _plane_of(curve, pin.direction, must_be_across=kind.needs_direction)

@@ -19,7 +19,7 @@ from ..kinematics.constraints import Constraint
 from ..kinematics.dofs import UNLIMITED, Dof
 from ..kinematics.graph import JointGraph
 from ..kinematics.guides import Guide
-from ..kinematics.joints import NO_AXIS, Axis, Joint, make_joint, snap_of
+from ..kinematics.joints import NO_AXIS, Joint, JointAxis, make_joint, snap_of
 from ..kinematics.laws import LawFunctions
 from ..kinematics.relations import Relation
 from ..model.assembly import Occurrence
@@ -88,7 +88,7 @@ class MechResolver:
             limits[travel] = _on_curve(limits.get(travel, UNLIMITED), guide.ends)
         return make_joint(mate.name, mate.kind, *ends, axis, limits, snap, mate.pitch or 0.0, guide)
 
-    def _guide(self, mate: model.MateEntry, axis: Axis, snap: Floats | None) -> Guide:
+    def _guide(self, mate: model.MateEntry, axis: JointAxis, snap: Floats | None) -> Guide:
         curve, is_on_child = curve_of(mate.edges, self._selectors, self._progress), mate.curve_on == "child"
         if is_on_child and snap is not None:
             curve = curve.moved(snap)
@@ -199,18 +199,18 @@ class MechResolver:
     def _part(self, reference: str) -> Occurrence:
         return self._selectors.references.find(reference, advise=self._skips.advises)
 
-    def _child_axis(self, entry: model.MateEntry | model.ConstraintEntry, axis: Axis) -> Axis:
+    def _child_axis(self, entry: model.MateEntry | model.ConstraintEntry, axis: JointAxis) -> JointAxis:
         """Left out, it is where the parent's is. Two planes that are already together face each other."""
         if entry.child_axis is None:
-            return Axis(axis.origin, -axis.direction) if entry.kind == "planar" else axis
+            return JointAxis(axis.origin, -axis.direction) if entry.kind == "planar" else axis
         return self._axis(entry.child_axis, entry.kind)
 
-    def _axis(self, axis: AxisEntry | None, kind: str) -> Axis:
+    def _axis(self, axis: AxisEntry | None, kind: str) -> JointAxis:
         if axis is None:
             return NO_AXIS
         if not isinstance(axis, str):
-            return Axis(np.array(axis.origin), unit(axis.dir or (0, 0, 0)))
-        found = Axis(*self._selectors.axis(axis, self._progress))
+            return JointAxis(np.array(axis.origin), unit(axis.dir or (0, 0, 0)))
+        found = JointAxis(*self._selectors.axis(axis, self._progress))
         if needs_direction(kind) and not found.direction.any():
             message = f"{quote(axis)} is a sphere, which has a centre but no direction."
             raise UserError("bad_selector", message, "Pick a cylinder, a circle or a plane.")

@@ -12,7 +12,7 @@ from ...sidecar import Mate, Sidecar
 from ...sidecar.findings import Findings
 from ...sidecar.model import Lost
 from ..kinematics.graph import JointGraph
-from ..kinematics.joints import NO_AXIS, Axis, Joint, make_joint
+from ..kinematics.joints import NO_AXIS, Joint, JointAxis, make_joint
 from ..model.assembly import Assembly, Occurrence, nearest_of
 from ..model.geometry import unit
 from ..model.references import References
@@ -49,10 +49,10 @@ def resolve_sidecar(assembly: Assembly, references: References, sidecar: Sidecar
     return JointGraph(assembly, tuple(by_child.values()), couplings=tuple(couplings), poses=poses)
 
 
-def _axes_of(mates: Sequence[Mate]) -> list[Axis]:
+def _axes_of(mates: Sequence[Mate]) -> list[JointAxis]:
     """All the directions are normalised in one call, since there may be thousands."""
     given = np.reshape([(mate.axis.origin, mate.axis.dir) for mate in mates if mate.axis], (-1, 2, 3)).astype(float)
-    axes = map(Axis, given[:, 0], unit(given[:, 1]))
+    axes = map(JointAxis, given[:, 0], unit(given[:, 1]))
     return [next(axes) if mate.axis else NO_AXIS for mate in mates]
 
 

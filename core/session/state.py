@@ -14,7 +14,7 @@ from ..clips.protocol import Clip, Sample
 from ..document import Document
 from ..frames.frame import Frame, make_frame
 from ..kinematics.dofs import Pose
-from ..kinematics.joints import Axis
+from ..kinematics.joints import JointAxis
 from ..model.assembly import Occurrence
 from ..model.geometry import Bools, Floats
 from ..motion.playing import SweepClip
@@ -250,7 +250,7 @@ class ModelState:
             return {"drive": list(map(str, clip.drives)), "duration": clip.duration}
         return {"animation": clip.id}
 
-    def joint_axes(self) -> dict[str, Axis]:
+    def joint_axes(self) -> dict[str, JointAxis]:
         """Return where the axis of each joint's DOF is in the world, in the pose on screen."""
         assert self.document
         return axes_at(self.document.kinematics, self.document.kinematics.effective(self.shown_pose))

@@ -35,7 +35,7 @@ def test_a_second_click_picks_a_body_which_is_measured_hidden_and_exploded(qtbot
     assert options_of(window, "export.snapshot")["hide"] == ["#o1.2.b2"]
 
     trigger(window, "tool.explode")
-    scene = window.stage.view.scene
+    scene = window.pane.view.scene
     assert np.ptp(scene.drawn_frame.delta[1:, 0, 3]) == 0
     window.tools["explode"].bodies.click()
     assert (np.diff(scene.drawn_frame.delta[1:, 0, 3]) > 1).all()
@@ -59,23 +59,23 @@ def test_the_bodies_of_a_model_that_is_one_part_are_jointed_by_clicks(qtbot, ope
 
 def test_what_the_file_hides_opens_hidden_and_is_exported_once_it_is_shown(open_in_window, tmp_path):
     window = open_in_window(clamp(hidden=["frame"]).write(tmp_path / "bench.step"))
-    assert window.stage.view.scene.shown.tolist() == [True, False, True, True]
+    assert window.pane.view.scene.shown.tolist() == [True, False, True, True]
     assert options_of(window, "export.glb").keys() & {"hide", "show"} == set()
     trigger(window, "view.show_all")
-    assert (window.stage.view.scene.shown.all(), options_of(window, "export.glb")["show"]) == (True, ["#o1.2.b1"])
+    assert (window.pane.view.scene.shown.all(), options_of(window, "export.glb")["show"]) == (True, ["#o1.2.b1"])
 
 
 def test_the_up_axis_turns_the_views_and_the_orbit_and_is_remembered_and_saved(open_in_window, tmp_path):
     window = open_in_window(path := copy_of("hinge", tmp_path))
     trigger(window, "up.y")
-    view = window.stage.view
+    view = window.pane.view
     np.testing.assert_allclose(view.scene.camera.axes[2], np.array([1, 0.8, 1]) / np.linalg.norm([1, 0.8, 1]))
     drag(view, (20, 200), (90, 170))
     assert (view.scene.camera.axes[0, 1], window.session.is_unsaved) == (pytest.approx(0), False)
     assert [options_of(window, f"export.{kind}").get("up") for kind in ("snapshot", "glb", "mesh")] == ["y", "y", None]
 
     assert open_in_window("arm").session.up == "z"
-    assert open_in_window(path).stage.view.scene.up == "y"
+    assert open_in_window(path).pane.view.scene.up == "y"
     trigger(window, "rig.preset")
     type_into(dialog_of(window).name, "rest")
     trigger(window, "file.save")

@@ -78,7 +78,7 @@ def test_the_switch_plays_on_top_of_the_pose_until_another_model_opens(qtbot, po
 def test_a_pose_and_a_clip_on_the_command_line_are_layered_as_in_every_command(open_in_window):
     window = open_in_window("arm", Start("pick", "nod", 0.5))
     expected = window.session.document.frame("pick", "nod", 0.5)
-    np.testing.assert_allclose(window.stage.view.scene.frame.delta, expected.delta)
+    np.testing.assert_allclose(window.pane.view.scene.frame.delta, expected.delta)
     assert (window.playbar.on_pose.isVisible(), window.playbar.on_pose.isChecked()) == (True, True)
 
 
@@ -87,7 +87,7 @@ def test_a_clip_that_moves_other_parts_stays_on_top_of_the_pose(qtbot, open_in_w
     type_into(window.pose.rows["wrist"].field, "30")
     scrub(qtbot, window, "2")
     expected = window.session.document.frame(window.session.pose, "run", 2)
-    np.testing.assert_allclose(window.stage.view.scene.frame.delta, expected.delta)
+    np.testing.assert_allclose(window.pane.view.scene.frame.delta, expected.delta)
     assert not window.playbar.on_pose.isVisible()
 
 

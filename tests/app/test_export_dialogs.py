@@ -33,7 +33,7 @@ from support.window import (
 def arranged(open_in_window, tmp_path):
     window = open_in_window(copy_of("arm", tmp_path), Start("pick", "nod", 0.4))
     window.session.marking.set_visible([window.session.document.find("pedestal")], False)
-    drag(window.stage.view, (20, 200), (90, 180))
+    drag(window.pane.view, (20, 200), (90, 180))
     return window
 
 

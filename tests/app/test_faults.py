@@ -35,16 +35,16 @@ def in_a_listener(window):
 def in_a_paint(window):
     tool = Tool()
     tool.paint = broken
-    window.stage.view.show_tool(tool)
+    window.pane.view.show_tool(tool)
     for _ in range(3):
-        repaint(window.stage.view)
+        repaint(window.pane.view)
 
 
 def in_an_event_handler(window):
     tool = Tool()
     tool.click = broken
-    window.stage.view.show_tool(tool)
-    click(window.stage.view)
+    window.pane.view.show_tool(tool)
+    click(window.pane.view)
 
 
 def in_the_background(window):

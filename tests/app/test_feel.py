@@ -34,14 +34,14 @@ PLAIN, SHIFT, CTRL = Modifier.NoModifier, Modifier.ShiftModifier, Modifier.Contr
 
 
 def top_of(window, reference):
-    view = window.stage.view
+    view = window.pane.view
     box = view.scene.leaf_boxes[leaf_index(window, reference)]
     return np.array([0, 0, box[1, 2]])
 
 
 def test_hovering_lights_the_part_under_the_cursor(qtbot, open_in_window):
     window = open_in_window("gearbox")
-    view, marking, before = window.stage.view, window.session.marking, seen(window)
+    view, marking, before = window.pane.view, window.session.marking, seen(window)
     move(view, view.position_of(top_of(window, "carrier")))
     qtbot.waitUntil(lambda: marking.lit is not None, timeout=PATIENCE_MS)
     assert marking.lit.nonzero()[0].tolist() == [leaf_index(window, "carrier")]
@@ -52,7 +52,7 @@ def test_hovering_lights_the_part_under_the_cursor(qtbot, open_in_window):
 
 def test_the_context_menu_ghosts_a_part_which_outlasts_the_selection(open_in_window):
     window = open_in_window("gearbox")
-    view, menu = window.stage.view, window.menus.part_menu
+    view, menu = window.pane.view, window.menus.part_menu
     click(view, view.position_of(top_of(window, "carrier")), RIGHT)
     assert [part.name for part in window.session.marking.selection] == ["carrier"]
     menu.setActiveAction(window.menus.actions["view.ghost"])  # by key, since the real pointer can move the highlight
@@ -65,7 +65,7 @@ def test_the_context_menu_ghosts_a_part_which_outlasts_the_selection(open_in_win
 
 def test_fit_to_selection_and_a_middle_click_centre_the_view(qtbot, open_in_window):
     window = open_in_window("gearbox")
-    view = window.stage.view
+    view = window.pane.view
     top = top_of(window, "carrier")
     click(view, view.position_of(top), MIDDLE)
     qtbot.waitUntil(lambda: np.allclose(view.scene.camera.target, top, atol=0.5), timeout=PATIENCE_MS)
@@ -79,7 +79,7 @@ def test_fit_to_selection_and_a_middle_click_centre_the_view(qtbot, open_in_wind
 
 def test_each_mouse_preset_orbits_and_pans_with_its_own_buttons(open_in_window):
     window = open_in_window("arm")
-    view = window.stage.view
+    view = window.pane.view
     press(window, Key.Key_Comma, CTRL)
     dialog = dialog_of(window)
 

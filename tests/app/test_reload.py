@@ -13,7 +13,7 @@ def worked_on(qtbot, open_in_window, tmp_path):
     """The arm, with a camera, a pose, a time, a selection and a hidden part of the user's own."""
     window = open_in_window(copy_of("arm", tmp_path))
     document = window.session.document
-    drag(window.stage.view, (20, 200), (120, 230))
+    drag(window.pane.view, (20, 200), (120, 230))
     type_into(window.pose.rows["yaw"].field, "30")
     type_into(window.playbar.time, "1.5")
     wait_for_sample(qtbot, window)
@@ -23,7 +23,7 @@ def worked_on(qtbot, open_in_window, tmp_path):
 
 
 def state_of(window):
-    session, scene = window.session, window.stage.view.scene
+    session, scene = window.session, window.pane.view.scene
     selection = [one.label for one in session.marking.selection]
     moment = (session.playback.clip and session.playback.clip.id, session.playback.time_s)
     return scene.camera.axes.tolist(), session.own_values, moment, selection, scene.shown.tolist()

@@ -8,7 +8,7 @@ def test_a_drag_a_preset_and_hiding_are_one_step_each(open_in_window):
     session = window.session
 
     def state():
-        return session.own_values, window.stage.view.scene.shown.tolist()
+        return session.own_values, window.pane.view.scene.shown.tolist()
 
     def hide():
         session.marking.select([session.document.find("jib")])
@@ -21,7 +21,7 @@ def test_a_drag_a_preset_and_hiding_are_one_step_each(open_in_window):
         hide,
     ):
         change()
-        window.stage.view.setFocus()
+        window.pane.view.setFocus()
         states.append(state())
     assert not window.menus.actions["edit.redo"].isEnabled()
 

@@ -41,7 +41,7 @@ def test_an_example_opens_from_the_welcome_view_with_its_title_and_the_focus(qtb
     wait_for_load(qtbot, window)
 
     assert window.windowTitle() == "arm.step — stepmotion"
-    assert window.focusWidget() is window.stage.view
+    assert window.focusWidget() is window.pane.view
     assert differs(seen(window), seen(window)[:, :1]).mean() > 0.05
 
 
@@ -83,10 +83,10 @@ def test_a_start_sets_pose_clip_and_time_and_a_wrong_name_is_an_issue(open_in_wi
 def test_a_load_shows_progress_and_cancel_ends_its_worker(qtbot, window, tmp_path):
     before = workers()
     window.open(uncached_copy(tmp_path))
-    qtbot.waitUntil(lambda: window.stage.progress.label.text() == "Reading the file", timeout=PATIENCE_MS)
-    assert window.stage.progress.isVisible()
+    qtbot.waitUntil(lambda: window.pane.progress.label.text() == "Reading the file", timeout=PATIENCE_MS)
+    assert window.pane.progress.isVisible()
 
-    click(window.stage.progress.cancel)
+    click(window.pane.progress.cancel)
 
     qtbot.waitUntil(lambda: workers() == before, timeout=PATIENCE_MS)
     assert window.welcome.isVisible()
@@ -114,7 +114,7 @@ def test_a_damaged_file_is_an_issue_and_the_window_carries_on(open_in_window, tm
 
 def test_opening_model_after_model_keeps_one_clip_worker_and_one_set_of_actors(open_in_window, tmp_path):
     before = len(workers())
-    view = open_in_window("arm").stage.view
+    view = open_in_window("arm").pane.view
     actor_count = view.scene.renderer.GetActors().GetNumberOfItems()
     for name in ("gearbox", "hinge", "reveal", "arm"):
         open_in_window(name)
@@ -123,7 +123,7 @@ def test_opening_model_after_model_keeps_one_clip_worker_and_one_set_of_actors(o
 
 
 def test_orbit_pan_and_zoom_to_the_cursor(open_in_window):
-    view = open_in_window("gearbox").stage.view
+    view = open_in_window("gearbox").pane.view
     rim = (60, 0, 0)
 
     drag(view, (20, 200), (120, 200))
@@ -146,7 +146,7 @@ def test_orbit_pan_and_zoom_to_the_cursor(open_in_window):
 
 def test_view_keys_and_the_cube_turn_to_standard_views(qtbot, open_in_window):
     window = open_in_window("arm")
-    view = window.stage.view
+    view = window.pane.view
     click(view.cube, view.cube.position_of(np.array([1.0, 0, 0])))
     qtbot.waitUntil(lambda: np.allclose(view.scene.camera.axes[2], (1, 0, 0), atol=1e-12), timeout=PATIENCE_MS)
     press(window, Key.Key_2)
@@ -163,16 +163,16 @@ def test_each_style_and_theme_changes_the_picture(open_in_window):
     trigger(window, "theme.light")
 
     assert all(differs(one, other).mean() > 0.001 for at, one in enumerate(pictures) for other in pictures[:at])
-    assert window.stage.view.scene.issue is None
+    assert window.pane.view.scene.issue is None
 
 
 def test_hide_and_isolate_act_on_the_selection(open_in_window):
     window = open_in_window("gearbox")
     window.session.marking.select([window.session.document.find("input")])
     press(window, Key.Key_I)
-    assert window.stage.view.scene.shown.nonzero()[0].tolist() == [1, 2]
+    assert window.pane.view.scene.shown.nonzero()[0].tolist() == [1, 2]
     press(window, Key.Key_H)
-    assert not window.stage.view.scene.shown.any()
+    assert not window.pane.view.scene.shown.any()
     press(window, Key.Key_F)
     assert not differs(seen(window), seen(window)[:, :1])[200:].any()
 

@@ -40,12 +40,12 @@ def click_plot(qtbot, window, time_s, gap_mm):
 
 
 def drawn_ends(window):
-    return window.session.checks.drawn.check.points_in(window.stage.view.scene.frame)
+    return window.session.checks.drawn.check.points_in(window.pane.view.scene.frame)
 
 
 def test_one_click_finds_the_clip_that_pulls_a_hinge_apart(qtbot, open_in_window):
     window = open_in_window(model("slider-crank"))
-    page, playback, view = window.checks.connections, window.session.playback, window.stage.view
+    page, playback, view = window.checks.connections, window.session.playback, window.pane.view
     press(window, Key.Key_K, Modifier.ControlModifier)
     assert finish(qtbot, page) == "2 of 8 checks failed"
     assert page.evidence.text() == "Checked against the model's own mates. Not checked: stroke."
@@ -107,7 +107,7 @@ def test_a_contract_file_on_a_glb_has_a_witness_that_its_samples_miss(qtbot, ope
 
 def test_two_picked_points_make_a_contract_that_the_command_reads(qtbot, open_in_window, spinner):
     window = open_in_window(spinner)
-    page, view = window.checks.connections, window.stage.view
+    page, view = window.checks.connections, window.pane.view
     trigger(window, "check.connections")
     click(page.pick_button)
     settle(window)

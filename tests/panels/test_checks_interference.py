@@ -61,7 +61,7 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
 
     click_band(qtbot, window, band)
     assert (session.value_of("pin"), red_parts(window)) == (pytest.approx(30), PAIR)
-    scene = window.stage.view.scene
+    scene = window.pane.view.scene
     corners = scene.leaf_boxes[[leaf_index(window, name) for name in PAIR]].reshape(-1, 3)
     middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
     qtbot.waitUntil(lambda: np.abs(scene.camera.project(middle)).max() < 0.15, timeout=PATIENCE_MS)
@@ -184,7 +184,7 @@ def test_cancel_a_reload_and_closing_each_end_a_check(qtbot, open_in_window, pos
 
 def test_a_swept_volume_is_built_shown_and_saved(qtbot, open_in_window, post):
     window = open_in_window(post, Start(drive="pin=90:270"))
-    session, page, scene = window.session, window.checks.swept, window.stage.view.scene
+    session, page, scene = window.session, window.checks.swept, window.pane.view.scene
     trigger(window, "check.swept")
     assert (page.subject.text(), page.run_button.isEnabled()) == ("Select one part or group", False)
     session.marking.select([session.document.find("arm")])

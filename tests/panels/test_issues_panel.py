@@ -22,7 +22,7 @@ def faulty(open_in_window, tmp_path):
 
 def test_faults_open_the_dock_without_taking_the_focus_and_sound_joints_work(faulty):
     assert faulty.issues.isVisible()
-    assert faulty.focusWidget() is faulty.stage.view
+    assert faulty.focusWidget() is faulty.pane.view
     assert [issue.code for issue in faulty.issues.listed] == ["mate.axis", "clip.unknown_target", "sidecar.unknown_key"]
     assert faulty.status.issues.text() == "2 errors, 1 warning"
     type_into(faulty.pose.rows["yaw"].field, "30")
@@ -39,7 +39,7 @@ def test_an_issue_shows_cause_place_and_remedy_and_activating_it_shows_its_part(
     QTest.keyClick(panel.table, Key.Key_Return)
 
     assert [one.name for one in faulty.session.marking.selection] == ["palm"]
-    assert faulty.stage.view.scene.marks.ghosted.sum() == 6
+    assert faulty.pane.view.scene.marks.ghosted.sum() == 6
     click(panel.copy_button)
     assert "[mate.axis]" in QGuiApplication.clipboard().text()
 
@@ -72,7 +72,7 @@ def test_a_sidecar_that_is_not_json_leaves_the_model_open(open_in_window, tmp_pa
 
     assert "trailing comma" in window.issues.cause.text()
     assert "line 2, column 19" in window.issues.place.text()
-    assert window.stage.view.isVisible()
+    assert window.pane.view.isVisible()
 
 
 def test_a_sound_model_keeps_the_dock_closed(open_in_window):

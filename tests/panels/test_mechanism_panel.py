@@ -113,7 +113,7 @@ def test_one_click_carries_a_sweep_through_and_the_saved_file_tells_the_commands
 
 
 def test_a_part_that_is_dragged_into_a_change_point_makes_the_same_offer(parallelogram):
-    window, view = parallelogram, parallelogram.stage.view
+    window, view = parallelogram, parallelogram.pane.view
     window.session.drive("crank", 112)
     trigger(window, "tool.move")
     settle(window)
@@ -234,7 +234,7 @@ def test_animating_a_rocker_goes_from_one_dead_centre_to_the_other(qtbot, open_i
 
 def test_named_points_leave_traces_that_can_be_turned_off(qtbot, open_in_window):
     window = open_in_window("walker")
-    view = window.stage.view
+    view = window.pane.view
     for angle in range(5, 60, 5):
         window.session.drive("crank", angle)
     assert [len(helper.mesh.curves) for helper in view.scene.helpers] == [11] * 6

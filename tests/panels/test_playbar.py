@@ -90,7 +90,7 @@ def test_speed_scales_the_clock_and_loop_starts_as_the_clip_says(open_in_window)
 
 def test_opacity_and_visibility_reach_the_view_and_no_clip_takes_them_back(qtbot, open_in_window):
     window = open_in_window("reveal", Start(animation="open", time_s=4))
-    scene = window.stage.view.scene
+    scene = window.pane.view.scene
     assert scene.frame.opacity[leaf_index(window, "lid")] == pytest.approx(0.2)
     assert not scene.shown[leaf_index(window, "o1.6")]
 
@@ -117,11 +117,11 @@ def test_a_clip_that_fails_later_pauses_with_one_issue(qtbot, open_in_window, tm
 def test_the_camera_does_not_chase_a_clip_and_a_travelling_part_is_not_clipped(qtbot, open_in_window, tmp_path):
     towards_the_eye = clip_script("m.get('carrier').translate([900 * t, -900 * t, 720 * t])")
     window = open_in_window(copy_of("gearbox", tmp_path, script=towards_the_eye))
-    camera, before = window.stage.view.scene.camera, seen(window)
+    camera, before = window.pane.view.scene.camera, seen(window)
 
     type_into(window.playbar.time, "3")
     wait_for_sample(qtbot, window)
 
-    assert window.stage.view.scene.camera is camera
+    assert window.pane.view.scene.camera is camera
     is_red = [(picture[..., 0] > 1.5 * picture[..., 1:].max(axis=-1)).sum() for picture in (before, seen(window))]
     assert is_red[1] >= 0.9 * is_red[0] > 1000

@@ -10,7 +10,7 @@ from support.window import PATIENCE_MS, Modifier, click, settle
 
 def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_in_window, tmp_path):
     window = open_in_window(crane(tmp_path))
-    panel, view, session = window.properties, window.stage.view, window.session
+    panel, view, session = window.properties, window.pane.view, window.session
 
     def wait_for(**expected):
         def check():

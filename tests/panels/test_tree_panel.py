@@ -32,17 +32,17 @@ def test_the_eye_hides_a_group_and_show_all_brings_it_back(open_in_window):
 
     click(tree.viewport(), (row.left() + 9, row.center().y()))
 
-    assert window.stage.view.scene.shown.tolist() == [True, False, False, *[True] * 7]
+    assert window.pane.view.scene.shown.tolist() == [True, False, False, *[True] * 7]
     assert row_of(window, "o1").data(Qt.ItemDataRole.CheckStateRole) == Qt.CheckState.PartiallyChecked
     assert differs(seen(window), before).mean() > 0.005
-    window.stage.view.setFocus()
+    window.pane.view.setFocus()
     press(window, Key.Key_H, Modifier.ShiftModifier)
-    assert window.stage.view.scene.shown.all()
+    assert window.pane.view.scene.shown.all()
 
 
 def test_a_click_in_the_view_selects_in_the_tree_and_the_other_way_round(open_in_window):
     window = open_in_window("gearbox")
-    view, tree = window.stage.view, window.tree.view
+    view, tree = window.pane.view, window.tree.view
     top_of_carrier = view.scene.leaf_boxes[leaf_index(window, "carrier"), 1, 2]
 
     click(view, view.position_of((0, 0, top_of_carrier)))

@@ -30,5 +30,5 @@ def click_band(qtbot, window, band):
 
 
 def red_parts(window):
-    flags, leaves = window.stage.view.scene.marks.alarmed, window.session.document.leaves
+    flags, leaves = window.pane.view.scene.marks.alarmed, window.session.document.leaves
     return set() if flags is None else {leaves[leaf].part.name for leaf in flags.nonzero()[0]}

@@ -107,11 +107,11 @@ class RandomWalk:
         if (action := self.window.menus.actions["tool.joint"]).isEnabled() and not action.isChecked():
             action.trigger()
         for _ in range(4):
-            click(self.window.stage.view, self._spot_on_model())
+            click(self.window.pane.view, self._spot_on_model())
         QTest.keyClick(self.window.focusWidget(), Key.Key_Return)
 
     def _spot_on_model(self):
-        view = self.window.stage.view
+        view = self.window.pane.view
         box = self.random.choice(list(view.scene.leaf_boxes))
         return view.position_of([self.random.uniform(*ends) for ends in box.T]) if box.any() else (5, 5)
 
@@ -119,7 +119,7 @@ class RandomWalk:
         return self.random.randrange(max(1, widget.width())), self.random.randrange(max(1, widget.height()))
 
     def _use_view(self):
-        view = self.window.stage.view
+        view = self.window.pane.view
         spot = self._spot_on_model() if self.random.random() < 0.8 else self._spot_in(view)
         if not isinstance(spot, tuple) and not view.rect().toRectF().contains(spot):
             spot = self._spot_in(view)

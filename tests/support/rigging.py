@@ -12,7 +12,7 @@ from .window import PATIENCE_MS, Modifier, click, dialog_of, leaf_index, settle,
 
 def spot_on(window, reference, kinds=None):
     """Where in the view the part is seen; with `kinds`, where a face or an edge of it of such a shape is picked."""
-    view, leaf, picker = window.stage.view, leaf_index(window, reference), window.tools["joint"].axis.picker
+    view, leaf, picker = window.pane.view, leaf_index(window, reference), window.tools["joint"].axis.picker
     assembly = view.scene.assembly
     mesh = assembly.meshes[assembly.mesh_of[leaf]]
     points = apply(world_matrices(assembly, view.scene.frame)[leaf], mesh.positions)
@@ -30,7 +30,7 @@ def spot_on(window, reference, kinds=None):
 
 
 def click_part(window, reference, kinds=None, **options):
-    click(window.stage.view, spot_on(window, reference, kinds), **options)
+    click(window.pane.view, spot_on(window, reference, kinds), **options)
 
 
 def wait_for_slider(qtbot, window, name):

@@ -81,7 +81,7 @@ def repaint(widget):
 
 
 def seen(window):
-    return pixels_of(window.stage.view.picture())
+    return pixels_of(window.pane.view.picture())
 
 
 def leaf_index(window, reference):
@@ -89,7 +89,7 @@ def leaf_index(window, reference):
 
 
 def drawn_delta(window, reference):
-    return window.stage.view.scene.frame.delta[leaf_index(window, reference)]
+    return window.pane.view.scene.frame.delta[leaf_index(window, reference)]
 
 
 def turn_about_z(matrix):

@@ -12,7 +12,7 @@ from support.window import PATIENCE_MS, pixels_of, repaint, seen, settle, wait_f
 
 
 def on_screen(window):
-    shot, view = QGuiApplication.primaryScreen().grabWindow(window.winId()), window.stage.view
+    shot, view = QGuiApplication.primaryScreen().grabWindow(window.winId()), window.pane.view
     return shot.copy(view.rect().translated(view.mapTo(window, view.rect().topLeft()))).toImage()
 
 
@@ -35,7 +35,7 @@ def test_a_window_closes_quietly_before_its_first_picture(monkeypatch, capfd, op
     monkeypatch.setattr(Scene, "build", lambda _: may_finish.wait(60))
     window = open_in_window("hinge")
     try:
-        assert window.stage.view.findChild(viewport.Viewport).pictured_frame is None
+        assert window.pane.view.findChild(viewport.Viewport).pictured_frame is None
         assert window.close()
     finally:
         may_finish.set()
@@ -47,7 +47,7 @@ def test_a_heavy_model_drawn_in_passes_looks_the_same_and_keeps_up_with_change(q
     monkeypatch.setattr(viewport, "find_driver", lambda: driver.Driver((4, 5), is_software=True))
     monkeypatch.setattr(viewport, "_MOVING_TURN_S", 0)
     window = open_in_window("gearbox")
-    view, playback = window.stage.view, window.session.playback
+    view, playback = window.pane.view, window.session.playback
     widget, pictured = view.findChild(viewport.Viewport), set()
     view.cube.hide()
     assert view.scene.is_chunked
@@ -85,5 +85,5 @@ def test_a_refused_shader_is_an_issue_in_the_window(qtbot, open_in_window, monke
 
 def test_pyvista_leaves_drops_to_the_window_and_its_theme_out_of_the_picture(monkeypatch, open_in_window):
     monkeypatch.setattr(pyvista.global_theme.depth_peeling, "enabled", True)
-    widget = open_in_window("hinge").stage.view.findChild(viewport.Viewport)
+    widget = open_in_window("hinge").pane.view.findChild(viewport.Viewport)
     assert (widget.acceptDrops(), widget.renderer.GetUseDepthPeeling()) == (False, False)

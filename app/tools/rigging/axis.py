@@ -11,7 +11,7 @@ from ....core.rigging.axes import Suggestion, flipped, suggest_joint
 from ....core.session import Session
 from ....sidecar.mech.fields import Line
 from ....viewer.qt import inking
-from ...stage import Stage
+from ...view_pane import ViewPane
 from ..picker import Picker
 from .preview import draw_axis
 
@@ -21,9 +21,9 @@ _AROUND_PX = ((2, 0), (-2, 0), (0, 2), (0, -2))
 class AxisChoice:
     """The line is held as written, whatever pose it was picked in, and is drawn where its leaf has gone."""
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        self._stage = stage
-        self.picker = Picker(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        self._pane = pane
+        self.picker = Picker(session, pane)
         self.picker.tables.arrived.connect(self._make_exact)
         self.line: Line | None = None
         self.pick: Pick | None = None  # None for a line that was declared
@@ -33,7 +33,7 @@ class AxisChoice:
 
     @property
     def is_rough(self) -> bool:
-        """Whether the line is a fit to the mesh, and the exact one is on its way."""
+        """Tell whether the line is a fit to the mesh, and the exact one is on its way."""
         return bool(self.pick and self.picker.tables.is_waiting(self.pick))
 
     def declare(self, line: Line | None) -> None:
@@ -47,7 +47,7 @@ class AxisChoice:
         pick = picker.at(position, ("edge", "face"))
         if not (pick and pick.is_on_edge and (edge := picker.figure(pick)).feature.kind == "line"):
             return pick
-        middle, face = self._stage.view.position_of(edge.spot + picker.drawn_shift(pick)), None
+        middle, face = self._pane.view.position_of(edge.spot + picker.drawn_shift(pick)), None
         for offset in _AROUND_PX:
             face = picker.at(middle + QPointF(*offset), ("face",))
             if not (face and face.leaf == pick.leaf and picker.figure(face).feature.kind in ("cylinder", "cone")):
@@ -74,7 +74,7 @@ class AxisChoice:
         self, painter: QPainter, kind: str, turn_deg: tuple[float, float] | None, fixed: Occurrence | None
     ) -> None:
         self.picker.paint(painter)
-        view, hovered = self._stage.view, self._hovered
+        view, hovered = self._pane.view, self._hovered
         deltas = view.scene.drawn_frame.delta
         if hovered and not (self.pick and hovered.key == self.pick.key) and (found := self._suggestion(hovered)):
             draw_axis(painter, view, found.axis, deltas[hovered.leaf], found.kind, inking.ACCENT)
@@ -85,7 +85,7 @@ class AxisChoice:
             )
 
     def _suggestion(self, pick: Pick) -> Suggestion | None:
-        return suggest_joint(self.picker.tables.figure(pick, as_written(len(self._stage.view.scene.assembly.leaves))))
+        return suggest_joint(self.picker.tables.figure(pick, as_written(len(self._pane.view.scene.assembly.leaves))))
 
     def _make_exact(self) -> None:
         if self.pick and not self.is_rough and (found := self._suggestion(self.pick)):

@@ -7,7 +7,7 @@ from ....base.issues import UserError
 from ....core.document import Document
 from ....core.session import Session
 from ....panels.widgets.basics import ElidedLabel, plain_label
-from ...stage import Stage
+from ...view_pane import ViewPane
 from ..strip import StripTool
 
 
@@ -17,8 +17,8 @@ class CardTool(StripTool):
     takes_clicks = True
     verb = "Add"
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
         self.old: str | None = None  # the name of the entry that is being edited
         self.prompt = ElidedLabel()
         self.card, self.outcome = QWidget(), plain_label(role="muted", wrap=True)
@@ -27,7 +27,7 @@ class CardTool(StripTool):
         self.apply_button.setProperty("role", "primary")
         self.apply_button.clicked.connect(self.apply)
         self._shown: Document | None = None
-        stage.model_shown.connect(self._follow_document)
+        pane.model_shown.connect(self._follow_document)
 
     @property
     def document(self) -> Document:
@@ -36,7 +36,7 @@ class CardTool(StripTool):
 
     @property
     def is_begun(self) -> bool:
-        """Whether anything has been picked."""
+        """Tell whether anything has been picked."""
         raise NotImplementedError
 
     def lay_out_card(self, *rows: QWidget) -> None:
@@ -113,7 +113,7 @@ class CardTool(StripTool):
 
 
 def row(*widgets: QWidget, grows: QWidget | None = None) -> QWidget:
-    """With nothing that `grows`, they keep to the left."""
+    """Lay the widgets side by side. With nothing that `grows`, they keep to the left."""
     made = QWidget()
     layout = QHBoxLayout(made)
     layout.setContentsMargins(0, 0, 0, 0)
@@ -126,7 +126,7 @@ def row(*widgets: QWidget, grows: QWidget | None = None) -> QWidget:
 
 
 class StepButton(QPushButton):
-    """One thing to pick. It is down while clicks go to it, and shows what was picked."""
+    """The button stands for one thing to pick. It is down while clicks go to it, and shows what was picked."""
 
     def __init__(self, title: str) -> None:
         super().__init__()

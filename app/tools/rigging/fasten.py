@@ -5,7 +5,7 @@ from ....core.document import Document
 from ....core.model.assembly import Occurrence
 from ....core.rigging.joining import with_fastened
 from ....core.session import Session
-from ...stage import Stage
+from ...view_pane import ViewPane
 from .parts import PartsTool
 
 _PROMPTS = {"fixed": "Click the part that carries the others.", "moving": "Click each part that rides on it."}
@@ -16,8 +16,8 @@ class FastenTool(PartsTool):
     verb = "Fasten"
     tags = ("Carrier", "")
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage, {"fixed": "1  Carrier", "moving": "2  Riders"})
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane, {"fixed": "1  Carrier", "moving": "2  Riders"})
         self.lay_out_card(*self.steps.values(), self.whole_groups)
 
     def edit(self, name: str) -> None:

@@ -20,7 +20,7 @@ from ....panels.widgets.fields import named
 from ....panels.widgets.number_field import NumberBox
 from ....sidecar.mech.model import MeshEntry
 from ....viewer.qt import inking
-from ...stage import Stage
+from ...view_pane import ViewPane
 from .card import CardTool, StepButton, row
 from .preview import draw_tag
 
@@ -33,8 +33,8 @@ class GearTool(CardTool):
     title = "Mesh Gears"
     selects = True
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
         self.wheels: list[Occurrence | None] = [None, None]
         self.step = 0
         self._former: MeshEntry | None = None

@@ -31,7 +31,7 @@ from ....sidecar.mech.fields import Line
 from ....sidecar.mech.kinds import JOINT_KINDS
 from ....sidecar.mech.model import WORLD, MateEntry
 from ....viewer.qt import inking
-from ...stage import Stage
+from ...view_pane import ViewPane
 from .axis import AxisChoice
 from .card import row
 from .limits import LimitFields, kept_number
@@ -55,9 +55,9 @@ class JointTool(PartsTool):
     last_prompt = "Name it and press Enter, or pick another axis."
     suggestions: ClassVar[dict[str, str]] = {}  # kinds to offer in place of those that a shape suggests
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage, self.step_titles)
-        self.axis, self._peeking = AxisChoice(session, stage), Peeking(session)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane, self.step_titles)
+        self.axis, self._peeking = AxisChoice(session, pane), Peeking(session)
         self.axis.picker.tables.arrived.connect(self.follow_geometry)
         self._former: MateEntry | None = None  # the joint that is being edited, and its axis
         self._declared_axis: Line | None = None
@@ -222,7 +222,7 @@ class JointTool(PartsTool):
         self.axis.paint(painter, self.kind.currentData(), turn and turn.pair, self.sides.parent)
 
     def _axis_of(self, mate: MateEntry) -> Line | None:
-        """As numbers, where the mate names a face or an edge."""
+        """Return the axis as numbers, even where the mate names a face or an edge."""
         if isinstance(mate.axis, Line):
             return mate.axis
         for joint in self.document.graph.joints:
@@ -257,7 +257,7 @@ class JointTool(PartsTool):
         self.refresh()
 
     def _reach_mm(self) -> float:
-        """Half the moving part's length, to one figure: a first guess at a slider's limits."""
+        """Guess a slider's limits: half the moving part's length, to one figure."""
         scene = self.view.scene
         half = float(np.ptp(box_around(scene.leaf_boxes[scene.assembly.mask(self.sides.moving[:1])]), axis=0).max()) / 2
         return round(half, -math.floor(math.log10(half))) if half > 0 else 10.0

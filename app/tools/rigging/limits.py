@@ -16,7 +16,7 @@ Pair = tuple[float, float]
 
 
 def kept_number(unit: Unit, name: str, then: Callable[[], object] = lambda: None) -> NumberField:
-    """A field that keeps what is typed, with no model behind it."""
+    """Make a field that keeps what is typed, with no model behind it."""
     field = NumberField(UNIT_SUFFIXES[unit], 2, 1)
     field.setAccessibleName(name)
     field.entered.connect(lambda value: (field.show_value(value), then()))
@@ -86,7 +86,7 @@ class LimitFields(QWidget):
             self._column.addWidget(one)
 
     def limits(self) -> dict[str, Pair]:
-        """By sub-DOF."""
+        """Return the limits by sub-DOF."""
         pairs = {sub: one.pair for sub, one in self.rows.items() if one.pair}
         for low, high in pairs.values():
             if low >= high:

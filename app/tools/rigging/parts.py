@@ -13,7 +13,7 @@ from ....core.rigging.sides import Sides
 from ....core.session import Session
 from ....sidecar.mech.model import WORLD, MateEntry
 from ....viewer.qt import inking
-from ...stage import Stage
+from ...view_pane import ViewPane
 from .card import CardTool, StepButton
 from .preview import draw_tag
 
@@ -27,8 +27,8 @@ class PartsTool(CardTool):
     tags = ("Fixed", "Moving")
     selects = True
 
-    def __init__(self, session: Session, stage: Stage, titles: dict[Step, str]) -> None:
-        super().__init__(session, stage)
+    def __init__(self, session: Session, pane: ViewPane, titles: dict[Step, str]) -> None:
+        super().__init__(session, pane)
         self.sides: Sides
         self.step: Step = "fixed"
         self.steps: dict[Step, StepButton] = {step: StepButton(title) for step, title in titles.items()}
@@ -119,7 +119,7 @@ class PartsTool(CardTool):
         return self.sides.meant_by(leaf, self.step == "fixed", self.whole_groups.isChecked())
 
     def _light(self, leaf: int | None) -> None:
-        """All that a click would pick, where the stage lights only the part."""
+        """Light all that a click would pick, where the pane lights only the part."""
         if leaf is not None:
             self.session.marking.light(self.document.assembly.mask([self._meant_by(self.document.leaves[leaf])]))
 

@@ -6,7 +6,7 @@ from ....core.session import Session
 
 
 class Peeking:
-    """It is no step to undo."""
+    """Hiding a part to pick what is behind it is no step to undo."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -12,7 +12,7 @@ from ....core.rigging.draft import Draft
 from ....core.rigging.entries import free_name, spelling
 from ....core.session import Session
 from ....sidecar.mech.model import PointEntry
-from ...stage import Stage
+from ...view_pane import ViewPane
 from ..picker import Picker
 from .axis import light_picks
 from .card import CardTool
@@ -21,9 +21,9 @@ from .card import CardTool
 class PointTool(CardTool):
     title = "Add Point"
 
-    def __init__(self, session: Session, stage: Stage) -> None:
-        super().__init__(session, stage)
-        self.picker = Picker(session, stage)
+    def __init__(self, session: Session, pane: ViewPane) -> None:
+        super().__init__(session, pane)
+        self.picker = Picker(session, pane)
         self._pick: Pick | None = None
         self.name = self.name_field("Point name")
         self.lay_out_card(self.name)

@@ -15,7 +15,7 @@ from ....base.progress import Progress
 from ....base.wording import CTRL, count, figure
 from ....core.kinematics.chain import GROUND
 from ....core.kinematics.guides import Guide
-from ....core.kinematics.joints import Axis
+from ....core.kinematics.joints import JointAxis
 from ....core.measuring.picks import Pick
 from ....core.model.geometry import unit
 from ....core.resolving.curves import GuideCurve, curve_of
@@ -27,7 +27,7 @@ from ....panels.widgets.basics import icon_button
 from ....sidecar.mech.fields import Edge
 from ....sidecar.mech.kinds import JOINT_KINDS
 from ....sidecar.mech.model import MateEntry
-from ...stage import Stage
+from ...view_pane import ViewPane
 from .axis import light_picks
 from .card import row
 from .joint import JointTool
@@ -49,7 +49,7 @@ class SlotTool(JointTool):
     last_prompt = f"Name it and press Enter. {CTRL}+click adds an edge."
     suggestions: ClassVar[dict[str, str]] = {"revolute": "slot", "slider": "track", "spherical": "pointOnCurve"}
 
-    def __init__(self, session: Session, stage: Stage) -> None:
+    def __init__(self, session: Session, pane: ViewPane) -> None:
         self._picked: list[tuple[int, int]] = []  # leaves, and the numbers of their edges
         self.edges: tuple[Edge, ...] = ()
         self.is_reversed = self.is_on_child = False
@@ -59,7 +59,7 @@ class SlotTool(JointTool):
         self.guide: Guide | None = None
         self._background, self._progress = Background(session.post), Progress()
         self.reverse = icon_button("swap-horizontal", "Reverse the direction of travel", self._reverse)
-        super().__init__(session, stage)
+        super().__init__(session, pane)
 
     @property
     def is_whole(self) -> bool:
@@ -176,7 +176,7 @@ class SlotTool(JointTool):
         self._curve = self.guide = None
         if not (self.edges and (line := self.axis.line)):
             return
-        kind, pin = JOINT_KINDS[self.kind.currentData()], Axis(np.array(line.origin), unit(line.dir or (0, 0, 0)))
+        kind, pin = JOINT_KINDS[self.kind.currentData()], JointAxis(np.array(line.origin), unit(line.dir or (0, 0, 0)))
         try:
             self._curve = curve = curve_of(self.edges, self.document.selectors, self._progress)
             self.guide = guide = guide_of(kind, curve, pin, self.is_on_child, self.is_reversed)

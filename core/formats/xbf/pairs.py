@@ -9,7 +9,7 @@ from ....base.typed_json import Finite, convert, finite
 from ....base.wording import quote
 from ...kinematics.chain import Element
 from ...kinematics.dofs import UNLIMITED, Dof
-from ...kinematics.joints import Axis, Joint
+from ...kinematics.joints import Joint, JointAxis
 from ...model.assembly import Occurrence
 from ...model.geometry import Floats, apply, screws, unit
 from .stored import Label
@@ -45,7 +45,7 @@ def read_pair(
         as_built = as_built @ screws(axes[axis][None], origin[None], value * (not slides), value * slides)[0]
     # The child goes first from where it was built to where all of the pair's values are zero.
     elements.append(Element("fixed", 0, origin, axes[_Z], np.linalg.inv(as_built)))
-    return Joint(name, kind, *ends, Axis(origin, axes[_Z]), tuple(dofs), tuple(elements))
+    return Joint(name, kind, *ends, JointAxis(origin, axes[_Z]), tuple(dofs), tuple(elements))
 
 
 def _axes(label: Label, link_frame: Floats) -> tuple[Floats, Floats]:

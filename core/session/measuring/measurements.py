@@ -23,7 +23,7 @@ class Measurement:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Readout:
     subjects: list[str]  # what each pick is
     figures: list[Figure]
     readings: list[Reading]  # the one that matters most comes first
@@ -44,7 +44,7 @@ class Measurements:
         self.all: list[Measurement] = []
         self.open: Measurement | None = None  # it has one pick, and the next joins it
         self._gaps: Gaps | None = None
-        self._results: dict[Measurement, Result] = {}
+        self._results: dict[Measurement, Readout] = {}
         self._frame: Frame | None = None
         self._names: dict[Occurrence, str] = {}
         state.frame_changed.connect(self.refresh)
@@ -79,7 +79,7 @@ class Measurements:
         self.all, self.open, self._gaps, self._results = [], None, None, {}
         self.changed.emit()
 
-    def result(self, measurement: Measurement) -> Result:
+    def result(self, measurement: Measurement) -> Readout:
         if self._frame is not self._state.frame:
             self._frame, self._results = self._state.frame, {}
         if measurement not in self._results:
@@ -118,11 +118,11 @@ class Measurements:
     def _figure(self, pick: Pick) -> Figure:
         return self._tables.figure(pick, self._state.frame)
 
-    def _read(self, picks: tuple[Pick, ...]) -> Result:
+    def _read(self, picks: tuple[Pick, ...]) -> Readout:
         figures = [self._figure(pick) for pick in picks]
         subjects = [self.subject(figure) for figure in figures]
         if len(figures) == 1:
-            return Result(subjects, figures, readings_of(figures[0]))
+            return Readout(subjects, figures, readings_of(figures[0]))
         span, angle = span_between(*figures), angle_between(*figures)
         least, readings = None, span.readings if span else []
         if pair := _pair_with_gap(picks):
@@ -133,7 +133,7 @@ class Measurements:
             readings += least.readings[1:] if least and not span else []
         if angle:
             readings.insert(0 if angle.value and not span else len(readings), angle)
-        return Result(subjects, figures, readings, span, least)
+        return Readout(subjects, figures, readings, span, least)
 
 
 def _pair_with_gap(picks: tuple[Pick, ...]) -> Pair | None:

@@ -85,7 +85,7 @@ def test_a_hinge_is_rigged_by_clicks_saved_and_reopened(qtbot, open_in_window, t
         assert_same_line(axis_of(window.session.document, name), axis_of(truth, name))
         type_into(window.pose.rows[name].field, value)
     expected = truth.frame({"swing": 45, "knob": 30}).delta
-    np.testing.assert_allclose(window.stage.view.scene.frame.delta, expected, atol=1e-6)
+    np.testing.assert_allclose(window.pane.view.scene.frame.delta, expected, atol=1e-6)
 
 
 def test_parts_come_from_the_tree_too_and_riders_can_be_changed(qtbot, open_in_window, tmp_path):

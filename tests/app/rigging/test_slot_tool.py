@@ -11,7 +11,7 @@ from support.window import Key, Modifier, click, press, settle, trigger, type_in
 
 
 def click_at(window, point):
-    view = window.stage.view
+    view = window.pane.view
     click(view, view.position_of(np.array(point, float)))
 
 
@@ -35,7 +35,7 @@ def test_a_pin_is_put_in_a_bent_slot_by_clicks_and_edited(qtbot, open_in_window,
 
     tool.close()
     session.marking.select([session.document.find("pin")])
-    view, handles = window.stage.view, window.tools["move"].handles
+    view, handles = window.pane.view, window.tools["move"].handles
     knob = handles.knob(next(grip for grip in handles.grips if grip.name == "slot_1.travel"))
     assert handles.grab(knob, Modifier.NoModifier)
     for spot in ((38, -49, 0), (30, -57.32, 0), (20, -60, 0)):  # its handle is dragged back round the bend

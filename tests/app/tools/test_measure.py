@@ -30,7 +30,7 @@ def numbers(window, index=-1):
 
 def click_at(window, *points):
     for point in points:
-        click(window.stage.view, window.stage.view.position_of(point))
+        click(window.pane.view, window.pane.view.position_of(point))
 
 
 def settled(qtbot, window, name="Least distance", is_exact=True):
@@ -43,7 +43,7 @@ def settled(qtbot, window, name="Least distance", is_exact=True):
 
 def test_a_measurement_follows_its_parts_is_never_stale_and_ignores_exploding(qtbot, open_in_window, tmp_path):
     window = open_in_window(crane(tmp_path))
-    tool, view, front = window.measure_tool, window.stage.view, np.array([4.243, -4.243, 10])
+    tool, view, front = window.measure_tool, window.pane.view, np.array([4.243, -4.243, 10])
 
     def closed_forms(swing):
         x, y, z = swung(ROLLER, swing) - POST
@@ -129,7 +129,7 @@ def test_a_mesh_file_is_measured_and_marked_as_such(qtbot, open_in_window, tmp_p
 
 def test_a_pick_rides_on_a_bending_tube(qtbot, open_in_window):
     window = open_in_window("tendon")
-    session, tool, view = window.session, window.measure_tool, window.stage.view
+    session, tool, view = window.session, window.measure_tool, window.pane.view
     wait_for_sample(qtbot, window)
     leaf, shape = next(iter(session.frame.shapes.items()))
     session.marking.set_visibility(np.arange(len(session.frame.delta)) != leaf, session.marking.ghosted)
@@ -158,7 +158,7 @@ def test_parts_that_share_a_name_are_told_apart_and_an_unpainted_pick_can_be_dro
     press(window, Key.Key_M)
     click_at(window, (65, 5, 10))
     tool.measurements.remove(tool.measurements.open)
-    assert (window.stage.view.scene.helpers, tool.copy_button.isEnabled()) == ((), False)
+    assert (window.pane.view.scene.helpers, tool.copy_button.isEnabled()) == ((), False)
 
     click_at(window, (5, 5, 10), (35, 5, 10), (65, 5, 10))
     subjects = [tool.measurements.result(one).subjects for one in tool.measurements.all]

@@ -15,7 +15,7 @@ def window_with_crane(open_in_window, tmp_path):
 
 def test_handles_show_for_a_row_the_selection_or_all_and_drag_within_limits(window_with_crane):
     window = window_with_crane
-    handles, view, session = window.move_tool.handles, window.stage.view, window.session
+    handles, view, session = window.move_tool.handles, window.pane.view, window.session
 
     def shown():
         return {grip.name: grip for grip in handles.grips}
@@ -48,7 +48,7 @@ def test_handles_show_for_a_row_the_selection_or_all_and_drag_within_limits(wind
 
 def test_a_dragged_part_brings_its_chain_in_one_undo_step_even_when_exploded(qtbot, window_with_crane):
     window = window_with_crane
-    view, session, held = window.stage.view, window.session, (68, 5, 19)
+    view, session, held = window.pane.view, window.session, (68, 5, 19)
     camera, goal = view.scene.camera, view.position_of((50, -30, 19))
 
     drag(view, view.position_of(held), goal, modifier=Modifier.ControlModifier)
@@ -59,7 +59,7 @@ def test_a_dragged_part_brings_its_chain_in_one_undo_step_even_when_exploded(qtb
     assert (session.own_values, session.history.can_undo) == ({}, False)
 
     press(window, Key.Key_D)
-    window.stage.set_group("exploded", {"amount": 0.1})
+    window.pane.set_group("exploded", {"amount": 0.1})
     shift = view.scene.drawn_frame.delta[2, :3, 3]
     drag(view, view.position_of(np.add((20, 3, 25), shift)), view.position_of(swung((20, 3, 25), -40) + shift))
     assert session.own_values == pytest.approx({"swing": -40}, abs=1.5)
@@ -72,7 +72,7 @@ def test_a_dragged_part_brings_its_chain_in_one_undo_step_even_when_exploded(qtb
 
 def test_a_drag_stops_at_contact(qtbot, window_with_crane):
     window = window_with_crane
-    view, session = window.stage.view, window.session
+    view, session = window.pane.view, window.session
     trigger(window, "check.stop")
     qtbot.waitUntil(lambda: session.checks.live.is_ready, timeout=PATIENCE_MS)
 
@@ -103,7 +103,7 @@ def test_wiggle_rocks_each_joint_in_turn_and_leaves_no_trace(window_with_crane):
     tool.animation.setCurrentTime(tool.animation.duration())
     assert (tool.is_open, session.pose, session.marking.lit) == (False, pose, None)
 
-    for interrupt in (lambda: click(window.stage.view, (3, 300)), lambda: press(window, Key.Key_W)):
+    for interrupt in (lambda: click(window.pane.view, (3, 300)), lambda: press(window, Key.Key_W)):
         press(window, Key.Key_W)
         tool.animation.setCurrentTime(300)
         assert session.pose != pose

@@ -10,8 +10,8 @@ from support.window import PATIENCE_MS, seen
 
 
 def test_the_cursor_snaps_to_what_can_be_seen_and_a_face_lights_up(qtbot, window, open_in_window, tmp_path):
-    picker = Picker(window.session, window.stage)
-    view = open_in_window(crane(tmp_path)).stage.view
+    picker = Picker(window.session, window.pane)
+    view = open_in_window(crane(tmp_path)).pane.view
 
     def at(point, *kinds):
         return picker.at(view.position_of(point) + QPointF(2, 2), *kinds)

@@ -22,13 +22,13 @@ from support.window import (
 
 
 def color_at(window, point):
-    at = window.stage.view.position_of(point).toPoint()
+    at = window.pane.view.position_of(point).toPoint()
     return seen(window)[at.y(), at.x()]
 
 
 def test_the_key_cuts_at_once_with_caps_in_each_parts_colour_that_can_be_picked(open_in_window):
     window = open_in_window("gearbox")
-    view, before = window.stage.view, seen(window)
+    view, before = window.pane.view, seen(window)
 
     press(window, Key.Key_C)
 
@@ -47,7 +47,7 @@ def test_the_key_cuts_at_once_with_caps_in_each_parts_colour_that_can_be_picked(
 
 def test_the_plane_follows_its_arrow_a_typed_value_and_a_flip(open_in_window):
     window = open_in_window("gearbox")
-    tool, view = window.tools["section"], window.stage.view
+    tool, view = window.tools["section"], window.pane.view
     press(window, Key.Key_C)
     click(tool.buttons["X"])
     middle, camera = view.scene.exact_box.mean(axis=0), view.scene.camera.axes
@@ -76,7 +76,7 @@ def test_the_plane_follows_its_arrow_a_typed_value_and_a_flip(open_in_window):
 
 def test_a_plane_on_a_picked_face_stays_live_while_a_clip_plays_and_goes_into_exports(qtbot, open_in_window):
     window = open_in_window("gearbox")
-    tool, view = window.tools["section"], window.stage.view
+    tool, view = window.tools["section"], window.pane.view
     ring_top = view.scene.leaf_boxes[leaf_index(window, "ring"), 1, 2]
     press(window, Key.Key_C)
     click(tool.buttons["Face"])
@@ -96,7 +96,7 @@ def test_a_plane_on_a_picked_face_stays_live_while_a_clip_plays_and_goes_into_ex
 
 def test_explode_acts_at_once_follows_its_slider_and_parts_stay_pickable(qtbot, open_in_window):
     window = open_in_window("nested")
-    view, tool = window.stage.view, window.tools["explode"]
+    view, tool = window.pane.view, window.tools["explode"]
     sizes = [np.ptp(view.scene.exact_box, axis=0)]
     press(window, Key.Key_X)
     sizes.append(np.ptp(view.scene.exact_box, axis=0))

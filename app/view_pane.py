@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..viewer.qt.model_view import ModelView
 
 
-class Stage(QStackedWidget):
+class ViewPane(QStackedWidget):
     menu_requested = Signal(QPoint)
     tool_toggled = Signal(object)
     view_made = Signal(QWidget)
