@@ -31,7 +31,7 @@ class Motion:
 
     def frame_at(self, time_s: float) -> Frame:
         """The time is from 0 to the clip's duration, and does not wrap."""
-        return make_frame(self.document.kinematics, self.pose, self.clip and self.clip.sample(time_s))
+        return make_frame(self.document.kinematics, self.pose, self.clip.sample(time_s) if self.clip else None)
 
 
 @dataclass(frozen=True, eq=False)
