@@ -14,14 +14,14 @@ from ..core.rigging.listing import Item, items_of, without
 from ..core.session import Session
 from ..sidecar.mech.kinds import JOINT_KINDS
 from . import needs
-from .docks import Docks
+from .layout.docks import Docks
+from .layout.view_pane import ViewPane
 from .questions import open_dialog
 from .tools.rigging import FastenTool, GearTool, JointTool, PointTool
 from .tools.rigging.card import CardTool
 from .tools.rigging.holder import CardHolder
 from .tools.rigging.invitation import Invitation
 from .tools.strip import StripTool
-from .view_pane import ViewPane
 
 
 class Rigging:

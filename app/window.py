@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .menus import Menus
+from .menus.building import Menus
 from .workspace import Workspace
 
 

@@ -25,14 +25,17 @@ from ..sidecar.binding import STALE
 from ..sidecar.mech.fields import UpAxis
 from ..viewer.qt.guarding import guarded
 from . import settings
-from .docks import Docks
+from .files.recovery import Recovery
+from .files.saving import Saving
+from .files.watching import Watcher
+from .layout.docks import Docks
+from .layout.status_bar import StatusBar
+from .layout.sweep_notice import SweepNotice
+from .layout.view_pane import ViewPane
+from .layout.welcome import Welcome
 from .posting import Poster
 from .questions import open_dialog
-from .recovery import Recovery
 from .rigging import Rigging
-from .saving import Saving
-from .status_bar import StatusBar
-from .sweep_notice import SweepNotice
 from .theme import apply_theme
 from .tools import TOOLS
 from .tools.check_overlay import CheckOverlay
@@ -40,10 +43,7 @@ from .tools.dragging import MoveTool
 from .tools.measure import MeasureTool
 from .tools.section import SectionTool
 from .tools.strip import StripTool
-from .traces import Traces
-from .view_pane import ViewPane
-from .watching import Watcher
-from .welcome import Welcome
+from .tools.traces import Traces
 
 _SIZE = QSize(1440, 900)
 _SCREEN_MARGINS = QMargins(20, 40, 20, 20)  # room for the frame and the title
@@ -125,10 +125,15 @@ class Workspace(QMainWindow):
         dialog.saved.connect(lambda message: self.status.showMessage(message, 10_000))
         open_dialog(dialog)
 
-    def show_help(self, page: str) -> None:
-        from .dialogs.help import PAGES
+    def show_keys(self, keys_by_menu: dict[str, list[tuple[str, str]]]) -> None:
+        from .dialogs.help import shortcut_sheet
 
-        open_dialog(PAGES[page](self))
+        open_dialog(shortcut_sheet(self, keys_by_menu))
+
+    def show_about(self) -> None:
+        from .dialogs.help import about_box
+
+        open_dialog(about_box(self))
 
     def show_preferences(self) -> None:
         from .dialogs.preferences import PreferencesDialog

@@ -44,7 +44,7 @@ def virtual_display():
 def window(qtbot):
     """The real main window, with fresh settings and nothing open."""
     from stepmotion.app import settings
-    from stepmotion.app.recovery import recovery_folder
+    from stepmotion.app.files.recovery import recovery_folder
     from stepmotion.app.window import MainWindow
     from stepmotion.app.workspace import close_all
 

@@ -36,7 +36,7 @@ from ...panels.widgets.basics import icon_button, plain_label
 from ...panels.widgets.progress_strip import ProgressStrip
 from ...resources import FOLDER
 from ...viewer.qt.guarding import guarded
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .preview import Preview
 
 

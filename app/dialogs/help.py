@@ -1,17 +1,14 @@
 """The shortcut sheet and the About box."""
 
-from collections.abc import Iterator
 from importlib.metadata import version
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from ...base.wording import CTRL
 from ...panels.widgets.basics import plain_label, scroll_area
 from ...viewer.qt.mouse import describe
 from .. import settings
-from ..actions import ACTIONS, MENUS, Menu, plain_title
 
 _MOUSE = (
     ("Wheel", "Zoom to the cursor"),
@@ -28,10 +25,10 @@ _FRAME = QSize(60, 130)  # the margins, the button and the title bar, around the
 Rows = list[tuple[str, str]]  # what to press, and what it does
 
 
-def shortcut_sheet(parent: QWidget) -> QDialog:
+def shortcut_sheet(parent: QWidget, keys_by_menu: dict[str, Rows]) -> QDialog:
     preset = settings.mouse_preset()
     sections = {"Mouse": [(describe(preset.orbit[:1]), "Orbit"), (describe(preset.pan[:1]), "Pan"), *_MOUSE]}
-    sections |= {plain_title(menu.title): list(_keys_in(menu)) for menu in MENUS}
+    sections |= keys_by_menu
     sheet = QWidget()
     columns = QHBoxLayout(sheet)
     columns.setContentsMargins(0, 0, 0, 0)
@@ -64,17 +61,6 @@ def about_box(parent: QWidget) -> QDialog:
     return _page(parent, "About stepmotion", content)
 
 
-def _keys_in(menu: Menu, verb: str = "") -> Iterator[tuple[str, str]]:
-    """Out of its menu, an entry such as "GLB" needs the verb that the menu gave it."""
-    actions = {action.id: action for action in ACTIONS if action.key}
-    for item in menu.items:
-        if isinstance(item, Menu):
-            yield from _keys_in(item, "Export " * (plain_title(item.title) == "Export"))
-        elif action := actions.get(item):
-            key = QKeySequence(action.key).toString(QKeySequence.SequenceFormat.NativeText)
-            yield key, verb + plain_title(action.text)
-
-
 def _column(sections: dict[str, Rows]) -> QGridLayout:
     grid = QGridLayout()
     grid.setHorizontalSpacing(12)
@@ -101,6 +87,3 @@ def _page(parent: QWidget, title: str, content: QWidget) -> QDialog:
     layout.addWidget(content)
     layout.addWidget(buttons)
     return dialog
-
-
-PAGES = {"shortcuts": shortcut_sheet, "about": about_box}

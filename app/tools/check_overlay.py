@@ -12,7 +12,7 @@ from ...core.session import Session
 from ...viewer.backend import HelperMesh
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView

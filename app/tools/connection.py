@@ -10,7 +10,7 @@ from ...core.model.geometry import Floats
 from ...core.session import Session
 from ...panels.widgets.basics import plain_label
 from ...viewer.qt import inking
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .check_overlay import draw_ends
 from .picker import Picker
 from .strip import StripTool

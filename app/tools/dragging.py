@@ -15,7 +15,7 @@ from ...core.solver.linkage import Move
 from ...panels.widgets.basics import ElidedLabel
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .handles import Handles
 from .strip import StripTool
 

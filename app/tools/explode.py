@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 from ...core.session import Session
 from ...panels.widgets.number_field import NumberField
 from ...panels.widgets.value_slider import ValueSlider
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .strip import StripTool
 
 _FIRST_PERCENT = 50

@@ -15,7 +15,7 @@ from ...core.session.grips import Grip, Grips
 from ...panels.pose.rows import DofRow
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .sliding import distance_along
 from .strip import StripTool
 

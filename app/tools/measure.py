@@ -11,7 +11,7 @@ from ...core.session.measuring.measurements import Measurements
 from ...panels.widgets.basics import icon_button
 from ...viewer.qt import inking
 from .. import settings
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .measure_marks import Marks
 from .picker import Picker
 from .strip import StripTool

@@ -9,7 +9,7 @@ from ...core.session.measuring.measurements import Measurement, Measurements, Re
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
 from .. import settings
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .picker import Picker
 
 _PAD_PX, _GAP_PX, _CROSS_PX, _WIDEST_TITLE_PX = 8, 16, 18, 280

@@ -17,7 +17,7 @@ from ...core.session import Session
 from ...core.session.measuring.tables import Tables
 from ...viewer.backend import HelperMesh
 from ...viewer.qt import inking
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 
 _LIFT_PX = 0.6  # of a lit face off the real one
 _SUNK_PX = 1.5  # how far behind the surface a point still counts as seen

@@ -10,7 +10,7 @@ from ...panels.widgets.basics import icon_button
 from ...panels.widgets.value_slider import ValueSlider
 from ...viewer.camera import Camera
 from ...viewer.qt import inking
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .length_field import LengthField
 from .sliding import distance_along
 from .strip import StripTool

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QToolButton, QW
 from ...core.session import Session
 from ...panels.widgets.basics import icon_button, plain_label
 from ...viewer.qt.tool import Tool
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView

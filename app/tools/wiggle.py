@@ -11,7 +11,7 @@ from ...core.session.posing import Controls
 from ...core.session.reaching import free_strides
 from ...panels.widgets.basics import ElidedLabel
 from ...viewer.qt.guarding import guarded
-from ..view_pane import ViewPane
+from ..layout.view_pane import ViewPane
 from .strip import StripTool
 
 _EACH_MS = 1300

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtWidgets import QApplication, QLabel, QToolTip
 
-from stepmotion.app.actions import ACTIONS
+from stepmotion.app.menus.actions import ACTIONS
 from support.window import Key, click, dialog_of, press, settle, trigger
 
 

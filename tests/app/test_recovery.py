@@ -9,8 +9,8 @@ from threading import Event
 import pytest
 from msgspec.structs import replace
 
+from stepmotion.app.files.recovery import recovery_folder
 from stepmotion.app.questions import dialog_over
-from stepmotion.app.recovery import recovery_folder
 from stepmotion.app.window import MainWindow
 from stepmotion.app.workspace import close_all
 from stepmotion.sidecar.mech.model import EMPTY

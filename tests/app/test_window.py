@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLineEdit
 
-from stepmotion.app.actions import ACTIONS
+from stepmotion.app.menus.actions import ACTIONS
 from stepmotion.app.window import MainWindow
 from stepmotion.core.session import Start
 from stepmotion.viewer.display import MODES

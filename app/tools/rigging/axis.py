@@ -11,7 +11,7 @@ from ....core.rigging.axes import Suggestion, flipped, suggest_joint
 from ....core.session import Session
 from ....sidecar.mech.fields import Line
 from ....viewer.qt import inking
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from ..picker import Picker
 from .preview import draw_axis
 

@@ -7,7 +7,7 @@ from ....base.issues import UserError
 from ....core.document import Document
 from ....core.session import Session
 from ....panels.widgets.basics import ElidedLabel, plain_label
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from ..strip import StripTool
 
 

@@ -5,7 +5,7 @@ from ....core.document import Document
 from ....core.model.assembly import Occurrence
 from ....core.rigging.joining import with_fastened
 from ....core.session import Session
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from .parts import PartsTool
 
 _PROMPTS = {"fixed": "Click the part that carries the others.", "moving": "Click each part that rides on it."}

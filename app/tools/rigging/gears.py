@@ -20,7 +20,7 @@ from ....panels.widgets.fields import named
 from ....panels.widgets.number_field import NumberBox
 from ....sidecar.mech.model import MeshEntry
 from ....viewer.qt import inking
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from .card import CardTool, StepButton, row
 from .preview import draw_tag
 

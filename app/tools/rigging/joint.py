@@ -31,7 +31,7 @@ from ....sidecar.mech.fields import Line
 from ....sidecar.mech.kinds import JOINT_KINDS
 from ....sidecar.mech.model import WORLD, MateEntry
 from ....viewer.qt import inking
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from .axis import AxisChoice
 from .card import row
 from .limits import LimitFields, kept_number

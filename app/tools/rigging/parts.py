@@ -13,7 +13,7 @@ from ....core.rigging.sides import Sides
 from ....core.session import Session
 from ....sidecar.mech.model import WORLD, MateEntry
 from ....viewer.qt import inking
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from .card import CardTool, StepButton
 from .preview import draw_tag
 

@@ -12,7 +12,7 @@ from ....core.rigging.draft import Draft
 from ....core.rigging.entries import free_name, spelling
 from ....core.session import Session
 from ....sidecar.mech.model import PointEntry
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from ..picker import Picker
 from .axis import light_picks
 from .card import CardTool

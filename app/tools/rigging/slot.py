@@ -27,7 +27,7 @@ from ....panels.widgets.basics import icon_button
 from ....sidecar.mech.fields import Edge
 from ....sidecar.mech.kinds import JOINT_KINDS
 from ....sidecar.mech.model import MateEntry
-from ...view_pane import ViewPane
+from ...layout.view_pane import ViewPane
 from .axis import light_picks
 from .card import row
 from .joint import JointTool

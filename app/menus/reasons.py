@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QToolTip, QWidget
 
-from ..viewer.qt.guarding import guarded
+from ...viewer.qt.guarding import guarded
 
 _KEY_MESSAGE_MS = 6000
 

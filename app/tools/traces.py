@@ -5,15 +5,15 @@ from collections import defaultdict, deque
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from ..core.model.geometry import Floats
-from ..core.model.mesh import Mesh
-from ..core.motion.playing import SweepClip
-from ..core.session import Session
-from ..viewer.backend import HelperMesh
-from ..viewer.qt import inking
-from ..viewer.qt.tool import Tool
-from . import settings
-from .view_pane import ViewPane
+from ...core.model.geometry import Floats
+from ...core.model.mesh import Mesh
+from ...core.motion.playing import SweepClip
+from ...core.session import Session
+from ...viewer.backend import HelperMesh
+from ...viewer.qt import inking
+from ...viewer.qt.tool import Tool
+from .. import settings
+from ..layout.view_pane import ViewPane
 
 _COLORS = ("#F0641E", "#1F9E55", "#C838A8", "#12A5C4")
 _LONGEST_TRAIL = 1500

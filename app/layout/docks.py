@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from ..base.issues import Issue, Severity
-from ..core.session import Session
-from . import settings
+from ...base.issues import Issue, Severity
+from ...core.session import Session
+from .. import settings
 
 _AREA = Qt.DockWidgetArea
 _AREAS = {

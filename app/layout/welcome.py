@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from ..panels.widgets.basics import ElidedLabel, plain_label, plain_tip
-from ..panels.widgets.icons import icon
-from ..resources import EXAMPLES, Example
-from . import settings
+from ...panels.widgets.basics import ElidedLabel, plain_label, plain_tip
+from ...panels.widgets.icons import icon
+from ...resources import EXAMPLES, Example
+from .. import settings
 
 _CARD_PX = (272, 178)
 _CARDS_A_ROW = 3

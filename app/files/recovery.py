@@ -12,15 +12,15 @@ import msgspec
 from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QWidget
 
-from ..base import files, typed_json
-from ..base.issues import Issue, Place, UserError
-from ..core.document import Document
-from ..core.session import Session
-from ..sidecar.mech.model import EMPTY
-from ..sidecar.mech.reading import mech_from
-from ..sidecar.mech.writing import mech_content
-from . import settings
-from .questions import ask
+from ...base import files, typed_json
+from ...base.issues import Issue, Place, UserError
+from ...core.document import Document
+from ...core.session import Session
+from ...sidecar.mech.model import EMPTY
+from ...sidecar.mech.reading import mech_from
+from ...sidecar.mech.writing import mech_content
+from .. import settings
+from ..questions import ask
 
 _UNUSABLE = "recovery.unusable"
 

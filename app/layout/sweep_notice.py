@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
-from ..core.session.task import Task
-from ..panels.mechanism import MechanismPanel
-from ..panels.widgets.basics import plain_label
-from ..panels.widgets.progress_strip import ProgressStrip
+from ...core.session.task import Task
+from ...panels.mechanism import MechanismPanel
+from ...panels.widgets.basics import plain_label
+from ...panels.widgets.progress_strip import ProgressStrip
 
 _BAR_PX = 80
 

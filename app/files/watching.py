@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer
 
-from ..core.session import Session
-from ..sidecar.reading import model_files
-from . import settings
+from ...core.session import Session
+from ...sidecar.reading import model_files
+from .. import settings
 
 _SETTLE_MS = 250
 

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStatusBar
 
-from ..base.issues import Severity
-from ..base.wording import count
-from ..core.measuring.readings import unit_named
-from ..core.session import Session
-from ..panels.widgets.basics import ElidedLabel, icon_button, plain_label
-from ..panels.widgets.icons import icon, severity_icon
-from ..panels.widgets.progress_strip import ProgressStrip
-from . import settings
+from ...base.issues import Severity
+from ...base.wording import count
+from ...core.measuring.readings import unit_named
+from ...core.session import Session
+from ...panels.widgets.basics import ElidedLabel, icon_button, plain_label
+from ...panels.widgets.icons import icon, severity_icon
+from ...panels.widgets.progress_strip import ProgressStrip
+from .. import settings
 
 
 class StatusBar(QStatusBar):

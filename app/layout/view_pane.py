@@ -8,17 +8,17 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QStackedWidget, QVBoxLayout, QWidget
 
-from ..core.model.assembly import Occurrence
-from ..core.session import Session
-from ..panels.widgets.basics import ElidedLabel, scroll_area
-from ..panels.widgets.progress_strip import ProgressStrip
-from ..viewer.display import Display, Mode, read_display
-from ..viewer.paint import LeafMarks
-from . import settings
-from .theme import current_theme
+from ...core.model.assembly import Occurrence
+from ...core.session import Session
+from ...panels.widgets.basics import ElidedLabel, scroll_area
+from ...panels.widgets.progress_strip import ProgressStrip
+from ...viewer.display import Display, Mode, read_display
+from ...viewer.paint import LeafMarks
+from .. import settings
+from ..theme import current_theme
 
 if TYPE_CHECKING:
-    from ..viewer.qt.model_view import ModelView
+    from ...viewer.qt.model_view import ModelView
 
 
 class ViewPane(QStackedWidget):
@@ -117,7 +117,7 @@ class ViewPane(QStackedWidget):
         self.setCurrentWidget(self._view or (self._loading if path else self._welcome))
 
     def _show_document(self, reloaded: bool) -> None:
-        from ..viewer.qt.model_view import ModelView
+        from ...viewer.qt.model_view import ModelView
 
         document, frame = self._session.document, self._session.frame
         assert document

@@ -1,14 +1,16 @@
 """Everything that the window can be told to do. Menus, toolbar, keys and the shortcut sheet all read this table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ..core.model.upright import UP_AXES
-from ..sidecar.mech.fields import UpAxis
-from ..viewer.display import MODES, Mode
-from . import needs, settings
-from .needs import Need
-from .workspace import Workspace
+from PySide6.QtGui import QKeySequence
+
+from ...core.model.upright import UP_AXES
+from ...sidecar.mech.fields import UpAxis
+from ...viewer.display import MODES, Mode
+from .. import needs, settings
+from ..needs import Need
+from ..workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,8 +173,8 @@ ACTIONS = (
     Action("check.connections", "Check &Connections", lambda w: w.show_checks().check_connections(), "Ctrl+K", "link-variant", needs.motion),  # noqa: E501
     Action("check.contract", "Check a Contrac&t…", lambda w: w.show_checks().choose_contract(), "", "file-check-outline", needs.motion),  # noqa: E501
     Action("issues.next", "&Next Issue", lambda w: w.next_issue(), "F8", need=needs.issues),
-    Action("help.shortcuts", "&Keys and Mouse", lambda w: w.show_help("shortcuts"), "?", "keyboard-outline"),
-    Action("help.about", "&About", lambda w: w.show_help("about")),
+    Action("help.shortcuts", "&Keys and Mouse", lambda w: w.show_keys(_keys_by_menu()), "?", "keyboard-outline"),
+    Action("help.about", "&About", lambda w: w.show_about()),
 )
 
 _EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh", "export.step"),
@@ -212,3 +214,18 @@ TOOLBAR_RANKS = (("file.open", "view.fit", "view.show_all"), (_VIEWS, _STYLE), _
                  ("tool.move", "tool.joint"))
 PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
 # fmt: on
+
+
+def _keys_by_menu() -> dict[str, list[tuple[str, str]]]:
+    return {plain_title(menu.title): list(_keys_in(menu)) for menu in MENUS}
+
+
+def _keys_in(menu: Menu, verb: str = "") -> Iterator[tuple[str, str]]:
+    """Out of its menu, an entry such as "GLB" needs the verb that the menu gave it."""
+    actions = {action.id: action for action in ACTIONS if action.key}
+    for item in menu.items:
+        if isinstance(item, Menu):
+            yield from _keys_in(item, "Export " * (plain_title(item.title) == "Export"))
+        elif action := actions.get(item):
+            key = QKeySequence(action.key).toString(QKeySequence.SequenceFormat.NativeText)
+            yield key, verb + plain_title(action.text)

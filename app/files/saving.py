@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QMainWindow
 
-from ..base.issues import UserError
-from ..core.document import Document
-from ..core.session import Session, Start
-from ..resources import FOLDER
-from ..sidecar.mech.reading import mech_path
-from .questions import Then, ask, dialog_over, nothing, open_dialog
+from ...base.issues import UserError
+from ...core.document import Document
+from ...core.session import Session, Start
+from ...resources import FOLDER
+from ...sidecar.mech.reading import mech_path
+from ..questions import Then, ask, dialog_over, nothing, open_dialog
 
 
 class Saving:

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from ..panels.widgets.icons import icon
-from ..resources import EXAMPLES
-from . import settings
+from ...panels.widgets.icons import icon
+from ...resources import EXAMPLES
+from .. import settings
+from ..workspace import Workspace
 from .actions import ACTIONS, MENUS, PART_MENU, TOOLBAR, TOOLBAR_RANKS, Action, Menu, plain_title
 from .reasons import Reasons
 from .toolbar import Toolbar
-from .workspace import Workspace
 
 
 class Menus:

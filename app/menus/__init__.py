@@ -1,0 +1,1 @@
+"""The table of actions, and the menus, toolbar and keys that are built from it."""
