@@ -122,3 +122,18 @@ def test_stored_settings_open_whole(window, tmp_path, monkeypatch):
     assert window.restoreState(settings.LAYOUT.get())
     docks = {dock.objectName() for dock in window.findChildren(QDockWidget)}
     assert {"Model", "Pose", "Mechanism", "Playbar", "Issues"} <= docks  # the layout knows them by these names
+
+
+def test_unsaved_edits_that_were_kept_through_a_crash_are_offered_back(qtbot, window, sample):
+    from stepmotion.app.files.recovery import recovery_folder
+    from support.rigging import answer
+    from support.window import wait_for_load, wait_for_posts
+
+    recovery_folder().mkdir(parents=True, exist_ok=True)
+    shutil.copy(promises.SAMPLES / "recovery.json", recovery_folder())
+    window.open(sample)
+    wait_for_load(qtbot, window)
+    wait_for_posts(qtbot, window)
+    answer(window, "Restore")
+    mech = window.session.document.mech
+    assert (mech.up, mech.change_points) == ("y", "straight")
