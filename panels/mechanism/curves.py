@@ -50,6 +50,7 @@ class Curves(QWidget):
         session.playback.changed.connect(self._show_cursor)
         session.sweeps_changed.connect(self._drop_if_gone)
         session.document_changed.connect(self._drop_if_gone)
+        self.hide()  # until it has a sweep with frames to plot
 
     def show_clip(self, clip: SweepClip) -> None:
         if clip is self._clip or len(clip.sweep) < 3:

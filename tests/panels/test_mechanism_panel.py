@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from stepmotion.base.issues import Issue, Place
 from stepmotion.core import sweep
 from stepmotion.core.model.geometry import apply, rotation
+from stepmotion.core.session import Start
 from support.commands import run
 from support.models import DATA, copy_of
 from support.pictures import differs
@@ -257,3 +258,14 @@ def test_a_sweep_s_settings_do_not_carry_over_to_the_next_model(open_in_window):
     panel.frames.setValue(7)
     open_in_window("arm")
     assert (panel.seconds.value(), panel.frames.value()) == first
+
+
+def test_a_sweep_from_the_command_line_shows_no_empty_plots(qtbot, open_in_window):
+    window = open_in_window(SLIDER_CRANK, Start(drive="crank=0:360"))
+    panel = window.mechanism
+    panel.parentWidget().raise_()
+    qtbot.waitUntil(lambda: panel.is_seen, timeout=PATIENCE_MS)
+    assert (panel.hint.isVisible(), panel.curves.isVisible()) == (True, False)
+    click(panel.run_button)
+    swept(qtbot, window)
+    assert (panel.hint.isVisible(), panel.curves.isVisible()) == (False, True)
