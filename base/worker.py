@@ -149,7 +149,7 @@ def _start(module: str) -> tuple[subprocess.Popen[bytes], ExitStack]:
             lifeline, options = str(child_end), {"pass_fds": [child_end], "start_new_session": True}
         python = os.environ.get(PYTHON_VARIABLE) or sys.executable
         command = [python, "-P", "-m", f"{__package__}.worker_main", module, lifeline]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=False, **options)
+        process = subprocess.Popen[bytes](command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
         return process, ours.pop_all()
 
 

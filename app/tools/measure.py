@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from ...core.measuring.picks import Kind, Pick
 from ...core.measuring.snapping import FEATURES, POINTS
+from ...core.model.assembly import Assembly
 from ...core.session import Session
 from ...core.session.measuring.measurements import Measurements
 from ...panels.widgets.basics import icon_button
@@ -33,7 +34,7 @@ class MeasureTool(StripTool):
 
     def __init__(self, session: Session, pane: ViewPane) -> None:
         super().__init__(session, pane)
-        self._assembly: object = None
+        self._assembly: Assembly | None = None
         pane.model_shown.connect(self._adopt)
         self.picker = Picker(session, pane)
         self.measurements = Measurements(session, self.picker.tables)

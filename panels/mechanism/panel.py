@@ -165,9 +165,10 @@ class MechanismPanel(QWidget):
         self.progress.setVisible(sweeping.task.is_running)
         self.progress.show_stage(sweeping.task.stage)
         self.run_button.setEnabled(self.driver.count() > 0)
-        if sweep := sweeping.blocked if sweeping.refusal else shown and shown.sweep:
+        sweep = sweeping.blocked if sweeping.refusal else shown and shown.sweep
+        if sweep is not None:  # one with no frames is false
             self._last_drives = sweep.drives
-        self.outcome.show_stop(sweep and sweep.stop, sweeping.refusal)
+        self.outcome.show_stop(None if sweep is None else sweep.stop, sweeping.refusal)
         if shown and self.is_seen:  # loading the plots would hold up the first frame of a joint's ▷
             if self.curves is None:
                 from .curves import Curves
