@@ -47,6 +47,8 @@ def test_info_gives_one_json_value_of_the_documented_shape(animated):
         "bounds": {"min": [0, 0, 0], "max": [190, 10, 50]},
         "triangles": 11 * 12,
         "colors": [],
+        "bodies": [],
+        "hidden": [],
         "dofs": [
             {"name": "lift", "unit": "mm", "limits": [0, 50], "drivenBy": None},
             {"name": "wrist", "unit": "deg", "limits": [-360, 360], "drivenBy": "wave"},

@@ -45,7 +45,7 @@ def side_by_side(one, other):
 
 def picture(mesh, camera=FROM_THE_FAR_END, display=NO_EDGES, delta=None, **settings):
     assembly = assembly_of(["rod"], mesh)
-    document = SimpleNamespace(assembly=assembly, appearance=own_appearance(assembly, ()))
+    document = SimpleNamespace(assembly=assembly, appearance=own_appearance(assembly, ()), up="z")
     frame = Frame({}, identities(1) if delta is None else delta[None], np.ones(1), np.ones(1, bool))
     with OffscreenView(document, frame, (120, 120), samples=0) as canvas:
         vars(canvas.scene).update(camera=camera, display=read_display(display), **settings)

@@ -24,7 +24,7 @@ from support.pictures import blues, extent, painted, reds
     ],
 )
 def test_each_form_gives_its_direction_and_up(request_, direction, up):
-    right, _, back = read_camera(request_).heading.axes
+    right, _, back = read_camera(request_).heading("z").axes
     assert back == pytest.approx(direction / np.linalg.norm(direction))
     assert right == pytest.approx(np.cross(up, back) / np.linalg.norm(np.cross(up, back)))
 
