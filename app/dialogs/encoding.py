@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ...base.background import Background
 from ...base.issues import UserError
@@ -11,6 +11,7 @@ from ...core.formats.step.code_pages import CODE_PAGES, STANDARD, choose_encodin
 from ...core.session import Session
 from ...panels.widgets.basics import plain_label, plain_tip
 from ...viewer.qt.guarding import guarded
+from .buttons import apply_row
 
 _ENCODING = Qt.ItemDataRole.UserRole
 
@@ -32,15 +33,9 @@ class EncodingDialog(QDialog):
         self.table.setAccessibleName("Encodings")
         self.table.currentItemChanged.connect(lambda item: self.apply_button.setEnabled(item is not None))
         self.table.itemDoubleClicked.connect(self._apply)
-        cancel, self.apply_button = QPushButton("Cancel", autoDefault=False), QPushButton("Use", default=True)
-        self.apply_button.setProperty("role", "primary")
-        self.apply_button.setEnabled(False)
-        self.apply_button.clicked.connect(self._apply)
-        cancel.clicked.connect(self.reject)
-        buttons, layout = QHBoxLayout(), QVBoxLayout(self)
-        buttons.addWidget(plain_label("It is remembered for this file, which is not changed.", "muted"), 1)
-        buttons.addWidget(cancel)
-        buttons.addWidget(self.apply_button)
+        note = "It is remembered for this file, which is not changed."
+        buttons, self.apply_button = apply_row(self, note, "Use", self._apply)
+        layout = QVBoxLayout(self)
         for widget in (self.summary, self.table, self.refusal):
             layout.addWidget(widget)
         layout.addLayout(buttons)

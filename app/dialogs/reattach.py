@@ -3,7 +3,7 @@
 from collections import Counter
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPushButton, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ...base.background import Background
 from ...base.issues import Severity, UserError
@@ -12,6 +12,7 @@ from ...export.annotating.reattaching import Match, Reattachment, plan_reattachm
 from ...panels.widgets.basics import plain_label, plain_tip
 from ...panels.widgets.icons import icon, severity_icon
 from ...viewer.qt.guarding import guarded
+from .buttons import apply_row
 
 _WORDS = {"lost": "Not found", "unsure": "Check", "matched": "Matched"}  # in the order in which they are listed
 
@@ -36,17 +37,9 @@ class ReattachDialog(QDialog):
         self.table.setColumnWidth(0, 110)
         self.table.setColumnWidth(1, 170)
         self.table.itemSelectionChanged.connect(self._light)
-        cancel, self.apply_button = QPushButton("Cancel", autoDefault=False), QPushButton("Re-attach", default=True)
-        self.apply_button.setProperty("role", "primary")
-        self.apply_button.setEnabled(False)
-        self.apply_button.clicked.connect(self._apply)
-        cancel.clicked.connect(self.reject)
-        buttons, layout = QHBoxLayout(), QVBoxLayout(self)
-        buttons.addWidget(
-            plain_label("What is not found is left out. The old sidecar is kept as a backup.", "muted"), 1
-        )
-        buttons.addWidget(cancel)
-        buttons.addWidget(self.apply_button)
+        note = "What is not found is left out. The old sidecar is kept as a backup."
+        buttons, self.apply_button = apply_row(self, note, "Re-attach", self._apply)
+        layout = QVBoxLayout(self)
         for widget in (self.summary, self.table, self.refusal):
             layout.addWidget(widget)
         layout.addLayout(buttons)
