@@ -14,6 +14,7 @@ from ...sidecar.model import Limits
 from ..model.assembly import Assembly, Occurrence
 from ..model.geometry import Floats, Ints
 from .bodies import Bodies
+from .burdens import Burdens
 from .chain import GROUND
 from .constraints import Constraint
 from .dofs import Dof, Pose
@@ -55,6 +56,7 @@ class JointGraph:
     strict: frozenset[str] = frozenset()  # a move stops at these DOFs' limits; a sidecar's values are clamped instead
     drivers: tuple[str, ...] = ()
     passes_change_points: bool = False  # or else a move stops at one
+    burdens: Burdens = field(default_factory=Burdens)
     points: Mapping[str, tuple[Occurrence, Floats]] = field(default_factory=dict)
     poses: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     rest: Pose = field(default_factory=Pose)  # the values of the model as written, which only an .xbf has off zero

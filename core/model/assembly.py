@@ -32,6 +32,13 @@ class PartBody(NamedTuple):
     is_hidden: bool
 
 
+class FileMaterial(NamedTuple):
+    """What the model file says that a part is made of."""
+
+    name: str  # blank if it gives only the density
+    density: float  # kg/m³
+
+
 @dataclass(eq=False, repr=False, slots=True)
 class Occurrence:
     """One placed part (a leaf) or group."""
@@ -140,6 +147,7 @@ class Assembly:
     extras: Any = None  # what an .xbf holds besides shapes
     bodies: Mapping[int, Sequence[PartBody]] = field(default_factory=dict)  # by mesh, for those of several solids
     hidden_leaves: Sequence[int] = ()  # those that the file marks invisible
+    materials: Mapping[int, FileMaterial] = field(default_factory=dict)  # by mesh, for those that have one
     unsplit: "Assembly | None" = None  # the file's own, if parts of this one have been split into their bodies
     key: object = field(default_factory=object)  # a copy that only has other meshes keeps it
 

@@ -28,11 +28,11 @@ def mech_content(mech: MechFile) -> dict[str, Any]:
     """Return the file as JSON values."""
     content = msgspec.to_builtins(mech)
     content = {key: value for key, value in content.items() if value != () or key == "ground"}
-    if "couplings" in content:
-        content["couplings"] = [{"name": entry["name"]} | entry for entry in content["couplings"]]
-        for entry in content["couplings"]:
-            if entry["kind"] == GEARING_TAG:
-                del entry["kind"]
+    for key in content.keys() & {"couplings", "loads"}:
+        content[key] = [{"name": entry["name"]} | entry for entry in content[key]]
+    for entry in content.get("couplings", ()):
+        if entry["kind"] == GEARING_TAG:
+            del entry["kind"]
     return content
 
 

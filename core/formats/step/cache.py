@@ -15,7 +15,7 @@ from ....base.issues import UserError
 from ...model.mesh import Tolerance
 from .record import Record, read_arrays
 
-_VERSION = 7  # raise it whenever the worker's output changes
+_VERSION = 8  # raise it whenever the worker's output changes
 _ABANDONED_AFTER_S = 3600
 
 _Content = TypeVar("_Content")

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from ....base.issues import Issue
-from ...model.assembly import Assembly, Node, PartBody, build_tree
+from ...model.assembly import Assembly, FileMaterial, Node, PartBody, build_tree
 from ...model.geometry import Floats, Ints
 from ...model.mesh import Mesh
 
@@ -28,6 +28,7 @@ class RecordHeader(msgspec.Struct):
     extras: Any = None  # what an .xbf holds besides shapes
     bodies: dict[int, list[PartBody]] = msgspec.field(default_factory=dict)  # by mesh
     hidden_leaves: list[int] = msgspec.field(default_factory=list)
+    materials: dict[int, FileMaterial] = msgspec.field(default_factory=dict)  # by mesh
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Record:
         tree = build_tree(facts.nodes, path.stem)
         sources = tuple(path.parent / name for name in facts.external_hashes)
         geometry = (tuple(self.meshes), self.mesh_of, self.placements, self.colors)
-        others = (sources, facts.external_hashes, facts.extras, facts.bodies, facts.hidden_leaves)
+        others = (sources, facts.external_hashes, facts.extras, facts.bodies, facts.hidden_leaves, facts.materials)
         return Assembly(tree, *geometry, facts.unit, tuple(facts.issues), *others)
 
     def save(self, file: IO[bytes]) -> None:

@@ -27,6 +27,7 @@ from ..record import Record, RecordHeader
 from ..source import StepFile
 from . import health
 from .breps import write_shapes
+from .densities import materials_by_mesh
 from .gaps import gaps_in
 from .labels import items
 from .parts import TriangulatedPart, mesh_part
@@ -70,10 +71,10 @@ def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
         place_of = partial(_place_of, placed)
         external_hashes, issues = health.external_files(reader, source.home.parent, _shaped(placed), place_of)
         record = record_of(placed, source, tolerance, progress, _no_geometry(source, damage, issues), listed)
-        bodies = bodies_by_mesh(placed, reader)
+        bodies, materials = bodies_by_mesh(placed, reader), materials_by_mesh(placed, reader)
     issues += health.losses(reader.Reader().WS(), "The model", place_of, may_be_damaged=bool(damage))
     facts = RecordHeader(record.facts.nodes, _unit(reader), issues + record.facts.issues, external_hashes)
-    facts.bodies, facts.hidden_leaves = bodies, record.facts.hidden_leaves
+    facts.bodies, facts.materials, facts.hidden_leaves = bodies, materials, record.facts.hidden_leaves
     return replace(record, facts=facts), brep
 
 

@@ -16,7 +16,7 @@ from ....model.geometry import Floats
 from .meshing import EDGE, FACE, has_edges, shape_map
 from .overlaps import faces_alone, kernel_transform, load, loaded_shapes, or_none, pieces_of, solid_volume_mm3
 
-__all__ = ["bulk", "least", "load"]
+__all__ = ["bulk", "least", "load", "solid_moments"]
 
 # A point in the world; or a part's index, "edge", "face" or "part", the number, and the matrix to the world.
 Piece = Floats | tuple[int, str, int, Floats]
@@ -44,6 +44,21 @@ def bulk(part: int) -> list[float] | None:
     solids = pieces_of(shape, TopAbs_ShapeEnum.TopAbs_SOLID)
     volume_mm3 = sum(map(solid_volume_mm3, solids)) if solids else np.nan
     return [volume_mm3, abs(surface.Mass()), *box.CornerMin().Coord(), *box.CornerMax().Coord()]
+
+
+@or_none
+def solid_moments(part: int) -> list[tuple[float, Floats, Floats]] | None:
+    """Return each solid's volume, its centre and its inertia about that. None if some face came as bare triangles."""
+    found = []
+    for solid in pieces_of(loaded_shapes[part], TopAbs_ShapeEnum.TopAbs_SOLID):
+        if not all(has_edges(face) for face in pieces_of(solid, FACE)):
+            return None
+        properties = GProp_GProps()
+        BRepGProp.VolumeProperties_s(solid, properties, _PRECISION)
+        matrix = properties.MatrixOfInertia()
+        tensor = np.array([matrix.Row(row).Coord() for row in (1, 2, 3)])
+        found.append((properties.Mass(), np.array(properties.CentreOfMass().Coord()), tensor))
+    return found
 
 
 def _shape_of(piece: Piece) -> Any:

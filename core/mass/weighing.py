@@ -1,0 +1,155 @@
+"""The mass of every leaf of a document, and its sums."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...base.issues import Issue, Place
+from ...base.progress import Progress
+from ...base.wording import count, figure, listing, quote
+from ...sidecar.mech.loads import Payload
+from ..document import Document
+from ..frames.frame import Frame
+from ..kinematics.burdens import StatedMass
+from ..model.assembly import Assembly, Occurrence
+from ..model.geometry import Bools, Floats, Ints, groups
+from ..model.upright import upright_turn
+from .inertia import M_PER_MM, Inertia, Lumps, spread_of
+from .sources import ASSUMED_DENSITY, MassSource, sources_of
+from .volumes import Volumes, leaf_volumes, skin_of
+
+GRAVITY = 9.81  # m/s²
+
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Masses:
+    """Arrays are over the document's leaves, in the world as written. Payloads count only where asked for."""
+
+    document: Document
+    volumes: Volumes
+    lumps: Lumps  # in kg
+    sources: list[MassSource]
+    source_of: Ints
+
+    def of_leaves(self, leaves: Bools | None = None, frame: Frame | None = None) -> Inertia:
+        """Return some leaves, or all, as one thing: as written, or else as they stand in a frame."""
+        lumps = self.lumps if frame is None else self.lumps.moved(frame.delta)
+        return (lumps if leaves is None else lumps.among(leaves)).total()
+
+    def of_link(self, link: int, *, payloads: bool = False) -> Inertia:
+        """Return the bodies that are fastened into one link, as written. A link may be `GROUND`."""
+        return self.of_bodies(payloads=payloads).among(self.document.graph.link_of_body == link).total()
+
+    def of_bodies(self, *, payloads: bool) -> Lumps:
+        """Return each moving body as written, and last the ground."""
+        graph, lumps, bodies = self.document.graph, self.lumps, self.document.graph.body_of_leaf
+        for entry, part, point_mm in graph.burdens.at_points if payloads else ():
+            if isinstance(entry, Payload):
+                lumps = lumps.joined(Lumps.at_points(np.array([entry.kg]), point_mm))
+                bodies = np.append(bodies, graph.bodies.of(part))
+        return lumps.gathered(bodies, len(graph.bodies.moving) + 1)
+
+    def center_mm(self, frame: Frame) -> Floats | None:
+        """Return the centre of gravity of the whole in a frame. This is quicker than `of_leaves`."""
+        kg = self.lumps.amounts
+        centers = np.einsum("nij,nj->ni", frame.delta[:, :3, :3], self.lumps.centers_mm) + frame.delta[:, :3, 3]
+        return kg @ centers / kg.sum() if kg.any() else None
+
+    def sources_among(self, leaves: Bools) -> list[MassSource]:
+        """Return what the mass of these leaves rests on, the heaviest share first."""
+        weighed = leaves & ~self.is_unweighed
+        kg = np.bincount(self.source_of[weighed], self.lumps.amounts[weighed], len(self.sources))
+        return [self.sources[index] for index in sorted(np.unique(self.source_of[weighed]), key=lambda one: -kg[one])]
+
+    @cached_property
+    def is_unweighed(self) -> Bools:
+        """The leaves that have no volume, and no stated mass to make up for it."""
+        return (self.volumes.lumps.amounts == 0) & ~self._has_source("kg")
+
+    @cached_property
+    def is_from_mesh(self) -> Bools:
+        return (self.volumes.lumps.amounts > 0) & ~self.volumes.is_exact
+
+    @cached_property
+    def is_assumed(self) -> Bools:
+        return self._has_source("assumed") & ~self.is_unweighed
+
+    def doubts(self, leaves: Bools | None = None) -> list[Issue]:
+        """Return the warnings that any result which rests on these leaves, or on all, has to carry."""
+        among, found = np.ones(len(self.source_of), bool) if leaves is None else leaves, []
+        if parts := self._parts(among & self.is_assumed):
+            message = f"No density is known for {_named(parts)}, so {figure(ASSUMED_DENSITY)} kg/m³ is assumed."
+            remedy = 'Give a material, a density or a mass, in Properties or under "masses" in the mechanism file.'
+            found.append(Issue.warning("mass.assumed", message, remedy, _place(parts)))
+        if parts := self._parts(among & self.is_unweighed):
+            message = f"The mass leaves out what has no volume: {_named(parts)}."
+            remedy = "Type the mass of each, or of the group that it is in. Type 0 if it weighs nothing."
+            found.append(Issue.warning("mass.no_volume", message, remedy, _place(parts)))
+        if parts := self._parts(among & self.is_from_mesh & ~self._has_source("kg")):
+            message = f"There is no exact solid for {_named(parts)}. The mesh is weighed, which may be 1 % off."
+            found.append(Issue.warning("mass.from_mesh", message, "", _place(parts)))
+        used = set(self.source_of.tolist())
+        for index, source in enumerate(self.sources):
+            if source.stated and source.stated.entry.kg and index not in used:
+                message = f"The mass of {quote(source.stated.entry.part)} is not used: all its parts have their own."
+                remedy = "Remove it, or the entries of its parts."
+                found.append(Issue.warning("mass.unused", message, remedy, _place([source.stated.part])))
+        return found
+
+    def _has_source(self, kind: str) -> Bools:
+        return np.array([source.kind == kind for source in self.sources])[self.source_of]
+
+    def _parts(self, leaves: Bools) -> list[Occurrence]:
+        return list(dict.fromkeys(self.document.leaves[leaf].part for leaf in np.flatnonzero(leaves)))
+
+
+def weigh(document: Document, progress: Progress | None = None) -> Masses:
+    """The first call for a model asks the geometry worker, which may take seconds. Later ones are quick."""
+    volumes = leaf_volumes(document, progress or Progress())
+    sources, source_of = sources_of(document)
+    densities = np.array([source.density or 0.0 for source in sources])[source_of]
+    kg = volumes.lumps.amounts * densities * M_PER_MM**3
+    centers, spreads = volumes.lumps.centers_mm.copy(), volumes.lumps.spreads_mm2.copy()
+    for index, leaves in groups(source_of):
+        if (stated := sources[index].stated) and stated.entry.kg is not None:
+            kg[leaves], centers[leaves], spreads[leaves] = _shared(stated, _filled(document.assembly, volumes, leaves))
+    return Masses(document, volumes, Lumps(kg, centers, spreads), sources, source_of)
+
+
+def gravity_of(document: Document) -> Floats:
+    """Return it in m/s²: as the mechanism file has it, or else straight down."""
+    stated = document.mech and document.mech.gravity
+    return np.array(stated, float) if stated else -GRAVITY * upright_turn(document.up)[2] + 0.0
+
+
+def _filled(assembly: Assembly, volumes: Volumes, leaves: Ints) -> Lumps:
+    """Return what a stated mass is spread through: the solids, or else the surfaces, or else the leaves' middles."""
+    solids = volumes.lumps.among(leaves)
+    if solids.amounts.any():
+        return solids
+    skins = Lumps(*map(np.concatenate, zip(*(skin_of(assembly, leaf) for leaf in leaves.tolist()), strict=True)))
+    return skins if skins.amounts.any() else solids._replace(amounts=np.ones(len(leaves)))
+
+
+def _shared(stated: StatedMass, filled: Lumps) -> Lumps:
+    """Return each leaf's share of a stated mass, such that together they have its centre and its inertia."""
+    kg, whole = stated.entry.kg or 0.0, filled.merged()
+    center = whole.centers_mm[0] if stated.center_mm is None else stated.center_mm
+    shares = kg * filled.amounts / whole.amounts[0]
+    if stated.entry.inertia is None:
+        return Lumps(shares, filled.centers_mm + center - whole.centers_mm, filled.spreads_mm2)
+    spread = spread_of(np.array(stated.entry.inertia) / M_PER_MM**2, kg)
+    return Lumps(shares, np.tile(center, (len(shares), 1)), np.tile(spread, (len(shares), 1, 1)))
+
+
+def _named(parts: list[Occurrence]) -> str:
+    names = listing(dict.fromkeys(part.name for part in parts), _MOST_NAMED)
+    return names if len(parts) == 1 else f"{count(len(parts), 'part')} ({names})"
+
+
+def _place(parts: Iterable[Occurrence]) -> Place:
+    return Place(parts=tuple(part.id for part in parts))

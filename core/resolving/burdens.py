@@ -1,0 +1,40 @@
+"""Finds the parts, points and DOFs that the masses and the loads of a mechanism file name."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ...base.issues import UserError
+from ...base.progress import Progress
+from ...base.wording import quote
+from ...sidecar.mech.loads import Force, Payload
+from ...sidecar.mech.model import MechFile
+from ..kinematics.burdens import Burdens, PointLoad, StatedMass
+from ..model.assembly import Occurrence
+from .selectors import Selectors
+from .skipping import Skips
+
+
+def burdens_of(
+    mech: MechFile, selectors: Selectors, require_dofs: Callable[[list[str]], None], skips: Skips, progress: Progress
+) -> Burdens:
+    point_of = partial(selectors.point, progress=progress)
+
+    def part_of(reference: str) -> Occurrence:
+        return selectors.references.find(reference, advise=skips.advises)
+
+    masses: dict[Occurrence, StatedMass] = {}
+    for index, mass in enumerate(mech.masses):
+        with skips.entry("masses", index, "mass of", mass.part):
+            if (part := part_of(mass.part)) in masses:
+                message = f"An earlier entry, for {quote(masses[part].entry.part)}, is about the same part."
+                raise UserError("mass.repeated", message, "Remove one of the two.")
+            masses[part] = StatedMass(mass, part, None if mass.center is None else point_of(mass.center))
+    at_points, on_dofs = [], []
+    for index, load in enumerate(mech.loads):
+        with skips.entry("loads", index, "load", load.name):
+            if isinstance(load, Payload | Force):
+                at_points.append(PointLoad(load, part_of(load.part), point_of(load.point)))
+            else:
+                require_dofs([load.dof])
+                on_dofs.append(load)
+    return Burdens(tuple(masses.values()), tuple(at_points), tuple(on_dofs))
