@@ -25,6 +25,7 @@ from ..kinematics.relations import Relation
 from ..model.assembly import Occurrence
 from ..model.geometry import Floats, unit
 from . import relations
+from .burdens import burdens_of
 from .carriers import Carriers
 from .curves import bad_curve, curve_of
 from .guiding import guide_of
@@ -55,6 +56,9 @@ class MechResolver:
             strict=frozenset(own & graph.dofs.keys()),
             drivers=tuple(self._drivers(graph.dofs)),
             passes_change_points=self._mech.change_points == "straight",
+            burdens=burdens_of(
+                self._mech, self._selectors, partial(self._require, dofs=graph.dofs), self._skips, self._progress
+            ),
             points=self._points(),
             poses=self._poses(base.poses, graph.dofs),
         )

@@ -9,6 +9,7 @@ from ...base.wording import listing, quote
 from . import laws
 from .fields import SMALLEST, Axis, Line, Pair
 from .kinds import JOINT_KINDS, needs_direction
+from .loads import check_loads
 from .model import WORLD, Cam, ConstraintEntry, Gearing, MateEntry, MechFile, MeshEntry, Rack, RelationEntry, Screw
 
 BAD_FILE = "bad_file"
@@ -37,6 +38,7 @@ def check_mech(mech: MechFile, place: Place, taken: Collection[str] = ()) -> Non
         except UserError as error:
             raise UserError.of(replace(error.issue, message=f"{quote(entry.name)}: {error.issue.message}")) from None
         names.add(entry.name)
+    check_loads(mech.density, mech.masses, mech.loads, place)
     for dof, pair in mech.limits.items():
         _check_limits(pair, inside(inside(place, "limits"), dof))
 

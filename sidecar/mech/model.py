@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from ...base.typed_json import Finite
-from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positive, UpAxis
+from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positive, UpAxis, Vector
 from .kinds import KindName
 from .laws import Follower, Law
+from .loads import LoadEntry, MassEntry
 
 WORLD = "world"
 GEARING_TAG = "gearing"  # only in memory: in a file, such a coupling has no kind
@@ -147,6 +148,10 @@ class MechFile(Entry, frozen=True, kw_only=True):
     drivers: tuple[str, ...] = ()
     change_points: Literal["stop", "straight"] | None = None
     dof: Annotated[int, Meta(ge=0)] | None = None
+    gravity: Vector | None = None
+    density: Number | None = None
+    masses: tuple[MassEntry, ...] = ()
+    loads: tuple[LoadEntry, ...] = ()
     points: dict[str, PointEntry] = field(default_factory=dict)
     poses: dict[str, dict[str, Number]] = field(default_factory=dict)
     state: State | None = None
