@@ -1,6 +1,9 @@
 """Keyed values as polynomials in time, with bounds on them and their derivatives over any piece between keys."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -45,10 +48,10 @@ class BoundedCurve(Keyed, Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A curve is cubic between its k keys, and constant before the first and after the last."""
+    """A curve is a polynomial between its k keys, and constant before the first and after the last."""
 
     keys_s: Floats  # (k,) never falling
-    coefficients: Floats  # (k + 1, 4, width) for each span, in powers of the time since its start
+    coefficients: Floats  # (k + 1, degree + 1, width) for each span, in powers of the time since its start
     jumps_s: Floats
 
     @classmethod
@@ -73,33 +76,55 @@ class Curve:
 
     @classmethod
     def eased(cls, keys_s: Floats, values: Floats, eases: Floats) -> Self:
-        """Each span has a row of `eases`: the share of its way, as a cubic in the share of its time.
+        """Each span has a row of `eases`: the share of its way, as a polynomial in the share of its time.
 
-        A span whose ease does not reach 1 ends in a jump.
+        A span whose ease is zero throughout ends in a jump. Every other must reach 1.
         """
-        coefficients, changes = _constants(values), np.diff(values, axis=0)
-        coefficients[1:-1] += (eases * per_second(keys_s)[:, None] ** np.arange(4))[..., None] * changes[:, None]
-        return cls(keys_s, coefficients, keys_s[1:][(eases.sum(axis=1) != 1) & changes.any(axis=1)])
+        powers, changes = np.arange(eases.shape[1]), np.diff(values, axis=0)
+        coefficients = _constants(values, len(powers))
+        coefficients[1:-1] += (eases * per_second(keys_s)[:, None] ** powers)[..., None] * changes[:, None]
+        return cls(keys_s, coefficients, keys_s[1:][~eases.any(axis=1) & changes.any(axis=1)])
+
+    @classmethod
+    def stacked(cls, curves: Sequence["Curve"], keys_s: Sequence[float] = ()) -> Self:
+        """Put curves of one degree side by side. The result has the keys of them all, and these too."""
+        keys = np.unique(np.concatenate([keys_s, *(one.keys_s for one in curves)]))
+        columns = [one._from(np.append(-np.inf, keys)) for one in curves] or [np.zeros((len(keys) + 1, 4, 0))]
+        return cls(keys, np.concatenate(columns, axis=2), np.unique(np.concatenate([[], *(c.jumps_s for c in curves)])))
 
     def at(self, time_s: float) -> Floats:
         """Return (width,). At a jump, the later value counts."""
-        span = int(np.searchsorted(self.keys_s, time_s, side="right"))
-        return (time_s - self.keys_s[max(span - 1, 0)]) ** np.arange(4) @ self.coefficients[span]
+        span = int(self.keys_s.searchsorted(time_s, side="right"))
+        own = self.coefficients[span]
+        return (time_s - self.keys_s[max(span - 1, 0)]) ** np.arange(len(own)) @ own
+
+    def derivatives(self, time_s: float, *, before: bool = False) -> Floats:
+        """Return (3, width): the value, velocity and acceleration just after a time, or else just before it."""
+        times_s = np.array([time_s])
+        spans = self.keys_s.searchsorted(times_s, side="left" if before else "right")
+        return self._shifted(spans, times_s)[0, :3] * [[1], [1], [2]]
 
     def hulls(self, pieces: Pieces) -> Hulls:
-        """A cubic on a piece of length h has the control points p₀, p₀ + v₀h/3, p₁ − v₁h/3 and p₁."""
-        spans = pieces.spans(self.keys_s)
-        c0, c1, c2, c3 = np.moveaxis(self.coefficients[spans], 1, 0)
-        since = np.array(pieces)[:, :, None] - self.keys_s[np.maximum(spans - 1, 0), None]
-        length = since[1] - since[0]
-        p0, p1 = c0 + since * (c1 + since * (c2 + since * c3))
-        v0, v1 = c1 + since * (2 * c2 + 3 * since * c3)
-        a0, a1 = 2 * c2 + 6 * since * c3
-        return Hulls(
-            np.stack([p0, p0 + v0 * length / 3, p1 - v1 * length / 3, p1], axis=1),
-            np.stack([v0, v0 + a0 * length / 2, v1], axis=1),
-            np.stack([a0, a1], axis=1),
-        )
+        terms = self._shifted(pieces.spans(self.keys_s), pieces.starts_s)
+        lengths_s, hulls = (pieces.ends_s - pieces.starts_s)[:, None, None], []
+        for _ in Hulls._fields:
+            powers = np.arange(terms.shape[1])[:, None]
+            hulls.append(_to_bezier(len(powers)) @ (terms * lengths_s**powers))
+            terms = (terms * powers)[:, 1:]
+        return Hulls(*hulls)
+
+    def _from(self, times_s: Floats) -> Floats:
+        """Return the polynomials that hold from each time on, in powers of the time since then."""
+        return self._shifted(self.keys_s.searchsorted(times_s, side="right"), np.maximum(times_s, self.keys_s[0]))
+
+    def _shifted(self, spans: Ints, times_s: Floats) -> Floats:
+        """Return the polynomials of these spans in powers of the time since `times_s`, by Horner's rule."""
+        terms, since_s = self.coefficients[spans], (times_s - self.keys_s[np.maximum(spans - 1, 0)])[:, None]
+        degree = terms.shape[1] - 1
+        for lowest in range(degree):
+            for power in reversed(range(lowest, degree)):
+                terms[:, power] += since_s * terms[:, power + 1]
+        return terms
 
 
 def per_second(keys_s: Floats) -> Floats:
@@ -113,7 +138,13 @@ def repeated(keys_s: Floats) -> Floats:
     return keys_s[1:][np.diff(keys_s) == 0]
 
 
-def _constants(values: Floats) -> Floats:
-    coefficients = np.zeros((len(values) + 1, 4, values.shape[1]))
+def _constants(values: Floats, terms: int = 4) -> Floats:
+    coefficients = np.zeros((len(values) + 1, terms, values.shape[1]))
     coefficients[0, 0], coefficients[1:, 0] = values[0], values
     return coefficients
+
+
+@cache
+def _to_bezier(terms: int) -> Floats:
+    """Return the matrix that takes a polynomial on [0, 1] from its powers to its control points."""
+    return np.array([[math.comb(i, j) / math.comb(terms - 1, j) for j in range(terms)] for i in range(terms)])

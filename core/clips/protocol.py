@@ -2,11 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, Self
 
 from ..model.geometry import Bools, Floats
 from ..model.shape import Shape
 from .curves import Curve
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """Where a clip puts the camera. Angles go by the axis that is up, and None leaves a thing to the viewer."""
+
+    azimuth_deg: float | None = None
+    elevation_deg: float | None = None
+    target: tuple[float, float, float] | None = None
+    half_height_mm: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +28,8 @@ class Sample:
     opacity: Floats | None = None  # (n,)
     visible: Bools | None = None  # (n,)
     shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf; they come before any motion
+    explode: float | None = None  # from 0 to 1
+    shot: Shot | None = None
 
 
 class Clip(Protocol):
@@ -59,6 +71,15 @@ class KeyedClip:
 
     def sample(self, time_s: float) -> Sample:
         return Sample(values=dict(zip(self.dofs, self.curve.at(time_s).tolist(), strict=True)))
+
+    def on(self, pose: Mapping[str, float]) -> Self:
+        """Return the clip as it plays on a pose. Only one that closes loops has to look at that."""
+        return self
+
+
+def played_on(clip: Clip, pose: Mapping[str, float]) -> Clip:
+    """Return the clip whose samples go with this pose, or raise `UserError` if it cannot be played from there."""
+    return clip.on(pose) if isinstance(clip, KeyedClip) else clip
 
 
 def clip_time(clip: Clip, time_s: float) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..clips.protocol import Sample
+from ..clips.protocol import Sample, Shot
 from ..kinematics.forward import Kinematics
 from ..model.geometry import Bools, Floats, identities
 from ..model.shape import Shape
@@ -20,6 +20,8 @@ class Frame:
     opacity: Floats  # (n,) what the clip set; it multiplies the base opacity
     visible: Bools  # (n,)
     shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf, for the few that are deformed
+    explode: float | None = None  # how far a clip draws the parts apart, which `delta` leaves out
+    shot: Shot | None = None  # where a clip puts the camera
 
 
 def as_written(leaf_count: int) -> Frame:
@@ -37,4 +39,6 @@ def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: 
         opacity=np.ones(len(delta)) if sample.opacity is None else sample.opacity,
         visible=np.ones(len(delta), bool) if sample.visible is None else sample.visible,
         shapes=sample.shapes,
+        explode=sample.explode,
+        shot=sample.shot,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....base.issues import UserError
 from ....base.progress import Progress
-from ....core.clips.protocol import clip_time
+from ....core.clips.protocol import clip_time, played_on
 from ....core.clips.script import sample_in_turn
 from ....core.document import Document, PoseRequest
 from ....core.frames.frame import Frame, make_frame
@@ -26,10 +26,10 @@ class ClipSampler:
     def __init__(
         self, document: Document, kinematics: PoseRequest, clip: str, span: ClipSpan, progress: Progress
     ) -> None:
-        self.span, self.clip = span, document.clip(clip)
+        self._values, _ = document.resolve_pose(kinematics)
+        self.span, self.clip = span, played_on(document.clip(clip), self._values)
         self.end_s = max(span.seconds, _SHORTEST_S)
         self._document, self._progress = document, progress
-        self._values, _ = document.resolve_pose(kinematics)
 
     def frames(self, times_s: Sequence[float], title: str) -> Iterator[Frame]:
         for done, sample in enumerate(sample_in_turn(self.clip, [self._clip_time(time_s) for time_s in times_s])):

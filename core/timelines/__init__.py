@@ -1,0 +1,1 @@
+"""Timelines: the clips of a mechanism file, which are made of keys."""

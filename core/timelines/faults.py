@@ -1,0 +1,13 @@
+"""What can be wrong with a key."""
+
+from ...base.issues import Place, UserError
+from ..solver.stops import Stop
+
+
+def fault_at(time_s: float, code: str, message: str, remedy: str) -> UserError:
+    return UserError(code, message, remedy, Place(time_s=time_s))
+
+
+def unreachable(time_s: float, stop: Stop) -> UserError:
+    remedy = f"Change that key. {stop.remedy}"
+    return fault_at(time_s, "timeline.unreachable", f"The key at {time_s:g} s cannot be reached: {stop.cause}", remedy)

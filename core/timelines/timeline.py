@@ -1,0 +1,48 @@
+"""A timeline as a clip."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from ...sidecar.mech.timelines import TimelineEntry
+from ..clips.protocol import KeyedClip, Sample
+from .staging import Staging
+
+if TYPE_CHECKING:
+    from .route import Route
+
+
+@dataclass(frozen=True, eq=False)
+class Loops:
+    """The loops and gear trains that a timeline drives."""
+
+    route: "Route"
+    names: tuple[str, ...]  # of the route's followers
+    sliders: Mapping[str, float]  # the DOFs with no key that these loops feel, with the values that the route has
+    solve: Callable[[tuple[float, ...]], "Route"]  # for other values of those
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline(KeyedClip):
+    """Its curve has the DOFs that drive. Its samples have their followers too, so that every loop is closed."""
+
+    entry: TimelineEntry
+    staging: Staging
+    loops: Loops | None
+
+    def sample(self, time_s: float) -> Sample:
+        values = dict(zip(self.dofs, self.curve.at(time_s).tolist(), strict=True))
+        if self.loops:
+            route = self.loops.route
+            values.update(zip(self.loops.names, route.own_at(time_s)[route.followers].tolist(), strict=True))
+        return self.staging.sample(time_s, values)
+
+    def on(self, pose: Mapping[str, float]) -> Self:
+        if self.loops is None:
+            return self
+        sliders = {name: pose.get(name, 0.0) for name in self.loops.sliders}
+        if sliders == self.loops.sliders:
+            return self
+        return replace(
+            self, loops=replace(self.loops, route=self.loops.solve(tuple(sliders.values())), sliders=sliders)
+        )
