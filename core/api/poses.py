@@ -92,6 +92,7 @@ def posed(
         reached = document.start if move.stop else move.pose
         frame = document.frame(reached, animation, time)
         values, rows = document.kinematics.effective(reached), _rows(document)
+        values[: len(frame.values)] = list(frame.values.values())  # a clip may have set some
         ids, leaves = list(rows), list(rows.values())
         misses_mm = [group.miss_mm(values) for group in linkage.groups]
         report = {

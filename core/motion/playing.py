@@ -1,15 +1,17 @@
 """A clip played on a pose, and a sweep as a clip, which is how `--drive` stands in for `--animation`."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...base.issues import UserError
 from ...base.quantities import SENSIBLE, is_number
 from ...base.wording import figure, quote
-from ..clips.protocol import Clip, Sample
+from ..clips.protocol import Clip, KeyedClip, Sample, played_on
 from ..document import Document, PoseRequest
 from ..frames.frame import Frame, make_frame
 from ..kinematics.dofs import Pose
+from ..timelines.course import Course
 from .drives import Drive, DriveRequest
 
 if TYPE_CHECKING:
@@ -31,7 +33,13 @@ class Motion:
 
     def frame_at(self, time_s: float) -> Frame:
         """The time is from 0 to the clip's duration, and does not wrap."""
-        return make_frame(self.document.kinematics, self.pose, self.clip.sample(time_s) if self.clip else None)
+        sample = played_on(self.clip, self.pose).sample(time_s) if self.clip else None
+        return make_frame(self.document.kinematics, self.pose, sample)
+
+    @cached_property
+    def course(self) -> Course | None:
+        """The course has every joint's value and rates over time. Only a keyed clip, such as a timeline, has one."""
+        return Course(self.document.linkage, self.clip, self.pose) if isinstance(self.clip, KeyedClip) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ _STRING_LITERAL = re.compile(r"""(["'`])((?:(?!\1).){1,400})\1""")
 _FEATURE_ENDING = re.compile(r"\.[fe][0-9]+\s*\Z")
 _KEYS_OF_OTHER_NAMES = ("name", "kind", "from", "to", "suppress", "drivers", "poses", "limits", "gears", "values", "up")
 _KEYS_OF_OTHER_NAMES += ("dof", "material")
+_KEYS_OF_OTHER_NAMES += ("id", "label", "pose", "ease")
 
 
 def parts_named_in(references: References, texts: Iterable[str]) -> set[str]:
@@ -43,6 +44,7 @@ def _texts_in(value: object) -> Iterator[str]:
         yield value
     elif isinstance(value, dict):
         yield from _texts_in([item for key, item in value.items() if key not in _KEYS_OF_OTHER_NAMES])
+        yield from value.get("opacity", ()) if "time" in value else ()  # the parts that a timeline's key fades
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _texts_in(item)

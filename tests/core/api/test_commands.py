@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("kernel_reads")
 
 RUNS = [
     pytest.param(file.parent, one, id=shlex.join(one["args"]))
-    for file in sorted(DATA.glob("mechanisms/*/expected.json"))
+    for file in sorted([*DATA.glob("mechanisms/*/expected.json"), *DATA.glob("timelines/*/expected.json")])
     for one in json.loads(file.read_bytes())["runs"]
 ]
 
