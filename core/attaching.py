@@ -32,6 +32,7 @@ from .resolving.sidecar import resolve_sidecar
 from .resolving.skipping import Skips
 from .resolving.states import pose_from, state_of
 from .solver.linkage import Linkage
+from .timelines.resolving import with_timelines, without_timelines
 
 _POSITIONAL = re.compile(r"#?o1(\.[0-9]+)*|.+\.[fe][0-9]+", re.DOTALL)
 _REFERENCE_KEYS = (
@@ -67,7 +68,7 @@ def with_mech(
         message = f"{document.path.name} has joints of its own, so it takes no mechanism file."
         raise UserError("bad_file", message, "Export it as an annotated STEP file, and add to that.")
     laws = document.laws if laws is None else laws
-    document = _split(document, parts_named_in(document.references, texts_of_mech(mech)))
+    document = _split(without_timelines(document), parts_named_in(document.references, texts_of_mech(mech)))
     graph, findings, skips = resolve(document, mech, laws, progress or Progress(), is_edit=is_edit)
     linkage = Linkage(graph, mech_path(document.path).name)
     start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
@@ -79,7 +80,7 @@ def with_mech(
     former = set(map(id, document.joint_issues))
     reused = {("dof", name) for name in graph.strict} | {("pose", name) for name in mech.poses}
     lost = {entry: issue for entry, issue in findings.lost.items() if entry not in reused} | skips.lost
-    return replace(
+    document = replace(
         document,
         issues=gravest_first([*(issue for issue in document.issues if id(issue) not in former), *own_issues]),
         lost=lost | {entry: issue for entry, issue in document.lost.items() if entry[0] == "clip"},
@@ -89,6 +90,7 @@ def with_mech(
         linkage=linkage,
         start=start,
     )
+    return with_timelines(document, mech, progress)
 
 
 def with_bodies(document: Document, part_ids: Collection[str]) -> Document:
@@ -110,7 +112,7 @@ def _split(document: Document, part_ids: Collection[str]) -> Document:
     """Leave the linkage to the caller."""
     if {part.id for part in document.assembly.split_parts}.issuperset(part_ids):
         return document
-    assembly = split(document.assembly, part_ids)
+    assembly, document = split(document.assembly, part_ids), without_timelines(document)
     source = source_leaves(assembly.leaves, document.assembly)
     return replace(
         document,

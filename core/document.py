@@ -13,7 +13,7 @@ from ..base.quantities import is_number
 from ..base.wording import quote, suggest
 from ..sidecar.mech.fields import UpAxis
 from ..sidecar.model import Lost, Sidecar
-from .clips.protocol import Clip, clip_time
+from .clips.protocol import Clip, clip_time, played_on
 from .codes import UNKNOWN_DOF
 from .formats.step.shapes import Shapes
 from .frames.frame import Frame, make_frame
@@ -133,7 +133,7 @@ class Document:
             return make_frame(self.kinematics, values)
         if time is not None and not (is_number(time) and time >= 0):
             raise UserError("clip.time", f"The time {quote(time)} is not valid.", "Give seconds, 0 or more.")
-        clip = self.clip(animation)
+        clip = played_on(self.clip(animation), values)
         return make_frame(self.kinematics, values, clip.sample(clip_time(clip, time or 0.0)))
 
     def clip(self, name: str) -> Clip:

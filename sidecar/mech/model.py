@@ -10,6 +10,7 @@ from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positiv
 from .kinds import KindName
 from .laws import Follower, Law
 from .loads import LoadEntry, MassEntry
+from .timelines import TimelineEntry
 
 WORLD = "world"
 GEARING_TAG = "gearing"  # only in memory: in a file, such a coupling has no kind
@@ -154,6 +155,7 @@ class MechFile(Entry, frozen=True, kw_only=True):
     loads: tuple[LoadEntry, ...] = ()
     points: dict[str, PointEntry] = field(default_factory=dict)
     poses: dict[str, dict[str, Number]] = field(default_factory=dict)
+    clips: tuple[TimelineEntry, ...] = ()
     state: State | None = None
 
     def named_entries(self) -> Iterator[tuple[str, MateEntry | ConstraintEntry | CouplingEntry]]:

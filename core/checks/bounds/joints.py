@@ -10,9 +10,8 @@ import numpy as np
 
 from ....base.wording import quote
 from ...clips.curves import Curve
-from ...clips.protocol import KeyedClip
+from ...clips.protocol import KeyedClip, played_on
 from ...kinematics.chain import GROUND
-from ...kinematics.dofs import Pose
 from ...kinematics.relations import CamRelation
 from ...model.geometry import Floats
 from ...motion.playing import Motion, SweepClip
@@ -34,11 +33,14 @@ class JointPaths:
                 f"The clip {quote(clip.id)} is a program, which can do anything between two times. Bake it with "
                 "`stepmotion glb build --animation` and check the GLB; that is then a proof about the GLB only."
             )
-        self._ends = np.array([kinematics.effective({**motion.pose, **clip.sample(at).values}) for at in (0, end_s)])
+        samples = map(played_on(clip, motion.pose).sample, (0, end_s))
+        self._ends = np.array([kinematics.effective({**motion.pose, **sample.values}) for sample in samples])
         self._motions = kinematics.motions(self._ends[0])
-        if isinstance(clip, KeyedClip):
-            self._values, self._followers = self._keyed_values(clip, motion.pose), {}
-        else:
+        self._is_steady = isinstance(clip, SweepClip)
+        if course := motion.course:
+            self._values = course.curve
+            self._followers = self._with_loops(course.followers)
+        elif isinstance(clip, SweepClip):
             self._values = Curve.linear(np.array([0, end_s]), self._ends)
             self._followers = self._followers_in(clip.sweep)
 
@@ -50,13 +52,10 @@ class JointPaths:
             index = kinematics.elements[index].carrier
         return TransformChain(point_mm, ops)
 
-    def _keyed_values(self, clip: KeyedClip, pose: Pose) -> Curve:
-        """Return every effective value over time. Gearing is linear, so it acts on each coefficient alone."""
-        kinematics = self._linkage.kinematics
-        own = np.zeros((*clip.curve.coefficients.shape[:2], len(kinematics.names)))
-        own[:, 0] = kinematics.vector(pose)
-        own[..., [kinematics.index[name] for name in clip.dofs]] = clip.curve.coefficients
-        return replace(clip.curve, coefficients=own + np.apply_along_axis(kinematics.geared, -1, own))
+    def _with_loops(self, values: list[int]) -> dict[int, bool]:
+        """Say of each value whether its group has a loop."""
+        looped = [one for one in self._linkage.groups if one.equations.loops or one.equations.constraints]
+        return {value: any(value in group.values for group in looped) for value in values}
 
     def _followers_in(self, sweep: Sweep) -> dict[int, bool]:
         """Return the values that are not linear in time, each with whether its group has a loop."""
@@ -65,11 +64,7 @@ class JointPaths:
         given = driven | {linkage.kinematics.index[name] for name in sweep.undriven.held}
         linear = self._tied_to(given)
         moving = [group for group in linkage.groups if driven.intersection(group.values.tolist())]
-        return {
-            value: bool(group.equations.loops or group.equations.constraints)
-            for group in moving
-            for value in set(group.values.tolist()).difference(linear)
-        }
+        return self._with_loops([value for group in moving for value in group.values.tolist() if value not in linear])
 
     def _ops(self, index: int) -> list[BoundedTransform]:
         element = self._linkage.kinematics.elements[index]
@@ -94,7 +89,7 @@ class JointPaths:
     def _lifted(self, value: int) -> CamPath:
         """Return the value as a multiple of a cam's lift, if that is what it is."""
         index, gains = self._linkage.kinematics.index, self._tied_to({value})
-        for cam in self._linkage.graph.relations:
+        for cam in self._linkage.graph.relations if self._is_steady else ():
             if isinstance(cam, CamRelation) and index[cam.target] in gains and index[cam.source] not in self._followers:
                 start_deg, end_deg = self._ends[:, index[cam.source]].tolist()
                 pace, gain = (end_deg - start_deg) / self._end_s, 1 / gains[index[cam.target]]
