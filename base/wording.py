@@ -11,6 +11,7 @@ CTRL = "Cmd" if sys.platform == "darwin" else "Ctrl"  # the key that Qt calls Co
 _MOST_COMPARED = 5000  # difflib is slow, and a suggestion is only a courtesy
 _LONGEST_QUOTE = 80
 _DIGITS = 4
+_FINEST_PLACE = 12
 
 
 def count(number: int, noun: str) -> str:
@@ -28,6 +29,18 @@ def figure(value: float, unlike: float | None = None) -> str:
 
 def volume(volume_mm3: float) -> str:
     return f"{figure(volume_mm3)} mm³"
+
+
+def mass(kg: float) -> str:
+    return f"{figure(kg * 1000)} g" if abs(kg) < 0.99995 else f"{figure(kg)} kg"
+
+
+def figures(values: Iterable[float], scale: float | None = None) -> list[str]:
+    """Write values to the same decimal place, that of the fourth digit of the largest, so that noise reads as 0."""
+    values = list(values)
+    largest = max(map(abs, [*values, scale or 0.0]))
+    places = _DIGITS - 1 - math.floor(math.log10(largest)) if 0 < largest < math.inf else 0
+    return [figure(round(value, min(max(places, 0), _FINEST_PLACE))) for value in values]
 
 
 def _side(value: float, limit: float | None) -> int:

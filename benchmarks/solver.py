@@ -1,7 +1,8 @@
 """CPU time of the mechanism solver.
 
 The targets are 0.5 ms for a step of 1° of the four-bar and of the Jansen leg, 1 s for a sweep of 30 scissor stages,
-and at most 20 times the time for 10 times the loops or gears.
+and at most 20 times the time for 10 times the loops or gears. The loads of a frame may take 1.5 ms in the slider-crank
+and 6 ms in the walker.
 """
 
 import os
@@ -16,14 +17,18 @@ from time import process_time
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin, and that would count as CPU time
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from stepmotion.core import Document, Mechanism, open_document
+from stepmotion.core import Document, Mechanism, Progress, open_document
+from stepmotion.core.dynamics.study import study_loads
 from stepmotion.core.frames.frame import make_frame
+from stepmotion.core.mass.weighing import weigh
+from stepmotion.core.motion.movements import Movement, movement_of_sweep
 from stepmotion.core.motion.sweeps import run_sweep
 from stepmotion.core.solver.trajectory import Trajectory
 from stepmotion.resources import EXAMPLES
 from support import linkages
 
 TARGET_MS, SCISSOR_TARGET_S, GROWTH_TARGET = 0.5, 1.0, 20
+LOADS_TARGETS_MS = {"slider-crank": 1.5, "walker": 6.0}
 STEPS, RUNS = 360, 3
 
 
@@ -92,5 +97,23 @@ def meets_step_target() -> bool:
     return max(solving["four-bar"], solving["Jansen leg"]) <= TARGET_MS
 
 
+def meets_loads_targets() -> bool:
+    """The whole is the sweep, its rates, and every effort and reaction with its warnings."""
+    print(f"\n{'CPU ms for each frame':<22}{'loads':>8}{'whole':>8}")
+    is_met = True
+    for name, target_ms in LOADS_TARGETS_MS.items():
+        document = open_document(EXAMPLES[name].path)
+        masses = weigh(document)
+
+        def move(document: Document = document) -> Movement:
+            return movement_of_sweep(run_sweep(document, "crank=0:360", frames=STEPS), 1.0, Progress())
+
+        loads_ms = ms_per_step(partial(study_loads, masses, move()))
+        whole_ms = loads_ms + ms_per_step(move)
+        print(f"{name:<22}{loads_ms:8.2f}{whole_ms:8.2f}")
+        is_met &= whole_ms <= target_ms
+    return is_met
+
+
 if __name__ == "__main__":
-    sys.exit(not all([meets_step_target(), meets_scaling_targets()]))
+    sys.exit(not all([meets_step_target(), meets_loads_targets(), meets_scaling_targets()]))

@@ -1,6 +1,8 @@
-"""A sweep as a CSV file: a row for each frame."""
+"""Results as CSV files, and a sweep's columns."""
 
 import csv
+import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,29 +10,46 @@ import numpy as np
 from ...base import files
 from ...base.issues import UserError
 from ...sidecar.reading import model_files
+from ..document import Document
 from ..model.geometry import Floats
 from ..motion.sweeps import Sweep
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
+Column = tuple[str, Floats]  # a title, and a number for each frame
+Cell = str | float | None
 
-def write_csv(sweep: Sweep, path: files.PathLike) -> Path:
-    columns, path = _columns(sweep), files.absolute(path)
-    if files.real(path) in map(files.real, model_files(sweep.document.path)):
+
+def write_table(document: Document, path: files.PathLike, rows: Iterable[Sequence[Cell]]) -> Path:
+    """Text stays text in a spreadsheet, and a number that is not known leaves its cell empty."""
+    path = files.absolute(path)
+    if files.real(path) in map(files.real, model_files(document.path)):
         message = f"{path.name} is one of the model's own files, and the table would replace it."
         raise UserError("bad_argument", message, "Give a name that ends in .csv.")
     # The byte-order mark is what tells a spreadsheet that the text is UTF-8.
     with files.replacing(path) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(
-            ["frame", *(f"'{title}" if title.startswith(_FORMULA_STARTS) else title for title, _ in columns)]
-        )
-        rows = (np.transpose([column for _, column in columns]) + 0.0).tolist()
-        writer.writerows([number, *row] for number, row in enumerate(rows))
+        csv.writer(file).writerows(map(_cell, row) for row in rows)
     return path
 
 
-def _columns(sweep: Sweep) -> list[tuple[str, Floats]]:
+def write_columns(document: Document, path: files.PathLike, columns: Sequence[Column]) -> Path:
+    """Write a row for each frame."""
+    rows = (np.transpose([column for _, column in columns]) + 0.0).tolist()
+    titles = ["frame", *(title for title, _ in columns)]
+    return write_table(document, path, [titles, *([number, *row] for number, row in enumerate(rows))])
+
+
+def write_csv(sweep: Sweep, path: files.PathLike) -> Path:
+    return write_columns(sweep.document, path, _columns(sweep))
+
+
+def _cell(value: Cell) -> Cell:
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+    return None if value is None or math.isnan(value) else value
+
+
+def _columns(sweep: Sweep) -> list[Column]:
     units = {name: dof.unit or "1" for name, dof in sweep.document.dofs.items()}
     columns = [(f"{name} ({units[name]})", values) for name, values in sweep.values.items()]
     vectors = [(name, "mm", positions) for name, positions in sweep.points.items()]

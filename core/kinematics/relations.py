@@ -42,6 +42,7 @@ class CamRelation:
     datum: float
     reach: float | None = None  # from the pivot to the follower's point as written, along its travel
     offset: float = 0.0  # of the line of travel from the pivot
+    height: float = 0.0  # of that line, along the cam's axis
 
     def pressure_angle(self, angle_deg: float, lift_mm: float) -> float:
         assert self.reach is not None

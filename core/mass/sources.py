@@ -9,6 +9,7 @@ from ...sidecar.mech.materials import MATERIALS, material_key
 from ..document import Document
 from ..kinematics.burdens import StatedMass
 from ..model.geometry import Ints
+from ..model.references import without_copy_number
 
 ASSUMED_DENSITY = 1000.0
 
@@ -33,7 +34,11 @@ class MassSource(NamedTuple):
     def description(self) -> str:
         if self.density is None:
             is_shared = self.stated is not None and not self.stated.part.is_part
-            return f"mass typed for {self.stated.part.name}" if self.stated and is_shared else "mass typed"
+            return (
+                f"share of the mass typed for {without_copy_number(self.stated.part.name)}"
+                if self.stated and is_shared
+                else "mass typed"
+            )
         return f"{self.material}{', ' * bool(self.material)}{figure(self.density)} kg/m³, {_ORIGINS[self.kind]}"
 
 

@@ -15,6 +15,7 @@ from ..frames.frame import Frame
 from ..kinematics.burdens import StatedMass
 from ..model.assembly import Assembly, Occurrence
 from ..model.geometry import Bools, Floats, Ints, groups
+from ..model.references import without_copy_number
 from ..model.upright import upright_turn
 from .inertia import M_PER_MM, Inertia, Lumps, spread_of
 from .sources import ASSUMED_DENSITY, MassSource, sources_of
@@ -65,6 +66,15 @@ class Masses:
         kg = np.bincount(self.source_of[weighed], self.lumps.amounts[weighed], len(self.sources))
         return [self.sources[index] for index in sorted(np.unique(self.source_of[weighed]), key=lambda one: -kg[one])]
 
+    def descriptions(self, leaves: Bools) -> list[str]:
+        """Say the same in words, with all typed masses as one."""
+        sources = self.sources_among(leaves)
+        return list(
+            dict.fromkeys(
+                "typed masses" if one.kind == "kg" and len(sources) > 1 else one.description for one in sources
+            )
+        )
+
     @cached_property
     def is_unweighed(self) -> Bools:
         """The leaves that have no volume, and no stated mass to make up for it."""
@@ -86,7 +96,7 @@ class Masses:
             remedy = 'Give a material, a density or a mass, in Properties or under "masses" in the mechanism file.'
             found.append(Issue.warning("mass.assumed", message, remedy, _place(parts)))
         if parts := self._parts(among & self.is_unweighed):
-            message = f"The mass leaves out what has no volume: {_named(parts)}."
+            message = f"The mass leaves out surfaces that enclose no volume, in {_named(parts)}."
             remedy = "Type the mass of each, or of the group that it is in. Type 0 if it weighs nothing."
             found.append(Issue.warning("mass.no_volume", message, remedy, _place(parts)))
         if parts := self._parts(among & self.is_from_mesh & ~self._has_source("kg")):
@@ -147,8 +157,8 @@ def _shared(stated: StatedMass, filled: Lumps) -> Lumps:
 
 
 def _named(parts: list[Occurrence]) -> str:
-    names = listing(dict.fromkeys(part.name for part in parts), _MOST_NAMED)
-    return names if len(parts) == 1 else f"{count(len(parts), 'part')} ({names})"
+    names = listing(dict.fromkeys(without_copy_number(part.name) for part in parts), _MOST_NAMED)
+    return parts[0].name if len(parts) == 1 else f"{count(len(parts), 'part')} ({names})"
 
 
 def _place(parts: Iterable[Occurrence]) -> Place:

@@ -107,6 +107,11 @@ def distinct_names(occurrences: Iterable[Occurrence]) -> dict[Occurrence, str]:
     return {one: name if uses[name] == 1 else f"{name} (#{one.id})" for one, name in names.items()}
 
 
+def without_copy_number(name: str) -> str:
+    """Drop the ending by which CAD systems number the copies of a part, as in "bolt:2" and "bolt <2>"."""
+    return re.sub(r"(:[0-9]+| ?<[0-9]+>)\Z", "", name) or name
+
+
 def _bare(reference: str) -> str:
     return unicodedata.normalize("NFC", reference.strip().removeprefix("#"))
 

@@ -1,6 +1,6 @@
 """Finds the parts, points and DOFs that the masses and the loads of a mechanism file name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from ...base.issues import UserError
@@ -9,13 +9,19 @@ from ...base.wording import quote
 from ...sidecar.mech.loads import Force, Payload
 from ...sidecar.mech.model import MechFile
 from ..kinematics.burdens import Burdens, PointLoad, StatedMass
+from ..kinematics.dofs import Dof
 from ..model.assembly import Occurrence
 from .selectors import Selectors
 from .skipping import Skips
 
 
 def burdens_of(
-    mech: MechFile, selectors: Selectors, require_dofs: Callable[[list[str]], None], skips: Skips, progress: Progress
+    mech: MechFile,
+    selectors: Selectors,
+    dofs: Mapping[str, Dof],
+    require_dofs: Callable[[list[str], Mapping[str, Dof]], None],
+    skips: Skips,
+    progress: Progress,
 ) -> Burdens:
     point_of = partial(selectors.point, progress=progress)
 
@@ -35,6 +41,9 @@ def burdens_of(
             if isinstance(load, Payload | Force):
                 at_points.append(PointLoad(load, part_of(load.part), point_of(load.point)))
             else:
-                require_dofs([load.dof])
+                require_dofs([load.dof], dofs)
+                if dofs[load.dof].is_coupling:
+                    message = f"{quote(load.dof)} is a coupling, which has no parts of its own to act on."
+                    raise UserError("wrong_dof_type", message, "Name one of the joints that it gears.")
                 on_dofs.append(load)
     return Burdens(tuple(masses.values()), tuple(at_points), tuple(on_dofs))

@@ -64,17 +64,17 @@ def cam_of(
         message = "The follower does not travel square to the cam's axis."
         raise UserError("bad_profile", message, 'Correct the axes. A barrel cam needs a law and no "follower".')
     point = apply(_snap(slider), selectors.point(follower.point, progress)) - pivot
-    reach, offset = float(point @ travel), float(point @ np.cross(travel, axis))
+    reach, offset, height = (float(point @ way) for way in (travel, np.cross(travel, axis), axis))
     if isinstance(law, laws.Profile):
         outline = _outline(law, cam, selectors, progress)
         places = profiles.resting_places(outline, pivot, axis, travel, offset, follower.radius, law.samples)
         curve = periodic_spline(places)
-        return CamRelation(*names, curve, of_spline(curve, len(places)), reach, reach, offset)
+        return CamRelation(*names, curve, of_spline(curve, len(places)), reach, reach, offset, height)
     if reach <= 0:
         message = "The follower's slider does not point away from the cam's pivot."
         raise UserError("bad_profile", message, "Reverse the slider's direction, or correct the follower's point.")
     curve = curve_of(law, functions)
-    return CamRelation(*names, curve, turning_points_of(law), curve(0.0).lift, reach, offset)
+    return CamRelation(*names, curve, turning_points_of(law), curve(0.0).lift, reach, offset, height)
 
 
 def _outline(law: laws.Profile, cam: Joint, selectors: Selectors, progress: Progress) -> profiles.Outline:

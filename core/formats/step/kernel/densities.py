@@ -116,7 +116,7 @@ def _kg_per_m3(measure: Entity | None) -> float:
     return measure.ValueComponent() * sizes[_GRAM] / 1000 / sizes[_METRE] / sizes[_METRE] / sizes[_METRE]
 
 
-def _in_si(unit: Entity | None) -> tuple[Any, float]:
+def _in_si(unit: Entity) -> tuple[Any, float]:
     """Return the SI unit that a named one comes down to, and how many of those it is."""
     size = 1.0
     for _ in range(_LONGEST_CONVERSION):
