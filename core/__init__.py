@@ -8,9 +8,11 @@ if TYPE_CHECKING:
     from ..base.issues import Issue, UserError
     from ..base.progress import Cancelled, Progress
     from .api.clashes import clash
+    from .api.efforts import loads
     from .api.mechanism import Mechanism, cam_law
     from .api.poses import info, pose
     from .api.sweeps import mobility, sweep
+    from .api.weights import parts
     from .checks.connections import check
     from .document import Document
     from .frames.frame import Frame
@@ -32,8 +34,10 @@ __all__ = [
     "check",
     "clash",
     "info",
+    "loads",
     "mobility",
     "open_document",
+    "parts",
     "pose",
     "sweep",
 ]
@@ -54,8 +58,10 @@ __getattr__ = lazy_exports(
         "check": ".checks.connections",
         "clash": ".api.clashes",
         "info": ".api.poses",
+        "loads": ".api.efforts",
         "mobility": ".api.sweeps",
         "open_document": ".opening",
+        "parts": ".api.weights",
         "pose": ".api.poses",
         "sweep": ".api.sweeps",
     },

@@ -56,9 +56,7 @@ class MechResolver:
             strict=frozenset(own & graph.dofs.keys()),
             drivers=tuple(self._drivers(graph.dofs)),
             passes_change_points=self._mech.change_points == "straight",
-            burdens=burdens_of(
-                self._mech, self._selectors, partial(self._require, dofs=graph.dofs), self._skips, self._progress
-            ),
+            burdens=burdens_of(self._mech, self._selectors, graph.dofs, self._require, self._skips, self._progress),
             points=self._points(),
             poses=self._poses(base.poses, graph.dofs),
         )
