@@ -1,25 +1,29 @@
 """The Issues dock: every problem, with its cause, its place and its remedy."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QHeaderView,
+    QInputDialog,
     QPushButton,
     QSplitter,
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
+    QTreeWidgetItemIterator,
     QVBoxLayout,
     QWidget,
 )
 
-from ..base.issues import Issue, Severity
+from ..base.issues import Issue, Severity, UserError
 from ..base.wording import count, listing
 from ..core.motion.playing import SweepClip
 from ..core.session import Session
@@ -27,19 +31,52 @@ from ..viewer.qt.guarding import guarded
 from .widgets.basics import filter_field, plain_label, plain_tip, scroll_area
 from .widgets.icons import severity_icon
 
+if TYPE_CHECKING:
+    from ..core.checks.clash.findings import ClashFinding
+
+_ISSUE = Qt.ItemDataRole.UserRole
+
+
+@guarded
+class _Table(QTreeWidget):
+    def __init__(self, copy: Callable[[], None]) -> None:
+        super().__init__(columnCount=3)
+        self._copy = copy
+
+    def items_in_order(self) -> Iterator[QTreeWidgetItem]:
+        return (one.value() for one in QTreeWidgetItemIterator(self))
+
+    def event(self, event: QEvent) -> bool:
+        """Copy and Select All are the list's own while it has the focus, and not the window's."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            event.setAccepted(
+                any(map(event.matches, (QKeySequence.StandardKey.Copy, QKeySequence.StandardKey.SelectAll)))
+            )
+            return event.isAccepted() or super().event(event)
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent, /) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy()
+        else:
+            super().keyPressEvent(event)
+
 
 @guarded
 class IssuesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.listed: list[Issue] = []
+        self.listed: list[Issue] = []  # the rows, without what they unfold into
         self._revealed: Issue | None = None
         self.switches = {severity: self._switch(severity) for severity in Severity}
         self.filter = filter_field("Filter issues")
         self.filter.textChanged.connect(self._refresh)
-        self.table = QTreeWidget(columnCount=3)
-        self.table.setRootIsDecorated(False)
+        self.table = _Table(self._copy)
+        self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.table.setExpandsOnDoubleClick(False)
+        self.table.setTreePosition(1)
+        self.table.setIndentation(14)
         self.table.setUniformRowHeights(True)
         self.table.setHeaderHidden(True)
         self.table.setFrameShape(QFrame.Shape.NoFrame)
@@ -55,6 +92,8 @@ class IssuesPanel(QWidget):
         self.show_button, self.copy_button = QPushButton("Show"), QPushButton("Copy")
         self.show_button.clicked.connect(self._reveal)
         self.copy_button.clicked.connect(self._copy)
+        self.accept_button = QPushButton("Accept…")
+        self.accept_button.clicked.connect(self._accept)
         self.fixes: dict[str, tuple[str, Callable[[], object]]] = {}  # by issue code: a button's text, and its deed
         self.fix_button = QPushButton("Fix")
         self.fix_button.setProperty("role", "primary")
@@ -62,6 +101,7 @@ class IssuesPanel(QWidget):
         self._lay_out()
         self.setMinimumHeight(140)
         session.issues_changed.connect(self._refresh)
+        session.checks.changed.connect(self._follow_shown)
         self._refresh()
 
     def sizeHint(self) -> QSize:
@@ -69,13 +109,16 @@ class IssuesPanel(QWidget):
 
     @property
     def current(self) -> Issue | None:
-        row = self.table.currentIndex().row()
-        return self.listed[row] if 0 <= row < len(self.listed) else None
+        item = self.table.currentItem()
+        return item.data(0, _ISSUE) if item else None
 
     def go_to_next(self) -> None:
         """The list starts with its first row marked, which must not be skipped."""
         if self.listed:
-            row = (self.table.currentIndex().row() + (self.current == self._revealed)) % len(self.listed)
+            index = self.table.currentIndex()
+            while index.parent().isValid():
+                index = index.parent()
+            row = (index.row() + (self.current == self._revealed)) % len(self.listed)
             self.table.setCurrentIndex(self.table.model().index(row, 0))
             self._reveal()
 
@@ -89,7 +132,8 @@ class IssuesPanel(QWidget):
 
     def _lay_out(self) -> None:
         bar = QHBoxLayout()
-        for widget in (*self.switches.values(), self.filter, self.fix_button, self.show_button, self.copy_button):
+        buttons = self.fix_button, self.accept_button, self.show_button, self.copy_button
+        for widget in (*self.switches.values(), self.filter, *buttons):
             bar.addWidget(widget, int(widget is self.filter))
         details = QWidget()
         column = QVBoxLayout(details)
@@ -117,18 +161,69 @@ class IssuesPanel(QWidget):
         self.listed = [
             issue
             for issue in repeats
-            if self.switches[issue.severity].isChecked() and wanted in f"{issue} {issue.code}".casefold()
+            if self.switches[issue.severity].isChecked()
+            and any(wanted in f"{one} {one.code}".casefold() for one in self._unfolded(issue))
         ]
         for issue in self.listed:
-            times = f" ({repeats[issue]} times)" if repeats[issue] > 1 else ""
-            where = issue.place.key if issue.place.key and not issue.place.line else self._where(issue)
-            item = QTreeWidgetItem(self.table, [f"{issue.severity.capitalize()}  ", issue.message + times, where])
-            item.setIcon(0, severity_icon(issue.severity))
-            item.setToolTip(1, plain_tip(issue.message))
-            item.setToolTip(2, plain_tip(self._where(issue)))
-        row = self.listed.index(was_current) if was_current in self.listed else 0
-        self.table.setCurrentIndex(self.table.model().index(row, 0))
+            self._add(self.table, issue, f" ({repeats[issue]} times)" if repeats[issue] > 1 else "")
+        self.table.setRootIsDecorated(any(self._details(issue) for issue in self.listed))
+        self._make_current(was_current)
         self._describe()
+
+    def _add(self, parent: QTreeWidget | QTreeWidgetItem, issue: Issue, times: str = "") -> None:
+        where = issue.place.key if issue.place.key and not issue.place.line else self._where(issue)
+        item = QTreeWidgetItem(parent, ["", issue.message + times, where])
+        item.setData(0, _ISSUE, issue)
+        if parent is self.table:
+            item.setText(0, f"{issue.severity.capitalize()}  ")
+            item.setIcon(0, severity_icon(issue.severity))
+        item.setToolTip(1, plain_tip(issue.message))
+        item.setToolTip(2, plain_tip(self._where(issue)))
+        for detail in self._details(issue):
+            self._add(item, detail)
+
+    def _details(self, issue: Issue) -> list[Issue]:
+        entry = self._session.checks.entries.get(issue)
+        return [detail.issue for detail in entry.details] if entry else []
+
+    def _unfolded(self, issue: Issue) -> list[Issue]:
+        return [one.issue for one in self._session.checks.entries.get(issue, ())] or [issue]
+
+    def _make_current(self, issue: Issue | None) -> None:
+        found = (item for item in self.table.items_in_order() if item.data(0, _ISSUE) == issue)
+        if item := next(found, None) or self.table.topLevelItem(0):
+            self.table.setCurrentItem(item)
+
+    def _follow_shown(self) -> None:
+        """A click on a band shows an issue too, and the list must describe that one."""
+        if (shown := self._session.checks.shown) and shown != self._revealed:
+            self._revealed = shown
+            self._make_current(shown)
+
+    def _finding(self) -> "ClashFinding | None":
+        entry = self._session.checks.entries.get(self.current) if self.current else None
+        return entry.finding if entry else None
+
+    def _accept(self) -> None:
+        if not (finding := self._finding()):
+            return
+        check = self._session.checks.interference
+        if finding.accepted_by:
+            self._attempt(partial(check.withdraw, finding))
+            return
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Accept the overlap")
+        dialog.setLabelText("Why is it meant? These parts will no longer fail a check, wherever they meet.")
+        dialog.setOkButtonText("Accept")
+        dialog.textValueSelected.connect(lambda why: self._attempt(partial(check.accept, finding, why)))
+        dialog.open()
+
+    def _attempt(self, edit: Callable[[], None]) -> None:
+        try:
+            edit()
+        except UserError as error:
+            self.remedy.setText(str(error))
 
     def _describe(self) -> None:
         issue, session = self.current, self._session
@@ -143,6 +238,9 @@ class IssuesPanel(QWidget):
         fix = self.fixes.get(issue.code) if issue else None
         self.fix_button.setVisible(fix is not None)
         self.fix_button.setText(fix[0] if fix else "Fix")
+        finding = self._finding()
+        self.accept_button.setVisible(bool(finding and (finding.covers or finding.accepted_by)))
+        self.accept_button.setText("Withdraw" if finding and finding.accepted_by else "Accept…")
         self.show_button.setEnabled(bool(issue and (session.parts_of(issue) or session.clip_of(issue))))
 
     def _reveal(self) -> None:
@@ -151,10 +249,15 @@ class IssuesPanel(QWidget):
             self._session.reveal(self.current)
 
     def _copy(self) -> None:
-        if issue := self.current:
-            where = self._where(issue)
-            pieces = (f"{issue.severity}:", issue.message, where and f"({where})", issue.remedy, f"[{issue.code}]")
-            QGuiApplication.clipboard().setText(f"{' '.join(filter(None, pieces))}\n{issue.traceback}".rstrip())
+        """Copy each selected row, in the order of the list."""
+        issues = [item.data(0, _ISSUE) for item in self.table.items_in_order() if item.isSelected()]
+        if lines := [self._as_text(issue) for issue in issues or filter(None, [self.current])]:
+            QGuiApplication.clipboard().setText("\n".join(lines))
+
+    def _as_text(self, issue: Issue) -> str:
+        where = self._where(issue)
+        pieces = (f"{issue.severity}:", issue.message, where and f"({where})", issue.remedy, f"[{issue.code}]")
+        return f"{' '.join(filter(None, pieces))}\n{issue.traceback}".rstrip()
 
     def _where(self, issue: Issue) -> str:
         """A sweep is a clip only by an id that the user never gave it, so it is told by the joints that it moves."""

@@ -10,8 +10,10 @@ from .display import Display
 
 GHOST_OPACITY = 0.15
 _ALARMED_OPACITY = 0.6  # so that a part shows where it is buried in another
+OVERLAP_COLOR = "#F0281E"
+_GLASS, _GLASS_OPACITY, _GLASS_INK, _BEHIND_GLASS = parse_color("#7FA6D6"), 0.1, 0.55, 0.035
 _DRAINED = 0.85  # of the colour of the other parts, while some clash
-_SELECTED, _LIT, _ALARMED = parse_color("#3D8BFF"), parse_color("#FFC247"), parse_color("#F0281E")
+_SELECTED, _LIT, _ALARMED = parse_color("#3D8BFF"), parse_color("#FFC247"), parse_color(OVERLAP_COLOR)
 _DARK_INK, _LIGHT_INK = parse_color("#1A222B"), parse_color("#D5DBE3")
 _DARK_PART = 0.34
 
@@ -25,6 +27,7 @@ class LeafMarks:
     selected: Bools | None = None
     lit: Bools | None = None  # pointed at
     alarmed: Bools | None = None  # in a clash
+    see_through: Bools | None = None  # drawn as glass, around an overlap that is red in their place
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class DrawColors:
 def mix_paint(appearance: Appearance, display: Display, marks: LeafMarks, leaf_opacity: Floats) -> DrawColors:
     leaf = appearance.leaf_of_row
     colors, finishes = _surface_colors(appearance, display)
+    if marks.see_through is not None:
+        return _around_an_overlap(colors, finishes, display, marks.see_through[leaf], leaf_opacity[leaf])
     presence = leaf_opacity if marks.ghosted is None else leaf_opacity * np.where(marks.ghosted, GHOST_OPACITY, 1)
     inks = np.column_stack([_ink(colors, display), presence[leaf]])
     if marks.ghosted is not None and _is_painted(display):  # a faint line cuts a hole in translucent faces behind it
@@ -55,6 +60,18 @@ def mix_paint(appearance: Appearance, display: Display, marks: LeafMarks, leaf_o
             inks[rows, :3] = np.multiply(tint, 0.5 if _is_painted(display) else 1)
     if marks.alarmed is not None:
         colors[marks.alarmed[leaf], 3] *= _ALARMED_OPACITY
+    return DrawColors(colors, finishes, inks)
+
+
+def _around_an_overlap(
+    colors: Floats, finishes: Floats, display: Display, is_glass: Bools, opacity: Floats
+) -> DrawColors:
+    """Many faint layers add up to mud. So the two sides are little more than their edges, and the rest is a haze."""
+    colors[:, :3] = np.where(is_glass[:, None], _GLASS, 0.6)
+    colors[:, 3] = np.where(is_glass, _GLASS_OPACITY, _BEHIND_GLASS) * opacity
+    finishes[:] = PLAIN.roughness, PLAIN.metalness, PLAIN.clearcoat, PLAIN.clearcoat_roughness
+    inks = np.tile([*(_LIGHT_INK if is_dark(display.backdrop) else _DARK_INK), 0], (len(colors), 1))
+    inks[is_glass, 3] = _GLASS_INK * opacity[is_glass]
     return DrawColors(colors, finishes, inks)
 
 

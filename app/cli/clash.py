@@ -12,16 +12,24 @@ from .lines import warning_lines
 
 if TYPE_CHECKING:
     from ...core.api.clashes import Checked
+    from ...core.checks.clash.findings import ClashFinding
     from ...core.checks.clash.frames import CheckedFrames
     from ...core.checks.clash.results import Interference
 
 _MOST_ROWS = 100
+_MOST_UNFOLDED = 4  # rows of a note, which says no more than they do
 
 
 def add_check_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--include-jointed", action="store_true", help="also test parts that a mate joins")
+    parser.add_argument(
+        "--include-jointed", action="store_true", help="skip no jointed pair, even if it overlaps as written"
+    )
     parser.add_argument("--volumes", action="store_true", help="measure each overlap")
     parser.add_argument("--clearance", type=float, metavar="MM", help="also report parts that come closer than this")
+    for flag, text in (("--only", "keep only the pairs that have"), ("--ignore", "drop the pairs that have")):
+        parser.add_argument(flag, action="append", default=[], metavar="PART", help=f"{text} this part; repeatable")
+    parser.add_argument("--moving-only", action="store_true", help="drop the pairs that never move against each other")
+    parser.add_argument("--prove", action="store_true", help="claim every instant, and not only the frames")
     parser.add_argument("--swept", metavar="PART", help="unite the placements of this part or group")
     parser.add_argument(
         "--max-travel", type=float, metavar="MM", help="with --swept, add placements until they are this close"
@@ -43,12 +51,15 @@ class AskedChecks:
     def __init__(self, document: "core.Document", arguments: Namespace, interference: bool) -> None:
         from ...core.attaching import with_named_bodies
         from ...core.checks.clash.frames import check_length
-        from ...core.checks.clash.running import ClashOptions
+        from ...core.checks.clash.options import ClashOptions
         from ...export.meshes.swept import swept_path
 
         self._part, self._max_travel_mm = arguments.swept, arguments.max_travel
-        self.document = with_named_bodies(document, filter(None, [self._part]))
-        options = ClashOptions(arguments.include_jointed, arguments.volumes, arguments.clearance)
+        options = ClashOptions(
+            *(arguments.include_jointed, arguments.volumes, arguments.clearance),
+            *(tuple(arguments.only), tuple(arguments.ignore), arguments.moving_only, arguments.prove),
+        )
+        self.document = options.prepared(with_named_bodies(document, filter(None, [self._part])))
         self._options = options.if_wanted(interference)
         check_length(arguments.max_travel, "--max-travel")
         if self._part is not None:
@@ -75,16 +86,24 @@ class AskedChecks:
 
 
 def _interference_lines(found: "Interference") -> list[str]:
-    def rows(code: str) -> list[str]:
-        messages = [f"  {issue.message}" for issue in found.issues() if issue.code == code]
-        more = len(messages) - _MOST_ROWS
-        return messages[:_MOST_ROWS] + ([f"  and {more:,} more; --json lists all"] if more > 0 else [])
+    findings, limit_mm = found.findings, found.options.clearance_mm
+    none = "none in the frames" if found.witness else "not known" if found.unsettled else "none"
+    lines = [f"Interference: {count(len(found.clashes), 'pair') if found.clashes else none}", *_rows(findings.overlaps)]
+    if limit_mm is not None:
+        tight = count(len(found.gaps), "other pair" if found.clashes else "pair") if found.gaps else none
+        lines += [f"Closer than {limit_mm:g} mm: {tight}", *_rows(findings.gaps)]
+    if found.continuous:
+        lines += [f"Every instant: {found.result}", *(f"  {row.issue.message}" for row in findings.proof)]
+    return [*lines, findings.evidence]
 
-    lines = [f"Interference: {count(len(found.clashes), 'pair') if found.clashes else 'none'}", *rows("clash.overlap")]
-    if found.clearance_mm is not None:
-        tight = count(len(found.gaps), "other pair" if found.clashes else "pair") if found.gaps else "none"
-        lines += [f"Closer than {found.clearance_mm:g} mm: {tight}", *rows("clash.clearance")]
-    return [*lines, found.evidence]
+
+def _rows(rows: "list[ClashFinding]") -> list[str]:
+    if rows and rows[-1].issue.code == "clash.unchanging" and len(rows[-1].details) <= _MOST_UNFOLDED:
+        rows = [*rows[:-1], *rows[-1].details]
+    lines = [f"  {row.issue.message}" for row in rows[:_MOST_ROWS]]
+    if rows and rows[-1].issue.code == "clash.unchanging":
+        lines[-1] += " --json lists them, and --moving-only leaves them out."
+    return lines + [f"  and {len(rows) - _MOST_ROWS:,} more; --json lists all"] * (len(rows) > _MOST_ROWS)
 
 
 def _add_arguments(parser: ArgumentParser) -> None:
@@ -107,7 +126,7 @@ def _run(arguments: Namespace, progress: Progress) -> Answer:
         motion = requested(document, arguments.kinematics, arguments.animation, arguments.time, arguments.frames)
         checked = checks.run(motion, progress)
         report = checked.added_to(bare_report(document, arguments.kinematics, motion))
-    return Answer(report, lambda: checked_lines(checked) + warning_lines(report), int(checked.has_fault))
+    return Answer(report, lambda: checked_lines(checked) + warning_lines(report), checked.exit_code)
 
 
 CLASH = Command(

@@ -38,8 +38,8 @@ def _run_sweep(arguments: Namespace, progress: Progress) -> Answer:
     with mechanism_codes(), core.open_document(arguments.model, progress=progress) as document:
         checks = AskedChecks(document, arguments, arguments.interference)
         report, _, checked = swept_through(checks.document, drives, *options, progress, checks.run)
-    has_fault = report["status"] != "ok" or checked.has_fault
-    return Answer(report, lambda: _sweep_lines(report, arguments.csv, checked_lines(checked)), int(has_fault))
+    exit_code = checked.exit_code if report["status"] == "ok" else 1
+    return Answer(report, lambda: _sweep_lines(report, arguments.csv, checked_lines(checked)), exit_code)
 
 
 def _sweep_lines(report: dict[str, Any], csv: str | None, checks: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the checks draw in the view: a swept volume, the two ends of a connection, and the state of the live checks."""
+"""What the checks draw in the view: an overlap, a swept volume, the ends of a connection, and the live checks."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -7,9 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from ...core.model.geometry import Floats
+from ...base.wording import volume
+from ...core.model.geometry import Floats, corners
 from ...core.session import Session
 from ...viewer.backend import HelperMesh
+from ...viewer.paint import OVERLAP_COLOR
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
 from ..layout.view_pane import ViewPane
@@ -26,15 +28,20 @@ class CheckOverlay(Tool):
         self._session, self._checks, self._pane = session, session.checks, pane
         self._has_view = False
         pane.model_shown.connect(self._adopt_view)
-        for signal in (self._checks.changed, self._checks.live.changed):
+        for signal in (self._checks.changed, self._checks.live.changed, self._checks.overlap.changed):
             signal.connect(self._refresh)
         self._checks.swept.changed.connect(self._show_helpers)
+        self._checks.overlap.changed.connect(self._show_overlap)
 
     def paint(self, painter: QPainter) -> None:
         view, live = self._pane.view, self._checks.live
         if live.lights or live.stops:
             color = inking.ALARM if live.pairs else _QUIET if live.pairs is None else _SOUND
             inking.tag(painter, QPointF(view.width() / 2, view.height()), live.status, color)
+        if (overlap := self._checks.overlap.found) and not view.scene.display.exploded.enabled:
+            points = [view.position_of(point) for point in corners(overlap.mesh.box)]
+            top = QPointF(sum(point.x() for point in points) / len(points), min(point.y() for point in points))
+            inking.tag(painter, top, f"Overlap: {volume(overlap.volume_mm3)} (mesh)", inking.ALARM)
         if (drawn := self._checks.drawn) and (ends := drawn.check.points_in(view.scene.frame)) is not None:
             finding = drawn.check.finding
             length_mm = finding.samples.length_mm if finding.samples else 0.0
@@ -51,7 +58,13 @@ class CheckOverlay(Tool):
     def _refresh(self) -> None:
         if self._has_view:
             live = self._checks.live
-            self._pane.view.show_tool(self, bool(live.lights or live.stops or self._checks.drawn))
+            is_needed = live.lights or live.stops or self._checks.drawn or self._checks.overlap.found
+            self._pane.view.show_tool(self, bool(is_needed))
+
+    def _show_overlap(self) -> None:
+        if self._has_view:
+            overlap = self._checks.overlap.found
+            self._pane.view.show_helpers("overlap", [HelperMesh(overlap.mesh, OVERLAP_COLOR)] if overlap else [])
 
     def _show_helpers(self) -> None:
         if self._has_view:

@@ -5,8 +5,9 @@ from typing import Any
 
 from ...base.progress import Progress
 from ..checks.clash.frames import CheckedFrames, requested
+from ..checks.clash.options import ClashOptions, Parts, parts_in
 from ..checks.clash.results import Interference
-from ..checks.clash.running import ClashOptions, find_interference
+from ..checks.clash.running import find_interference
 from ..checks.clash.swept import SweptVolume
 from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
@@ -24,11 +25,16 @@ def clash(
     include_jointed: bool = False,
     volumes: bool = False,
     clearance: float | None = None,
+    only: Parts = (),
+    ignore: Parts = (),
+    moving_only: bool = False,
+    prove: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Say which parts overlap, or come closer than `clearance` mm, in a pose or through a clip on top of it."""
-    options = ClashOptions(include_jointed, volumes, clearance)
-    with mechanism_codes(), opened(model, progress) as document:
+    options = ClashOptions(include_jointed, volumes, clearance, parts_in(only), parts_in(ignore), moving_only, prove)
+    with mechanism_codes(), opened(model, progress) as whole:
+        document = options.prepared(whole)
         motion = requested(document, kinematics, animation, time, frames)
         found = find_interference(document, motion, options, progress)
         return Checked(found).added_to(bare_report(document, kinematics, motion))
@@ -48,12 +54,15 @@ class Checked:
     file: str | None = None  # where the swept volume was saved
 
     @property
-    def has_fault(self) -> bool:
-        return self.interference is not None and self.interference.has_fault
+    def exit_code(self) -> int:
+        """1 is for a fault, and 4 for what could not be decided."""
+        found = self.interference
+        return 0 if found is None else 1 if found.has_fault else 4 * found.is_open
 
     def added_to(self, report: dict[str, Any]) -> dict[str, Any]:
+        doubts = [issue.to_warning_json() for issue in self.interference.findings.warnings] if self.interference else []
         return report | {
             "interference": self.interference and self.interference.to_json(),
             "swept": self.swept and self.swept.to_json() | {"file": self.file},
-            "warnings": report["warnings"] + (self.swept.warnings() if self.swept else []),
+            "warnings": report["warnings"] + doubts + (self.swept.warnings() if self.swept else []),
         }

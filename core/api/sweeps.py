@@ -7,7 +7,8 @@ from typing import Any
 from ...base import files
 from ...base.progress import Progress
 from ..checks.clash.frames import CheckedFrames, through_sweep
-from ..checks.clash.running import ClashOptions, find_interference
+from ..checks.clash.options import ClashOptions, Parts, parts_in
+from ..checks.clash.running import find_interference
 from ..codes import mechanism_codes
 from ..document import Document, PoseRequest
 from ..motion.drives import DriveRequest, read_drives
@@ -33,11 +34,17 @@ def sweep(
     include_jointed: bool = False,
     volumes: bool = False,
     clearance: float | None = None,
+    only: Parts = (),
+    ignore: Parts = (),
+    moving_only: bool = False,
+    prove: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Drive a mechanism through its ranges, given as "crank=0:360" or {"crank": (0, 360)}, from a pose."""
-    drives, options = read_drives(drive), ClashOptions(include_jointed, volumes, clearance).if_wanted(interference)
-    with mechanism_codes(), opened(model, progress) as document:
+    asked = ClashOptions(include_jointed, volumes, clearance, parts_in(only), parts_in(ignore), moving_only, prove)
+    drives, options = read_drives(drive), asked.if_wanted(interference)
+    with mechanism_codes(), opened(model, progress) as whole:
+        document = asked.prepared(whole)
 
         def check(recorded: CheckedFrames, progress: Progress) -> Checked:
             return Checked(options and find_interference(document, recorded, options, progress))

@@ -69,6 +69,7 @@ class ConstraintRows:
         """Each constraint comes with its child's element, and the centre and the length that it is measured by."""
         self.count = len(placed)
         owned = [(*one, row) for one in placed for row in one[0].rows]
+        self._owners = np.repeat(np.arange(self.count), [len(one[0].rows) for one in placed])
         self._children = np.array([element for _, element, *_ in owned])
         self._normals, self._weights = (
             np.array(part) for part in zip(*((row.normal, row.weight) for *_, row in owned), strict=True)
@@ -99,6 +100,14 @@ class ConstraintRows:
         gradient_rates = np.hstack([cross(b_rate, a) + cross(b, a_rate), self._is_point * a_rate])
         steady = (self.evaluate(motions)[1] * changes[self._children]).sum(axis=1)
         return steady + (gradient_rates * twists).sum(axis=1) * self._weights
+
+    def sizes(self, motions: Floats) -> Floats:
+        """Return (constraints, 3), for bounds: the longest B, the norm of the weights, and one over any distance."""
+        sizes = np.zeros((self.count, 3))
+        np.maximum.at(sizes[:, 0], self._owners, np.linalg.norm(self._vectors(motions)[1], axis=1))
+        sizes[:, 1] = np.sqrt(np.bincount(self._owners, self._weights**2))
+        sizes[self._owners[self._is_distance[:, 0]], 2] = 1 / np.abs(self._values[self._is_distance[:, 0]])
+        return sizes
 
     def _vectors(self, motions: Floats) -> tuple[Floats, Floats]:
         b = (motions[self._children, :3] @ self._on_child)[..., 0]

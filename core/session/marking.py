@@ -25,6 +25,7 @@ class Marking:
         self.ghosted: Bools = np.zeros(0, bool)
         self.lit: Bools | None = None
         self.alarmed: Bools | None = None
+        self.see_through: Bools | None = None  # so that the overlap within them shows
         self.pointed: str | None = None  # the DOF whose row is pointed at
         self._singles_out = False  # while this selection lasts, all else is faint
 
@@ -47,7 +48,8 @@ class Marking:
             )
         self._assembly = assembly
         self.selection, self.hidden, self.ghosted = tuple(selection), assembly.mask(hidden), assembly.mask(ghosted)
-        self.lit, self.alarmed, self.pointed, self._singles_out = None, None, None, False
+        self.lit = self.alarmed = self.see_through = self.pointed = None
+        self._singles_out = False
 
     def select(self, occurrences: Iterable[Occurrence], ghost_others: bool = False) -> None:
         self.selection = tuple(occurrences)
@@ -90,9 +92,9 @@ class Marking:
             self.pointed = dof
             self.pointed_changed.emit()
 
-    def alarm(self, leaves: Bools | None) -> None:
-        if not _is_same(leaves, self.alarmed):
-            self.alarmed = leaves
+    def alarm(self, leaves: Bools | None, see_through: Bools | None = None) -> None:
+        if not (_is_same(leaves, self.alarmed) and _is_same(see_through, self.see_through)):
+            self.alarmed, self.see_through = leaves, see_through
             self.changed.emit()
 
     def set_visibility(self, hidden: Bools, ghosted: Bools) -> None:

@@ -1,10 +1,13 @@
 """The page for clashes and clearance, with the switches of the live checks."""
 
+from ...base.issues import UserError
 from ...core.session import Session
 from ..widgets.basics import plain_label
 from ..widgets.fields import choice, named
 from .controls import OptionalLength, button, frames_field, prose, row, switch
 from .page import Page
+
+_PARTS = {"All parts": "all", "Moving pairs": "moving", "Selected parts": "only", "All but selected": "ignore"}
 
 
 class InterferencePage(Page):
@@ -19,14 +22,19 @@ class InterferencePage(Page):
         self.frames = frames_field()
         self.clearance = OptionalLength("Clearance", "None", "Also report parts that come closer than this.")
         self.volumes = switch("Volumes", "Measure each overlap.")
-        self.jointed = switch("Jointed pairs", "Also test the parts that a mate joins.")
+        self.jointed = switch("All jointed pairs", "Also test jointed parts that overlap as written.")
+        self.proves = switch("Prove it", "Claim every instant of the motion, and not only its frames.")
+        self.parts = named(choice(_PARTS), "Which parts")
+        self._chosen: tuple[str, ...] = ()  # what was selected, before a finding took the selection over
         self.lights = switch("Light up clashes", "Show clashes in red while a slider moves or a clip plays.")
         self.stops = switch("Stop at contact", "Halt a drag where two parts first meet.")
         self.live_status = prose()
         self.column.addLayout(row(self.scope, self.run_button))
         self.column.addLayout(row(self.frames, "Clearance", self.clearance))
+        self.column.addLayout(row(self.parts, self.proves))
         self.column.addLayout(row(self.volumes, self.jointed))
         self.column.addLayout(self.verdict)
+        self.column.addWidget(self.notice)
         self.column.addSpacing(4)
         self.column.addWidget(plain_label("WHILE THINGS MOVE", "heading"))
         self.column.addLayout(row(self.lights, self.stops))
@@ -37,15 +45,31 @@ class InterferencePage(Page):
         self.lights.clicked.connect(lambda: live.toggle_lights())
         self.stops.clicked.connect(lambda: live.toggle_stops())
         live.changed.connect(self._show_live)
+        session.document_leaving.connect(self._forget_parts)
         self.refresh()
 
     def run(self) -> None:
-        self.session.checks.interference.run(
-            self.frames.value() if self.scope.currentData() else None,
+        self.attempt(self._run)
+
+    def _run(self) -> str:
+        from ...core.checks.clash.options import ClashOptions
+
+        session, parts, is_motion = self.session, self.parts.currentData(), bool(self.scope.currentData())
+        if session.checks.shown is None and (session.marking.selection or parts not in ("only", "ignore")):
+            self._chosen = tuple(f"#{one.id}" for one in session.marking.selection)
+        if parts in ("only", "ignore") and not self._chosen:
+            raise UserError("bad_argument", "No part is selected.", "Select some in the view or the tree.")
+        options = ClashOptions(
             include_jointed=self.jointed.isChecked(),
             volumes=self.volumes.isChecked(),
             clearance_mm=self.clearance.value() or None,
+            only=self._chosen if parts == "only" else (),
+            ignore=self._chosen if parts == "ignore" else (),
+            moving_only=parts == "moving",
+            prove=is_motion and self.proves.isChecked(),
         )
+        session.checks.interference.run(self.frames.value() if is_motion else None, options)
+        return ""
 
     def refresh(self) -> None:
         super().refresh()
@@ -55,13 +79,20 @@ class InterferencePage(Page):
         if clip:
             self.scope.addItem(f"Through {clip.label}", True)
         self.scope.setCurrentIndex(int(bool(clip) and self._wants_motion))
-        self.frames.setEnabled(bool(self.scope.currentData()))
+        self._follow_scope()
         self.stops.setEnabled(bool(document and document.dofs))
 
     def _choose_scope(self) -> None:
         if self.scope.count() > 1:
             self._wants_motion = self.scope.currentData()
-            self.frames.setEnabled(self._wants_motion)
+            self._follow_scope()
+
+    def _follow_scope(self) -> None:
+        for control in (self.frames, self.proves):
+            control.setEnabled(bool(self.scope.currentData()))
+
+    def _forget_parts(self) -> None:
+        self._chosen = ()
 
     def _show_live(self) -> None:
         self.lights.setChecked(self._live.lights)

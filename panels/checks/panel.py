@@ -8,6 +8,7 @@ from ...core.session import Session
 from ..widgets.basics import scroll_area
 from .connections import ConnectionsPage
 from .interference import InterferencePage
+from .limits import LimitsPage
 from .page import Page
 from .swept import SweptPage
 
@@ -17,15 +18,15 @@ class ChecksPanel(QWidget):
         super().__init__()
         self._session = session
         self.interference, self.swept = InterferencePage(session), SweptPage(session)
-        self.connections = ConnectionsPage(session, pick_points)
+        self.connections, self.limits = ConnectionsPage(session, pick_points), LimitsPage(session)
         self.buttons: dict[Page, QToolButton] = {}
         self._stack = QStackedWidget()
         bar = QHBoxLayout()
-        bar.setContentsMargins(10, 4, 10, 0)
-        bar.setSpacing(2)
-        for page in (self.interference, self.connections, self.swept):
+        bar.setContentsMargins(6, 4, 2, 0)
+        bar.setSpacing(0)
+        for page in (self.interference, self.limits, self.connections, self.swept):
             button = self.buttons[page] = QToolButton()
-            button.setText(page.check.title)
+            button.setText(page.check.title.split()[0])
             button.setCheckable(True)
             button.setAutoExclusive(True)
             button.clicked.connect(lambda _=False, page=page: self.turn_to(page))
@@ -44,6 +45,10 @@ class ChecksPanel(QWidget):
     def check_interference(self) -> None:
         self.turn_to(self.interference)
         self.interference.run()
+
+    def find_limits(self, dof: str | None = None) -> None:
+        self.turn_to(self.limits)
+        self.limits.run(dof)
 
     def sweep_selection(self) -> None:
         self.turn_to(self.swept)

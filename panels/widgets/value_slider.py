@@ -33,6 +33,7 @@ class ValueSlider(QSlider):
         self.low, self.high, self._step = low, high, step
         self.shown = 0.0
         self.marks: list[float] = []  # where something went wrong
+        self.free: tuple[float, float, bool] | None = None  # the travel that is free, and whether that still holds
         self.valueChanged.connect(self._on_notch)
 
     def show_value(self, value: float) -> None:
@@ -41,6 +42,11 @@ class ValueSlider(QSlider):
         self.setValue(round(_NOTCHES * self._share(value)))
         self.blockSignals(False)
         self.update()
+
+    def show_free(self, free: tuple[float, float, bool] | None) -> None:
+        if free != self.free:
+            self.free = free
+            self.update()
 
     def position_of(self, value: float) -> QPointF:
         return QPointF(_INSET_PX + self._share(value) * (self.width() - 2 * _INSET_PX), self.height() / 2)
@@ -58,6 +64,8 @@ class ValueSlider(QSlider):
         zero, handle = self.position_of(0), self.position_of(self.shown)
         painter.setPen(QPen(palette.mid(), 4, c=Qt.PenCapStyle.RoundCap))
         painter.drawLine(self.position_of(self.low), self.position_of(self.high))
+        if self.free:
+            self._paint_blocked(painter, *self.free)
         if self.low < 0 < self.high:
             painter.fillRect(QRectF(zero.x() - 0.75, zero.y() - 6, 1.5, 12), palette.placeholderText())
         painter.setPen(QPen(accent, 4, c=Qt.PenCapStyle.RoundCap))
@@ -109,6 +117,17 @@ class ValueSlider(QSlider):
         if is_offered and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
             event.accept()
         return super().event(event)
+
+    def _paint_blocked(self, painter: QPainter, low: float, high: float, holds: bool) -> None:
+        """The track is red beyond each end of the free travel, and paler once that is of another pose."""
+        color = QColor("#E0483E")
+        color.setAlphaF(1 if holds else 0.35)
+        for start, end, is_blocked in ((low, self.low, low > self.low), (high, self.high, high < self.high)):
+            if is_blocked:
+                at = self.position_of(start)
+                painter.setPen(QPen(color, 4, c=Qt.PenCapStyle.FlatCap))
+                painter.drawLine(at, self.position_of(end))
+                painter.fillRect(QRectF(at.x() - 1, at.y() - 6, 2, 12), color)
 
     def _share(self, value: float) -> float:
         return min(max((value / 2 - self.low / 2) / (self.high / 2 - self.low / 2), 0.0), 1.0)

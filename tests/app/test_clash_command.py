@@ -70,8 +70,7 @@ def test_people_read_the_evidence(rig):
     assert ran.code == 0
     assert ran.out.splitlines()[-2:] == [
         "Interference: none",
-        "Tested 4 parts in 4 frames from spin = 0 to 60 deg; nothing is claimed between those frames. "
-        "Skipped 1 jointed pair.",
+        "Tested 4 parts in 4 frames from spin = 0 to 60 deg; nothing is claimed between those frames.",
     ]
 
 
@@ -84,7 +83,7 @@ def test_pairs_that_always_overlap_come_after_those_that_the_motion_brings_toget
     ]
     with core.open_document(path) as document:
         found = find_interference(document, through_clip(document, document.clip("run"), frames=5))
-    assert [one.span_s for one in found.findings()] == [(2, 2), None]
+    assert [(one.issue.severity, one.spans_s) for one in found.findings] == [("error", ((2, 2),)), ("note", ())]
 
 
 def test_a_tight_gap_is_a_fault(rig):

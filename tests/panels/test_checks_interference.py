@@ -51,7 +51,7 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
     session.playback.toggle()
     press(window, Key.Key_I, Modifier.ControlModifier)
     assert (page.progress.isVisible(), session.playback.playing) == (True, False)
-    assert finish(qtbot, page) == "1 clashing pair"
+    assert finish(qtbot, page) == "1 clash"
     assert page.headline.isVisible()
     assert "61 frames from pin = 0 to 360 deg; nothing is claimed between" in page.evidence.text()
     assert [issue.message for issue in window.issues.listed] == ["arm and post overlap from pin = 24 to 36 deg."]
@@ -78,7 +78,7 @@ def test_a_sweep_is_checked_banded_revealed_and_goes_stale(qtbot, open_in_window
 
     choose(page.scope, "At this pose")
     click(page.run_button)
-    assert (finish(qtbot, page), page.frames.isEnabled()) == ("1 clashing pair", False)
+    assert (finish(qtbot, page), page.frames.isEnabled()) == ("1 clash", False)
     assert [one.message for one in window.issues.listed] == ["arm and post overlap at pin = 30 deg."]
 
     session.set_mech(session.document.mech)
@@ -103,7 +103,7 @@ def test_a_pose_is_checked_with_options_and_restored(qtbot, open_in_window, post
     tick(page.jointed)
     type_into(page.clearance, "5")
     click(page.run_button)
-    assert finish(qtbot, page) == "1 clashing pair, and 1 other within 5 mm"
+    assert finish(qtbot, page) == "1 clash, and 1 gap under 5 mm"
     assert window.issues.listed[0].message == "arm and post overlap in this pose, by 64 mm³ (exact)."
     assert window.issues.listed[1].message.startswith("base and arm are 2 mm apart (exact)")  # a jointed pair
 

@@ -1,4 +1,4 @@
-"""Bounds on the follower of a cam that turns at a steady speed."""
+"""Bounds on the follower of a cam, from the curvature of its law."""
 
 import math
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from ...model.geometry import Floats
 from .transforms import Unprovable
 
 _MOST_JOINS = 200_000  # a proof has to look at each
+_BESIDE_DEG = 1e-6
 
 # The largest second derivative of a unit rise over a unit span.
 _PEAKS = {
@@ -41,7 +42,7 @@ class CamPath:
     @classmethod
     def of(cls, cam: CamRelation, law: Any, range_deg: tuple[float, float], pace: float, gain: float) -> Self:
         try:
-            curvature = _spline_curvature(cam.curve, law.samples) if isinstance(law, laws.Profile) else _curvature(law)
+            curvature = _curvature_of(cam, law)
             keys_s = (_joins(law, *sorted(range_deg)) - range_deg[0]) / pace if pace else np.zeros(0)
         except Unprovable as obstacle:
             raise Unprovable(f"The cam {quote(cam.name)} {obstacle.message}.") from None
@@ -57,6 +58,23 @@ class CamPath:
         size = np.abs(self.gain * lifts + self.offset) + steepest * half_deg
         bend = np.full(len(size), abs(self.gain) * self.curvature)
         return Hulls(*(one[:, None, None] for one in (size, steepest * abs(self.pace), bend * self.pace**2)))
+
+
+def smooth_curvature(cam: CamRelation, law: Any) -> float:
+    """Return the law's largest curvature, for a cam that is driven unevenly. Its slope must not jump."""
+    try:
+        curvature = _curvature_of(cam, law)
+        for angle_deg in _joins(law, 0, TURN_DEG).tolist():
+            before, after = (cam.curve(angle_deg + side * _BESIDE_DEG).slope for side in (-1, 1))
+            if abs(after - before) > 2 * _BESIDE_DEG * curvature + 1e-12:
+                raise Unprovable("has a corner in its law, and is not driven at a steady speed")
+    except Unprovable as obstacle:
+        raise Unprovable(f"The cam {quote(cam.name)} {obstacle.message}.") from None
+    return curvature
+
+
+def _curvature_of(cam: CamRelation, law: Any) -> float:
+    return _spline_curvature(cam.curve, law.samples) if isinstance(law, laws.Profile) else _curvature(law)
 
 
 def _curvature(law: Any) -> float:

@@ -6,10 +6,10 @@ piece of time into such bounds on its own result. A translation adds its own. A 
     |(Mp)′| ≤ |M||p′| + |M′||p|        |(Mp)″| ≤ |M||p″| + 2|M′||p′| + |M″||p|
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -22,12 +22,17 @@ Bound = Floats | float  # one for each piece, or one for all
 ROUNDING = {"double": 1e-14, "single": 3e-7, "half": 3e-3}
 
 
+NEAR_A_DEAD_CENTRE = "A closed loop is so near a dead centre there that its followers have no bound."
+
+Span = tuple[float, float]  # seconds
+
+
 class Unprovable(Exception):
     """No bound is known for a motion."""
 
-    def __init__(self, message: str, reason: Literal["unsupported", "closed_loop"] = "unsupported") -> None:
+    def __init__(self, message: str) -> None:
         super().__init__(message)
-        self.message, self.reason = message, reason
+        self.message = message
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +114,19 @@ class Turn(_Following):
         return reach.turned(angles.max(axis=1), rates.sum(axis=1), accelerations.sum(axis=1))
 
 
+@dataclass(frozen=True, eq=False)
+class Play:
+    """It stands beside the turn or shift of a loop's follower, whose solved value may be off the smooth path."""
+
+    amount: Callable[[Pieces], Floats]  # radians or mm
+    is_turn: bool
+    open_s: tuple[Span, ...]  # near dead centres, where that follower has no bound
+    keys_s = jumps_s = np.zeros(0)
+
+    def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
+        return replace(reach, slack=reach.slack + self.amount(pieces) * (reach.position if self.is_turn else 1.0))
+
+
 class Blend(_Following):
     """Matrices that are mixed entry by entry. Its curve has their top three rows."""
 
@@ -160,25 +178,56 @@ class TransformChain:
     """A point, and the transforms that take it to the world in mm, innermost first."""
 
     def __init__(
-        self, point: Sequence[float] | Floats, ops: Sequence[BoundedTransform], rounding: float = ROUNDING["double"]
+        self,
+        point: Sequence[float] | Floats,
+        ops: Sequence[BoundedTransform],
+        rounding: float = ROUNDING["double"],
+        radius: float = 0.0,
     ) -> None:
+        """With a `radius`, the bounds hold for a whole ball about the point."""
         self.rounding = rounding
         # Fixed neighbours are multiplied out, since shifts that cancel would otherwise add up.
         self.ops: list[BoundedTransform] = []
         for op in ops:
             if isinstance(op, Fixed) and not self.ops:
-                point = apply(op.matrix, point)
+                point, radius = apply(op.matrix, point), radius and radius * np.linalg.norm(op.matrix[:3, :3], 2)
             elif isinstance(op, Fixed) and isinstance(inner := self.ops[-1], Fixed):
                 self.ops[-1] = Fixed(op.matrix @ inner.matrix)
             else:
                 self.ops.append(op)
-        self._radius = float(np.linalg.norm(point))
+        self._radius = float(np.linalg.norm(point) + radius)
 
     def reach(self, pieces: Pieces) -> PointBounds:
         reach = PointBounds(np.full(len(pieces.starts_s), self._radius))
         for op in self.ops:
             reach = op.carry(reach, pieces)
         return reach
+
+
+def smooth_pieces(ops: Sequence[BoundedTransform], interval_s: Span) -> Pieces:
+    """Cut at every key. Where a value jumps, the piece before it ends one floating-point number earlier."""
+    start, end = interval_s
+    keys_s = np.concatenate([interval_s, *(op.keys_s for op in ops)])
+    jumps_s = np.concatenate([[], *(op.jumps_s for op in ops)])
+    cuts_s = np.unique(keys_s[(keys_s >= start) & (keys_s <= end)])
+    starts_s, ends_s = cuts_s[:-1], np.where(np.isin(cuts_s[1:], jumps_s), np.nextafter(cuts_s[1:], 0), cuts_s[1:])
+    last = [end] * (end in jumps_s)
+    return Pieces(np.append(starts_s, last), np.append(ends_s, last))
+
+
+def open_stretches(ops: Iterable[BoundedTransform]) -> list[Span]:
+    """Return where a loop among these is near a dead centre."""
+    return joined(span for op in ops if isinstance(op, Play) for span in op.open_s)
+
+
+def joined(spans: Iterable[Span], within_s: float = 0.0) -> list[Span]:
+    """Return the stretches that these make up."""
+    whole: list[Span] = []
+    for start_s, end_s in sorted(spans):
+        if whole and start_s <= whole[-1][1] + within_s:
+            start_s, end_s = whole[-1][0], max(end_s, whole.pop()[1])
+        whole.append((start_s, end_s))
+    return whole
 
 
 def shift_by(vector: Sequence[float] | Floats) -> Fixed:

@@ -1,41 +1,62 @@
 """The questions that take a boolean. Each goes to a worker, which is started when first needed and can be killed."""
 
 from collections import Counter
-from functools import partial
+from enum import Enum, auto
 from typing import Any, Self
 
 from ....base.progress import Progress
 from ...formats.step.shapes import Shapes
 from ...measuring.workers import GeometryWorkers
 from .placing import PlacedPair
-from .results import Grade
+from .records import Grade
 from .skin import CONTACT_MM
 
 MESH_JOBS = f"{__package__}.mesh_jobs"
 EXACT_JOBS = "stepmotion.core.formats.step.kernel.overlaps"
 
 _MOST_FAILURES = 2  # of one job on two kinds of part, after which it is not tried on them again
+_FACES_TO_SPARE = 10_000
+
+
+class Verdict(Enum):
+    CLEAR = auto()
+    CLASH = auto()
+    CONTACT = auto()  # the meshes barely overlap, and there are no exact solids to say more
+    LOST = auto()  # the exact test crashed or ran out of time
+
+
+class ExactBudget:
+    """It limits the exact measurements that only refine an answer. Counting faces, not seconds, keeps that the same."""
+
+    def __init__(self) -> None:
+        self._faces = _FACES_TO_SPARE
+
+    def allows(self, both: PlacedPair) -> bool:
+        self._faces -= len(both.first.mesh.face_slots) + len(both.second.mesh.face_slots)
+        return self._faces >= 0
 
 
 class Booleans:
     def __init__(self, shapes: Shapes | None, progress: Progress) -> None:
         """Only a STEP model has exact `shapes`."""
-        self._shapes, self._progress = shapes, progress
+        self.has_shapes, self._progress = shapes is not None, progress
         self._workers = GeometryWorkers(shapes, EXACT_JOBS, MESH_JOBS)
         self._failures: Counter[object] = Counter()
         self._answers: dict[object, Any] = {}
 
-    def settle(self, both: PlacedPair) -> bool | None:
-        """Whether parts whose meshes barely overlap really clash, or None if that cannot be said."""
-        if (common := self._exact("common", both)) is None:
-            return None
+    def settle(self, both: PlacedPair) -> Verdict:
+        """Say whether parts whose meshes barely overlap really clash."""
+        if not (common := self._exact("common", both)):
+            return Verdict.LOST if common is None and self.has_shapes else Verdict.CONTACT
         _, thickness_mm = common
         # Where faces coincide, a boolean may go wrong and keep a whole part. The meshes have ruled that out.
-        return None if thickness_mm > 2 * both.error_mm else thickness_mm >= CONTACT_MM
+        if thickness_mm > 2 * both.error_mm:
+            return Verdict.CONTACT
+        return Verdict.CLASH if thickness_mm >= CONTACT_MM else Verdict.CLEAR
 
     def volume(self, both: PlacedPair) -> tuple[float | None, Grade | None]:
         """Measure a clash. An open surface holds no volume."""
-        if (common := self._exact("common", both)) is not None and common[0] > 0:
+        if (common := self._exact("common", both)) and common[0] > 0:
             return common[0], "exact"
         solids = both.first.skin.solid, both.second.skin.solid
         if not all(len(solid.triangles) for solid in solids):
@@ -53,15 +74,18 @@ class Booleans:
         self._workers.close()
 
     def _exact(self, job: str, both: PlacedPair) -> Any:
-        if self._shapes is None:
+        if not self.has_shapes:
             return None
         first, second = ((collider.index, collider.stretch) for collider in (both.first, both.second))
         return self._ask(True, job, both, first, second, both.relative)
 
     def _ask(self, is_exact: bool, job: str, both: PlacedPair, *arguments: object) -> Any:
-        """Return None if the job crashes or hangs."""
+        """Return None if the job fails. One that crashes or hangs is tried again, in a new worker."""
         key, kinds = (job, both.key), (job, both.first.index, both.second.index)
-        if key not in self._answers and self._failures[kinds] < _MOST_FAILURES:
-            lost = partial(self._failures.update, [kinds])
-            self._answers[key] = self._workers.ask(is_exact, job, arguments, self._progress, lost=lost)
+        while key not in self._answers and (failures := self._failures[kinds]) < _MOST_FAILURES:
+            answer = self._workers.ask(
+                is_exact, job, arguments, self._progress, lost=lambda: self._failures.update([kinds])
+            )
+            if self._failures[kinds] == failures:
+                self._answers[key] = answer
         return self._answers.get(key)

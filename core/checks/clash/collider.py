@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from ...model.geometry import Floats, unit
-from ...model.mesh import Mesh
+from ...model.geometry import Bools, Floats, Ints, apply, unit
+from ...model.mesh import DEFAULT_TOLERANCE, Mesh
 from .skin import PartSkin, SkinFit
 from .surface import CollisionSurface, moved_back
 
@@ -40,7 +40,7 @@ class Collider:
         """Build all that a live check may need."""
         self.surfaces(SkinFit.PAST_MESHING)
         self.surfaces(SkinFit.PAST_CONTACT)
-        _ = self.skin.thinnest_mm
+        _ = self.skin.thinnest_mm, self.skin.is_thinner_than_facets
 
     def surfaces(self, fit: SkinFit) -> list[CollisionSurface]:
         if fit not in self._surfaces:
@@ -67,13 +67,39 @@ class Collider:
             return self.overlaps(other, relative, SkinFit.PAST_CONTACT)
         (ours,), (theirs,) = self.surfaces(SkinFit.PAST_CONTACT), other.surfaces(SkinFit.PAST_CONTACT)
         (our_core,), (their_core,) = self.surfaces(SkinFit.PAST_MESHING), other.surfaces(SkinFit.PAST_MESHING)
-        return any(
+        has_common_point = any(
             ours.interior.holds_any(point) and theirs.interior.holds_any(moved_back(relative, point))
             for points in our_core.common_points(their_core, relative)
             for point in points[:, None]
         )
+        is_thin = has_common_point and (self.skin.is_thinner_than_facets or other.skin.is_thinner_than_facets)
+        return self._cuts_through(other, relative) if is_thin else has_common_point
+
+    def crossings(self, other: "Collider", relative: Floats, fit: SkinFit) -> Ints:
+        """Return (k, 2): a triangle of our skin, and one of the other's that crosses it."""
+        sides = product(self.surfaces(fit), other.surfaces(fit))
+        return np.vstack([np.zeros((0, 2), int), *(ours.crossings(theirs, relative) for ours, theirs in sides)])
 
     def distance_mm(self, other: "Collider", relative: Floats, fit: SkinFit) -> float:
         """Return the distance between the surfaces, which is 0 if they cross."""
         sides = product(self.surfaces(fit), other.surfaces(fit))
         return next((ours.distance_mm(theirs, relative) for ours, theirs in sides), np.inf)
+
+    def _cuts_through(self, other: "Collider", relative: Floats) -> bool:
+        """The facets of a thin wall may cross those of a neighbour that it never meets. But they do so at a slant."""
+        crossing = self.crossings(other, relative, SkinFit.PAST_CONTACT)
+        ours = self.skin.positions[self.skin.triangles[crossing[:, 0]]]
+        theirs = apply(relative, other.skin.positions[other.skin.triangles[crossing[:, 1]]])
+        error_mm, is_cut = self.skin.error_mm + other.skin.error_mm, np.ones(len(crossing), bool)
+        for skin, wall, cutter in ((self.skin, ours, theirs), (other.skin, theirs, ours)):
+            if skin.is_thinner_than_facets:
+                is_cut &= _pierces(cutter, wall, error_mm)
+        return bool(is_cut.any()) or not len(crossing)
+
+
+def _pierces(cutters: Floats, walls: Floats, by_mm: float) -> Bools:
+    """Flag each of (k, 3, 3) triangles that meets its wall steeply, and stands out by so much on both sides."""
+    ours, theirs = (unit(np.cross(one[:, 1] - one[:, 0], one[:, 2] - one[:, 0])) for one in (cutters, walls))
+    heights = np.einsum("kci,ki->kc", cutters - walls[:, :1], theirs)
+    is_steep = np.abs((ours * theirs).sum(axis=1)) < np.cos(2 * DEFAULT_TOLERANCE.angle_rad)
+    return is_steep & (heights.max(axis=1) > by_mm) & (heights.min(axis=1) < -by_mm)

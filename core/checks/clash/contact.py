@@ -12,7 +12,7 @@ import numpy as np
 from ...frames.frame import Frame
 from ...model.geometry import Floats, Ints
 from .broad import overlapping
-from .placing import Memo, Pair, PartPlacer, PlacedPair, PlacedParts
+from .placing import Instant, Memo, Pair, PartPlacer, PlacedPair, PlacedParts
 from .skin import SkinFit
 from .stepping import short_steps, travels_mm
 
@@ -29,12 +29,6 @@ class Contact:
     pairs: tuple[Pair, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _Stop:
-    share: float
-    placed: PlacedParts
-
-
 class ContactFinder:
     def __init__(self, placer: PartPlacer, angles: Collection[str], clashes: Callable[[PlacedPair], bool]) -> None:
         self._placer, self._angles, self._clashes = placer, angles, clashes
@@ -43,10 +37,10 @@ class ContactFinder:
     def first_contact(self, frame_at: Callable[[float], Frame], is_excused: Callable[[Pair], bool]) -> Contact | None:
         place = self._placer.place
         start = place(frame_at(0.0))
-        search = _Search(lambda share: _Stop(share, place(frame_at(share))), self._clashes, self._gap_mm)
-        before = _Stop(0.0, start)
+        search = _Search(lambda share: Instant(share, place(frame_at(share))), self._clashes, self._gap_mm)
+        before = Instant(0.0, start)
         for share, frame in short_steps(frame_at, (0.0, start.frame), (1.0, frame_at(1.0)), self._angles):
-            after = _Stop(share, place(frame))
+            after = Instant(share, place(frame))
             pairs = _passing(before.placed, after.placed)
             is_watched = ~np.array([is_excused((one, other)) for one, other in pairs.tolist()], bool)
             may_clash = is_watched & (start.least_gaps(pairs) <= 0) & start.is_tested[pairs].all(axis=1)
@@ -79,11 +73,11 @@ def _travels_mm(before: PlacedParts, after: PlacedParts, pairs: Ints) -> Floats:
 
 @dataclass(frozen=True, slots=True)
 class _Search:
-    stop_at: Callable[[float], _Stop]
+    stop_at: Callable[[float], Instant]
     clashes: Callable[[PlacedPair], bool]
     gap_mm: Callable[[PlacedPair], float]
 
-    def within(self, before: _Stop, after: _Stop, pairs: Ints) -> Contact | None:
+    def within(self, before: Instant, after: Instant, pairs: Ints) -> Contact | None:
         """None of the pairs clashes at `before`."""
         travels = _travels_mm(before.placed, after.placed, pairs)
         least = [np.maximum(stop.placed.least_gaps(pairs), 0) for stop in (before, after)]
@@ -94,9 +88,10 @@ class _Search:
         is_open = clashes.copy()
         for index in np.flatnonzero(~clashes):
             is_open[index] = self._may_meet(starts[index], ends[index], travels[index])
-        if after.share - before.share < _FINEST_SHARE or not (travels[is_open] > _FINEST_MM).any():
-            return self._backed_off(before, after, pairs[clashes]) if clashes.any() else None
-        middle = self.stop_at((before.share + after.share) / 2)
+        if after.at - before.at < _FINEST_SHARE or not (travels[is_open] > _FINEST_MM).any():
+            met = tuple((one, other) for one, other in pairs[clashes].tolist())
+            return Contact(backed_off(self.stop_at, before, after, pairs[clashes]), met) if met else None
+        middle = self.stop_at((before.at + after.at) / 2)
         return self.within(before, middle, pairs[is_open]) or self.within(middle, after, pairs[is_open])
 
     def _may_meet(self, start: PlacedPair, end: PlacedPair, travel_mm: float) -> bool:
@@ -110,20 +105,20 @@ class _Search:
         is_sliding = gaps_mm < _SLIDING * travel_mm and travel_mm < least_step_mm
         return gaps_mm <= travel_mm and not is_sliding
 
-    def _backed_off(self, before: _Stop, after: _Stop, pairs: Ints) -> Contact:
-        """The meshes are now deep in each other by their error. Go back to where they only touch, if that is near."""
-        met = tuple((one, other) for one, other in pairs.tolist())
-        reach_mm = _BACK_OFF * max(both.error_mm for both in before.placed.pairs_of(pairs))
 
-        def crosses(stop: _Stop) -> bool:
-            return any(both.overlaps(SkinFit.PAST_CONTACT) for both in stop.placed.pairs_of(pairs))
+def backed_off(stop_at: Callable[[float], Instant], before: Instant, after: Instant, pairs: Ints) -> float:
+    """The meshes are now deep in each other by their error. Go back to where they only touch, if that is near."""
+    reach_mm = _BACK_OFF * max(both.error_mm for both in before.placed.pairs_of(pairs))
 
-        clear, crossing = before, after
-        while crosses(clear):
-            if clear.share == 0 or _travels_mm(clear.placed, before.placed, pairs).max() > reach_mm:
-                return Contact(before.share, met)
-            clear, crossing = self.stop_at(max(0.0, 2 * clear.share - after.share)), clear
-        while crossing.share - clear.share > 1.5 * (after.share - before.share):
-            middle = self.stop_at((clear.share + crossing.share) / 2)
-            clear, crossing = (clear, middle) if crosses(middle) else (middle, crossing)
-        return Contact(clear.share, met)
+    def crosses(stop: Instant) -> bool:
+        return any(both.overlaps(SkinFit.PAST_CONTACT) for both in stop.placed.pairs_of(pairs))
+
+    clear, crossing = before, after
+    while crosses(clear):
+        if clear.at == 0 or _travels_mm(clear.placed, before.placed, pairs).max() > reach_mm:
+            return before.at
+        clear, crossing = stop_at(max(0.0, 2 * clear.at - after.at)), clear
+    while crossing.at - clear.at > 1.5 * (after.at - before.at):
+        middle = stop_at((clear.at + crossing.at) / 2)
+        clear, crossing = (clear, middle) if crosses(middle) else (middle, crossing)
+    return clear.at

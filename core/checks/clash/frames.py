@@ -1,17 +1,17 @@
 """The frames that a check looks at, and what to call each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ....base.issues import UserError
 from ....base.quantities import is_positive
 from ....base.wording import figure, quote
-from ...clips.protocol import Clip, clip_time
+from ...clips.protocol import Clip, KeyedClip, clip_time
 from ...document import Document, PoseRequest
 from ...frames.frame import Frame
-from ...motion.playing import Motion
+from ...motion.playing import Motion, SweepClip
 from ...motion.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count
 
 
@@ -22,17 +22,27 @@ class CheckedFrames:
     unit: str = ""  # of the marks
     driver: str = ""  # what the marks are values of, if they are not times
     clip: str | None = None  # the clip that shows these frames
-    times_s: Sequence[float] = ()  # of each frame in that clip
+    times_s: Sequence[float] = ()  # of each frame, in that clip or else in `played`
+    played: Motion | None = None  # the motion through every instant, unless it is one pose
 
     def __len__(self) -> int:
         return len(self.marks)
 
-    def describe(self, first: int, last: int) -> str:
+    def time_at(self, number: float) -> float:
+        return float(np.interp(number, np.arange(len(self)), self.times_s))
+
+    def number_at(self, time_s: float) -> float:
+        return float(np.interp(time_s, self.times_s, np.arange(len(self))))
+
+    def mark_at(self, time_s: float) -> float:
+        return float(np.interp(time_s, self.times_s, np.array(self.marks, float))) if self.driver else time_s
+
+    def describe(self, first: float, last: float) -> str:
         """Say where some frames are: "at 1.2 s", "from pin = 24 to 36 deg"."""
-        if (start := self.marks[first]) is None:
+        if self.marks[0] is None:
             return "in this pose"
         name = f"{self.driver} = " if self.driver else ""
-        end = self.marks[last] or 0.0
+        start, end = np.interp([first, last], np.arange(len(self)), np.array(self.marks, float)).tolist()
         low, high = figure(start), figure(end)
         if low == high:  # a short range, far from zero
             low, high = f"{start:.7g}", f"{end:.7g}"
@@ -40,11 +50,16 @@ class CheckedFrames:
         return f"{span} {self.unit}".rstrip()
 
 
-def one_pose(frame: Frame, clip: str | None = None, time_s: float = 0.0) -> CheckedFrames:
+def as_tested(frame: Frame, clip: Clip | None) -> Frame:
+    """A timeline hides a part only to show what is behind it, and the part is still there."""
+    return replace(frame, visible=np.ones_like(frame.visible)) if isinstance(clip, KeyedClip) else frame
+
+
+def one_pose(frame: Frame, clip: Clip | None = None, time_s: float = 0.0) -> CheckedFrames:
     """Name the clip and the time if the frame is one of a clip's."""
     if clip is None:
         return CheckedFrames(lambda _: frame, [None])
-    return CheckedFrames(lambda _: frame, [time_s], "s", clip=clip, times_s=[time_s])
+    return CheckedFrames(lambda _: as_tested(frame, clip), [time_s], "s", clip=clip.id, times_s=[time_s])
 
 
 def through_clip(
@@ -55,9 +70,11 @@ def through_clip(
     check_frame_count(frames)
     motion, last = Motion(document, document.resolve_pose(kinematics)[0], clip), int(frames) - 1
     times_s = (clip.duration * np.arange(last + 1) / last).tolist()
-    return CheckedFrames(
-        lambda number: motion.frame_at(clip.duration * (number / last)), times_s, "s", clip=clip.id, times_s=times_s
-    )
+
+    def frame_at(number: float) -> Frame:
+        return as_tested(motion.frame_at(clip.duration * (number / last)), clip)
+
+    return CheckedFrames(frame_at, times_s, "s", clip=clip.id, times_s=times_s, played=motion)
 
 
 def through_sweep(sweep: Sweep) -> CheckedFrames:
@@ -68,6 +85,8 @@ def through_sweep(sweep: Sweep) -> CheckedFrames:
         sweep.drive_values[:, 0].tolist(),
         driver.unit,
         driver.name,
+        times_s=sweep.parameters.tolist(),
+        played=Motion(sweep.document, sweep.pose_at(0), SweepClip(sweep, duration=1.0, keeps_pace=True)),
     )
 
 
@@ -83,7 +102,8 @@ def requested(
     frame = document.frame(kinematics, animation, time)
     if animation is None:
         return one_pose(frame)
-    return one_pose(frame, animation, clip_time(document.clip(animation), time or 0.0))
+    clip = document.clip(animation)
+    return one_pose(frame, clip, clip_time(clip, time or 0.0))
 
 
 def check_length(value: float | None, flag: str) -> None:

@@ -8,6 +8,7 @@ from ...frames.frame import Frame
 from .contact import Contact, ContactFinder
 from .joints import JointedPairs
 from .placing import Memo, Pair, PartPlacer, PlacedPair, PlacedParts
+from .scope import Scope
 from .stepping import angle_dofs
 
 
@@ -18,7 +19,8 @@ class LiveChecker:
         progress = progress or Progress()
         self._placer = PartPlacer(document)
         self._jointed = None if include_jointed else JointedPairs(document, self._placer)
-        self._bodies = document.graph.body_of_leaf
+        self._scope = Scope(document)
+        self._links = document.graph.link_of_body[document.graph.body_of_leaf]
         self._clashes = Memo(PlacedPair.surely_clashes)
         self._finder = ContactFinder(self._placer, angle_dofs(document), self._clashes)
         placed = self._placer.place(document.frame())
@@ -41,7 +43,7 @@ class LiveChecker:
 
     def _clashing(self, placed: PlacedParts, progress: Progress | None = None) -> list[Pair]:
         pairs, found = placed.near(), []
-        for both in placed.pairs_of(pairs[~placed.move_as_one(pairs, self._bodies)]):
+        for both in placed.pairs_of(pairs[~placed.move_as_one(pairs, self._links)]):
             if progress:
                 progress.raise_if_cancelled()
             if not self._is_excused(both.pair) and self._clashes(both):
@@ -49,4 +51,4 @@ class LiveChecker:
         return found
 
     def _is_excused(self, pair: Pair) -> bool:
-        return self._jointed is not None and self._jointed.excuses(pair)
+        return bool(self._scope.accepting(pair) or (self._jointed and self._jointed.overlap_as_written(pair)))

@@ -13,7 +13,15 @@ _PER_BATCH = 16
 def common_volume(first: Solid, second: Solid, relative: Floats) -> float | None:
     """Return the volume that two solids share, or None if either is too flawed to have an inside."""
     try:
-        return (_manifold(first) ^ _manifold(second).transform(relative[:3].tolist())).volume()
+        return _common(first, second, relative).volume()
+    except ManifoldError:
+        return None
+
+
+def common_solid(first: Solid, second: Solid, relative: Floats) -> tuple[Floats, Ints, float] | None:
+    """Return the vertices, the triangles and the volume of what two solids share, in the first's coordinates."""
+    try:
+        return _unpacked(_common(first, second, relative))
     except ManifoldError:
         return None
 
@@ -38,8 +46,16 @@ def unite(solids: list[Solid], placements: list[Floats], progress: Progress) -> 
             pieces.append(Manifold.batch_boolean(batch, OpType.Add))
             pieces[-1].status()  # the result is lazy until it is asked something
             done += len(batch) - 1
-    mesh = pieces[0].to_mesh64()
-    return np.array(mesh.vert_properties)[:, :3], np.array(mesh.tri_verts, np.int64), pieces[0].volume()
+    return _unpacked(pieces[0])
+
+
+def _common(first: Solid, second: Solid, relative: Floats) -> Manifold:
+    return _manifold(first) ^ _manifold(second).transform(relative[:3].tolist())
+
+
+def _unpacked(solid: Manifold) -> tuple[Floats, Ints, float]:
+    mesh = solid.to_mesh64()
+    return np.array(mesh.vert_properties)[:, :3], np.array(mesh.tri_verts, np.int64), solid.volume()
 
 
 def _is_usable(solid: Solid) -> bool:

@@ -1,7 +1,7 @@
 """A frame as the clash tests need it: rigid parts, each with a collider and a rigid placement."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -39,12 +39,22 @@ class PlacedParts:
     is_hidden: Bools
     is_tested: Bools
     part_of: Ints  # the same number for the bodies of one part
+    assembly: Assembly
+
+    @cached_property
+    def matrices(self) -> Floats:
+        """(n, 4, 4) from each of `own_boxes` to the world, with any scale."""
+        return self.frame.delta @ self.assembly.placements
+
+    @property
+    def own_boxes(self) -> Floats:
+        return self.assembly.local_boxes
 
     @cached_property
     def world_boxes(self) -> Floats:
         return moved_boxes(self.placements, self.boxes)
 
-    @property
+    @cached_property
     def most_error_mm(self) -> float:
         """No pair has an `error_mm` above this."""
         return 2 * MOST_ERROR * float(np.linalg.norm(self.boxes[:, 1] - self.boxes[:, 0], axis=1).max())
@@ -115,6 +125,16 @@ class PlacedPair:
         return self.first.distance_mm(self.second, self.relative, fit)
 
 
+@dataclass(frozen=True, eq=False)
+class Instant:
+    """The parts at one time or share of a motion, with what a search has learnt of them there."""
+
+    at: float
+    placed: PlacedParts
+    rooms_mm: dict[Pair, float] = field(default_factory=dict)  # lower bounds, read or carried over from earlier
+    faults: dict[Pair, bool] = field(default_factory=dict)  # of the pairs that were read
+
+
 class PartPlacer:
     """Keeps an assembly's colliders from frame to frame."""
 
@@ -144,7 +164,9 @@ class PartPlacer:
             for leaf, stretch in zip(leaves.tolist(), stretches, strict=True):
                 collider = colliders[leaf] = self._stretch(colliders[leaf], stretch)
                 boxes[leaf], radii[leaf] = collider.mesh.box, collider.radius_mm
-        return PlacedParts(frame, placements, colliders, boxes, radii, is_hidden, is_tested, self.part_of)
+        return PlacedParts(
+            frame, placements, colliders, boxes, radii, is_hidden, is_tested, self.part_of, self._assembly
+        )
 
     def _stretch(self, plain: Collider, stretch: Floats) -> Collider:
         size = np.abs(stretch).max()

@@ -10,7 +10,7 @@ from ...model.geometry import Bools, Floats, Ints, unit
 from ...model.mesh import DEFAULT_TOLERANCE, Mesh
 from ...model.welding import Solid, diagonal_mm, joined, lone_sides, weld
 from .shifts import least_shifts
-from .thickness import thinnest_mm
+from .thickness import depths_mm, thinnest_mm
 
 CONTACT_MM = 1e-4  # a thinner overlap is resting contact
 
@@ -18,6 +18,7 @@ _ROUNDING = 1e-7  # of a float32 coordinate
 _LOOSENESS = 2e-5  # of a part's size: how far the edges of a typical file stray from its faces
 _SAG_MARGIN = 1.5  # a triangle's middle sags up to 4/3 as much as its sides
 _MOST_SAG = 0.003  # of a part's size; a larger estimate comes from a wild normal, as at a cone's tip
+_SOUNDINGS, _THIN_SOUNDINGS = 64, 4  # the triangles that sag most, and how many of them make a wall thin
 MOST_ERROR = _MOST_SAG + 2 * _LOOSENESS
 
 
@@ -81,6 +82,23 @@ class PartSkin:
         return float(np.abs(self._sags).max(initial=0))
 
     @cached_property
+    def outset_mm(self) -> float:
+        """How far the true part may stand out from its mesh. A sheet has no inside, so either side counts."""
+        return (float(-self._sags.min(initial=0)) if self.is_closed else self.sag_mm) + self._floor_mm(
+            SkinFit.PAST_MESHING
+        )
+
+    @cached_property
+    def is_thinner_than_facets(self) -> bool:
+        """Whether a curved wall is thinner than its facets sag. The mesh then lies beside the solid, not within it."""
+        if not (self._has_true_normals and self.is_closed and self.sag_mm):
+            return False
+        sags, corners = np.abs(self._sags).max(axis=1), self.positions[self.triangles]
+        chosen = np.argsort(-sags)[:_SOUNDINGS]
+        depths = depths_mm(corners if self._signed_volume >= 0 else corners[:, ::-1], chosen)
+        return bool((depths < sags[chosen]).sum() >= _THIN_SOUNDINGS)
+
+    @cached_property
     def error_mm(self) -> float:
         return self.sag_mm + self._floor_mm(SkinFit.PAST_MESHING)
 
@@ -109,7 +127,7 @@ class PartSkin:
         return least_shifts(
             len(self.positions),
             np.concatenate([self.triangles.ravel(), starts, ends]),
-            np.vstack([side * self._normals.reshape(-1, 3), across, across]),
+            np.vstack([side * self.normals.reshape(-1, 3), across, across]),
             np.concatenate([np.repeat(depths, 3), rim_depths]),
         )
 
@@ -123,7 +141,7 @@ class PartSkin:
         return float(np.linalg.det(corners).sum() / 6)
 
     @cached_property
-    def _normals(self) -> Floats:
+    def normals(self) -> Floats:
         """(t, 3, 3) outward, at each corner. A mesh file's own are for shading, and may say anything."""
         if self._has_true_normals:
             normals = unit(self._mesh.normals)[self._mesh.triangles[self._kept]]
@@ -135,6 +153,6 @@ class PartSkin:
     def _sags(self) -> Floats:
         """(t, 6): how far each side stands proud of the true surface, as judged from each of its ends."""
         corners = self.positions[self.triangles]
-        rises = [np.einsum("tki,tki->tk", self._normals, np.roll(corners, by, axis=1) - corners) for by in (1, 2)]
+        rises = [np.einsum("tki,tki->tk", self.normals, np.roll(corners, by, axis=1) - corners) for by in (1, 2)]
         most_mm = _MOST_SAG * diagonal_mm(self._mesh)
         return np.clip(_SAG_MARGIN * np.hstack(rises) / 4, -most_mm, most_mm)

@@ -40,12 +40,16 @@ class CollisionSurface:
     def distance_mm(self, other: "CollisionSurface", relative: Floats) -> float:
         return max(0.0, fcl.distance(self._still, other._at(relative)))
 
+    def crossings(self, other: "CollisionSurface", relative: Floats, most: int = _CONTACTS[-1]) -> Ints:
+        """Return (k, 2): a triangle of ours, and one of the other's that crosses it."""
+        result = fcl.CollisionResult()
+        fcl.collide(self._still, other._at(relative), fcl.CollisionRequest(most), result)
+        return np.array([(contact.b1, contact.b2) for contact in result.contacts], int).reshape(-1, 2)
+
     def common_points(self, other: "CollisionSurface", relative: Floats) -> Iterator[Floats]:
         """Yield batches of points, in our coordinates, where the surfaces cross or one may lie within the other."""
         for most in _CONTACTS:
-            result = fcl.CollisionResult()
-            fcl.collide(self._still, other._at(relative), fcl.CollisionRequest(most), result)
-            pairs = np.array([(contact.b1, contact.b2) for contact in result.contacts], int).reshape(-1, 2)
+            pairs = self.crossings(other, relative, most)
             ours = self._positions[self._triangles[pairs[:, 0]]]
             theirs = apply(relative, other._positions[other._triangles[pairs[:, 1]]])
             points = np.vstack([_piercings(ours, theirs), _piercings(theirs, ours)])

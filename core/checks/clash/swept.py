@@ -20,7 +20,7 @@ from ...model.geometry import Floats, groups
 from ...model.mesh import Mesh
 from .booleans import MESH_JOBS
 from .frames import CheckedFrames, check_length
-from .results import PartNames
+from .links import PartNames
 from .skin import PartSkin
 from .stepping import Stop, angle_dofs, short_steps, travels_mm
 

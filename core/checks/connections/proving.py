@@ -11,8 +11,16 @@ import numpy as np
 
 from ....base.progress import Progress
 from ...clips.curves import Pieces
-from ...model.geometry import Floats
-from ..bounds.transforms import ROUNDING, TransformChain, Unprovable
+from ...model.geometry import Bools, Floats
+from ..bounds.transforms import (
+    NEAR_A_DEAD_CENTRE,
+    ROUNDING,
+    TransformChain,
+    Unprovable,
+    joined,
+    open_stretches,
+    smooth_pieces,
+)
 from .results import GapReading, Proof, Range, Samples
 from .schedules import SAME_TIME_S
 
@@ -61,14 +69,15 @@ def _scan(claim: Claim, obstacle: Unprovable) -> Proof:
     if worst.gap_mm > claim.allowed_mm + margin_mm:
         return outcome
     why, open_s = obstacle.message, [claim.interval_s]
-    return replace(outcome, result="undecided", witness=None, reason=obstacle.reason, why=why, open_s=open_s)
+    return replace(outcome, result="undecided", witness=None, reason="unsupported", why=why, open_s=open_s)
 
 
 class _Search:
     def __init__(self, claim: Claim, chains: Sequence[TransformChain], progress: Progress) -> None:
         self._claim, self._chains, self._progress = claim, chains, progress
         self._evaluations = 0
-        self._smooth = _smooth_pieces(chains, claim.interval_s)
+        ops = [op for chain in chains for op in chain.ops]
+        self._smooth, self._dead_centres_s = smooth_pieces(ops, claim.interval_s), open_stretches(ops)
         self._margin_mm = max(LEAST_MARGIN_MM, claim.margin_mm, self._rounding_mm())
 
     def run(self) -> Proof:
@@ -98,6 +107,8 @@ class _Search:
         unsettled = np.concatenate([waiting, *too_close])
         if len(waiting):
             return _out_of_budget(_joined(unsettled))
+        if self._are_open(unsettled["start_s"], unsettled["end_s"]).any():
+            return Proof("undecided", reason="closed_loop", why=NEAR_A_DEAD_CENTRE, open_s=_joined(unsettled))
         if len(unsettled):
             why = "The gap comes so near the allowance that rounding could decide it."
             return Proof("undecided", reason="margin", why=why, open_s=_joined(unsettled))
@@ -132,11 +143,16 @@ class _Search:
         on_path_mm = on_chord_mm + sum(reach.acceleration for reach in reaches) * lengths_s**2 / 8
         seen_mm = np.abs(norms - claim.length_mm).max(axis=0)
         is_hopeless = (seen_mm + doubt_mm > claim.allowed_mm) & (on_path_mm - seen_mm <= self._margin_mm)
+        is_hopeless |= self._are_open(starts_s, ends_s) & (lengths_s < np.ptp(claim.interval_s) / SCANNED_TIMES)
         pieces = np.empty(len(starts_s), _PIECE)
         pieces["start_s"], pieces["end_s"], pieces["first"], pieces["last"] = starts_s, ends_s, firsts, lasts
         pieces["bound"] = np.nan_to_num(on_path_mm + doubt_mm, nan=np.inf, posinf=np.inf)
         pieces["is_final"] = is_hopeless | (lengths_s < np.maximum(SAME_TIME_S, 4 * np.spacing(ends_s)))
         return pieces
+
+    def _are_open(self, starts_s: Floats, ends_s: Floats) -> Bools:
+        """Flag the pieces that are near a dead centre. They are halved only to look for a witness."""
+        return np.ravel(self._dead_centres_s).searchsorted((starts_s + ends_s) / 2) % 2 == 1
 
     def _rounding_mm(self) -> float:
         reaches = [chain.reach(self._smooth) for chain in self._chains]
@@ -149,18 +165,6 @@ class _Search:
         return share_mm + LEAST_MARGIN_MM * (rounding > ROUNDING["double"])
 
 
-def _smooth_pieces(chains: Sequence[TransformChain], interval_s: Range) -> Pieces:
-    """Cut at every key. Where a value jumps, the piece before it ends one floating-point number earlier."""
-    start, end = interval_s
-    ops = [op for chain in chains for op in chain.ops]
-    keys_s = np.concatenate([interval_s, *(op.keys_s for op in ops)])
-    jumps_s = np.concatenate([[], *(op.jumps_s for op in ops)])
-    cuts_s = np.unique(keys_s[(keys_s >= start) & (keys_s <= end)])
-    starts_s, ends_s = cuts_s[:-1], np.where(np.isin(cuts_s[1:], jumps_s), np.nextafter(cuts_s[1:], 0), cuts_s[1:])
-    last = [end] * (end in jumps_s)
-    return Pieces(np.append(starts_s, last), np.append(ends_s, last))
-
-
 def _nearest(firsts: Floats, lasts: Floats) -> Floats:
     """Return each chord's distance from the origin."""
     chords = lasts - firsts
@@ -170,10 +174,7 @@ def _nearest(firsts: Floats, lasts: Floats) -> Floats:
 
 
 def _joined(pieces: np.ndarray) -> list[Range]:
-    starts_s, ends_s = np.sort(pieces["start_s"]), np.sort(pieces["end_s"])
-    is_apart = starts_s[1:] - ends_s[:-1] >= SAME_TIME_S
-    firsts, lasts = starts_s[np.append(True, is_apart)], ends_s[np.append(is_apart, True)]
-    return list(zip(firsts.tolist(), lasts.tolist(), strict=True))
+    return joined(zip(pieces["start_s"].tolist(), pieces["end_s"].tolist(), strict=True), SAME_TIME_S)
 
 
 def _out_of_budget(open_s: list[Range]) -> Proof:

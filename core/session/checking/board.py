@@ -1,16 +1,20 @@
 """Gathers the checks: their issues, their bands on the playbar, and the finding that is on show."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from psygnal import Signal
 
 from ....base.issues import Issue
+from ....sidecar.mech.model import MechFile
 from ...document import Document
 from ..state import ModelState
 from .checked import CheckedMotion, CheckIssue, Span
 from .clashes import InterferenceCheck, SweptCheck
 from .connections import Connection, ConnectionCheck
+from .limits import LimitsCheck
 from .live import Live
+from .overlap import ShownOverlap
 from .picks import Picks
 
 _SAME_S = 1e-6
@@ -27,14 +31,16 @@ class Checks:
     changed = Signal()  # a result, or what is on show
     bands_changed = Signal()
 
-    def __init__(self, state: ModelState) -> None:
+    def __init__(self, state: ModelState, set_mech: Callable[[MechFile], object]) -> None:
         self._state = state
-        self.interference, self.connections = InterferenceCheck(state), ConnectionCheck(state)
+        self.interference, self.connections = InterferenceCheck(state, set_mech), ConnectionCheck(state)
         self.swept, self.live, self.picks = SweptCheck(state), Live(state), Picks(state)
-        self._checks = (self.interference, self.connections, self.swept)
-        self.issues: dict[Issue, CheckIssue] = {}
+        self.limits, self.overlap = LimitsCheck(state, set_mech), ShownOverlap(state)
+        self._checks = (self.interference, self.connections, self.swept, self.limits)
+        self.issues: dict[Issue, CheckIssue] = {}  # the rows of the list
+        self.entries: dict[Issue, CheckIssue] = {}  # those, and all that they unfold into
         self.bands: list[Band] = []
-        self._checked_motions: list[CheckedMotion] = []
+        self._with_spans: list[CheckIssue] = []  # a row, or if it has no spans itself, what it unfolds into
         self._banded: object = None  # what the bands were worked out for
         self._document: Document | None = None  # the last that was heard of
         self._awaits_sample = False
@@ -43,6 +49,7 @@ class Checks:
         for check in self._checks:
             check.changed.connect(self._gather)
         self.live.changed.connect(self._alarm)
+        self.overlap.changed.connect(self._alarm)
         state.document_changed.connect(self._follow_document)
         state.frame_changed.connect(self._follow_motion)
         state.playback.chosen.connect(self._follow_motion)
@@ -56,6 +63,11 @@ class Checks:
         return drawn if drawn and drawn.checked and drawn.checked.has_clip_of(self._state) else None
 
     @property
+    def shown(self) -> Issue | None:
+        """The issue that was last revealed, for as long as its parts are singled out."""
+        return self._shown.issue if self._shown else None
+
+    @property
     def summary(self) -> str:
         """The summary says what was checked, so that an empty list of issues is not taken for a pass."""
         return "\n".join(
@@ -65,19 +77,25 @@ class Checks:
 
     def close(self) -> None:
         self.live.close()
+        self.overlap.close()
         for check in self._checks:
             check.job.close()
 
     def reveal(self, issue: Issue, span_s: Span | None = None) -> None:
-        """Show one of `issues`: at its own time, unless that is outside the span that was asked for."""
-        entry, time_s = self.issues[issue], issue.place.time_s or 0.0
+        """Show one of `entries`: at its own time, unless that is outside the span that was asked for."""
+        entry, time_s = self.entries[issue], issue.place.time_s or 0.0
         if span_s and not span_s[0] <= time_s <= span_s[1]:
             time_s = sum(span_s) / 2
         listed = self.connections.result.found if self.connections.result else ()
         if connection := next((one for one in listed if one.issue == issue), None):
             self.connections.choose(connection)
         checked = entry.checked
-        if checked and (entry.spans_s or entry.clashing or issue.place.time_s is not None or not checked.clip):
+        if checked and (
+            entry.spans_s
+            or (entry.finding and entry.finding.pairs)
+            or issue.place.time_s is not None
+            or not checked.clip
+        ):
             checked.show(self._state, time_s)
         self._single_out(issue.place.parts, checked)
         self._shown, self._drawn = entry, connection
@@ -111,6 +129,7 @@ class Checks:
     def _follow_document(self, reloaded: bool) -> None:
         self._shown = self._drawn = None
         self.picks.replace(())
+        self.overlap.close()
         self.live.start_afresh()
         self._document = self._state.document
         for check in self._checks:
@@ -124,8 +143,9 @@ class Checks:
 
     def _gather(self) -> None:
         self.issues = {one.issue: one for check in self._checks for one in check.issues}
-        self._checked_motions = list({one.checked: None for one in self.issues.values() if one.checked and one.spans_s})
-        if self._shown and self.issues.get(self._shown.issue) is not self._shown:
+        self.entries = {one.issue: one for row in reversed(self.issues.values()) for one in row}
+        self._with_spans = [one for row in self.issues.values() for one in ([row] if row.spans_s else row.details)]
+        if self._shown and self.entries.get(self._shown.issue) is not self._shown:
             self._shown = None
         if self.connections.result is None or self._drawn not in self.connections.result.found:
             self._drawn = None
@@ -139,14 +159,14 @@ class Checks:
         state = self._state
         holds = {
             one: one.document is state.document and one.has_pose_of(state)
-            for one in self._checked_motions
+            for one in {entry.checked for entry in self._with_spans if entry.checked and entry.spans_s}
             if one.has_clip_of(state)
         }
         if holds != self._banded:
             self._banded = holds
             self.bands = [
                 Band(span_s, one.issue, holds[one.checked])
-                for one in self.issues.values()
+                for one in self._with_spans
                 if one.checked is not None and one.checked in holds
                 for span_s in one.spans_s
             ]
@@ -155,13 +175,12 @@ class Checks:
     def _alarm(self) -> None:
         if self._document is not self._state.document:  # the leaves that we know of are another's
             return
-        leaves = [leaf for pair in self.live.pairs or () for leaf in pair]
-        if self._shown and self._is_on_screen(self._shown):
-            leaves += self._shown.clashing
-        document = self._document
-        self._state.marking.alarm(
-            document.assembly.mask(map(document.unit_of, leaves)) if document and leaves else None
-        )
+        shown, marking, document = self._shown, self._state.marking, self._document
+        pairs = shown.finding.pairs if shown and shown.finding and self._is_on_screen(shown) else ()
+        self.overlap.follow(pairs)
+        leaves = [leaf for pair in (*(self.live.pairs or ()), *pairs) for leaf in pair]
+        alarmed = document.assembly.mask(map(document.unit_of, leaves)) if document and leaves else None
+        marking.alarm(alarmed, marking.selected if self.overlap.found else None)
 
     def _is_on_screen(self, entry: CheckIssue) -> bool:
         state, checked = self._state, entry.checked
@@ -170,4 +189,5 @@ class Checks:
         if checked.clip and state.is_clip_set_aside:
             return False
         time_s = state.playback.time_s
-        return not checked.clip or any(start - _SAME_S <= time_s <= end + _SAME_S for start, end in entry.spans_s)
+        is_always = not (checked.clip and entry.spans_s)
+        return is_always or any(start - _SAME_S <= time_s <= end + _SAME_S for start, end in entry.spans_s)

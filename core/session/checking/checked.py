@@ -1,6 +1,7 @@
 """What a check looked at, kept so that a finding can be put on screen again."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
@@ -13,6 +14,7 @@ from ..state import ModelState
 from ..sweeping import clip_of
 
 if TYPE_CHECKING:
+    from ...checks.clash.findings import ClashFinding
     from ...checks.clash.frames import CheckedFrames
 
 Span = tuple[float, float]  # seconds
@@ -76,7 +78,7 @@ class CheckedMotion(Motion):
 
         clip = self.clip
         time_s = clip_time(clip, time_s) if clip else 0.0
-        return self._in_its_own_terms(one_pose(self.frame_at(time_s), clip.id if clip else None, time_s))
+        return self._in_its_own_terms(one_pose(self.frame_at(time_s), clip, time_s))
 
     def _is_our_sweep(self, clip: Clip | None) -> bool:
         """Compare by more than the id, which the next sweep of the same joint takes over."""
@@ -99,4 +101,11 @@ class CheckIssue:
     issue: Issue
     checked: CheckedMotion | None = None  # None if it is about no pose
     spans_s: tuple[Span, ...] = ()  # where in the clip it is true
-    clashing: tuple[int, ...] = ()  # the leaves to show red
+    finding: "ClashFinding | None" = None  # of an interference check, unless that is out of date
+    details: tuple["CheckIssue", ...] = ()  # what it unfolds into
+
+    def __iter__(self) -> Iterator["CheckIssue"]:
+        """Yield itself, and all that it unfolds into."""
+        yield self
+        for detail in self.details:
+            yield from detail

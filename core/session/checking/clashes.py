@@ -1,14 +1,20 @@
 """Interference and swept volumes of what is on screen."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from ....base.issues import Severity, UserError
 from ....base.progress import Progress
-from ....base.wording import count, volume
+from ....base.wording import volume
+from ....sidecar.mech.model import MechFile
 from ...model.assembly import Occurrence
+from ..state import ModelState
 from .checked import CheckedMotion, CheckIssue
 from .run import Check, Outcome, Result
 
 if TYPE_CHECKING:
+    from ...checks.clash.findings import ClashFinding
+    from ...checks.clash.options import ClashOptions
     from ...checks.clash.results import Interference
     from ...checks.clash.swept import SweptVolume
 
@@ -16,14 +22,12 @@ if TYPE_CHECKING:
 class InterferenceCheck(Check["Interference"]):
     title = "Interference"
 
-    def run(
-        self,
-        frames: int | None = None,
-        *,
-        include_jointed: bool = False,
-        volumes: bool = False,
-        clearance_mm: float | None = None,
-    ) -> None:
+    def __init__(self, state: ModelState, set_mech: Callable[[MechFile], object]) -> None:
+        super().__init__(state)
+        self._set_mech = set_mech
+        self._again: Callable[[], None] = lambda: None
+
+    def run(self, frames: int | None = None, options: "ClashOptions | None" = None) -> None:
         """Test so many frames of the clip on the playbar, or with None only what is on screen."""
         state = self._state
         state.playback.pause()  # drawing would slow the check, and leave the pose that it is about
@@ -35,23 +39,38 @@ class InterferenceCheck(Check["Interference"]):
             return checked.has_pose_of(state) and (is_then or bool(frames and checked.clip))
 
         def work(progress: Progress) -> Result["Interference"]:
-            from ...checks.clash.running import ClashOptions, find_interference
+            from ...checks.clash.running import find_interference
 
             motion = checked.through(frames) if frames and checked.clip else checked.at(time_s)
-            options = ClashOptions(include_jointed, volumes, clearance_mm)
             found = find_interference(checked.document, motion, options, progress)
-            issues = [
-                CheckIssue(
-                    one.issue,
-                    checked,
-                    (one.span_s,) if one.span_s else (),
-                    one.leaves if one.issue.code in ("clash.overlap", "clash.clearance") else (),
-                )
-                for one in found.findings()
-            ]
-            return Result(found, _outcome(found), _headline(found), found.evidence, issues, is_on_screen)
+            findings = found.findings
+            rows = [_listed(one, checked) for one in findings]
+            return Result(found, _outcome(found, rows), findings.headline, findings.summary, rows, is_on_screen)
 
+        def again() -> None:
+            checked.show(state, state.playback.time_s if frames else time_s)
+            self.run(frames, options)
+
+        self._again = again
         self._start(work)
+
+    def accept(self, finding: "ClashFinding", why: str) -> None:
+        """Record in the mechanism file that an overlap is meant, and check again. Raises `UserError` if it cannot."""
+        from ...checks.clash.scope import with_accepted
+
+        assert self._state.document
+        if self.is_stale:
+            raise UserError("bad_argument", "The model has changed since this was found.", "Run the check again.")
+        self._set_mech(with_accepted(self._state.document, finding.covers, why))
+        self._again()
+
+    def withdraw(self, finding: "ClashFinding") -> None:
+        """No longer accept an overlap, and check again."""
+        from ...checks.clash.scope import without_accepted
+
+        assert self._state.document
+        self._set_mech(without_accepted(self._state.document, finding.accepted_by))
+        self._again()
 
 
 class SweptCheck(Check["SweptVolume"]):
@@ -73,18 +92,15 @@ class SweptCheck(Check["SweptVolume"]):
         self._start(work)
 
 
-def _outcome(found: "Interference") -> Outcome:
-    if found.has_fault:
+def _listed(finding: "ClashFinding", checked: CheckedMotion) -> CheckIssue:
+    details = tuple(_listed(detail, checked) for detail in finding.details)
+    return CheckIssue(finding.issue, checked, finding.spans_s, finding, details)
+
+
+def _outcome(found: "Interference", rows: Sequence[CheckIssue]) -> Outcome:
+    """Overlaps that never change are no failure of the motion, and no pass either."""
+    codes = {row.issue.code for row in rows if row.issue.severity != Severity.NOTE}
+    if codes & {"clash.overlap", "clash.clearance"}:
         return Outcome.FAILED
-    return Outcome.OPEN if found.not_tested.keys() - {"hidden_in_file"} or found.undecided else Outcome.PASSED
-
-
-def _headline(found: "Interference") -> str:
-    clashes, gaps = len(found.clashes), len(found.gaps)
-    headline = count(clashes, "clashing pair") if clashes else "No clash"
-    if constant := len(found.constant):
-        headline += f" ({constant:,} in every frame)"
-    if found.clearance_mm is not None:
-        tight = count(gaps, "other" if clashes else "pair") if gaps else "no other" if clashes else "no pair"
-        headline += f", and {tight} within {found.clearance_mm:g} mm"
-    return headline + (", in what could be tested" if _outcome(found) == Outcome.OPEN else "")
+    is_partial = found.not_tested.keys() - {"hidden_in_file"} or found.undecided
+    return Outcome.OPEN if found.has_fault or found.is_open or is_partial else Outcome.PASSED

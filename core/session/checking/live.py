@@ -19,9 +19,9 @@ from ..task import Task
 from .guarded_drag import GuardedDrag, Take
 
 if TYPE_CHECKING:
+    from ...checks.clash.links import PartNames
     from ...checks.clash.live import LiveChecker
     from ...checks.clash.placing import Pair
-    from ...checks.clash.results import PartNames
 
 
 class Live:
@@ -125,8 +125,8 @@ class Live:
         document, include_jointed = self._state.document, self.include_jointed
 
         def prepare(progress: Progress) -> tuple["LiveChecker", "PartNames"]:
+            from ...checks.clash.links import PartNames
             from ...checks.clash.live import LiveChecker
-            from ...checks.clash.results import PartNames
 
             assert document
             return LiveChecker(document, progress, include_jointed=include_jointed), PartNames(document)

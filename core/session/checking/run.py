@@ -72,7 +72,12 @@ class Check(Generic[T]):
             self._settle(None, None)
         elif self.result and not self.is_stale:
             self.is_stale = True
-            self.issues = [replace(one, issue=_out_of_date(one.issue), clashing=()) for one in self.issues]
+            self.issues = list(map(_out_of_date, self.issues))
+            if len(self.issues) > 1:
+                whole = _out_of_date(
+                    CheckIssue(Issue.note("check.out_of_date", f"{self.title}: {self.result.headline}."))
+                )
+                self.issues = [replace(whole, details=tuple(self.issues))]
             self.changed.emit()
 
     def _start(self, work: Callable[[Progress], Result[T]]) -> None:
@@ -90,6 +95,7 @@ class Check(Generic[T]):
         self.changed.emit()
 
 
-def _out_of_date(issue: Issue) -> Issue:
+def _out_of_date(entry: CheckIssue) -> CheckIssue:
     remedy = "The model has changed since this was found. Run the check again."
-    return replace(issue, severity=Severity.NOTE, message=f"Out of date: {issue.message}", remedy=remedy)
+    issue = replace(entry.issue, severity=Severity.NOTE, message=f"Out of date: {entry.issue.message}", remedy=remedy)
+    return replace(entry, issue=issue, finding=None, details=tuple(map(_out_of_date, entry.details)))

@@ -126,7 +126,7 @@ class DocumentMotion:
     @cached_property
     def _joints(self) -> JointPaths:
         timing = self.timing()
-        return JointPaths(self._motion, timing.stop[0] if timing.stop else timing.duration_s)
+        return JointPaths(self._motion, timing.stop[0] if timing.stop else timing.duration_s, self._source.progress)
 
 
 @contextmanager

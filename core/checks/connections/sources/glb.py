@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
@@ -13,7 +12,6 @@ from .....base.files import is_file
 from .....base.issues import Issue, Place, UserError
 from .....base.typed_json import Vec3
 from .....base.wording import listing, quote, suggest
-from ....clips.curves import Curve
 from ....document import Document
 from ....formats.gltf import space
 from ....formats.gltf.accessors import Accessors
@@ -22,21 +20,10 @@ from ....formats.gltf.hierarchy import Hierarchy, read_hierarchy, rotation_matri
 from ....formats.gltf.instances import expand_instances
 from ....formats.gltf.keyframes import Channel, NodeAnimation, clip_names, read_animation
 from ....formats.gltf.playing import KeyframeClip, NodeBinding
-from ....formats.gltf.posing import step_times, values_over
+from ....formats.gltf.posing import values_over
 from ....model.geometry import Floats, apply
-from ...bounds.transforms import (
-    ROUNDING,
-    BoundedTransform,
-    Fixed,
-    Scale,
-    Shift,
-    Slerp,
-    Spin,
-    TransformChain,
-    Unprovable,
-    scale_by,
-    shift_by,
-)
+from ...bounds.nodes import bounded, lineage, steps_of
+from ...bounds.transforms import ROUNDING, Fixed, TransformChain, scale_by
 from ..contract import INVALID, Parameters, Spot
 from ..tracks import Anchor, Timing, Track, Unmeasured
 from .shared import digests_of, local_point_of, only_clip, refuse_keys
@@ -67,7 +54,7 @@ class NodeNames:
         return next((text for text in texts if text.strip("/") and self.matches(text) == [node]), f"#{node}")
 
     def _path(self, node: int) -> str:
-        return "".join(f"/{self._hierarchy.names[one]}" for one in reversed(list(_lineage(self._hierarchy, node))))
+        return "".join(f"/{self._hierarchy.names[one]}" for one in reversed(list(lineage(self._hierarchy, node))))
 
 
 def binding_of(document: Document) -> NodeBinding | None:
@@ -120,15 +107,15 @@ class _GlbMotion:
         if self._source.glb.json.nodes[node].skin is not None or (node, "weights") in self._channels:
             message = f"{spot.path} is skinned or morphed, so its node does not say where it is."
             raise Unmeasured("unsupported_motion", message)
-        steps = [step for one in _lineage(self._source.hierarchy, node) for step in self._steps(one)]
+        hierarchy, names = self._source.hierarchy, self._source.names
+        steps = [step for one in lineage(hierarchy, node) for step in steps_of(hierarchy, self._channels, one)]
         steps.append(scale_by(_METRE_MM))
         keys_s = np.concatenate([step.keys.times_s for step in steps if isinstance(step, Channel)] or [[]])
-        names = self._source.names
         anchor, parts = self._in_document(node, point)
         return Track(
             spot.path,
             at=lambda times_s: _carry(point, steps, times_s),
-            chain=lambda: TransformChain(point, [_bound(step, names) for step in steps], ROUNDING["single"]),
+            chain=lambda: TransformChain(point, [bounded(step, names.spelling) for step in steps], ROUNDING["single"]),
             keys_s=np.unique(keys_s).astype(str).astype(float),  # the shortest decimals, so that 0.1 is 0.1
             parts=parts,
             anchor=anchor,
@@ -153,16 +140,6 @@ class _GlbMotion:
             raise UserError(INVALID, f"{quote(path)} fits {len(nodes):,} nodes.", remedy, place)
         return nodes[0]
 
-    def _steps(self, node: int) -> list[Channel | Fixed]:
-        rest, rotation = self._source.hierarchy, np.eye(4)
-        rotation[:3, :3] = rotation_matrices(rest.rotations[node, None])[0]
-        return [
-            self._channels.get((node, "scale"), scale_by(rest.scales[node])),
-            self._channels.get((node, "rotation"), Fixed(rotation)),
-            self._channels.get((node, "translation"), shift_by(rest.translations[node])),
-            Fixed(rest.fixed[node]),
-        ]
-
     def _in_document(self, node: int, point: Vec3) -> tuple[Anchor | None, tuple[str, ...]]:
         """Hang the point on a leaf that moves as its node does, if there is one."""
         document, hierarchy = self._source.document, self._source.hierarchy
@@ -171,7 +148,7 @@ class _GlbMotion:
         keyed = {one for one, property in self._channels if property != "weights"}
 
         def mover(one: int) -> int | None:
-            return next((ancestor for ancestor in _lineage(hierarchy, one) if ancestor in keyed), None)
+            return next((ancestor for ancestor in lineage(hierarchy, one) if ancestor in keyed), None)
 
         point_mm, own = space.points(apply(hierarchy.at_rest[node], point)), mover(node)
         nodes = binding.node_of.tolist()
@@ -180,12 +157,6 @@ class _GlbMotion:
         if leaf is None:
             return Anchor(None, point_mm) if own is None else None, ()
         return Anchor(leaf, point_mm), (document.leaves[leaf].part.id,)
-
-
-def _lineage(hierarchy: Hierarchy, node: int) -> Iterator[int]:
-    while node >= 0:
-        yield node
-        node = int(hierarchy.parents[node])
 
 
 def _carry(point: Vec3, steps: list[Channel | Fixed], times_s: Floats) -> Floats:
@@ -198,20 +169,3 @@ def _carry(point: Vec3, steps: list[Channel | Fixed], times_s: Floats) -> Floats
         else:
             points = (np.multiply if step.property == "scale" else np.add)(points, values_over(step, times_s))
     return points
-
-
-def _bound(step: Channel | Fixed, names: NodeNames) -> BoundedTransform:
-    if isinstance(step, Fixed):
-        return step
-    keys_s, values = step.keys.times_s.astype(float), step.keys.values.astype(float)
-    if step.property == "rotation" and not values.any(axis=1).all():
-        raise Unprovable(f"The rotation of {names.spelling(step.node)} has a key that is all zeros.")
-    if step.keys.tangents is not None:
-        curve = Curve.hermite(keys_s, values, step.keys.tangents[:, 0], step.keys.tangents[:, 1])
-    elif step.keys.interpolation == "STEP":
-        curve = Curve.held(step_times(step.keys.times_s), values)
-    elif step.property == "rotation":
-        return Slerp(keys_s, values)
-    else:
-        curve = Curve.linear(keys_s, values)
-    return {"translation": Shift, "scale": Scale, "rotation": Spin}[step.property](curve)

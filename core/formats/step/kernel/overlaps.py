@@ -51,11 +51,14 @@ def or_none(job: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @or_none
-def common(first: Part, second: Part, relative: Floats) -> tuple[float, float] | None:
-    """Return the volume that both fill, and the mean thickness of its thickest piece. None if either is no solid."""
+def common(first: Part, second: Part, relative: Floats) -> tuple[float, ...] | None:
+    """Return the volume that both fill, and the mean thickness of its thickest piece.
+
+    There are no figures if either is no solid. None is a boolean that failed.
+    """
     ours, theirs = (pieces_of(shape, TopAbs_ShapeEnum.TopAbs_SOLID) for shape in _placed(first, second, relative))
     if not (ours and theirs):
-        return None
+        return ()
     volume_mm3 = thickness_mm = 0.0
     # Solid by solid, since a boolean refuses a part whose own solids touch.
     for (one, box), (other, other_box) in product(_boxed(ours), _boxed(theirs)):

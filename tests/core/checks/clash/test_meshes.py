@@ -79,7 +79,7 @@ def test_facets_of_a_pin_and_its_bore_count_as_contact_and_are_named(tmp_path):
     found = check(pin_in_bush(tmp_path, 5))
     assert ranges(found) == {}
     assert found.to_json()["evidence"]["undecided"] == [{"a": "#a", "b": "#b"}]
-    assert "a and b" in found.evidence
+    assert "a and b" in found.findings.evidence
 
 
 def test_a_pin_too_thick_for_its_bore_clashes(tmp_path):
@@ -111,7 +111,9 @@ def test_each_range_is_measured_at_its_middle_frame(tmp_path):
         {"from": 1, "to": 4, "frames": [1, 4], "volume": pytest.approx(12, 1e-5), "volumeGrade": "mesh"},
         {"from": 6, "to": 6, "frames": [6, 6], "volume": pytest.approx(30, 1e-5), "volumeGrade": "mesh"},
     ]
-    assert found.issues()[0].message == "a and b overlap from x = 1 to 4 mm, by 12 mm³ (mesh) at x = 2 mm."
+    assert found.findings.overlaps[0].issue.message == (
+        "a and b overlap from x = 1 to 4 mm, by 12 mm³ (mesh) at x = 2 mm, and at x = 6 mm, by 30 mm³ (mesh)."
+    )
 
 
 def test_a_mirrored_and_stretched_part_is_tested_as_it_is_drawn(tmp_path):
@@ -135,7 +137,8 @@ def test_clearance_gives_the_least_distance_and_where(tmp_path):
     found = check(document, *(moved(document, b=move((x, 0, 0))) for x in (5, 2.5, 1.25, 2)), clearance_mm=3)
     pair = {"a": "#a", "b": "#b", "distance": pytest.approx(1.25, 1e-5), "distanceGrade": "mesh", "at": 2, "frame": 2}
     assert found.to_json()["clearance"] == {"limit": 3, "clear": False, "pairCount": 1, "pairs": [pair]}
-    assert [issue.code for issue in found.issues()] == ["clash.overlap", "clash.clearance"]
+    issues = [(one.issue.severity, one.issue.code) for one in found.findings]
+    assert issues == [("warning", "clash.clearance"), ("note", "clash.overlap")]  # the overlap never changes
 
 
 def test_a_hidden_part_is_named_as_not_tested(tmp_path):

@@ -72,11 +72,11 @@ def test_gaps_are_measured_on_the_exact_solids(at_rest):
     ]
 
 
-def test_a_mate_of_groups_excuses_only_what_touches_as_assembled(bench):
+def test_a_mate_of_groups_excuses_only_what_overlaps_as_assembled(bench):
     apart = {name: move((0, 0, 50)) for name in ("snug", "press", "mirrored", "skin")}
     found = check(bench, *(moved(bench, door=move((0, y, 0)), **apart) for y in (0, -5, 15)))
     assert ranges(found) == {("#stop", "#leaf"): [[2, 2]]}
-    assert "Skipped 2 jointed pairs." in found.evidence
+    assert "Skipped 2 jointed pairs that overlap as written." in found.findings.evidence
 
 
 def test_a_stretched_pin_has_an_exact_volume_too(bench):
@@ -87,10 +87,12 @@ def test_a_stretched_pin_has_an_exact_volume_too(bench):
 
 def test_findings_of_a_clip_say_where_to_look(bench):
     found = find_interference(bench, through_clip(bench, bench.clip("run"), frames=9))
-    (finding,) = [one for one in found.findings() if one.issue.place.parts == ("o1.9", "o1.10")]
-    assert (finding.issue.place.clip, finding.issue.place.time_s, finding.span_s) == ("run", 3, (2.5, 4))
-    assert finding.leaves == (8, 9)
-    assert found.evidence.startswith("Tested 15 parts in 9 frames from 0 to 4 s of the clip 'run'; nothing is claimed")
+    (finding,) = [one for one in found.findings if one.issue.place.parts == ("o1.9", "o1.10")]
+    assert (finding.issue.place.clip, finding.issue.place.time_s, finding.spans_s) == ("run", 3, ((2.5, 4),))
+    assert finding.pairs == ((8, 9),)
+    assert found.findings.summary.startswith(
+        "Tested 15 parts in 9 frames from 0 to 4 s of the clip 'run'; nothing is claimed"
+    )
 
 
 def test_a_live_check_skips_shallow_overlaps_joints_and_what_is_on_one_body(bench):

@@ -69,11 +69,11 @@ def test_a_sweep_that_stops_covers_only_what_it_reached(rig):
     assert "cannot reach its start" in first(document, contract | {"drive": {"hinge": [100, 0]}})["message"]
 
 
-def test_a_pin_of_a_four_bar_holds_at_its_samples_and_is_left_to_review(rig, short_scan):
+def test_a_pin_of_a_four_bar_is_proved_to_hold(rig):
     document, drive = rig(mech={"mates": FOUR_BAR}), {"crank": [0, 360]}
     result = first(document, continuous(at("follower", *ELBOW), at("tool", *ELBOW), drive=drive, segments=16))
     assert result["worst"]["gap_mm"] < 1e-6
-    assert (result["status"], result["continuous"]["reason"]) == ("NEEDS_REVIEW", "closed_loop")
+    assert (result["status"], result["continuous"]["result"]) == ("PASS", "proved")
     assert outcome(document, continuous(at("arm", 15), at("base"), drive=drive, length_mm=15)) == ("PASS", None)
 
 
@@ -125,8 +125,17 @@ def test_a_wheel_that_a_cam_turns_is_bounded(rig):
     ("law", "drive", "cause"),
     [
         ({"kind": "opaque", "id": "mine"}, {"shaft": [0, 9]}, "opaque law"),
-        ({"kind": "linear", "rate": 0.1}, {"lift": [0, 1]}, "backwards"),
-        (LAWS[0], {"ball.rx": [0, 9]}, "ball joint"),
+        (
+            {
+                "kind": "segments",
+                "segments": [
+                    {"kind": "linear", "rate": 0.1, "span": 180},
+                    {"kind": "linear", "rate": -0.1, "span": 180},
+                ],
+            },
+            {"lift": [1, 2]},
+            "corner in its law",
+        ),
     ],
 )
 def test_what_has_no_bound_is_named(rig, law, drive, cause, short_scan):

@@ -1,0 +1,289 @@
+"""A check's result in words: a short list of rows that unfold, and a statement of what was tested."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from ....base.issues import Issue, Place, Severity
+from ....base.wording import count, figure, listing, quote, volume
+from ....sidecar.mech.model import AcceptedEntry
+from ...model.assembly import Occurrence
+from .grouping import Group
+from .placing import Pair
+from .records import Continuous, FrameRange, Reason, Span, Witness
+
+if TYPE_CHECKING:
+    from .results import Interference
+
+_WHY_NOT_TESTED: dict[Reason, str] = {
+    "deformed": "while the clip deforms",
+    "hidden": "while the clip hides",
+    "hidden_in_file": "since the file hides",
+    "no_faces": "since no faces belong to",
+}
+_MOST_RANGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class ClashFinding:
+    """An issue, with what it takes to show it. Its place has the parts, and the clip and time to go to."""
+
+    issue: Issue
+    pairs: tuple[Pair, ...] = ()  # those to show
+    number: float = 0.0  # of the frame that shows them; a fraction lies between two
+    spans_s: tuple[Span, ...] = ()  # where in the clip it is true
+    details: tuple["ClashFinding", ...] = ()  # what it unfolds into
+    covers: tuple[tuple[Occurrence, Occurrence], ...] = ()  # to accept it is to accept these
+    accepted_by: tuple[AcceptedEntry, ...] = ()
+
+
+class Findings:
+    """`overlaps` and `gaps` have a row for each group that the motion causes, and then one note for the rest."""
+
+    def __init__(self, found: "Interference") -> None:
+        self._found, self._names, self._motion = found, found.names, found.motion
+        self.overlaps = self._rows(found.groups, self._overlap, "overlap")
+        limit_mm = found.options.clearance_mm or 0.0
+        self.gaps = self._rows(found.gap_groups, self._gap, f"are closer than {limit_mm:g} mm")
+        self.proof = self._proof(found.continuous) if found.continuous else []
+        self.accepted = self._accepted()
+        self.caveats = self._caveats()
+
+    def __iter__(self) -> Iterator[ClashFinding]:
+        rows = [*self.overlaps, *self.gaps, *self.proof, *self.caveats, *self.accepted]
+        return iter(sorted(rows, key=lambda row: list(Severity).index(row.issue.severity)))
+
+    @property
+    def warnings(self) -> list[Issue]:
+        return [row.issue for row in self.caveats if row.issue.severity == Severity.WARNING]
+
+    @property
+    def headline(self) -> str:
+        found, limit_mm = self._found, self._found.options.clearance_mm
+        clashes, gaps = (sum(row.issue.severity != Severity.NOTE for row in one) for one in (self.overlaps, self.gaps))
+        witness = found.continuous and found.continuous.witness
+        if witness and not witness.is_in_a_frame:
+            return "A clash between two frames" if witness.is_overlap else "Too close between two frames"
+        unchanging = len(self.overlaps) > clashes
+        if clashes:
+            headline = f"{clashes:,} {'clash' if clashes == 1 else 'clashes'}"
+        elif found.continuous and not (witness or found.is_open):
+            headline = "The motion is proved clear" if unchanging or self.gaps else "Proved clear"
+        else:
+            headline = "No clash between moving parts" if unchanging else "No clash"
+        if limit_mm is not None:
+            headline += f", and {count(gaps, 'gap') if gaps else 'no gap'} under {limit_mm:g} mm"
+            headline += " that changes" * (not gaps and bool(self.gaps))
+        if found.has_fault and (clashes or gaps):
+            return headline
+        if found.continuous and found.continuous.reason:
+            return f"{headline} in the frames, but no proof"
+        is_partial = found.not_tested.keys() - {"hidden_in_file"} or found.unsettled
+        return headline + ", in what could be tested" * bool(is_partial)
+
+    @property
+    def summary(self) -> str:
+        """What was tested, with no names of parts."""
+        found, motion, options, frames = self._found, self._motion, self._found.options, len(self._motion)
+        of_clip = f" of the clip {quote(motion.clip)}" if motion.clip is not None and not motion.driver else ""
+        tested = f"Tested {count(found.tested_count, 'part')}"
+        where = f"{motion.describe(0, frames - 1)}{of_clip}"
+        if found.continuous:
+            sentences = [f"{tested} in {frames:,} frames {where}.", self._claim(found.continuous)]
+        elif frames > 1:
+            sentences = [f"{tested} in {frames:,} frames {where}; nothing is claimed between those frames."]
+        else:
+            sentences = [f"{tested} {where}; nothing is claimed of any other pose."]
+        for references, words in ((options.only, "Only the pairs with"), (options.ignore, "Left out the pairs with")):
+            if references:
+                sentences.append(f"{words} {listing((found.document.find(one).name for one in references), 3)}.")
+        if options.moving_only:
+            sentences.append("Left out the pairs that never move against each other.")
+        if found.jointed_count:
+            overlap = "overlaps" if found.jointed_count == 1 else "overlap"
+            sentences.append(f"Skipped {count(found.jointed_count, 'jointed pair')} that {overlap} as written.")
+        if found.accepted:
+            sentences.append(f"Accepted {count(len(found.accepted), 'overlap')}.")
+        return " ".join(sentences)
+
+    @property
+    def evidence(self) -> str:
+        """What was tested, and what was not."""
+        return " ".join([self.summary, *(row.issue.message for row in self.caveats)])
+
+    def _rows(
+        self, groups: list[Group], row_of: Callable[[str, Sequence[Pair]], ClashFinding], verb: str
+    ) -> list[ClashFinding]:
+        """In a model that cannot move, what never changes is all that there is to report."""
+        folds = len(self._motion) > 1 or bool(self._found.document.dofs)
+        rows = [self._unfolding(group, row_of) for group in groups if group.is_moving or not folds]
+        still = [_as_note(self._unfolding(group, row_of)) for group in groups if folds and not group.is_moving]
+        if len(still) < 2:
+            return rows + still
+        pairs = count(sum(len(row.pairs) for row in still), "pair")
+        when = "in every frame, and never move" if len(self._motion) > 1 else "where no joint can move them"
+        remedy = "Accept those that are meant, or leave them all out with --moving-only."
+        issue = Issue.note("clash.unchanging", f"{pairs} of parts {verb} {when}.", remedy)
+        covers = tuple(ends for row in still for ends in row.covers)
+        return [*rows, ClashFinding(issue, details=tuple(still), covers=covers)]
+
+    def _unfolding(self, group: Group, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
+        names = self._names
+        details = [
+            replace(row_of(names.both(pair), [pair]), covers=((names.occurrence(pair[0]), names.occurrence(pair[1])),))
+            for pair in group.pairs
+        ]
+        row = row_of(group.subject(names), group.pairs)
+        if row.issue.message == details[0].issue.message:
+            return details[0]
+        parts = tuple(dict.fromkeys(part.id for side in group.sides for part in side))
+        issue = replace(row.issue, place=replace(row.issue.place, parts=parts))
+        return replace(row, issue=issue, details=tuple(details), covers=group.covers)
+
+    def _overlap(self, subject: str, pairs: Sequence[Pair]) -> ClashFinding:
+        clashes, is_still = self._found.clashes, pairs[0] in self._found.still
+        ranges = clashes[pairs[0]] if len(pairs) == 1 else _merged(one for pair in pairs for one in clashes[pair])
+        whens = [self._when(one) for one in ranges[:_MOST_RANGES]]
+        whens += [f"in {count(len(ranges) - _MOST_RANGES, 'more range')}"] * (len(ranges) > _MOST_RANGES)
+        message = f"{subject} overlap {', and '.join(whens)}{_among(pairs)}."
+        can_limit = len(self._motion) > 1 and not is_still
+        remedy = f"Move or reshape one of them, {'limit the motion, ' * can_limit}or accept the overlap if it is meant."
+        issue = Issue.error("clash.overlap", message, remedy, self._place(pairs, ranges[0].middle))
+        spans_s = tuple(span for one in ranges for span in self._spans(one.first, one.last))
+        return ClashFinding(issue, tuple(pairs), ranges[0].middle, spans_s)
+
+    def _when(self, found: FrameRange) -> str:
+        is_always = 0 == found.first < found.last == len(self._motion) - 1
+        when = "in every frame" if is_always else self._motion.describe(found.first, found.last)
+        if found.volume_mm3 is None:
+            return when
+        if found.volume_mm3 == 0:
+            return f"{when}, with no volume (mesh), since an open surface has none"
+        at = f" {self._motion.describe(found.middle, found.middle)}" if found.first < found.last else ""
+        return f"{when}, by {volume(found.volume_mm3)} ({found.grade}){at}"
+
+    def _gap(self, subject: str, pairs: Sequence[Pair]) -> ClashFinding:
+        closest = min(pairs, key=lambda pair: self._found.gaps[pair].distance_mm)
+        gap, limit_mm = self._found.gaps[closest], self._found.options.clearance_mm
+        how = f"are {figure(gap.distance_mm, limit_mm)} mm apart" if gap.distance_mm else "touch"
+        where = self._motion.describe(gap.frame, gap.frame)
+        message = f"{subject} {how} ({gap.grade}) {where}; the clearance is {limit_mm:g} mm{_among(pairs)}."
+        issue = Issue.warning("clash.clearance", message, "", self._place(pairs, gap.frame))
+        return ClashFinding(issue, tuple(pairs), gap.frame, self._spans(gap.frame, gap.frame))
+
+    def _claim(self, proof: Continuous) -> str:
+        if proof.witness:
+            return "No proof is possible, since there is a fault."
+        if proof.reason:
+            return "The time between them is not wholly proved."
+        limit_mm, solids = self._found.options.clearance_mm, "solids" if self._found.document.shapes else "meshes"
+        claim = "never overlap" if limit_mm is None else f"stay {limit_mm:g} mm apart"
+        sampled = f", but for {count(len(proof.sampled_only), 'sliding pair')}" if proof.sampled_only else ""
+        return f"Proved for every instant: the {solids} that move against each other {claim}{sampled}."
+
+    def _proof(self, proof: Continuous) -> list[ClashFinding]:
+        motion, rows = self._motion, []
+        if proof.witness and not proof.witness.is_in_a_frame:
+            rows.append(self._witness(proof.witness))
+        elif proof.reason and not proof.witness:
+            numbers = [tuple(map(motion.number_at, span)) for span in proof.open_s]
+            where = listing((motion.describe(*span) for span in numbers), _MOST_RANGES)
+            middle = sum(numbers[0]) / 2
+            place = self._place(proof.open_pairs, middle)
+            issue = Issue.warning("clash.not_proved", f"Not proved {where}. {proof.why}", "", place)
+            spans_s = tuple(span for one in numbers for span in self._spans(*one))
+            rows.append(ClashFinding(issue, proof.open_pairs, middle, spans_s))
+        if proof.sampled_only and not proof.witness:
+            details = [
+                self._note("clash.sampled", f"{self._names.both(pair)}, at steps of {step_mm:.2g} mm at most.", [pair])
+                for pair, step_mm in proof.sampled_only.items()
+            ]
+            message = (
+                f"Sampled closely, since they slide on each other and leave no gap to prove: {self._some(details)}."
+            )
+            rows.append(ClashFinding(Issue.note("clash.sampled", message), details=tuple(details)))
+        return rows
+
+    def _witness(self, witness: Witness) -> ClashFinding:
+        (one, other), number = witness.pair, self._motion.number_at(witness.time_s)
+        ends = self._found.links.component(one, other), self._found.links.component(other, one)
+        subject, where = " and ".join(map(self._names.name_of, ends)), self._motion.describe(number, number)
+        place, remedy = self._place([witness.pair], number), "Move or reshape one of them, or limit the motion."
+        if witness.is_overlap:
+            issue = Issue.error("clash.overlap", f"{subject} overlap {where}, between two frames.", remedy, place)
+        else:
+            message = f"{subject} are closer than {self._found.options.clearance_mm:g} mm {where}, between two frames."
+            issue = Issue.warning("clash.clearance", message, remedy, place)
+        covers = ((self._names.occurrence(one), self._names.occurrence(other)),)
+        return ClashFinding(issue, (witness.pair,), number, self._spans(number, number), covers=covers)
+
+    def _accepted(self) -> list[ClashFinding]:
+        by_entry: dict[AcceptedEntry, list[Pair]] = {}
+        for pair, entry in self._found.accepted.items():
+            by_entry.setdefault(entry, []).append(pair)
+        rows = []
+        for entry, pairs in by_entry.items():
+            one, other = (self._names.name_of(self._found.document.find(end)) for end in (entry.a, entry.b))
+            subject = f"parts of {one}" if one == other else f"{one} and {other}"
+            message = f"Accepted: {subject}{_among(pairs)}." + f" {entry.why}" * bool(entry.why)
+            rows.append(replace(self._note("clash.accepted", message, pairs), accepted_by=(entry,)))
+        if len(rows) < 2:
+            return rows
+        issue = Issue.note("clash.accepted", f"Accepted: {count(len(self._found.accepted), 'overlap')}.")
+        return [ClashFinding(issue, details=tuple(rows), accepted_by=tuple(by_entry))]
+
+    def _caveats(self) -> list[ClashFinding]:
+        found, caveats = self._found, []
+        if found.unsettled:
+            shown = listing(map(self._names.both, found.unsettled), 4)
+            message = f"Not known to be clear, since the exact test crashed or ran out of time twice: {shown}."
+            remedy = "Check again when the computer has memory and time to spare, or look at these parts yourself."
+            issue = Issue.warning("clash.unsettled", message, remedy, self._place(found.unsettled))
+            caveats.append(ClashFinding(issue))
+        for reason, leaves in found.not_tested.items():
+            shown = listing(map(self._names.shown, leaves), 6)
+            message = f"Not tested, {_WHY_NOT_TESTED[reason]} {'it' if len(leaves) == 1 else 'them'}: {shown}."
+            caveats.append(ClashFinding(Issue.note("clash.not_tested", message, "", self._place([leaves]))))
+        if details := [self._note("clash.undecided", f"{self._names.both(one)}.", [one]) for one in found.undecided]:
+            message = "Counted as contact, since only the meshes could be compared and they barely overlap: "
+            issue = Issue.note("clash.undecided", f"{message}{self._some(details)}.")
+            caveats.append(ClashFinding(issue, details=tuple(details)))
+        return caveats
+
+    def _note(self, code: str, message: str, pairs: Sequence[Pair]) -> ClashFinding:
+        return ClashFinding(Issue.note(code, message, "", self._place(pairs)), tuple(pairs))
+
+    def _some(self, rows: Sequence[ClashFinding]) -> str:
+        """Name a few pairs, and only count many."""
+        if len(rows) > 2:
+            return f"{count(len(rows), 'pair')} of parts"
+        return "; ".join(self._names.both(row.pairs[0]) for row in rows)
+
+    def _place(self, pairs: Iterable[Iterable[int]], number: float | None = None) -> Place:
+        parts = tuple(dict.fromkeys(self._names.occurrence(leaf).id for pair in pairs for leaf in pair))
+        if number is None or self._motion.clip is None:
+            return Place(parts=parts)
+        return Place(clip=self._motion.clip, time_s=self._motion.time_at(number), parts=parts)
+
+    def _spans(self, first: float, last: float) -> tuple[Span, ...]:
+        return () if self._motion.clip is None else ((self._motion.time_at(first), self._motion.time_at(last)),)
+
+
+def _as_note(row: ClashFinding) -> ClashFinding:
+    """A band along the whole clip would cover those that say when, so it has none."""
+    issue = replace(row.issue, severity=Severity.NOTE)
+    return replace(row, issue=issue, spans_s=(), details=tuple(map(_as_note, row.details)))
+
+
+def _among(pairs: Sequence[Pair]) -> str:
+    return f" ({len(pairs):,} pairs of parts)" if len(pairs) > 1 else ""
+
+
+def _merged(ranges: Iterable[FrameRange]) -> list[FrameRange]:
+    merged: list[FrameRange] = []
+    for one in sorted(ranges, key=lambda one: one.first):
+        if merged and one.first <= merged[-1].last + 1:
+            merged[-1] = FrameRange(merged[-1].first, max(merged[-1].last, one.last))
+        else:
+            merged.append(FrameRange(one.first, one.last))
+    return merged

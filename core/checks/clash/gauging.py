@@ -1,0 +1,109 @@
+"""What a search through time asks of one pair at one instant: how much room is surely left, and is it at fault?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...model.geometry import Bools, Floats, Ints
+from .booleans import Booleans, ExactBudget, Verdict
+from .clearance import falls_short
+from .joints import JointedPairs
+from .judging import Judge
+from .placing import Memo, Pair, PlacedPair, PlacedParts
+from .scope import Scope
+from .skin import CONTACT_MM
+
+_LEAST_GAP_MM = 0.01  # parts with less room than this, beyond the error of their meshes, touch
+_STEPS_A_RADIUS = (8, 200)  # the fewest and the most, at which sliding parts are sampled
+
+
+class Reading(NamedTuple):
+    room_mm: float  # the exact parts are at least this much further apart than they need be; it may be negative
+    is_fault: bool = False
+
+
+class Gauge:
+    def __init__(
+        self,
+        scope: Scope,
+        jointed: JointedPairs | None,
+        clearance_mm: float | None,
+        at_rest: tuple[PlacedParts, ...],
+        has_shapes: bool,
+        booleans: Booleans | None,
+    ) -> None:
+        """Pairs that touch in one of the poses `at_rest` slide. With no `booleans`, a doubtful gap is at fault."""
+        self._scope, self._jointed, self._at_rest = scope, jointed, at_rest
+        self._has_shapes, self._booleans, self._budget = has_shapes, booleans, ExactBudget()
+        self._judge = booleans and Judge(booleans, jointed)
+        self.clearance_mm = clearance_mm or 0.0
+        self.excused: set[Pair] = set()  # left out altogether
+        self.may_touch: set[Pair] = set()  # held to no clearance
+        self._distance_mm, self._clashes = Memo(PlacedPair.distance_mm), Memo(PlacedPair.surely_clashes)
+        self._slides: dict[Pair, bool] = {}
+
+    def watched(self, pairs: Ints) -> Ints:
+        pairs, jointed = self._scope.watched(pairs), self._jointed
+        is_out: Bools = np.array(
+            [pair in self.excused or bool(jointed and jointed.overlap_as_written(pair)) for pair in _tuples(pairs)],
+            bool,
+        )
+        return pairs[~is_out]
+
+    def keep_mm(self, pair: Pair) -> float:
+        """Return the gap that the pair has to keep."""
+        if not self.clearance_mm or pair in self.may_touch:
+            return 0.0
+        return 0.0 if self._jointed and self._jointed.need_no_clearance(pair, self.clearance_mm) else self.clearance_mm
+
+    def doubts_mm(self, placed: PlacedParts, pairs: Ints) -> Floats:
+        """Return how much closer the exact parts may be than their meshes. In a mesh file, the mesh is the part."""
+        skins = (placed.colliders[leaf].skin for leaf in pairs.ravel().tolist())
+        return np.reshape([skin.outset_mm if self._has_shapes else 0.0 for skin in skins], (-1, 2)).sum(axis=1)
+
+    def read(self, both: PlacedPair, doubt_mm: float, is_fresh: bool = False) -> Reading:
+        """A gap between surfaces says nothing of one part inside another, which is looked for if `is_fresh`."""
+        keep_mm, distance_mm = self.keep_mm(both.pair), self._distance_mm(both)
+        room_mm = distance_mm - doubt_mm - keep_mm
+        if (is_fresh or distance_mm < self.least_gap_mm(doubt_mm)) and self.overlaps(both):
+            return Reading(room_mm, True)
+        if room_mm > CONTACT_MM or (not keep_mm and self.slides(both.pair)):
+            return Reading(room_mm)
+        if not (self._booleans and self._judge):
+            return Reading(room_mm, bool(keep_mm) and falls_short(distance_mm - doubt_mm, keep_mm))
+        if keep_mm and falls_short(distance_mm + both.error_mm * self._has_shapes, keep_mm):
+            return Reading(room_mm, True)
+        if not (self._has_shapes and self._budget.allows(both)):
+            return Reading(room_mm)
+        if (exact_mm := self._booleans.distance_mm(both)) is None:
+            return Reading(room_mm)
+        if keep_mm:
+            return Reading(exact_mm - keep_mm, falls_short(exact_mm, keep_mm))
+        return Reading(exact_mm) if exact_mm > CONTACT_MM else Reading(room_mm, self._judge(both) == Verdict.CLASH)
+
+    def overlaps(self, both: PlacedPair) -> bool:
+        return self._clashes(both) and (self._judge is None or self._judge(both) == Verdict.CLASH)
+
+    def slides(self, pair: Pair) -> bool:
+        if pair not in self._slides:
+            pairs = np.array([pair])
+            self._slides[pair] = False
+            for placed in (one for one in self._at_rest if one.is_tested[pairs].all()):
+                doubt_mm = float(self.doubts_mm(placed, pairs)[0])
+                self._slides[pair] |= self._distance_mm(placed.pair_of(pair)) < doubt_mm + self.least_gap_mm(doubt_mm)
+        return self._slides[pair]
+
+    @staticmethod
+    def least_gap_mm(doubt_mm: float) -> float:
+        return max(_LEAST_GAP_MM, doubt_mm / 4)
+
+    @staticmethod
+    def step_mm(both: PlacedPair) -> float:
+        """Return a step in which neither part can pass through the other, as far as the count of steps allows."""
+        radius_mm = min(both.first.radius_mm, both.second.radius_mm)
+        walls_mm = (both.first.skin.thinnest_mm + both.second.skin.thinnest_mm) / 2
+        return max(min(walls_mm, radius_mm / _STEPS_A_RADIUS[0]), radius_mm / _STEPS_A_RADIUS[1], _LEAST_GAP_MM)
+
+
+def _tuples(pairs: Ints) -> list[Pair]:
+    return [(one, other) for one, other in pairs.tolist()]
