@@ -79,6 +79,7 @@ class Workspace(QMainWindow):
         self.pane.add_strip(self.sweep_notice)
         self.pose.row_actions.append(("Sweep…", self.show_sweep))
         self.checks = ChecksPanel(session, self.tools["connection"].open)
+        self.pose.row_actions.append(("Find Limits", lambda dof: self.show_checks().find_limits(dof)))
         self._check_overlay = CheckOverlay(session, self.pane)
         self.playbar = Playbar(session, lambda: self.export("video"))
         self.status = StatusBar(session, lambda: self.docks.toggle("issues"))

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .api.efforts import loads
     from .api.mechanism import Mechanism, cam_law
     from .api.poses import info, pose
+    from .api.ranges import range
     from .api.sweeps import mobility, sweep
     from .api.weights import parts
     from .checks.connections import check
@@ -39,6 +40,7 @@ __all__ = [
     "open_document",
     "parts",
     "pose",
+    "range",
     "sweep",
 ]
 
@@ -63,6 +65,7 @@ __getattr__ = lazy_exports(
         "open_document": ".opening",
         "parts": ".api.weights",
         "pose": ".api.poses",
+        "range": ".api.ranges",
         "sweep": ".api.sweeps",
     },
 )

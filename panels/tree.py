@@ -3,6 +3,7 @@
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTreeView, QVBoxLayout, QWidget
 
+from ..base.issues import faults_among
 from ..core.session import Session
 from .tree_model import TreeModel
 from .widgets.basics import filter_field, plain_label
@@ -65,7 +66,7 @@ class TreePanel(QWidget):
         self._follow_selection()
 
     def _mark_issues(self) -> None:
-        issues = reversed(self._session.issues)  # the gravest come first, and so win
+        issues = reversed(faults_among(self._session.issues))  # the gravest come first, and so win
         self.model.severities = {part: issue.severity for issue in issues for part in self._session.parts_of(issue)}
         self._repaint()
 

@@ -19,10 +19,27 @@ from .inspecting import INFO, POSE
 from .loads import LOADS, PARTS
 from .mechanisms import MOBILITY, SWEEP
 from .meshes import GLB, STL, THREE_MF
+from .ranges import RANGE
 from .snapshot import SNAPSHOT
 from .view import VIEW
 
-COMMANDS = (VIEW, INFO, POSE, SWEEP, MOBILITY, PARTS, LOADS, CLASH, CHECK, SNAPSHOT, GLB, STL, THREE_MF, STEP_BUILD)
+COMMANDS = (
+    VIEW,
+    INFO,
+    POSE,
+    SWEEP,
+    MOBILITY,
+    PARTS,
+    LOADS,
+    CLASH,
+    RANGE,
+    CHECK,
+    SNAPSHOT,
+    GLB,
+    STL,
+    THREE_MF,
+    STEP_BUILD,
+)
 _INTERRUPTED = 130
 
 

@@ -150,7 +150,9 @@ class ViewPane(QStackedWidget):
         marking = self._session.marking
         if self._view:
             self._view.show_marks(
-                LeafMarks(marking.hidden, marking.faint, marking.selected, marking.lit, marking.alarmed)
+                LeafMarks(
+                    marking.hidden, marking.faint, marking.selected, marking.lit, marking.alarmed, marking.see_through
+                )
             )
 
     def _light(self, leaf: int | None) -> None:

@@ -169,6 +169,7 @@ ACTIONS = (
     Action("check.interference", "Check &Interference", lambda w: w.show_checks().check_interference(), "Ctrl+I", "vector-intersection", needs.model),  # noqa: E501
     Action("check.live", "&Light Up Clashes", lambda w: w.session.checks.live.toggle_lights(), "", "", needs.model, lambda w: w.session.checks.live.lights),  # noqa: E501
     Action("check.stop", "Stop at C&ontact", lambda w: w.session.checks.live.toggle_stops(), "", "", needs.joints, lambda w: w.session.checks.live.stops),  # noqa: E501
+    Action("check.limits", "Find Li&mits", lambda w: w.show_checks().find_limits(), "", "arrow-expand-horizontal", needs.joints),  # noqa: E501
     Action("check.swept", "Swept &Volume", lambda w: w.show_checks().sweep_selection(), "", "blur-linear", needs.model),
     Action("check.connections", "Check &Connections", lambda w: w.show_checks().check_connections(), "Ctrl+K", "link-variant", needs.motion),  # noqa: E501
     Action("check.contract", "Check a Contrac&t…", lambda w: w.show_checks().choose_contract(), "", "file-check-outline", needs.motion),  # noqa: E501
@@ -183,7 +184,7 @@ _UP = Menu("U&p Axis", ("up.z", "up.y", "up.x", "-", "up.-z", "up.-y", "up.-x"))
 _VIEWS = Menu("&Views", (*(f"look.{view}" for view in _VIEW_KEYS), "-", _UP), "cube-outline")
 _STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
 _TOOLS = ("tool.measure", "tool.section", "tool.explode")
-_CHECKS = ("check.interference", "check.live", "check.stop", "check.swept", "-", "check.connections", "check.contract")
+_CHECKS = ("check.interference", "check.live", "check.stop", "check.limits", "check.swept", "-", "check.connections", "check.contract")  # noqa: E501
 _PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
 
 MENUS = (

@@ -48,6 +48,9 @@ class MechResolver:
         graph = replace(graph, joints=(*base.joints, *declared))
         graph = replace(graph, joints=tuple(self._movable(graph, declared)))
         graph = replace(graph, couplings=(*self._inherited(base.couplings, graph.dofs), *self._gearings(graph.dofs)))
+        for index, entry in enumerate(self._mech.accepted):  # the checks look these up; here a stale one is named
+            with self._skips.entry("accepted", index, "accepted overlap of", f"{entry.a} and {entry.b}"):
+                _ = self._part(entry.a), self._part(entry.b)
         own = {dof.name for joint in declared for dof in joint.dofs} | {one.name for one in self._mech.couplings}
         return replace(
             graph,

@@ -26,7 +26,7 @@ class Session(ModelState):
         super().__init__(post)
         self.editing = Editing()
         self.loader = Loader(self, self.editing, wait_until_ready)
-        self.checks = Checks(self)
+        self.checks = Checks(self, self.set_mech)
         self.history = History(self, self.loader.set_mech)
         self.sweeping = Sweeping(self)
 
@@ -89,7 +89,7 @@ class Session(ModelState):
 
     def reveal(self, issue: Issue) -> None:
         """Go to the issue's clip and time, and single out its parts."""
-        if issue in self.checks.issues:
+        if issue in self.checks.entries:
             self.checks.reveal(issue)
             return
         if clip := self.clip_of(issue):

@@ -58,6 +58,7 @@ class PosePanel(QWidget):
         session.document_changed.connect(self._rebuild)
         session.drivers_changed.connect(self._rebuild_rows)
         session.pose_changed.connect(self._refresh)
+        session.checks.limits.changed.connect(self._refresh)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._waiting:

@@ -98,6 +98,7 @@ class SliderRow(DofRow):
         session = self._session
         if (value := session.value_of(self.dof.name)) != self.field.value:
             self._show(value)
+        self.slider.show_free(session.checks.limits.free_travel(self.dof.name))
         self.blocked.show_stop(session.stop if session.stopped == self.dof.name else None)
 
     def _show(self, value: float) -> None:

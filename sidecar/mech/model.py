@@ -126,6 +126,14 @@ class PointEntry(Entry, frozen=True):
     point: Point
 
 
+class AcceptedEntry(Entry, frozen=True):
+    """An overlap that is meant, between any part of `a` and any part of `b`."""
+
+    a: str
+    b: str
+    why: str = ""
+
+
 class State(Entry, frozen=True):
     """Where the mechanism was left. `free` has a shift and a rotation vector for each body that nothing grounds."""
 
@@ -153,6 +161,7 @@ class MechFile(Entry, frozen=True, kw_only=True):
     density: Number | None = None
     masses: tuple[MassEntry, ...] = ()
     loads: tuple[LoadEntry, ...] = ()
+    accepted: tuple[AcceptedEntry, ...] = ()
     points: dict[str, PointEntry] = field(default_factory=dict)
     poses: dict[str, dict[str, Number]] = field(default_factory=dict)
     clips: tuple[TimelineEntry, ...] = ()
