@@ -8,6 +8,7 @@ from ... import core
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...base.wording import count, listing
+from .clash import add_report_argument
 from .command import Answer, Command
 from .lines import warning_lines
 
@@ -23,11 +24,24 @@ def _add_arguments(parser: ArgumentParser) -> None:
         nargs="?",
         help="a JSON file that says what must hold; without it, each clip of a STEP file is held to its mates",
     )
+    add_report_argument(parser)
+
+
+def _checked(arguments: Namespace, progress: Progress) -> dict[str, Any]:
+    if arguments.report is None:
+        return core.check(arguments.model, arguments.contract, progress=progress)
+    from ...core.checks.connections import run_checks
+    from ...export.report.building import report_path, save_report
+
+    path = report_path(arguments.report)
+    connections = run_checks(arguments.model, arguments.contract, progress=progress)
+    save_report(path, None, connections)
+    return connections.to_json()
 
 
 def _run(arguments: Namespace, progress: Progress) -> Answer:
     try:
-        report = core.check(arguments.model, arguments.contract, progress=progress)
+        report = _checked(arguments, progress)
     except UserError as error:
         print(f"stepmotion check: {error}", file=sys.stderr)
         report = {"verdict": "EVALUATION_ERROR", "error": {"code": error.issue.code, "message": str(error)}}

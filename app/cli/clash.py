@@ -30,6 +30,7 @@ def add_check_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(flag, action="append", default=[], metavar="PART", help=f"{text} this part; repeatable")
     parser.add_argument("--moving-only", action="store_true", help="drop the pairs that never move against each other")
     parser.add_argument("--prove", action="store_true", help="claim every instant, and not only the frames")
+    add_report_argument(parser)
     parser.add_argument("--swept", metavar="PART", help="unite the placements of this part or group")
     parser.add_argument(
         "--max-travel", type=float, metavar="MM", help="with --swept, add placements until they are this close"
@@ -37,12 +38,16 @@ def add_check_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FILE", help="with --swept, save the volume as .stl or .glb")
 
 
+def add_report_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--report", metavar="FILE", help="write the evidence as one .html file, with pictures")
+
+
 def checked_lines(checked: "Checked") -> list[str]:
     lines = [] if checked.interference is None else _interference_lines(checked.interference)
     if swept := checked.swept:
         saved = f", saved as {checked.file}" if checked.file else ""
         lines += [f"{swept.part} sweeps {volume(swept.volume_mm3)} (mesh){saved}.", swept.evidence]
-    return lines
+    return lines + [f"saved report: {checked.report}"] * bool(checked.report)
 
 
 class AskedChecks:
@@ -60,7 +65,7 @@ class AskedChecks:
             *(tuple(arguments.only), tuple(arguments.ignore), arguments.moving_only, arguments.prove),
         )
         self.document = options.prepared(with_named_bodies(document, filter(None, [self._part])))
-        self._options = options.if_wanted(interference)
+        self._options = options.if_wanted(interference or arguments.report is not None)
         check_length(arguments.max_travel, "--max-travel")
         if self._part is not None:
             document.find(self._part)
@@ -68,6 +73,11 @@ class AskedChecks:
             flag = "--max-travel" if arguments.out is None else "--out"
             raise UserError("bad_argument", f"{flag} is for a swept volume.", "Name its part with --swept.")
         self._out = None if arguments.out is None else swept_path(arguments.out, document.path)
+        self._report = None
+        if arguments.report is not None:
+            from ...export.report.building import report_path
+
+            self._report = report_path(arguments.report)
 
     def run(self, motion: "CheckedFrames", progress: Progress) -> "Checked":
         from ...core.api.clashes import Checked
@@ -77,12 +87,16 @@ class AskedChecks:
 
         document = self.document
         found = self._options and find_interference(document, motion, self._options, progress)
+        if found and self._report:
+            from ...export.report.building import mates_through, save_report
+
+            save_report(self._report, found, mates_through(found, progress), document, progress)
         if self._part is None:
-            return Checked(found)
+            return Checked(found, report=self._report)
         swept = sweep_volume(document, motion, self._part, self._max_travel_mm, progress)
         if self._out:
             save_swept(swept, self._out, progress)
-        return Checked(found, swept, self._out and str(self._out))
+        return Checked(found, swept, self._out and str(self._out), self._report)
 
 
 def _interference_lines(found: "Interference") -> list[str]:

@@ -31,7 +31,7 @@ from ...core.kinematics.dofs import Pose
 from ...core.opening import DocumentState
 from ...core.session import Session
 from ...core.session.task import Task
-from ...export.request import Exporter, Request
+from ...export.request import MARKED, Exporter, Request
 from ...panels.widgets.basics import icon_button, plain_label
 from ...panels.widgets.progress_strip import ProgressStrip
 from ...resources import FOLDER
@@ -183,6 +183,8 @@ class ExportDialog(QDialog):
 
     def _why_no_command(self) -> str:
         """A command reads the files on disk, and reaches a pose only by joint values."""
+        if self.request().command == MARKED:
+            return "No command draws the window's clashes, measurements or traces."
         if self.session.is_unsaved:
             return "This export has your unsaved joints. Save them to copy it as a command."
         if self._start_pose() != self.document.start:

@@ -1,12 +1,20 @@
 """What the window is showing, as the arguments of an export."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QImageWriter
 
 from ...core.session import Session
+from ...export.pictures.marked import ScreenMarks
 from ...viewer.camera import Camera
+
+if TYPE_CHECKING:
+    from ...viewer.qt.model_view import ModelView
+
+_INK_HEIGHT_PX = 2400  # so that it is sharp in any usual picture
 
 
 def hide_options(session: Session) -> dict[str, Any]:
@@ -34,6 +42,20 @@ def focus_options(session: Session) -> dict[str, Any]:
 def moment_options(session: Session) -> dict[str, Any]:
     clip = session.shown_clip
     return session.clip_options(clip) | {"time": round(session.playback.time_s, 6)} if clip else {}
+
+
+def marks_of(session: Session, view: "ModelView") -> ScreenMarks | None:
+    """Return the red of a clash, the measurements and the traces, if there are any."""
+    assert session.document
+    cover, marking, file = session.document.assembly.cover, session.marking, QBuffer()
+    alarmed, see_through = (
+        () if flags is None else tuple(f"#{one.id}" for one in cover(flags))
+        for flags in (marking.alarmed, marking.see_through)
+    )
+    if ink := view.ink(_INK_HEIGHT_PX / view.height()):
+        QImageWriter(file, b"png").write(ink)
+    has_any = alarmed or view.scene.helpers or ink
+    return ScreenMarks(alarmed, see_through, view.scene.helpers, bytes(file.data().data())) if has_any else None
 
 
 def heading_keys(camera: Camera) -> dict[str, Any]:

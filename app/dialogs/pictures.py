@@ -10,7 +10,7 @@ from ...core.clips.protocol import Clip
 from ...core.document import Document
 from ...export.pictures.job import SIZE_PROFILES
 from ...export.pictures.running import check_snapshot
-from ...export.request import FIRST_FRAME, Request
+from ...export.request import FIRST_FRAME, MARKED, Request
 from ...panels.widgets.basics import plain_label
 from ...panels.widgets.fields import choice, named, number, side_by_side, whole_number
 from ...viewer.camera import STANDARD_VIEWS
@@ -60,7 +60,8 @@ class PictureDialog(ExportDialog):
         )
 
     def check(self, document: Document, request: Request) -> list[str]:
-        return check_snapshot(document, request.out, **request.options)
+        flags = {key: value for key, value in request.options.items() if key != "marks"}
+        return check_snapshot(document, request.out, **flags)
 
     def _take_size(self) -> None:
         width, height = map(int, self.sizes.currentData().split())
@@ -82,6 +83,11 @@ class SnapshotDialog(PictureDialog):
         self.form.addRow("Cut at", self.offset)
         self.form.addRow("Format", self.format)
         self.add_picture_rows("screen", (min(round(1200 * view.width() / view.height()), limits.PICTURE_SIDE_PX), 1200))
+        self._marks = on_screen.marks_of(self.session, view)
+        self._unpainted = self._marks and replace(self._marks, ink=b"")  # labels fit only the camera on screen
+        self.marked = QCheckBox("Clashes, measurements and traces")
+        self.marked.setChecked(self._marks is not None)
+        self.form.addRow("", self.marked)
         self.form.addRow("", self.transparent)
         self.form.addRow("", self.labelled)
         self.kind.currentIndexChanged.connect(self._follow_kind)
@@ -98,7 +104,11 @@ class SnapshotDialog(PictureDialog):
             del options["camera"]
         if self.transparent.isChecked():
             options["display"] = options["display"] | {"background": {"opacity": 0}}
-        return self.make_request("snapshot", options | {"view_labels": self.labelled.isChecked()})
+        options["view_labels"] = self.labelled.isChecked()
+        if self.marked.isChecked() and not plane:
+            marks = self._marks if self.camera.currentData() == "screen" else self._unpainted
+            return self.make_request(MARKED, options | {"marks": marks})
+        return self.make_request("snapshot", options)
 
     def still(self) -> Request:
         return self.request()
@@ -112,6 +122,7 @@ class SnapshotDialog(PictureDialog):
             (self.look, False),
         ):
             self.form.setRowVisible(row, bool(plane) == is_for_sections)
+        self.form.setRowVisible(self.marked, self._marks is not None and not plane)
         if plane:
             self.offset.setValue(self.pane.view.scene.box[:, ("YZ", "XZ", "XY").index(plane)].mean())
 

@@ -24,6 +24,8 @@ _SWEPT_OPACITY = 0.35
 
 
 class CheckOverlay(Tool):
+    is_in_snapshots = True
+
     def __init__(self, session: Session, pane: ViewPane) -> None:
         self._session, self._checks, self._pane = session, session.checks, pane
         self._has_view = False

@@ -20,6 +20,8 @@ _MOST_TRIANGLES = 300_000  # past which boxes stand in for the model's outline
 class Marks(Tool):
     """The newest card shows every number, and so does the one under the cursor. The others show their first."""
 
+    is_in_snapshots = True
+
     def __init__(self, pane: ViewPane, measurements: Measurements, picker: Picker) -> None:
         self._pane, self._measurements, self._picker = pane, measurements, picker
         self.cards: dict[Measurement, QRectF] = {}  # as last painted

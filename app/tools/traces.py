@@ -22,6 +22,8 @@ _MOST_NAMED = 4
 
 
 class Traces(Tool):
+    is_in_snapshots = True
+
     def __init__(self, session: Session, pane: ViewPane) -> None:
         self._session, self._pane = session, pane
         self._trails: dict[str, deque[Floats]] = defaultdict(lambda: deque(maxlen=_LONGEST_TRAIL))

@@ -1,6 +1,7 @@
 """What `stepmotion clash` prints, as plain JSON values."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ...base.progress import Progress
@@ -52,6 +53,7 @@ class Checked:
     interference: Interference | None = None
     swept: SweptVolume | None = None
     file: str | None = None  # where the swept volume was saved
+    report: Path | None = None  # where the evidence was
 
     @property
     def exit_code(self) -> int:

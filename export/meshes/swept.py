@@ -9,13 +9,13 @@ from ...base import files
 from ...base.issues import UserError
 from ...base.progress import Progress
 from ...core.attaching import with_named_bodies
-from ...core.checks.clash.frames import requested, through_sweep
+from ...core.checks.clash.frames import requested, through_whole_sweep
 from ...core.checks.clash.swept import SweptVolume, sweep_volume
 from ...core.codes import mechanism_codes
 from ...core.document import PoseRequest
 from ...core.model.geometry import unit
 from ...core.motion.drives import DriveRequest
-from ...core.motion.sweeps import DEFAULT_FRAMES, run_sweep
+from ...core.motion.sweeps import DEFAULT_FRAMES
 from ...core.opening import Model, opened
 from ..common import writable_path
 from .glb import space
@@ -50,12 +50,7 @@ def build_swept(
         if drive is None:
             motion = requested(document, kinematics, animation, None, frames)
         else:
-            sweep = run_sweep(
-                document, drive, frames=frames, start=document.resolve_pose(kinematics)[0], progress=progress
-            )
-            if sweep.stop:
-                raise UserError.of(sweep.stop.issue)
-            motion = through_sweep(sweep)
+            motion = through_whole_sweep(document, drive, kinematics, frames, progress)
         swept = sweep_volume(document, motion, part, max_travel, progress)
     if path:
         save_swept(swept, path, progress)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...base.issues import UserError
@@ -14,6 +15,7 @@ from ..widgets.fields import choice, named, number
 from ..widgets.icons import icon, severity_icon
 from .controls import button, prose, row, switch
 from .page import PASS_ICON, Page
+from .report import ReportButton
 
 if TYPE_CHECKING:
     from .gap_plot import GapPlot
@@ -41,7 +43,7 @@ class ConnectionsPage(Page):
         self.save_button = button("Save…", self._ask_where, "Save this contract, for `stepmotion check`.")
         self.check_button = button("Check", lambda: self.attempt(self._check_picks), is_primary=True)
         self.listing = named(choice({}), "Connection")
-        self.message = prose()
+        self.message, self.report_button = prose(), ReportButton(self)
         self._form = QWidget()
         self._lay_out()
         self.listing.activated.connect(lambda index: self._connections.choose(self._listed[index]))
@@ -82,11 +84,12 @@ class ConnectionsPage(Page):
         self.column.addLayout(self.verdict)
         self.column.addWidget(self.listing)
         self.column.addWidget(self.message)
+        self.column.addWidget(self.report_button, 0, Qt.AlignmentFlag.AlignLeft)
         self.column.addStretch()
 
     def _show_current(self) -> None:
         current = self._connections.current
-        for widget in (self.listing, self.message):
+        for widget in (self.listing, self.message, self.report_button):
             widget.setVisible(current is not None)
         if current in self._listed:
             self.listing.setCurrentIndex(self._listed.index(current))

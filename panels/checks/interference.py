@@ -1,11 +1,14 @@
 """The page for clashes and clearance, with the switches of the live checks."""
 
+from PySide6.QtCore import Qt
+
 from ...base.issues import UserError
 from ...core.session import Session
 from ..widgets.basics import plain_label
 from ..widgets.fields import choice, named
 from .controls import OptionalLength, button, frames_field, prose, row, switch
 from .page import Page
+from .report import ReportButton
 
 _PARTS = {"All parts": "all", "Moving pairs": "moving", "Selected parts": "only", "All but selected": "ignore"}
 
@@ -28,12 +31,13 @@ class InterferencePage(Page):
         self._chosen: tuple[str, ...] = ()  # what was selected, before a finding took the selection over
         self.lights = switch("Light up clashes", "Show clashes in red while a slider moves or a clip plays.")
         self.stops = switch("Stop at contact", "Halt a drag where two parts first meet.")
-        self.live_status = prose()
+        self.live_status, self.report_button = prose(), ReportButton(self)
         self.column.addLayout(row(self.scope, self.run_button))
         self.column.addLayout(row(self.frames, "Clearance", self.clearance))
         self.column.addLayout(row(self.parts, self.proves))
         self.column.addLayout(row(self.volumes, self.jointed))
         self.column.addLayout(self.verdict)
+        self.column.addWidget(self.report_button, 0, Qt.AlignmentFlag.AlignLeft)
         self.column.addWidget(self.notice)
         self.column.addSpacing(4)
         self.column.addWidget(plain_label("WHILE THINGS MOVE", "heading"))

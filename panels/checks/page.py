@@ -95,9 +95,12 @@ class Page(QWidget):
     def attempt(self, act: Callable[[], str]) -> None:
         """Show what it says, or why it was refused."""
         try:
-            text, role = act(), "muted"
+            self.tell(act())
         except UserError as error:
-            text, role = str(error), "error"
+            self.tell(error)
+
+    def tell(self, news: str | UserError) -> None:
+        text, role = str(news), "error" if isinstance(news, UserError) else "muted"
         self.notice.setProperty("role", role)
         self.notice.style().polish(self.notice)
         self.notice.setText(text)

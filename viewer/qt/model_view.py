@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPointF, Qt, QTimer, QVariantAnimation, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QNativeGestureEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QImage, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...core.document import Document
@@ -23,7 +23,7 @@ from ..scene import Scene, needs_reference_box
 from ..software import chunks_for
 from .guarding import guarded
 from .mouse import MOUSE_PRESETS
-from .tool import Tool, ToolOverlay
+from .tool import Tool, ToolOverlay, paint_tools
 from .view_cube import ViewCube
 from .viewport import Viewport
 
@@ -136,6 +136,18 @@ class ModelView(QWidget):
 
     def picture(self) -> QImage:
         return self._viewport.grabFramebuffer()
+
+    def ink(self, scale: float) -> QImage | None:
+        """Return what the tools have painted that belongs in a snapshot, at a multiple of the view's size."""
+        if not (tools := [tool for tool in self._tools if tool.is_in_snapshots]):
+            return None
+        image = QImage(self.size() * scale, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(Qt.GlobalColor.transparent)
+        with QPainter(image) as painter:
+            painter.setWindow(self.rect())
+            painter.setFont(self.font())
+            paint_tools(painter, tools)
+        return image
 
     def shut_down(self) -> None:
         """VTK must let go of its context while Qt still has it."""

@@ -12,6 +12,7 @@ from .guarding import guarded
 class Tool:
     """Override what is needed. Positions are in the view's pixels. The tool added last is asked first."""
 
+    is_in_snapshots = False  # what it paints is about the model, and no handle or hint
     is_drawn = True  # a tool that is always there clears this while it has nothing to paint, and calls `show_tool`
 
     def paint(self, painter: QPainter) -> None:
@@ -48,8 +49,12 @@ class ToolOverlay(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
-            for tool in self._tools:
-                painter.save()
-                tool.paint(painter)
-                painter.restore()
+            paint_tools(painter, self._tools)
+
+
+def paint_tools(painter: QPainter, tools: Sequence[Tool]) -> None:
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    for tool in tools:
+        painter.save()
+        tool.paint(painter)
+        painter.restore()

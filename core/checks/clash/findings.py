@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from ....base.issues import Issue, Place, Severity
 from ....base.wording import count, figure, listing, quote, volume
@@ -58,6 +58,15 @@ class Findings:
         return [row.issue for row in self.caveats if row.issue.severity == Severity.WARNING]
 
     @property
+    def outcome(self) -> Literal["pass", "open", "fail"]:
+        """Overlaps that never change are no failure of the motion, and no pass either."""
+        found = self._found
+        if any(row.covers and row.issue.severity != Severity.NOTE for row in self):
+            return "fail"
+        is_partial = found.not_tested.keys() - {"hidden_in_file"} or found.undecided
+        return "open" if found.has_fault or found.is_open or is_partial else "pass"
+
+    @property
     def headline(self) -> str:
         found, limit_mm = self._found, self._found.options.clearance_mm
         clashes, gaps = (sum(row.issue.severity != Severity.NOTE for row in one) for one in (self.overlaps, self.gaps))
@@ -89,7 +98,7 @@ class Findings:
         tested = f"Tested {count(found.tested_count, 'part')}"
         where = f"{motion.describe(0, frames - 1)}{of_clip}"
         if found.continuous:
-            sentences = [f"{tested} in {frames:,} frames {where}.", self._claim(found.continuous)]
+            sentences = [f"{tested} in {frames:,} frames {where}.", self.claim]
         elif frames > 1:
             sentences = [f"{tested} in {frames:,} frames {where}; nothing is claimed between those frames."]
         else:
@@ -99,9 +108,9 @@ class Findings:
                 sentences.append(f"{words} {listing((found.document.find(one).name for one in references), 3)}.")
         if options.moving_only:
             sentences.append("Left out the pairs that never move against each other.")
-        if found.jointed_count:
-            overlap = "overlaps" if found.jointed_count == 1 else "overlap"
-            sentences.append(f"Skipped {count(found.jointed_count, 'jointed pair')} that {overlap} as written.")
+        if found.skipped:
+            overlap = "overlaps" if len(found.skipped) == 1 else "overlap"
+            sentences.append(f"Skipped {count(len(found.skipped), 'jointed pair')} that {overlap} as written.")
         if found.accepted:
             sentences.append(f"Accepted {count(len(found.accepted), 'overlap')}.")
         return " ".join(sentences)
@@ -171,7 +180,11 @@ class Findings:
         issue = Issue.warning("clash.clearance", message, "", self._place(pairs, gap.frame))
         return ClashFinding(issue, tuple(pairs), gap.frame, self._spans(gap.frame, gap.frame))
 
-    def _claim(self, proof: Continuous) -> str:
+    @property
+    def claim(self) -> str:
+        """What the proof says, if one was asked for."""
+        proof = self._found.continuous
+        assert proof
         if proof.witness:
             return "No proof is possible, since there is a fault."
         if proof.reason:

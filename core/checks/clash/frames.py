@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....base.issues import UserError
+from ....base.progress import Progress
 from ....base.quantities import is_positive
 from ....base.wording import figure, quote
 from ...clips.protocol import Clip, KeyedClip, clip_time
 from ...document import Document, PoseRequest
 from ...frames.frame import Frame
+from ...motion.drives import DriveRequest
 from ...motion.playing import Motion, SweepClip
-from ...motion.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count
+from ...motion.sweeps import DEFAULT_FRAMES, Sweep, check_frame_count, run_sweep
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,17 @@ def through_sweep(sweep: Sweep) -> CheckedFrames:
         times_s=sweep.parameters.tolist(),
         played=Motion(sweep.document, sweep.pose_at(0), SweepClip(sweep, duration=1.0, keeps_pace=True)),
     )
+
+
+def through_whole_sweep(
+    document: Document, drive: DriveRequest, kinematics: PoseRequest, frames: int | None, progress: Progress | None
+) -> CheckedFrames:
+    """A sweep that stops short is refused."""
+    frames, start = DEFAULT_FRAMES if frames is None else frames, document.resolve_pose(kinematics)[0]
+    sweep = run_sweep(document, drive, frames=frames, start=start, progress=progress)
+    if sweep.stop:
+        raise UserError.of(sweep.stop.issue)
+    return through_sweep(sweep)
 
 
 def requested(

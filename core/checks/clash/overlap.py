@@ -21,7 +21,11 @@ _MOST_PAIRS = 200
 @dataclass(frozen=True, eq=False)
 class Overlap:
     mesh: Mesh  # in the world. Its edges are curves too, so that a sliver shows
-    volume_mm3: float  # of the meshes, summed over the pairs
+    volumes_mm3: dict[Pair, float]  # of the meshes
+
+    @property
+    def volume_mm3(self) -> float:
+        return sum(self.volumes_mm3.values())
 
 
 class OverlapFinder:
@@ -32,7 +36,7 @@ class OverlapFinder:
 
     def at(self, frame: Frame, pairs: Sequence[Pair], progress: Progress) -> Overlap | None:
         """Return None if the pairs share no volume, as open surfaces do not."""
-        placed, positions, triangles, volume_mm3 = self._placer.place(frame), [], [], 0.0
+        placed, positions, triangles, volumes_mm3 = self._placer.place(frame), [], [], {}
         chosen = np.array(pairs[:_MOST_PAIRS], int).reshape(-1, 2)
         chosen = chosen[placed.is_tested[chosen].all(axis=1)]
         for both in placed.pairs_of(chosen[placed.least_gaps(chosen) <= 0]):
@@ -43,11 +47,11 @@ class OverlapFinder:
             if common and len(common[1]):
                 triangles.append(common[1] + sum(map(len, positions)))
                 positions.append(apply(placed.placements[both.pair[0]], common[0]))
-                volume_mm3 += common[2]
+                volumes_mm3[both.pair] = common[2]
         if not triangles:
             return None
         mesh = make_part(np.vstack(positions), np.vstack(triangles)).mesh
-        return Overlap(replace(mesh, curves=mesh.edges), volume_mm3)
+        return Overlap(replace(mesh, curves=mesh.edges), volumes_mm3)
 
     def close(self) -> None:
         self._workers.close()

@@ -31,7 +31,7 @@ class Interference:
     unsettled: tuple[Pair, ...]  # their exact test crashed or ran out of time
     not_tested: Mapping[Reason, list[int]]
     tested_count: int  # of parts
-    jointed_count: int  # of pairs that came near and were skipped
+    skipped: tuple[Pair, ...]  # jointed, and overlapping as written
     continuous: Continuous | None = None
 
     @property
@@ -101,7 +101,7 @@ class Interference:
                 "at": list(marks),
                 "unit": self.motion.unit,
                 "partCount": self.tested_count,
-                "jointedSkipped": self.jointed_count,
+                "jointedSkipped": len(self.skipped),
                 "accepted": len(self.accepted),
                 "acceptedPairs": [ends(pair) | {"why": entry.why} for pair, entry in self.accepted.items()],
                 "notTested": [

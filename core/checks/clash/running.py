@@ -68,7 +68,7 @@ def find_interference(
             unsettled=tuple(sorted((run.lost | (run.clearance.lost if run.clearance else set())) - clashes.keys())),
             not_tested=coverage.not_tested(document, placer.has_faces),
             tested_count=len(np.unique(placer.part_of[coverage.tested])),
-            jointed_count=len(run.skipped),
+            skipped=tuple(sorted(run.skipped)),
         )
         if not options.prove:
             return found

@@ -9,6 +9,7 @@ from ....base.issues import Issue
 from ....sidecar.mech.model import MechFile
 from ...document import Document
 from ..state import ModelState
+from ..task import Task
 from .checked import CheckedMotion, CheckIssue, Span
 from .clashes import InterferenceCheck, SweptCheck
 from .connections import Connection, ConnectionCheck
@@ -36,6 +37,7 @@ class Checks:
         self.interference, self.connections = InterferenceCheck(state, set_mech), ConnectionCheck(state)
         self.swept, self.live, self.picks = SweptCheck(state), Live(state), Picks(state)
         self.limits, self.overlap = LimitsCheck(state, set_mech), ShownOverlap(state)
+        self.reporting = Task(state.post)  # writes a report of the results
         self._checks = (self.interference, self.connections, self.swept, self.limits)
         self.issues: dict[Issue, CheckIssue] = {}  # the rows of the list
         self.entries: dict[Issue, CheckIssue] = {}  # those, and all that they unfold into
@@ -77,6 +79,7 @@ class Checks:
 
     def close(self) -> None:
         self.live.close()
+        self.reporting.close()
         self.overlap.close()
         for check in self._checks:
             check.job.close()

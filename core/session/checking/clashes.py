@@ -1,9 +1,9 @@
 """Interference and swept volumes of what is on screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ....base.issues import Severity, UserError
+from ....base.issues import UserError
 from ....base.progress import Progress
 from ....base.wording import volume
 from ....sidecar.mech.model import MechFile
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ...checks.clash.options import ClashOptions
     from ...checks.clash.results import Interference
     from ...checks.clash.swept import SweptVolume
+
+_OUTCOMES = {"pass": Outcome.PASSED, "open": Outcome.OPEN, "fail": Outcome.FAILED}
 
 
 class InterferenceCheck(Check["Interference"]):
@@ -45,7 +47,7 @@ class InterferenceCheck(Check["Interference"]):
             found = find_interference(checked.document, motion, options, progress)
             findings = found.findings
             rows = [_listed(one, checked) for one in findings]
-            return Result(found, _outcome(found, rows), findings.headline, findings.summary, rows, is_on_screen)
+            return Result(found, _OUTCOMES[findings.outcome], findings.headline, findings.summary, rows, is_on_screen)
 
         def again() -> None:
             checked.show(state, state.playback.time_s if frames else time_s)
@@ -95,12 +97,3 @@ class SweptCheck(Check["SweptVolume"]):
 def _listed(finding: "ClashFinding", checked: CheckedMotion) -> CheckIssue:
     details = tuple(_listed(detail, checked) for detail in finding.details)
     return CheckIssue(finding.issue, checked, finding.spans_s, finding, details)
-
-
-def _outcome(found: "Interference", rows: Sequence[CheckIssue]) -> Outcome:
-    """Overlaps that never change are no failure of the motion, and no pass either."""
-    codes = {row.issue.code for row in rows if row.issue.severity != Severity.NOTE}
-    if codes & {"clash.overlap", "clash.clearance"}:
-        return Outcome.FAILED
-    is_partial = found.not_tested.keys() - {"hidden_in_file"} or found.undecided
-    return Outcome.OPEN if found.has_fault or found.is_open or is_partial else Outcome.PASSED

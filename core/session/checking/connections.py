@@ -31,6 +31,7 @@ class Connection:
     check: "CheckResult"
     checked: CheckedMotion | None  # None if it follows no motion
     issue: Issue | None
+    report: "Report"  # of the run that it came from
 
 
 class ConnectionCheck(Check[list[Connection]]):
@@ -48,6 +49,11 @@ class ConnectionCheck(Check[list[Connection]]):
     def has_mates(self) -> bool:
         document = self._state.document
         return bool(document and document.graph.joints)
+
+    @property
+    def report(self) -> "Report | None":
+        """The last run's, if it measured something and still holds."""
+        return self.result.found[0].report if self.result and self.result.found and not self.is_stale else None
 
     @property
     def can_run(self) -> bool:
@@ -153,7 +159,9 @@ def _is_same_sweep(clip: Clip, made: SweepClip) -> bool:
 def _result(report: "Report", checked_motions: list[CheckedMotion | None], source: str) -> Result[list[Connection]]:
     from ...checks.connections.results import Status, Verdict
 
-    listed = [Connection(one, checked, one.issue) for one, checked in zip(report.checks, checked_motions, strict=True)]
+    listed = [
+        Connection(one, checked, one.issue, report) for one, checked in zip(report.checks, checked_motions, strict=True)
+    ]
     listed = [one for one in listed if one.check.check != "model" or one.issue]  # a sound load is no connection
     listed.sort(key=lambda one: (list(Status).index(one.check.finding.status), not one.check.required))
     issues = [CheckIssue(one.issue, one.checked, tuple(one.check.finding.ranges_s)) for one in listed if one.issue]

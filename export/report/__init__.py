@@ -1,0 +1,1 @@
+"""The evidence of the checks, as one HTML file."""
