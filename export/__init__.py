@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from .meshes.swept import build_swept
     from .multiblock import to_pyvista
     from .pictures.running import snapshot
+    from .report.building import build_report
 
 __all__ = [
     "annotate",
     "build_3mf",
     "build_glb",
+    "build_report",
     "build_stl",
     "build_swept",
     "glb",
@@ -33,6 +35,7 @@ __getattr__ = lazy_exports(
         **dict.fromkeys(("glb", "step", "stl", "threemf"), ".annotating.decorators"),
         "build_3mf": ".meshes",
         "build_glb": ".meshes",
+        "build_report": ".report.building",
         "build_stl": ".meshes",
         "build_swept": ".meshes.swept",
         "snapshot": ".pictures.running",

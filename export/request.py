@@ -16,6 +16,7 @@ from ..base.worker import WorkerDied
 from ..core.opening import DocumentState, model_path
 
 FIRST_FRAME = "first frame"  # of a video, for its preview. The command line has no such command
+MARKED = "marked snapshot"  # with what the window has drawn on the model. Nor has it this one
 
 _FUNCTIONS = {
     "snapshot": "snapshot",
@@ -56,6 +57,8 @@ class Request:
 def perform(request: Request, progress: Progress) -> dict[str, Any]:
     if request.command == FIRST_FRAME:
         from .pictures.rendering import save_first_frame as function
+    elif request.command == MARKED:
+        from .pictures.marked import save_marked as function
     else:
         function = getattr(import_module(str(__package__)), _FUNCTIONS[request.command])
     with files.waiting_for_open_files(progress):
