@@ -8,7 +8,7 @@ from ....base.issues import Issue, Place, Severity
 from ....base.wording import count, figure, listing, quote, volume
 from ....sidecar.mech.model import AcceptedEntry
 from ...model.assembly import Occurrence
-from .grouping import Group
+from .grouping import Group, subject_of
 from .placing import Pair
 from .records import Continuous, FrameRange, Reason, Span, Witness
 
@@ -219,8 +219,7 @@ class Findings:
 
     def _witness(self, witness: Witness) -> ClashFinding:
         (one, other), number = witness.pair, self._motion.number_at(witness.time_s)
-        ends = self._found.links.component(one, other), self._found.links.component(other, one)
-        subject, where = " and ".join(map(self._names.name_of, ends)), self._motion.describe(number, number)
+        subject, where = subject_of(witness.pair, self._found.links), self._motion.describe(number, number)
         place, remedy = self._place([witness.pair], number), "Move or reshape one of them, or limit the motion."
         if witness.is_overlap:
             issue = Issue.error("clash.overlap", f"{subject} overlap {where}, between two frames.", remedy, place)

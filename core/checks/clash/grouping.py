@@ -11,6 +11,8 @@ from .placing import Pair
 
 Side = tuple[Occurrence, ...]  # the components of one link that take part, the most involved first
 
+_FEW_PARTS = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Group:
@@ -29,6 +31,10 @@ def _side_name(names: list[str]) -> str:
     return names[0] + f" (with {listing(names[1:], 1)})" * (len(names) > 1)
 
 
+def subject_of(pair: Pair, links: Links) -> str:
+    return _group([pair], True, links).subject(links.names)
+
+
 def gather(first_frames: Mapping[Pair, int], still: Collection[Pair], links: Links) -> list[Group]:
     """Return the moving groups in order of time, and then the others. Within one link, they go by component."""
     members: dict[tuple, list[Pair]] = defaultdict(list)
@@ -41,13 +47,18 @@ def gather(first_frames: Mapping[Pair, int], still: Collection[Pair], links: Lin
 def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:
     link = links.of_leaf[pairs[0][0]]
     ordered = [pair if links.of_leaf[pair[0]] == link else pair[::-1] for pair in pairs]
-    stays_apart = len(pairs) == 1 or link != links.of_leaf[pairs[0][1]]
+    is_on_one_link = link == links.of_leaf[pairs[0][1]]
+    if is_on_one_link and len(pairs) > 1 and links.component(pairs[0][0]) is links.component(pairs[0][1]):
+        around = links.around({leaf for pair in pairs for leaf in pair})
+        return Group(((around,), (around,)), tuple(pairs), is_moving, ((around, around),))
 
-    def components(share: float) -> list[tuple[Occurrence, Occurrence]]:
-        return [
-            (links.component(a, b if stays_apart else -1, share), links.component(b, a if stays_apart else -1, share))
-            for a, b in ordered
-        ]
+    def side(ends: list[Pair]) -> Side:
+        """In a subassembly of a few parts, each is known by its own name."""
+        components = Counter(links.component(own, other) for own, other in ends)
+        parts = {links.names.occurrence(own) for own, _ in ends}
+        if len(parts) == 1 and 1 < len(next(iter(components)).leaf_range) <= _FEW_PARTS:
+            return tuple(parts)
+        return tuple(component for component, _ in components.most_common())
 
-    one, other = (tuple(part for part, _ in Counter(side).most_common()) for side in zip(*components(0.5), strict=True))
-    return Group((one, other), tuple(pairs), is_moving, tuple(dict.fromkeys(components(1.0))))
+    covers = dict.fromkeys((links.component(a, b, share=1), links.component(b, a, share=1)) for a, b in ordered)
+    return Group((side(ordered), side([(b, a) for a, b in ordered])), tuple(pairs), is_moving, tuple(covers))

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -52,7 +53,7 @@ class Links:
     """Leaves are on one link if no joint lies between them, and no clip moves them apart in the frames that it saw."""
 
     def __init__(self, document: Document, names: PartNames) -> None:
-        self._names, graph = names, document.graph
+        self.names, graph = names, document.graph
         self._jointed = graph.link_of_body[graph.body_of_leaf]
         self._signatures, self._frames = np.zeros((len(document.leaves), 12)), 0
         self._counts: dict[Occurrence, Counter[int]] = {}
@@ -72,7 +73,7 @@ class Links:
 
         That is the servo, even if its horn turns. It is never the whole model, and never holds the leaf `apart_from`.
         """
-        own, link = self._names.occurrence(leaf), int(self.of_leaf[leaf])
+        own, link = self.names.occurrence(leaf), int(self.of_leaf[leaf])
         while (parent := own.parent) and len(parent.leaf_range) < len(self.of_leaf):
             if parent not in self._counts:
                 self._counts[parent] = Counter(self.of_leaf[parent.leaf_range].tolist())
@@ -80,4 +81,11 @@ class Links:
             if apart_from in parent.leaf_range or not (on_link == total or on_link > share * total):
                 break
             own = parent
+        return own
+
+    def around(self, leaves: Collection[int]) -> Occurrence:
+        """Return the smallest subassembly that holds these leaves."""
+        own = self.names.occurrence(min(leaves))
+        while max(leaves) not in own.leaf_range and own.parent:
+            own = own.parent
         return own

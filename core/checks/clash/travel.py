@@ -23,6 +23,7 @@ from .advancing import Advancement, Fault
 from .contact import backed_off
 from .frames import check_length
 from .gauging import Gauge
+from .grouping import subject_of
 from .joints import JointedPairs
 from .links import Links, PartNames
 from .placing import Pair, PartPlacer, PlacedParts
@@ -160,7 +161,7 @@ class _Finder:
             (gauge.may_touch, "are within the clearance", "stop a slider only where they meet"),
         ):
             if pairs:
-                shown = listing(dict.fromkeys(map(self._subject, sorted(pairs))), 3)
+                shown = listing(dict.fromkeys(subject_of(pair, self._links) for pair in sorted(pairs)), 3)
                 message = f"These {what} before anything moves, and so {outcome}: {shown}."
                 self.issues[what] = Issue.warning("range.at_start", message, "Start from a pose that is clear.")
 
@@ -211,7 +212,7 @@ class _Finder:
         pair, before = fault.pairs[0], fault.before
         is_gap = self._gauge.keep_mm(pair) > 0
         share = before.at if is_gap else backed_off(advancement.instant, before, fault.after, np.array(fault.pairs))
-        cause = f"{self._subject(pair)} {'come close' if is_gap else 'meet'}"
+        cause = f"{subject_of(pair, self._links)} {'come close' if is_gap else 'meet'}"
         return TravelEnd(self._inside(name, sweep.pose_at(share), sense), "contact", cause, pair)
 
     def _stop(self, name: str, sweep: Sweep, sense: int) -> TravelEnd | None:
@@ -227,7 +228,3 @@ class _Finder:
         scale, start = 10**_DECIMALS, self._pose.get(name, 0.0)
         rounded = math.floor(sense * pose.get(name, 0.0) * scale + 1e-6) / scale
         return sense * max(rounded, sense * start) + 0.0
-
-    def _subject(self, pair: Pair) -> str:
-        one, other = pair
-        return " and ".join(self.names.name_of(self._links.component(*ends)) for ends in ((one, other), (other, one)))
