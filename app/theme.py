@@ -8,14 +8,10 @@ from PySide6.QtWidgets import QApplication
 
 from .. import resources
 from ..panels.widgets import icons
+from ..resources.palettes import PALETTES
 from ..viewer.display import Theme
 from . import settings
 
-_NAMES = ("window", "base", "text", "muted", "faint", "line", "hover", "soft", "accent", "error", "ink", "warning")
-_COLORS: dict[Theme, str] = {
-    "light": "#F8F9FB #FFFFFF #1F2733 #657080 #A9B1BC #D9DEE5 #EBEEF2 #DCE9FD #2470E0 #C4322A #445061 #A85F00",
-    "dark": "#24272C #2E3238 #E4E8EE #9CA6B3 #69727E #3F444C #33383F #2B4468 #4A90F5 #FF8078 #C5CCD6 #F2B24C",
-}
 _FONT_SHARES = {"tiny": 0.88, "small": 0.96, "large": 2.15}  # of the system's font
 _ROLES = {
     "window": "Window",
@@ -42,7 +38,7 @@ def apply_theme() -> None:
     if application.property("theme") == theme:
         return
     application.setProperty("theme", theme)
-    colors: dict[str, str] = dict(zip(_NAMES, _COLORS[theme].split(), strict=True))
+    colors = PALETTES[theme]
     palette = QPalette(QColor(colors["window"]))
     for name, roles in _ROLES.items():
         for role in roles.split():

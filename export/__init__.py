@@ -12,14 +12,18 @@ if TYPE_CHECKING:
     from .multiblock import to_pyvista
     from .pictures.running import snapshot
     from .report.building import build_report
+    from .rigs.building import build_html, build_mjcf, build_urdf
 
 __all__ = [
     "annotate",
     "build_3mf",
     "build_glb",
+    "build_html",
+    "build_mjcf",
     "build_report",
     "build_stl",
     "build_swept",
+    "build_urdf",
     "glb",
     "snapshot",
     "step",
@@ -36,6 +40,7 @@ __getattr__ = lazy_exports(
         "build_3mf": ".meshes",
         "build_glb": ".meshes",
         "build_report": ".report.building",
+        **dict.fromkeys(("build_html", "build_mjcf", "build_urdf"), ".rigs.building"),
         "build_stl": ".meshes",
         "build_swept": ".meshes.swept",
         "snapshot": ".pictures.running",

@@ -9,8 +9,10 @@ from typing import Any
 from ..base import files
 from ..base.issues import UserError, faults_among
 from ..base.json_flags import JsonArgument, read_flag
+from ..base.wording import quote
 from ..core.attaching import with_named_bodies
 from ..core.document import Document, PoseRequest
+from ..core.kinematics.dofs import Pose
 from ..core.model.geometry import Bools
 from ..core.model.upright import read_up
 from ..core.motion.playing import SWEEP_CLIP, check_drive_flags
@@ -40,6 +42,17 @@ def accept(document: Document, kinematics: PoseRequest = None) -> list[str]:
     refuse_stale(document)
     clamped = document.resolve_pose(kinematics)[1]
     return [*map(str, faults_among(document.issues)), *(issue.message for issue in clamped)]
+
+
+def preset_poses(document: Document, warnings: list[str]) -> dict[str, Pose]:
+    """Return the pose of each preset, and warn of those that the mechanism cannot reach."""
+    poses = {}
+    for name in document.poses:
+        try:
+            poses[name] = document.resolve_pose(name)[0]
+        except UserError as error:
+            warnings.append(f"The preset {quote(name)} is left out. {error}")
+    return poses
 
 
 def refuse_stale(document: Document) -> None:

@@ -23,8 +23,12 @@ _FUNCTIONS = {
     "glb build": "build_glb",
     "stl build": "build_stl",
     "3mf build": "build_3mf",
+    "html build": "build_html",
+    "urdf build": "build_urdf",
+    "mjcf build": "build_mjcf",
     "step build": "annotate",
 }
+_REPEATED = ("drive", "rigid", "free")  # these flags take one item each
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +47,7 @@ class Request:
             if isinstance(value, bool):
                 words += [flag] * value
                 continue
-            texts = [_as_text(value)] if not isinstance(value, list) else value if key == "drive" else [",".join(value)]
+            texts = (value if key in _REPEATED else [",".join(value)]) if isinstance(value, list) else [_as_text(value)]
             for text in texts:
                 words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
         return words

@@ -21,6 +21,7 @@ from ..core.model.appearance import Appearance, parse_color
 from ..core.model.assembly import Assembly
 from ..core.model.geometry import Bools, Floats, box_around, corners, stored_by_columns
 from ..core.model.upright import upright_turn
+from ..resources.palettes import GRADIENTS
 from ..sidecar.mech.fields import UpAxis
 from .actors import ActorParts
 from .backend import DrawingBackend, DynamicMesh, HelperMesh, RenderSettings
@@ -45,7 +46,6 @@ _REFUSED = Issue.warning(
 )
 
 _LINE_WIDTH_PX = 1.15
-_GRADIENTS = {"light": ("#F4F6F8", "#D9DEE4"), "dark": ("#3A3F46", "#1E2024")}
 
 
 def needs_reference_box(display: Display) -> bool:
@@ -251,7 +251,7 @@ class Scene:
         is_gradient = self.backdrop == "gradient" and not self.display.background.enabled
         self.renderer.SetBackground(*parse_color("#000" if self.backdrop == "none" else self.display.backdrop))
         self.renderer.SetBackgroundAlpha(self.backdrop != "none")
-        return _GRADIENTS[self.display.appearance] if is_gradient else None
+        return GRADIENTS[self.display.appearance] if is_gradient else None
 
     def _aim(self, camera: Camera, box: Floats) -> float:
         """Return how far in front of the target the picture begins."""

@@ -45,7 +45,7 @@ class Studio:
         lighting = view.display.lighting
         self._key.wanted, self._room.wanted = [], []
         if not lighting.enabled:
-            return Light([_KEY_DEFINE], uniforms(lightAxes=view.camera.axes))
+            return Light([KEY_DEFINE], uniforms(lightAxes=view.camera.axes))
         rig = _rig(view.camera) @ rotation(Z_UP, lighting.rotation).T
         key_axes = Camera(direction=_KEY @ rig).axes
         box = box_around(np.array([view.box, view.reference_box]))
@@ -59,7 +59,7 @@ class Studio:
             exposure=_EXPOSURE * 2**lighting.exposure,
         )
         self._key.wanted = [uniforms(shadowBall=ball, mapAxes=key_axes)]
-        light = Light([_KEY_DEFINE, "STUDIO"], values, {"keyMap": self._key.texture})
+        light = Light([KEY_DEFINE, "STUDIO"], values, {"keyMap": self._key.texture})
         if lighting.quality == "final" and not view.is_interactive:
             self._room.wanted = [uniforms(shadowBall=ball, mapAxes=axes) for axes in self._room_axes]
             light.defines.extend(self._room_defines)
@@ -80,7 +80,7 @@ def _glsl(kind: str, numbers: Floats) -> str:
     return f"{kind}({', '.join(f'{number:.7f}' for number in numbers.T.ravel())})"
 
 
-_KEY_DEFINE = f"KEY {_glsl('vec3', _KEY)}"
+KEY_DEFINE = f"KEY {_glsl('vec3', _KEY)}"
 
 
 def _rig(camera: Camera) -> Floats:

@@ -1,4 +1,4 @@
-"""`stepmotion glb build`, `stl build` and `3mf build`, with the flags and result lines of cadgen's."""
+"""`stepmotion glb build` and the other exports of meshes and rigs, with the flags and result lines of cadgen's."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -20,11 +20,13 @@ from .command import (
 )
 from .lines import shown_path, warning_lines
 
+_OUTPUTS = {"urdf": "the folder of a ROS 2 package", "mjcf": "an .xml file"}  # of the simulators' formats
+
 
 def _add_arguments(format: str, parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="IN", help="a STEP file")
-    add("out", nargs="?", metavar="OUT", help=f"a .{format} file (default: beside IN)")
+    add("out", nargs="?", metavar="OUT", help=f"{_OUTPUTS.get(format, f'a .{format} file')} (default: beside IN)")
     add(
         "--mesh-tolerance",
         type=float,
@@ -43,9 +45,17 @@ def _add_arguments(format: str, parser: ArgumentParser) -> None:
             metavar="CLIP",
             help=f"a clip to bake, or clip, fps, start, seconds, drop, deform and deformTolerance as {JSON_HELP}",
         )
+    elif format == "html":
+        add("--animation", metavar="CLIP", help="the clip that plays as the page opens; the page has them all")
+    if format in ("glb", "html"):
         add_drive_arguments(parser)
+    if format not in ("stl", "3mf"):
         add_up_argument(parser)
-    add("--kinematics", metavar="POSE", help=POSE_HELP)
+    if format in _OUTPUTS:
+        for flag, text in (("--rigid", "as gearing"), ("--free", "as no gearing, so that its joints are free")):
+            add(flag, action="append", default=[], metavar="COUPLING", help=f"take this coupling {text}; repeatable")
+    else:
+        add("--kinematics", metavar="POSE", help=POSE_HELP)
     add_visibility_arguments(parser)
     add("--force", action="store_true", help="write the file even if it is current")
     add("--verbose", action="store_true", help="name each stage on stderr")
@@ -83,3 +93,6 @@ def _command(format: str, summary: str, example: str) -> Command:
 GLB = _command("glb", "Export a GLB: static, posed or animated.", "arm.step transfer.glb --animation transfer")
 STL = _command("stl", "Export an STL mesh.", "arm.step arm.stl --kinematics pick")
 THREE_MF = _command("3mf", "Export a 3MF mesh in colour.", 'gearbox.step gears.3mf --hide "#o1.1"')
+HTML = _command("html", "Export one web page that moves the model.", "arm.step arm.html --animation transfer")
+URDF = _command("urdf", "Export a ROS 2 package with a URDF.", "arm.step arm_description")
+MJCF = _command("mjcf", "Export a model for MuJoCo, with its loops closed.", "walker.step walker.xml")

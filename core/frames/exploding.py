@@ -17,13 +17,13 @@ class Explosion:
     def __init__(self, assembly: Assembly, bodies_too: bool = False) -> None:
         """With `bodies_too` the bodies of a part come apart, as they always do if the model is only that part."""
         self._placements = assembly.placements
-        self._local_centres = np.array([[*_centroid(mesh), 1] for mesh in assembly.meshes])[assembly.mesh_of]
+        self.local_centres = np.array([[*_centroid(mesh), 1] for mesh in assembly.meshes])[assembly.mesh_of]
         boxes = assembly.boxes
-        self._weights = (np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1, keepdims=True) + 1e-9) ** 2
+        self.weights = (np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1, keepdims=True) + 1e-9) ** 2
         burst = set(assembly.split_parts if bodies_too or assembly.is_one_part else ())
         families = [one for one in assembly.occurrences if one in burst or (len(one.children) > 1 and not one.is_part)]
         pairs = [(child.leaf_range, family.leaf_range) for family in families for child in family.children]
-        self._spans = np.array([[(one.start, one.stop) for one in pair] for pair in pairs], int).reshape(-1, 2, 2)
+        self.spans = np.array([[(one.start, one.stop) for one in pair] for pair in pairs], int).reshape(-1, 2, 2)
 
         # How far to go is decided once, as written, so that it does not wobble as parts turn.
         offsets = np.split(self._offsets(assembly.placements), np.cumsum([len(one.children) for one in families]))
@@ -36,23 +36,23 @@ class Explosion:
             stretch = np.clip(1.6 * size / (np.ptp(apart, axis=0) + 1e-9), *_STRETCH)
             stretches.append(np.tile(stretch, (len(own), 1)) * _DEEPER ** levels[family])
             pushes.append(_housing_push(own, apart) * _DEEPER ** levels[family])
-        self._stretches, self._pushes = np.vstack(stretches), np.vstack(pushes)
+        self.stretches, self.pushes = np.vstack(stretches), np.vstack(pushes)
 
     def apply(self, frame: Frame, amount: float) -> Frame:
         """`amount` runs from 0, assembled, to 1."""
-        shifts = amount * (self._stretches * self._offsets(frame.delta @ self._placements) + self._pushes)
+        shifts = amount * (self.stretches * self._offsets(frame.delta @ self._placements) + self.pushes)
         steps = np.zeros((len(frame.delta) + 1, 3))
-        np.add.at(steps, self._spans[:, 0, 0], shifts)
-        np.add.at(steps, self._spans[:, 0, 1], -shifts)
+        np.add.at(steps, self.spans[:, 0, 0], shifts)
+        np.add.at(steps, self.spans[:, 0, 1], -shifts)
         delta = frame.delta.copy()
         delta[:, :3, 3] += np.cumsum(steps, axis=0)[:-1]
         return replace(frame, delta=delta)
 
     def _offsets(self, matrices: Floats) -> Floats:
         """Return (k, 3): for each child, the way from its parent's middle to its own."""
-        weighted = np.einsum("nij,nj->ni", matrices, self._local_centres) * self._weights
+        weighted = np.einsum("nij,nj->ni", matrices, self.local_centres) * self.weights
         sums = np.vstack([np.zeros(4), np.cumsum(weighted, axis=0)])
-        totals = sums[self._spans[..., 1]] - sums[self._spans[..., 0]]
+        totals = sums[self.spans[..., 1]] - sums[self.spans[..., 0]]
         middles = totals[..., :3] / np.maximum(totals[..., 3:], 1e-300)
         return middles[:, 0] - middles[:, 1]
 

@@ -1,7 +1,8 @@
 """One function for each mesh command. Each returns what the command prints with `--json`."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ...base import files
 from ...base.json_flags import JsonArgument
@@ -12,11 +13,16 @@ from ...core.opening import DocumentState, Model, opened
 from .freshness import Freshness
 from .glb.writing import write_glb
 from .request import MeshRequest, read_request
-from .resolving import resolve_request
+from .resolving import ResolvedRequest, resolve_request
 from .stl import write_stl
 from .threemf import write_3mf
 
 _WRITERS = {"glb": write_glb, "stl": write_stl, "3mf": write_3mf}
+
+
+class Written(NamedTuple):
+    paths: Sequence[Path]
+    animation: dict[str, Any] | None = None
 
 
 def build_glb(
@@ -50,7 +56,7 @@ def build_glb(
         show,
         up,
     )
-    return _build(request, model, force, progress or Progress())
+    return build(request, model, force, progress or Progress(), _write_mesh)
 
 
 def build_stl(
@@ -67,7 +73,7 @@ def build_stl(
 ) -> dict[str, Any]:
     """Do what `stepmotion stl build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
     request = read_request("stl", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, show=show)
-    return _build(request, model, force, progress or Progress())
+    return build(request, model, force, progress or Progress(), _write_mesh)
 
 
 def build_3mf(
@@ -84,7 +90,7 @@ def build_3mf(
 ) -> dict[str, Any]:
     """Do what `stepmotion 3mf build` does. A `Document` keeps its joints and its pose, and is meshed anew."""
     request = read_request("3mf", model, out, mesh_tolerance, mesh_angular_tolerance, kinematics, hide, show=show)
-    return _build(request, model, force, progress or Progress())
+    return build(request, model, force, progress or Progress(), _write_mesh)
 
 
 def check_request(
@@ -97,22 +103,36 @@ def check_request(
     return resolve_request(document, read_request(format, document, out, **options)).warnings
 
 
-def _build(request: MeshRequest, model: Model, force: bool, progress: Progress) -> dict[str, Any]:
+def build(
+    request: MeshRequest,
+    model: Model,
+    force: bool,
+    progress: Progress,
+    write: Callable[[ResolvedRequest, Progress], Written],
+) -> dict[str, Any]:
+    """Open the model and write the output, unless that is current."""
     model = DocumentState.of(model) if isinstance(model, Document) else model  # its meshes are of other tolerances
     state = model if isinstance(model, DocumentState) else None
     laws = state and state.laws  # nothing tells whether a function has changed
     progress.report("Checking the output")
     freshness = Freshness(request, state)
     if not (force or laws) and (warnings := freshness.warnings_if_current()) is not None:
-        return _result(request, True, request.bake.summary() if request.bake else None, warnings)
+        animation = request.bake.summary() if request.bake and request.format == "glb" else None
+        return _result(request, True, animation, warnings)
     with opened(model, progress, request.tolerance) as document:
         resolved = resolve_request(document, request)
-        with files.replacing(request.out) as partial:
-            animation = _WRITERS[request.format](resolved, partial, progress)
-            progress.raise_if_cancelled()
+        written = write(resolved, progress)
     if not laws:
-        freshness.remember(document, resolved.warnings)
-    return _result(request, False, animation, resolved.warnings)
+        freshness.remember(document, written.paths, resolved.warnings)
+    return _result(request, False, written.animation, resolved.warnings)
+
+
+def _write_mesh(resolved: ResolvedRequest, progress: Progress) -> Written:
+    request = resolved.request
+    with files.replacing(request.out) as partial:
+        animation = _WRITERS[request.format](resolved, partial, progress)
+        progress.raise_if_cancelled()
+    return Written([request.out], animation)
 
 
 def _result(

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from ...core.opening import DocumentState
 from ...sidecar import read_sidecar
 from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import script_path, sidecar_path
-from .request import MeshRequest
+from .request import RIG_FORMATS, MeshRequest
 
 _VERSION = 1  # raise it whenever a writer's output changes
 _MOST_RECORDS = 2000
@@ -50,8 +51,8 @@ class Freshness:
         )
         return record.warnings if is_current else None
 
-    def remember(self, document: Document, warnings: list[str]) -> None:
-        paths = [self._request.out, *document.assembly.external_files]
+    def remember(self, document: Document, outputs: Sequence[Path], warnings: list[str]) -> None:
+        paths = [*outputs, *document.assembly.external_files]
         if faults_among(document.issues):
             # Any edit may have mended the fault, and its warning must not outlive it.
             paths += [sidecar_path(document.path), script_path(document.path)]
@@ -78,10 +79,13 @@ def _recipe(request: MeshRequest, state: DocumentState | None) -> str:
     mech: object = files.sha256_if_readable(mech_path(request.model))
     if state and (mech or state.mech or state.start or state.content_hash != content_hash):
         mech = [state.content_hash, state.mech, state.mech_fault, dict(state.start)]
-    if request.kinematics is not None or request.bake or mech:
+    is_rig = request.format in RIG_FORMATS
+    if request.kinematics is not None or request.bake or mech or is_rig:
         used += [sidecar.mates, sidecar.couplings, sidecar.poses, mech, request.drives, request.duration_s]
     if names_a_file(request.kinematics):
         used.append(files.sha256_if_readable(files.absolute(str(request.kinematics))))
-    if request.bake:
+    if request.bake or request.format == "html":
         used.append(sidecar.animation)
+    if is_rig:
+        used += [request.rigid, request.free]
     return hashlib.sha256(ascii(used).encode()).hexdigest()

@@ -23,10 +23,12 @@ from ...sidecar.mech.fields import UpAxis
 from ..common import pose_argument, sweep_in_place_of, writable_path
 from ..span import DEFAULT_FPS, Fps
 
-FORMATS = ("glb", "stl", "3mf")
+RIG_FORMATS = ("html", "urdf", "mjcf")  # these hold the joints too
+SUFFIXES = {"glb": ".glb", "stl": ".stl", "3mf": ".3mf", "html": ".html", "mjcf": ".xml", "urdf": ""}  # a folder
 EXPORT_TOLERANCE = Tolerance(chord=0.0015, angle_rad=0.35)
 DEFAULT_DEFORM_TOLERANCE_MM = 1.0
 INVALID = "mesh.invalid"
+PACKAGE_ENDING = "_description"  # as ROS names the package that holds a robot's model
 _LARGEST_CHORD = 0.05
 
 
@@ -60,6 +62,8 @@ class MeshRequest:
     duration_s: float | None = None
     show: tuple[str, ...] = ()
     up: UpAxis | None = None
+    rigid: tuple[str, ...] = ()  # couplings that a simulator takes for gearing,
+    free: tuple[str, ...] = ()  # and those that it does not
 
 
 def read_request(
@@ -75,15 +79,20 @@ def read_request(
     duration: float | None = None,
     show: str | Iterable[str] = (),
     up: str | None = None,
+    rigid: str | Iterable[str] = (),
+    free: str | Iterable[str] = (),
 ) -> MeshRequest:
     _check_format(format)
     model = model_path(model)
     if model.suffix.lower() in MESH_SUFFIXES and files.is_file(model):
         raise UserError("file.kind", f"{model.name} is not a STEP file.", "Export meshes from the STEP file itself.")
     bake = _read_bake(animation, drive, duration)
-    if bake and format != "glb":
+    if bake and format == "html":
+        if bake != Bake(bake.clip):
+            raise UserError(INVALID, "A page holds the whole of every clip.", "Give --animation only a clip's name.")
+    elif bake and format != "glb":
         raise UserError(INVALID, f"{format.upper()} files hold no animation.", "Export a GLB.")
-    if bake and out is None:
+    elif bake and out is None:
         raise UserError(INVALID, "An animated GLB needs a name of its own.", "Give OUT, such as run.glb.")
     return MeshRequest(
         format,
@@ -92,22 +101,24 @@ def read_request(
         _read_tolerance(mesh_tolerance, mesh_angular_tolerance),
         bake,
         pose_argument(kinematics),
-        _read_parts(hide, "--hide"),
+        _read_names(hide, "--hide"),
         read_drives(drive) if drive else (),
         duration,
-        _read_parts(show, "--show"),
+        _read_names(show, "--show"),
         None if up is None else read_up(up),
+        _read_names(rigid, "--rigid"),
+        _read_names(free, "--free"),
     )
 
 
-def _read_parts(named: str | Iterable[str], flag: str) -> tuple[str, ...]:
-    parts = [named] if isinstance(named, str) else list(named) if isinstance(named, Iterable) else named or ()
-    return typed_json.convert(parts, tuple[str, ...], INVALID, Place(flag))
+def _read_names(named: str | Iterable[str], flag: str) -> tuple[str, ...]:
+    names = [named] if isinstance(named, str) else list(named) if isinstance(named, Iterable) else named or ()
+    return typed_json.convert(names, tuple[str, ...], INVALID, Place(flag))
 
 
 def _check_format(format: str) -> None:
-    if format not in FORMATS:
-        raise UserError(INVALID, f"There is no mesh format {quote(format)}.", suggest(format, FORMATS))
+    if format not in SUFFIXES:
+        raise UserError(INVALID, f"There is no mesh format {quote(format)}.", suggest(format, SUFFIXES))
     if format == "3mf" and find_spec("lib3mf") is None:
         remedy = "Run pip install lib3mf. It has no build for Linux on ARM: export an STL or a GLB there."
         raise UserError("mesh.no_lib3mf", "3MF files are written by the package lib3mf, which is missing.", remedy)
@@ -139,9 +150,18 @@ def _read_bake(animation: JsonArgument, drive: object, duration_s: float | None)
 
 
 def _output_path(format: str, model: Path, out: files.PathLike | None) -> Path:
-    path = model.with_suffix(f".{format}") if out is None else files.absolute(out)
+    if not (suffix := SUFFIXES[format]):
+        return _output_folder(model.with_name(model.stem + PACKAGE_ENDING) if out is None else files.absolute(out))
+    path = model.with_suffix(suffix) if out is None else files.absolute(out)
     if files.is_folder(path):
-        raise UserError(INVALID, f"{path} is a folder.", f"Name a file that ends in .{format}.")
-    if path.suffix.lower() != f".{format}":
-        raise UserError(INVALID, f"{quote(path.name)} does not end in .{format}.", f"Name it {path.stem}.{format}.")
+        raise UserError(INVALID, f"{path} is a folder.", f"Name a file that ends in {suffix}.")
+    if path.suffix.lower() != suffix:
+        raise UserError(INVALID, f"{quote(path.name)} does not end in {suffix}.", f"Name it {path.stem}{suffix}.")
     return writable_path(path)
+
+
+def _output_folder(path: Path) -> Path:
+    if files.is_file(path) or path.suffix.lower() == ".urdf":
+        remedy = f"Name a folder, such as {path.stem}{PACKAGE_ENDING}."
+        raise UserError(INVALID, f"{quote(path.name)} names a file, and a ROS package is a folder.", remedy)
+    return writable_path(path / "package.xml").parent

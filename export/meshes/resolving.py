@@ -1,6 +1,6 @@
 """Resolves a request against its document, which checks every name in it, and finds the colours to export."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ...core.model.geometry import Bools, Floats
 from ...core.motion.playing import with_drive
 from ..common import accept, as_asked, hidden_leaves
 from ..span import ClipSpan, plan_span
-from .request import MeshRequest
+from .request import RIG_FORMATS, MeshRequest
 
 _UNCOLORED = "#D4D4D8"  # cadgen's, so that a part with no colour looks the same in either tool's file
 _MOST_NAMED = 6
@@ -35,21 +35,27 @@ class ResolvedRequest:
 
 def resolve_request(document: Document, request: MeshRequest) -> ResolvedRequest:
     warnings = accept(document, request.kinematics)
+    if request.format in RIG_FORMATS:
+        document.require_sound_mech()  # or else the joints would be missing
     document = as_asked(document, request.up, request.hide, request.show)
+    own_clips = document.clips if request.format == "html" else {}  # a page plays them beside the sweep
     document = with_drive(document, request.drives, request.kinematics, request.duration_s)
+    document = replace(document, clips={**own_clips, **document.clips})
     shown = ~hidden_leaves(document, request.hide, request.show)
     if not shown.any():
         raise UserError("mesh.empty", "Every part is hidden, so there is nothing to export.", "Hide fewer parts.")
-    if request.format == "glb":
+    if request.format in ("glb", "html"):
         if not (shown & document.assembly.has_geometry).any():
             raise UserError("mesh.empty", "The parts to export have no geometry.", "Choose other parts.")
     elif not (shown & has_faces(document.assembly)).any():
         message = f"The parts to export have no faces, and {request.format.upper()} files hold only triangles."
         raise UserError("mesh.empty", message, "Export a GLB, which holds curves too.")
     bake, span = request.bake, None
-    if bake:
+    if bake and request.format == "glb":
         span = plan_span(document.clip(bake.clip), bake.fps, bake.start, bake.seconds)
         warnings += span.warnings
+    elif bake:
+        document.clip(bake.clip)  # which refuses a name that is no clip's
     return ResolvedRequest(document, request, shown, span, warnings)
 
 

@@ -25,10 +25,19 @@ def write_facets(pieces: Iterable[Floats], path: Path) -> None:
         file.write(_HEADER + bytes(4))
         count = 0
         for corners in pieces:
-            facets = np.zeros(len(corners), _FACET)
-            facets["corners"] = corners
-            facets["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
-            file.write(facets.tobytes())
-            count += len(facets)
+            file.write(_facets(corners))
+            count += len(corners)
         file.seek(len(_HEADER))
         file.write(struct.pack("<I", count))
+
+
+def stl_in_metres(corners: Floats) -> bytes:
+    """Return a whole file for a simulator, from (t, 3, 3) corners that are in metres."""
+    return b"stepmotion binary STL, metres".ljust(len(_HEADER)) + struct.pack("<I", len(corners)) + _facets(corners)
+
+
+def _facets(corners: Floats) -> bytes:
+    facets = np.zeros(len(corners), _FACET)
+    facets["corners"] = corners
+    facets["normal"] = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    return facets.tobytes()

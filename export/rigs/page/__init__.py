@@ -1,0 +1,1 @@
+"""One HTML file that shows the model and moves it. Its scripts are in `resources/page`."""

@@ -1,0 +1,1 @@
+"""The model as a robot: `links`, `gearing` and `shapes` are what the writers of URDF and MJCF share."""

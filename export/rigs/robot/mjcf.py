@@ -1,0 +1,152 @@
+"""The MJCF of a robot, which has its meshes in a folder beside it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from ....base.progress import Progress
+from ....core.mass.inertia import M_PER_MM
+from ....core.mass.weighing import gravity_of
+from ...meshes.building import Written
+from ...meshes.resolving import ResolvedRequest
+from .folder import MeshFiles, write_robot
+from .keyframes import joints_of, keyframes, quaternion_of
+from .links import Freedom, Link, Robot, Site
+from .naming import Names, add, identifier, xml_bytes
+from .plan import MJCF_CONSTRAINTS, Plan, plan_robot
+from .shapes import OBJ, PlacedMesh, place_meshes
+from .tuning import STEP_S, STIFF, Servo, closing_armatures, servos
+from .weights import Weight, link_weights, resistance_of
+
+_REMARK = "Metres, kilograms and radians. The parts collide with what you add, and not with each other."
+
+
+def write_mjcf(resolved: ResolvedRequest, progress: Progress) -> Written:
+    plan, out = plan_robot(resolved), resolved.request.out
+    robot, stored = plan.robot, MeshFiles(out.with_name(f"{out.stem}_meshes"))
+    resolved.warnings.extend(plan.losses)
+    weights = link_weights(robot, resolved.warnings, progress)
+    meshes = place_meshes(robot, resolved, OBJ, stored, progress)
+
+    root = Element("mujoco", model=identifier(robot.document.path.stem, "robot"))
+    _add_settings(root, robot, stored.folder.name)
+    assets = add(root, "asset")
+    for path in stored.contents:
+        add(assets, "mesh", name=path.stem, file=path.name)
+    bodies: dict[Link | None, Element] = {None: add(root, "worldbody")}
+    armatures = closing_armatures(plan, weights)
+    for link in robot.links:
+        bodies[link] = body = _add_body(bodies[link.parent], link, weights[link])
+        for freedom in joints_of(link):
+            _add_joint(body, freedom, link, robot, armatures.get(freedom))
+        for mesh in meshes[link]:
+            _add_geom(body, mesh)
+    _Equalities(root, bodies, plan).add_all()
+    _add_actuators_and_keys(root, plan, servos(plan, weights, progress), resolved.warnings)
+    root[:] = [section for section in root if len(section) or section.attrib]
+    return Written(write_robot(stored, {out: xml_bytes(root, _REMARK)}, progress))
+
+
+def _add_settings(root: Element, robot: Robot, mesh_folder: str) -> None:
+    add(root, "compiler", angle="radian", meshdir=mesh_folder, autolimits="true", inertiafromgeom="false")
+    gravity = robot.upright[:3, :3] @ gravity_of(robot.document)
+    add(root, "option", timestep=STEP_S, integrator="implicitfast", gravity=gravity)
+    defaults = add(root, "default")
+    add(defaults, "joint", solreflimit=STIFF["solref"], solimplimit=STIFF["solimp"])
+    add(defaults, "equality", **STIFF)
+    add(defaults, "mesh", inertia="shell")  # which lets a flat one load
+    add(defaults, "site", group=4)
+    add(add(defaults, "default", **{"class": "visual"}), "geom", type="mesh", group=2, contype=0, conaffinity=0)
+    # Hulls fill every bore, so parts that collided with each other would jam.
+    add(add(defaults, "default", **{"class": "collision"}), "geom", type="mesh", group=3, contype=1, conaffinity=0)
+
+
+def _add_body(parent: Element, link: Link, weight: Weight) -> Element:
+    body = add(parent, "body", name=link.name, pos=link.parent and link.origin - link.parent.origin)
+    entries = weight.tensor[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
+    add(body, "inertial", pos=weight.center, mass=weight.kg, fullinertia=entries)
+    return body
+
+
+def _add_joint(body: Element, freedom: Freedom, link: Link, robot: Robot, armature: float | None) -> None:
+    position = None if np.array_equal(freedom.origin, link.origin) else freedom.origin - link.origin
+    if freedom.ball:
+        ends = [abs(end) for one in link.freedoms if one.ball == freedom.ball for end in one.limits or ()]
+        own = {"name": freedom.ball, "type": "ball", "range": (0, max(ends)) if ends else None}
+    else:
+        kind = "hinge" if freedom.kind == "turn" else "slide"
+        own = {"name": freedom.name, "type": kind, "axis": freedom.axis, "range": freedom.limits}
+    resistance = zip(("stiffness", "springref", "damping", "frictionloss"), resistance_of(freedom, robot), strict=True)
+    add(body, "joint", **own, pos=position, armature=armature, **{key: value for key, value in resistance if value})
+
+
+def _add_geom(body: Element, mesh: PlacedMesh) -> None:
+    look = {"class": "visual" if mesh.color else "collision", "mesh": Path(mesh.file).stem, "rgba": mesh.color}
+    add(body, "geom", name=mesh.name, **look, pos=mesh.position, quat=quaternion_of(mesh.rotation))
+
+
+def _add_actuators_and_keys(root: Element, plan: Plan, gains: Mapping[Freedom, Servo], warnings: list[str]) -> None:
+    actuators, keys = add(root, "actuator"), add(root, "keyframe")
+    for driver, (stiffness, damping, lag_s) in gains.items():
+        joint = {"joint": driver.ball or driver.name, "gear": driver.axis if driver.ball else None}
+        servo = {"kp": f"{stiffness:.4g}", "kv": f"{damping:.4g}", "timeconst": lag_s, "ctrlrange": driver.limits}
+        add(actuators, "position", name=driver.name, **joint, **servo)
+    for name, qpos, targets in keyframes(plan, warnings):
+        lagged = [target for target, servo in zip(targets, gains.values(), strict=True) if servo.lag_s]
+        add(keys, "key", name=name, qpos=qpos, ctrl=targets or None, act=lagged or None)
+
+
+class _Equalities:
+    """These close the loops and hold the gearing."""
+
+    def __init__(self, root: Element, bodies: Mapping[Link | None, Element], plan: Plan) -> None:
+        self._bodies, self._robot, self._followers = bodies, plan.robot, plan.gearing.followers
+        self._tendons, self._equalities, self._names = add(root, "tendon"), add(root, "equality"), Names()
+
+    def add_all(self) -> None:
+        robot, graph = self._robot, self._robot.document.graph
+        for weld in robot.welds:
+            self._add_between("weld", weld.name, weld.sites)
+        for constraint in (one for one in graph.constraints if one.kind in MJCF_CONSTRAINTS):
+            ends = robot.document.kinematics.element_of_body[list(graph.ends_of(constraint))].tolist()
+            sites = robot.site(ends[0], constraint.axis.origin), robot.site(ends[1], constraint.child_axis.origin)
+            if constraint.kind == "distance" and constraint.value:
+                self._add_distance(constraint.name, sites, M_PER_MM * constraint.value)
+            else:
+                self._add_between("connect", constraint.name, sites)
+        for follower, leads in self._followers.items():
+            self._add_gearing(follower, leads)
+
+    def _add_between(self, kind: str, name: str, sites: tuple[Site, Site]) -> None:
+        name, (one, other) = self._placed(name, sites)
+        add(self._equalities, kind, name=name, site1=one, site2=other)
+
+    def _add_distance(self, name: str, sites: tuple[Site, Site], length: float) -> None:
+        """A tendon's equality counts from its length at zero."""
+        name, ends = self._placed(name, sites)
+        tendon = add(self._tendons, "spatial", name=name, group=4)
+        for end in ends:
+            add(tendon, "site", site=end)
+        at_zero = np.linalg.norm(np.subtract(*(site.link.origin + site.position for site in sites)))
+        add(self._equalities, "tendon", name=name, tendon1=name, polycoef=(length - at_zero, 0, 0, 0, 0))
+
+    def _add_gearing(self, follower: Freedom, leads: Mapping[Freedom, float]) -> None:
+        name = self._names.unique(f"{follower.name}_gearing")
+        if len(leads) > 1:
+            tendon = add(self._tendons, "fixed", name=name)
+            for freedom, factor in {follower: -1.0, **leads}.items():
+                add(tendon, "joint", joint=freedom.name, coef=factor)
+            add(self._equalities, "tendon", name=name, tendon1=name)
+        else:
+            lead, factor = next(iter(leads.items()), (None, 0))
+            ratio = {"joint2": lead and lead.name, "polycoef": (0, factor, 0, 0, 0)}
+            add(self._equalities, "joint", name=name, joint1=follower.name, **ratio)
+
+    def _placed(self, name: str, sites: tuple[Site, Site]) -> tuple[str, list[str]]:
+        name = self._names.unique(identifier(name, "loop"))
+        ends = [self._names.unique(f"{name}_{letter}") for letter in "ab"]
+        for end, site in zip(ends, sites, strict=True):
+            add(self._bodies[site.link], "site", name=end, pos=site.position, quat=quaternion_of(site.rotation))
+        return name, ends

@@ -1,0 +1,204 @@
+// Moves a pose with its loops closed: small steps, each guessed from the last and mended by Gauss-Newton.
+// The export has chosen which values follow each slider. Unknowns and misses are scaled as in core/solver.
+
+const LONGEST_STEP = 0.06;
+const SHORTEST_STEP = 1e-10; // of a move, below which it has met a stop
+const MOST_STEPS = 4000;
+const MOST_MENDS = 12;
+const CLOSED = 1e-6; // what six typed decimals leave
+const NUDGE = 1e-7;
+const ON_LIMIT = 1e-9;
+
+/** Values that loops, constraints, gears and cams tie together. */
+class Group {
+  constructor(data, kinematics) {
+    Object.assign(this, data, { kinematics, units: new Map(data.units) });
+    this.allowed = Math.max(this.tolerance, CLOSED);
+  }
+
+  misses(own) {
+    const { kinematics, length, units } = this;
+    const values = kinematics.effective(own);
+    const misses = [];
+    kinematics.place(values, this.elements);
+    const between = ([one, other]) => kinematics.motionOf(one).clone().invert().multiply(kinematics.motionOf(other));
+    for (const { ends, origin } of this.loops) {
+      const error = between(ends);
+      const gap = vector(origin).applyMatrix4(error).sub(vector(origin)).divideScalar(length);
+      const turn = error.elements;
+      misses.push(gap.x, gap.y, gap.z, (turn[6] - turn[9]) / 2, (turn[8] - turn[2]) / 2, (turn[1] - turn[4]) / 2);
+    }
+    for (const { ends, onParent, onChild, childDirection, rows } of this.constraints) {
+      const motion = between(ends);
+      const offset = vector(onChild).applyMatrix4(motion).sub(vector(onParent));
+      const direction = vector(childDirection).transformDirection(motion);
+      for (const [normal, isBetweenOrigins, value, weight] of rows) {
+        if (!isBetweenOrigins) misses.push(weight * (direction.dot(vector(normal)) - value));
+        else misses.push(((normal.some(Boolean) ? offset.dot(vector(normal)) : offset.length()) - value) / length);
+      }
+    }
+    for (const terms of this.ties) {
+      const size = Math.max(...terms.map(([value, weight]) => Math.abs(weight * units.get(value))));
+      misses.push(terms.reduce((sum, [value, weight]) => sum + weight * values[value], 0) / size);
+    }
+    for (const cam of this.cams) misses.push((values[cam.target] - liftOf(cam, values[cam.source])) / units.get(cam.target));
+    return misses;
+  }
+
+  /** Return how far apart two poses are in the values that are not linear. */
+  distance(one, other) {
+    const [from, to] = [one, other].map((own) => this.kinematics.effective(own));
+    return Math.max(0, ...this.curved.map((value) => Math.abs(to[value] - from[value]) / this.units.get(value)));
+  }
+
+  /** Return the closed pose near a guess, or nothing if there is none within `reach`, which may be another branch's. */
+  mended(guess, followers, reach) {
+    let [own, misses] = [guess, this.misses(guess)];
+    for (let mends = 0; mends < MOST_MENDS && Math.hypot(...misses) > CLOSED ** 2; mends++) {
+      const columns = followers.map((value) => {
+        const nudged = own.slice();
+        nudged[value] += NUDGE * this.units.get(value);
+        return this.misses(nudged).map((miss, row) => (miss - misses[row]) / NUDGE);
+      });
+      const next = own.slice();
+      const changes = leastSquares(columns, misses, Math.max(this.tolerance, 1e-9));
+      followers.forEach((value, column) => (next[value] -= changes[column] * this.units.get(value)));
+      if (!(this.distance(guess, next) <= reach)) return null;
+      const nextMisses = this.misses(next);
+      const gain = Math.hypot(...misses) / Math.hypot(...nextMisses);
+      if (gain > 1) [own, misses] = [next, nextMisses];
+      if (gain < 1.1) break;
+    }
+    return misses.every((miss) => Math.abs(miss) <= this.allowed) ? own : null;
+  }
+}
+
+/** The lifts are listed from −reach to reach degrees. Beyond that, each turn is like the outermost. */
+function liftOf({ lifts, reach }, angle) {
+  const listed = (at) => {
+    const place = ((at + reach) / (2 * reach)) * (lifts.length - 1);
+    const index = clamp(Math.floor(place), 0, lifts.length - 2);
+    return lifts[index] + (place - index) * (lifts[index + 1] - lifts[index]);
+  };
+  const side = Math.sign(angle);
+  const turns = Math.max(0, Math.ceil((Math.abs(angle) - reach) / 360));
+  return listed(angle - side * turns * 360) + turns * (listed(side * reach) - listed(side * (reach - 360)));
+}
+
+/** Solve the damped normal equations by Cholesky's method. The damping leaves idle freedoms where they are. */
+function leastSquares(columns, wanted, damping) {
+  const dot = (one, other, count = one.length) => {
+    let sum = 0;
+    for (let at = 0; at < count; at++) sum += one[at] * other[at];
+    return sum;
+  };
+  const [lower, found] = [[], []];
+  columns.forEach((column, at) => {
+    const row = [];
+    for (let to = 0; to < at; to++) row.push((dot(column, columns[to]) - dot(row, lower[to])) / lower[to][to]);
+    const pivot = Math.sqrt(Math.max(dot(column, column) - dot(row, row), 0) + damping);
+    found.push((dot(column, wanted) - dot(row, found)) / pivot);
+    lower.push([...row, pivot]);
+  });
+  for (let at = found.length - 1; at >= 0; at--) {
+    found[at] /= lower[at][at];
+    for (let to = 0; to < at; to++) found[to] -= lower[at][to] * found[at];
+  }
+  return found;
+}
+
+class Linkage {
+  constructor(data) {
+    this.dofs = data.dofs;
+    this.kinematics = new Kinematics(data);
+    this.groups = data.groups.map((group) => new Group(group, this.kinematics));
+    this.balls = data.elements.filter((element) => element.kind === "ball").map((element) => element.value);
+    this.last = null; // how the last drag ended, so that the next goes straight on through a change point
+  }
+
+  /** Return what the DOF's row shows. One that two couplings gear has a slider for its own value alone. */
+  shownValue(own, index) {
+    const { gears, slider } = this.dofs[index];
+    if (slider && gears.length > 1) return own[index];
+    return gears.reduce((sum, [coupling, ratio]) => sum + ratio * own[coupling], own[index]);
+  }
+
+  /** Move a slider as far as it goes. Return the pose, and why it stopped if it did. */
+  drag(own, index, wanted) {
+    const within = (dof, value) => (dof.limits ? clamp(value, ...dof.limits) : value);
+    const dof = this.dofs[index];
+    const stop = dof.slider.stops.find(({ side, at }) => side * (wanted - at) > 0);
+    let [driver, value] = [index, within(dof, stop ? stop.at : wanted)];
+    if (dof.gears.length === 1) {
+      const [coupling, ratio] = dof.gears[0];
+      [driver, value] = [coupling, within(this.dofs[coupling], (value - own[index]) / ratio)];
+    }
+    const change = value - own[driver];
+    if (!change) return { own, why: stop?.why };
+    const goal = own.slice();
+    goal[driver] = value;
+    const goesOn = this.last?.own === own && this.last.driver === driver;
+    const slopes = goesOn ? this.last.slopes.map((slope) => slope * change) : null;
+    const move = this.follow(own, goal, dof.slider.solves, slopes);
+    this.last = { own: move.own, driver, slopes: move.slopes.map((slope) => slope / change) };
+    return { own: move.own, why: move.why ?? stop?.why };
+  }
+
+  /** Go straight to the goal in all values but the followers. `solves` has each group's number with those. */
+  follow(start, goal, solves, firstSlopes = null) {
+    const followers = new Set(solves.flatMap(([, values]) => values));
+    const groups = solves.map(([group]) => this.groups[group]);
+    const distance = (one, other) => Math.max(0, ...groups.map((group) => group.distance(one, other)));
+    let slopes = firstSlopes ?? start.map((value, at) => (followers.has(at) ? 0 : goal[at] - value));
+    let [own, done, step, limited] = [start, 0, 1, null];
+    const passed = [{ own, slopes }];
+    for (let tries = 0; done < 1 && step > SHORTEST_STEP && tries < MOST_STEPS; tries++) {
+      const speed = distance(own, own.map((value, at) => value + slopes[at]));
+      step = Math.min(step, LONGEST_STEP / speed);
+      const left = Math.max(0, 1 - done - step);
+      step = 1 - done - left;
+      let next = own.map((value, at) =>
+        followers.has(at) ? value + step * slopes[at] : goal[at] - left * (goal[at] - start[at]),
+      );
+      for (const [group, values] of solves) {
+        const reach = Math.max(0.3 * speed * step, 1e-4, 3 * this.groups[group].tolerance);
+        next &&= this.groups[group].mended(next, values, reach);
+      }
+      const blocker = next && this.pastLimit(own, next);
+      if (!next || blocker) {
+        [step, limited] = [step / 2, blocker];
+        continue;
+      }
+      slopes = next.map((value, at) => (value - own[at]) / step);
+      [own, done, step] = [this.rewrapped(next, followers, slopes), 1 - left, 2 * step];
+      passed.push({ own, slopes });
+    }
+    if (done >= 1) return { own, slopes };
+    if (limited) return { own, slopes, why: `${limited.name} stops at its limit.` };
+    // On a dead centre itself, the way back could take either branch.
+    const margin = 3 * Math.sqrt(Math.max(0, ...groups.map((group) => group.allowed)));
+    const safe = passed.findLast((one) => distance(one.own, own) > margin) ?? passed[0];
+    return { ...safe, why: "The mechanism goes no further this way." };
+  }
+
+  /** Return a DOF that the step takes beyond a limit at which moves stop. */
+  pastLimit(before, after) {
+    const [from, to] = [before, after].map((own) => this.kinematics.effective(own));
+    return this.dofs.find(({ limits, isStrict }, at) => {
+      if (!limits || !isStrict) return false;
+      return to[at] < Math.min(limits[0] - ON_LIMIT, from[at]) || to[at] > Math.max(limits[1] + ON_LIMIT, from[at]);
+    });
+  }
+
+  /** A rotation vector is singular at a whole turn, so one that follows is kept to the short way round. */
+  rewrapped(own, followers, slopes) {
+    for (const first of this.balls) {
+      const turn = vector(own, first);
+      if (turn.length() > 200 && [0, 1, 2].every((axis) => followers.has(first + axis))) {
+        turn.multiplyScalar(1 - 360 / turn.length()).toArray(own, first);
+        slopes.fill(0, first, first + 3);
+      }
+    }
+    return own;
+  }
+}

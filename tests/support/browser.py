@@ -1,0 +1,80 @@
+"""Exported pages in real headless Chromium, which is kept off the network."""
+
+import io
+import shutil
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = shutil.which("chromium")
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
+_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--enable-unsafe-swiftshader",  # WebGL without a GPU
+]
+# Drawing in software is most of what a page costs, and a test of matrices needs none of it.
+_NO_DRAWING = """{
+    let bundle;
+    const renderer = class { setPixelRatio() {} setSize() {} render() {} };
+    Object.defineProperty(window, "THREE", {
+        get: () => bundle, set: (real) => (bundle = { ...real, WebGLRenderer: renderer }) });
+}"""
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
+
+
+class Page:
+    """`faults` gathers every error, and every request but that for the file itself."""
+
+    def __init__(self, browser, draws=True, **options):
+        self.tab = browser.new_page(**{"viewport": {"width": 900, "height": 400}, "offline": True, **options})
+        self.faults, self._address = [], None
+        if not draws:
+            self.tab.add_init_script(_NO_DRAWING)
+        self.tab.on("pageerror", lambda error: self.faults.append(error.stack))
+        self.tab.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
+        self.tab.on("request", lambda request: request.url == self._address or self.faults.append(request.url))
+
+    def open(self, path):
+        self._address = path.as_uri()
+        self.tab.goto(self._address)
+        self.tab.evaluate("window.stepmotion.then(() => true)")
+        return self
+
+    def slide(self, name, value):
+        """Do to a slider what the browser does at the end of a drag."""
+        script = """([name, value]) => {
+            const slider = [...document.querySelectorAll('input[type=range]')].find(
+                (one) => one.ariaLabel === name || one.id === name);
+            slider.value = value;
+            slider.dispatchEvent(new Event('input'));
+        }"""
+        self.tab.evaluate(script, [name, value])
+
+    def field(self, name):
+        return self.tab.get_by_label(f"{name} value", exact=True)
+
+    def type(self, name, text):
+        self.field(name).fill(text)
+        self.tab.keyboard.press("Enter")
+
+    def scrub(self, label, time_s):
+        self.tab.select_option("#clips", label=label)
+        self.slide("Time", time_s)
+
+    def deltas(self):
+        found = self.tab.evaluate("window.stepmotion.then((page) => Object.values(page.deltas()))")
+        return np.reshape(found, (-1, 4, 4))
+
+    def picture(self, selector="canvas"):
+        self.tab.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        shot = self.tab.screenshot(clip=self.tab.locator(selector).bounding_box())
+        return np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
