@@ -32,7 +32,7 @@ WINDOW_PACKAGES = """
     libxcb-cursor0 libxcb-glx0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0
     libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-xfixes0 libxcb-xkb1
 """
-TEST_PACKAGES = "xvfb xauth openbox xdotool"
+TEST_PACKAGES = "xvfb xauth openbox xdotool chromium"
 
 
 def say(text: str) -> None:

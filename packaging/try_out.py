@@ -27,12 +27,15 @@ SNAPSHOT = {f"snapshot {SMALL} --animation nod --time 0.5 --view-labels arm.step
 VIDEO = {f"snapshot {SMALL} --animation nod --video fps=4 arm.step arm.gif": b"GIF89a"}
 FILES = {
     "glb build --animation nod arm.step arm.glb": b"glTF",
+    "html build arm.step arm.html": b"<!doctype html>",
+    "mjcf build arm.step arm.xml": b"<?xml",
     "3mf build arm.step arm.3mf": b"PK",
     "step build arm.step copy.step": b"ISO-10303-21",
     "clash arm.step --animation nod --frames 3 --swept palm --out swept.glb": b"glTF",
 }
 # Each command, and what it must say.
 CHECKS = {
+    "urdf build arm.step": "wrote URDF",
     "clash arm.step --include-jointed --clearance 1": "0.5 mm apart (exact)",
     "check delivered.usda rod_ends.contract.json": "ACCEPT_FOR_USE",
 }

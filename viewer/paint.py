@@ -45,7 +45,7 @@ def mix_paint(appearance: Appearance, display: Display, marks: LeafMarks, leaf_o
     if marks.see_through is not None:
         return _around_an_overlap(colors, finishes, display, marks.see_through[leaf], leaf_opacity[leaf])
     presence = leaf_opacity if marks.ghosted is None else leaf_opacity * np.where(marks.ghosted, GHOST_OPACITY, 1)
-    inks = np.column_stack([_ink(colors, display), presence[leaf]])
+    inks = np.column_stack([ink_colors(colors, display), presence[leaf]])
     if marks.ghosted is not None and _is_painted(display):  # a faint line cuts a hole in translucent faces behind it
         inks[marks.ghosted[leaf], 3] = 0
     colors[:, 3] *= presence[leaf] * display.surfaces.opacity
@@ -93,7 +93,7 @@ def _surface_colors(appearance: Appearance, display: Display) -> tuple[Floats, F
     return colors, finishes
 
 
-def _ink(colors: Floats, display: Display) -> Floats:
+def ink_colors(colors: Floats, display: Display) -> Floats:
     """Edges must show against what lies behind them: their own part, or else the backdrop."""
     if display.edges.color:
         return np.tile(parse_color(display.edges.color), (len(colors), 1))

@@ -18,7 +18,7 @@ from .command import Command
 from .inspecting import INFO, POSE
 from .loads import LOADS, PARTS
 from .mechanisms import MOBILITY, SWEEP
-from .meshes import GLB, STL, THREE_MF
+from .meshes import GLB, HTML, MJCF, STL, THREE_MF, URDF
 from .ranges import RANGE
 from .snapshot import SNAPSHOT
 from .view import VIEW
@@ -38,6 +38,9 @@ COMMANDS = (
     GLB,
     STL,
     THREE_MF,
+    HTML,
+    URDF,
+    MJCF,
     STEP_BUILD,
 )
 _INTERRUPTED = 130

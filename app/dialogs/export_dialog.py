@@ -47,6 +47,7 @@ class ExportDialog(QDialog):
     saved = Signal(str)
     title = ""
     name_ending = ""  # after the model's own name, in the file that is offered
+    most_notes: int | None = 3
 
     def __init__(self, parent: QWidget, session: Session, pane: ViewPane) -> None:
         super().__init__(parent)
@@ -78,6 +79,7 @@ class ExportDialog(QDialog):
         raise NotImplementedError
 
     def suffix(self) -> str:
+        """Return the file's suffix, or nothing if the export is a folder."""
         raise NotImplementedError
 
     def request(self) -> Request:
@@ -110,7 +112,7 @@ class ExportDialog(QDialog):
         self.settings.setFixedWidth(380)
         self.export_button.setProperty("role", "primary")
         self.file.setAccessibleName("File")
-        self.browse = icon_button("folder-open-outline", "Choose the file", self._browse)
+        self.browse = icon_button("folder-open-outline", "Choose where to save", self._browse)
         top, side, file_row, buttons = QHBoxLayout(), QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
         side.addWidget(self.settings)
         side.addStretch()
@@ -148,21 +150,25 @@ class ExportDialog(QDialog):
         self.export_button.clicked.connect(self._export)
 
     def _settings_changed(self) -> None:
-        if self.out.name and self.out.suffix.lower() != self.suffix():
+        if self.suffix() and self.out.name and self.out.suffix.lower() != self.suffix():
             self.file.setText(str(self.out.with_suffix(self.suffix())))
         self._refresh()
 
     def _refresh(self) -> None:
         notes, refusal = [], ""
         try:
-            if not self.out.suffix:
+            if not (self.suffix() or self.file.text().strip()):
+                raise UserError("export.file", "The folder needs a name.", "Type one, or choose a folder.")
+            if self.suffix() and not self.out.suffix:
                 raise UserError("export.file", "The file needs a name.", f"End it in {self.suffix()}.")
             notes = self._in_brief(self._warnings())
         except UserError as error:
             refusal = str(error)
         replaces = not refusal and files.is_file(self.out)
         no_command = self._why_no_command()
-        notes = [*notes[:3], no_command, f"{self.out.name} exists and will be replaced." * replaces]
+        notes = [*notes[: self.most_notes], no_command, f"{self.out.name} exists and will be replaced." * replaces]
+        if not refusal and files.is_folder(self.out):
+            notes.append(f"{self.out.name} exists. An earlier export in it is replaced, and all else stays.")
         self.notice.setText("\n".join(filter(None, notes)))
         self.refusal.setText(refusal)
         self.refusal.setVisible(bool(refusal))
@@ -199,6 +205,11 @@ class ExportDialog(QDialog):
         return own + [f"The model has {count(others, 'issue')}; see the Issues panel."] * bool(others)
 
     def _browse(self) -> None:
+        if not self.suffix():
+            if folder := QFileDialog.getExistingDirectory(self, self.title, str(self.out.parent)):
+                is_package = files.is_file(Path(folder, "package.xml"))
+                self.file.setText(str(Path(folder) if is_package else Path(folder, self.out.name)))
+            return
         pattern, option = f"*{self.suffix()}", QFileDialog.Option.DontConfirmOverwrite
         name, _ = QFileDialog.getSaveFileName(self, self.title, str(self.out), pattern, options=option)
         if name:

@@ -107,6 +107,9 @@ ACTIONS = (
     Action("export.video", "&Video…", lambda w: w.export("video"), "", "movie-open-outline", needs.clips),
     Action("export.glb", "&GLB…", lambda w: w.export("glb"), "Ctrl+E", "cube-send", needs.solids),
     Action("export.mesh", "&Mesh (STL, 3MF)…", lambda w: w.export("mesh"), "", "printer-3d", needs.solids),
+    Action("export.html", "&Web Page…", lambda w: w.export("html"), "", "web", needs.solids),
+    Action("export.urdf", "&ROS Package (URDF)…", lambda w: w.export("urdf"), "", "robot-industrial", needs.solids),
+    Action("export.mjcf", "Mu&JoCo Model…", lambda w: w.export("mjcf"), "", "atom", needs.solids),
     Action("export.step", "&Annotated STEP…", lambda w: w.export("step"), "", "file-cog-outline", needs.solids),
 
     Action("edit.undo", "&Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", needs.undo),
@@ -178,8 +181,8 @@ ACTIONS = (
     Action("help.about", "&About", lambda w: w.show_about()),
 )
 
-_EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh", "export.step"),
-               "export-variant")
+_EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "export.mesh", "export.step", "-",
+                           "export.html", "export.urdf", "export.mjcf"), "export-variant")
 _UP = Menu("U&p Axis", ("up.z", "up.y", "up.x", "-", "up.-z", "up.-y", "up.-x"))
 _VIEWS = Menu("&Views", (*(f"look.{view}" for view in _VIEW_KEYS), "-", _UP), "cube-outline")
 _STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
