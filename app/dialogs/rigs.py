@@ -18,6 +18,7 @@ from . import on_screen
 from .meshes import MeshDialog
 
 _COUPLINGS_IN_VIEW = 4
+_NAME_PX = 110
 
 
 class RigDialog(MeshDialog):
@@ -26,7 +27,10 @@ class RigDialog(MeshDialog):
     summary = ""  # of what it writes
 
     def build(self) -> None:
-        self.form.addRow(plain_label(self.summary, wrap=True))
+        self.notice.setProperty("role", "warning")
+        summary = plain_label(self.summary, wrap=True)
+        summary.setContentsMargins(0, 0, 0, 8)
+        self.form.addRow(summary)
         self.add_own_rows()
         self.add_mesh_rows()
 
@@ -87,12 +91,13 @@ class RobotDialog(RigDialog):
         form.setContentsMargins(0, 0, 0, 0)
         for name, box in self.couplings.items():
             label = ElidedLabel(name)
-            label.setFixedWidth(110)
+            label.setFixedWidth(_NAME_PX)
             form.addRow(label, box)
         area.setWidget(rows)
         area.setFixedHeight(round(rows.sizeHint().height() * min(1, _COUPLINGS_IN_VIEW / len(self.couplings))))
         self.form.addRow(plain_label("COUPLINGS", "heading"))
         self.form.addRow(area)
+        self.form.addRow(plain_label("MESHES", "heading"))
 
     def export_options(self) -> dict[str, Any]:
         options = super().export_options()

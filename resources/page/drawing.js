@@ -21,6 +21,7 @@ class Piece {
       position: attribute(mesh.positions, 3),
       normal: attribute(mesh.normals, 3),
       slot: attribute(mesh.slots, 1),
+      edgeGap: new THREE.InstancedBufferAttribute(new Float32Array(leaves.length).fill(mesh.edgeGap), 1),
       leaf: new THREE.InstancedBufferAttribute(Float32Array.from(leaves), 1),
       ...(mesh.braid && { braidPlace: attribute(mesh.braid.places, 3) }),
     };
@@ -80,6 +81,7 @@ class Drawing {
     this.uniforms = {
       leaves: { value: floatTable(4 * parts.ids.length) },
       paints: { value: floatTable(parts.paints.length / 4) },
+      pixel: { value: 1 },
       lift: { value: new Vector3() },
       glintEye: { value: new Vector3() },
       lightAxes: { value: new THREE.Matrix3() },

@@ -21,8 +21,9 @@ function spanOf(sorted, value) {
 
 /** Give a rotation the shift that takes one point to another. */
 function carrying(rotation, from, to) {
-  rotation.setPosition(0, 0, 0);
-  return rotation.setPosition(from.clone().applyMatrix4(rotation).negate().add(to));
+  const { elements } = rotation;
+  const turned = (row) => elements[row] * from.x + elements[row + 4] * from.y + elements[row + 8] * from.z;
+  return rotation.setPosition(to.x - turned(0), to.y - turned(1), to.z - turned(2));
 }
 
 /** A path of arcs, and what moves along it. */
@@ -58,8 +59,8 @@ class Guide {
 
 /** One elementary motion, which its carrier moves in turn. */
 class ChainElement {
-  constructor({ origin, direction, guide, ...rest }) {
-    Object.assign(this, rest, { origin: vector(origin), direction: vector(direction) });
+  constructor({ kind, value, sign, carrier, offset, origin, direction, guide }) {
+    Object.assign(this, { kind, value, sign, carrier, offset, origin: vector(origin), direction: vector(direction) });
     this.guide = guide && new Guide(guide);
   }
 
@@ -108,7 +109,7 @@ class Kinematics {
   }
 
   motionOf(element) {
-    return this.motions[element] ?? STILL;
+    return element < 0 ? STILL : this.motions[element];
   }
 
   /** Return a new matrix for each leaf. */

@@ -2,6 +2,8 @@
 uniform highp sampler2D leaves;
 uniform highp sampler2D paints;
 uniform vec3 lift;
+uniform float pixel;
+in float edgeGap;
 in float slot;
 in float leaf;
 out vec3 where;
@@ -33,6 +35,8 @@ void main() {
 #ifdef LINES
   color = texel(paints, paint + 2);
   if (state.z > 1.5) color.rgb = 0.5 * SELECTED;
+  // Edges that crowd on the screen would hide their part's colour, so they fade.
+  if (edgeGap > 0.0) color.a *= clamp(edgeGap * length(matrix[0].xyz) / (6.0 * pixel), 0.25, 1.0);
   where += lift;
 #else
   color = texel(paints, paint);

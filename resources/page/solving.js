@@ -4,7 +4,9 @@
 const LONGEST_STEP = 0.06;
 const SHORTEST_STEP = 1e-10; // of a move, below which it has met a stop
 const MOST_STEPS = 4000;
-const MOST_MENDS = 12;
+const MOST_MENDS = 24;
+const WORTHWHILE_GAIN = 8;
+const EXACT = 1e-11;
 const CLOSED = 1e-6; // what six typed decimals leave
 const NUDGE = 1e-7;
 const ON_LIMIT = 1e-9;
@@ -13,6 +15,8 @@ const ON_LIMIT = 1e-9;
 class Group {
   constructor(data, kinematics) {
     Object.assign(this, data, { kinematics, units: new Map(data.units) });
+    this.loops = data.loops.map(({ ends, origin }) => ({ ends, origin: vector(origin) }));
+    this.solver = null;
     this.allowed = Math.max(this.tolerance, CLOSED);
   }
 
@@ -21,10 +25,11 @@ class Group {
     const values = kinematics.effective(own);
     const misses = [];
     kinematics.place(values, this.elements);
-    const between = ([one, other]) => kinematics.motionOf(one).clone().invert().multiply(kinematics.motionOf(other));
+    const [relative, gap] = [new Matrix4(), new Vector3()];
+    const between = (ends) => relative.copy(kinematics.motionOf(ends[0])).invert().multiply(kinematics.motionOf(ends[1]));
     for (const { ends, origin } of this.loops) {
       const error = between(ends);
-      const gap = vector(origin).applyMatrix4(error).sub(vector(origin)).divideScalar(length);
+      gap.copy(origin).applyMatrix4(error).sub(origin).divideScalar(length);
       const turn = error.elements;
       misses.push(gap.x, gap.y, gap.z, (turn[6] - turn[9]) / 2, (turn[8] - turn[2]) / 2, (turn[1] - turn[4]) / 2);
     }
@@ -37,10 +42,7 @@ class Group {
         else misses.push(((normal.some(Boolean) ? offset.dot(vector(normal)) : offset.length()) - value) / length);
       }
     }
-    for (const terms of this.ties) {
-      const size = Math.max(...terms.map(([value, weight]) => Math.abs(weight * units.get(value))));
-      misses.push(terms.reduce((sum, [value, weight]) => sum + weight * values[value], 0) / size);
-    }
+    for (const terms of this.ties) misses.push(terms.reduce((sum, term) => sum + term[1] * values[term[0]], 0));
     for (const cam of this.cams) misses.push((values[cam.target] - liftOf(cam, values[cam.source])) / units.get(cam.target));
     return misses;
   }
@@ -54,22 +56,28 @@ class Group {
   /** Return the closed pose near a guess, or nothing if there is none within `reach`, which may be another branch's. */
   mended(guess, followers, reach) {
     let [own, misses] = [guess, this.misses(guess)];
-    for (let mends = 0; mends < MOST_MENDS && Math.hypot(...misses) > CLOSED ** 2; mends++) {
-      const columns = followers.map((value) => {
-        const nudged = own.slice();
-        nudged[value] += NUDGE * this.units.get(value);
-        return this.misses(nudged).map((miss, row) => (miss - misses[row]) / NUDGE);
-      });
+    for (let mends = 0; mends < MOST_MENDS && norm(misses) > EXACT; mends++) {
+      // A Jacobian costs as much as many mends, so the last one is used for as long as it serves.
+      const isFresh = this.solver?.followers !== followers;
+      if (isFresh) this.solver = { followers, solve: this.linearized(own, misses, followers) };
       const next = own.slice();
-      const changes = leastSquares(columns, misses, Math.max(this.tolerance, 1e-9));
-      followers.forEach((value, column) => (next[value] -= changes[column] * this.units.get(value)));
-      if (!(this.distance(guess, next) <= reach)) return null;
-      const nextMisses = this.misses(next);
-      const gain = Math.hypot(...misses) / Math.hypot(...nextMisses);
-      if (gain > 1) [own, misses] = [next, nextMisses];
-      if (gain < 1.1) break;
+      this.solver.solve(misses).forEach((change, at) => (next[followers[at]] -= change * this.units.get(followers[at])));
+      const nextMisses = this.distance(guess, next) <= reach ? this.misses(next) : [Infinity];
+      const gain = norm(misses) / norm(nextMisses);
+      if (gain > (isFresh ? 1 : WORTHWHILE_GAIN)) [own, misses] = [next, nextMisses];
+      if (!(gain > WORTHWHILE_GAIN)) this.solver = null;
+      if (isFresh && !(gain > 1.1)) break;
     }
     return misses.every((miss) => Math.abs(miss) <= this.allowed) ? own : null;
+  }
+
+  linearized(own, misses, followers) {
+    const columns = followers.map((value) => {
+      const nudged = own.slice();
+      nudged[value] += NUDGE * this.units.get(value);
+      return this.misses(nudged).map((miss, row) => (miss - misses[row]) / NUDGE);
+    });
+    return leastSquaresSolver(columns, Math.max(this.tolerance, 1e-9));
   }
 }
 
@@ -85,26 +93,33 @@ function liftOf({ lifts, reach }, angle) {
   return listed(angle - side * turns * 360) + turns * (listed(side * reach) - listed(side * (reach - 360)));
 }
 
-/** Solve the damped normal equations by Cholesky's method. The damping leaves idle freedoms where they are. */
-function leastSquares(columns, wanted, damping) {
-  const dot = (one, other, count = one.length) => {
-    let sum = 0;
-    for (let at = 0; at < count; at++) sum += one[at] * other[at];
-    return sum;
-  };
-  const [lower, found] = [[], []];
-  columns.forEach((column, at) => {
-    const row = [];
-    for (let to = 0; to < at; to++) row.push((dot(column, columns[to]) - dot(row, lower[to])) / lower[to][to]);
-    const pivot = Math.sqrt(Math.max(dot(column, column) - dot(row, row), 0) + damping);
-    found.push((dot(column, wanted) - dot(row, found)) / pivot);
-    lower.push([...row, pivot]);
+function dot(one, other, count = one.length) {
+  let sum = 0;
+  for (let at = 0; at < count; at++) sum += one[at] * other[at];
+  return sum;
+}
+
+const norm = (numbers) => Math.sqrt(dot(numbers, numbers));
+
+/** Factor the damped normal equations by Cholesky's method. The damping leaves idle freedoms where they are. */
+function leastSquaresSolver(columns, damping) {
+  // A value is in few of the loops, so most of its column is zero.
+  const used = columns.map((column) => [...column.keys()].filter((row) => column[row]));
+  const times = (at, other) => used[at].reduce((sum, row) => sum + columns[at][row] * other[row], 0);
+  const lower = columns.map((_, at) => new Float64Array(at + 1));
+  lower.forEach((row, at) => {
+    for (let to = 0; to < at; to++) row[to] = (times(at, columns[to]) - dot(row, lower[to], to)) / lower[to][to];
+    row[at] = Math.sqrt(Math.max(times(at, columns[at]) - dot(row, row, at), 0) + damping);
   });
-  for (let at = found.length - 1; at >= 0; at--) {
-    found[at] /= lower[at][at];
-    for (let to = 0; to < at; to++) found[to] -= lower[at][to] * found[at];
-  }
-  return found;
+  return (wanted) => {
+    const found = new Float64Array(columns.length);
+    lower.forEach((row, at) => (found[at] = (times(at, wanted) - dot(row, found, at)) / row[at]));
+    for (let at = found.length - 1; at >= 0; at--) {
+      found[at] /= lower[at][at];
+      for (let to = 0; to < at; to++) found[to] -= lower[at][to] * found[at];
+    }
+    return found;
+  };
 }
 
 class Linkage {

@@ -31,7 +31,6 @@ class View {
     canvas.addEventListener("webglcontextrestored", () => this.redraw());
     this.isFitted = true;
     this.aim(new Vector3(), vector(session.data.views.iso));
-    this.resize();
     new ResizeObserver(() => this.resize()).observe(canvas);
   }
 
@@ -40,6 +39,7 @@ class View {
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(width, height, false);
     Object.assign(this.camera, { left: -width / height, right: width / height });
+    this.hasSize = true;
     if (this.isFitted) this.fit();
     this.draw(); // at once, since a new size wipes the canvas
   }
@@ -89,11 +89,9 @@ class View {
     this.session.set({ selected: leaf === null ? null : branchesTo(leaf, this.session.data.parts.tree).at(-1) }, "marks");
   }
 
+  /** The first picture waits for the canvas's size. */
   redraw() {
-    this.request ??= requestAnimationFrame(() => {
-      this.draw();
-      this.request = null;
-    });
+    if (this.hasSize) this.request ??= requestAnimationFrame(() => this.draw());
   }
 
   pose() {
@@ -128,6 +126,9 @@ class View {
     drawing.uniforms.lift.value.copy(this.towardsEye).multiplyScalar(LINE_LIFT_PX * pixel);
     drawing.uniforms.glintEye.value.copy(this.towardsEye).multiplyScalar(2.5 * this.size).add(this.controls.target);
     drawing.uniforms.lightAxes.value.setFromMatrix4(camera.matrixWorldInverse);
+    drawing.uniforms.pixel.value = pixel / this.renderer.getPixelRatio();
     this.renderer.render(drawing.scene, camera);
+    cancelAnimationFrame(this.request);
+    this.request = null;
   }
 }

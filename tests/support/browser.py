@@ -19,7 +19,7 @@ _FLAGS = [
 # Drawing in software is most of what a page costs, and a test of matrices needs none of it.
 _NO_DRAWING = """{
     let bundle;
-    const renderer = class { setPixelRatio() {} setSize() {} render() {} };
+    const renderer = class { setPixelRatio() {} getPixelRatio() {} setSize() {} render() {} };
     Object.defineProperty(window, "THREE", {
         get: () => bundle, set: (real) => (bundle = { ...real, WebGLRenderer: renderer }) });
 }"""

@@ -194,8 +194,8 @@ class _Baker:
         allowed = allowed_mm / np.abs(modes).max(axis=1).clip(min=allowed_mm) / 2
         return mesh_data(rest) | {
             "leaf": leaf,
-            "positions": Rounded(mean, allowed_mm / 16),  # finely, since the page takes its normals from them
-            "modes": [Rounded(mode.reshape(-1, 3), allowed_mm / 16) for mode in modes],
+            "positions": Rounded(mean, allowed_mm / 32),  # finely, since the page takes its normals from them
+            "modes": [Rounded(mode.reshape(-1, 3), allowed_mm / 32) for mode in modes],
             "track": self._track(np.transpose(columns), allowed),
         }
 

@@ -137,23 +137,26 @@ def _group(group: CoupledGroup, kinematics: Kinematics) -> dict[str, Any]:
     loops = [loop for loop in kinematics.loops if is_here(loop.end, loop.child)]
     ends_of = {one: kinematics.element_of_body[list(graph.ends_of(one))].tolist() for one in graph.constraints}
     constraints = {one: ends for one, ends in ends_of.items() if is_here(*ends)}
-    ties = [one.weights for one in (*graph.threads, *graph.relations) if not isinstance(one, CamRelation)]
+    linear = (one for one in (*graph.threads, *graph.relations) if not isinstance(one, CamRelation))
+    ties = [{index[dof]: weight for dof, weight in one.weights.items()} for one in linear]
+    units = dict(zip(group.values.tolist(), equations.units.tolist(), strict=True))
     ends = [end for pair in (*((loop.end, loop.child) for loop in loops), *constraints.values()) for end in pair]
     return {
         "elements": sorted(_carriers(ends, kinematics)),
-        "units": list(zip(group.values.tolist(), equations.units.tolist(), strict=True)),
+        "units": list(units.items()),
         "curved": group.values[equations.is_curved],
         "length": max(one.length_mm for one in equations.conditions),
         "tolerance": 0 if group.freedom.is_exact else equations.tolerance.closure,
         "loops": [{"ends": (loop.end, loop.child), "origin": loop.joint.axis.origin} for loop in loops],
         "constraints": [_constraint(one, ends) for one, ends in constraints.items()],
-        "ties": [
-            [(index[dof], weight) for dof, weight in weights.items()]
-            for weights in ties
-            if members.intersection(map(index.get, weights))
-        ],
+        "ties": [_scaled(terms, units) for terms in ties if members.intersection(terms)],
         "cams": [_cam(row.cam, kinematics) for row in equations.cams],
     }
+
+
+def _scaled(terms: dict[int, float], units: dict[int, float]) -> list[tuple[int, float]]:
+    size = max(abs(weight * units[value]) for value, weight in terms.items())
+    return [(value, weight / size) for value, weight in terms.items()]
 
 
 def _carriers(elements: Iterable[int], kinematics: Kinematics) -> set[int]:
