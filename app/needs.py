@@ -49,6 +49,16 @@ two_joints = _need(lambda s: sum(not dof.is_coupling for dof in _document(s).dof
 
 _motion_or_step = _need(lambda s: s.clips or not _joints_or_step(s), "Nothing in this file moves.", model)
 motion = _need(lambda s: s.clips or _document(s).dofs, "Nothing moves yet. Add a joint with Rig > Add Joint.", _motion_or_step)  # noqa: E501
-clips = _need(lambda s: s.clips, "There is no clip yet. Press ▷ beside a joint's slider to make one.", motion)
+clips = _need(lambda s: s.clips, "There is no clip yet. Press New Animation, or ▷ beside a joint's slider.", motion)
 clip = _need(lambda s: s.playback.clip, "Choose a clip on the playbar first.", clips)
+playhead = _need(lambda s: s.playback.clip or s.playback.edited, "Choose a clip on the playbar first.", lambda s: "" if s.playback.edited else clips(s))  # noqa: E501
+
+_takes_timelines = _need(lambda s: not _step(s), "Only a STEP file can be given animations.", model)
+animating = _need(lambda _: True, "", _takes_timelines, rigging)
+joints_to_animate = _need(lambda _: True, "", animating, joints)
+presets = _need(lambda s: len(_document(s).poses) > 1, "This needs two presets. Add one with Rig > Save Pose as Preset.", animating)  # noqa: E501
+parts_to_fade = _need(lambda _: True, "", animating, selection)
+timeline = _need(lambda s: s.animating.can_edit, "Choose an animation of your own on the playbar, or press New Animation.", animating)  # noqa: E501
+open_timeline = _need(lambda s: s.animating.entry, "Open the animation first, with Edit on the playbar.", timeline)
+keys = _need(lambda s: s.animating.sheet, "The animation has no keys yet.", open_timeline)
 # fmt: on

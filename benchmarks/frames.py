@@ -5,7 +5,7 @@ That is what a user with a GPU pays. It counts this process and the clip worker 
     python benchmarks/frames.py [MODEL…]
 
 Without a model it takes three made ones: a clip that moves 1,000 parts separately, a slider that moves 10,000, and
-48 bending tubes.
+48 bending tubes. It then scrubs the walker's timeline both ways, beside a drag of its slider through the same angles.
 """
 
 import argparse
@@ -17,15 +17,19 @@ import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
+from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 import psutil
 from made_models import write_grid_model, write_tube_model
 
 from stepmotion.core import Document, Frame, open_document
+from stepmotion.core.session import Session
+from stepmotion.resources import EXAMPLES
 from stepmotion.viewer.offscreen import OffscreenView
 
 ROUNDS, FRAMES_A_ROUND = 7, 60
+SHARES = [index / FRAMES_A_ROUND for index in range(FRAMES_A_ROUND)]
 
 
 def cpu_s() -> float:
@@ -40,8 +44,8 @@ def frame_ms(document: Document, frame_at: Callable[[float], Frame]) -> float:
         rounds = []
         for _ in range(ROUNDS):
             started = cpu_s()
-            for index in range(FRAMES_A_ROUND):
-                canvas.scene.frame = frame_at(index / FRAMES_A_ROUND)
+            for share in SHARES:
+                canvas.scene.frame = frame_at(share)
                 canvas.render()
             rounds.append(1000 * (cpu_s() - started) / FRAMES_A_ROUND)
     return statistics.median(rounds)
@@ -78,6 +82,32 @@ def report_slider(path: Path, folder: Path) -> None:
         report(f"`{path.stem}`, a slider", rigged, lambda share: rigged.frame({"turn": 360 * share}))
 
 
+def report_scrubbing() -> None:
+    """Both go through the session, as in the window, with the timeline open."""
+    posted = SimpleQueue()
+    session = Session(posted.put)
+    session.open(EXAMPLES["walker"].path)
+    while session.loader.path:
+        posted.get()()
+    document, clip = session.document, session.playback.clip
+    assert document and clip
+    angles = {share: clip.sample(share * clip.duration).values["crank"] for share in SHARES}
+
+    def dragged(share: float) -> Frame:
+        session.drive("crank", angles[share]) if share else session.reset_pose()
+        return session.frame
+
+    def scrubbed(share: float) -> Frame:
+        session.playback.seek(share * clip.duration)
+        return session.frame
+
+    report("`walker`, a slider", document, dragged)
+    session.animating.open(clip.id)
+    report("`walker`, its timeline", document, scrubbed)
+    report("`walker`, its timeline backwards", document, lambda share: scrubbed(1 - share))
+    session.close()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("models", nargs="*", type=Path, metavar="MODEL")
@@ -94,6 +124,7 @@ def main() -> None:
             report_clips(write_grid_model(folder, 1_000))
             report_slider(write_grid_model(folder, 10_000), folder)
             report_clips(write_tube_model(folder))
+            report_scrubbing()
 
 
 if __name__ == "__main__":

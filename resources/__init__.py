@@ -32,7 +32,7 @@ EXAMPLES = {
         Example("arm", "Robot arm", "A chain of joints, presets, a gripper"),
         Example("tendon", "Tendon", "A braided cord that bends over a pulley"),
         Example("slider-crank", "Slider-crank", "A closed loop, a good and a broken clip"),
-        Example("walker", "Jansen walker", "Six linked legs on one crankshaft"),
+        Example("walker", "Jansen walker", "Six linked legs, and a timeline"),
         Example("cam", "Cam and follower", "A lift law and its pressure angle"),
     )
 }

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.clips.protocol import Shot
 from ..core.model.geometry import Floats, box_around, rotation, unit
 from ..core.model.upright import upright_turn
 from ..sidecar.mech.fields import UpAxis
@@ -76,6 +77,23 @@ class Camera:
 
     def looking(self, direction: ArrayLike, up: ArrayLike) -> Self:
         return replace(self, direction=direction, up=up)
+
+    def as_shot(self, up: UpAxis) -> Shot:
+        """The angles are those of `--camera AZIMUTH:ELEVATION`. A shot has no roll."""
+        right, _, back = self.axes @ upright_turn(up).T
+        azimuth_deg, elevation_deg = np.degrees([math.atan2(right[1], right[0]), math.asin(np.clip(back[2], -1, 1))])
+        x, y, z = self.target.tolist()
+        return Shot(float(azimuth_deg), float(elevation_deg), (x, y, z), self.half_height_mm)
+
+    def taking(self, shot: Shot, up: UpAxis) -> Self:
+        """Return the camera of a shot. What that leaves open stays as it is."""
+        own = self.as_shot(up)
+        angles = zip((shot.azimuth_deg, shot.elevation_deg), (own.azimuth_deg, own.elevation_deg), strict=True)
+        azimuth_deg, elevation_deg = ((kept if given is None else given) or 0.0 for given, kept in angles)
+        turn = rotation(Z_UP, azimuth_deg) @ rotation((1, 0, 0), -elevation_deg)
+        direction, upward = np.array(STANDARD_VIEWS["front"]) @ turn.T @ upright_turn(up)
+        target, half_height_mm = np.array(shot.target or self.target), shot.half_height_mm or self.half_height_mm
+        return replace(self, target=target, direction=direction, up=upward, half_height_mm=half_height_mm)
 
     def turned(self, turn: Floats) -> Self:
         """Return the camera that sees the same in a world that has been turned about its origin."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from ...core.model.geometry import Floats, apply, unit
 from ...core.session import Session
-from ...core.session.posing import Controls
+from ...core.session.aids import why_still
 from ...core.session.reaching import Reach
 from ...core.solver.linkage import Move
 from ...panels.widgets.basics import ElidedLabel
@@ -53,12 +53,10 @@ class Pull(Tool):
             return False
         drawn, kinematics = view.scene.drawn_frame.delta[hit.leaf], document.kinematics
         self._leaf, self._point, self._cursor = hit.leaf, apply(np.linalg.pinv(drawn), hit.point), position
-        reach = Reach(
-            document, Controls(document, session.preferred_drivers), session.shown_pose, hit.leaf, self._point
-        )
-        if is_plain and not reach.names:
+        reach = session.aids.reach(hit.leaf, self._point)
+        if is_plain and not (reach.names or reach.is_locked):
             return False  # so a drag on the frame still orbits
-        self._why_not = "" if reach.names else f"No slider moves {document.leaves[hit.leaf].part.name}."
+        self._why_not = "" if reach.names else why_still(reach, document.leaves[hit.leaf].part.name)
         session.history.begin()
         if reach.names:
             session.playback.pause()

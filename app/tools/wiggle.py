@@ -42,9 +42,9 @@ class WiggleTool(StripTool):
         self._controls, self._start = Controls(session.document, session.preferred_drivers), session.shown_pose
         playback.pause()
         session.history.begin()
-        if playback.sample and playback.sample.values:  # it would hold the joints still
-            self._moment = playback.clip, playback.time_s, playback.sample
-            playback.choose(None)
+        if playback.edited or (playback.sample and playback.sample.values):  # it would hold the joints still
+            self._moment = playback.edited, playback.clip, playback.playhead_s, playback.sample, playback.gives_way
+            playback.give_way()
         for name, stride in free_strides(session.document, self._controls).items():
             low, high = session.range_of(name)
             self._swings.append((name, min(_STRIDES * stride, _SHARE_OF_TRAVEL * (high - low))))
@@ -65,7 +65,7 @@ class WiggleTool(StripTool):
         if document is self._document:
             session.go_to(self._pose)
             if self._moment:
-                session.playback.choose(*self._moment)
+                session.playback.edit(*self._moment)
         elif document.path == self._document.path:
             session.go_to(document.pose_after(self._document, self._pose))
         session.history.end()

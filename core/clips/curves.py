@@ -1,7 +1,7 @@
 """Keyed values as polynomials in time, with bounds on them and their derivatives over any piece between keys."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple, Protocol, Self
@@ -125,6 +125,31 @@ class Curve:
             for power in reversed(range(lowest, degree)):
                 terms[:, power] += since_s * terms[:, power + 1]
         return terms
+
+
+class CurveSet:
+    """Curves of one width, each with keys of its own, that are evaluated all at once."""
+
+    def __init__(self, curves: Iterable[Curve]) -> None:
+        keys_s, terms = [], []
+        for curve in curves:  # a long animation is mostly linear, so the powers that it does not use are dropped
+            keys_s.append(curve.keys_s)
+            terms.append(
+                curve.coefficients[1:, : 1 + np.flatnonzero(curve.coefficients.any(axis=(0, 2))).max(initial=0)].copy()
+            )
+        counts = np.array([len(own) for own in keys_s])
+        self._numbers, self._firsts = np.arange(len(counts)), counts.cumsum() - counts
+        # Complex numbers sort by their real part first, so one search finds the key of every curve.
+        self._index = np.repeat(self._numbers, counts) + 1j * np.concatenate(keys_s)
+        self._terms = np.zeros((counts.sum(), max(own.shape[1] for own in terms), terms[0].shape[2]))
+        for first, own in zip(self._firsts, terms, strict=True):
+            self._terms[first : first + len(own), : own.shape[1]] = own
+
+    def at(self, times_s: Floats) -> Floats:
+        """Return (n, width): every curve at one time, or the only curve at every time."""
+        keys = np.maximum(self._index.searchsorted(self._numbers + 1j * times_s, side="right") - 1, self._firsts)
+        since_s = np.maximum(times_s - self._index.imag[keys], 0)
+        return np.einsum("np,npw->nw", since_s[:, None] ** np.arange(self._terms.shape[1]), self._terms[keys])
 
 
 def per_second(keys_s: Floats) -> Floats:

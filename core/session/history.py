@@ -23,6 +23,9 @@ class _Step:
     pose: Pose
     hidden: Bools
     ghosted: Bools
+    edited: str | None  # these three say where a timeline was being edited, as in `Playback`
+    playhead_s: float
+    gives_way: bool
 
     @property
     def mech(self) -> MechFile:
@@ -31,6 +34,10 @@ class _Step:
     def matches(self, other: "_Step") -> bool:
         is_as_visible = np.array_equal(self.hidden, other.hidden) and np.array_equal(self.ghosted, other.ghosted)
         return is_as_visible and self.pose == other.pose and self.mech == other.mech
+
+    def drops_pose_of(self, before: "_Step") -> bool:
+        """Return whether the playhead has moved away from a pose that was not recorded."""
+        return before.gives_way and not self.gives_way and self.edited == before.edited
 
 
 class History:
@@ -46,6 +53,7 @@ class History:
         for signal in (state.pose_changed, state.marking.visibility_changed):
             signal.connect(self._record)
         state.document_changed.connect(self._follow_document)
+        state.playback.changed.connect(self._follow_playhead)
 
     @property
     def can_undo(self) -> bool:
@@ -64,6 +72,14 @@ class History:
         self._record()
 
     @contextmanager
+    def one_step(self) -> Iterator[None]:
+        self.begin()
+        try:
+            yield
+        finally:
+            self.end()
+
+    @contextmanager
     def amending(self) -> Iterator[None]:
         """What changes in the block becomes part of the last step."""
         self._is_amending = True
@@ -79,9 +95,14 @@ class History:
         self._travel(self._future, self._past)
 
     def _step(self) -> _Step:
-        state = self._state
+        state, playback = self._state, self._state.playback
         assert state.document
-        return _Step(state.document, state.pose, state.marking.hidden, state.marking.ghosted)
+        place = playback.edited, playback.playhead_s, playback.gives_way
+        return _Step(state.document, state.pose, state.marking.hidden, state.marking.ghosted, *place)
+
+    def _follow_playhead(self) -> None:
+        if self._now and not self._open_groups and (step := self._step()).matches(self._now):
+            self._now = step
 
     def _follow_document(self, reloaded: bool) -> None:
         step = self._step()
@@ -97,7 +118,7 @@ class History:
         if self._open_groups or self._now is None:
             return
         before, self._now = self._now, self._step()
-        if not (self._now.matches(before) or self._is_amending):
+        if (not self._now.matches(before) or self._now.drops_pose_of(before)) and not self._is_amending:
             self._past.append(before)
             self._future.clear()
             self.changed.emit()
@@ -115,6 +136,9 @@ class History:
             is_same = state.document is step.document
             state.go_to(step.pose if is_same else state.document.pose_after(step.document, step.pose))
             state.marking.set_visibility(step.hidden, step.ghosted)
+            if step.edited:
+                clip = state.document.clips.get(step.edited)
+                state.playback.edit(step.edited, clip, step.playhead_s, gives_way=step.gives_way)
         finally:
             self._open_groups -= 1
             self._now = self._step()

@@ -11,7 +11,7 @@ from ...base import limits
 from ...base.issues import Issue, Severity, UserError
 from ...base.progress import Cancelled, Progress
 from ...sidecar.mech.fields import UpAxis
-from ...sidecar.mech.model import MechFile
+from ...sidecar.mech.model import EMPTY, MechFile
 from ...sidecar.reading import sidecar_path
 from ..attaching import with_bodies, with_mech
 from ..clips.protocol import Clip, clip_time
@@ -22,7 +22,10 @@ from ..motion.drives import DriveRequest
 from ..motion.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
 from ..motion.sweeps import run_sweep
 from ..opening import open_document
+from ..timelines.resolving import differs_only_in_timelines, with_other_timelines
+from ..timelines.timeline import Timeline
 from .editing import Editing
+from .playback import Playback
 from .posing import Controls
 from .state import ClipPosition, LoadedDocument, ModelState
 from .sweeping import carried_over, clip_of
@@ -88,7 +91,8 @@ class Loader(Task):
         assert former
         keeps_clip = not isinstance(playback.clip, SweepClip)
         position = ClipPosition(playback.clip, playback.time_s, playback.sample) if keeps_clip else ClipPosition()
-        self._carry_over(former, with_mech(former, mech), position)
+        attach = with_other_timelines if differs_only_in_timelines(former, mech) else with_mech
+        self._carry_over(former, attach(former, mech), position)
 
     def _place(self) -> tuple[str | None, float]:
         """Return the clip and the time to come back to."""
@@ -150,6 +154,8 @@ class Loader(Task):
         """Show another version of the model, with the pose, the drivers and the sweeps that still fit it."""
         state, playback = self._state, self._state.playback
         controls, pose = Controls(document, state.preferred_drivers), document.pose_after(former, state.pose)
+        if playback.edited or isinstance(playback.clip, Timeline):
+            position = _timeline_position(playback, document)
         if regained := {name: value for name, value in self._lost_values.items() if name in document.dofs}:
             pose = controls.from_zero(controls.slider_values(pose) | regained).pose
         lost = self._lost_values | state.own_values
@@ -184,6 +190,8 @@ def _started(start: Start, document: Document, position: ClipPosition, progress:
         check_drive_flags(start.drive, start.duration_s, start.animation is not None)
         if start.animation is not None:
             document.clip(start.animation)
+        elif start.kinematics is not None and isinstance(position.clip, Timeline):  # it would hide that pose
+            position = ClipPosition()
         if start.drive:
             sweep = run_sweep(document, start.drive, frames=2, start=pose, progress=progress)
             clip = clip_of(sweep, DEFAULT_DURATION_S if start.duration_s is None else start.duration_s)
@@ -195,8 +203,18 @@ def _started(start: Start, document: Document, position: ClipPosition, progress:
     return LoadedDocument(document, Controls(document), pose, position, sweeps, issues, plays_on_pose=is_layered)
 
 
+def _timeline_position(playback: Playback, document: Document) -> ClipPosition:
+    """A timeline is made anew with its rig. It is edited for as long as the file has it, even at fault."""
+    clip_id = playback.clip.id if playback.clip else playback.edited or ""
+    is_edited = playback.edited and any(entry.id == clip_id for entry in (document.mech or EMPTY).clips)
+    edited = clip_id if is_edited else None
+    return ClipPosition(document.clips.get(clip_id), playback.playhead_s, None, edited, playback.gives_way)
+
+
 def _position(clip: Clip, time_s: float) -> ClipPosition:
     time_s = time_s if 0 <= time_s <= clip.duration else clip_time(clip, time_s)
+    if isinstance(clip, Timeline):  # playback samples it at once, on the pose
+        return ClipPosition(clip, time_s)
     with suppress(UserError):  # playback samples it again, and reports the fault
         return ClipPosition(clip, time_s, clip.sample(clip_time(clip, time_s)))
     return ClipPosition(clip, time_s)

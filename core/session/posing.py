@@ -35,6 +35,10 @@ class Controls:
     def zero(self) -> Pose:
         return self._linkage.home
 
+    @property
+    def start(self) -> Pose:
+        return self._document.start
+
     def value_of(self, pose: Pose, name: str) -> float:
         if name in self.followers:
             gears = self._document.dofs[name].gears

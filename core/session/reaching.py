@@ -1,8 +1,9 @@
-"""Pulls a point of a part towards a line of sight, by moving the sliders that carry it.
+"""Pulls a point of a part towards a line of sight or a place, by moving the sliders that carry it.
 
 It goes only through the sliders' own moves, so limits, couplings and loops hold just as they do for a slider.
 """
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,9 +17,12 @@ from ..solver.stops import Stop
 if TYPE_CHECKING:
     from .posing import Controls
 
+THERE_MM = 0.005  # a miss that a readout of two decimals cannot show
+
 # In strides, of which one is a radian, or a slide as long as the model's radius.
-_PROBE, _LONGEST_STEP, _SETTLED = 1e-4, 0.35, 1e-4
+_PROBE, _LONGEST_STEP, _SETTLED, _ON_TARGET, _BEND = 1e-4, 0.35, 1e-4, 1e-9, 0.1
 _MOST_STEPS, _MOST_HALVINGS = 8, 4
+_MOST_STEPS_TO_A_TARGET = 60
 _DAMPING = 0.1  # times the miss: far from a point that cannot be reached, it keeps the chain from thrashing
 
 
@@ -35,37 +39,45 @@ def free_strides(document: Document, sliders: "Controls") -> dict[str, float]:
 
 
 class Reach:
-    def __init__(self, document: Document, sliders: "Controls", pose: Pose, leaf: int, point: Floats) -> None:
-        """`point` is on the leaf as written. If `names` is empty, nothing moves it."""
+    def __init__(
+        self,
+        document: Document,
+        sliders: "Controls",
+        pose: Pose,
+        leaf: int,
+        point: Floats,
+        locked: Collection[str] = (),
+    ) -> None:
+        """`point` is on the leaf as written. If `names` is empty, nothing that is not locked moves it."""
         self._kinematics, self._sliders, self._leaf, self._point = document.kinematics, sliders, leaf, point
         self._strides = free_strides(document, sliders)
-        self.names = [name for name in self._strides if self._carries(document, pose, name)]
+        held = {*locked, *(coupling for name in locked for coupling in document.dofs[name].gears)}
+        carriers = [name for name in self._strides if self._carries(document, pose, name)]
+        self.names = [name for name in carriers if name not in held]
+        self.is_locked = len(self.names) < len(carriers)  # in part, at least
         self._grouped = list(filter(document.linkage.is_grouped, self.names))
 
     def position(self, pose: Pose) -> Floats:
         return apply(self._delta(pose), self._point)
 
     def towards(self, pose: Pose, origin: Floats, direction: Floats) -> Pose:
-        """Return the pose near this one that has the point closest to a line, by damped least squares."""
-        across = np.eye(3) - np.outer(direction, direction)
+        """Return the pose near this one that has the point closest to a line."""
+        return self._approach(pose, origin, np.eye(3) - np.outer(direction, direction), _MOST_STEPS, _SETTLED)
 
-        def miss_of(pose: Pose) -> Floats:
-            return across @ (origin - self.position(pose))
+    def onto(self, pose: Pose, target: Floats) -> Pose:
+        """Return the pose that has the point on a target, or as near as it gets from this one.
 
-        miss = miss_of(pose)
-        for _ in range(_MOST_STEPS if self.names else 0):
-            step = self._step(pose, across, miss)
-            for _ in range(_MOST_HALVINGS):
-                if np.abs(step).max() < _SETTLED:
-                    return pose
-                tried = self._moved(pose, step)
-                if np.linalg.norm(left := miss_of(tried)) < np.linalg.norm(miss):
-                    pose, miss = tried, left
-                    break
-                step = step / 3
-            else:
+        A straight arm has no way that is better than another to draw in, so it is also tried a little bent.
+        """
+        best, least_mm = pose, np.inf
+        for bend in (0, _BEND, -_BEND):
+            start = self._moved(pose, np.full(len(self.names), bend))
+            end = self._approach(start, target, np.eye(3), _MOST_STEPS_TO_A_TARGET, _ON_TARGET)
+            if (miss_mm := np.linalg.norm(self.position(end) - target)) < least_mm - THERE_MM:
+                best, least_mm = end, miss_mm
+            if least_mm < THERE_MM:
                 break
-        return pose
+        return best
 
     def change_point_at(self, pose: Pose) -> Stop | None:
         """Return the stop that the point's sliders meet here, if it is at a change point."""
@@ -79,6 +91,27 @@ class Reach:
         """Return the pose with each slider that share of the way."""
         ways = [self._sliders.value_of(end, name) - self._sliders.value_of(start, name) for name in self.names]
         return self._moved(start, share * np.array(ways) / [self._strides[name] for name in self.names])
+
+    def _approach(self, pose: Pose, origin: Floats, across: Floats, most_steps: int, settled: float) -> Pose:
+        """Shrink the miss in the directions that `across` keeps, by damped least squares."""
+
+        def miss_of(pose: Pose) -> Floats:
+            return across @ (origin - self.position(pose))
+
+        miss = miss_of(pose)
+        for _ in range(most_steps if self.names else 0):
+            step = self._step(pose, across, miss)
+            for _ in range(_MOST_HALVINGS):
+                if np.abs(step).max() < settled:
+                    return pose
+                tried = self._moved(pose, step)
+                if np.linalg.norm(left := miss_of(tried)) < np.linalg.norm(miss):
+                    pose, miss = tried, left
+                    break
+                step = step / 3
+            else:
+                break
+        return pose
 
     def _delta(self, pose: Pose) -> Floats:
         return self._kinematics.deltas(self._kinematics.effective(pose))[self._leaf]

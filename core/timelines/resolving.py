@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from ...base.issues import Issue, Place, Severity, UserError, gravest_first
 from ...base.progress import Progress
 from ...base.wording import quote
@@ -29,28 +31,44 @@ SHORTEST_S = 1e-6  # between two keys
 _KEPT_ROUTES = 4
 
 
-def with_timelines(document: Document, mech: MechFile, progress: Progress | None = None) -> Document:
-    """Add the file's timelines to a document that has none. Each fault is a warning, even in an edit."""
+def differs_only_in_timelines(document: Document, mech: MechFile) -> bool:
+    own = document.mech
+    return own is not None and own.clips != mech.clips and structs.replace(own, clips=mech.clips) == mech
+
+
+def with_other_timelines(document: Document, mech: MechFile) -> Document:
+    """Do quickly what `with_mech` would, for a file that differs only in those. The rig and other clips are kept."""
+    made = {name: clip for name, clip in document.clips.items() if isinstance(clip, Timeline)}
+    return with_timelines(replace(without_timelines(document), mech=mech), mech, made=made)
+
+
+def with_timelines(
+    document: Document, mech: MechFile, progress: Progress | None = None, made: Mapping[str, Timeline] = {}
+) -> Document:
+    """Add the file's timelines to a document that has none. Each fault is a warning, even in an edit.
+
+    Those that were `made` on the same rig are solved again only if their joints now move in another way.
+    """
     if not mech.clips:
         return document
     clips, lost, issues, taken = dict(document.clips), dict(document.lost), [], set(document.clips)
     for index, entry in enumerate(mech.clips):
         place = Place(mech_path(document.path).name, f"clips[{index}]", clip=entry.id, subject=entry.id)
-        warnings: list[Issue] = []
         try:
             _check_order(entry, is_taken=entry.id in taken)
             if entry.keys and entry.keys[-1].time:
-                clips[entry.id] = make_timeline(document, entry, warnings, progress)
+                clip = _timeline(document, entry, progress, made.get(entry.id))
+                clips[entry.id] = clip
+                issues += [_placed(warning, place) for warning in clip.warnings]
                 lost.pop(("clip", entry.id), None)
             else:  # as every timeline is when it is begun, so it is no issue until it is asked for
                 message = f"The timeline {quote(entry.id)} has no length yet."
                 lost["clip", entry.id] = Issue.error("timeline.empty", message, "Add a key after 0 s.", place)
         except UserError as error:
             message = f"The timeline {quote(entry.label or entry.id)} is skipped. {error.issue.message}"
-            warnings = [_placed(replace(error.issue, severity=Severity.WARNING, message=message), place)]
+            issues.append(_placed(replace(error.issue, severity=Severity.WARNING, message=message), place))
             if entry.id not in taken:
-                lost["clip", entry.id] = warnings[0]
-        issues += [_placed(warning, place) for warning in warnings]
+                lost["clip", entry.id] = issues[-1]
         taken.add(entry.id)
     return replace(document, clips=clips, lost=lost, issues=gravest_first([*document.issues, *issues]))
 
@@ -70,11 +88,13 @@ def is_of_timeline(issue: Issue) -> bool:
     return issue.place.clip is not None and issue.place.key.startswith("clips[")
 
 
-def make_timeline(
-    document: Document, entry: TimelineEntry, warnings: list[Issue], progress: Progress | None = None
-) -> Timeline:
+def _timeline(document: Document, entry: TimelineEntry, progress: Progress | None, former: Timeline | None) -> Timeline:
+    if former and former.entry == entry:
+        return former
+    warnings: list[Issue] = []
     tracks = joint_tracks(document, entry.keys, warnings)
     curves = {name: eased_track(knots, entry.loop) for name, knots in tracks.items()}
+    is_solved = former and (list(former.tracks.items()), former.loop) == (list(tracks.items()), entry.loop)
     return Timeline(
         id=entry.id,
         label=entry.label or entry.id,
@@ -83,7 +103,9 @@ def make_timeline(
         curve=Curve.stacked(list(curves.values()), [entry.keys[-1].time]),
         entry=entry,
         staging=Staging(entry, document.references, len(document.leaves)),
-        loops=_loops(document, entry.id, curves, progress),
+        loops=former.loops if former and is_solved else _loops(document, entry.id, curves, progress),
+        tracks=tracks,
+        warnings=tuple(warnings),
     )
 
 

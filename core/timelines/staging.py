@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from ...base.issues import UserError
-from ...sidecar.mech.timelines import Key, TimelineEntry
+from ...sidecar.mech.timelines import Ease, Key, TimelineEntry
 from ..clips.curves import Curve
 from ..clips.easing import Knot, eased_track
 from ..clips.protocol import Sample, Shot
@@ -22,8 +22,8 @@ class Staging:
     def __init__(self, entry: TimelineEntry, references: References, leaf_count: int) -> None:
         tracks: dict[_Name, dict[float, Knot]] = defaultdict(dict)
         for key in entry.keys:
-            for name, value in _numbers(key, references):
-                tracks[name][key.time] = Knot(key.time, value, key.ease)
+            for name, value, ease in _numbers(key, references):
+                tracks[name][key.time] = Knot(key.time, value, ease or key.ease)
         self._names, self._leaf_count = list(tracks), leaf_count
         self._curve = Curve.stacked([eased_track(list(knots.values()), entry.loop) for knots in tracks.values()])
         self._faded = [name for name in tracks if isinstance(name, range)]
@@ -49,17 +49,20 @@ class Staging:
         return Sample(values, opacity=opacity, visible=visible, explode=explode, shot=shot)
 
 
-def _numbers(key: Key, references: References) -> Iterator[tuple[_Name, float]]:
+def _numbers(key: Key, references: References) -> Iterator[tuple[_Name, float, Ease | None]]:
     """The half height goes by its logarithm, so that a zoom looks steady."""
-    numbers = {"explode": key.explode}
+    if key.explode is not None:
+        yield "explode", key.explode, key.eases.explode
     if camera := key.camera:
-        numbers |= {"azimuth": camera.azimuth, "elevation": camera.elevation}
+        numbers = {"azimuth": camera.azimuth, "elevation": camera.elevation}
         numbers |= {"zoom": camera.half_height and math.log(camera.half_height)}
         numbers |= dict(zip("xyz", camera.target or (), strict=False))
-    yield from ((name, value) for name, value in numbers.items() if value is not None)
+        for name, value in numbers.items():
+            if value is not None:
+                yield name, value, key.eases.camera
     for part, opacity in key.opacity.items():
         try:
-            yield references.find(part).leaf_range, opacity
+            yield references.find(part).leaf_range, opacity, key.eases.opacity.get(part)
         except UserError as error:
             message = f"The key at {key.time:g} s fades a part that cannot be found. {error.issue.message}"
             raise fault_at(key.time, "timeline.unknown_part", message, error.issue.remedy) from None

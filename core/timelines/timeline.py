@@ -1,11 +1,13 @@
 """A timeline as a clip."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
+from ...base.issues import Issue
 from ...sidecar.mech.timelines import TimelineEntry
-from ..clips.protocol import KeyedClip, Sample
+from ..clips.easing import Knot
+from ..clips.protocol import Clip, KeyedClip, Sample
 from .staging import Staging
 
 if TYPE_CHECKING:
@@ -27,8 +29,15 @@ class Timeline(KeyedClip):
     """Its curve has the DOFs that drive. Its samples have their followers too, so that every loop is closed."""
 
     entry: TimelineEntry
+    tracks: Mapping[str, Sequence[Knot]]  # of its `dofs`
     staging: Staging
     loops: Loops | None
+    warnings: tuple[Issue, ...]  # of values that were clamped
+
+    @property
+    def moved(self) -> tuple[str, ...]:
+        """These are the values that its samples set."""
+        return (*self.dofs, *(self.loops.names if self.loops else ()))
 
     def sample(self, time_s: float) -> Sample:
         values = dict(zip(self.dofs, self.curve.at(time_s).tolist(), strict=True))
@@ -46,3 +55,11 @@ class Timeline(KeyedClip):
         return replace(
             self, loops=replace(self.loops, route=self.loops.solve(tuple(sliders.values())), sliders=sliders)
         )
+
+
+def is_exploding(clip: Clip | None) -> bool:
+    return isinstance(clip, Timeline) and clip.staging.explodes
+
+
+def has_camera(clip: Clip | None) -> bool:
+    return isinstance(clip, Timeline) and clip.staging.has_camera

@@ -26,8 +26,16 @@ def joint_tracks(document: Document, keys: Sequence[Key], warnings: list[Issue])
     for key, values in zip(keys, named, strict=True):
         for name, value in values.items():
             _check_limits(document, name, value, key.time)
-            tracks[name].append(Knot(key.time, value, key.ease))
+            tracks[name].append(Knot(key.time, value, key.joint_ease(name)))
     return {name: tracks[name] for name in (*order, *tracks) if name in tracks}
+
+
+def preset_values(document: Document, name: str) -> dict[str, float]:
+    """Return all that a key with this preset sets: its own values, and zero for the other sliders."""
+    if name not in document.poses:
+        return {}
+    values = dict(document.poses[name])
+    return dict.fromkeys(_other_sliders(document.linkage, list(values), ()), 0.0) | values
 
 
 def followers_among(linkage: Linkage, names: Sequence[str]) -> set[str]:

@@ -28,6 +28,7 @@ class Picture:
     size_px: tuple[int, int]
     framing: Framing
     caption: str  # blank for none
+    follows_clip: bool  # no camera was given, so a timeline's own is used
 
     @property
     def kind(self) -> str:
@@ -113,10 +114,10 @@ def _picture(job: Job, output: Output, tag: str) -> Picture:
     if job.video:
         find_ffmpeg()
         width, height = (max(2, side - side % 2) for side in (width, height))  # H.264 needs even sides
-    framing = read_camera(job.camera if output.camera is None else output.camera)
+    framing = read_camera(camera := job.camera if output.camera is None else output.camera)
     caption = (output.view_label or output.label or framing.name).upper() if job.output.view_labels else ""
     writable_path(path := Path(os.path.normpath(path)))
-    return Picture(path, (width, height), framing, caption)
+    return Picture(path, (width, height), framing, caption, camera is None)
 
 
 def _refusal(message: str, remedy: str) -> UserError:

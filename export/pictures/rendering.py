@@ -1,6 +1,6 @@
-"""Draws view mode: a still, a video from a camera that is fitted once, or a video's first frame."""
+"""Draws view mode: a still, a video from a camera that is fitted once or keyed, or a video's first frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -11,6 +11,7 @@ from PIL import Image
 from ...base import files, limits
 from ...base.issues import UserError
 from ...base.progress import Progress
+from ...core.clips.protocol import Shot
 from ...core.frames.frame import Frame
 from ...core.model.appearance import parse_color
 from ...core.model.geometry import Floats, box_around, corners
@@ -46,15 +47,23 @@ class PictureRenderer:
         self.scene.pixel_ratio = scale * max(1, min(picture.size_px) / _REFERENCE_HEIGHT_PX)
         self.scene.backdrop = "plain" if self._backdrop_opacity == 1 else "none"
 
-    def fit(self, points: Points, box: Floats) -> None:
+    def fit(self, points: Points, box: Floats, shots: Iterable[Shot | None]) -> None:
+        """What a timeline's shots leave open is chosen once, so that it suits them all."""
         width, height = self._picture.size_px
         options, focal_length_mm = self._plan.job.output, self._plan.display.focal_length_mm
-        self.scene.camera = aim(
-            self._picture.framing, points, box, width / height, options, focal_length_mm, self.scene.up
-        )
+        aspect, up = width / height, self.scene.up
+        camera = aim(self._picture.framing, points, box, aspect, options, focal_length_mm, up)
+        if self._picture.follows_clip and (taken := list(filter(None, shots))):
+            camera = replace(camera, target=box.mean(axis=0))
+            unzoomed = (camera.taking(shot, up) for shot in taken if shot.half_height_mm is None)
+            heights_mm = (one.fitted(points, aspect, options.padding, True).half_height_mm for one in unzoomed)
+            camera = replace(camera, half_height_mm=max(heights_mm, default=camera.half_height_mm))
+        self.scene.camera = camera
 
     def draw(self, frame: Frame) -> Image.Image:
         self.scene.frame = frame
+        if frame.shot and self._picture.follows_clip:
+            self.scene.camera = self.scene.camera.taking(frame.shot, self.scene.up)
         pixels = self._view.draw()
         mode = "RGBA" if self._backdrop_opacity == 1 else "RGBa"  # blending leaves alpha multiplied in
         image = Image.frombuffer(mode, pixels.shape[1::-1], pixels[::-1], "raw", mode, 0, -1)  # as OpenGL has it
@@ -79,7 +88,7 @@ class PictureRenderer:
 
 def save_still(resolved: ResolvedJob, plan: Plan, picture: Picture) -> None:
     with PictureRenderer(resolved, plan, picture) as renderer:
-        renderer.fit(renderer.scene.points, renderer.scene.exact_box)
+        renderer.fit(renderer.scene.points, renderer.scene.exact_box, [resolved.frame.shot])
         save_png(renderer.draw(resolved.frame), picture)
 
 
@@ -117,20 +126,24 @@ def save_first_frame(model: Model, out: Path, *, progress: Progress, **flags: An
 
 def fit_to_span(resolved: ResolvedJob, renderer: PictureRenderer, progress: Progress) -> None:
     assert resolved.span
-    boxes = _swept_boxes(resolved, renderer, resolved.span.times_s, progress)
+    times_s = resolved.span.times_s
+    chosen = np.unique(np.linspace(0, len(times_s) - 1, _MOST_FRAMES_FITTED).round().astype(int)).tolist()
+    boxes, shots = _survey(resolved, renderer, [times_s[index] for index in chosen], progress)
     box = box_around(boxes)
-    renderer.fit(lambda: [np.concatenate([corners(one) for one in boxes])], box)
+    renderer.fit(lambda: [np.concatenate([corners(one) for one in boxes])], box, shots)
     renderer.scene.reference_box = box
 
 
-def _swept_boxes(resolved: ResolvedJob, renderer: PictureRenderer, times_s: list[float], progress: Progress) -> Floats:
-    """Return the box that each part sweeps. Framing these is closer than framing the one box around them all."""
-    chosen = np.unique(np.linspace(0, len(times_s) - 1, _MOST_FRAMES_FITTED).round().astype(int)).tolist()
-    scene = renderer.scene
+def _survey(
+    resolved: ResolvedJob, renderer: PictureRenderer, times_s: list[float], progress: Progress
+) -> tuple[Floats, set[Shot | None]]:
+    """Return the box that each part sweeps, and the shots. Framing these is closer than framing one box around all."""
+    scene, shots = renderer.scene, set()
     swept = np.tile([[np.inf], [-np.inf]], (len(resolved.document.leaves), 1, 3))
-    for done, index in enumerate(chosen):
-        progress.report("Framing", done, len(chosen))
-        scene.frame = resolved.frame_at(times_s[index])
+    for done, time_s in enumerate(times_s):
+        progress.report("Framing", done, len(times_s))
+        scene.frame = resolved.frame_at(time_s)
+        shots.add(scene.frame.shot)
         boxes, shown = scene.leaf_boxes, scene.shown
         swept[shown, 0] = np.minimum(swept[shown, 0], boxes[shown, 0])
         swept[shown, 1] = np.maximum(swept[shown, 1], boxes[shown, 1])
@@ -139,4 +152,4 @@ def _swept_boxes(resolved: ResolvedJob, renderer: PictureRenderer, times_s: list
         raise UserError("job.invalid", "No part is visible at any time in the span.", "Choose another span.")
     box = box_around(swept)
     growth = _GROWTH * np.ptp(box, axis=0).max() * np.array([[-0.5], [0.5]])
-    return (swept if len(swept) <= _MOST_PARTS_FITTED_APART else box[None]) + growth
+    return (swept if len(swept) <= _MOST_PARTS_FITTED_APART else box[None]) + growth, shots

@@ -13,6 +13,7 @@ from ...core.kinematics.dofs import Pose
 from ...core.model.bodies import parts_with_bodies
 from ...core.model.geometry import Bools, apply, box_around
 from ...core.motion.playing import with_drive
+from ...core.timelines.timeline import is_exploding
 from ...viewer.paint import LeafMarks
 from ..common import accept, as_asked, hidden_leaves, leaves_named
 from ..span import ClipSpan, plan_span
@@ -53,7 +54,8 @@ def resolve_job(document: Document, plan: Plan) -> ResolvedJob:
     job = plan.job
     warnings = accept(document, job.kinematics) + plan.warnings
     focus, hide, show, exploded = job.selection.focus, job.selection.hide, job.selection.show, plan.display.exploded
-    if exploded.enabled and (exploded.bodies or document.assembly.is_one_part):
+    explodes = exploded.enabled or (job.animation and is_exploding(document.clips.get(job.animation.clip)))
+    if explodes and (exploded.bodies or document.assembly.is_one_part):
         document = with_bodies(document, parts_with_bodies(document.assembly))
     document = with_drive(as_asked(document, job.up, focus, hide, show), job.drive, job.kinematics, job.duration)
     hidden = hidden_leaves(document, hide, show)

@@ -103,6 +103,20 @@ def crankshaft() -> Product:
     return Product("crankshaft", solid(pieces, []), "brass")
 
 
+WALK = {
+    "id": "walk",
+    "label": "Set off, walk and stop",
+    "loop": True,
+    "keys": [
+        {"time": 0, "values": {"crank": 0}, "camera": {"azimuth": 45, "elevation": 30}},
+        {"time": 2, "values": {"crank": 180}, "ease": "through"},
+        {"time": 3, "camera": {"azimuth": 8, "elevation": 8}},
+        {"time": 4, "values": {"crank": 540}, "ease": "through"},
+        {"time": 6, "values": {"crank": 720}, "camera": {"azimuth": 45, "elevation": 30}},
+    ],
+}
+
+
 def main() -> None:
     root, links = Product("walker").add(frame()).add(crankshaft()), {name: link(name) for name in LINKS}
     axis = {"origin": [0, 0, 0], "dir": FRONT}
@@ -129,7 +143,8 @@ def main() -> None:
                 axis = {"origin": xyz(world[letter], y), "dir": FRONT}
                 mates.append({"name": f"{name}_{mate}", "kind": "revolute", **ends, "axis": axis})
             points[f"{name}_toe"] = {"part": f"#{name}_foot", "point": xyz(world["F"], y)}
-    bundle(root, {"ground": ["#frame"], "mates": mates, "drivers": ["crank"], "dof": 1, "points": points}, "24:16")
+    mechanism = {"ground": ["#frame"], "mates": mates, "drivers": ["crank"], "dof": 1, "points": points}
+    bundle(root, mechanism | {"clips": [WALK]}, "24:16")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
+from msgspec.structs import force_setattr
 
 from .fields import Entry, NonNegative, Number, Positive, Vector
 
@@ -21,6 +22,18 @@ class CameraKey(Entry, frozen=True):
     half_height: Positive | None = None
 
 
+class Eases(Entry, frozen=True):
+    """The eases of those things in a key that do not share the key's own."""
+
+    values: dict[str, Ease] = field(default_factory=dict)
+    camera: Ease | None = None
+    explode: Ease | None = None
+    opacity: dict[str, Ease] = field(default_factory=dict)
+
+
+_SHARED = Eases()
+
+
 class Key(Entry, frozen=True):
     """What holds at one time, in seconds. `ease` is how each thing that it names gets there from its key before."""
 
@@ -31,6 +44,14 @@ class Key(Entry, frozen=True):
     explode: Share | None = None
     opacity: dict[str, Share] = field(default_factory=dict)
     ease: Ease = "smooth"
+    eases: Eases = _SHARED
+
+    def __post_init__(self) -> None:
+        if self.eases == _SHARED:  # only the default itself is left out of a saved file
+            force_setattr(self, "eases", _SHARED)
+
+    def joint_ease(self, dof: str) -> Ease:
+        return self.eases.values.get(dof, self.ease)
 
 
 class TimelineEntry(Entry, frozen=True, kw_only=True):

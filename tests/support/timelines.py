@@ -1,11 +1,15 @@
 """Timelines on mechanisms that are built in code."""
 
+import json
+import shutil
+
 from stepmotion.base.issues import Place
 from stepmotion.core.attaching import with_mech
 from stepmotion.core.motion.playing import Motion
 from stepmotion.sidecar.mech.reading import mech_from
 from stepmotion.sidecar.mech.writing import mech_content
 from support.linkages import entry, from_file
+from support.models import DATA
 
 
 def key(time, ease="smooth", **values):
@@ -31,3 +35,12 @@ def arm(**keys):
     return from_file(
         [entry("shoulder", "base", "upper", (0, 0, 0)), entry("elbow", "upper", "fore", (100, 0, 0))], **keys
     )
+
+
+def copy_with(name, folder, **keys):
+    """Copy `two-link-arm` or `four-bar` into a folder, with these keys in its mechanism file in place of its own."""
+    (source,) = (DATA / "timelines" / name).glob("*.step")
+    content = json.loads(source.with_suffix(".step.mech.json").read_bytes())
+    path = shutil.copy(source, folder / source.name)
+    path.with_suffix(".step.mech.json").write_text(json.dumps(content | keys))
+    return path

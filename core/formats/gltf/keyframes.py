@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+import numpy as np
+
+from ...clips.curves import Curve
 from ...model.geometry import Floats
 from . import schema
 from .accessors import Accessors
@@ -23,12 +26,27 @@ class ChannelKeys:
     values: Floats  # (k, w) float32; rotations are quaternions x, y, z, w as written
     tangents: Floats | None  # (k, 2, w) in and out, per second; only with CUBICSPLINE
 
+    def curve(self) -> Curve:
+        """This is what is played and what is proved, for any channel but one that `is_slerp()`."""
+        keys_s, values = self.times_s.astype(float), self.values.astype(float)
+        if self.tangents is not None:
+            return Curve.hermite(keys_s, values, self.tangents[:, 0], self.tangents[:, 1])
+        if self.interpolation == "LINEAR":
+            return Curve.linear(keys_s, values)
+        # A step counts from where a time rounds to it in single precision, or 0.1 s would come before the key at 0.1 s.
+        halfway_s = (np.nextafter(self.times_s, np.float32(-np.inf)).astype(float) + keys_s) / 2
+        is_rounded_up = halfway_s.astype(np.float32) == self.times_s
+        return Curve.held(np.where(is_rounded_up, halfway_s, np.nextafter(halfway_s, np.inf)), values)
+
 
 @dataclass(frozen=True, slots=True)
 class Channel:
     node: int
     property: Property
     keys: ChannelKeys  # channels that share a sampler share this object
+
+    def is_slerp(self) -> bool:
+        return self.property == "rotation" and self.keys.interpolation == "LINEAR"
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...clips.curves import Curve, CurveSet
 from ...model.geometry import Floats, unit
 from .hierarchy import Hierarchy
 from .keyframes import Channel, NodeAnimation
@@ -41,55 +42,34 @@ def values_over(channel: Channel, times_s: Floats) -> Floats:
     return _Bundle([channel]).tracks_at(times_s)
 
 
-def step_times(keys_s: Floats) -> Floats:
-    """Return the first time at which each STEP key counts: where a time rounds to it in single precision."""
-    halfway_s = (np.nextafter(keys_s, np.float32(-np.inf)).astype(float) + keys_s) / 2
-    return np.where(halfway_s.astype(np.float32) == keys_s, halfway_s, np.nextafter(halfway_s, np.inf))
-
-
 class _Bundle:
-    """Channels of one property, interpolation and width, with their keys end to end."""
+    """Channels of one property, interpolation and width."""
 
     def __init__(self, channels: Sequence[Channel]) -> None:
-        self.property, self._interpolation = channels[0].property, channels[0].keys.interpolation
-        self.nodes = np.array([channel.node for channel in channels])
+        self.property, self.nodes = channels[0].property, np.array([channel.node for channel in channels])
         tracks = {keys: number for number, keys in enumerate(dict.fromkeys(channel.keys for channel in channels))}
         self._track_of = np.array([tracks[channel.keys] for channel in channels])
-        counts = np.array([len(keys.times_s) for keys in tracks])
-        self._numbers, self._firsts, self._lasts = np.arange(len(tracks)), counts.cumsum() - counts, counts.cumsum() - 1
-        # Complex numbers sort by their real part first, so one search finds the key of every track.
-        times_s = np.concatenate([keys.times_s for keys in tracks], dtype=float)
-        self._index = np.repeat(self._numbers, counts) + 1j * times_s
-        self._values = np.concatenate([keys.values for keys in tracks])
-        self._tangents = np.concatenate([keys.tangents for keys in tracks if keys.tangents is not None] or [[]])
+        self._turns: Floats | None = None
+        if channels[0].is_slerp():  # which is no polynomial: its curve counts the keys, and so says how far between two
+            self._turns = unit(np.concatenate([keys.values for keys in tracks] + [[(0, 0, 0, 1)]]))
+            self._firsts = np.cumsum([0] + [len(keys.times_s) for keys in tracks])[:-1]
+            self._curves = CurveSet(
+                Curve.linear(k.times_s.astype(float), np.indices(k.times_s.shape, float).T) for k in tracks
+            )
+        else:
+            self._curves = CurveSet(keys.curve() for keys in tracks)
 
     def at(self, time_s: float) -> Floats:
         return self.tracks_at(np.array([time_s]))[self._track_of]
 
     def tracks_at(self, times_s: Floats) -> Floats:
         """Evaluate every track at one time, or the only track at every time."""
-        # A jump is looked up rounded as the keys were, or 0.1 s would come just before the key at 0.1 s.
-        sought_s = times_s.astype(np.float32).astype(float) if self._interpolation == "STEP" else times_s
-        found = np.searchsorted(self._index, self._numbers + 1j * sought_s, side="right")
-        before, after = np.maximum(found - 1, self._firsts), np.minimum(found, self._lasts)
-        start_s = self._index.imag[before, None]
-        span_s = self._index.imag[after, None] - start_s
-        share = np.divide(times_s[:, None] - start_s, span_s, out=np.zeros_like(span_s), where=span_s > 0).clip(0, 1)
-        start, end = self._values[before].astype(float), self._values[after].astype(float)
-        if self._interpolation == "STEP":
-            values = start
-        elif self._interpolation == "CUBICSPLINE":
-            values = _hermite(start, span_s * self._tangents[before, 1], end, span_s * self._tangents[after, 0], share)
-        elif self.property == "rotation":
-            values = _slerp(unit(start), unit(end), share)
-        else:
-            values = start + share * (end - start)
+        values = self._curves.at(times_s)
+        if self._turns is not None:
+            shares, passed = np.modf(values)
+            before = self._firsts + passed[:, 0].astype(int)
+            values = _slerp(self._turns[before], self._turns[before + 1], shares)
         return unit(values) if self.property == "rotation" else values
-
-
-def _hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: Floats) -> Floats:
-    rest = 1 - share
-    return start + share**2 * (3 - 2 * share) * (end - start) + share * rest * (rest * leaving - share * arriving)
 
 
 def _slerp(start: Floats, end: Floats, share: Floats) -> Floats:

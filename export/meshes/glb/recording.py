@@ -12,8 +12,10 @@ from ....base.progress import Progress
 from ....core.clips.protocol import clip_time, played_on
 from ....core.clips.script import sample_in_turn
 from ....core.document import Document, PoseRequest
+from ....core.frames.exploding import Explosion
 from ....core.frames.frame import Frame, make_frame
 from ....core.model.geometry import Bools, Floats, Ints
+from ....core.timelines.timeline import is_exploding
 from ...span import ClipSpan
 
 _FEWEST_PROBES = 32
@@ -30,11 +32,13 @@ class ClipSampler:
         self.span, self.clip = span, played_on(document.clip(clip), self._values)
         self.end_s = max(span.seconds, _SHORTEST_S)
         self._document, self._progress = document, progress
+        self._explosion = Explosion(document.assembly) if is_exploding(self.clip) else None
 
     def frames(self, times_s: Sequence[float], title: str) -> Iterator[Frame]:
         for done, sample in enumerate(sample_in_turn(self.clip, [self._clip_time(time_s) for time_s in times_s])):
             self._progress.report(title, done, len(times_s))
-            yield make_frame(self._document.kinematics, self._values, sample)
+            frame = make_frame(self._document.kinematics, self._values, sample)
+            yield self._explosion.apply(frame, frame.explode) if self._explosion and frame.explode else frame
 
     def _clip_time(self, time_s: float) -> float:
         moment, duration = self.span.start_s + time_s, self.clip.duration
@@ -55,6 +59,7 @@ class Recording:
     faded: Bools  # (n,) the leaves that are, at any sample, less than opaque,
     vanished: Bools  # hidden,
     deformed: Bools  # or bent
+    moved_dofs: set[str]
 
 
 def record(sampler: ClipSampler) -> Recording:
@@ -63,13 +68,15 @@ def record(sampler: ClipSampler) -> Recording:
     frame = first = next(frames)
     tracks = _Tracks(first.delta, len(times_s))
     faded, vanished, deformed = np.zeros((3, len(first.delta)), bool)
+    moved: set[str] = set()
     while frame is not None:
+        moved.update(name for name, _ in frame.values.items() - first.values.items())
         tracks.add(frame.delta)
         faded |= frame.opacity < 1
         vanished |= ~frame.visible
         deformed[list(frame.shapes)] = True
         frame = next(frames, None)
-    return Recording(times_s, keys, first, tracks.gathered(), tracks.of_leaf, faded, vanished, deformed)
+    return Recording(times_s, keys, first, tracks.gathered(), tracks.of_leaf, faded, vanished, deformed, moved)
 
 
 def _schedule(sampler: ClipSampler) -> tuple[Floats, Ints]:

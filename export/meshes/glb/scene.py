@@ -1,6 +1,6 @@
 """The nodes of a GLB: one for each occurrence, with pivot nodes above those that move."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,6 +32,7 @@ class BakedAnimation:
     pivots: Mapping[int, Pivot] = field(default_factory=dict)  # by leaf
     morphs: Mapping[int, Morph] = field(default_factory=dict)  # by leaf
     loop: bool = True
+    joints: Mapping[Pivot, str] = field(default_factory=dict)  # of the pivots that stand for one
 
 
 def build_scene(document: Document, frame: Frame, kept: Bools, motion: BakedAnimation, progress: Progress) -> Container:
@@ -39,7 +40,7 @@ def build_scene(document: Document, frame: Frame, kept: Bools, motion: BakedAnim
     assembly = document.assembly
     container = Container()
     meshes = MeshTable(container, MaterialTable(container, document, frame.opacity))
-    tree = _Tree(container, motion)
+    tree = _Tree(container, motion, {name for one in assembly.occurrences for name in (one.label, one.name)})
     chains = _chains(assembly, kept, motion.pivots)
 
     matrices = frame.delta @ assembly.placements
@@ -86,8 +87,8 @@ def _transform(**values: Sequence[float]) -> dict[str, Sequence[float]]:
 
 
 class _Tree:
-    def __init__(self, container: Container, motion: BakedAnimation) -> None:
-        self._container, self._motion = container, motion
+    def __init__(self, container: Container, motion: BakedAnimation, part_names: Collection[str]) -> None:
+        self._container, self._motion, self._part_names = container, motion, part_names
         self._roots: list[int] = []
         self._node_of: dict[Occurrence | None, int | None] = {None: None}
         self._pivot_nodes: dict[tuple[int | None, Pivot], int] = {}  # siblings that move alike share theirs
@@ -99,7 +100,7 @@ class _Tree:
         inherited = len(chains[occurrence.parent]) if occurrence.parent else 0
         for pivot in chains[occurrence][inherited:]:
             if (parent, pivot) not in self._pivot_nodes:
-                self._pivot_nodes[parent, pivot] = self._add_pivot(parent, pivot, f"{occurrence.label} pivot")
+                self._pivot_nodes[parent, pivot] = self._add_pivot(parent, pivot, occurrence)
             parent = self._pivot_nodes[parent, pivot]
         index = self._node_of[occurrence] = self._attach(parent, node)
         return index
@@ -116,7 +117,10 @@ class _Tree:
             animation = {"name": self._motion.name, "channels": self._channels, "samplers": samplers}
             self._container.add("animations", animation | ({} if self._motion.loop else {"extras": {"loop": False}}))
 
-    def _add_pivot(self, parent: int | None, pivot: Pivot, name: str) -> int:
+    def _add_pivot(self, parent: int | None, pivot: Pivot, first_carried: Occurrence) -> int:
+        """A joint's name stands alone unless a part has it too, since nodes are looked up by name."""
+        joint = self._motion.joints.get(pivot)
+        name = joint if joint and joint not in self._part_names else f"{joint or first_carried.label} pivot"
         origin = pivot.carrier.point if pivot.carrier else np.zeros(3)
         place = _transform(translation=space.tidy(space.points(pivot.point - origin)).tolist())
         index = self._attach(parent, {"name": name, **place, "extras": {"cadPivot": True}})

@@ -10,11 +10,13 @@ from ....base.progress import Progress
 from ....base.wording import quote
 from ....core.model.assembly import Assembly
 from ....core.model.geometry import Floats, moved_boxes
+from ....core.timelines.timeline import has_camera
 from ...span import ClipSpan
 from ..request import DEFAULT_DEFORM_TOLERANCE_MM, Bake
 from ..resolving import ResolvedRequest
 from .losses import refuse_losses, warn_of_losses
 from .morphing import bake_morphs
+from .naming import joints_of_pivots
 from .pivots import find_pivots
 from .recording import ClipSampler, Recording, record
 from .scene import BakedAnimation, build_scene
@@ -58,9 +60,10 @@ def _write_animated(
     moving = pivots.keys() | {leaf for leaf, morph in morphs.items() if morph.targets}
     if not moving:
         resolved.warnings.append(f"Nothing moves in this span of the clip {quote(bake.clip)}, so the file is static.")
-    motion = BakedAnimation(
-        bake.clip, recording.times_s[recording.keys], pivots, morphs, resolved.document.clip(bake.clip).loop
-    )
+    if has_camera(sampler.clip):
+        resolved.warnings.append(f"The camera keys of {quote(bake.clip)} are left out. A video follows them.")
+    joints = joints_of_pivots(document.graph, pivots, recording.moved_dofs)
+    motion = BakedAnimation(bake.clip, recording.times_s[recording.keys], pivots, morphs, sampler.clip.loop, joints)
     build_scene(document, recording.first, kept, motion, progress).write(path, progress)
     sampled = {"samples": span.frame_count, "seconds": span.seconds, "channels": len(moving)}
     return bake.summary() | sampled | ({"deform": deform} if deform else {})
