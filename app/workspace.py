@@ -39,6 +39,7 @@ from .rigging import Rigging
 from .theme import apply_theme
 from .tools import TOOLS
 from .tools.check_overlay import CheckOverlay
+from .tools.directing import Director
 from .tools.dragging import MoveTool
 from .tools.measure import MeasureTool
 from .tools.section import SectionTool
@@ -75,6 +76,7 @@ class Workspace(QMainWindow):
         self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
         self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.pane)
+        self.director = Director(session, self.pane, self.tools["explode"])
         self.sweep_notice = SweepNotice(session.sweeping.task, self.mechanism)
         self.pane.add_strip(self.sweep_notice)
         self.pose.row_actions.append(("Sweep…", self.show_sweep))
@@ -231,6 +233,7 @@ class Workspace(QMainWindow):
         self.pane.closing.connect(self.properties.shut_down)
         self.properties.copy_requested.connect(self.copy_reference)
         self.pane.tool_toggled.connect(self._follow_tool)
+        self.playbar.height_wanted.connect(partial(self.docks.set_height, "playbar"))
 
     def _remember_file(self, reloaded: bool) -> None:
         document = self.session.document

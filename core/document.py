@@ -165,6 +165,8 @@ class Document:
         """Return what becomes of a pose when this document takes the place of another."""
         if pose == former.start:
             return self.start
+        if self.linkage is former.linkage:
+            return pose
         if self.has_only_sidecar:  # the sliders stay where they were
             return Pose({name: self.dofs[name].clamp(value) for name, value in pose.items() if name in self.dofs})
         values = {**pose, **former.kinematics.named(former.kinematics.effective(pose))}

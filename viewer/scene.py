@@ -53,7 +53,7 @@ def needs_reference_box(display: Display) -> bool:
 
 
 class _Posed:
-    """This is a frame as it is drawn, which is exploded if the display says so."""
+    """This is a frame as it is drawn, which is exploded if the display or else the frame says so."""
 
     def __init__(self, assembly: Assembly, frame: Frame) -> None:
         self.frame = frame
@@ -75,7 +75,7 @@ class Scene:
     ) -> None:
         """Several `chunks` let the scene be drawn in `passes`, and cost each frame a little more."""
         self.is_chunked = chunks > 1
-        self.renderer, self.assembly, self._appearance = renderer, assembly, appearance
+        self.renderer, self.assembly, self.appearance = renderer, assembly, appearance
         # All that the scene takes and gives is in the model's coordinates. Only what it draws is turned upright.
         self.up: UpAxis = up
         self._upright = np.eye(4)
@@ -100,7 +100,7 @@ class Scene:
     def draw_with(self, factory: BackendFactory) -> None:
         self.remove()
         upright = replace(self.assembly, placements=self._turned(self.assembly.placements))
-        self._backend = factory(self.renderer, self.assembly if self.up == "z" else upright, self._appearance)
+        self._backend = factory(self.renderer, self.assembly if self.up == "z" else upright, self.appearance)
         self._uploaded: tuple | None = None
         self._shown_helpers: tuple[HelperMesh, ...] = ()
         self._painted: tuple[Display, LeafMarks, Floats] | None = None
@@ -127,7 +127,7 @@ class Scene:
 
     @property
     def drawn_frame(self) -> Frame:
-        """This is `frame`, exploded if the display says so."""
+        """This is `frame`, exploded if the display or else the frame says so."""
         return self._posed.frame
 
     @property
@@ -166,7 +166,7 @@ class Scene:
         opacity = self.frame.opacity * self.shown
         last = self._painted
         if not (last and last[0] is self.display and last[1] is self.marks and np.array_equal(last[2], opacity)):
-            self._backend.paint(mix_paint(self._appearance, self.display, self.marks, opacity))
+            self._backend.paint(mix_paint(self.appearance, self.display, self.marks, opacity))
             self._painted = (self.display, self.marks, opacity)
         if self.helpers != self._shown_helpers:
             self._backend.show_helpers([self._turned_helper(helper) for helper in self.helpers])
@@ -224,8 +224,8 @@ class Scene:
     def _posed(self) -> _Posed:
         frame, exploded = self.frame, self.display.exploded
         if self._last_posed is None or self._last_posed[0] != (frame, exploded):
-            if exploded.enabled and exploded.amount:
-                frame = self._explosion(exploded.bodies).apply(frame, exploded.amount)
+            if amount := exploded.amount if exploded.enabled else frame.explode:
+                frame = self._explosion(exploded.bodies).apply(frame, amount)
             self._last_posed = (self.frame, exploded), _Posed(self.assembly, frame)
         return self._last_posed[1]
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 from ...base import limits
 from ...core.clips.protocol import Clip
 from ...core.document import Document
+from ...core.timelines.timeline import has_camera
 from ...export.pictures.job import SIZE_PROFILES
 from ...export.pictures.running import check_snapshot
 from ...export.request import FIRST_FRAME, MARKED, Request
@@ -20,6 +21,7 @@ from .export_dialog import ExportDialog
 from .span_fields import SpanFields
 
 _KEPT_GROUPS = ("appearance", "clip", "exploded")  # when another style is chosen
+_KEYED = "keyed"  # the camera that a timeline has keys for
 
 
 class PictureDialog(ExportDialog):
@@ -45,10 +47,11 @@ class PictureDialog(ExportDialog):
         display = self.pane.display_request
         if (mode := self.look.currentData()) != "screen":
             display = {key: value for key, value in display.items() if key in _KEPT_GROUPS} | {"mode": mode}
-            if chosen == "screen":  # the framing on screen holds only in its own projection
+            if chosen in ("screen", _KEYED):  # the framing on screen holds only in its own projection
                 display["camera"] = {"projection": self.pane.display.camera.projection}
         size = {"width": self.width_px.value(), "height": self.height_px.value()}
-        return {"camera": cameras.get(chosen, chosen), "display": display, **size} | self.model_options(clip)
+        given = {} if chosen == _KEYED else {"camera": cameras.get(chosen, chosen)}
+        return given | {"display": display, **size} | self.model_options(clip)
 
     def model_options(self, clip: Clip | None) -> dict[str, Any]:
         session = self.session
@@ -139,7 +142,20 @@ class VideoDialog(PictureDialog):
         self.add_picture_rows("fitted", (1280, 960))
         fitted = plain_label("The preview is the first frame, with room for the whole motion.", "muted", wrap=True)
         self.form.addRow("", fitted)
-        self.camera.currentIndexChanged.connect(lambda: fitted.setVisible(self.camera.currentData() != "screen"))
+        self.camera.currentIndexChanged.connect(
+            lambda: fitted.setVisible(self.camera.currentData() not in ("screen", _KEYED))
+        )
+        self.span.clips.currentIndexChanged.connect(self._offer_keyed_camera)
+        self._offer_keyed_camera()
+
+    def _offer_keyed_camera(self) -> None:
+        is_offered = self.camera.itemData(0) == _KEYED
+        if has_camera(self.span.clip) and not is_offered:
+            self.camera.insertItem(0, "As the animation moves it", _KEYED)
+            self.camera.setCurrentIndex(0)
+        elif is_offered and not has_camera(self.span.clip):
+            self.camera.setCurrentIndex(self.camera.currentIndex() or self.camera.findData("fitted"))
+            self.camera.removeItem(0)
 
     def suffix(self) -> str:
         return "." + self.format.currentData()[:3]

@@ -44,6 +44,10 @@ class Docks:
     def toggle(self, name: str) -> None:
         self.bring_up(name) if self[name].isHidden() else self[name].hide()
 
+    def set_height(self, name: str, height_px: int) -> None:
+        """Give a dock this height, or as much of it as the others can spare."""
+        self._window.resizeDocks([self[name]], [height_px], Qt.Orientation.Vertical)
+
     def reset(self) -> None:
         self._window.restoreState(self._first_layout, _LAYOUT_VERSION)
         if self._session.document:
@@ -107,7 +111,9 @@ class Docks:
             self["issues"].hide()
 
     def _show_playbar(self) -> None:
-        self["playbar"].setVisible(bool(self._session.clips))
+        """A rig has the bar even with no clip, for its New Animation button."""
+        document = self._session.document
+        self["playbar"].setVisible(bool(self._session.clips or (document and (document.dofs or document.mech))))
 
     def _announce_issues(self) -> None:
         """A new error or warning opens the dock, without taking the focus."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtGui import QKeySequence
 
 from ...core.model.upright import UP_AXES
+from ...core.session.animating.recording import Effect
 from ...sidecar.mech.fields import UpAxis
 from ...viewer.display import MODES, Mode
 from .. import needs, settings
@@ -86,6 +87,13 @@ def _tool(name: str, text: str, key: str, icon: str, need: Need = needs.model) -
     )
 
 
+def _effect(effect: Effect, text: str) -> Action:
+    def run(w: Workspace) -> None:
+        w.session.animating.adding(lambda recorder: recorder.affect(w.session.marking.selection, effect))
+
+    return Action(f"key.{effect.replace(' ', '_')}", text, run, need=needs.parts_to_fade)
+
+
 def _measurements(workspace: Workspace) -> str:
     return "" if workspace.measure_tool.measurements.all else "Nothing has been measured yet."
 
@@ -146,11 +154,29 @@ ACTIONS = (
     Action("pose.sweep", "S&weep…", lambda w: w.show_sweep(), "", "chart-bell-curve", needs.joints),
     Action("view.traces", "&Traces", lambda w: w.traces.toggle(), checked=lambda _: settings.TRACES.get()),
     Action("clip.play", "&Play or Pause", lambda w: w.session.playback.toggle(), "Space", "play", needs.clip),
-    Action("clip.back", "One Frame &Back", lambda w: w.session.playback.step(-1), ",", need=needs.clip),
-    Action("clip.on", "One Frame &On", lambda w: w.session.playback.step(1), ".", need=needs.clip),
-    Action("clip.start", "Go to the &Start", lambda w: w.session.playback.go_to_start(), "Home", need=needs.clip),
-    Action("clip.end", "Go to the &End", lambda w: w.session.playback.go_to_end(), "End", need=needs.clip),
-    Action("clip.loop", "&Loop", lambda w: w.session.playback.set_loop(not w.session.playback.loop), "L", "", needs.clip, lambda w: w.session.playback.loop),  # noqa: E501
+    Action("clip.back", "One Frame &Back", lambda w: w.session.playback.step(-1), ",", need=needs.playhead),
+    Action("clip.on", "One Frame &On", lambda w: w.session.playback.step(1), ".", need=needs.playhead),
+    Action("clip.start", "Go to the &Start", lambda w: w.session.playback.go_to_start(), "Home", need=needs.playhead),
+    Action("clip.end", "Go to the &End", lambda w: w.session.playback.go_to_end(), "End", need=needs.playhead),
+    Action("clip.loop", "&Loop", lambda w: w.session.animating.set_loop(not w.session.playback.loop), "L", "", needs.clip, lambda w: w.session.playback.loop),  # noqa: E501
+
+    Action("animate.new", "&New Animation", lambda w: w.session.animating.new(), "Ctrl+N", "movie-open-plus-outline", needs.animating),  # noqa: E501
+    Action("animate.presets", "New from the &Presets", lambda w: w.session.animating.chain_presets(), "", "bookmark-multiple-outline", needs.presets),  # noqa: E501
+    Action("animate.turntable", "New &Turntable", lambda w: w.director.new_turntable(), "", "rotate-360", needs.animating),  # noqa: E501
+    Action("animate.explosion", "New E&xplode and Return", lambda w: w.director.new_explosion(), "", "arrow-expand-all", needs.animating),  # noqa: E501
+    Action("animate.edit", "&Edit Animation", lambda w: w.session.animating.edit_chosen(), "A", "", needs.timeline, lambda w: w.session.animating.entry),  # noqa: E501
+    Action("key.pose", "&Record Pose", lambda w: w.session.animating.adding(lambda r: r.record()), "K", "rhombus", needs.joints_to_animate),  # noqa: E501
+    Action("key.camera", "Key the &Camera", lambda w: w.session.animating.adding(lambda r: r.key_camera()), "Shift+K", "video-outline", needs.animating),  # noqa: E501
+    Action("key.turntable", "Camera &Once Round", lambda w: w.director.add_turntable(), "", "rotate-360", needs.animating),  # noqa: E501
+    Action("key.explode", "E&xplode", lambda w: w.director.explode(), "", "arrow-expand-all", needs.animating),
+    Action("key.assemble", "&Assemble", lambda w: w.session.animating.adding(lambda r: r.explode(0)), "", "arrow-collapse-all", needs.animating),  # noqa: E501
+    *map(_effect, ("fade out", "fade in", "hide", "show"), ("&Fade Out the Selection", "Fade &In the Selection", "&Hide the Selection", "&Show the Selection")),  # noqa: E501
+    Action("key.previous", "Pre&vious Key", lambda w: w.session.animating.go_to_key(-1), "[", need=needs.keys),
+    Action("key.next", "Next &Key", lambda w: w.session.animating.go_to_key(1), "]", need=needs.keys),
+    Action("animate.return", "Return to the &Start", lambda w: w.session.animating.return_to_start(), "", "keyboard-return", needs.keys),  # noqa: E501
+    Action("animate.reverse", "Re&verse", lambda w: w.session.animating.reverse(), "", "swap-horizontal", needs.keys),
+    Action("animate.stretch", "Stretch to a &Length", lambda w: w.playbar.ask_for_length(), "", "arrow-expand-horizontal", needs.keys),  # noqa: E501
+    Action("animate.delete", "&Delete Animation", lambda w: w.session.animating.delete(), "", "trash-can-outline", needs.open_timeline),  # noqa: E501
 
     _tool("joint", "Add &Joint", "J", "robot-industrial-outline", needs.rigging),
     _tool("slot", "Add Slot or &Track", "", "vector-curve", needs.rigging),
@@ -189,6 +215,12 @@ _STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspe
 _TOOLS = ("tool.measure", "tool.section", "tool.explode")
 _CHECKS = ("check.interference", "check.live", "check.stop", "check.limits", "check.swept", "-", "check.connections", "check.contract")  # noqa: E501
 _PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
+_NEW_ANIMATIONS = ("animate.presets", "animate.turntable", "animate.explosion")
+_ADD_KEYS = Menu("&Add", (Menu("&Preset", ("@preset keys",), "bookmark-outline"), "-",
+                          "key.camera", "key.turntable", "-", "key.explode", "key.assemble", "-",
+                          "key.fade_out", "key.fade_in", "key.hide", "key.show"))
+_CHANGE = Menu("C&hange", ("animate.return", "animate.reverse", "animate.stretch", "-", "animate.delete"))
+PLAYBAR_MENUS = (Menu("Other Animations", _NEW_ANIMATIONS), _ADD_KEYS, _CHANGE)
 
 MENUS = (
     Menu("&File", ("file.open", Menu("Open Rece&nt", ("@recent",)), Menu("Open E&xample", ("@examples",)), "-",
@@ -204,6 +236,8 @@ MENUS = (
                      "view.traces", "-",
                      "tool.move", "view.handles", "tool.wiggle", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
+    Menu("&Animate", ("animate.new", *_NEW_ANIMATIONS, "-", "animate.edit", "key.pose", _ADD_KEYS, _CHANGE, "-",
+                      "key.previous", "key.next")),
     Menu("&Rig", ("tool.joint", "tool.slot", "tool.fasten", "tool.gears", "rig.coupling", "tool.point",
                   "rig.preset", "-", "rig.list")),
     Menu("&Inspect", (*_TOOLS, "-", "measure.copy", "measure.clear", "-",

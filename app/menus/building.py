@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from operator import methodcaller
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton
@@ -10,7 +11,7 @@ from ...panels.widgets.icons import icon
 from ...resources import EXAMPLES
 from .. import settings
 from ..workspace import Workspace
-from .actions import ACTIONS, MENUS, PART_MENU, TOOLBAR, TOOLBAR_RANKS, Action, Menu, plain_title
+from .actions import ACTIONS, MENUS, PART_MENU, PLAYBAR_MENUS, TOOLBAR, TOOLBAR_RANKS, Action, Menu, plain_title
 from .reasons import Reasons
 from .toolbar import Toolbar
 
@@ -25,6 +26,7 @@ class Menus:
         self.part_menu = self._menu(PART_MENU)
         self.toolbar = self._toolbar()
         window.addToolBar(self.toolbar)
+        window.playbar.offer(self.actions["animate.new"], self.actions["key.pose"], *map(self._menu, PLAYBAR_MENUS))
         session = window.session
         for signal in (
             *(session.history.changed, session.editing.saved, session.issues_changed, session.checks.live.changed),
@@ -102,4 +104,6 @@ class Menus:
         if name == "@examples":
             return [(example.title, partial(window.open, example.path)) for example in EXAMPLES.values()]
         poses = session.document.poses if session.document else {}
+        if name == "@preset keys":
+            return [(pose, partial(session.animating.adding, methodcaller("record", pose))) for pose in poses]
         return [(pose, partial(session.set_pose, values)) for pose, values in poses.items()]

@@ -14,9 +14,8 @@ from ...sidecar.mech.writing import mech_content
 from ..attaching import resolve, with_mech
 from ..document import Document
 from ..solver.counting import count_mobility
+from ..timelines.following import Renames, renamed, timelines_after
 from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of, spelling
-
-_Renames = Mapping[str, str | None]  # of DOFs; None for one that is gone
 
 
 class Draft:
@@ -28,6 +27,8 @@ class Draft:
     def __init__(self, document: Document) -> None:
         document.require_sound_mech()
         self.document, self.mech = document, document.mech or EMPTY
+        self._dof_renames: list[Renames] = []
+        self._preset_renames: dict[str, str] = {}
 
     @property
     def entries(self) -> MechFile:
@@ -62,6 +63,7 @@ class Draft:
             raise UserError("rig.name", "It needs a name.")
         self._adopt(one for one in (name, old) if one in self.entries.poses)
         self._set(poses=_with_item(self.mech.poses, name, dict(values), old))
+        self._preset_renames |= {} if old is None else {old: name}
 
     def remove(self, section: Section, name: str) -> None:
         if section != "points":
@@ -91,7 +93,8 @@ class Draft:
     @placed_at(Place())  # the file that a place would point into is not written yet
     def finish(self) -> Document:
         """Return the model with these changes. If they would spoil something, raise that instead."""
-        before = self.document
+        before, renames = self.document, (self._dof_renames, self._preset_renames)
+        self._set(clips=timelines_after(before, self.mech.clips, *renames, self.entries.poses))
         after = with_mech(before, mech_from(mech_content(self.mech), Place()), is_edit=True)
         if len(floating := after.graph.tree.floating) > len(before.linkage.graph.tree.floating):
             if self.mech.ground is None:
@@ -152,21 +155,22 @@ class Draft:
             poses={name: values for name, values in base.poses.items() if name in taken} | mech.poses,
         )
 
-    def _follow(self, renames: _Renames) -> None:
+    def _follow(self, renames: Renames) -> None:
         if not (renames := {old: new for old, new in renames.items() if new != old}):
             return
+        self._dof_renames.append(renames)
         base = inherited(self.document, self.mech)
         users = {one.name: one.gears for one in base.couplings if isinstance(one, Gearing)} | base.poses
         self._adopt(name for name, numbers in users.items() if numbers.keys() & renames.keys())
         mech = self.mech
         couplings = {one.name: _coupling_after(one, renames) for one in mech.couplings}
-        poses = {name: _renamed(values, renames) for name, values in mech.poses.items()}
+        poses = {name: renamed(values, renames) for name, values in mech.poses.items()}
         self._set(
             couplings=tuple(filter(None, couplings.values())),
-            limits=_renamed(mech.limits, renames),
-            drivers=tuple(_renamed(dict.fromkeys(mech.drivers), renames)),
+            limits=renamed(mech.limits, renames),
+            drivers=tuple(renamed(dict.fromkeys(mech.drivers), renames)),
             poses={name: values for name, values in poses.items() if values or not mech.poses[name]},
-            state=mech.state and replace(mech.state, values=_renamed(mech.state.values, renames)),
+            state=mech.state and replace(mech.state, values=renamed(mech.state.values, renames)),
         )
         self._follow({name: None for name, coupling in couplings.items() if coupling is None})
 
@@ -177,13 +181,9 @@ def _by_motion(mate: MateEntry) -> dict[str, str]:
     return {own if sub == "value" else sub: dof for sub, dof in dofs_of(mate).items()}
 
 
-def _renamed(by_dof: Mapping[str, Any], renames: _Renames) -> dict[str, Any]:
-    return {new: value for dof, value in by_dof.items() if (new := renames.get(dof, dof))}
-
-
-def _coupling_after(coupling: CouplingEntry, renames: _Renames) -> CouplingEntry | None:
+def _coupling_after(coupling: CouplingEntry, renames: Renames) -> CouplingEntry | None:
     if isinstance(coupling, Gearing):
-        return replace(coupling, gears=gears) if (gears := _renamed(coupling.gears, renames)) else None
+        return replace(coupling, gears=gears) if (gears := renamed(coupling.gears, renames)) else None
     if isinstance(coupling, MeshEntry):  # it names parts
         return coupling
     source, target = (renames.get(dof, dof) for dof in (coupling.source, coupling.target))

@@ -11,6 +11,9 @@ from ...base.issues import Issue
 from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import EMPTY, MechFile
 from ..solver.linkage import Move
+from ..timelines.resolving import is_of_timeline
+from .aids import PosingAids
+from .animating import Animating
 from .checking import Checks
 from .editing import Editing
 from .history import History
@@ -29,6 +32,8 @@ class Session(ModelState):
         self.checks = Checks(self, self.set_mech)
         self.history = History(self, self.loader.set_mech)
         self.sweeping = Sweeping(self)
+        self.animating = Animating(self, self.history, self.editing, self.set_mech)
+        self.aids = PosingAids(self, self.checks)
 
     @property
     def issues(self) -> tuple[Issue, ...]:
@@ -80,7 +85,7 @@ class Session(ModelState):
             with self.history.amending() if is_continued else nullcontext():
                 self.take(move, dof)
 
-        if (sample := self.playback.sample) and dof in sample.values:
+        if self.document and self.playback.sets(dof, self.document.dofs[dof].driven_by):
             self.keep_clip_values()
         if self.checks.live.stops:
             self.checks.live.drive(dof, value, take)
@@ -92,7 +97,9 @@ class Session(ModelState):
         if issue in self.checks.entries:
             self.checks.reveal(issue)
             return
-        if clip := self.clip_of(issue):
+        if is_of_timeline(issue):
+            self.animating.open(issue.place.clip, issue.place.time_s or 0.0)
+        elif clip := self.clip_of(issue):
             self.playback.playing = False
             self.playback.choose(clip, issue.place.time_s or 0.0)
         self.single_out(self.parts_of(issue))

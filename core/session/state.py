@@ -22,6 +22,7 @@ from ..motion.readings import axes_at, points_in
 from ..solver.counting import Mobility, count_mobility
 from ..solver.linkage import Move
 from ..solver.stops import Stop
+from ..timelines.timeline import Timeline
 from .footprints import Footprints, differing
 from .marking import Marking
 from .playback import Playback
@@ -33,6 +34,8 @@ class ClipPosition:
     clip: Clip | None = None
     time_s: float = 0.0
     sample: Sample | None = None  # taken before showing, so that the model never flashes up unposed
+    edited: str | None = None  # this and the next as in `Playback`
+    gives_way: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +82,7 @@ class ModelState:
         self.sweeps: dict[str, SweepClip] = {}
         self.plays_on_pose = False
         self.up: UpAxis = "z"
-        self.playback = Playback(post)
+        self.playback = Playback(post, lambda: self.pose)
         self.marking = Marking()
         self.footprints = Footprints(post)
         self._later_issues: dict[str, Issue] = {}  # by subject, so that a fault met every frame is listed once
@@ -103,7 +106,7 @@ class ModelState:
     @property
     def own_values(self) -> dict[str, float]:
         """Only the sliders that are not at zero have a value here."""
-        return self.controls.slider_values(self.pose) if self.document else {}
+        return self.controls.slider_values(self.shown_pose) if self.document else {}
 
     @property
     def preferred_drivers(self) -> tuple[str, ...]:
@@ -175,7 +178,7 @@ class ModelState:
                 hush.enter_context(signal.blocked())
             self.playback.sample = None
             self.pose, self.stop, self.stopped = loaded.pose, None, None
-            self.playback.choose(position.clip, position.time_s, position.sample)
+            self.playback.edit(position.edited, position.clip, position.time_s, position.sample, position.gives_way)
             self.playback.was_touched_last = was_touched_last
             self._frame = self._shown = None
         if old and old.close is not self.document.close:  # they share it after `set_mech`
@@ -204,7 +207,7 @@ class ModelState:
     def keep_clip_values(self) -> None:
         """Put away a clip that sets joints, and leave those where it had them."""
         self.pose, self._shown = self.shown_pose, None
-        self.playback.choose(None)
+        self.playback.give_way()
 
     def add_sweep(self, clip: SweepClip) -> None:
         """Show a sweep, in place of any of the same id."""
@@ -223,7 +226,7 @@ class ModelState:
         """Go to some sliders' values, with the others at zero. If that cannot be done, stay, and set `stop`."""
         move = self.controls.from_zero(values)
         if self.playback.sample and self.playback.sample.values and not move.stop:
-            self.playback.choose(None)  # it would hide the new pose
+            self.playback.give_way()  # it would hide the new pose
         self.take(Move(self.pose, move.stop) if move.stop else move, move.stop and move.stop.dof)
 
     def go_to(self, pose: Pose) -> None:
@@ -241,6 +244,8 @@ class ModelState:
         pose = self.pose_under(clip) if clip else self.shown_pose
         if isinstance(clip, SweepClip):  # its joints set out from where they were when it was made
             pose = Pose({**pose, **{name: clip.sweep.start.get(name, 0.0) for name in clip.sweep.moved}})
+        elif isinstance(clip, Timeline):  # where the sliders left the joints that it sets does not matter
+            pose = Pose({**pose, **{name: self.controls.start.get(name, 0.0) for name in clip.moved}})
         request = self.controls.request_for(pose)
         return {"kinematics": request} if request else {}
 
@@ -292,6 +297,7 @@ class ModelState:
         """Show the outcome of a move, which the control of `dof` made."""
         self.pose, self.stop, self.stopped = move.pose, move.stop, dof if move.stop else None
         self._frame = self._shown = None
+        self.playback.follow_pose()
         self.playback.was_touched_last = False
         if self.is_clip_set_aside:
             self.playback.set_aside()

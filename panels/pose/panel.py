@@ -12,6 +12,7 @@ from ...core.kinematics.dofs import Dof
 from ...core.session import Session
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import filter_field, icon_button, plain_label, scroll_area
+from .aids import PointList
 from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
 
 _HEADINGS = ("COUPLINGS", "JOINTS", "FOLLOWERS")
@@ -27,6 +28,7 @@ class PosePanel(QWidget):
         self.rows: dict[str, DofRow] = {}
         self.row_actions: list[tuple[str, Callable[[str], object]]] = []  # more entries for a row's menu
         self._waiting: list[Dof] = []
+        self._linkage: object = None
         self._presets: dict[str, dict[str, float]] = {}
         self.presets = QComboBox(placeholderText="Custom pose")
         self.presets.setAccessibleName("Preset")
@@ -67,6 +69,9 @@ class PosePanel(QWidget):
     def _rebuild(self, reloaded: bool) -> None:
         document = self._session.document
         assert document
+        if document.linkage is self._linkage:  # only a timeline has changed
+            return
+        self._linkage = document.linkage
         self._presets = {
             name: {
                 dof: clamped for dof, value in values.items() if value and (clamped := document.dofs[dof].clamp(value))
@@ -91,6 +96,8 @@ class PosePanel(QWidget):
         self._column = QVBoxLayout(content)
         self._column.setContentsMargins(0, 0, 0, 6)
         self._column.setSpacing(0)
+        self.points = PointList(self._session)
+        self._column.addWidget(self.points)
         self._column.addStretch()
         if self.isVisible():  # or else after it is first painted, since opening a model is work enough for one turn
             self._add_rows()
@@ -106,13 +113,17 @@ class PosePanel(QWidget):
             if last is None or self._group_of(last.dof) != self._group_of(dof):
                 heading = plain_label(_HEADINGS[self._group_of(dof)], "heading")
                 heading.setContentsMargins(10, 8, 0, 2)
-                self._column.insertWidget(self._column.count() - 1, heading)
+                self._column.insertWidget(self._place_for(dof), heading)
             kind = SliderRow if self._session.has_slider(dof.name) else FollowerRow
             row = self.rows[dof.name] = kind(self._session, dof)
             row.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             row.customContextMenuRequested.connect(partial(self._offer_menu, dof.name))
-            self._column.insertWidget(self._column.count() - 1, row)
+            self._column.insertWidget(self._place_for(dof), row)
         self.update()
+
+    def _place_for(self, dof: Dof) -> int:
+        """The points stand between the sliders and the followers."""
+        return self._column.indexOf(self.points) if self._session.has_slider(dof.name) else self._column.count() - 1
 
     def _group_of(self, dof: Dof) -> int:
         return 0 if dof.is_coupling else 1 if self._session.has_slider(dof.name) else 2
@@ -135,6 +146,7 @@ class PosePanel(QWidget):
     def _refresh(self) -> None:
         for row in self.rows.values():
             row.refresh()
+        self.points.refresh()
         own, rest = self._session.own_values, self._session.rest_values
         poses = [rest, *(rest | preset for preset in self._presets.values())]
         if not (0 <= self.presets.currentIndex() < len(poses) and poses[self.presets.currentIndex()] == own):

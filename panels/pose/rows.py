@@ -14,6 +14,7 @@ from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
 from ..widgets.number_field import NumberField
 from ..widgets.stop_notice import StopNotice
 from ..widgets.value_slider import ValueSlider
+from .aids import lock_button
 
 DRIVE_INSTEAD = "Drive this joint instead"
 
@@ -88,6 +89,8 @@ class SliderRow(DofRow):
         bottom = QHBoxLayout()
         for widget in (self._ends[0], self.slider, self._ends[1], self.animate):
             bottom.addWidget(widget, int(widget is self.slider))
+        self.lock = lock_button(session, dof.name)
+        self._top.insertWidget(2, self.lock)
         self._top.addWidget(self.reset)
         self._column.addLayout(bottom)
         self._column.addWidget(self.blocked)

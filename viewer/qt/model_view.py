@@ -9,6 +9,7 @@ from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPointF, Qt, QTimer, QV
 from PySide6.QtGui import QImage, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from ...core.clips.protocol import Shot
 from ...core.document import Document
 from ...core.frames.frame import Frame
 from ...core.model.geometry import Bools, Floats
@@ -73,6 +74,13 @@ class ModelView(QWidget):
 
     def show_document(self, document: Document, frame: Frame, up: UpAxis) -> None:
         """Show another document, and keep the camera, the display and the helpers."""
+        if (
+            self.scene.assembly is document.assembly
+            and self.scene.appearance is document.appearance
+            and self.scene.up == up
+        ):
+            self.show_frame(frame)  # as after an edit to the rig or a timeline
+            return
         old, self.scene = self.scene, self._new_scene(document, frame, up)
         self.scene.camera, self.scene.display, self.scene.helpers = old.camera, old.display, old.helpers
         self._viewport.makeCurrent()
@@ -118,6 +126,17 @@ class ModelView(QWidget):
 
     def look(self, view: str) -> None:
         self._glide_to(self._fitted(self.scene.camera.looking(*standard_view(view, self.scene.up))))
+
+    def take_shot(self, shot: Shot) -> None:
+        self._steer(self.scene.camera.taking(shot, self.scene.up))
+
+    def fit_all_round(self) -> None:
+        """Frame the model at once, with room for it from every side."""
+        box, aspect = self.scene.exact_box, self.width() / self.height()
+        target = box.mean(axis=0)
+        radius_mm = max((np.linalg.norm(points - target, axis=1).max() for points in self.scene.points()), default=1)
+        half_height_mm = float(radius_mm) * (1 + _PADDING + self.scene.camera.spread**2) / min(aspect, 1)
+        self._steer(replace(self.scene.camera, target=target, half_height_mm=half_height_mm))
 
     def position_of(self, point: ArrayLike) -> QPointF:
         """Return where a world point is in the widget."""

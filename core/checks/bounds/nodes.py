@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from ...clips.curves import Curve
 from ...formats.gltf import space
 from ...formats.gltf.hierarchy import Hierarchy, rotation_matrices
 from ...formats.gltf.keyframes import Channel
 from ...formats.gltf.playing import KeyframeClip
-from ...formats.gltf.posing import step_times
 from ...model.geometry import Floats
 from .transforms import BoundedTransform, Fixed, Scale, Shift, Slerp, Spin, Unprovable, scale_by, shift_by
 
@@ -40,17 +38,11 @@ def bounded(step: Channel | Fixed, name_of: Callable[[int], str]) -> BoundedTran
     keys_s, values = step.keys.times_s.astype(float), step.keys.values.astype(float)
     if step.property == "rotation" and not values.any(axis=1).all():
         raise Unprovable(f"The rotation of {name_of(step.node)} has a key that is all zeros.")
-    if step.keys.tangents is not None:
-        curve = Curve.hermite(keys_s, values, step.keys.tangents[:, 0], step.keys.tangents[:, 1])
-    elif step.property == "scale" and (values == values[0]).all():  # exporters key it even so, and the part is rigid
-        return scale_by(values[0])
-    elif step.keys.interpolation == "STEP":
-        curve = Curve.held(step_times(step.keys.times_s), values)
-    elif step.property == "rotation":
+    if step.property == "scale" and step.keys.tangents is None and (values == values[0]).all():
+        return scale_by(values[0])  # exporters key it even so, and the part is rigid
+    if step.is_slerp():
         return Slerp(keys_s, values)
-    else:
-        curve = Curve.linear(keys_s, values)
-    return {"translation": Shift, "scale": Scale, "rotation": Spin}[step.property](curve)
+    return {"translation": Shift, "scale": Scale, "rotation": Spin}[step.property](step.keys.curve())
 
 
 class NodePaths:
