@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .api.mechanism import Mechanism, cam_law
     from .api.poses import info, pose
     from .api.ranges import range
+    from .api.rigs import rig
     from .api.sweeps import mobility, sweep
     from .api.weights import parts
     from .checks.connections import check
@@ -41,6 +42,7 @@ __all__ = [
     "parts",
     "pose",
     "range",
+    "rig",
     "sweep",
 ]
 
@@ -66,6 +68,7 @@ __getattr__ = lazy_exports(
         "parts": ".api.weights",
         "pose": ".api.poses",
         "range": ".api.ranges",
+        "rig": ".api.rigs",
         "sweep": ".api.sweeps",
     },
 )

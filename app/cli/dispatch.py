@@ -20,12 +20,14 @@ from .loads import LOADS, PARTS
 from .mechanisms import MOBILITY, SWEEP
 from .meshes import GLB, HTML, MJCF, STL, THREE_MF, URDF
 from .ranges import RANGE
+from .rig import RIG
 from .snapshot import SNAPSHOT
 from .view import VIEW
 
 COMMANDS = (
     VIEW,
     INFO,
+    RIG,
     POSE,
     SWEEP,
     MOBILITY,

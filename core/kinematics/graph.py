@@ -12,6 +12,7 @@ from ...sidecar import Coupling
 from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.model import Limits
 from ..model.assembly import Assembly, Occurrence
+from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import Floats, Ints
 from .bodies import Bodies
 from .burdens import Burdens
@@ -100,7 +101,7 @@ class JointGraph:
     @cached_property
     def link_of_body(self) -> Ints:
         """Each body's link, which has the number of its lowest body. The last entry is the ground's."""
-        links = _DisjointSets()
+        links = DisjointSets()
         for joint in self.joints:
             if not joint.dofs:
                 links.join(*self.ends_of(joint))
@@ -114,7 +115,7 @@ class JointGraph:
     @cached_property
     def declared_tree(self) -> SpanningTree:
         """The tree that leaves out the last declared joint of each loop, so that an author can choose the cuts."""
-        joined = _DisjointSets()
+        joined = DisjointSets()
         is_kept = {joint: joined.join(*self.ends_of(joint)) for joint in self.joints}
         tree = self._spanned([joint for joint in self.joints if is_kept[joint]])
         return tree._replace(loop_joints=tuple(joint for joint in self.joints if not is_kept[joint]))
@@ -172,23 +173,3 @@ class JointGraph:
                         reached.add(far)
                         waiting.append(far)
         return SpanningTree(tuple(edges), tuple(loop_joints), tuple(roots[1:]))
-
-
-class _DisjointSets:
-    def __init__(self) -> None:
-        self._lower: dict[int, int] = {}  # leads from each member towards the lowest of its set
-
-    def lowest(self, member: int) -> int:
-        path = []
-        while member in self._lower:
-            path.append(member)
-            member = self._lower[member]
-        self._lower.update(dict.fromkeys(path, member))
-        return member
-
-    def join(self, one: int, other: int) -> bool:
-        """Make one set of the two members' sets, and say whether they were apart."""
-        low, high = sorted((self.lowest(one), self.lowest(other)))
-        if low != high:
-            self._lower[high] = low
-        return low != high

@@ -39,6 +39,12 @@ class Mesh:
         return box_around(self.positions)
 
     @cached_property
+    def volume_mm3(self) -> float:
+        """This is rough, and means little unless the part is a solid."""
+        a, b, c = (self.positions - self.box.mean(axis=0))[self.triangles].transpose(1, 0, 2)
+        return abs(float(np.einsum("ti,ti->", a, np.cross(b, c)))) / 6
+
+    @cached_property
     def triangle_slots(self) -> Ints:
         return np.repeat(self.face_slots, np.diff(self.face_starts))
 

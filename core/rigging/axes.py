@@ -27,13 +27,18 @@ def suggest_joint(figure: Figure) -> Suggestion | None:
         return Suggestion(Line(plain(feature.origin)), "spherical")
     if not feature.direction.any():
         return None
-    direction = feature.direction * np.sign(feature.direction[np.abs(feature.direction).round(6).argmax()])
+    direction = upward(feature.direction)
     if figure.is_round:  # a cylinder's own origin may be far from its face
         origin = feature.origin + ((feature.centroid - feature.origin) @ direction) * direction
     else:
         origin = feature.centroid
     turns = figure.is_round or (feature.kind == "plane" and _is_disc(figure))
     return Suggestion(Line(plain(origin), plain(direction, 11)), "revolute" if turns else "slider")
+
+
+def upward(direction: Floats) -> Floats:
+    """Return the direction or its opposite, whichever has its largest coordinate positive."""
+    return direction * np.sign(direction[np.abs(direction).round(6).argmax()])
 
 
 def flipped(axis: Line) -> Line:

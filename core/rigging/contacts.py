@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.assembly import Assembly
 from ..model.creases import area_vectors
-from ..model.geometry import Bools, Floats, Ints, box_around, groups
+from ..model.geometry import Bools, Floats, Ints, box_around, groups, ranges
 from ..model.mesh import Mesh
 
 _CELLS_ACROSS = 150  # the model's diagonal
@@ -60,6 +60,15 @@ class Contacts:
         is_shared = self._cells_of(others)[self._cells]
         pairs = np.unique(clusters[self._units[is_shared]] * self._cell_count + self._cells[is_shared])
         return np.bincount(pairs // self._cell_count, minlength=len(clusters))[clusters]
+
+    def touching(self) -> tuple[Ints, Ints]:
+        """Return the (p, 2) pairs of units that touch, and over how many cells each does."""
+        count = int(self._units.max(initial=0)) + 1
+        cells, units = np.divmod(np.unique(self._cells * count + self._units), count)
+        firsts = np.arange(len(cells))
+        later = np.searchsorted(cells, cells, side="right") - firsts - 1
+        keys, areas = np.unique(np.repeat(units, later) * count + units[ranges(firsts + 1, later)], return_counts=True)
+        return np.column_stack(np.divmod(keys, count)), areas
 
     def _cells_of(self, flags: Bools) -> Bools:
         return np.bincount(self._cells[flags[self._units]], minlength=self._cell_count) > 0

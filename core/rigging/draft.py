@@ -1,6 +1,6 @@
 """A mechanism file being changed. Whatever names an entry follows it when it is renamed, and goes when it goes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -45,6 +45,16 @@ class Draft:
             before, after = _by_motion(former), _by_motion(mate)
             self._set(limits={dof: pair for dof, pair in self.mech.limits.items() if dof not in before.values()})
             self._follow({dof: after.get(motion) for motion, dof in before.items()})
+
+    def add(self, mates: Sequence[MateEntry] = (), couplings: Sequence[CouplingEntry] = ()) -> None:
+        """Add many entries at once. Their names are known to be free."""
+        self._set(mates=(*self.mech.mates, *mates), couplings=(*self.mech.couplings, *couplings))
+
+    def set_drivers(self, dofs: Sequence[str]) -> None:
+        self._set(drivers=tuple(dofs))
+
+    def set_ground(self, references: Iterable[str]) -> None:
+        self._set(ground=tuple(dict.fromkeys(references)))
 
     def put_coupling(self, coupling: CouplingEntry, old: str | None = None) -> None:
         self._check_name(coupling.name, names_in(self.entries) - {old})

@@ -1,6 +1,6 @@
 """Adds and removes mates so that the model stays in one piece, whatever order a user works in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -27,10 +27,10 @@ def with_joint(document: Document, mate: MateEntry, riders: Sequence[Occurrence]
     links, parent, child = LinkFinder(document), part_of(mate.parent, document.references), document.find(mate.child)
     _check_apart(parent, [child, *riders])
     if old is None and parent and links.is_anchor(child, parent):
-        return _Joiner(document).join(_turned_round(mate), links.fastened_to(parent), None, comes_loose=False)
+        return _Joiner(document).join(turned_round(mate), links.fastened_to(parent), None, comes_loose=False)
     if old is None and parent and links.is_jointed(child) and links.of(parent) == links.of(child):
         riders = [*links.fastened_to(parent), *links.beyond(child, parent)]
-        return _Joiner(document).join(_turned_round(mate), riders, None, comes_loose=True)
+        return _Joiner(document).join(turned_round(mate), riders, None, comes_loose=True)
     if links.of(child) not in (GROUND, links.of(parent)):
         with suppress(UserError):
             looped = _Joiner(document).join(mate, riders, old, comes_loose=False)
@@ -74,9 +74,16 @@ def is_mesh_locked(document: Document, mesh: MeshEntry) -> bool:
     return _are_locked(document, list(relation.weights))
 
 
-def _are_locked(document: Document, dofs: Sequence[str]) -> bool:
+def locked_dofs(document: Document, among: Iterable[str] | None = None) -> set[str]:
+    """Return the DOFs that cannot move at all, so that driving one uses up no freedom."""
     linkage = document.linkage
-    return bool(dofs) and all(linkage.undriven([dof]).remaining == linkage.undriven().remaining for dof in dofs)
+    remaining = linkage.undriven().remaining
+    dofs = (dof for dof in (document.graph.joint_of if among is None else among) if linkage.is_grouped(dof))
+    return {dof for dof in dofs if linkage.undriven([dof]).remaining == remaining}
+
+
+def _are_locked(document: Document, dofs: Sequence[str]) -> bool:
+    return bool(dofs) and locked_dofs(document, dofs).issuperset(dofs)
 
 
 class _Joiner:
@@ -132,7 +139,7 @@ def _check_apart(fixed: Occurrence | None, moving: Sequence[Occurrence]) -> None
             raise UserError("rig.ends", message, "Pick two separate parts.")
 
 
-def _turned_round(mate: MateEntry) -> MateEntry:
+def turned_round(mate: MateEntry) -> MateEntry:
     """Return the same joint, told from its other end."""
     axis = flipped(mate.axis) if isinstance(mate.axis, Line) else mate.axis
     curve_on = "child" if mate.curve and mate.curve_on != "child" else None

@@ -28,11 +28,11 @@ def teeth_of(wheel: Wheel, other: Wheel, carriers: Carriers) -> Teeth:
     plane, is_ring = Plane(wheel.axis.origin, *axes_across(wheel.axis.direction)), False
     x, y, _ = apply(plane.from_world, other.axis.origin)
     for outlines in _sections(wheel, other, plane, carriers):
-        bores = [one for one in outlines if _winding(one) < 0 and _winding(one - complex(x, y)) < 0]
+        bores = [one for one in outlines if winding(one) < 0 and winding(one - complex(x, y)) < 0]
         is_bored = bool(bores and are_parallel(wheel.axis, other.axis))
         is_ring |= is_bored
         outline = bores[0] if is_bored else max(outlines, key=lambda one: np.abs(one).max())
-        if count := _counted(outline, is_bored):
+        if count := count_teeth(outline, is_bored):
             return Teeth(count, is_bored)
     return Teeth(None, is_ring)
 
@@ -57,11 +57,11 @@ def _sections(wheel: Wheel, other: Wheel, plane: Plane, carriers: Carriers) -> I
             yield outlines
 
 
-def _winding(outline: np.ndarray) -> int:
+def winding(outline: np.ndarray) -> int:
     return round(np.angle(np.roll(outline, -1) * outline.conj()).sum() / (2 * np.pi))
 
 
-def _counted(outline: np.ndarray, is_bore: bool) -> int | None:
+def count_teeth(outline: np.ndarray, is_bore: bool) -> int | None:
     """Return how many teeth would fill a turn, from the angles at which the outline rises through a circle."""
     radii: Floats = np.abs(outline)
     tips, far = (radii.min(), radii.max()) if is_bore else (radii.max(), radii.min())

@@ -23,6 +23,7 @@ from .stops import Status, Stop
 if TYPE_CHECKING:
     from .freedom import Roles
     from .groups import CoupledGroup
+    from .misses import Miss
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,11 +84,15 @@ class Linkage:
         return len(self._loose) + sum(group.freedom.usual for group in self.groups)
 
     @cached_property
+    def usual_misses(self) -> "list[Miss]":
+        return [] if self.fault else [miss for group in self.groups if (miss := group.usual_miss(self.bounds))]
+
+    @cached_property
     def misses(self) -> list[Issue]:
         """These say which loops move only within their tolerance, and which jam by a small margin."""
         issues = []
-        for miss in () if self.fault else (group.usual_miss(self.bounds) for group in self.groups):
-            if miss and not miss.is_gross:
+        for miss in self.usual_misses:
+            if not miss.is_gross:
                 make, code = (Issue.note, "loop_rounded") if miss.is_tolerated else (Issue.warning, "loop_jams")
                 issues.append(make(code, miss.cause, miss.remedy, self._place))
         return issues

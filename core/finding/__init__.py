@@ -1,0 +1,1 @@
+"""Proposes a rig from a model's geometry alone."""

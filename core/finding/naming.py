@@ -1,0 +1,35 @@
+"""Names links and joints after the parts that people will know them by."""
+
+import re
+
+import numpy as np
+
+from ..model.assembly import Assembly, Occurrence
+from ..model.geometry import Ints, groups
+from ..rigging.entries import free_name
+
+_COPY_MARKS = re.compile(r"(\s*(:\d+|<\d+>|\(\d+\)|\bv\d+|\.(step|stp|sldprt|ipt|prt)))+$", re.IGNORECASE)
+_NO_NAME = re.compile(r"(body|solid|component|unnamed o[\d.]+|compound|shape)\W*\d*", re.IGNORECASE)
+_LONGEST = 28
+
+
+def link_names(assembly: Assembly, links: Ints) -> dict[int, str]:
+    """Name each link for its largest part. One that is used many times is a bought part, and counts for less."""
+    copies = np.bincount(assembly.mesh_of, minlength=len(assembly.meshes)).clip(min=1)
+    sizes = (np.array([mesh.volume_mm3 for mesh in assembly.meshes]) / copies**1.5)[assembly.mesh_of]
+    names: dict[int, str] = {}
+    for link, leaves in sorted(groups(links), key=lambda one: one[1][0]):
+        main = assembly.leaves[int(leaves[sizes[leaves].argmax()])]
+        names[link] = free_name(_word(_known_as(main.listed)), set(names.values()), numbered=False)
+    return names
+
+
+def _known_as(part: Occurrence) -> str:
+    """Leave off what CAD systems add to tell copies apart, and pass over the names that they make up."""
+    name = _COPY_MARKS.sub("", part.name)
+    return _known_as(part.parent) if _NO_NAME.fullmatch(name) and part.parent and part.parent.parent else name
+
+
+def _word(name: str) -> str:
+    """A joint's name is typed in commands, so it is one word."""
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))[:_LONGEST].rstrip("_") or "link"

@@ -1,0 +1,167 @@
+"""Rewrites a mechanism file so that given leaves move together, whatever parts and groups that takes."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...sidecar.mech.model import WORLD, MateEntry
+from ..document import Document
+from ..kinematics.chain import GROUND
+from ..kinematics.joints import NO_AXIS
+from ..model.assembly import Occurrence, nearest_of
+from ..model.disjoint_sets import DisjointSets
+from ..model.geometry import Ints
+from .draft import Draft
+from .entries import free_name, names_in, part_of, spelling
+from .joining import turned_round
+
+WORLD_LEAF = -1  # stands for the world, which is part of the ground
+
+
+def links_of(document: Document) -> Ints:
+    """Return the link of each leaf, which is `GROUND` for those that stand still."""
+    return document.graph.link_of_body[document.graph.body_of_leaf]
+
+
+def anchors_of(document: Document) -> dict[Occurrence, int]:
+    """Return the leaf that stands for each part or group at the end of a joint: the largest near the joint's axis."""
+    graph, boxes = document.graph, document.assembly.boxes
+    sizes, anchors = np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1), {}
+    joints = sorted(graph.joints, key=lambda joint: not joint.dofs)
+    ends = [(one.child, one.axis) for one in joints] + [(one.parent, one.axis) for one in joints if one.parent]
+    for part, (origin, direction) in (*ends, *((one, NO_AXIS) for one in graph.ground or ())):
+        if part not in anchors:
+            own = graph.own_leaves(part)
+            is_near = np.linalg.norm(np.cross(boxes[own].mean(axis=1) - origin, direction), axis=1) <= sizes[own] / 2
+            anchors[part] = int(own[np.lexsort([sizes[own], is_near])[-1]]) if len(own) else part.leaf_range.start
+    return anchors
+
+
+def ends_for(document: Document, links: Ints, leaves: tuple[int, int]) -> tuple[str, str]:
+    """Spell the ends of a joint between two leaves. The child is the widest group that is all on its link."""
+
+    def is_on_one_link(part: Occurrence | None) -> bool:
+        return bool(part and part.parent and not np.ptp(links[part.leaf_range.start : part.leaf_range.stop]))
+
+    child = document.leaves[leaves[1]]
+    while child.parent and is_on_one_link(child.parent):
+        child = child.parent
+    if leaves[0] == WORLD_LEAF:
+        return WORLD, spelling(child, document.references)
+    parent = document.leaves[leaves[0]]
+    parent = parent.part if is_on_one_link(parent.part) else parent
+    return spelling(parent, document.references), spelling(child, document.references)
+
+
+def relink(draft: Draft, links: Ints, added: Sequence[MateEntry] = ()) -> None:
+    """Add joints, and fasten and unfasten parts until each leaf is on its link. One of `links` may be `GROUND`.
+
+    A joint stays with the leaf that stands for its end. Joints that lead towards the ground are turned round.
+    """
+    _Relinker(draft, links).run(added)
+
+
+class _Relinker:
+    def __init__(self, draft: Draft, links: Ints) -> None:
+        self._draft, self._links, self._references = draft, links, draft.document.references
+        self._anchors = anchors_of(draft.document)
+
+    def run(self, added: Sequence[MateEntry]) -> None:
+        draft = self._draft
+        draft.add(added)
+        heads = self._lead_outward({mate.name for mate in added})
+        mates = [(mate, *self._ends(mate)) for mate in self._mates()]
+        for mate, parent, child in mates:
+            if mate.kind == "fastened" and self._link(parent) != self._link(child):
+                draft.remove("mates", mate.name)
+        ends = [self._ends(mate) for mate in self._mates()]
+        bodies, parents = {child for _, child in ends}, {parent for parent, _ in ends}
+        bodies |= set(self._to_name(draft.document.occurrences[0], GROUND, bodies, parents))
+
+        numbers = {body: number for number, body in enumerate(bodies) if body}
+        fastened, taken, fastenings = DisjointSets(), names_in(draft.entries), []
+
+        def number_of(part: Occurrence | None) -> int:
+            body = nearest_of(part, numbers)
+            return numbers[body] if body else GROUND
+
+        for mate in self._mates():
+            if mate.kind == "fastened":
+                fastened.join(*map(number_of, self._ends(mate)))
+        for body in sorted(numbers, key=lambda one: one.leaf_range.start):
+            head = heads.get(self._link(body))
+            if fastened.join(number_of(head), numbers[body]):
+                taken.add(name := free_name(f"{body.name} fastened", taken, numbered=False))
+                fastenings.append(MateEntry(name, "fastened", self._spell(head), self._spell(body)))
+        draft.add(fastenings)
+        if draft.mech.ground is not None:
+            still = [*map(self._part, draft.mech.ground), *sorted(filter(None, parents), key=lambda one: one.id)]
+            draft.set_ground(
+                self._spell(one) for one in still if one and self._link(one) == GROUND and one not in bodies
+            )
+
+    def _mates(self) -> list[MateEntry]:
+        """An entry whose part the model has lost is left as it is."""
+        mates = self._draft.entries.mates
+        return [one for one in mates if all(end == WORLD or self._part(end) for end in (one.parent, one.child))]
+
+    def _part(self, reference: str) -> Occurrence | None:
+        return part_of(reference, self._references)
+
+    def _ends(self, mate: MateEntry) -> tuple[Occurrence | None, Occurrence | None]:
+        return self._part(mate.parent), self._part(mate.child)
+
+    def _spell(self, part: Occurrence | None) -> str:
+        return spelling(part, self._references) if part else WORLD
+
+    def _link(self, part: Occurrence | None) -> int:
+        return int(self._links[self._anchors.get(part, part.leaf_range.start)]) if part else GROUND
+
+    def _lead_outward(self, new: set[str]) -> dict[int, Occurrence]:
+        """Return the part by which each link hangs from the one before it. As few joints as can be are turned round."""
+        draft, steps = self._draft, defaultdict(list)
+        for mate in self._mates():
+            parent, child = map(self._link, self._ends(mate))
+            if mate.kind != "fastened" and parent == child:
+                draft.remove("mates", mate.name)
+            elif mate.kind != "fastened":
+                if child == GROUND:
+                    mate, parent, child = turned_round(mate), child, parent
+                    draft.put_mate(mate, mate.name)
+                    new = new | {mate.name}
+                steps[parent].append((mate, child, True))
+                steps[child].append((mate, parent, False))
+        heads: dict[int, Occurrence] = {}
+        waiting, seen, fresh = deque(steps[GROUND]), {GROUND}, set()
+        while waiting:
+            mate, link, is_outward = waiting.popleft()
+            if link in seen:
+                continue
+            if not is_outward:
+                draft.put_mate(mate := turned_round(mate), mate.name)
+            seen.add(link)
+            heads[link] = draft.document.find(mate.child)
+            fresh |= {heads[link]} if mate.name in new or not is_outward else set()
+            waiting.extendleft(reversed([step for step in steps[link] if step[2]]))
+            waiting.extend(step for step in steps[link] if not step[2])
+        for mate in self._mates():
+            parent, child = self._ends(mate)
+            if mate.kind == "fastened" and (
+                child in fresh or self._link(child) == GROUND != draft.document.graph.link_of(child)
+            ):
+                draft.remove("mates", mate.name)
+        return heads
+
+    def _to_name(
+        self, part: Occurrence, around: int, bodies: set[Occurrence | None], parents: set[Occurrence | None]
+    ) -> Iterator[Occurrence]:
+        """Yield the fewest parts and groups that must become bodies, where `around` is the link that they lie in."""
+        own = self._links[part.leaf_range.start : part.leaf_range.stop]
+        is_whole = bool((own == own[0]).all())
+        link = self._link(part) if part in bodies or part in parents else int(own[0]) if is_whole else around
+        if link != around and part not in bodies:
+            yield part
+        if not (is_whole and link == own[0]):
+            for child in part.children:
+                yield from self._to_name(child, link, bodies, parents)
