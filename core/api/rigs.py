@@ -4,9 +4,9 @@ from typing import Any
 
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ...sidecar.mech.model import MeshEntry
 from ...sidecar.mech.reading import mech_path
 from ..attaching import save_mech
+from ..finding.gears import GearPair
 from ..finding.naming import link_names
 from ..finding.proposal import Proposal, propose
 from ..finding.verdicts import Guess
@@ -65,20 +65,15 @@ def _report(proposal: Proposal) -> dict[str, Any]:
             "evidence": guess.evidence,
         }
 
-    def ids(reference: str) -> list[str]:
-        return [leaf.id for leaf in document.find(reference).leaves]
+    def gear_pair(pair: GearPair) -> dict[str, Any]:
+        a, b = ([document.leaves[leaf].id] for leaf in pair.leaves)
+        return {"a": a, "b": b, "teeth": [pair.a.teeth, pair.b.teeth], "internal": pair.b.is_ring}
 
-    working = {relation.name for relation in graph.relations}
-    couplings = document.mech.couplings if document.mech else ()
     return {
         "links": [{"name": names[link], "parts": parts} for link, parts in leaves_of.items()],
         "ground": names[GROUND],
         "joints": [described(joint) for joint in graph.joints if joint.dofs],
-        "gears": [
-            {"a": ids(one.a), "b": ids(one.b), "teeth": list(one.teeth), "internal": bool(one.internal)}
-            for one in couplings
-            if isinstance(one, MeshEntry) and one.name in working
-        ],
+        "gears": [gear_pair(pair) for pair in proposal.gear_pairs],
         "mobility": mobility.measured,
         "drivers": list(mobility.drivers),
         "closeCalls": [close_call(one.guess) for one in proposal.close_calls],

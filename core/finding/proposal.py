@@ -41,6 +41,7 @@ class Proposal:
     guesses: Mapping[str, Guess] = field(default_factory=dict)  # for each joint that is new
     close_calls: Sequence[CloseCall] = ()
     notes: Sequence[str] = ()
+    gear_pairs: Sequence[GearPair] = ()
 
 
 def propose(document: Document, progress: Progress) -> Proposal:
@@ -72,7 +73,7 @@ def propose(document: Document, progress: Progress) -> Proposal:
         held = "bolted, keyed or merely resting on the others" if not kept else "jointed or held fast already"
         return Proposal(document, {}, calls, [f"Found {more}: every part is {held}.", *notes])
     rigged = _with_drivers(rigged, now.evidence.gear_pairs)
-    return Proposal(rigged, named, calls, [*notes, *locks_in(rigged, named)])
+    return Proposal(rigged, named, calls, [*notes, *locks_in(rigged, named)], now.evidence.gear_pairs)
 
 
 def entry_for(document: Document, links: Ints, guess: Guess, taken: set[str], names: Mapping[int, str]) -> MateEntry:
@@ -141,7 +142,7 @@ def _with_meshes(document: Document, pairs: Sequence[GearPair]) -> tuple[Documen
 
 
 def _with_drivers(document: Document, pairs: Sequence[GearPair]) -> Document:
-    """A motor stands on the ground if it can, and turns the smallest gear or the shortest crank."""
+    """A ram drives its loop. Or else a motor stands on the ground, and turns the smallest gear or shortest crank."""
     graph, linkage = document.graph, document.linkage
     if graph.drivers or not linkage.groups:
         return document
@@ -167,4 +168,5 @@ def _driver_ranks(document: Document, pairs: Sequence[GearPair]) -> Iterator[tup
         throws = np.linalg.norm(np.cross(np.reshape(pins, (-1, 3)) - joint.axis.origin, joint.axis.direction), axis=1)
         throw = float(throws[throws > 0.1].min(initial=np.inf))
         for dof in joint.dofs if joint.kind != "spherical" else ():
-            yield (parent != GROUND, joint.kind != "revolute", teeth.get(child, np.inf), throw), dof.name
+            is_ram = dof.unit == "mm" and parent != GROUND and len(pins) == 1
+            yield (not is_ram, parent != GROUND, joint.kind != "revolute", teeth.get(child, np.inf), throw), dof.name

@@ -71,6 +71,9 @@ def _idle_weld(now: Arrangement, pivot: Pivot, group: int, has_ball: bool) -> We
     ]
     holds = _holds_on(now, pivot, group, {one for gear in partners for one in now.carriers_of(gear)})
     turned = [leaf for leaf in leaves if leaf in survey.turned and are_in_line(pivot.axis, survey.turned[leaf].axis)]
+    turned += [
+        leaf for bearing in evidence.bearings for leaf in bearing.between if leaf in leaves and leaf not in turned
+    ]
     is_round = survey.volumes_mm3[turned].sum() >= _ALL_BUT * now.volume_mm3(group)
     is_race = any(one.how == How.ROLLING for one in pivot.members[group])
     is_unseen = is_round and not partners and evidence.wheels.isdisjoint(leaves)

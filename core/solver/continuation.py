@@ -70,17 +70,23 @@ class Continuation:
 
     def advance(self, goal: float, progress: Progress | None = None) -> bool:
         """Go on to `goal`. If that fails, stay at the last good pose and set `termination`."""
+        if not self.approach(goal, limits.SOLVER_STEPS, progress):
+            raise too_far(limits.SOLVER_STEPS)
+        return self.termination is None
+
+    def approach(self, goal: float, most_steps: int, progress: Progress | None = None) -> bool:
+        """Go towards `goal`, and say whether it was reached, or a stop was, within so many steps."""
         if not self.system.driver_speed:
             return True
         if goal > 0 and not self._has_started:
             self._start()
-        for _ in range(limits.SOLVER_STEPS):
+        for _ in range(most_steps):
             if self.t >= goal or self.termination:
-                return self.termination is None
+                return True
             if progress:
                 progress.raise_if_cancelled()
             self._step(goal)
-        raise too_far(limits.SOLVER_STEPS)
+        return False
 
     def at(self, t: float) -> Floats:
         """Return the unknowns at any t that has been passed. It changes nothing, so any thread may ask."""

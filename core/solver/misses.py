@@ -18,6 +18,7 @@ from .tolerances import AXIS_DEG, EXACT, PIVOT_MM
 
 _GROSS = 0.05  # of a loop's size: with such a miss, it was never meant to move
 _STRETCHES = 16
+_MOST_STEPS = 200  # in a stretch; the best fit of a loop that is firmly locked can only crawl
 _MEANT_PARALLEL_DEG = 5.0
 _LEFT_OVER = 0.1  # of a miss, by a hinge that frees the loop
 _WEAK = 0.05  # a freedom that takes up less of a miss than this share of its own motion is no help
@@ -85,9 +86,11 @@ def _best_fits(system: DrivenSystem, bounds: Floats) -> Iterator[Floats]:
         moving = np.flatnonzero(velocity)
         reach = min(1.0, ((bounds[:, moving] - system.start[moving]) / velocity[moving]).max(axis=0).min())
         for stretch in range(1, _STRETCHES + 1):
-            path.advance(reach * stretch / _STRETCHES)
+            is_quick = path.approach(reach * stretch / _STRETCHES, _MOST_STEPS)
             yield from (x for _, x in path.history[seen:])
             seen = len(path.history)
+            if not is_quick:
+                break
         if path.t == 1:
             return
 
