@@ -8,7 +8,7 @@ from ...base.progress import Progress
 from ..kinematics.joints import JointAxis
 from .bought import Bearing, find_bearings, find_horns
 from .facings import Facing, find_facings
-from .gears import GearPair, find_gear_pairs
+from .gears import Gear, GearPair, find_gears, pair_up
 from .lines import are_in_line, are_parallel, off_line
 from .meetings import How, Meeting, Socket, find_meetings, find_sockets
 from .sliding import Run, find_runs
@@ -24,6 +24,7 @@ class Evidence:
     meetings: Sequence[Meeting]
     runs: dict[Meeting, Run]
     sockets: Sequence[Socket]
+    gears: Sequence[Gear]
     gear_pairs: Sequence[GearPair]
     bearings: Sequence[Bearing]
     hardware: frozenset[int]  # screws, nuts, washers, shafts and one-piece bearings: round, and met only on their axis
@@ -32,7 +33,8 @@ class Evidence:
 
 def gather(survey: Survey, progress: Progress) -> Evidence:
     progress.report("Counting teeth")
-    gear_pairs, bearings = find_gear_pairs(survey), find_bearings(survey)
+    gears = find_gears(survey)
+    gear_pairs, bearings = pair_up(gears), find_bearings(survey)
     meshing, rolling = {frozenset(one.leaves) for one in gear_pairs}, {leaf for one in bearings for leaf in one.between}
 
     def counts(leaves: tuple[int, int]) -> bool:
@@ -61,7 +63,7 @@ def gather(survey: Survey, progress: Progress) -> Evidence:
     meetings += [Meeting(How.ROLLING, (one.inner, one.outer), one.axis, 0.0) for one in bearings]
     runs = find_runs(survey, meetings, facings)
     return Evidence(
-        survey, facings, meetings, runs, sockets, gear_pairs, bearings, frozenset(hardware), frozenset(wheels)
+        survey, facings, meetings, runs, sockets, gears, gear_pairs, bearings, frozenset(hardware), frozenset(wheels)
     )
 
 

@@ -54,8 +54,7 @@ def find_gears(survey: Survey) -> list[Gear]:
     return gears
 
 
-def find_gear_pairs(survey: Survey) -> list[GearPair]:
-    gears = find_gears(survey)
+def pair_up(gears: list[Gear]) -> list[GearPair]:
     reach = np.array([[one.radius_mm + one.depth_mm + one.width_mm] for one in gears]).reshape(-1, 1)
     middles = np.reshape([one.axis.origin for one in gears], (-1, 3))
     near = overlapping(np.stack([middles - reach, middles + reach], axis=1)).tolist()

@@ -21,7 +21,10 @@ def likeliest_ground(evidence: Evidence, leaves_of: Mapping[int, Ints], joint_co
         is_hinted = any(_HINT.search(survey.name_of(leaf)) for leaf in (main, foot))
         is_hinted |= not rings.isdisjoint(leaves.tolist())
         sole_mm2 = survey.soles_mm2[foot] if is_hinted or foot not in evidence.wheels else 0.0
+        is_gear = any(gear.leaf == main and not gear.is_ring for gear in evidence.gears)
         is_first = leaves[0] == survey.leaves[0]
-        rows.append((survey.volumes_mm3[leaves].sum(), sole_mm2, joint_counts[link], is_hinted, is_first))
+        rows.append(
+            (survey.volumes_mm3[leaves].sum() * (not is_gear), sole_mm2, joint_counts[link], is_hinted, is_first)
+        )
     shares = np.array(rows) / np.max(rows, axis=0).clip(min=1e-9)
     return list(leaves_of)[int((shares @ _WEIGHTS).round(6).argmax())]

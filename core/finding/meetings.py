@@ -111,6 +111,7 @@ def _of_rounds(survey: Survey, touching: set[frozenset[int]]) -> Iterator[Meetin
     is_fit = ~one["is_hole"] & other["is_hole"] & _fits(one["radius"], other["radius"])
     is_fit &= (overlaps > 0.05 * small) & (wraps > 0.45)
     are_holes = one["is_hole"] & (large <= 2.05 * small) & (wraps > 0.6)
+    are_holes &= (wraps > 0.8) | (large < _HOLES_OF_MODEL * survey.size_mm)  # or else it is the wall of a housing
     tests = [
         is_fit,
         are_holes & (-overlaps <= reach[pairs].min(axis=1)),

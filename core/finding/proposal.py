@@ -168,5 +168,5 @@ def _driver_ranks(document: Document, pairs: Sequence[GearPair]) -> Iterator[tup
         throws = np.linalg.norm(np.cross(np.reshape(pins, (-1, 3)) - joint.axis.origin, joint.axis.direction), axis=1)
         throw = float(throws[throws > 0.1].min(initial=np.inf))
         for dof in joint.dofs if joint.kind != "spherical" else ():
-            is_ram = dof.unit == "mm" and parent != GROUND and len(pins) == 1
+            is_ram = joint.kind == "slider" and parent != GROUND and len(pins) == 1
             yield (not is_ram, parent != GROUND, joint.kind != "revolute", teeth.get(child, np.inf), throw), dof.name

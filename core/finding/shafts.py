@@ -46,8 +46,18 @@ def missing_bearings(now: Arrangement) -> list[Meeting]:
     for pair in () if found else pairs:
         if not (now.carriers_of(pair.a) or now.carriers_of(pair.b)):
             gear = min(pair.a, pair.b, key=lambda one: now.volume_mm3(now.welds.group_of(one.leaf)))
-            return [Meeting(How.TEETH, (gear.leaf, _frame_near(now, gear)), gear.axis, gear.radius_mm)]
-    return found
+            return [_loose_bearing(now, gear)]
+    return found or [_loose_bearing(now, gear) for gear in now.evidence.gears if _lies_loose(now, gear)]
+
+
+def _lies_loose(now: Arrangement, gear: Gear) -> bool:
+    group = now.welds.group_of(gear.leaf)
+    is_alone = group not in now.neighbours and len(now.leaves_of[group]) == 1
+    return is_alone and gear.leaf in now.evidence.wheels and not gear.is_ring and group != now.ground
+
+
+def _loose_bearing(now: Arrangement, gear: Gear) -> Meeting:
+    return Meeting(How.TEETH, (gear.leaf, _frame_near(now, gear)), gear.axis, gear.radius_mm)
 
 
 def _geared(now: Arrangement) -> set[int]:
@@ -55,7 +65,7 @@ def _geared(now: Arrangement) -> set[int]:
 
 
 def _frame_near(now: Arrangement, gear: Gear) -> int:
-    geared = _geared(now)
+    geared = _geared(now) | {now.welds.group_of(one.leaf) for one in now.evidence.gears if _lies_loose(now, one)}
     leaves = {leaf for group, own in now.leaves_of.items() if group not in geared for leaf in own.tolist()}
     boxes, middle = now.evidence.survey.assembly.boxes, gear.axis.origin
     leaves = sorted(leaves - now.evidence.hardware)

@@ -15,7 +15,7 @@ from .meetings import How, Meeting
 from .survey import Survey
 
 # These are in diameters of the rod.
-_LEAST_BEARING, _LEAST_PLAY, _LEAST_RUN, _LONG_RUN, _RAIL, _PLUNGER = 1.4, 0.3, 1.5, 4.0, 10.0, 4.0
+_LEAST_BEARING, _LEAST_PLAY, _LEAST_RUN, _LONG_RUN, _RAIL, _PLUNGER = 1.4, 0.3, 1.5, 4.0, 10.0, 5.5
 _LONGER_GUIDE = 1.5
 _NARROWEST_MM = 3.0  # less is a connector's pin
 
@@ -91,7 +91,8 @@ def _run_of(
         is_midway = any(min(one) >= _LEAST_PLAY and sum(one) >= _LEAST_RUN for one in (bare, empty))
         if (is_telescope or is_midway) and not ways_stopped(flats, fit.axis.direction):
             return Run.FREE
-        if bearing >= _PLUNGER and not turned and max(empty) >= _LEAST_PLAY:
+        has_stroke = max(empty) >= _LEAST_PLAY or max(bare) >= _LEAST_RUN
+        if bearing >= _PLUNGER and has_stroke and not turned and ways_stopped(flats, fit.axis.direction) < 2:
             return Run.FREE
     return Run.SOME if max(*bare, *empty) >= _LEAST_PLAY else None
 

@@ -26,7 +26,7 @@ def of_meeting(evidence: Evidence, meeting: Meeting) -> str:
         case How.ROLLING:
             return f"A ring of balls or rollers runs between {one} and {other}."
         case How.TEETH:
-            return f"{one} is a gear in mesh, so it turns on its own axis, though no bearing is drawn."
+            return f"{one} is a gear, so it turns on its own axis, though no bearing is drawn."
         case How.KEY:
             return f"{one} is keyed into {other}."
         case How.GIVEN:

@@ -12,6 +12,7 @@ from ..document import Document
 from ..kinematics.chain import GROUND
 from ..kinematics.relations import GearMesh
 from ..model.assembly import Occurrence
+from ..solver.linkage import Linkage
 from .axes import flipped
 from .draft import Draft
 from .entries import dofs_of, free_name, names_in, part_of, spelling
@@ -74,16 +75,15 @@ def is_mesh_locked(document: Document, mesh: MeshEntry) -> bool:
     return _are_locked(document, list(relation.weights))
 
 
-def locked_dofs(document: Document, among: Iterable[str] | None = None) -> set[str]:
+def locked_dofs(linkage: Linkage, among: Iterable[str] | None = None) -> set[str]:
     """Return the DOFs that cannot move at all, so that driving one uses up no freedom."""
-    linkage = document.linkage
     remaining = linkage.undriven().remaining
-    dofs = (dof for dof in (document.graph.joint_of if among is None else among) if linkage.is_grouped(dof))
+    dofs = (dof for dof in (linkage.graph.joint_of if among is None else among) if linkage.is_grouped(dof))
     return {dof for dof in dofs if linkage.undriven([dof]).remaining == remaining}
 
 
 def _are_locked(document: Document, dofs: Sequence[str]) -> bool:
-    return bool(dofs) and locked_dofs(document, dofs).issuperset(dofs)
+    return bool(dofs) and locked_dofs(document.linkage, dofs).issuperset(dofs)
 
 
 class _Joiner:
