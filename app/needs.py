@@ -43,12 +43,12 @@ mech = _need(lambda s: _document(s).mech is not None, "No joints have been added
 unsaved = _need(lambda s: s.is_unsaved, "There are no unsaved changes.", model)
 
 _joints_or_step = _need(lambda s: _document(s).dofs or not _step(s), "This file has no joints, and only a STEP file can be given any.", model)  # noqa: E501
-joints = _need(lambda s: _document(s).dofs, "The model has no joints yet. Add one with Rig > Add Joint.", _joints_or_step)  # noqa: E501
+joints = _need(lambda s: _document(s).dofs, "The model has no joints yet. Try Rig > Find Joints.", _joints_or_step)
 joints_to_rig = _need(lambda _: True, "", rigging, joints)
 two_joints = _need(lambda s: sum(not dof.is_coupling for dof in _document(s).dofs.values()) > 1, "A coupling needs two joints.", rigging)  # noqa: E501
 
 _motion_or_step = _need(lambda s: s.clips or not _joints_or_step(s), "Nothing in this file moves.", model)
-motion = _need(lambda s: s.clips or _document(s).dofs, "Nothing moves yet. Add a joint with Rig > Add Joint.", _motion_or_step)  # noqa: E501
+motion = _need(lambda s: s.clips or _document(s).dofs, "Nothing moves yet. Try Rig > Find Joints.", _motion_or_step)
 clips = _need(lambda s: s.clips, "There is no clip yet. Press New Animation, or ▷ beside a joint's slider.", motion)
 clip = _need(lambda s: s.playback.clip, "Choose a clip on the playbar first.", clips)
 playhead = _need(lambda s: s.playback.clip or s.playback.edited, "Choose a clip on the playbar first.", lambda s: "" if s.playback.edited else clips(s))  # noqa: E501

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 from ..base.issues import UserError
 from ..base.wording import listing
 from ..core.document import Document
+from ..core.model.assembly import Occurrence
 from ..core.rigging.entries import in_effect
 from ..core.rigging.listing import Item, items_of, without
 from ..core.session import Session
@@ -20,7 +21,6 @@ from .questions import open_dialog
 from .tools.rigging import FastenTool, GearTool, JointTool, PointTool
 from .tools.rigging.card import CardTool
 from .tools.rigging.holder import CardHolder
-from .tools.rigging.invitation import Invitation
 from .tools.strip import StripTool
 
 
@@ -29,14 +29,11 @@ class Rigging:
         self, window: QMainWindow, session: Session, pane: ViewPane, docks: Docks, tools: Mapping[str, StripTool]
     ) -> None:
         self._window, self._session, self._docks, self._tools = window, session, docks, tools
-        self._is_declined = False
-        self.invitation = Invitation(tools["joint"].open, self._decline)
-        pane.add_strip(self.invitation)
-        pane.model_shown.connect(self._follow_document)
-        pane.tool_toggled.connect(self._invite)
+        cast(JointTool, tools["joint"]).gears_picked.connect(self._mesh_gears)
         cards = [tool for tool in tools.values() if isinstance(tool, CardTool)]
         self.cards = CardHolder(window, docks["rig"], cards)
         pane.tool_toggled.connect(self.cards.refresh)
+        pane.model_shown.connect(self.cards.refresh)
         pane.view_made.connect(self.cards.apply_on_enter)
         for name in ("checks", "mechanism"):  # later, since both are on top for a moment when the first joint is added
             docks[name].visibilityChanged.connect(
@@ -116,20 +113,10 @@ class Rigging:
         self._window.statusBar().showMessage(message, 10_000)
         return message
 
-    def _decline(self) -> None:
-        self._is_declined = True
-        self._invite()
-
-    def _follow_document(self, reloaded: bool) -> None:
-        self._is_declined &= reloaded
-        self.cards.refresh()
-        self._invite()
-
-    def _invite(self) -> None:
-        document = self._document
-        is_lifeless = not (document.dofs or document.clips or document.lost) and len(document.leaves) > 1
-        is_busy = any(tool.is_open for tool in self._tools.values())
-        self.invitation.setVisible(is_lifeless and not (is_busy or self._is_declined or needs.rigging(self._session)))
+    def _mesh_gears(self, wheels: list[Occurrence]) -> None:
+        self._tools["joint"].close()
+        self._session.marking.select(wheels)
+        self._tools["gears"].open()
 
 
 def _tool_for(item: Item) -> str | None:

@@ -42,6 +42,8 @@ from .tools.check_overlay import CheckOverlay
 from .tools.directing import Director
 from .tools.dragging import MoveTool
 from .tools.measure import MeasureTool
+from .tools.rigging import FindTool
+from .tools.rigging.card import CardTool
 from .tools.section import SectionTool
 from .tools.strip import StripTool
 from .tools.traces import Traces
@@ -92,6 +94,10 @@ class Workspace(QMainWindow):
         self.docks = Docks(self, session, panels)
         self.rigging = Rigging(self, session, self.pane, self.docks, self.tools)
         self.pose.row_actions += [("Edit…", self.rigging.edit_dof), ("Delete", self.rigging.delete_dof)]
+        self.tree.joint_actions = self.pose.row_actions
+        self.tree.joint_opened.connect(self.rigging.edit_dof)
+        self.pose.invitation.find_button.clicked.connect(lambda: self.tools["find"].open())
+        self.pose.invitation.add_button.clicked.connect(lambda: self.tools["joint"].open())
         self.rigging.cards.apply_on_enter(self.tree.view)
         self.issues.fixes[STALE] = ("Re-attach…", self.rigging.reattach)
         self.issues.fixes[NAME_ENCODING] = ("Choose Encoding…", self.show_encodings)
@@ -234,6 +240,9 @@ class Workspace(QMainWindow):
         self.properties.copy_requested.connect(self.copy_reference)
         self.pane.tool_toggled.connect(self._follow_tool)
         self.playbar.height_wanted.connect(partial(self.docks.set_height, "playbar"))
+        finder = cast(FindTool, self.tools["find"])
+        finder.save_wanted.connect(lambda: self.saving.save())
+        finder.limits_wanted.connect(lambda: self.show_checks().find_limits())
 
     def _remember_file(self, reloaded: bool) -> None:
         document = self.session.document
@@ -242,6 +251,7 @@ class Workspace(QMainWindow):
 
     def _follow_tool(self, tool: StripTool) -> None:
         (self._open_tools.append if tool.is_open else self._open_tools.remove)(tool)
+        self.pose.invitation.show_offer(not any(isinstance(one, CardTool) for one in self._open_tools))
 
 
 def follow_settings() -> None:

@@ -1,12 +1,15 @@
 """The Model dock: the tree, with its filter, check boxes and a selection that follows the view's."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTreeView, QVBoxLayout, QWidget
 
 from ..base.issues import faults_among
+from ..core.kinematics.joints import Joint
 from ..core.session import Session
-from .tree_model import TreeModel
-from .widgets.basics import filter_field, plain_label
+from .tree_model import JOINTS, TreeModel
+from .widgets.basics import filter_field, plain_label, pop_up_menu
 
 _MOST_ROWS_EXPANDED = 40
 _MOST_MATCHES_EXPANDED = 3000
@@ -15,11 +18,13 @@ _MOST_ANNOUNCED = 100  # past this, the view would take long to work out which r
 
 class TreePanel(QWidget):
     menu_requested = Signal(QPoint)
+    joint_opened = Signal(str)  # by its first DOF
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self._following = False
+        self.joint_actions: list[tuple[str, Callable[[str], object]]] = []  # the menu of a joint's row
         self.model = TreeModel(session)
         self.filter = filter_field("Filter parts")
         self.filter.textChanged.connect(self._list)
@@ -55,7 +60,7 @@ class TreePanel(QWidget):
     def _list(self) -> None:
         wanted = self.filter.text().strip()
         self.model.rebuild(wanted)
-        self.nothing.setVisible(not self.model.listed_count)
+        self.nothing.setVisible(not self.model.rowCount())
         if self.model.listed_count <= (_MOST_MATCHES_EXPANDED if wanted else _MOST_ROWS_EXPANDED):
             self.view.expandAll()
             for group in () if wanted else self.model.groups:
@@ -63,6 +68,7 @@ class TreePanel(QWidget):
                     self.view.collapse(self.model.index_of(group))
         else:
             self.view.expand(self.model.index(0, 0))
+            self.view.expand(self.model.index_of(JOINTS))
         self._follow_selection()
 
     def _mark_issues(self) -> None:
@@ -96,8 +102,15 @@ class TreePanel(QWidget):
             self.view.scrollTo(last)
         self._following = False
 
-    def _reveal(self, _: QModelIndex) -> None:
-        self._session.revealed.emit()
+    def _reveal(self, index: QModelIndex) -> None:
+        if isinstance(joint := index.internalPointer(), Joint):
+            self.joint_opened.emit(joint.dofs[0].name)
+        else:
+            self._session.revealed.emit()
 
     def _offer_menu(self, at: QPoint) -> None:
-        self.menu_requested.emit(self.view.viewport().mapToGlobal(at))
+        joint, on_screen = self.view.indexAt(at).internalPointer(), self.view.viewport().mapToGlobal(at)
+        if isinstance(joint, Joint):
+            pop_up_menu(self, on_screen, self.joint_actions, joint.dofs[0].name)
+        else:
+            self.menu_requested.emit(on_screen)

@@ -1,8 +1,7 @@
-"""The assembly as a Qt item model. It holds no state of its own but the filter."""
+"""The assembly and its joints as a Qt item model. It holds no state of its own but the filter."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -12,25 +11,35 @@ from PySide6.QtCore import (
     QItemSelectionRange,
     QModelIndex,
     QPersistentModelIndex,
-    QRectF,
     Qt,
 )
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtGui import QIcon
 
 from ..base.issues import Severity
+from ..core.kinematics.joints import Joint
 from ..core.model.appearance import color_text
 from ..core.model.assembly import Occurrence
 from ..core.session import Session
+from ..sidecar.mech.kinds import JOINT_KINDS
 from ..viewer.qt.guarding import guarded
 from .widgets.basics import plain_tip
-from .widgets.icons import icon, severity_icon
+from .widgets.icons import icon, joint_icon, severity_icon, swatch
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 # Looked up once: PySide's enums are slow, and the view asks for every role of every row that it paints.
 _DISPLAY, _CHECK, _ICON, _TIP = _Role.DisplayRole, _Role.CheckStateRole, _Role.DecorationRole, _Role.ToolTipRole
-_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+_JOINT_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_FLAGS = _JOINT_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
+
+
+class _Folder:
+    name = "Joints"
+
+
+JOINTS = _Folder()
+Item = Occurrence | Joint | _Folder
 
 
 @guarded
@@ -40,15 +49,15 @@ class TreeModel(QAbstractItemModel):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._children: dict[Occurrence | None, list[Occurrence]] = {}
-        self._rows: dict[Occurrence, int] = {}
+        self._children: dict[Item | None, list[Item]] = {}
+        self._rows: dict[Item, int] = {}
         self.severities: dict[Occurrence, Severity] = {}
 
     def rebuild(self, wanted: str) -> None:
         """List the occurrences whose name, label or id holds `wanted`, with all above and below them."""
         assert self._session.document
         wanted = wanted.strip().removeprefix("#").casefold()
-        matched: set[Occurrence | None] = set()
+        matched: set[Item | None] = set()
         listed = [one for one in self._session.document.occurrences if one.listed is one]
         for one in listed:
             if _above(one) in matched or wanted in f"{one.name}\n{one.label}".casefold() or wanted == one.id:
@@ -56,9 +65,10 @@ class TreeModel(QAbstractItemModel):
         for one in reversed(listed):
             if one in matched:
                 matched.add(_above(one))
+        joints = [one for one in self._session.document.graph.joints if one.dofs and wanted in one.name.casefold()]
         self.beginResetModel()
         self._children, self._rows = {}, {}
-        for one in filter(matched.__contains__, listed):
+        for one in (*filter(matched.__contains__, listed), *([JOINTS, *joints] if joints else ())):
             siblings = self._children.setdefault(_above(one), [])
             self._rows[one] = len(siblings)
             siblings.append(one)
@@ -66,18 +76,18 @@ class TreeModel(QAbstractItemModel):
 
     @property
     def listed_count(self) -> int:
-        return sum(not one.body_number for one in self._rows)
+        return sum(not one.body_number for one in self._rows if isinstance(one, Occurrence))
 
     @property
     def groups(self) -> list[Occurrence]:
-        return [group for group in self._children if group]
+        return [group for group in self._children if isinstance(group, Occurrence)]
 
-    def index_of(self, occurrence: Occurrence | None) -> QModelIndex:
+    def index_of(self, occurrence: Item | None) -> QModelIndex:
         return self.createIndex(self._rows[occurrence], 0, occurrence) if occurrence in self._rows else QModelIndex()
 
     def selection_of(self, occurrences: Iterable[Occurrence]) -> QItemSelection:
         """Neighbours make one range, since Qt's cost goes by the number of ranges."""
-        rows: dict[Occurrence | None, set[int]] = defaultdict(set)
+        rows: dict[Item | None, set[int]] = defaultdict(set)
         for one in filter(self._rows.__contains__, occurrences):
             rows[_above(one)].add(self._rows[one])
         selection = QItemSelection()
@@ -88,9 +98,11 @@ class TreeModel(QAbstractItemModel):
         return selection
 
     def occurrences_in(self, selection: QItemSelection) -> list[Occurrence]:
+        """A joint stands for the part that it moves."""
         runs = (selection.at(number) for number in range(selection.count()))
         found = (self._children[run.parent().internalPointer()][run.top() : run.bottom() + 1] for run in runs)
-        return list(dict.fromkeys(chain.from_iterable(found)))
+        parts = (one.child if isinstance(one, Joint) else one for one in chain.from_iterable(found))
+        return list(dict.fromkeys(one for one in parts if isinstance(one, Occurrence)))
 
     def index(self, row: int, column: int, parent: Index = _ROOT) -> QModelIndex:
         children = self._children.get(parent.internalPointer(), ())
@@ -109,12 +121,14 @@ class TreeModel(QAbstractItemModel):
         return 1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return _FLAGS
+        return _FLAGS if isinstance(index.internalPointer(), Occurrence | None) else _JOINT_FLAGS
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        occurrence: Occurrence = index.internalPointer()
+        occurrence: Item = index.internalPointer()
         if role == _DISPLAY:
             return occurrence.name
+        if not isinstance(occurrence, Occurrence):
+            return _joint_data(occurrence, role)
         if role == _CHECK:
             hidden = self._session.marking.hidden[occurrence.leaf_range.start : occurrence.leaf_range.stop]
             state = Qt.CheckState
@@ -139,22 +153,19 @@ class TreeModel(QAbstractItemModel):
         document, leaf = self._session.document, occurrence.leaf_range.start
         slots = document.assembly.meshes[document.assembly.mesh_of[leaf]].face_slots
         row = document.appearance.first_row[leaf] + (slots[0] if len(slots) and slots.all() else 0)
-        return _swatch(color_text(document.appearance.colors[row]))
+        return swatch(color_text(document.appearance.colors[row]))
 
 
-def _above(occurrence: Occurrence) -> Occurrence | None:
+def _joint_data(joint: Joint | _Folder, role: int) -> Any:
+    if not isinstance(joint, Joint):
+        return icon("link-variant") if role == _ICON else None
+    if role == _TIP:
+        parent = joint.parent.name if joint.parent else "the world"
+        return plain_tip(f"{JOINT_KINDS[joint.kind].title.capitalize()}: {joint.child.name} on {parent}")
+    return joint_icon(joint.kind) if role == _ICON else None
+
+
+def _above(occurrence: Item) -> Item | None:
+    if not isinstance(occurrence, Occurrence):
+        return JOINTS if isinstance(occurrence, Joint) else None
     return occurrence.part if occurrence.body_number else occurrence.parent
-
-
-@lru_cache(maxsize=256)
-def _swatch(color: str) -> QIcon:
-    pixmap = QPixmap(48, 48)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QColor(128, 136, 148))
-        painter.setBrush(QColor(color))
-        painter.drawEllipse(QRectF(7, 7, 34, 34))
-    swatch = QIcon(pixmap)
-    swatch.addPixmap(pixmap, QIcon.Mode.Selected)
-    return swatch

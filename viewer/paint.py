@@ -16,6 +16,7 @@ _DRAINED = 0.85  # of the colour of the other parts, while some clash
 _SELECTED, _LIT, _ALARMED = parse_color("#3D8BFF"), parse_color("#FFC247"), parse_color(OVERLAP_COLOR)
 _DARK_INK, _LIGHT_INK = parse_color("#1A222B"), parse_color("#D5DBE3")
 _DARK_PART = 0.34
+_PLAIN_FINISH = PLAIN.roughness, PLAIN.metalness, PLAIN.clearcoat, PLAIN.clearcoat_roughness
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class LeafMarks:
     lit: Bools | None = None  # pointed at
     alarmed: Bools | None = None  # in a clash
     see_through: Bools | None = None  # drawn as glass, around an overlap that is red in their place
+    dyes: Floats | None = None  # (n, 3) sRGB in place of the parts' own colours
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,8 @@ def mix_paint(appearance: Appearance, display: Display, marks: LeafMarks, leaf_o
     colors, finishes = _surface_colors(appearance, display)
     if marks.see_through is not None:
         return _around_an_overlap(colors, finishes, display, marks.see_through[leaf], leaf_opacity[leaf])
+    if marks.dyes is not None:
+        colors[:, :3], finishes[:] = marks.dyes[leaf], _PLAIN_FINISH
     presence = leaf_opacity if marks.ghosted is None else leaf_opacity * np.where(marks.ghosted, GHOST_OPACITY, 1)
     inks = np.column_stack([ink_colors(colors, display), presence[leaf]])
     if marks.ghosted is not None and _is_painted(display):  # a faint line cuts a hole in translucent faces behind it
@@ -87,7 +91,7 @@ def _surface_colors(appearance: Appearance, display: Display) -> tuple[Floats, F
             [parse_color(c) for c in (surfaces.colors if surfaces.color_mode == "by-part" else [surfaces.color])]
         )
         colors[:, :3] = palette[appearance.leaf_of_row % len(palette)]
-        finishes[:] = PLAIN.roughness, PLAIN.metalness, PLAIN.clearcoat, PLAIN.clearcoat_roughness
+        finishes[:] = _PLAIN_FINISH
     if surfaces.style == "hidden":
         colors[:, 3] = 1
     return colors, finishes

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from ...base.issues import Issue, Severity
 from ...core.session import Session
-from .. import settings
+from .. import needs, settings
 
 _AREA = Qt.DockWidgetArea
 _AREAS = {
@@ -99,8 +99,11 @@ class Docks:
         has_joints = bool(self._session.document.dofs)
         self._show_playbar()
         if not reloaded or has_joints != self._had_joints:
-            for name in ("pose", "mechanism"):
-                self[name].setVisible(has_joints)
+            could_move = (
+                not (needs.rigging(self._session) or self._session.clips) and len(self._session.document.leaves) > 1
+            )
+            self["pose"].setVisible(has_joints or could_move)  # it then offers to find the joints
+            self["mechanism"].setVisible(has_joints)
             self["checks"].setVisible(has_joints or (reloaded and not self["checks"].isHidden()))
             self["pose"].raise_()
         self._had_joints = has_joints

@@ -178,6 +178,7 @@ ACTIONS = (
     Action("animate.stretch", "Stretch to a &Length", lambda w: w.playbar.ask_for_length(), "", "arrow-expand-horizontal", needs.keys),  # noqa: E501
     Action("animate.delete", "&Delete Animation", lambda w: w.session.animating.delete(), "", "trash-can-outline", needs.open_timeline),  # noqa: E501
 
+    _tool("find", "Fin&d Joints", "Ctrl+Shift+J", "auto-fix", needs.rigging),
     _tool("joint", "Add &Joint", "J", "robot-industrial-outline", needs.rigging),
     _tool("slot", "Add Slot or &Track", "", "vector-curve", needs.rigging),
     _tool("fasten", "&Fasten Parts", "Shift+J", "screw-machine-flat-top", needs.rigging),
@@ -238,8 +239,8 @@ MENUS = (
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
     Menu("&Animate", ("animate.new", *_NEW_ANIMATIONS, "-", "animate.edit", "key.pose", _ADD_KEYS, _CHANGE, "-",
                       "key.previous", "key.next")),
-    Menu("&Rig", ("tool.joint", "tool.slot", "tool.fasten", "tool.gears", "rig.coupling", "tool.point",
-                  "rig.preset", "-", "rig.list")),
+    Menu("&Rig", ("tool.find", "-", "tool.joint", "tool.slot", "tool.fasten", "tool.gears", "rig.coupling",
+                  "tool.point", "rig.preset", "-", "rig.list")),
     Menu("&Inspect", (*_TOOLS, "-", "measure.copy", "measure.clear", "-",
                       *_CHECKS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),

@@ -4,11 +4,12 @@ from .connection import ConnectionTool
 from .dragging import MoveTool
 from .explode import ExplodeTool
 from .measure import MeasureTool
-from .rigging import FastenTool, GearTool, JointTool, PointTool, SlotTool
+from .rigging import FastenTool, FindTool, GearTool, JointTool, PointTool, SlotTool
 from .section import SectionTool
 from .wiggle import WiggleTool
 
 TOOLS = {
+    "find": FindTool,
     "joint": JointTool,
     "slot": SlotTool,
     "fasten": FastenTool,

@@ -6,6 +6,7 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...sidecar.mech.reading import mech_path
 from ..attaching import save_mech
+from ..finding.freeing import locks_in
 from ..finding.gears import GearPair
 from ..finding.naming import link_names
 from ..finding.proposal import Proposal, propose
@@ -77,6 +78,6 @@ def _report(proposal: Proposal) -> dict[str, Any]:
         "mobility": mobility.measured,
         "drivers": list(mobility.drivers),
         "closeCalls": [close_call(one.guess) for one in proposal.close_calls],
-        "notes": list(proposal.notes),
+        "notes": [*proposal.notes, *locks_in(document, proposal.guesses)],
         "warnings": warnings_of(document),
     }

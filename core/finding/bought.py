@@ -21,7 +21,6 @@ class Bearing(NamedTuple):
     inner: int
     outer: int
     between: tuple[int, ...]  # the balls or rollers, and their cage
-    count: int
 
 
 def find_bearings(survey: Survey) -> list[Bearing]:
@@ -51,7 +50,7 @@ def find_bearings(survey: Survey) -> list[Bearing]:
         if inner := [one for one in rings if pitch - _REACH * size < spans[one][1] < pitch]:
             cage = [one for one in rings if pitch - _REACH * size < spans[one][0] < pitch < spans[one][1] < bore + size]
             race = max(inner, key=lambda one: survey.volumes_mm3[one])
-            found.append(Bearing(axis, race, outer, (*balls, *cage), len(balls)))
+            found.append(Bearing(axis, race, outer, (*balls, *cage)))
     return found
 
 

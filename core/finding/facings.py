@@ -58,7 +58,7 @@ def find_facings(survey: Survey, progress: Progress) -> list[Facing]:
     for done, ((one, other), to_one) in enumerate(zip(pairs.tolist(), relative, strict=True)):
         if done % 200 == 0:
             progress.report("Finding where parts meet", done, len(pairs))
-        key = (assembly.mesh_of[one], assembly.mesh_of[other], (to_one.round(4) + 0.0).tobytes())
+        key = (int(assembly.mesh_of[one]), int(assembly.mesh_of[other]), (to_one.round(4) + 0.0).tobytes())
         if key not in known:
             known[key] = list(_between(survey, one, other, to_one))
         placement = assembly.placements[one]

@@ -47,12 +47,12 @@ def fit_faces(mesh: Mesh) -> Faces:
     points, normals = mesh.positions.astype(float), unit(mesh.normals)
     thirds = np.repeat(np.linalg.norm(area_vectors(points, mesh.triangles), axis=1) / 6, 3)
     weights = np.bincount(mesh.triangles.ravel(), thirds, len(points))
-    areas = np.bincount(of_vertex, weights, count)
+    areas = np.bincount(of_vertex, weights, count).astype(float)
     weights = weights / np.maximum(areas, 1e-30)[of_vertex]
 
     def mean(values: Floats) -> Floats:
         columns = values.reshape(len(points), -1).T * weights
-        return np.transpose([np.bincount(of_vertex, one, count) for one in columns]).reshape(count, *values.shape[1:])
+        return np.array([np.bincount(of_vertex, one, count) for one in columns], float).T.reshape(count, *values.shape[1:])
 
     centroids, mean_normals = mean(points), mean(normals)
     points, turns = points - centroids[of_vertex], normals - mean_normals[of_vertex]

@@ -55,7 +55,7 @@ def close_calls_in(now: Arrangement) -> Iterator[CloseCall]:
         sides = [link[np.isin(link, list(side), invert=way)] for way in (True, False)]
         sizes = [np.linalg.norm(np.ptp(box_around(survey.assembly.boxes[own]), axis=0)) for own in sides]
         across = np.flatnonzero(np.isin(ends, sides[0]).any(axis=1) & np.isin(ends, sides[1]).any(axis=1))
-        pins = [meetings[index] for index in across if meetings[index].how == How.FIT]
+        pins = [meetings[index] for index in across.tolist() if meetings[index].how == How.FIT]
         if min(sizes) > _NOTICEABLE * survey.size_mm and all(are_in_line(doubt.axis, one.axis) for one in pins):
             yield CloseCall(Guess(doubt.kind, weld.leaves, doubt.axis, 0.2, doubt.reason), frozenset(side))
 

@@ -171,5 +171,5 @@ def _evenness(points: np.ndarray) -> float:
     """Return how nearly an outline reaches equally far from its axis in all directions."""
     if not len(points):
         return 1.0
-    reach = (points[:, None] * _AROUND).real.max(axis=0)
+    reach = np.real(points[:, None] * _AROUND).max(axis=0)
     return float(reach.min() / max(reach.max(), 1e-9))

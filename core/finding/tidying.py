@@ -45,7 +45,7 @@ def idle_welds(now: Arrangement) -> Iterator[Weld]:
         is_bare = len(now.neighbours[rod]) == 1 and now.evidence.hardware.issuperset(now.leaves_of[rod].tolist())
         if guess.may_turn and is_bare:
             reason = f"{guess.evidence} But it carries nothing, so it was taken for a dowel."
-            yield Weld(guess.leaves[::-1], Doubt("slider", guess.axis, reason))
+            yield Weld(guess.reversed().leaves, Doubt("slider", guess.axis, reason))
     named = {group for leaves in now.given.moving for group in now.welds.groups_of(leaves)}
     for pivot in now.pivots:
         for group in sorted(pivot.members.keys() & now.leaves_of.keys() - named, key=now.volume_mm3):

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...sidecar.mech.kinds import KindName
+from ...sidecar.mech.fields import Line
 from ..kinematics.joints import JointAxis
+from ..rigging.axes import plain, upward
 from .evidence import Evidence
 from .facings import Facing, stops_turn, ways_stopped
 from .lines import LOOSE_MM, are_in_line, are_on_line, are_parallel, off_line
@@ -19,13 +20,20 @@ from .wording import length, of_meeting
 class Guess(NamedTuple):
     """This is a joint that has been found."""
 
-    kind: KindName
+    kind: str  # a key of `JOINT_KINDS`
     leaves: tuple[int, int]  # where it bears on each side
     axis: JointAxis  # a ball's has no direction
     confidence: float
     evidence: str
     may_slide: bool = False  # of a hinge
     may_turn: bool = False  # of a slider
+
+    @property
+    def line(self) -> Line:
+        """Axes are fitted to single-precision points, so their last digits are noise."""
+        origin, direction = self.axis
+        direction = upward(direction) if self.kind == "revolute" else direction
+        return Line(plain(origin, 4), plain(direction, 6) if direction.any() else None)
 
     def reversed(self) -> "Guess":
         return self._replace(leaves=self.leaves[::-1])

@@ -16,6 +16,7 @@ from .aids import PosingAids
 from .animating import Animating
 from .checking import Checks
 from .editing import Editing
+from .finding import Finding
 from .history import History
 from .loader import Loader, Start
 from .state import ModelState
@@ -34,6 +35,7 @@ class Session(ModelState):
         self.sweeping = Sweeping(self)
         self.animating = Animating(self, self.history, self.editing, self.set_mech)
         self.aids = PosingAids(self, self.checks)
+        self.finding = Finding(self, self.set_mech)
 
     @property
     def issues(self) -> tuple[Issue, ...]:
@@ -72,6 +74,7 @@ class Session(ModelState):
     def close(self) -> None:
         self.loader.close()
         self.sweeping.task.close()
+        self.finding.task.close()
         self.checks.close()
         self.playback.choose(None)
         self.footprints.adopt({})

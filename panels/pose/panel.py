@@ -6,13 +6,14 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...core.kinematics.dofs import Dof
 from ...core.session import Session
 from ...viewer.qt.guarding import guarded
-from ..widgets.basics import filter_field, icon_button, plain_label, scroll_area
 from .aids import PointList
+from ..widgets.basics import filter_field, icon_button, plain_label, pop_up_menu, scroll_area
+from .invitation import Invitation
 from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
 
 _HEADINGS = ("COUPLINGS", "JOINTS", "FOLLOWERS")
@@ -48,14 +49,16 @@ class PosePanel(QWidget):
         bar.setSpacing(2)
         for widget in (self.presets, self.copy, self.reset):
             bar.addWidget(widget, int(widget is self.presets))
-        head = QVBoxLayout()
+        self._head = QWidget()
+        head = QVBoxLayout(self._head)
         head.setContentsMargins(10, 8, 6, 0)
         head.addLayout(bar)
         head.addWidget(self.filter)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(head)
-        layout.addWidget(self.list)
+        self.invitation = Invitation()
+        for widget in (self.invitation, self._head, self.list):
+            layout.addWidget(widget)
         self.setMinimumWidth(280)
         session.document_changed.connect(self._rebuild)
         session.drivers_changed.connect(self._rebuild_rows)
@@ -78,6 +81,8 @@ class PosePanel(QWidget):
             }
             for name, values in document.poses.items()
         }
+        self.invitation.setVisible(not document.dofs)
+        self._head.setVisible(bool(document.dofs))
         self.presets.clear()
         self.presets.addItems(["As written", *self._presets])
         self.filter.setVisible(len(document.dofs) > _MOST_WITHOUT_FILTER)
@@ -131,11 +136,8 @@ class PosePanel(QWidget):
     def _offer_menu(self, dof: str, at: QPoint) -> None:
         session = self._session
         own = [] if session.has_slider(dof) else [(DRIVE_INSTEAD, session.drive_instead)]
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, run in (*own, ("Animate", session.sweeping.animate), *self.row_actions):
-            menu.addAction(text).triggered.connect(lambda _=False, run=run: run(dof))
-        menu.popup(self.rows[dof].mapToGlobal(at))
+        actions = (*own, ("Animate", session.sweeping.animate), *self.row_actions)
+        pop_up_menu(self, self.rows[dof].mapToGlobal(at), actions, dof)
 
     def _fill(self) -> None:
         """Keep a page of rows below those in view."""

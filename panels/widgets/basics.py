@@ -1,11 +1,11 @@
 """Labels and buttons. Names and paths come from users' files, so no label reads its text as HTML."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QLineEdit, QMenu, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from ...viewer.qt.guarding import guarded
 from .icons import icon
@@ -49,6 +49,17 @@ def icon_button(icon_name: str, name: str, on_click: Callable[[], object], size_
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.clicked.connect(lambda: on_click())
     return button
+
+
+def pop_up_menu(
+    owner: QWidget, at: QPoint, actions: Iterable[tuple[str, Callable[[str], object]]], subject: str
+) -> None:
+    """Each action is called with the subject. `at` is on the screen."""
+    menu = QMenu(owner)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for text, run in actions:
+        menu.addAction(text).triggered.connect(lambda _=False, run=run: run(subject))
+    menu.popup(at)
 
 
 def scroll_area(content: QWidget | None = None) -> QScrollArea:

@@ -45,7 +45,7 @@ def test_the_bodies_of_a_model_that_is_one_part_are_jointed_by_clicks(qtbot, ope
     step = Step()
     step.product("hinge", step.box((30, 20, 4), name="left"), step.box((30, 20, 4), (32, 0, 0), "right"))
     window = open_in_window(path := step.write(tmp_path / "hinge.step"))
-    click(window.rigging.invitation.button)
+    click(window.pose.invitation.add_button)
     settle(window)
     for part, kinds in (("left", None), ("right", None), ("right", "line")):
         click_part(window, part, kinds)

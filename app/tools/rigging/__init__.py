@@ -1,9 +1,10 @@
-"""The tools that give a model joints, by clicks."""
+"""The tools that give a model joints, by a search or by clicks."""
 
 from .fasten import FastenTool
+from .find import FindTool
 from .gears import GearTool
 from .joint import JointTool
 from .point import PointTool
 from .slot import SlotTool
 
-__all__ = ["FastenTool", "GearTool", "JointTool", "PointTool", "SlotTool"]
+__all__ = ["FastenTool", "FindTool", "GearTool", "JointTool", "PointTool", "SlotTool"]

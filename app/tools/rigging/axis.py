@@ -36,8 +36,8 @@ class AxisChoice:
         """Tell whether the line is a fit to the mesh, and the exact one is on its way."""
         return bool(self.pick and self.picker.tables.is_waiting(self.pick))
 
-    def declare(self, line: Line | None) -> None:
-        self.line, self.title = line, "As declared" if line else ""
+    def declare(self, line: Line | None, title: str = "As declared") -> None:
+        self.line, self.title = line, title if line else ""
         self.pick = self._hovered = None
         self._light()
 

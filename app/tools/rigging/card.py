@@ -1,5 +1,7 @@
 """What the rigging tools share: a prompt over the view, and a card of controls beside it, where it hides nothing."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
@@ -39,12 +41,12 @@ class CardTool(StripTool):
         """Tell whether anything has been picked."""
         raise NotImplementedError
 
-    def lay_out_card(self, *rows: QWidget) -> None:
+    def lay_out_card(self, *rows: QWidget, beside: Sequence[QWidget] = ()) -> None:
         self.lay_out(self.prompt)
         column = QVBoxLayout(self.card)
         column.setContentsMargins(10, 2, 8, 8)
         column.setSpacing(6)
-        buttons = row(self.outcome, self.apply_button, grows=self.outcome)
+        buttons = row(self.outcome, *beside, self.apply_button, grows=self.outcome)
         for widget in (*rows, buttons):
             column.addWidget(widget)
 
@@ -112,12 +114,12 @@ class CardTool(StripTool):
             (self._restart if self.old is None and not new.mech_fault else self.close)()
 
 
-def row(*widgets: QWidget, grows: QWidget | None = None) -> QWidget:
+def row(*widgets: QWidget, grows: QWidget | None = None, spacing: int = 6) -> QWidget:
     """Lay the widgets side by side. With nothing that `grows`, they keep to the left."""
     made = QWidget()
     layout = QHBoxLayout(made)
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(6)
+    layout.setSpacing(spacing)
     for widget in widgets:
         layout.addWidget(widget, int(widget is grows))
     if grows is None:

@@ -1,13 +1,15 @@
 """Rig > Add Joint: a fixed part, a moving one, and a face or an edge for the axis."""
 
 import math
-from typing import ClassVar
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from msgspec.structs import replace
+from psygnal import Signal
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QWidget
 
 from ....base.issues import UserError
 from ....base.wording import CTRL
@@ -26,6 +28,7 @@ from ....core.rigging.entries import (
 )
 from ....core.rigging.joining import is_locked, with_joint
 from ....core.session import Session
+from ....core.session.task import Task
 from ....panels.widgets.basics import icon_button, plain_label
 from ....sidecar.mech.fields import Line
 from ....sidecar.mech.kinds import JOINT_KINDS
@@ -40,11 +43,15 @@ from .peeking import Peeking
 from .preview import draw_tag
 from .riders import RiderList
 
+if TYPE_CHECKING:
+    from ....core.finding.suggesting import Between
+
 _STEMS = {"slot": "slot", "pointOnCurve": "follower"}  # of names, where the title's first word would mislead
 
 
 class JointTool(PartsTool):
     title = "Add Joint"
+    gears_picked = Signal(list)  # the two wheels, which the user wants to mesh
     has_curve = False  # the kinds on offer are those with a curve, or those without
     step_titles: ClassVar[dict[Step, str]] = {"fixed": "1  Fixed", "moving": "2  Moving", "axis": "3  Axis"}
     prompts: ClassVar[dict[Step, str]] = {
@@ -62,6 +69,12 @@ class JointTool(PartsTool):
         self._former: MateEntry | None = None  # the joint that is being edited, and its axis
         self._declared_axis: Line | None = None
         self._suggested_kind = ""
+        self._looking, self._looked_at = Task(session.post), None
+        self._is_proposed = False  # the axis was found, and not picked
+        self.mesh_button = QPushButton("Mesh These Gears")
+        self.mesh_button.hide()
+        self.mesh_button.clicked.connect(lambda: self.gears_picked.emit([self.sides.fixed, self.sides.moving[0]]))
+        pane.closing.connect(self._looking.close)
         self._is_due = False  # the joint is to be added once its axis is exact
         self.swap = icon_button("swap-vertical", "Swap the fixed and the moving part", self._swap)
         self.peek = icon_button("eye-off-outline", "Hide the moving parts until the axis is picked", self._peek)
@@ -89,6 +102,7 @@ class JointTool(PartsTool):
             *self.more_rows(),
             self.whole_groups,
             *self._details,
+            self.mesh_button,
         )
 
     @property
@@ -132,6 +146,7 @@ class JointTool(PartsTool):
 
     def advance(self) -> None:
         self.go_to("fixed" if not self.sides.fixed else "axis" if self.sides.moving else "moving")
+        self._look_between()
 
     def take_moving(self, part: Occurrence, leaf: Occurrence) -> None:
         self.sides.set_moving([part])
@@ -197,7 +212,7 @@ class JointTool(PartsTool):
         pick = self.axis.at(position)  # at any step, this starts the kernel in good time
         if self.step != "axis" or is_adding():
             return super().click(position)
-        is_first = self.axis.line is None
+        is_first, self._is_proposed = self.axis.line is None or self._is_proposed, False
         if pick and (found := self.axis.take(pick)):
             kind = self.suggestions.get(found.kind, found.kind)
             is_undecided = self.kind.currentData() == self._suggested_kind and not self.limits.is_limited
@@ -235,7 +250,37 @@ class JointTool(PartsTool):
         self._stop_peeking()
         self.axis.declare(None)
         self._former = self._declared_axis = None
-        self._suggested_kind, self._is_due = "", False
+        self._suggested_kind, self._is_due, self._is_proposed, self._looked_at = "", False, False, None
+        self._looking.cancel()
+        self.mesh_button.hide()
+
+    def _look_between(self) -> None:
+        """Once both parts are known, look for their axis in the background. One that the user picks comes first."""
+        fixed, moving, assembly = self.sides.fixed, self.sides.moving[:1], self.document.assembly
+        if self.has_curve or (self.axis.line and not self._is_proposed) or self._looked_at == (fixed, moving):
+            return
+        self._forget_axis()
+        self._looked_at = fixed, moving
+        self.refresh()
+        if fixed and moving:
+            from ....core.finding.suggesting import look_between
+
+            look = partial(look_between, assembly, assembly.mask([fixed]), assembly.mask(moving))
+            self._looking.start("", look, self._propose, lambda _: None)
+
+    def _propose(self, found: "Between") -> None:
+        if self.axis.line:
+            return
+        if joint := found.joint:
+            self.axis.declare(joint.line, "Found from the shapes")
+            self._is_proposed, self._suggested_kind = True, joint.kind
+            self.kind.setCurrentIndex(self.kind.findData(joint.kind))
+            self._show_kind()
+            self.say(joint.evidence)
+            self.offer_name()
+        elif pair := found.gears:
+            self.say(f"These are gears in mesh, of {pair.a.teeth} and {pair.b.teeth} teeth. Hinge each on its frame.")
+            self.mesh_button.setVisible(bool(self.document.dofs))
 
     def follow_geometry(self) -> None:
         if self._is_due and not self.is_rough:

@@ -50,9 +50,9 @@ def test_a_hinge_is_rigged_by_clicks_saved_and_reopened(qtbot, open_in_window, t
     shutil.copy(model("hinge"), path)
     window = open_in_window(path)
     tool = window.tools["joint"]
-    click(window.rigging.invitation.button)
+    click(window.pose.invitation.add_button)
     settle(window)
-    assert not window.rigging.invitation.isVisible()
+    assert not window.pose.invitation.add_button.isVisible()
     click_part(window, "body")
     click_part(window, "lever")
     assert labels(window.session.marking.selection) == ["lever", "latch", "knob"]
