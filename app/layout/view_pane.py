@@ -151,7 +151,13 @@ class ViewPane(QStackedWidget):
         if self._view:
             self._view.show_marks(
                 LeafMarks(
-                    marking.hidden, marking.faint, marking.selected, marking.lit, marking.alarmed, marking.see_through, marking.dyes
+                    marking.hidden,
+                    marking.faint,
+                    marking.selected,
+                    marking.lit,
+                    marking.alarmed,
+                    marking.see_through,
+                    marking.dyes,
                 )
             )
 

@@ -52,7 +52,9 @@ def fit_faces(mesh: Mesh) -> Faces:
 
     def mean(values: Floats) -> Floats:
         columns = values.reshape(len(points), -1).T * weights
-        return np.array([np.bincount(of_vertex, one, count) for one in columns], float).T.reshape(count, *values.shape[1:])
+        return np.array([np.bincount(of_vertex, one, count) for one in columns], float).T.reshape(
+            count, *values.shape[1:]
+        )
 
     centroids, mean_normals = mean(points), mean(normals)
     points, turns = points - centroids[of_vertex], normals - mean_normals[of_vertex]
