@@ -72,6 +72,7 @@ def _hinges_on(now: Arrangement, pivot: Pivot) -> Iterator[Guess]:
     for group in [one for one in pivot.members if hinged.join(hub, one)]:
         direct = pivot.between(hub, group)
         step = min([*direct, *pivot.members[group]], key=lambda one: (one.how == How.GIVEN, one.how != How.FIT))
+        step = next((one for one in direct if one.how == How.HORN), step)  # but for the horn, they would be bolted
         leaves, axis = now.leaves_on(pivot, hub, group), step.axis
         if shared:
             along = (axis.origin - shared.origin) @ shared.direction

@@ -8,6 +8,7 @@ from ..model.assembly import Assembly, Occurrence
 from ..model.geometry import Ints, groups
 from ..rigging.entries import free_name
 
+# What CAD systems add to tell copies and versions apart.
 _COPY_MARKS = re.compile(r"(\s*(:\d+|<\d+>|\(\d+\)|\bv\d+|\.(step|stp|sldprt|ipt|prt)))+$", re.IGNORECASE)
 _NO_NAME = re.compile(r"(body|solid|component|unnamed o[\d.]+|compound|shape)\W*\d*", re.IGNORECASE)
 _LONGEST = 28
@@ -20,14 +21,14 @@ def link_names(assembly: Assembly, links: Ints) -> dict[int, str]:
     names: dict[int, str] = {}
     for link, leaves in sorted(groups(links), key=lambda one: one[1][0]):
         main = assembly.leaves[int(leaves[sizes[leaves].argmax()])]
-        names[link] = free_name(_word(_known_as(main.listed)), set(names.values()), numbered=False)
+        names[link] = free_name(_word(_COPY_MARKS.sub("", known_as(main.listed))), set(names.values()), numbered=False)
     return names
 
 
-def _known_as(part: Occurrence) -> str:
-    """Leave off what CAD systems add to tell copies apart, and pass over the names that they make up."""
-    name = _COPY_MARKS.sub("", part.name)
-    return _known_as(part.parent) if _NO_NAME.fullmatch(name) and part.parent and part.parent.parent else name
+def known_as(part: Occurrence) -> str:
+    """Pass over the names that CAD systems make up, such as Body1, for that of the part or group around it."""
+    is_made_up = _NO_NAME.fullmatch(_COPY_MARKS.sub("", part.name))
+    return known_as(part.parent) if is_made_up and part.parent and part.parent.parent else part.name
 
 
 def _word(name: str) -> str:

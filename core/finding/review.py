@@ -64,6 +64,8 @@ def grounded_at(document: Document, link: int) -> Document:
 def moved_to(document: Document, leaves: Bools, link: int) -> Document:
     """Put some leaves on another link. Joints stay with their links, and go only with a link's last part."""
     before, anchors, draft = links_of(document), anchors_of(document), Draft(document)
+    if link != GROUND and (before == GROUND).any() and leaves[before == GROUND].all():
+        raise UserError("rig.adrift", "That would leave no part on the ground.", "Make another link the ground first.")
     sizes = np.linalg.norm(np.ptp(document.assembly.local_boxes, axis=1), axis=1)
 
     def staying(reference: str) -> str:

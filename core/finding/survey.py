@@ -10,6 +10,7 @@ from ..kinematics.joints import JointAxis
 from ..model.assembly import Assembly
 from ..model.geometry import Floats, Ints, apply, box_around, groups, unit
 from .lines import placed
+from .naming import known_as
 from .surfaces import BALL, ROUND, Surfaces, Turned
 
 _MOST_SOLES, _MOST_POINTS = 40, 60
@@ -92,7 +93,7 @@ class Survey:
         return JointAxis(self.rounds["middle"][rounds], self.rounds["direction"][rounds])
 
     def name_of(self, leaf: int) -> str:
-        return self.assembly.leaves[leaf].listed.name
+        return known_as(self.assembly.leaves[leaf].listed)
 
     def _placed(self, table_of: Callable[[Surfaces], np.ndarray], dtype: np.dtype) -> tuple[np.ndarray, Ints]:
         tables = [np.tile(table_of(self._surfaces[part]), len(leaves)) for part, leaves in self.copies]

@@ -64,8 +64,19 @@ def _of_pivot(
 ) -> Weld | None:
     if any(one.how == How.KEY for one in direct):
         return Weld(leaves, None)
+    is_threaded = evidence.survey.rounds["is_thread"]
+    if any(
+        one.how == How.FIT and one.rounds and is_threaded[list(one.rounds)].any()
+        for one in direct
+        if evidence.hardware.isdisjoint(one.leaves)
+    ):
+        return Weld(
+            leaves, Doubt("revolute", step.axis, f"{of_meeting(evidence, step)} But they are screwed together.")
+        )
     if not stops_turn(facings, step.axis) or is_turn_meant(evidence, direct, facings):
         return None
+    if directions_held([one for one in facings if abs(one.normal @ step.axis.direction) < 0.99])[1]:
+        return Weld(leaves, None)  # it sits in a pocket
     reason = f"{of_meeting(evidence, step)} But flat faces would stop them turning."
     return Weld(leaves, Doubt("revolute", step.axis, reason))
 

@@ -11,6 +11,8 @@ def length(length_mm: float) -> str:
 
 def of_meeting(evidence: Evidence, meeting: Meeting) -> str:
     one, other = (evidence.survey.name_of(leaf) if leaf >= 0 else "the ground" for leaf in meeting.leaves)
+    if one == other:  # they are bodies of one part, or two of a kind
+        one, other = (evidence.survey.assembly.leaves[leaf].name for leaf in meeting.leaves)
     size = length(2 * meeting.radius_mm)
     match meeting.how:
         case How.FIT:

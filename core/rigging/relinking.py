@@ -70,17 +70,76 @@ class _Relinker:
     def run(self, added: Sequence[MateEntry]) -> None:
         draft = self._draft
         draft.add(added)
-        heads = self._lead_outward({mate.name for mate in added})
-        mates = [(mate, *self._ends(mate)) for mate in self._mates()]
-        for mate, parent, child in mates:
-            if mate.kind == "fastened" and self._link(parent) != self._link(child):
-                draft.remove("mates", mate.name)
+        heads = self._lead_outward()
+        self._unfasten()
         ends = [self._ends(mate) for mate in self._mates()]
-        bodies, parents = {child for _, child in ends}, {parent for parent, _ in ends}
+        bodies, parents = {child for _, child in ends if child}, {parent for parent, _ in ends if parent}
         bodies |= set(self._to_name(draft.document.occurrences[0], GROUND, bodies, parents))
+        self._fasten(bodies, heads)
+        if draft.mech.ground is not None:
+            still = [*filter(None, map(self._part, draft.mech.ground)), *sorted(parents, key=lambda one: one.id)]
+            draft.set_ground(self._spell(one) for one in still if self._link(one) == GROUND and one not in bodies)
 
-        numbers = {body: number for number, body in enumerate(bodies) if body}
-        fastened, taken, fastenings = DisjointSets(), names_in(draft.entries), []
+    def _lead_outward(self) -> dict[int, Occurrence]:
+        """Return the part by which each link hangs from the one before it. Few joints are turned round for that."""
+        draft, steps = self._draft, defaultdict(list)
+        for mate in (one for one in self._mates() if one.kind != "fastened"):
+            parent, child = map(self._link, self._ends(mate))
+            if parent == child:
+                draft.remove("mates", mate.name)
+                continue
+            if child == GROUND:
+                mate, parent, child = turned_round(mate), child, parent
+                draft.put_mate(mate, mate.name)
+            steps[parent].append((mate, child, True))
+            steps[child].append((mate, parent, False))
+        heads: dict[int, Occurrence] = {}
+        waiting = deque(steps[GROUND])
+        while waiting:
+            mate, link, is_outward = waiting.popleft()
+            if link == GROUND or link in heads:
+                continue
+            if not is_outward:
+                draft.put_mate(mate := turned_round(mate), mate.name)
+            heads[link] = draft.document.find(mate.child)
+            waiting.extendleft(reversed([step for step in steps[link] if step[2]]))
+            waiting.extend(step for step in steps[link] if not step[2])
+        return heads
+
+    def _unfasten(self) -> None:
+        """Remove the fastenings between two links, of what has come to stand still, and to what no joint holds now."""
+        graph = self._draft.document.graph
+        while True:
+            ends = {mate.name: self._ends(mate) for mate in self._mates()}
+            bodies, wrong = {child for _, child in ends.values()}, []
+            for name in (mate.name for mate in self._mates() if mate.kind == "fastened"):
+                parent, child = ends[name]
+                link = self._link(child)
+                is_held = link == self._link(parent) == self._link(nearest_of(parent, bodies))
+                wrong += [name] * (not is_held or link == GROUND != graph.link_of(child))
+            if not wrong:
+                return
+            for name in wrong:
+                self._draft.remove("mates", name)
+
+    def _to_name(
+        self, part: Occurrence, around: int, bodies: set[Occurrence], parents: set[Occurrence]
+    ) -> Iterator[Occurrence]:
+        """Yield the fewest parts and groups that must become bodies, where `around` is the link that they lie in."""
+        own = self._links[part.leaf_range.start : part.leaf_range.stop]
+        is_whole = bool((own == own[0]).all())
+        link = self._link(part) if part in bodies or part in parents else int(own[0]) if is_whole else around
+        if link != around and part not in bodies:
+            yield part
+        if not (is_whole and link == own[0]):
+            for child in part.children:
+                yield from self._to_name(child, link, bodies, parents)
+
+    def _fasten(self, bodies: set[Occurrence], heads: dict[int, Occurrence]) -> None:
+        """Fasten each body to the head of its link, unless other fastenings lead there already."""
+        in_order = sorted(bodies, key=lambda one: (one.leaf_range.start, -len(one.leaf_range)))
+        numbers = {body: number for number, body in enumerate(in_order)}
+        fastened, taken, fastenings = DisjointSets(), names_in(self._draft.entries), []
 
         def number_of(part: Occurrence | None) -> int:
             body = nearest_of(part, numbers)
@@ -89,17 +148,12 @@ class _Relinker:
         for mate in self._mates():
             if mate.kind == "fastened":
                 fastened.join(*map(number_of, self._ends(mate)))
-        for body in sorted(numbers, key=lambda one: one.leaf_range.start):
+        for body in in_order:
             head = heads.get(self._link(body))
             if fastened.join(number_of(head), numbers[body]):
                 taken.add(name := free_name(f"{body.name} fastened", taken, numbered=False))
                 fastenings.append(MateEntry(name, "fastened", self._spell(head), self._spell(body)))
-        draft.add(fastenings)
-        if draft.mech.ground is not None:
-            still = [*map(self._part, draft.mech.ground), *sorted(filter(None, parents), key=lambda one: one.id)]
-            draft.set_ground(
-                self._spell(one) for one in still if one and self._link(one) == GROUND and one not in bodies
-            )
+        self._draft.add(fastenings)
 
     def _mates(self) -> list[MateEntry]:
         """An entry whose part the model has lost is left as it is."""
@@ -117,51 +171,3 @@ class _Relinker:
 
     def _link(self, part: Occurrence | None) -> int:
         return int(self._links[self._anchors.get(part, part.leaf_range.start)]) if part else GROUND
-
-    def _lead_outward(self, new: set[str]) -> dict[int, Occurrence]:
-        """Return the part by which each link hangs from the one before it. As few joints as can be are turned round."""
-        draft, steps = self._draft, defaultdict(list)
-        for mate in self._mates():
-            parent, child = map(self._link, self._ends(mate))
-            if mate.kind != "fastened" and parent == child:
-                draft.remove("mates", mate.name)
-            elif mate.kind != "fastened":
-                if child == GROUND:
-                    mate, parent, child = turned_round(mate), child, parent
-                    draft.put_mate(mate, mate.name)
-                    new = new | {mate.name}
-                steps[parent].append((mate, child, True))
-                steps[child].append((mate, parent, False))
-        heads: dict[int, Occurrence] = {}
-        waiting, seen, fresh = deque(steps[GROUND]), {GROUND}, set()
-        while waiting:
-            mate, link, is_outward = waiting.popleft()
-            if link in seen:
-                continue
-            if not is_outward:
-                draft.put_mate(mate := turned_round(mate), mate.name)
-            seen.add(link)
-            heads[link] = draft.document.find(mate.child)
-            fresh |= {heads[link]} if mate.name in new or not is_outward else set()
-            waiting.extendleft(reversed([step for step in steps[link] if step[2]]))
-            waiting.extend(step for step in steps[link] if not step[2])
-        for mate in self._mates():
-            parent, child = self._ends(mate)
-            if mate.kind == "fastened" and (
-                child in fresh or self._link(child) == GROUND != draft.document.graph.link_of(child)
-            ):
-                draft.remove("mates", mate.name)
-        return heads
-
-    def _to_name(
-        self, part: Occurrence, around: int, bodies: set[Occurrence | None], parents: set[Occurrence | None]
-    ) -> Iterator[Occurrence]:
-        """Yield the fewest parts and groups that must become bodies, where `around` is the link that they lie in."""
-        own = self._links[part.leaf_range.start : part.leaf_range.stop]
-        is_whole = bool((own == own[0]).all())
-        link = self._link(part) if part in bodies or part in parents else int(own[0]) if is_whole else around
-        if link != around and part not in bodies:
-            yield part
-        if not (is_whole and link == own[0]):
-            for child in part.children:
-                yield from self._to_name(child, link, bodies, parents)

@@ -1,4 +1,4 @@
-"""Small machines with no joints, for Find Joints. `python -m support.machine_designs FOLDER` writes them all."""
+"""Small machines with no joints, for Find Joints. `python -m support.machine_designs FOLDER [NAME…]` writes them."""
 
 import math
 import sys
@@ -179,6 +179,25 @@ def one_bolt():
     return parts | bolt("only", 30, 25, -6, 4)
 
 
+def tie_rod():
+    """Two rod ends are screwed into a tube. A rod end's eye is a ball joint."""
+    parts = {"tube": rod((15, 0, 20), (85, 0, 20), 5) - rod((15, 0, 20), (85, 0, 20), 3)}
+    frame = drilled(box((-20, -60, -10), (120, 20, 0)), [(0, -40), (100, -50)], 2.5)
+    for name, x, way in (("near", 0, 1), ("far", 100, -1)):
+        eye = post(x, 0, 17, 23, 9) + rod((x + 7 * way, 0, 20), (x + 35 * way, 0, 20), 3)
+        parts |= {
+            f"{name} end": eye - ball((x, 0, 20), 6),
+            f"{name} ball": ball((x, 0, 20), 6) - post(x, 0, 0, 40, 2.5),
+        }
+    studs = {"near stud": post(0, 0, 0, 26, 2.5), "far stud": post(100, 0, 0, 26, 2.5)}
+    return {
+        "frame": frame,
+        "lever": bar((100, -50), (100, 0), 0, 5, 7, 2.5),
+        "crank": bar((0, -40), (0, 0), 0, 5, 7, 2.5),
+        "link": parts,
+    } | studs
+
+
 def printed_hinge():
     """One part, of two bodies."""
     left = box((-40, 0, -2), (0, 10, 2)) + rod((0, 0, 0), (0, 10, 0), 4) + rod((0, 10, 0), (0, 20, 0), 2)
@@ -188,9 +207,9 @@ def printed_hinge():
 
 DESIGNS = (
     *(bolted_arm, four_bar, truss, locked_loop, stage, ram, lamp, cart, gear_train, bevels, bearing_block),
-    *(flanged_pipes, one_bolt, printed_hinge),
+    *(flanged_pipes, one_bolt, tie_rod, printed_hinge),
 )
 
 if __name__ == "__main__":
-    for design in DESIGNS:
+    for design in (one for one in DESIGNS if one.__name__ in sys.argv[2:] or not sys.argv[2:]):
         write(Path(sys.argv[1], f"{design.__name__}.step"), design())

@@ -33,7 +33,7 @@ from .rocking import Rocking
 if TYPE_CHECKING:
     from ....core.finding.joints import CloseCall
 
-*_COLORS, _GROUND_COLOR = Surfaces().colors
+_, *_COLORS, _GROUND_COLOR = Surfaces().colors  # the first is blue, as the selection is
 Row = TypeVar("Row", bound=EvidenceRow)
 _SURE = 0.7
 _ROWS_AT_ONCE = 30
