@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 from ...core.kinematics.dofs import Dof
 from ...core.session import Session
 from ...viewer.qt.guarding import guarded
-from .aids import PointList
 from ..widgets.basics import filter_field, icon_button, plain_label, pop_up_menu, scroll_area
+from .aids import PointList
 from .invitation import Invitation
 from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
 
