@@ -35,7 +35,8 @@ function playOn(frame, clip, time) {
     for (const leaf of leaves) frame.opacities[leaf] = opacity;
   }
   for (const tube of clip.tubes) frame.bends.set(tube, rowAt(tube.track, time));
-  if (clip.staging) rowAt(clip.staging.track, time).forEach((value, at) => (frame.staging[clip.staging.names[at]] = value));
+  const staged = clip.staging ? rowAt(clip.staging.track, time) : [];
+  staged.forEach((value, at) => (frame.staging[clip.staging.names[at]] = value));
 }
 
 /** Draw the parts apart, as core/frames/exploding.py does. */

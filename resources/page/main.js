@@ -4,7 +4,7 @@ const LONGEST_TICK_S = 0.25; // so that a tab that was out of sight does not lea
 
 function buildToolbar(session, view) {
   const [views, explosion, root] = [byId("views"), byId("explode"), document.documentElement];
-  for (const name of Object.keys(session.data.views)) views.add(new Option(name[0].toUpperCase() + name.slice(1), name));
+  for (const name of Object.keys(session.data.views)) views.add(new Option(name));
   views.onchange = () => {
     view.look(session.data.views[views.value]);
     views.selectedIndex = 0;
@@ -73,5 +73,6 @@ async function start() {
 byId("notice").textContent = "Opening the model…";
 window.stepmotion = start();
 window.stepmotion.catch((error) => {
-  byId("notice").textContent = `This browser cannot show the model. It needs WebGL 2, and a version from 2023 or later. (${error.message})`;
+  const needs = "It needs WebGL 2, and a version from 2023 or later.";
+  byId("notice").textContent = `This browser cannot show the model. ${needs} (${error.message})`;
 });

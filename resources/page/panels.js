@@ -8,7 +8,8 @@ const byId = (id) => document.getElementById(id);
 /** Return a copy of a template's element, and those inside it by their first class. */
 function stamp(id) {
   const root = byId(id).content.firstElementChild.cloneNode(true);
-  return Object.fromEntries([["root", root], ...[...root.querySelectorAll("[class]")].map((one) => [one.classList[0], one])]);
+  const inside = [...root.querySelectorAll("[class]")].map((one) => [one.classList[0], one]);
+  return { root, ...Object.fromEntries(inside) };
 }
 
 function describe(element, text) {
@@ -86,7 +87,8 @@ function buildTree(session) {
 
   add(tree, byId("tree"), 0);
   for (const branch of rows.keys()) {
-    if (branch.children && (branch === tree || rows.size + branch.children.length <= ROWS_OPEN_AT_FIRST)) unfold(branch, true);
+    if (!branch.children) continue;
+    if (branch === tree || rows.size + branch.children.length <= ROWS_OPEN_AT_FIRST) unfold(branch, true);
   }
   let revealed = null;
   session.on("marks", () => {

@@ -34,7 +34,8 @@ class Session {
   }
 
   poseAt(time) {
-    return this.isClipShown ? poseInClip(this.clip, time, this.pose, this.linkage, this.data.mechanism.start) : this.pose;
+    if (!this.isClipShown) return this.pose;
+    return poseInClip(this.clip, time, this.pose, this.linkage, this.data.mechanism.start);
   }
 
   /** A script turns parts about fixed points, so on a pose that has moved those parts they would leave their joints. */

@@ -26,7 +26,8 @@ class Group {
     const misses = [];
     kinematics.place(values, this.elements);
     const [relative, gap] = [new Matrix4(), new Vector3()];
-    const between = (ends) => relative.copy(kinematics.motionOf(ends[0])).invert().multiply(kinematics.motionOf(ends[1]));
+    const between = (ends) =>
+      relative.copy(kinematics.motionOf(ends[0])).invert().multiply(kinematics.motionOf(ends[1]));
     for (const { ends, origin } of this.loops) {
       const error = between(ends);
       gap.copy(origin).applyMatrix4(error).sub(origin).divideScalar(length);
@@ -43,7 +44,9 @@ class Group {
       }
     }
     for (const terms of this.ties) misses.push(terms.reduce((sum, term) => sum + term[1] * values[term[0]], 0));
-    for (const cam of this.cams) misses.push((values[cam.target] - liftOf(cam, values[cam.source])) / units.get(cam.target));
+    for (const cam of this.cams) {
+      misses.push((values[cam.target] - liftOf(cam, values[cam.source])) / units.get(cam.target));
+    }
     return misses;
   }
 
@@ -61,7 +64,8 @@ class Group {
       const isFresh = this.solver?.followers !== followers;
       if (isFresh) this.solver = { followers, solve: this.linearized(own, misses, followers) };
       const next = own.slice();
-      this.solver.solve(misses).forEach((change, at) => (next[followers[at]] -= change * this.units.get(followers[at])));
+      const changes = this.solver.solve(misses);
+      followers.forEach((value, at) => (next[value] -= changes[at] * this.units.get(value)));
       const nextMisses = this.distance(guess, next) <= reach ? this.misses(next) : [Infinity];
       const gain = norm(misses) / norm(nextMisses);
       if (gain > (isFresh ? 1 : WORTHWHILE_GAIN)) [own, misses] = [next, nextMisses];

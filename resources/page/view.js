@@ -30,7 +30,7 @@ class View {
     canvas.addEventListener("dblclick", () => this.fit());
     canvas.addEventListener("webglcontextrestored", () => this.redraw());
     this.isFitted = true;
-    this.aim(new Vector3(), vector(session.data.views.iso));
+    this.aim(new Vector3(), vector(session.data.views.Iso));
     new ResizeObserver(() => this.resize()).observe(canvas);
   }
 
@@ -84,9 +84,11 @@ class View {
   }
 
   pick({ offsetX, offsetY }) {
-    const onScreen = new Vector3((2 * offsetX) / this.canvas.clientWidth - 1, 1 - (2 * offsetY) / this.canvas.clientHeight, -1);
+    const { clientWidth, clientHeight } = this.canvas;
+    const onScreen = new Vector3((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight, -1);
     const leaf = this.drawing.leafOn(new THREE.Ray(onScreen.unproject(this.camera), this.towardsEye.negate()));
-    this.session.set({ selected: leaf === null ? null : branchesTo(leaf, this.session.data.parts.tree).at(-1) }, "marks");
+    const selected = leaf === null ? null : branchesTo(leaf, this.session.data.parts.tree).at(-1);
+    this.session.set({ selected }, "marks");
   }
 
   /** The first picture waits for the canvas's size. */

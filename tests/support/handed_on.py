@@ -79,6 +79,15 @@ def tied_rocker():
     return mechanism.add_constraint("coupler", "distance", "crank", "rocker", (15, 0, 0), child_axis=tip, value=41)
 
 
+def constrained_door():
+    """A rough door is held on a frame that turns, by an axis and a face, and a knob on that by a point."""
+    mechanism, axis = mechanism_of("base", "frame", "door", "knob"), np.array([1, 2, 2]) / 3
+    mechanism.add_mate("frame", "revolute", "base", "frame", (ORIGIN, Z))
+    mechanism.add_constraint("pin", "concentric", "frame", "door", ((9, 0, 0), axis), child_axis=((8, 1, 0), Z))
+    mechanism.add_constraint("face", "planar", "frame", "door", (X, axis), child_axis=(Z, (0, 0, -1)), value=2)
+    return mechanism.add_constraint("stud", "coincident", "door", "knob", (30, 0, 0), child_axis=(31, 0, 0))
+
+
 def spinning_ball():
     mechanism = mechanism_of("base", "shaft").add_mate("hinge", "revolute", "base", "shaft", (ORIGIN, Z))
     return mechanism.add_mate("ball", "spherical", "base", "shaft", (0, 0, 30))

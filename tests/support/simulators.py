@@ -6,6 +6,8 @@ import yourdfpy
 
 from stepmotion.core.model.upright import upright_turn
 
+mujoco.set_mju_user_warning(print)  # or it leaves a log in the working folder
+
 
 class Simulation:
     def __init__(self, path):

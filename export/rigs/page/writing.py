@@ -36,7 +36,7 @@ def write_page(resolved: ResolvedRequest, progress: Progress) -> Written:
         "mechanism": mechanism_data(document, start, resolved.warnings, progress),
         "clips": clips_data(resolved, start, progress),
         "opening": request.bake and request.bake.clip,
-        "views": {name: direction for name, (direction, _) in STANDARD_VIEWS.items()},
+        "views": {name.title(): direction for name, (direction, _) in STANDARD_VIEWS.items()},
     }
     progress.report("Writing the page")
     page = _page(document.path.stem, pack(data))

@@ -7,17 +7,17 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from ....base.progress import Progress
-from ....core.mass.inertia import M_PER_MM
 from ....core.mass.weighing import gravity_of
 from ...meshes.building import Written
 from ...meshes.resolving import ResolvedRequest
+from .equalities import Equalities
 from .folder import MeshFiles, write_robot
 from .keyframes import joints_of, keyframes, quaternion_of
-from .links import Freedom, Link, Robot, Site
-from .naming import Names, add, identifier, xml_bytes
-from .plan import MJCF_CONSTRAINTS, Plan, plan_robot
+from .links import Freedom, Link, Robot
+from .naming import add, identifier, xml_bytes
+from .plan import Plan, plan_robot
 from .shapes import OBJ, PlacedMesh, place_meshes
-from .tuning import STEP_S, STIFF, Servo, closing_armatures, servos
+from .tuning import STEP_S, STIFF, Servo, armatures, servos
 from .weights import Weight, link_weights, resistance_of
 
 _REMARK = "Metres, kilograms and radians. The parts collide with what you add, and not with each other."
@@ -36,15 +36,16 @@ def write_mjcf(resolved: ResolvedRequest, progress: Progress) -> Written:
     for path in stored.contents:
         add(assets, "mesh", name=path.stem, file=path.name)
     bodies: dict[Link | None, Element] = {None: add(root, "worldbody")}
-    armatures = closing_armatures(plan, weights)
+    gains = servos(plan, weights, progress)
+    extra_inertias = armatures(plan, weights, gains)
     for link in robot.links:
         bodies[link] = body = _add_body(bodies[link.parent], link, weights[link])
         for freedom in joints_of(link):
-            _add_joint(body, freedom, link, robot, armatures.get(freedom))
+            _add_joint(body, freedom, link, robot, extra_inertias.get(freedom))
         for mesh in meshes[link]:
             _add_geom(body, mesh)
-    _Equalities(root, bodies, plan).add_all()
-    _add_actuators_and_keys(root, plan, servos(plan, weights, progress), resolved.warnings)
+    Equalities(root, bodies, plan).add_all()
+    _add_actuators_and_keys(root, plan, gains, resolved.warnings)
     root[:] = [section for section in root if len(section) or section.attrib]
     return Written(write_robot(stored, {out: xml_bytes(root, _REMARK)}, progress))
 
@@ -53,6 +54,7 @@ def _add_settings(root: Element, robot: Robot, mesh_folder: str) -> None:
     add(root, "compiler", angle="radian", meshdir=mesh_folder, autolimits="true", inertiafromgeom="false")
     gravity = robot.upright[:3, :3] @ gravity_of(robot.document)
     add(root, "option", timestep=STEP_S, integrator="implicitfast", gravity=gravity)
+    add(add(root, "visual"), "headlight", ambient=[0.4] * 3, diffuse=[0.6] * 3)  # its own is too dim to see by
     defaults = add(root, "default")
     add(defaults, "joint", solreflimit=STIFF["solref"], solimplimit=STIFF["solimp"])
     add(defaults, "equality", **STIFF)
@@ -96,57 +98,3 @@ def _add_actuators_and_keys(root: Element, plan: Plan, gains: Mapping[Freedom, S
     for name, qpos, targets in keyframes(plan, warnings):
         lagged = [target for target, servo in zip(targets, gains.values(), strict=True) if servo.lag_s]
         add(keys, "key", name=name, qpos=qpos, ctrl=targets or None, act=lagged or None)
-
-
-class _Equalities:
-    """These close the loops and hold the gearing."""
-
-    def __init__(self, root: Element, bodies: Mapping[Link | None, Element], plan: Plan) -> None:
-        self._bodies, self._robot, self._followers = bodies, plan.robot, plan.gearing.followers
-        self._tendons, self._equalities, self._names = add(root, "tendon"), add(root, "equality"), Names()
-
-    def add_all(self) -> None:
-        robot, graph = self._robot, self._robot.document.graph
-        for weld in robot.welds:
-            self._add_between("weld", weld.name, weld.sites)
-        for constraint in (one for one in graph.constraints if one.kind in MJCF_CONSTRAINTS):
-            ends = robot.document.kinematics.element_of_body[list(graph.ends_of(constraint))].tolist()
-            sites = robot.site(ends[0], constraint.axis.origin), robot.site(ends[1], constraint.child_axis.origin)
-            if constraint.kind == "distance" and constraint.value:
-                self._add_distance(constraint.name, sites, M_PER_MM * constraint.value)
-            else:
-                self._add_between("connect", constraint.name, sites)
-        for follower, leads in self._followers.items():
-            self._add_gearing(follower, leads)
-
-    def _add_between(self, kind: str, name: str, sites: tuple[Site, Site]) -> None:
-        name, (one, other) = self._placed(name, sites)
-        add(self._equalities, kind, name=name, site1=one, site2=other)
-
-    def _add_distance(self, name: str, sites: tuple[Site, Site], length: float) -> None:
-        """A tendon's equality counts from its length at zero."""
-        name, ends = self._placed(name, sites)
-        tendon = add(self._tendons, "spatial", name=name, group=4)
-        for end in ends:
-            add(tendon, "site", site=end)
-        at_zero = np.linalg.norm(np.subtract(*(site.link.origin + site.position for site in sites)))
-        add(self._equalities, "tendon", name=name, tendon1=name, polycoef=(length - at_zero, 0, 0, 0, 0))
-
-    def _add_gearing(self, follower: Freedom, leads: Mapping[Freedom, float]) -> None:
-        name = self._names.unique(f"{follower.name}_gearing")
-        if len(leads) > 1:
-            tendon = add(self._tendons, "fixed", name=name)
-            for freedom, factor in {follower: -1.0, **leads}.items():
-                add(tendon, "joint", joint=freedom.name, coef=factor)
-            add(self._equalities, "tendon", name=name, tendon1=name)
-        else:
-            lead, factor = next(iter(leads.items()), (None, 0))
-            ratio = {"joint2": lead and lead.name, "polycoef": (0, factor, 0, 0, 0)}
-            add(self._equalities, "joint", name=name, joint1=follower.name, **ratio)
-
-    def _placed(self, name: str, sites: tuple[Site, Site]) -> tuple[str, list[str]]:
-        name = self._names.unique(identifier(name, "loop"))
-        ends = [self._names.unique(f"{name}_{letter}") for letter in "ab"]
-        for end, site in zip(ends, sites, strict=True):
-            add(self._bodies[site.link], "site", name=end, pos=site.position, quat=quaternion_of(site.rotation))
-        return name, ends

@@ -11,7 +11,7 @@ from .gearing import Gearing, gearing_of, rigid_couplings
 from .links import Freedom, Robot
 
 _MOST_NAMED = 6
-MJCF_CONSTRAINTS = ("coincident", "distance")
+MJCF_CONSTRAINTS = ("coincident", "distance", "concentric", "planar")
 
 
 class Plan(NamedTuple):
@@ -48,7 +48,7 @@ def _lost_in_urdf(robot: Robot, gearing: Gearing, freedoms: list[Freedom]) -> It
 
 def _lost_in_mjcf(robot: Robot, gearing: Gearing, freedoms: list[Freedom]) -> Iterator[_Loss]:
     others = [one.name for one in robot.document.graph.constraints if one.kind not in MJCF_CONSTRAINTS]
-    yield "Only coincident and distance constraints go into MJCF. Left out: {}. Use joints instead.", others
+    yield "MJCF has no equality for an angle alone. Left out: {}. Use joints instead.", others
     yield "In MJCF a ball has one limit, on its whole angle, so these have their widest: {}.", _limited_balls(freedoms)
     yield from _lost_in_both("MJCF", robot, gearing, freedoms, (Spring, Damper, Friction))
 

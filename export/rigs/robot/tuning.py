@@ -47,17 +47,23 @@ def servos(plan: Plan, weights: Mapping[Link, Weight], progress: Progress) -> di
     return found
 
 
-def closing_armatures(plan: Plan, weights: Mapping[Link, Weight]) -> dict[Freedom, float]:
-    """A weld is as soft as its links are light, so a loop's closing joint gets a trace of its child's inertia."""
-    armatures = {}
+def armatures(plan: Plan, weights: Mapping[Link, Weight], gains: Mapping[Freedom, Servo]) -> dict[Freedom, float]:
+    """Return the inertia that some joints need besides their links', for equalities to hold."""
+    found = {}
     for closing, child in ([site.link for site in weld.sites] for weld in plan.robot.welds):
         moving = child if child.parent else closing.parent or child
         kg, center, tensor = weights[moving]
-        for freedom in closing.freedoms if closing.closes else ():
+        for freedom in closing.freedoms if closing.closes else ():  # a weld is as soft as its links are light
             reach = moving.origin + center - freedom.origin
             inertia = kg if freedom.kind == "shift" else np.trace(tensor) / 2 + kg * reach @ reach
-            armatures[freedom] = _ARMATURE * inertia
-    return armatures
+            found[freedom] = _ARMATURE * inertia
+    for link in plan.robot.links:
+        for driver in (one for one in link.freedoms if one in gains and gains[one].lag_s):
+            # A light horn that pushes a heavy load would shake, if one step of damping outweighed its own inertia.
+            shortfall = STEP_S * gains[driver].damping - _mass_matrix([{driver: 1.0}], [link], weights).item()
+            if shortfall > found.get(driver, 0.0):
+                found[driver] = shortfall
+    return found
 
 
 def _rates(driver: Freedom, plan: Plan) -> dict[Freedom, float]:

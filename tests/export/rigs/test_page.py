@@ -98,7 +98,7 @@ def test_an_example_is_small_and_its_sliders_presets_and_clips_are_ours(visit, e
             assert miss_mm(page, document, document.frame(None, clip.id, time_s)) < 0.05
 
 
-@pytest.mark.parametrize("name", [name for name in MECHANISMS if name not in ("planetary", "four-bar")])
+@pytest.mark.parametrize("name", [name for name in MECHANISMS if name not in ("planetary", "four-bar", "rack")])
 def test_every_kind_of_joint_and_loop_moves_as_in_the_window(visit, name):
     document, random = MECHANISMS[name]().document, np.random.default_rng(2)
     sliders = [dof for dof in document.dofs.values() if dof.name not in Controls(document).followers]

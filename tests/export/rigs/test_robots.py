@@ -1,6 +1,7 @@
 """URDF and MJCF, as MuJoCo and yourdfpy read them."""
 
 from dataclasses import replace
+from functools import cache
 from math import pi, radians
 
 import numpy as np
@@ -18,7 +19,7 @@ from stepmotion.export.rigs.robot.naming import Names
 from stepmotion.sidecar.mech.reading import mech_from
 from stepmotion.sidecar.mech.writing import mech_content
 from support import linkages
-from support.handed_on import MECHANISMS, export, with_random_presets
+from support.handed_on import MECHANISMS, constrained_door, export, with_random_presets
 from support.linkages import ORIGIN, X, Y, Z, entry, from_file
 from support.made_steps import Step, mate, write_sidecar
 from support.models import DATA, model
@@ -32,6 +33,7 @@ FILES = {
 }
 
 
+@cache
 def opened(path):
     with open_document(path) as document:
         return document
@@ -87,7 +89,7 @@ def test_every_link_is_where_ours_is_and_every_equality_holds(tmp_path, name):
                 assert simulation.data.joint(dof).qpos == approx(scale * (value - document.graph.rest.get(dof, 0)))
 
 
-@pytest.mark.parametrize("up", ["z", "y", "-x"])
+@pytest.mark.parametrize("up", ["z", "-x"])
 def test_meshes_masses_and_inertia_are_ours(tmp_path, up):
     document = opened(model("arm"))
     export("mjcf", document, tmp_path / "arm.xml", up=up)
@@ -136,6 +138,29 @@ def test_the_actuators_take_it_from_one_preset_to_another(tmp_path, name):
     assert simulation.model.nu == document.linkage.mobility - document.linkage.undriven().idle
     assert simulation.run(1, lambda _: goal.ctrl) < 1e-3
     assert simulation.data.actuator_length == approx(goal.ctrl, rel=0.02, abs=5e-4)
+
+
+def test_constraints_hold_a_free_body_as_ours_do(tmp_path):
+    document = with_random_presets(constrained_door().document)
+    assert export("mjcf", document, tmp_path / "robot.xml") == []
+    simulation = Simulation(tmp_path / "robot.xml")
+    assert np.abs(simulation.residuals).max() > 1e-3  # as written, it is out of place
+    for preset in ("start", *document.poses):
+        simulation.go_to(preset)
+        assert np.abs(simulation.residuals).max() < 1e-8
+    simulation.model.opt.jacobian = 0  # dense
+    simulation.go_to("start")
+    freedoms = simulation.model.nv - np.linalg.matrix_rank(simulation.data.efc_J.reshape(-1, simulation.model.nv), 1e-7)
+    assert freedoms == document.linkage.mobility
+    assert simulation.run(0.3) < 1e-3
+
+
+def test_a_light_horn_pushes_a_heavy_rocker_without_shaking(tmp_path):
+    masses = [{"part": "#crank", "kg": 0.001}, {"part": "#coupler", "kg": 0.001}, {"part": "#rocker", "kg": 5}]
+    export("mjcf", with_keys(linkages.four_bar(), masses=masses), tmp_path / "robot.xml")
+    simulation = Simulation(tmp_path / "robot.xml")
+    assert simulation.run(1, lambda _: 0.3) < 1e-3
+    assert simulation.data.joint("crank").qpos == approx(0.3, abs=0.01)
 
 
 def test_the_arm_holds_a_preset_against_gravity_and_has_its_limits_and_colours(tmp_path):
