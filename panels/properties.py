@@ -1,11 +1,11 @@
-"""The Properties dock: what is selected, how large it is and what it is made of."""
+"""The Properties dock: what is selected, what it is made of, what it weighs and how large it is."""
 
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ..base.background import Background
 from ..base.progress import Progress
@@ -15,8 +15,9 @@ from ..core.measuring.readings import Reading, number_text
 from ..core.session import Session
 from ..viewer.qt.guarding import guarded
 from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip, scroll_area
+from .widgets.mass_fields import MassFields
 
-_ROWS = ("Id", "Size", "Volume", "Area", "Material")
+_ROWS = ("Size", "Volume", "Area", "Look", "Id")
 _SETTLE_MS = 400  # before the kernel is asked, or a moving group is measured again
 _IDLE_MS = 60_000  # after which the kernel's process gives its memory back
 
@@ -33,12 +34,16 @@ class PropertiesPanel(QWidget):
         self._has_moved = False  # since `_bulk` was measured
         self._background, self._progress = Background(session.post), Progress()
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settle.timeout.connect(partial(self._measure, ask_kernel=True))
+        self._settle.timeout.connect(self._measure_exactly)
         self._idle = QTimer(self, singleShot=True, interval=_IDLE_MS)
         self._idle.timeout.connect(lambda: self._survey and self._survey.workers.close())
 
         self.name, self.nothing = ElidedLabel(role="name"), plain_label("Select a part or a group.", "muted")
         self.copy = icon_button("content-copy", "Copy Reference", self.copy_requested.emit, 15)
+        self.whole = QPushButton("Weigh the Whole Model")
+        self.whole.setProperty("role", "link")
+        self.whole.clicked.connect(lambda: session.document and session.marking.select(session.document.roots))
+        self.mass = MassFields(session)
         self.values = {row: plain_label(wrap=True) for row in _ROWS}
         self._details = QWidget()
         heading, form = QHBoxLayout(), QGridLayout(self._details)
@@ -49,15 +54,18 @@ class PropertiesPanel(QWidget):
         form.setVerticalSpacing(3)
         form.setColumnStretch(1, 1)
         form.addLayout(heading, 0, 0, 1, 2)
-        for line, (row, label) in enumerate(self.values.items(), 1):
+        self.mass.lay_out(form)
+        for label in (*self.mass.values.values(), *self.values.values()):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             label.setMinimumWidth(60)
+        for line, (row, label) in enumerate(self.values.items(), form.rowCount()):
             form.addWidget(plain_label(row, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
             form.addWidget(label, line, 1)
         page = QWidget()
         column = QVBoxLayout(page)
         column.setContentsMargins(10, 0, 6, 4)
         column.addWidget(self.nothing)
+        column.addWidget(self.whole)
         column.addWidget(self._details)
         column.addStretch()
         area = scroll_area(page)
@@ -71,10 +79,12 @@ class PropertiesPanel(QWidget):
         session.document_changed.connect(self._show_document)
         session.marking.selection_changed.connect(self._show_selection)
         session.frame_changed.connect(self._follow_motion)
+        session.weighing.scales.changed.connect(self._show_mass)
 
     def set_unit(self, unit: str) -> None:
         self._unit = unit
         self._show_numbers()
+        self._show_mass()
 
     def shut_down(self) -> None:
         self._stop()
@@ -101,6 +111,7 @@ class PropertiesPanel(QWidget):
         self._stop()
         self._bulk = None
         self.nothing.setVisible(not selection)
+        self.whole.setVisible(not selection)
         self._details.setVisible(bool(selection))
         if not (document and selection and self.isVisible()):
             return
@@ -112,17 +123,31 @@ class PropertiesPanel(QWidget):
         self.values["Id"].setText(listing((f"#{one.id}" for one in selection), 3))
         appearance = document.appearance
         names = (appearance.materials[leaf].name if appearance.material_ids[leaf] else "none" for leaf in leaves)
-        self.values["Material"].setText(listing(dict.fromkeys(names), 3))
+        self.values["Look"].setText(listing(dict.fromkeys(names), 3))
         axes = "its own axes, as written" if self._is_one_part else "the world's X, Y and Z, in this pose"
         self.values["Size"].setToolTip(f"Along {axes}")
+        self.mass.show_selection()
+        self._show_mass()
         self._show_numbers()
         self._measure(ask_kernel=False)
+        self._settle.start()
+
+    def _show_mass(self) -> None:
+        if self._session.marking.selection and self.isVisible():
+            self.mass.show_numbers(self._unit)
 
     def _follow_motion(self) -> None:
-        if self._session.marking.selection and not self._is_one_part and self.isVisible():
-            self._has_moved = True
+        if self._session.marking.selection and self.isVisible():
+            self._has_moved = not self._is_one_part
+            self.mass.show_moving()
             self._show_numbers()
             self._settle.start()
+
+    def _measure_exactly(self) -> None:
+        self._session.weighing.scales.ask()
+        self._show_mass()
+        if self._has_moved or not (self._bulk and self._bulk.is_final):
+            self._measure(ask_kernel=True)
 
     def _stop(self) -> None:
         self._settle.stop()

@@ -3,6 +3,7 @@
 from .connection import ConnectionTool
 from .dragging import MoveTool
 from .explode import ExplodeTool
+from .loads import LoadTool
 from .measure import MeasureTool
 from .rigging import FastenTool, FindTool, GearTool, JointTool, PointTool, SlotTool
 from .section import SectionTool
@@ -15,6 +16,7 @@ TOOLS = {
     "fasten": FastenTool,
     "gears": GearTool,
     "point": PointTool,
+    "load": LoadTool,
     "connection": ConnectionTool,
     "move": MoveTool,
     "wiggle": WiggleTool,

@@ -20,14 +20,12 @@ from ..dynamics.study import PARTS_OF_A_REACTION, Motor, Reaction, Study, study_
 from ..mass.weighing import gravity_of, weigh
 from ..model.upright import read_up
 from ..motion.drives import DriveRequest
-from ..motion.movements import Movement, movement_at, movement_of_sweep, movement_over, stopped_before
+from ..motion.movements import SMOOTH_FRAMES, Movement, movement_at, movement_of_sweep, movement_over, stopped_before
 from ..motion.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
 from ..motion.sweeps import run_sweep
 from ..opening import Model, opened
 from .poses import warnings_of
 from .tables import Column, write_columns
-
-SWEEP_FRAMES = 181
 
 _FASTEST = 1e12  # a rate or an acceleration
 _COMPONENTS = np.array([["Mx", "My", "Mz"], ["Fx", "Fy", "Fz"]])
@@ -63,7 +61,7 @@ def loads(
         if move.stop:
             movement = stopped_before(document, move.stop)
         elif drive:
-            count = SWEEP_FRAMES if frames is None else frames
+            count = SMOOTH_FRAMES if frames is None else frames
             sweep = run_sweep(document, drive, frames=count, start=move.pose, progress=progress)
             clip = SweepClip(sweep, duration=DEFAULT_DURATION_S if duration is None else duration)
             movement = movement_of_sweep(sweep, clip.duration, progress)
@@ -99,7 +97,10 @@ def movement_columns(movement: Movement) -> list[Column]:
     for index, (noun, per) in enumerate((("", ""), (" rate", "/s"), (" acceleration", "/s2"))):
         for name, dof in movement.document.dofs.items():
             columns.append((f"{name}{noun} ({dof.unit or '1'}{per})", movement.of_dof(name)[index]))
-    return columns
+    for name, rates in movement.points.items():
+        for title, rows in zip(("{} (mm)", "velocity {} (mm/s)", "acceleration {} (mm/s2)"), rates, strict=True):
+            columns += [(f"{name} {title.format(axis)}", column) for axis, column in zip("xyz", rows.T, strict=True)]
+    return columns + [(f"{name} pressure angle (deg)", angles) for name, angles in movement.pressure_angles.items()]
 
 
 def _unit(is_rotary: bool) -> str:

@@ -119,6 +119,11 @@ class Study:
     mass_sources: tuple[str, ...]  # of the parts that move, the heaviest share first
     issues: tuple[Issue, ...]  # all that makes it doubtful
 
+    @property
+    def doubts_of_efforts(self) -> tuple[Issue, ...]:
+        """A contact force that is missing changes no motor's effort."""
+        return tuple(issue for issue in self.issues if issue.code != "loads.incomplete")
+
 
 def study_loads(
     masses: Masses, movement: Movement, progress: Progress | None = None, balancer: Balancer | None = None

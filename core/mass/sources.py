@@ -32,14 +32,11 @@ class MassSource(NamedTuple):
 
     @property
     def description(self) -> str:
+        part = self.stated and self.stated.part
+        group = f" for {without_copy_number(part.name)}" if part and not part.is_part else ""
         if self.density is None:
-            is_shared = self.stated is not None and not self.stated.part.is_part
-            return (
-                f"share of the mass typed for {without_copy_number(self.stated.part.name)}"
-                if self.stated and is_shared
-                else "mass typed"
-            )
-        return f"{self.material}{', ' * bool(self.material)}{figure(self.density)} kg/m³, {_ORIGINS[self.kind]}"
+            return f"share of the mass typed{group}" if group else "mass typed"
+        return f"{self.material}{', ' * bool(self.material)}{figure(self.density)} kg/m³, {_ORIGINS[self.kind]}{group}"
 
 
 def sources_of(document: Document) -> tuple[list[MassSource], Ints]:

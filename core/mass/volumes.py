@@ -31,9 +31,9 @@ class Volumes(NamedTuple):
 _known: WeakKeyDictionary[Assembly, Volumes] = WeakKeyDictionary()
 
 
-def known_volumes(document: Document) -> Volumes | None:
-    """Return them only if that takes no time."""
-    return _known.get(document.assembly)
+def are_volumes_known(document: Document) -> bool:
+    """Say whether weighing would take no time."""
+    return document.assembly in _known
 
 
 def leaf_volumes(document: Document, progress: Progress) -> Volumes:

@@ -17,6 +17,7 @@ from ..model.assembly import Assembly, Occurrence
 from ..model.geometry import Bools, Floats, Ints, groups
 from ..model.references import without_copy_number
 from ..model.upright import upright_turn
+from ..motion.readings import riding_point
 from .inertia import M_PER_MM, Inertia, Lumps, spread_of
 from .sources import ASSUMED_DENSITY, MassSource, sources_of
 from .volumes import Volumes, leaf_volumes, skin_of
@@ -54,11 +55,15 @@ class Masses:
                 bodies = np.append(bodies, graph.bodies.of(part))
         return lumps.gathered(bodies, len(graph.bodies.moving) + 1)
 
-    def center_mm(self, frame: Frame) -> Floats | None:
-        """Return the centre of gravity of the whole in a frame. This is quicker than `of_leaves`."""
-        kg = self.lumps.amounts
+    def balance_point(self, frame: Frame) -> tuple[float, Floats] | None:
+        """Return the mass of the whole with its payloads, and its centre in a frame; None if it weighs nothing."""
+        graph, kg = self.document.graph, self.lumps.amounts
         centers = np.einsum("nij,nj->ni", frame.delta[:, :3, :3], self.lumps.centers_mm) + frame.delta[:, :3, 3]
-        return kg @ centers / kg.sum() if kg.any() else None
+        total, moment = float(kg.sum()), kg @ centers
+        for entry, part, point_mm in graph.burdens.at_points:
+            if isinstance(entry, Payload):
+                total, moment = total + entry.kg, moment + entry.kg * riding_point(graph, frame, part, point_mm)
+        return (total, moment / total) if total else None
 
     def sources_among(self, leaves: Bools) -> list[MassSource]:
         """Return what the mass of these leaves rests on, the heaviest share first."""
@@ -67,13 +72,11 @@ class Masses:
         return [self.sources[index] for index in sorted(np.unique(self.source_of[weighed]), key=lambda one: -kg[one])]
 
     def descriptions(self, leaves: Bools) -> list[str]:
-        """Say the same in words, with all typed masses as one."""
+        """Say the same in words. Typed masses count as one source, unless the leaves are only a share of one."""
         sources = self.sources_among(leaves)
-        return list(
-            dict.fromkeys(
-                "typed masses" if one.kind == "kg" and len(sources) > 1 else one.description for one in sources
-            )
-        )
+        if len(sources) == 1 and (stated := sources[0].stated) and sources[0].kind == "kg":
+            return ["mass typed" if leaves[stated.part.leaf_range].all() else sources[0].description]
+        return list(dict.fromkeys("typed masses" if one.kind == "kg" else one.description for one in sources))
 
     @cached_property
     def is_unweighed(self) -> Bools:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,10 @@ from ..solver.stops import Stop
 from ..solver.system import SINGULAR
 from ..timelines.course import Course, JointRates
 from .playing import Motion, SweepClip
+from .readings import named_points, pressure_angles_at
 from .sweeps import Sweep, check_frame_count
+
+SMOOTH_FRAMES = 181
 
 _FRAMES = (121, 2001)  # of a timeline, unless they are asked for
 _FRAMES_BETWEEN_KEYS = 40
@@ -42,6 +46,25 @@ class Movement:
         """Return one DOF's columns."""
         return JointRates(*(rows[:, self.document.kinematics.index[name]] for rows in self.rates))
 
+    @cached_property
+    def points(self) -> dict[str, JointRates]:
+        """Each named point's position, velocity and acceleration, as (frames, 3) arrays."""
+        kinematics, named = self.document.kinematics, named_points(self.document.kinematics)
+        rows = np.empty((len(self.document.graph.points), 3, len(self), 3))
+        for frame in range(len(self) if len(rows) else 0):
+            values, *rates = self.at(frame)
+            motions = kinematics.motions(values)
+            flow = kinematics.chain.flow(
+                kinematics.coordinates(values), motions, *map(kinematics.coordinate_rates, rates)
+            )
+            rows[:, :, frame] = np.stack([named.positions(motions), *named.flow(motions, *flow)[:2]], axis=1)
+        return {name: JointRates(*own) for name, own in zip(self.document.graph.points, rows, strict=True)}
+
+    @cached_property
+    def pressure_angles(self) -> dict[str, Floats]:
+        rows = [pressure_angles_at(self.document.kinematics, values) for values in self.rates.values]
+        return {name: np.array([row[name] for row in rows]) for name in (rows[0] if rows else ())}
+
 
 def movement_at(
     document: Document,
@@ -66,6 +89,11 @@ def movement_at(
     return Movement(document, np.zeros(1), JointRates(*rates[:, None]), motors, issues=tuple(issues))
 
 
+def at_rest(document: Document, pose: Pose, motors: tuple[str, ...]) -> Movement:
+    values = document.kinematics.effective(pose)[None]
+    return Movement(document, np.zeros(1), JointRates(values, 0 * values, 0 * values), motors)
+
+
 def movement_over(
     document: Document,
     pose: Pose,
@@ -73,10 +101,10 @@ def movement_over(
     frames: int | None = None,
     progress: Progress | None = None,
 ) -> Movement:
-    """Return evenly spaced instants of a clip on a pose, both ends included. A sweep has its own frames."""
+    """Return evenly spaced instants of a clip on a pose, both ends included. A sweep keeps its own frames."""
     progress = progress or Progress()
     if isinstance(clip, SweepClip):
-        return movement_of_sweep(clip.sweep, clip.duration / clip.sweep.reach, progress)
+        return _of_played_sweep(document, pose, clip, progress)
     if not (isinstance(clip, KeyedClip) and (course := Motion(document, pose, clip).course)):
         message = f"The clip {quote(clip.id)} moves parts directly, so it has no joint values to find loads from."
         raise UserError("loads.no_joint_values", message, "Make a timeline, or sweep a joint.", Place(clip=clip.id))
@@ -88,7 +116,8 @@ def movement_over(
     for number, time_s in enumerate(times_s.tolist()):
         progress.report("Finding rates", number, frames)
         rows.append(course.rates_at(time_s))
-    keyed = [name for name in clip.dofs if set(document.linkage.driven_by([name])) & set(course.driven)]
+    keyed = [name for name in document.dofs if name in clip.dofs]
+    keyed = [name for name in keyed if set(document.linkage.driven_by([name])) & set(course.driven)]
     rates = JointRates(*np.array(rows).transpose(1, 0, 2))
     return Movement(
         document, times_s, rates, _with_held(document, keyed, ()), issues=tuple(_jolts(document, clip, course))
@@ -97,13 +126,28 @@ def movement_over(
 
 def movement_of_sweep(sweep: Sweep, duration_s: float, progress: Progress) -> Movement:
     """The drivers keep a steady speed, at which the whole of their ranges would take the duration."""
-    document, rows = sweep.document, []
-    for number, parameter in enumerate(sweep.parameters.tolist()):
-        progress.report("Finding rates", number, len(sweep))
-        rows.append((sweep.trajectory.values_at(parameter), *sweep.trajectory.rates(parameter, 1 / duration_s, 0.0)))
-    rates = JointRates(*np.reshape(rows, (len(rows), 3, len(document.kinematics.names))).transpose(1, 0, 2))
+    return _along(sweep.document, sweep.end, sweep, sweep.parameters, duration_s, progress)
+
+
+def _of_played_sweep(document: Document, pose: Pose, clip: SweepClip, progress: Progress) -> Movement:
+    """A sweep that was made only to be played has too few frames to plot."""
+    sweep = clip.sweep
+    parameters = sweep.parameters if sweep.rates else np.linspace(0, clip.reach, SMOOTH_FRAMES)
+    return _along(document, pose, sweep, parameters, clip.duration / clip.reach, progress)
+
+
+def _along(
+    document: Document, pose: Pose, sweep: Sweep, parameters: Floats, duration_s: float, progress: Progress
+) -> Movement:
+    """The joints that the sweep does not move are where the pose has them."""
+    kinematics, rows = document.kinematics, []
+    for number, parameter in enumerate(parameters.tolist()):
+        progress.report("Finding rates", number, len(parameters))
+        values = kinematics.effective({**pose, **sweep.sample_at(parameter).values})
+        rows.append((values, *sweep.trajectory.rates(parameter, 1 / duration_s, 0.0)))
+    rates = JointRates(*np.reshape(rows, (len(rows), 3, len(kinematics.names))).transpose(1, 0, 2))
     motors = (*(drive.name for drive in sweep.drives), *sweep.undriven.held)
-    return Movement(document, sweep.parameters * duration_s, rates, motors, sweep.stop)
+    return Movement(document, parameters * duration_s, rates, motors, sweep.stop)
 
 
 def stopped_before(document: Document, stop: Stop) -> Movement:

@@ -10,6 +10,7 @@ from ..kinematics.graph import JointGraph
 from ..kinematics.joints import JointAxis
 from ..kinematics.relations import CamRelation
 from ..kinematics.rotations import cross
+from ..model.assembly import Occurrence
 from ..model.geometry import Floats, Ints, apply, unit
 
 
@@ -52,10 +53,11 @@ def body_centres(kinematics: Kinematics) -> BodyPoints:
 
 def points_in(graph: JointGraph, frame: Frame) -> dict[str, Floats]:
     """Return where the named points are in a frame, so with whatever a clip does to their parts."""
-    found = {}
-    for name, (part, point) in graph.points.items():
-        found[name] = apply(frame.delta[next(iter(graph.own_leaves(part)), part.leaf_range.start)], point)
-    return found
+    return {name: riding_point(graph, frame, part, point) for name, (part, point) in graph.points.items()}
+
+
+def riding_point(graph: JointGraph, frame: Frame, part: Occurrence, point: Floats) -> Floats:
+    return apply(frame.delta[next(iter(graph.own_leaves(part)), part.leaf_range.start)], point)
 
 
 def pressure_angles_at(kinematics: Kinematics, values: Floats) -> dict[str, float]:

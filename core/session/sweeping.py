@@ -10,12 +10,12 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ..document import Document
 from ..motion.drives import Drive, DriveRequest
+from ..motion.movements import SMOOTH_FRAMES
 from ..motion.playing import DEFAULT_DURATION_S, SWEEP_CLIP, SweepClip
 from ..motion.sweeps import DEFAULT_FRAMES, Sweep, run_sweep
 from .state import ModelState
 from .task import Task
 
-SMOOTH_FRAMES = 181
 _SHORT_OF_A_STOP = 1e-3  # of the way there: a mechanism cannot set out from a dead centre
 
 Work = Callable[[Progress], Sweep]

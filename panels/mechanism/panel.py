@@ -1,180 +1,158 @@
-"""Says how free the mechanism is, and runs a sweep."""
+"""The form that runs a sweep, and below it the plots of whatever sweep or timeline is on the playbar."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QDockWidget, QGridLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QDockWidget, QHBoxLayout, QPushButton, QTabBar, QVBoxLayout, QWidget
 
-from ...base import limits
-from ...base.wording import count
-from ...core.kinematics.dofs import UNIT_SUFFIXES
+from ...core.clips.protocol import KeyedClip
 from ...core.kinematics.relations import CamRelation
-from ...core.motion.drives import Drive
-from ...core.motion.playing import DEFAULT_DURATION_S, SweepClip
+from ...core.motion.playing import SweepClip
 from ...core.session import Session
-from ...core.session.sweeping import SMOOTH_FRAMES
 from ...viewer.qt.guarding import guarded
-from ..widgets.basics import plain_label, plain_tip, scroll_area
-from ..widgets.fields import choice, named, number, whole_number
-from ..widgets.progress_strip import ProgressStrip
-from ..widgets.stop_notice import StopNotice
+from ..widgets.basics import ElidedLabel, plain_label, scroll_area
+from .sweep_form import SweepForm
+from .topics import Topic
 
 if TYPE_CHECKING:
     from .curves import Curves
 
+_TOPICS: tuple[Topic, ...] = get_args(Topic)
+_SUBJECTS = {"Motors": "each motor's torque, speed and power", "Joints": "the force in each joint"}
+
 
 @guarded
 class MechanismPanel(QWidget):
+    """It works only while it is seen: a plain tree has no other need of the solver, and plots are slow to load."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._studying = session, session.weighing.studying
         self._is_counted = True
-        self._last_drives: tuple[Drive, ...] = ()
+        self._wants_form: bool | None = None  # None leaves it to the plots, which get its room if they need it
         self.is_seen = False  # `isVisible` is true behind another tab too
         self.curves: Curves | None = None
-        self.mobility, self.counts = plain_label(role="name", wrap=True), plain_label(role="muted", wrap=True)
-        self.driver = named(choice({}), "Driver")
-        self.start, self.end = (named(number(0, -1e7, 1e7, decimals=2), name) for name in ("From", "To"))
-        self.frames = named(whole_number(SMOOTH_FRAMES, 2, limits.SWEEP_FRAMES, " frames"), "Frames")
-        self.seconds = named(number(DEFAULT_DURATION_S, 0.01, 3600, " s", 2), "Duration")
-        self.run_button = QPushButton("Sweep")
-        self.progress = ProgressStrip(session.sweeping.task.cancel)
-        self.outcome = StopNotice(session)
+        self.form, self.form_button = SweepForm(session), QPushButton()
+        self.topics, self.stage = QTabBar(), ElidedLabel(role="muted")
         self.hint = plain_label(role="muted", wrap=True)
         self._lay_out()
-        self.driver.currentIndexChanged.connect(self._follow_driver)
-        self.run_button.clicked.connect(self._run)
-        self.outcome.carried_on.connect(self._run_again)
-        session.document_leaving.connect(self._reset_fields)
+        self._later = QTimer(self, singleShot=True, interval=0)  # one change may come as several signals
+        self._later.timeout.connect(self._refresh)
+        self.topics.currentChanged.connect(self._follow_topic)
+        self.form_button.clicked.connect(lambda: self._show_form(self.form.isHidden()))
         for signal in (session.document_changed, session.drivers_changed):
             signal.connect(self._forget_count)
-        for signal in (session.sweeping.changed, session.sweeping.task.changed, session.playback.chosen):
-            signal.connect(self._refresh)
-        self._refresh()
+        for signal in (session.playback.chosen, session.pose_changed, session.up_changed):
+            signal.connect(self._refresh_soon)
+        for signal in (self._studying.changed, self._studying.task.changed, session.sweeping.task.changed):
+            signal.connect(self._show_outcome)
+        session.document_leaving.connect(self._start_afresh)
 
-    def choose_driver(self, dof: str) -> None:
-        self._count()
-        self.driver.setCurrentIndex(self.driver.findData(dof))
+    @property
+    def topic(self) -> Topic:
+        return _TOPICS[self.topics.currentIndex()]
+
+    def show_topic(self, topic: Topic) -> None:
+        self.topics.setCurrentIndex(_TOPICS.index(topic))
+
+    def show_sweep(self, dof: str | None) -> None:
+        self._show_form(True)
+        if dof:
+            self._count()
+            self.form.choose_driver(dof)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ParentChange and isinstance(dock := self.parentWidget(), QDockWidget):
             dock.visibilityChanged.connect(self._follow_dock)
 
-    def _follow_dock(self, is_seen: bool) -> None:
-        self.is_seen = is_seen
-        if is_seen:
-            self._count()
-            self._refresh()
-
-    @property
-    def _shown(self) -> SweepClip | None:
-        clip = self._session.playback.clip
-        return clip if isinstance(clip, SweepClip) else None
-
     def _lay_out(self) -> None:
-        self.run_button.setProperty("role", "primary")
-        grid = QGridLayout()
-        rows = (
-            ("Drive", self.driver, self.run_button),
-            ("From, to", self.start, self.end),
-            ("In", self.seconds, self.frames),
-        )
-        for row, (text, *fields) in enumerate(rows):
-            grid.addWidget(plain_label(text, "muted"), row, 0)
-            for column, field in enumerate(fields, 1):
-                field.setMinimumWidth(70)
-                grid.addWidget(field, row, column)
-                grid.setColumnStretch(column, 1)
-        content = QWidget()
+        self.topics.setAccessibleName("What to plot")
+        self.topics.setProperty("role", "topics")
+        self.topics.setExpanding(False)
+        for topic in _TOPICS:
+            self.topics.addTab(topic)
+        self.form_button.setProperty("role", "link")
+        bar, content = QHBoxLayout(), QWidget()
+        for widget in (self.topics, self.stage, self.form_button):
+            bar.addWidget(widget, int(widget is self.stage))
         self._column = QVBoxLayout(content)
-        self._column.setContentsMargins(10, 8, 10, 6)
+        self._column.setContentsMargins(10, 6, 10, 4)
         self._column.setSpacing(4)
-        self._column.addWidget(self.mobility)
-        self._column.addWidget(self.counts)
-        self._column.addLayout(grid)
-        self._column.addWidget(self.progress)
-        self._column.addWidget(self.outcome)
+        self._column.addWidget(self.form)
+        self._column.addLayout(bar)
         self._column.addWidget(self.hint)
         self._column.addStretch()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(scroll_area(content))
 
-    def _reset_fields(self) -> None:
-        self.frames.setValue(SMOOTH_FRAMES)
-        self.seconds.setValue(DEFAULT_DURATION_S)
+    def _follow_dock(self, is_seen: bool) -> None:
+        self.is_seen = is_seen
+        self._refresh()
+
+    def _follow_topic(self) -> None:
+        self._wants_form = None
+        self._refresh()
+
+    def _start_afresh(self) -> None:
+        self._wants_form = None
+        self.show_topic("Motion")
+
+    def _show_form(self, is_wanted: bool) -> None:
+        self._wants_form = is_wanted
+        self._show_outcome()
 
     def _forget_count(self) -> None:
         self._is_counted = False
         if self.is_seen:
             self._count()
+        self._refresh_soon()
 
     def _count(self) -> None:
-        """Count the mobility only once the panel is seen, since a plain tree has no other need of the solver."""
-        session = self._session
-        if self._is_counted or session.document is None:
-            return
-        self._is_counted = True
-        self.driver.clear()
-        if session.document.mech_fault:
-            self.mobility.setText("The mechanism file cannot be used.")
-            self.counts.setText("The Issues panel says why.")
-            self._refresh()
-            return
-        found = session.mobility()
-        bodies = "1 moving body" if found.moving_bodies == 1 else f"{found.moving_bodies:,} moving bodies"
-        freedoms = f"{count(found.measured, 'degree')} of freedom"
-        self.mobility.setText(freedoms if found.status == "ok" else f"Not assembled. {found.notes[0]}")
-        grubler = f"Grübler's count is {found.grubler}".replace("-", "−")
-        repeats = f", since {found.redundant} equations repeat others" if found.redundant and not found.agrees else ""
-        self.counts.setText(f"{bodies}, {count(found.joints, 'joint')}. {grubler}{repeats}.")
-        for label in (self.mobility, self.counts):
-            label.setToolTip(plain_tip("\n\n".join(found.notes)))
-        dofs = sorted(
-            session.document.dofs.values(), key=lambda dof: (not dof.is_coupling, not session.has_slider(dof.name))
-        )
-        has_cam = any(
-            isinstance(tie, CamRelation) and tie.reach is not None for tie in session.document.graph.relations
-        )
-        plotted = "position, pressure angle, velocity" if has_cam else "position, velocity"
-        self.hint.setText(f"Press Sweep to plot {plotted} and acceleration over this range.")
-        for dof in dofs:
-            self.driver.addItem(dof.name, dof.name)
-        if shown := self._shown:
-            self.choose_driver(shown.drives[0].name)
-        self._refresh()
+        if not self._is_counted and self._session.document:
+            self._is_counted = True
+            self.form.count()
 
-    def _follow_driver(self) -> None:
-        if self._session.document and (dof := self._session.document.dofs.get(self.driver.currentData())):
-            drive = self._shown and self._shown.sweep.drives[0]  # or else the range would start where it is playing
-            _, *ends = drive if drive and drive.name == dof.name else self._session.sweeping.usual_drive(dof.name)
-            for field, end in zip((self.start, self.end), ends, strict=True):
-                field.setSuffix(UNIT_SUFFIXES[dof.unit])
-                field.setValue(end)
-
-    def _run(self) -> None:
-        drive = Drive(self.driver.currentData(), self.start.value(), self.end.value())
-        self._session.sweeping.run(drive, self.frames.value(), self.seconds.value())
-
-    def _run_again(self) -> None:
-        first, *others = self._last_drives
-        self._session.sweeping.run(first, self.frames.value(), self.seconds.value(), others)
+    def _refresh_soon(self) -> None:
+        if self.is_seen:
+            self._later.start()
 
     def _refresh(self) -> None:
-        sweeping, shown = self._session.sweeping, self._shown
-        self.progress.setVisible(sweeping.task.is_running)
-        self.progress.show_stage(sweeping.task.stage)
-        self.run_button.setEnabled(self.driver.count() > 0)
-        sweep = sweeping.blocked if sweeping.refusal else shown and shown.sweep
-        if sweep is not None:  # one with no frames is false
-            self._last_drives = sweep.drives
-        self.outcome.show_stop(None if sweep is None else sweep.stop, sweeping.refusal)
-        if shown and self.is_seen:  # loading the plots would hold up the first frame of a joint's ▷
-            if self.curves is None:
-                from .curves import Curves
+        if self.is_seen and self._session.document:
+            self._count()
+            self._studying.follow(with_loads=self.topic != "Motion")
+            self._show_outcome()
 
-                self.curves = Curves(self._session)
-                self._column.insertWidget(self._column.count() - 1, self.curves, 100)
-            self.curves.show_clip(shown)
+    def _show_outcome(self) -> None:
+        session, studying = self._session, self._studying
+        if not (self.is_seen and session.document):
+            return
+        if studying.found and self.curves is None:
+            from .curves import Curves
+
+            self.curves = Curves(session)
+            self._column.insertWidget(self._column.count() - 1, self.curves, 100)
+        if self.curves:
+            self.curves.show_found(studying.found, self.topic)
         has_plots = self.curves is not None and not self.curves.isHidden()
-        self.hint.setVisible(self.run_button.isEnabled() and not (has_plots or sweeping.task.is_running))
+        clip, is_busy = session.playback.clip, studying.task.is_running or session.sweeping.task.is_running
+        is_finished = isinstance(clip, SweepClip) and clip.sweep.stop is None  # or else the form says why not
+        needs_room = isinstance(clip, KeyedClip) or (is_finished and self.topic != "Motion")
+        has_form = not needs_room if self._wants_form is None else self._wants_form
+        self.form.setVisible(has_form or not isinstance(clip, KeyedClip | SweepClip))
+        self.form_button.setText("Hide Sweep" if has_form else "Sweep…")
+        self.form_button.setVisible(isinstance(clip, KeyedClip | SweepClip) and not studying.task.is_running)
+        self.stage.setText(str(studying.task.stage) if studying.task.is_running else "")
+        self.hint.setText(self._hint())
+        self.hint.setVisible(self.form.run_button.isEnabled() and not (has_plots or is_busy))
+
+    def _hint(self) -> str:
+        document, studying = self._session.document, self._studying
+        assert document
+        if studying.refusal:
+            return studying.refusal
+        if studying.found:
+            return "No joint moves in this clip."
+        has_cam = any(isinstance(tie, CamRelation) and tie.reach is not None for tie in document.graph.relations)
+        motion = f"position, {'pressure angle, ' * has_cam}velocity and acceleration"
+        return f"Press Sweep to plot {_SUBJECTS.get(self.topic, motion)}, or choose a timeline on the playbar."

@@ -1,68 +1,126 @@
-"""What there is to plot of a sweep: for a joint or a named point, how it moves, and each cam's pressure angle."""
+"""What there is to plot of a clip: how a joint or a point moves, what a motor gives, and what a joint carries."""
 
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ...core.dynamics.study import Motor, Reaction
+from ...core.dynamics.units import SheetUnits, Unit
 from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.model.geometry import Floats
-from ...core.motion.sweeps import Sweep
+from ...core.motion.movements import Movement
+from ...core.session.weighing.studying import Studied
+from ...viewer.ground import AXIS_COLORS
+from ..widgets.legend import CURVE_COLORS, Key
+from .topics import Topic
 
 MOST_SERIES = 4
 
+_AXES = [Key(*pair) for pair in zip("XYZ", AXIS_COLORS, strict=True)]
+
 
 class Subject(NamedTuple):
-    kind: Literal["joint", "point"]
+    kind: Literal["joint", "point", "motor", "mate", "coupling"]
     name: str
 
     @property
     def title(self) -> str:
-        return f"{self.name} (point)" if self.kind == "point" else self.name
+        return f"{self.name} ({self.kind})" if self.kind in ("point", "coupling") else self.name
 
 
 class Series(NamedTuple):
-    title: str
-    suffix: str  # the unit, as it follows a number
-    curves: list[Floats]
+    name: str
+    unit: Unit
+    curves: Sequence[Floats]  # in the units of the results, which `unit` converts
+    keys: Sequence[Key] = ()
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit.symbol})" if self.unit.symbol else self.name
 
 
-def subjects_of(sweep: Sweep) -> list[Subject]:
-    """The likeliest to be wanted comes first: a cam's follower, or else a point. The driver is last."""
-    moving = [name for name, values in sweep.values.items() if np.ptp(values) > 1e-9]
-    joints = [Subject("joint", name) for name in sorted(moving, key=lambda name: name == sweep.drives[0].name)]
-    points = [Subject("point", name) for name in sweep.points]
-    return joints + points if sweep.pressure_angles else points + joints
+def subjects_of(found: Studied, topic: Topic) -> list[Subject]:
+    """The likeliest to be wanted comes first."""
+    movement, study = found.movement, found.study
+    if topic == "Motion":
+        return _moving(movement)
+    if study is None:
+        return []
+    if topic == "Motors":
+        return [Subject("motor", name) for name in study.motors]
+    moving = {joint.name for joint in movement.document.graph.joints if joint.dofs}
+    mates = sorted(study.reactions, key=lambda name: name not in moving)
+    return [*(Subject("mate", name) for name in mates), *(Subject("coupling", name) for name in study.couplings)]
 
 
-def series_of(sweep: Sweep, subject: Subject) -> list[Series]:
-    """A pressure angle is a cam's verdict, so it stands second, where a short panel still shows it."""
-    series = (_of_point if subject.kind == "point" else _of_joint)(sweep, subject.name)
-    if angles := sweep.pressure_angles:
-        series.insert(1, Series(f"Pressure angle of {', '.join(angles)}", UNIT_SUFFIXES["deg"], [*angles.values()]))
+def series_of(found: Studied, subject: Subject, units: SheetUnits) -> list[Series]:
+    movement, study = found.movement, found.study
+    if study and subject.kind == "motor":
+        return _of_motor(study.motors[subject.name], units)
+    if study and subject.kind == "mate":
+        return _of_reaction(study.reactions[subject.name], units)
+    if study and subject.kind == "coupling":
+        is_rotary, effort = study.couplings[subject.name]
+        return [Series("Effort on what it drives", units.of_effort(is_rotary), [effort])]
+    series = _of_point(movement, subject.name) if subject.kind == "point" else _of_joint(movement, subject.name, units)
+    if angles := movement.pressure_angles:  # a cam's verdict stands second, where a short panel still shows it
+        keys = _keys(angles) if len(angles) > 1 else ()
+        name = "Pressure angles" if keys else f"Pressure angle of {next(iter(angles))}"
+        series.insert(1, Series(name, Unit("°"), [*angles.values()], keys))
     return series
 
 
-def suffix_of(sweep: Sweep, dof: str) -> str:
-    return UNIT_SUFFIXES[sweep.document.dofs[dof].unit]
+def symbol_of(movement: Movement, dof: str) -> str:
+    return UNIT_SUFFIXES[movement.document.dofs[dof].unit].strip()
 
 
-def _of_joint(sweep: Sweep, name: str) -> list[Series]:
-    suffix, rates = suffix_of(sweep, name), sweep.rates
-    position = Series("Position", suffix, [sweep.values[name]])
-    if not rates:
-        return [position]
-    return [position, *_of_rates("Velocity", suffix, rates.velocities[name], rates.accelerations[name])]
+def _moving(movement: Movement) -> list[Subject]:
+    """A cam's follower leads, or else a point. What has a motor is last."""
+    moving = [name for name in movement.document.dofs if np.ptp(movement.of_dof(name).values) > 1e-9]
+    joints = [Subject("joint", name) for name in sorted(moving, key=lambda name: name in movement.motors)]
+    points = [Subject("point", name) for name in movement.points]
+    return joints + points if movement.pressure_angles else points + joints
 
 
-def _of_point(sweep: Sweep, name: str) -> list[Series]:
-    suffix, path = UNIT_SUFFIXES["mm"], sweep.points[name]
-    travel = Series("Travel: x blue, y orange, z green", suffix, list((path - path[0]).T))
-    if not sweep.rates:
-        return [travel]
-    flow = sweep.rates.points[name]
-    speed, acceleration = (np.linalg.norm(vectors, axis=1) for vectors in (flow.velocity, flow.acceleration))
-    return [travel, *_of_rates("Speed", suffix, speed, acceleration)]
+def _of_joint(movement: Movement, name: str, units: SheetUnits) -> list[Series]:
+    symbol, (values, velocities, accelerations) = symbol_of(movement, name), movement.of_dof(name)
+    speed = units.of_rate(is_rotary=True) if symbol == "°" else Unit(f"{symbol or 1}/s")
+    return [
+        Series("Position", Unit(symbol), [values]),
+        Series("Velocity", speed, [velocities]),
+        Series("Acceleration", Unit(f"{symbol or 1}/s²"), [accelerations]),
+    ]
 
 
-def _of_rates(title: str, suffix: str, velocity: Floats, acceleration: Floats) -> list[Series]:
-    return [Series(title, f"{suffix}/s", [velocity]), Series("Acceleration", f"{suffix}/s²", [acceleration])]
+def _of_point(movement: Movement, name: str) -> list[Series]:
+    path, *rates = movement.points[name]
+    speed, acceleration = (np.linalg.norm(vectors, axis=1) for vectors in rates)
+    return [
+        Series("Travel", Unit("mm"), list((path - path[0]).T), _AXES),
+        Series("Speed", Unit("mm/s"), [speed]),
+        Series("Acceleration", Unit("mm/s²"), [acceleration]),
+    ]
+
+
+def _of_motor(motor: Motor, units: SheetUnits) -> list[Series]:
+    return [
+        Series("Torque" if motor.is_rotary else "Force", units.of_effort(motor.is_rotary), [motor.effort]),
+        Series("Speed", units.of_rate(motor.is_rotary), [motor.rate]),
+        Series("Power", Unit("W"), [motor.power_w]),
+    ]
+
+
+def _of_reaction(reaction: Reaction, units: SheetUnits) -> list[Series]:
+    """A component that is undetermined has no curve."""
+    incomplete = ", incomplete" * bool(reaction.lacks)
+    size = "Least size of the force" if reaction.is_force_open else "Size of the force"
+    return [
+        Series(f"Force{incomplete}", Unit("N"), list(reaction.known_force.T), _AXES),
+        Series(f"{size}{incomplete}", Unit("N"), [reaction.least_force]),
+        Series(f"Moment{incomplete}", units.of_effort(is_rotary=True), list(reaction.known_moment.T), _AXES),
+    ]
+
+
+def _keys(names: Iterable[str]) -> list[Key]:
+    return [Key(name, CURVE_COLORS[index % len(CURVE_COLORS)]) for index, name in enumerate(names)]

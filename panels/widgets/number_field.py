@@ -1,12 +1,16 @@
 """Fields that show a number with its unit, and take a typed one."""
 
 import math
+import re
+from collections.abc import Mapping
 
 from PySide6.QtCore import QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QToolTip
 
 from ...viewer.qt.guarding import guarded
+
+MASS_UNITS = {"g": 1e-3, "kg": 1, "lb": 0.45359237, "oz": 0.028349523125}
 
 _MOST = 1e6
 
@@ -72,3 +76,37 @@ class NumberField(QLineEdit):
         if math.isfinite(number):
             self.entered.emit(number)
         self.show_value(self.value)
+
+
+class AmountField(QLineEdit):
+    """The field takes an amount of zero or more, in its first unit unless another is typed after it."""
+
+    entered = Signal(float)  # times the size of its unit
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._units: Mapping[str, float] = {"": 1.0}
+        self.editingFinished.connect(self._commit)
+        self.returnPressed.connect(lambda: self.amount is not None and self.window().setFocus())
+
+    @property
+    def amount(self) -> float | None:
+        """The amount is None if the text is not one."""
+        match = re.fullmatch(r"\s*(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?\s*(\S*)\s*", self.text().lower(), re.ASCII)
+        size = match and self._units.get(match[3] or next(iter(self._units)))
+        return float(f"{float(match[1].replace(',', '.') + (match[2] or '')) * size:.12g}") if match and size else None
+
+    def show_amount(self, amount: float | None, units: Mapping[str, float], hint: str) -> None:
+        self._units, (symbol, size) = units, next(iter(units.items()))
+        self.setText("" if amount is None else f"{amount / size:.9g} {symbol}")
+        self.setPlaceholderText(hint)
+        self.setToolTip(f"A number of zero or more, in {symbol} or followed by {', '.join(list(units)[1:])}")
+
+    def _commit(self) -> None:
+        if not (self.isModified() and self.text().strip()):
+            return
+        if (amount := self.amount) is None:
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), self.toolTip(), self)
+            return
+        self.setModified(False)
+        self.entered.emit(amount)

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from ...viewer.qt.guarding import guarded
 from .basics import ElidedLabel, plain_label
+from .legend import CURVE_COLORS, Key, Legend
 
-CURVE_COLORS = ("#2F7BEA", "#F08C00", "#2FA35C", "#D6459B")
 _PREFIXES = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _AXIS_WIDTH_PX = 50  # the same in every plot, so that stacked ones line up
 
@@ -27,8 +27,9 @@ class Plot(QWidget):
 
     def __init__(self, title: str = "") -> None:
         super().__init__()
+        self.line_px = 2  # of the device
         self.title, self.reading = ElidedLabel(title, "muted"), plain_label(role="name")
-        self.canvas = _Canvas(self)
+        self.legend, self.canvas = Legend(), _Canvas(self)
         self.item: Any = self.canvas.getPlotItem()
         self.item.setMouseEnabled(False, False)
         self.item.hideButtons()
@@ -42,16 +43,20 @@ class Plot(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addLayout(head)
+        layout.addWidget(self.legend)
         layout.addWidget(self.canvas, 1)
         self.canvas.setMinimumHeight(76)
         self._follow_theme()
 
-    def show_curves(self, x: ArrayLike, *curves: ArrayLike) -> None:
-        """Replace everything in the plot."""
+    def show_curves(self, x: ArrayLike, *curves: ArrayLike, keys: Sequence[Key] = ()) -> None:
+        """Replace everything in the plot. With a key for each curve, it has a legend."""
         self.item.clear()
+        self.legend.show_keys(keys)
         rounded = [np.asarray(y).round(7) for y in curves]  # or the noise on a level line would fill the plot
         for index, y in enumerate(rounded):
-            pen = pyqtgraph.mkPen(CURVE_COLORS[index % len(CURVE_COLORS)], width=2)
+            pen = pyqtgraph.mkPen(
+                keys[index].color if keys else CURVE_COLORS[index % len(CURVE_COLORS)], width=self.line_px
+            )
             self.item.plot(np.asarray(x), y, pen=pen, antialias=True, connect="finite")
         self.item.addItem(self._cursor, ignoreBounds=True)
         self.item.enableAutoRange()

@@ -15,7 +15,7 @@ from stepmotion.app.faults import catch_faults
 from stepmotion.app.workspace import report_fault
 from stepmotion.viewer.qt.guarding import unguarded_handlers
 from stepmotion.viewer.qt.tool import Tool
-from support.window import PATIENCE_MS, click, repaint, settle, trigger, wait_for_load, wait_for_posts
+from support.window import PATIENCE_MS, click, plotted, repaint, settle, trigger, wait_for_load, wait_for_posts
 
 
 def broken(*_):
@@ -91,7 +91,7 @@ def test_the_plots_of_a_sweep_outlast_a_reload_behind_another_tab(qtbot, open_in
     window = open_in_window("cam")
     window.docks.bring_up("mechanism")
     settle(window)
-    click(window.mechanism.run_button)
+    click(window.mechanism.form.run_button)
     qtbot.waitUntil(lambda: window.mechanism.curves is not None, timeout=PATIENCE_MS)
     reading = window.mechanism.curves.plots[0].reading.text()
     window.docks.bring_up("pose")
@@ -99,7 +99,7 @@ def test_the_plots_of_a_sweep_outlast_a_reload_behind_another_tab(qtbot, open_in
     trigger(window, "file.reload")
     wait_for_load(qtbot, window)
     window.docks.bring_up("mechanism")
-    settle(window)
+    plotted(qtbot, window)
     plot = window.mechanism.curves.plots[0]
     assert (plot.isVisible(), plot.reading.text()) == (True, reading)
     assert len(plot.item.listDataItems()[0].getData()[0]) > 30

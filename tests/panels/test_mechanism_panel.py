@@ -24,6 +24,7 @@ from support.window import (
     drag,
     drag_slider,
     drawn_delta,
+    plotted,
     press,
     seen,
     settle,
@@ -40,6 +41,7 @@ FOUR_BAR, SLIDER_CRANK = (
 
 def swept(qtbot, window):
     qtbot.waitUntil(lambda: not window.session.sweeping.task.is_running, timeout=PATIENCE_MS)
+    plotted(qtbot, window)
     return window.session.playback.clip
 
 
@@ -99,14 +101,14 @@ def test_one_click_carries_a_slider_through_a_change_point_and_one_undo_takes_it
 def test_one_click_carries_a_sweep_through_and_the_saved_file_tells_the_commands(qtbot, parallelogram):
     window, panel = parallelogram, parallelogram.mechanism
     trigger(window, "pose.sweep")
-    click(panel.run_button)
+    click(panel.form.run_button)
     assert swept(qtbot, window).sweep.status == "dead_centre"
 
-    click(panel.outcome.button)
+    click(panel.form.outcome.button)
 
     clip = swept(qtbot, window)
     assert (clip.sweep.values["rocker"][-1], clip.duration) == (pytest.approx(360, abs=1e-6), 4)
-    assert not panel.outcome.isVisible()
+    assert not panel.form.outcome.isVisible()
     window.session.editing.save(window.session.document)
     assert sweep(window.session.document.path, drive="crank=0:360", frames=2)["status"] == "ok"
     trigger(window, "pose.straight_on")
@@ -138,9 +140,9 @@ def test_a_sweep_plots_closed_forms_and_its_cursor_is_tied_to_the_model(qtbot, o
     window = open_in_window(SLIDER_CRANK)
     panel = window.mechanism
     trigger(window, "pose.sweep")
-    assert (panel.mobility.text(), "count is −2" in panel.counts.text()) == ("1 degree of freedom", True)
+    assert (panel.form.mobility.text(), "count is −2" in panel.form.counts.text()) == ("1 degree of freedom", True)
 
-    click(panel.run_button)
+    click(panel.form.run_button)
     clip = swept(qtbot, window)
     assert (window.playbar.isVisible(), window.playbar.clips.currentText()) == (True, "crank 0 to 360")
     choose(panel.curves.subject, "slide")
@@ -169,17 +171,17 @@ def test_a_sweep_can_be_cancelled_and_one_that_stops_says_why(qtbot, open_in_win
     window = open_in_window(SLIDER_CRANK)
     panel = window.mechanism
     window.show_sweep("slide")
-    panel.frames.setValue(100_000)
-    panel.start.setValue(0)
-    click(panel.run_button)
-    assert panel.progress.isVisible()
-    click(panel.progress.cancel)
-    assert (panel.progress.isVisible(), window.session.clips) == (False, {})
+    panel.form.frames.setValue(100_000)
+    panel.form.start.setValue(0)
+    click(panel.form.run_button)
+    assert panel.form.progress.isVisible()
+    click(panel.form.progress.cancel)
+    assert (panel.form.progress.isVisible(), window.session.clips) == (False, {})
 
-    panel.frames.setValue(50)
-    click(panel.run_button)
+    panel.form.frames.setValue(50)
+    click(panel.form.run_button)
     assert swept(qtbot, window).drives[0].end == pytest.approx(5.6351, abs=0.002)
-    assert "dead centre" in panel.outcome.text()
+    assert "dead centre" in panel.form.outcome.text()
 
 
 def test_a_cam_has_its_pressure_angle_plotted_within_sight_on_a_small_screen(qtbot, window, open_in_window):
@@ -187,7 +189,7 @@ def test_a_cam_has_its_pressure_angle_plotted_within_sight_on_a_small_screen(qtb
     panel = open_in_window("cam").mechanism
     trigger(window, "pose.sweep")
     assert (panel.hint.isVisible(), "Sweep to plot position, pressure angle" in panel.hint.text()) == (True, True)
-    click(panel.run_button)
+    click(panel.form.run_button)
     (angles,) = swept(qtbot, window).sweep.pressure_angles.values()
     settle(window)
     plot = panel.curves.plots[1]
@@ -230,7 +232,7 @@ def test_animating_a_rocker_goes_from_one_dead_centre_to_the_other(qtbot, open_i
     assert end - start == pytest.approx(10, abs=0.02)
     trigger(window, "pose.sweep")
     panel = window.mechanism
-    assert (panel.driver.currentText(), panel.start.value()) == ("slide", pytest.approx(start, abs=0.01))
+    assert (panel.form.driver.currentText(), panel.form.start.value()) == ("slide", pytest.approx(start, abs=0.01))
 
 
 def test_named_points_leave_traces_that_can_be_turned_off(qtbot, open_in_window):
@@ -253,19 +255,19 @@ def test_named_points_leave_traces_that_can_be_turned_off(qtbot, open_in_window)
 def test_a_sweep_s_settings_do_not_carry_over_to_the_next_model(open_in_window):
     window = open_in_window("cam")
     panel = window.mechanism
-    first = panel.seconds.value(), panel.frames.value()
-    panel.seconds.setValue(0.5)
-    panel.frames.setValue(7)
+    first = panel.form.seconds.value(), panel.form.frames.value()
+    panel.form.seconds.setValue(0.5)
+    panel.form.frames.setValue(7)
     open_in_window("arm")
-    assert (panel.seconds.value(), panel.frames.value()) == first
+    assert (panel.form.seconds.value(), panel.form.frames.value()) == first
 
 
-def test_a_sweep_from_the_command_line_shows_no_empty_plots(qtbot, open_in_window):
+def test_a_sweep_from_the_command_line_is_plotted_in_full(qtbot, open_in_window):
     window = open_in_window(SLIDER_CRANK, Start(drive="crank=0:360"))
     panel = window.mechanism
     panel.parentWidget().raise_()
     qtbot.waitUntil(lambda: panel.is_seen, timeout=PATIENCE_MS)
-    assert (panel.hint.isVisible(), panel.curves.isVisible()) == (True, False)
-    click(panel.run_button)
-    swept(qtbot, window)
+    plotted(qtbot, window)
     assert (panel.hint.isVisible(), panel.curves.isVisible()) == (False, True)
+    choose(panel.curves.subject, "slide")
+    assert np.ptp(panel.curves.plots[0].item.listDataItems()[0].getData()[1]) == pytest.approx(10)

@@ -123,3 +123,10 @@ def wait_for_sample(qtbot, window):
 
 def wait_for_load(qtbot, window):
     qtbot.waitUntil(lambda: window.session.loader.path is None, timeout=PATIENCE_MS)
+
+
+def plotted(qtbot, window):
+    """Until the Mechanism dock has caught up with the clip."""
+    settle(window)
+    qtbot.waitUntil(lambda: not window.session.weighing.studying.task.is_running, timeout=PATIENCE_MS)
+    settle(window)

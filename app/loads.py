@@ -1,0 +1,53 @@
+"""The Loads menu's commands, and the units that it remembers."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMainWindow
+
+from ..core.dynamics.units import SPEED_UNITS, TORQUE_UNITS, SheetUnits
+from ..core.session import Session
+from ..panels.mechanism import MechanismPanel
+from ..panels.mechanism.topics import Topic
+from .layout.docks import Docks
+from .layout.view_pane import ViewPane
+from .questions import open_dialog
+from .settings import Setting
+from .tools.loads import LoadMarks
+
+_PARTS_PX = 460
+_TORQUE_UNIT, _SPEED_UNIT = Setting("torqueUnit", SheetUnits().torque), Setting("speedUnit", SheetUnits().speed)
+
+
+class Loads:
+    def __init__(
+        self, window: QMainWindow, session: Session, pane: ViewPane, docks: Docks, mechanism: MechanismPanel
+    ) -> None:
+        self._window, self._session, self._docks, self._mechanism = window, session, docks, mechanism
+        self.marks = LoadMarks(session, pane)
+        if (torque := _TORQUE_UNIT.get()) in TORQUE_UNITS and (speed := _SPEED_UNIT.get()) in SPEED_UNITS:
+            session.weighing.set_units(SheetUnits(torque, speed))
+        session.weighing.units_changed.connect(self._remember_units)
+
+    def plot(self, topic: Topic) -> None:
+        self._mechanism.show_topic(topic)
+        self._docks.bring_up("mechanism")
+
+    def show_parts(self) -> None:
+        """Its five columns need more width than the sliders do."""
+        self._docks.bring_up("parts")
+        dock = self._docks["parts"]
+        self._window.resizeDocks([dock], [max(dock.width(), _PARTS_PX)], Qt.Orientation.Horizontal)
+
+    def toggle_holding(self) -> None:
+        holding = self._session.weighing.holding
+        holding.toggle()
+        if holding.is_on:
+            self._docks.bring_up("pose")
+
+    def add_on_joint(self) -> None:
+        from .dialogs.joint_load import JointLoadDialog
+
+        open_dialog(JointLoadDialog(self._window, self._session))
+
+    def _remember_units(self) -> None:
+        _TORQUE_UNIT.set(self._session.weighing.units.torque)
+        _SPEED_UNIT.set(self._session.weighing.units.speed)

@@ -1,0 +1,6 @@
+"""Payloads, forces and the centre of gravity in the view."""
+
+from .adding import LoadTool
+from .marks import LoadMarks
+
+__all__ = ["LoadMarks", "LoadTool"]
