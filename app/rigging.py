@@ -80,6 +80,13 @@ class Rigging:
             self.add_coupling(item.name)
         elif item.section == "poses":
             self.add_preset(item.name)
+        elif item.section == "masses":
+            self._session.marking.select(item.parts)
+            self._docks.bring_up("properties")
+        elif item.section == "loads":
+            from .dialogs.joint_load import JointLoadDialog
+
+            open_dialog(JointLoadDialog(self._window, self._session, old=item.name))
 
     def delete(self, items: list[Item]) -> str:
         """Return what the user is told."""
@@ -124,4 +131,4 @@ def _tool_for(item: Item) -> str | None:
     if item.section == "mates":
         has_curve = any(kind.has_curve and kind.title == item.kind for kind in JOINT_KINDS.values())
         return "slot" if has_curve else "joint" if item.dofs else "fasten"
-    return {"point": "point", "mesh": "gears"}.get(item.kind)
+    return {"point": "point", "mesh": "gears", "payload": "load", "force": "load"}.get(item.kind)

@@ -16,6 +16,7 @@ from ..core.session import Session, Start
 from ..panels.checks import ChecksPanel
 from ..panels.issues import IssuesPanel
 from ..panels.mechanism import MechanismPanel
+from ..panels.parts import PartsPanel
 from ..panels.playbar import Playbar
 from ..panels.pose import PosePanel
 from ..panels.properties import PropertiesPanel
@@ -33,6 +34,7 @@ from .layout.status_bar import StatusBar
 from .layout.sweep_notice import SweepNotice
 from .layout.view_pane import ViewPane
 from .layout.welcome import Welcome
+from .loads import Loads
 from .posting import Poster
 from .questions import open_dialog
 from .rigging import Rigging
@@ -89,9 +91,11 @@ class Workspace(QMainWindow):
         self.status = StatusBar(session, lambda: self.docks.toggle("issues"))
         panels = {"model": self.tree, "properties": self.properties, "rig": QWidget(), "pose": self.pose}
         panels |= {"mechanism": self.mechanism, "checks": self.checks, "playbar": self.playbar, "issues": self.issues}
+        self.parts = panels["parts"] = PartsPanel(session)
         self.setCentralWidget(self.pane)
         self.setStatusBar(self.status)
         self.docks = Docks(self, session, panels)
+        self.loads = Loads(self, session, self.pane, self.docks, self.mechanism)
         self.rigging = Rigging(self, session, self.pane, self.docks, self.tools)
         self.pose.row_actions += [("Edit…", self.rigging.edit_dof), ("Delete", self.rigging.delete_dof)]
         self.tree.joint_actions = self.pose.row_actions
@@ -175,8 +179,7 @@ class Workspace(QMainWindow):
 
     def show_sweep(self, dof: str | None = None) -> None:
         self.docks.bring_up("mechanism")
-        if dof:
-            self.mechanism.choose_driver(dof)
+        self.mechanism.show_sweep(dof)
 
     def show_checks(self) -> ChecksPanel:
         self.docks.bring_up("checks")

@@ -19,7 +19,7 @@ _MOUSE = (
     ("Middle click", "Centre the view there"),
     ("Right click", "Open the part's menu"),
 )
-_COLUMNS = (("Mouse", "File"), ("View",), ("Motion", "Animate"), ("Edit", "Rig", "Inspect", "Help"))
+_COLUMNS = (("Mouse", "File", "Loads"), ("View",), ("Motion", "Animate"), ("Edit", "Rig", "Inspect", "Help"))
 _FRAME = QSize(60, 130)  # the margins, the button and the title bar, around the sheet
 
 Rows = list[tuple[str, str]]  # what to press, and what it does

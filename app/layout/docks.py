@@ -12,10 +12,11 @@ from .. import needs, settings
 _AREA = Qt.DockWidgetArea
 _AREAS = {
     **dict.fromkeys(("model", "properties"), _AREA.LeftDockWidgetArea),
-    **dict.fromkeys(("rig", "pose", "mechanism", "checks"), _AREA.RightDockWidgetArea),
+    **dict.fromkeys(("rig", "pose", "mechanism", "checks", "parts"), _AREA.RightDockWidgetArea),
     **dict.fromkeys(("playbar", "issues"), _AREA.BottomDockWidgetArea),
 }
-_LAYOUT_VERSION = 1  # raise it when a dock is added, so that a remembered layout cannot leave it stranded
+_PROPERTIES_PX = 300
+_LAYOUT_VERSION = 2  # raise it when a dock is added, so that a remembered layout cannot leave it stranded
 
 
 class Docks:
@@ -26,7 +27,7 @@ class Docks:
         self._had_joints = False
         self._arrange()
         self._first_layout = window.saveState(_LAYOUT_VERSION)
-        window.restoreState(settings.LAYOUT.get(), _LAYOUT_VERSION)
+        self._is_sized = window.restoreState(settings.LAYOUT.get(), _LAYOUT_VERSION)
         for dock in self._docks.values():
             dock.hide()
         self["issues"].visibilityChanged.connect(self._favour_tree)
@@ -50,6 +51,7 @@ class Docks:
 
     def reset(self) -> None:
         self._window.restoreState(self._first_layout, _LAYOUT_VERSION)
+        self._is_sized = False
         if self._session.document:
             self._follow_document(reloaded=False)
         self._announce_issues()
@@ -73,6 +75,7 @@ class Docks:
         window.splitDockWidget(self["playbar"], self["issues"], down)
         window.tabifyDockWidget(self["pose"], self["mechanism"])
         window.tabifyDockWidget(self["mechanism"], self["checks"])
+        window.tabifyDockWidget(self["checks"], self["parts"])
         window.setDockOptions(window.dockOptions() | QMainWindow.DockOption.GroupedDragging)
         window.setTabPosition(_AREA.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # Qt's would offer to hide the playbar
@@ -90,9 +93,14 @@ class Docks:
     def _favour_tree(self, are_issues_shown: bool) -> None:
         """The height that Issues gives back goes to the tree, where Qt would share it with Properties."""
         if not are_issues_shown and self["properties"].isVisible():
-            tree, properties = self["model"], self["properties"]
-            heights = [tree.height() + self["issues"].height(), properties.height()]
-            self._window.resizeDocks([tree, properties], heights, Qt.Orientation.Vertical)
+            self._share_left(self["issues"].height())
+
+    def _share_left(self, gained_px: int = 0) -> None:
+        """Properties gets room for a part's mass, though it can give that up on a small screen."""
+        tree, properties = self["model"], self["properties"]
+        height = tree.height() + properties.height() + gained_px
+        own = max(properties.height(), min(_PROPERTIES_PX, height // 2))
+        self._window.resizeDocks([tree, properties], [height - own, own], Qt.Orientation.Vertical)
 
     def _follow_document(self, reloaded: bool) -> None:
         assert self._session.document
@@ -112,6 +120,9 @@ class Docks:
             self["model"].show()
             self["properties"].show()
             self["issues"].hide()
+            if not self._is_sized:
+                self._is_sized = True
+                QTimer.singleShot(0, self._window, self._share_left)
 
     def _show_playbar(self) -> None:
         """A rig has the bar even with no clip, for its New Animation button."""

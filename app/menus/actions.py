@@ -145,6 +145,7 @@ ACTIONS = (
     _dock("pose", needs.joints),
     _dock("mechanism", needs.joints),
     _dock("checks", needs.model),
+    _dock("parts", needs.model),
     _dock("issues", needs.nothing),
     Action("view.reset_layout", "Reset &Layout", lambda w: w.docks.reset()),
     Action("view.full_screen", "F&ull Screen", lambda w: w.toggle_full_screen(), "F11"),
@@ -187,6 +188,15 @@ ACTIONS = (
     Action("rig.coupling", "Add &Coupling…", lambda w: w.rigging.add_coupling(), "", "swap-horizontal", needs.two_joints),  # noqa: E501
     Action("rig.preset", "Save Pose as Pre&set…", lambda w: w.rigging.add_preset(), "", "bookmark-plus-outline", needs.joints_to_rig),  # noqa: E501
     Action("rig.list", "&Edit or Delete…", lambda w: w.rigging.show_list(), "Ctrl+J", "playlist-edit", needs.rigging),
+
+    Action("loads.parts", "&Parts List", lambda w: w.loads.show_parts(), "", "format-list-numbered", needs.model),
+    Action("loads.center", "&Centre of Gravity", lambda w: w.loads.marks.toggle_center(), "", "", needs.model, lambda w: w.loads.marks.shows_center),  # noqa: E501
+    _tool("load", "&Add Payload or Force", "", "weight", needs.rigging),
+    Action("loads.on_joint", "Add &Spring, Damper or Friction…", lambda w: w.loads.add_on_joint(), need=needs.joints_to_rig),  # noqa: E501
+    Action("loads.marks", "Show Payloads and &Forces", lambda w: w.loads.marks.toggle_loads(), "", "", needs.model, lambda w: w.loads.marks.shows_loads),  # noqa: E501
+    Action("loads.holding", "&Holding Torques", lambda w: w.loads.toggle_holding(), "", "", needs.joints, lambda w: w.session.weighing.holding.is_on),  # noqa: E501
+    Action("loads.motors", "Size the &Motors", lambda w: w.loads.plot("Motors"), "Ctrl+L", "engine-outline", needs.joints),  # noqa: E501
+    Action("loads.joints", "Plot &Joint Forces", lambda w: w.loads.plot("Joints"), need=needs.joints),
 
     _tool("move", "&Move Parts", "D", "hand-back-right-outline", needs.joints),
     Action("view.handles", "All Joint &Handles", lambda w: w.move_tool.all_joints.toggle(), "Shift+D", "", needs.joints, lambda w: w.move_tool.handles.shows_all),  # noqa: E501
@@ -231,8 +241,8 @@ MENUS = (
                    "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
     Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _UP, _STYLE, "-", *_PARTS, "-",
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
-                   "dock.model", "dock.properties", "dock.pose", "dock.mechanism", "dock.checks", "dock.issues",
-                   "view.reset_layout", "view.full_screen")),
+                   "dock.model", "dock.properties", "dock.pose", "dock.mechanism", "dock.checks", "dock.parts",
+                   "dock.issues", "view.reset_layout", "view.full_screen")),
     Menu("&Motion", (Menu("Pre&sets", ("@presets",)), "pose.reset", "pose.sweep", "pose.straight_on",
                      "view.traces", "-",
                      "tool.move", "view.handles", "tool.wiggle", "-",
@@ -241,6 +251,8 @@ MENUS = (
                       "key.previous", "key.next")),
     Menu("&Rig", ("tool.find", "-", "tool.joint", "tool.slot", "tool.fasten", "tool.gears", "rig.coupling",
                   "tool.point", "rig.preset", "-", "rig.list")),
+    Menu("&Loads", ("loads.parts", "loads.center", "-", "tool.load", "loads.on_joint", "loads.marks", "-",
+                    "loads.holding", "loads.motors", "loads.joints")),
     Menu("&Inspect", (*_TOOLS, "-", "measure.copy", "measure.clear", "-",
                       *_CHECKS, "-", "dock.issues", "issues.next")),
     Menu("&Help", ("help.shortcuts", "help.about")),

@@ -70,13 +70,14 @@ class SweepClip:
         """The ranges that it really plays."""
         if self.sweep.stop is None:
             return self.sweep.drives
-        return tuple(one._replace(end=one.start + self._reach * (one.end - one.start)) for one in self.sweep.drives)
+        return tuple(one._replace(end=one.start + self.reach * (one.end - one.start)) for one in self.sweep.drives)
 
     def sample(self, time_s: float) -> Sample:
-        return self.sweep.sample_at((1 if self.keeps_pace else self._reach) * time_s / self.duration)
+        return self.sweep.sample_at((1 if self.keeps_pace else self.reach) * time_s / self.duration)
 
     @property
-    def _reach(self) -> float:
+    def reach(self) -> float:
+        """The sweep's parameter at the end of the clip."""
         return self.sweep.reach * (1 if self.sweep.status in ("ok", "limit") else _SHORT_OF_A_DEAD_CENTRE)
 
 

@@ -15,6 +15,7 @@ from ..attaching import resolve, with_mech
 from ..document import Document
 from ..solver.counting import count_mobility
 from ..timelines.following import Renames, renamed, timelines_after
+from .burdens import loads_after
 from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of, spelling
 
 
@@ -176,6 +177,7 @@ class Draft:
         couplings = {one.name: _coupling_after(one, renames) for one in mech.couplings}
         poses = {name: renamed(values, renames) for name, values in mech.poses.items()}
         self._set(
+            loads=loads_after(mech.loads, renames),
             couplings=tuple(filter(None, couplings.values())),
             limits=renamed(mech.limits, renames),
             drivers=tuple(renamed(dict.fromkeys(mech.drivers), renames)),

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from ...base.wording import figure, listing
 from ...sidecar.mech.kinds import JOINT_KINDS
+from ...sidecar.mech.loads import Force, Payload
 from ...sidecar.mech.model import EMPTY, Gearing, MeshEntry
 from ..document import Document
+from ..dynamics.wording import description_of, statement_of
 from ..model.assembly import Occurrence
+from .burdens import without_burden
 from .draft import Draft
 from .entries import Section, dofs_of, in_effect, inherited, names_in, part_of
 from .joining import remove_mate
@@ -55,6 +58,11 @@ def items_of(document: Document) -> Iterator[Item]:
             )
     for name, point in mech.points.items():
         yield Item("points", name, "point", f"on {named(point.part)}", parts(point.part), False)
+    for load in mech.loads:
+        on = parts(load.part) if isinstance(load, Payload | Force) else ()
+        yield Item("loads", load.name, type(load).__name__.lower(), description_of(load, document.dofs), on, False)
+    for one in mech.masses:
+        yield Item("masses", one.part.removeprefix("#"), "mass", statement_of(one), parts(one.part), False)
     own_poses = (document.mech or EMPTY).poses
     for name, values in mech.poses.items():
         detail = listing(f"{dof} = {figure(value)}" for dof, value in values.items())
@@ -67,6 +75,8 @@ def without(document: Document, items: list[Item]) -> Document:
     for item in items:
         if item.section == "mates":
             remove_mate(draft, item.name)
+        elif item.section in ("masses", "loads"):
+            draft.mech = without_burden(draft.mech, item.section, item.name)
         else:
             draft.remove(item.section, item.name)
     draft.drop_parted_meshes()

@@ -21,6 +21,7 @@ from .history import History
 from .loader import Loader, Start
 from .state import ModelState
 from .sweeping import Sweeping
+from .weighing import Weighing
 
 
 class Session(ModelState):
@@ -31,6 +32,7 @@ class Session(ModelState):
         self.editing = Editing()
         self.loader = Loader(self, self.editing, wait_until_ready)
         self.checks = Checks(self, self.set_mech)
+        self.weighing = Weighing(self)
         self.history = History(self, self.loader.set_mech)
         self.sweeping = Sweeping(self)
         self.animating = Animating(self, self.history, self.editing, self.set_mech)
@@ -75,6 +77,7 @@ class Session(ModelState):
         self.loader.close()
         self.sweeping.task.close()
         self.finding.task.close()
+        self.weighing.close()
         self.checks.close()
         self.playback.choose(None)
         self.footprints.adopt({})

@@ -12,6 +12,7 @@ from ...core.kinematics.dofs import Dof
 from ...core.session import Session
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import filter_field, icon_button, plain_label, pop_up_menu, scroll_area
+from ..widgets.holding_label import HoldingLabel, HoldingNote
 from .aids import PointList
 from .invitation import Invitation
 from .rows import DRIVE_INSTEAD, DofRow, FollowerRow, SliderRow
@@ -37,6 +38,8 @@ class PosePanel(QWidget):
         self.presets.activated.connect(self._apply_preset)
         self.copy = icon_button("content-copy", "Copy the pose as JSON, for --kinematics", self._copy, 16)
         self.reset = icon_button("restore", "Reset the pose (R)", session.reset_pose)
+        self.holding = icon_button("weight", "Show each joint's holding torque", session.weighing.holding.toggle, 16)
+        self.holding.setCheckable(True)
         self.filter = filter_field("Filter joints")
         self.filter.textChanged.connect(self._rebuild_rows)
         self.list = scroll_area()
@@ -47,7 +50,7 @@ class PosePanel(QWidget):
 
         bar = QHBoxLayout()
         bar.setSpacing(2)
-        for widget in (self.presets, self.copy, self.reset):
+        for widget in (self.presets, self.holding, self.copy, self.reset):
             bar.addWidget(widget, int(widget is self.presets))
         self._head = QWidget()
         head = QVBoxLayout(self._head)
@@ -57,13 +60,15 @@ class PosePanel(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         self.invitation = Invitation()
-        for widget in (self.invitation, self._head, self.list):
+        for widget in (self.invitation, self._head, self.list, HoldingNote(session)):
             layout.addWidget(widget)
         self.setMinimumWidth(280)
         session.document_changed.connect(self._rebuild)
         session.drivers_changed.connect(self._rebuild_rows)
         session.pose_changed.connect(self._refresh)
         session.checks.limits.changed.connect(self._refresh)
+        for signal in (session.weighing.holding.changed, session.weighing.units_changed):
+            signal.connect(self._show_holding)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._waiting:
@@ -154,6 +159,11 @@ class PosePanel(QWidget):
         if not (0 <= self.presets.currentIndex() < len(poses) and poses[self.presets.currentIndex()] == own):
             self.presets.setCurrentIndex(poses.index(own) if own in poses else -1)
         self.reset.setEnabled(own != rest)
+
+    def _show_holding(self) -> None:
+        self.holding.setChecked(self._session.weighing.holding.is_on)
+        for label in self.list.findChildren(HoldingLabel):
+            label.refresh()
 
     def _apply_preset(self, index: int) -> None:
         self._session.set_pose([{}, *self._presets.values()][index])

@@ -11,6 +11,7 @@ from ...core.kinematics.dofs import UNIT_SUFFIXES, Dof
 from ...core.session import Session
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
+from ..widgets.holding_label import HoldingLabel
 from ..widgets.number_field import NumberField
 from ..widgets.stop_notice import StopNotice
 from ..widgets.value_slider import ValueSlider
@@ -76,7 +77,7 @@ class SliderRow(DofRow):
         self.slider.setAccessibleName(dof.name)
         self.reset = icon_button("restore", f"Reset {dof.name}", self._reset, 15)
         self.animate = icon_button("play-outline", f"Animate {dof.name}", self._animate, 15)
-        self.blocked = StopNotice(session)
+        self.blocked, self.holding = StopNotice(session), HoldingLabel(session, dof.name)
         self._wanted: float | None = None  # where the last move here was meant to go
         self.setToolTip(plain_tip(_explanation(dof)))
         self._ends = _limit_label(Qt.AlignmentFlag.AlignRight), _limit_label(Qt.AlignmentFlag.AlignLeft)
@@ -91,10 +92,12 @@ class SliderRow(DofRow):
             bottom.addWidget(widget, int(widget is self.slider))
         self.lock = lock_button(session, dof.name)
         self._top.insertWidget(2, self.lock)
+        self._top.insertWidget(self._top.indexOf(self.field), self.holding)
         self._top.addWidget(self.reset)
         self._column.addLayout(bottom)
         self._column.addWidget(self.blocked)
         self._show(session.value_of(dof.name))
+        self.holding.refresh()
         self.refresh()
 
     def refresh(self) -> None:
