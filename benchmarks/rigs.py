@@ -1,4 +1,4 @@
-"""CPU time of Find Joints, with the meshes cached: `python benchmarks/rigs.py MODEL…`. A model may be packed with xz."""
+"""CPU time of Find Joints, with the meshes cached: `python benchmarks/rigs.py MODEL…`. A model may be in xz."""
 
 import lzma
 import sys
