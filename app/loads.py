@@ -12,6 +12,7 @@ from .layout.view_pane import ViewPane
 from .questions import open_dialog
 from .settings import Setting
 from .tools.loads import LoadMarks
+from .tools.rigging.holder import CardHolder
 
 _PARTS_PX = 460
 _TORQUE_UNIT, _SPEED_UNIT = Setting("torqueUnit", SheetUnits().torque), Setting("speedUnit", SheetUnits().speed)
@@ -19,15 +20,23 @@ _TORQUE_UNIT, _SPEED_UNIT = Setting("torqueUnit", SheetUnits().torque), Setting(
 
 class Loads:
     def __init__(
-        self, window: QMainWindow, session: Session, pane: ViewPane, docks: Docks, mechanism: MechanismPanel
+        self,
+        window: QMainWindow,
+        session: Session,
+        pane: ViewPane,
+        docks: Docks,
+        mechanism: MechanismPanel,
+        cards: CardHolder,
     ) -> None:
         self._window, self._session, self._docks, self._mechanism = window, session, docks, mechanism
+        self._cards = cards
         self.marks = LoadMarks(session, pane)
         if (torque := _TORQUE_UNIT.get()) in TORQUE_UNITS and (speed := _SPEED_UNIT.get()) in SPEED_UNITS:
             session.weighing.set_units(SheetUnits(torque, speed))
         session.weighing.units_changed.connect(self._remember_units)
 
     def plot(self, topic: Topic) -> None:
+        self._cards.make_room()
         self._mechanism.show_topic(topic)
         self._docks.bring_up("mechanism")
 

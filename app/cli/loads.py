@@ -39,8 +39,9 @@ def _parts_lines(report: dict[str, Any]) -> list[str]:
     ]
     moments = figures(number for row in total["inertia"] for number in row)
     number = sum(one["quantity"] for one in parts)
+    weight = mass(total["kg"]) if any(one["kg"] is not None for one in parts) else "No known mass"
     return [
-        f"{mass(total['kg'])} in {count(number, 'part')}, {len(parts):,} of them distinct",
+        f"{weight} in {count(number, 'part')}, {len(parts):,} of them distinct",
         f"Centre of gravity: ({', '.join(figure(round(one, 3)) for one in total['center'])}) mm",
         *section_lines(
             {

@@ -142,7 +142,9 @@ def _report(study: Study, clamped: list[Issue]) -> dict[str, Any]:
             name: {"unit": _unit(one.is_rotary), "peak": _known(np.abs(one.effort).max())}
             for name, one in study.couplings.items()
         },
-        "warnings": warnings_of(document, [*clamped, *study.issues]),
+        "warnings": warnings_of(
+            document, [*clamped, *(issue for issue in study.issues if issue not in document.issues)]
+        ),
     }
 
 

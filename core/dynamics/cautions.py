@@ -28,6 +28,7 @@ _SLIGHT_N = 1e-9
 
 def cautions(masses: Masses, movement: Movement, balancer: Balancer, frames: Balance) -> Iterator[Issue]:
     """Each array of `frames` has a row for each frame. The gravest doubt comes first."""
+    yield from (one for one in masses.document.joint_issues if one.place.key.startswith(("masses[", "loads[")))
     near_dead_centres = list(_dead_centres(movement, int(np.argmin(frames.margin))))
     yield from near_dead_centres
     if not near_dead_centres:  # which would be the cause of both

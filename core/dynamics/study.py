@@ -24,7 +24,10 @@ _NUMBERS_OF_A_MATE = 30
 
 
 class Motor(NamedTuple):
-    """Arrays are over the frames. An effort is in N m or N, and is NaN where it is undetermined."""
+    """Arrays are over the frames. An effort is in N m or N, and is NaN where it is undetermined.
+
+    The figures pass over such frames, since a frame that falls on a change point says nothing about the others.
+    """
 
     is_rotary: bool
     times_s: Floats
@@ -37,17 +40,20 @@ class Motor(NamedTuple):
 
     @property
     def peak(self) -> float:
-        return float(np.abs(self.effort).max())
+        return float(np.fmax.reduce(np.abs(self.effort)))
 
     @property
     def peak_time_s(self) -> float:
-        return float(self.times_s[np.abs(self.effort).round(12).argmax()])
+        return float(self.times_s[np.nan_to_num(np.abs(self.effort)).round(12).argmax()])
 
     @property
     def rms(self) -> float:
         """The mean is over time, by trapezoids, so the two ends of a cycle count as one."""
-        squares = self.effort**2
-        return float(np.sqrt((squares[1:] + squares[:-1]).mean() / 2 if len(squares) > 1 else squares[0]))
+        is_known = ~np.isnan(self.effort)
+        squares, times_s = self.effort[is_known] ** 2, self.times_s[is_known]
+        if len(squares) < 2:
+            return self.peak
+        return float(np.sqrt(np.average(squares[1:] + squares[:-1], weights=np.diff(times_s)) / 2))
 
     @property
     def peak_rate(self) -> float:
@@ -55,7 +61,7 @@ class Motor(NamedTuple):
 
     @property
     def peak_power_w(self) -> float:
-        return float(np.abs(self.power_w).max())
+        return float(np.fmax.reduce(np.abs(self.power_w)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,6 +84,15 @@ class Masses:
         return (self.volumes.lumps.amounts == 0) & ~self._has_source("kg")
 
     @cached_property
+    def is_left_out(self) -> Bools:
+        """Those of them that may be material. The construction lines of a part that has a mass are not."""
+        assembly, flags = self.document.assembly, self.is_unweighed.copy()
+        for leaf in np.flatnonzero(flags).tolist():
+            has_faces = len(assembly.meshes[assembly.mesh_of[leaf]].triangles) > 0
+            flags[leaf] = has_faces or self.is_unweighed[assembly.leaves[leaf].part.leaf_range].all()
+        return flags
+
+    @cached_property
     def is_from_mesh(self) -> Bools:
         return (self.volumes.lumps.amounts > 0) & ~self.volumes.is_exact
 
@@ -98,8 +107,8 @@ class Masses:
             message = f"No density is known for {_named(parts)}, so {figure(ASSUMED_DENSITY)} kg/m³ is assumed."
             remedy = 'Give a material, a density or a mass, in Properties or under "masses" in the mechanism file.'
             found.append(Issue.warning("mass.assumed", message, remedy, _place(parts)))
-        if parts := self._parts(among & self.is_unweighed):
-            message = f"The mass leaves out surfaces that enclose no volume, in {_named(parts)}."
+        if parts := self._parts(among & self.is_left_out):
+            message = f"The mass leaves out what encloses no volume, in {_named(parts)}."
             remedy = "Type the mass of each, or of the group that it is in. Type 0 if it weighs nothing."
             found.append(Issue.warning("mass.no_volume", message, remedy, _place(parts)))
         if parts := self._parts(among & self.is_from_mesh & ~self._has_source("kg")):

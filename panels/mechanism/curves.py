@@ -112,7 +112,6 @@ class Curves(QWidget):
         self.torque_unit.setCurrentText(units.torque)
         self.speed_unit.setCurrentText(units.speed)
         self.torque_unit.setVisible(study is not None)
-        self.speed_unit.setVisible(self._topic != "Joints")
         for widget, is_shown in ((self.table, self._topic == "Motors"), (self.sources, study is not None)):
             widget.setVisible(is_shown)
         if study:
@@ -146,7 +145,9 @@ class Curves(QWidget):
             x_title = f"{name} ({symbol})" if (symbol := symbol_of(movement, name)) else name
             self._x = start + (end - start) * movement.times_s / clip.duration
         subject = self._subjects[self.subject.currentIndex()]
-        self.stack.show_series(x_title, self._x, series_of(self._found, subject, self._weighing.units))
+        series = series_of(self._found, subject, self._weighing.units)
+        self.speed_unit.setVisible(self._topic == "Motors" or any(one.unit.symbol in SPEED_UNITS for one in series))
+        self.stack.show_series(x_title, self._x, series)
         self._show_cursor()
 
     def _notes(self) -> list[str]:

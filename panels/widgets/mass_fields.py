@@ -106,9 +106,7 @@ class MassFields:
         self.source.setText("; ".join(sources[:2]) + f"; and {len(sources) - 2} more" * (len(sources) > 2))
         self.source.setToolTip(plain_tip("\n".join(sources)))
         self.source.setVisible(bool(sources))
-        parts = dict.fromkeys(
-            masses.document.leaves[leaf].part for leaf in np.flatnonzero(leaves & masses.is_unweighed)
-        )
+        parts = dict.fromkeys(masses.document.leaves[leaf].part for leaf in np.flatnonzero(leaves & masses.is_left_out))
         self.doubts.setText(f"Open surfaces left out, in {count(len(parts), 'part')}")
         self.doubts.setToolTip(
             plain_tip(f"These enclose no volume: {listing(dict.fromkeys(one.name for one in parts))}")

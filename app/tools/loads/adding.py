@@ -71,7 +71,7 @@ class LoadTool(SpotTool):
         return draft.finish(), f"Added {load.name}."
 
     def picked(self) -> None:
-        field = self.kg if self._is_payload else self.force[0]
+        field = self.kg if self._is_payload else max(self.force, key=lambda box: abs(box.value()))
         field.setFocus()
         field.selectAll()
 

@@ -15,7 +15,7 @@ from ....viewer.qt import inking
 from ....viewer.qt.tool import Tool
 from ...layout.view_pane import ViewPane
 
-_PAYLOAD, _FORCE, _CENTRE = "#7A4FD6", "#D9480F", "#2B323B"
+_PAYLOAD, _FORCE, _CENTRE = "#7A4FD6", "#C2255C", "#2B323B"
 _ARROW_PX, _CENTRE_PX = 54, 8
 _MOST_NAMED = 6
 

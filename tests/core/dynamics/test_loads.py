@@ -166,6 +166,13 @@ def test_on_a_dead_centre_there_is_no_effort_and_no_speed():
         loads(document, rates={"slide": -1})
 
 
+def test_a_frame_on_a_change_point_has_no_effort_and_leaves_the_peak_to_the_others():
+    rods = linkages.cranks(0, 50, drawn_at=90, changePoints="straight")
+    report = loads(loaded(rods, payload("plate", (25, 20, 0), 1), gravity=[0, -10, 0]), drive="c0=0:360", frames=9)
+    assert (report["frames"][2]["effort"], list(warned(report))) == ({"c0": None}, ["loads.dead_centre"])
+    assert report["motors"]["c0"]["peak"] == approx(0.2 / sqrt(2))
+
+
 def test_an_idle_freedom_is_warned_of_only_when_it_is_loaded():
     mechanism = from_file(
         [
@@ -178,6 +185,11 @@ def test_an_idle_freedom_is_warned_of_only_when_it_is_loaded():
     on_axis, off_axis = (loads(loaded(mechanism, payload("rod", (50, y, 0), 1), effort("rocker", 1))) for y in (20, 50))
     assert (on_axis["frames"][0]["effort"], warned(on_axis)) == (approx({"crank": -0.5}), {})
     assert "idle freedom of near, far is loaded" in warned(off_axis)["loads.idle"]
+
+
+def test_a_load_that_is_skipped_is_said_once():
+    report = loads(lever(effort("pivto", 1)))
+    assert [one["subject"] for one in report["warnings"] if one["code"] == "missing_dof"] == ["load1"]
 
 
 def test_a_piece_that_nothing_holds_is_named():

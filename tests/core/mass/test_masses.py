@@ -53,6 +53,7 @@ def bench(tmp_path_factory):
     step.place(group, top, "servo", at=(0, 0, 100))
     step.place(step.product("=label", step.sheet((10, 20))), top, "=label", at=(0, 0, 200))
     step.place(step.product("pair", step.box(name="head"), step.box(at=(20, 0, 0), name="tail")), top, "pair")
+    step.attach(blocks["odd"], step.circle(30))
     with open_document(step.write(tmp_path_factory.mktemp("mass") / "bench.step")) as document:
         yield document
 
@@ -84,7 +85,7 @@ def test_a_mirrored_and_scaled_copy_has_its_own_centre_and_inertia(bench):
 
 def test_what_has_no_volume_and_what_is_assumed_are_named(bench):
     report = parts(bench)
-    assert "=label" in warned(report)["mass.no_volume"]
+    assert warned(report)["mass.no_volume"].endswith("no volume, in =label.")
     assert "4 parts (cube, pair)" in warned(report)["mass.assumed"]
     assert [rows(bench)["=label"][key] for key in ("volume", "kg", "massSource")] == [None, None, "no volume"]
 
@@ -111,6 +112,14 @@ def test_a_typed_mass_fills_the_solids_and_may_have_its_own_centre_and_inertia(b
     tensor = [[3, -0.5, 0.2], [-0.5, 4, 0], [0.2, 0, 5]]
     stated = of(with_masses(bench, {"part": "#servo", "kg": 2, "inertia": tensor}), "servo")
     assert (stated.kg, stated.center_mm, stated.tensor) == (approx(2), approx([25, 5, 105]), approx(np.array(tensor)))
+
+
+def test_a_group_s_mass_that_no_part_is_left_to_carry_is_named(bench):
+    document = with_masses(bench, {"part": "#servo", "kg": 1}, *({"part": f"#cube:{n}", "kg": 0.1} for n in (1, 2, 3)))
+    assert (of(document, "servo").kg, "'#servo' is not used" in warned(parts(document))["mass.unused"]) == (
+        approx(0.3),
+        True,
+    )
 
 
 def test_a_typed_mass_on_a_sheet_is_spread_over_it(bench):
