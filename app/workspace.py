@@ -95,7 +95,6 @@ class Workspace(QMainWindow):
         self.setCentralWidget(self.pane)
         self.setStatusBar(self.status)
         self.docks = Docks(self, session, panels)
-        self.loads = Loads(self, session, self.pane, self.docks, self.mechanism)
         self.rigging = Rigging(self, session, self.pane, self.docks, self.tools)
         self.pose.row_actions += [("Edit…", self.rigging.edit_dof), ("Delete", self.rigging.delete_dof)]
         self.tree.joint_actions = self.pose.row_actions
@@ -105,6 +104,7 @@ class Workspace(QMainWindow):
         self.rigging.cards.apply_on_enter(self.tree.view)
         self.issues.fixes[STALE] = ("Re-attach…", self.rigging.reattach)
         self.issues.fixes[NAME_ENCODING] = ("Choose Encoding…", self.show_encodings)
+        self.loads = Loads(self, session, self.pane, self.docks, self.mechanism, self.rigging.cards)
         self.saving, self._recovery = Saving(self, session), Recovery(self, session)
         self._connect()
         if not self.restoreGeometry(settings.GEOMETRY.get()):

@@ -202,6 +202,9 @@ def _check_model(document: Document, mech: MechFile, skips: Skips) -> None:
     content = mech_content(mech)
     entries = {entry["name"]: entry for key in ("mates", "constraints", "couplings") for entry in content.get(key, ())}
     entries = {"ground": {"part": content.get("ground")}} | entries | content.get("points", {})
+    entries |= {
+        entry.get("name") or entry["part"]: entry for key in ("masses", "loads") for entry in content.get(key, ())
+    }
     doubtful = [name for name, entry in entries.items() if any(map(_POSITIONAL.fullmatch, _references_in(entry)))]
     message = f"{document.path.name} has changed since its mechanism was saved."
     if doubtful:
