@@ -104,10 +104,11 @@ def test_hundreds_of_dofs_are_all_reachable_by_filter_and_by_scrolling(qtbot, op
     assert list(panel.rows) == ["c299"]
 
 
-def test_a_model_without_mates_has_no_pose_dock_and_one_that_cannot_move_no_playbar(open_in_window, tmp_path):
+def test_a_model_with_only_clips_has_no_pose_dock_and_a_still_one_is_offered_joints(open_in_window, tmp_path):
     window = open_in_window("reveal")
     assert (window.pose.isVisible(), window.playbar.isVisible()) == (False, True)
     window = open_in_window("hinge")
     assert (window.pose.isVisible(), window.playbar.isVisible()) == (True, True)  # for New Animation
     window = open_in_window(copy_of("hinge", tmp_path, lambda sidecar: sidecar.pop("kinematics")))
-    assert (window.pose.isVisible(), window.playbar.isVisible()) == (False, False)
+    assert (window.pose.invitation.find_button.isVisible(), window.pose.presets.isVisible()) == (True, False)
+    assert not window.playbar.isVisible()
