@@ -30,7 +30,7 @@ class _Piece(NamedTuple):
 
 
 class ActorParts:
-    refused = False
+    refused = is_coarse = False
 
     def __init__(self, renderer: vtkRenderer, assembly: Assembly, appearance: Appearance) -> None:
         self._renderer, self._appearance = renderer, appearance

@@ -46,12 +46,19 @@ class RenderSettings:
     gradient: tuple[str, str] | None  # the backdrop's top and bottom, if they differ
     model_axes: Floats  # (3, 3) its columns are the model's own X, Y and Z
     is_interactive: bool  # speed matters more than polish, because things are moving and there is no GPU
+    error_mm: float  # how far from their true shape parts may be drawn while things move
+    is_moving: bool
 
 
 class DrawingBackend(Protocol):
     @property
     def refused(self) -> bool:
         """After a render, this says whether the graphics driver could not draw the parts this way."""
+        ...
+
+    @property
+    def is_coarse(self) -> bool:
+        """After `prepare`, this says whether coarser meshes stand in for the parts."""
         ...
 
     def build(self) -> None:

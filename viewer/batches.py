@@ -1,13 +1,19 @@
-"""Every placed part end to end in one set of arrays, each vertex marked with its row of the part table."""
+"""Parts end to end in one set of arrays, each vertex marked with its row of the part table."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ..core.model.geometry import Bools, Floats, Ints
 from ..core.model.mesh import Mesh
-from .topology import outline_candidates, places_of
+from .polydata import polydata
+from .topology import once_a_mesh, outline_candidates, places_of
+
+# "solids" are the rigid parts that show only the fronts of their triangles, and "surfaces" all the others.
+Piece = Literal["solids", "surfaces", "edges", "outlines", "curves"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +24,8 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False)
-class Instances:
-    """Instances are the places of one mesh."""
+class Copies:
+    """The copies of one mesh that are stored side by side."""
 
     mesh: Mesh
     first_rows: Ints
@@ -30,10 +36,12 @@ def surfaces_of(mesh: Mesh) -> Batch:
     return Batch(mesh.triangles, mesh.vertex_slots, {"positions": mesh.positions, "partNormal": mesh.normals})
 
 
+@once_a_mesh
 def edges_of(mesh: Mesh) -> Batch:
-    return _spaced(mesh, _lines(mesh, mesh.edges))
+    return spaced(_lines(mesh, mesh.edges), edge_gap_mm(mesh))
 
 
+@once_a_mesh
 def curves_of(mesh: Mesh) -> Batch:
     return _lines(mesh, mesh.curves)
 
@@ -43,10 +51,23 @@ def outlines_of(mesh: Mesh) -> Batch:
     segments, normals = outline_candidates(mesh)
     ends = segments.ravel()
     columns = {"positions": mesh.positions[ends], "partNormal": normals.reshape(-1, 3)}
-    return _spaced(mesh, Batch(np.arange(len(ends)).reshape(-1, 2), mesh.vertex_slots[ends], columns))
+    return spaced(Batch(np.arange(len(ends)).reshape(-1, 2), mesh.vertex_slots[ends], columns), edge_gap_mm(mesh))
 
 
-def merge(groups: Iterable[Instances], piece_of: Callable[[Mesh], Batch]) -> Batch | None:
+@once_a_mesh
+def edge_gap_mm(mesh: Mesh) -> float:
+    """Return the mean gap between the mesh's edges, by which line.vert thins them where they crowd."""
+    a, b, c = mesh.positions[mesh.triangles.T].astype(float)
+    area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+    length = np.linalg.norm(np.subtract(*mesh.positions[mesh.edges.T]), axis=1).sum()
+    return float(area / length if length else np.sqrt(area))
+
+
+def spaced(lines: Batch, gap_mm: float) -> Batch:
+    return replace(lines, columns=lines.columns | {"edgeGap": np.broadcast_to(gap_mm, len(lines.rows))})
+
+
+def merge(groups: Iterable[Copies], piece_of: Callable[[Mesh], Batch]) -> vtkPolyData | None:
     pieces = [(piece, group) for group in groups if len((piece := piece_of(group.mesh)).cells)]
     if not pieces:
         return None
@@ -69,7 +90,7 @@ def merge(groups: Iterable[Instances], piece_of: Callable[[Mesh], Batch]) -> Bat
         )
         block[group.mirrored] = block[group.mirrored][..., ::-1]
         vertex, cell = vertices.stop, cell + copies * len(piece.cells)
-    return Batch(cells, rows, columns)
+    return polydata(cells=cells, partRow=rows, **columns)
 
 
 def _lines(mesh: Mesh, segments: Ints) -> Batch:
@@ -78,15 +99,6 @@ def _lines(mesh: Mesh, segments: Ints) -> Batch:
     keys = places_of(mesh)[ends] << 32 | mesh.vertex_slots[ends] if len(ends) else ends
     _, firsts, renumbered = np.unique(keys, return_index=True, return_inverse=True)
     used = ends[firsts]
-    return Batch(renumbered.reshape(-1, 2), mesh.vertex_slots[used], {"positions": mesh.positions[used]})
-
-
-def _spaced(mesh: Mesh, lines: Batch) -> Batch:
-    """Add the mean gap between the mesh's edges, by which line.vert thins them where they crowd."""
-    gap_mm = 0.0
-    if len(lines.cells):
-        a, b, c = mesh.positions[mesh.triangles.T].astype(float)
-        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
-        length = np.linalg.norm(np.subtract(*mesh.positions[mesh.edges.T]), axis=1).sum()
-        gap_mm = area / length if length else np.sqrt(area)
-    return replace(lines, columns=lines.columns | {"edgeGap": np.full(len(lines.rows), gap_mm)})
+    return Batch(
+        renumbered.reshape(-1, 2).astype(np.int32), mesh.vertex_slots[used], {"positions": mesh.positions[used]}
+    )

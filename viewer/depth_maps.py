@@ -22,7 +22,7 @@ class DepthMaps:
         self._actors = actors
         self._columns, self._side_px, self._size_px = columns, side_px, (columns * side_px, rows * side_px)
         self._depths = vtkTextureObject()
-        self._drawn: list[Uniforms] | None = None
+        self._drawn: tuple[list[Uniforms], float] | None = None
         self.texture = vtkOpenGLTexture()
         self.texture.SetTextureObject(self._depths)
         self.wanted: list[Uniforms] = []  # for each map, what the actors are drawn with
@@ -31,8 +31,9 @@ class DepthMaps:
     def forget(self) -> None:
         self._drawn = None
 
-    def draw(self, renderer: vtkRenderer) -> None:
-        if not self.wanted or (self.wanted == self._drawn and self._depths.GetHandle()):
+    def draw(self, renderer: vtkRenderer, error_mm: float) -> None:
+        """Maps of meshes with one error are never used for those with another."""
+        if not self.wanted or ((self.wanted, error_mm) == self._drawn and self._depths.GetHandle()):
             return
         window = renderer.GetRenderWindow()
         assert isinstance(window, vtkOpenGLRenderWindow)
@@ -56,13 +57,15 @@ class DepthMaps:
             for shaded in self._actors:
                 if shaded.is_shown:
                     shaded.set_uniforms(values)
-                    shaded.actor.RenderOpaqueGeometry(renderer)
+                    for actor in shaded.actors:
+                        actor.RenderOpaqueGeometry(renderer)
                     self.refused |= shaded.refused
         state.PopFramebufferBindings()
         target.ReleaseGraphicsResources(window)
-        self._drawn = self.wanted
+        self._drawn = self.wanted, error_mm
 
     def release(self, renderer: vtkRenderer) -> None:
         if self._depths.GetHandle():
-            for owner in (*(shaded.actor for shaded in self._actors), self._depths):
-                owner.ReleaseGraphicsResources(renderer.GetRenderWindow())
+            for shaded in self._actors:
+                shaded.release(renderer)
+            self._depths.ReleaseGraphicsResources(renderer.GetRenderWindow())

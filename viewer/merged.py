@@ -1,11 +1,10 @@
-"""Draws all parts as a few merged meshes, posed in the vertex shader from a texture.
+"""Draws all parts as instances of a few merged meshes, posed in the vertex shader from a texture.
 
 A frame then costs the CPU the same for ten parts as for ten thousand.
 """
 
 from collections.abc import Sequence
-from itertools import product
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 from vtkmodules.vtkCommonCore import vtkCommand
@@ -15,11 +14,13 @@ from ..core.model.appearance import Appearance, parse_color
 from ..core.model.assembly import Assembly
 from ..core.model.geometry import Floats, box_around
 from .backend import DynamicMesh, HelperMesh, RenderSettings
+from .batches import Piece
 from .ground import Ground, is_mirror
 from .paint import DrawColors
 from .part_table import ROWS_A_LINE
+from .rigid import Block, RigidParts
 from .shaded import ShadedActor, Uniforms, uniforms
-from .sources import DynamicSource, HelperSource, Piece, RigidParts, Source
+from .sources import DynamicSource, HelperSource
 from .studio import Studio
 
 # What each role draws, and with which program. Lines blend over what is behind them, so they come after it.
@@ -36,7 +37,7 @@ _OVER_GROUND: _Roles = {
 
 class _Layer(NamedTuple):
     role: str
-    source: Source
+    source: Block | DynamicSource | HelperSource
     piece: Piece
     shaded: ShadedActor
 
@@ -50,9 +51,9 @@ class MergedParts:
         self._has_clearcoat = bool(appearance.finishes[:, 2].any())
         under, over = (
             [
-                _Layer(role, source, piece, ShadedActor(program, centre, role == "TRANSLUCENT"))
+                _Layer(role, source, piece, ShadedActor(program, centre, role == "TRANSLUCENT", source.first_rows))
                 for role, (pieces, program) in roles.items()
-                for source in (*self._rigid.sources, self._dynamic, self._helpers)
+                for source in (*self._rigid.blocks, self._dynamic, self._helpers)
                 for piece in pieces
             ]
             for roles in (_UNDER_GROUND, _OVER_GROUND)
@@ -64,7 +65,8 @@ class MergedParts:
         self._drawn = [self._ground.backdrop, *(layer.shaded for layer in under if layer.role != "CASTER")]
         self._drawn += [*self._ground.actors, *(layer.shaded for layer in over)]
         for shaded in self._drawn:
-            renderer.AddActor(shaded.actor)
+            for actor in shaded.actors:
+                renderer.AddActor(actor)
         self._maps = (*self._studio.maps, self._ground.shadow)
         self._observer = renderer.AddObserver(vtkCommand.StartEvent, self._draw_shadows)
 
@@ -72,9 +74,12 @@ class MergedParts:
     def refused(self) -> bool:
         return any(one.refused for one in (*self._drawn, *self._maps))
 
+    @property
+    def is_coarse(self) -> bool:
+        return self._rigid.error_mm > 0
+
     def build(self) -> None:
-        for source, piece in product(self._rigid.sources, get_args(Piece)):
-            source.data(piece)
+        self._rigid.build()
 
     def pose(self, matrices: Floats, dynamic: Sequence[DynamicMesh]) -> None:
         self._rigid.pose(matrices)
@@ -82,7 +87,7 @@ class MergedParts:
         self._forget_shadows()
 
     def paint(self, paint: DrawColors) -> None:
-        self._rigid.table.paint(paint)
+        self._rigid.paint(paint)
         self._dynamic.paint(paint)
         self._forget_shadows()
 
@@ -107,27 +112,31 @@ class MergedParts:
         defines = [f"ROWS_A_LINE {ROWS_A_LINE}", style.upper(), *filter(switches.get, switches), *light.defines]
         values = self._uniforms(view) | light.uniforms | self._ground.uniforms(view)
         hides_backs = view.cut is None and not view.is_within and not self._rigid.is_inside_out
+        self._rigid.choose_detail(view.error_mm, view.is_moving)
         for role, source, piece, shaded in self._layers:
-            is_wanted = wanted[role] and (role != "TRANSLUCENT" or source.table.has_translucent)
+            is_wanted = wanted[role] and (role != "TRANSLUCENT" or source.table.translucent[source.rows].any())
             if (data := source.data(piece) if is_wanted else None) is None:
                 shaded.hide()
                 continue
             textures = source.textures | (light.textures if role in ("OPAQUE", "TRANSLUCENT") else {})
-            shaded.show(data, [*defines, *source.defines, role], textures)
+            shaded.show(data, [*defines, *source.defines, role], textures, self.is_coarse and isinstance(source, Block))
             shaded.set_uniforms(values)
-            shaded.actor.GetProperty().SetBackfaceCulling(hides_backs and (role, piece) == ("OPAQUE", "solids"))
+            shaded.look.SetBackfaceCulling(hides_backs and (role, piece) == ("OPAQUE", "solids"))
         self._ground.prepare(view, light, values)
 
     def remove(self) -> None:
+        self._rigid.close()
         self._renderer.RemoveObserver(self._observer)
         for maps in self._maps:
             maps.release(self._renderer)
         for shaded in self._drawn:
-            self._renderer.RemoveActor(shaded.actor)
+            shaded.release(self._renderer)
+            for actor in shaded.actors:
+                self._renderer.RemoveActor(actor)
 
     def _draw_shadows(self, *_: object) -> None:
         for maps in self._maps:
-            maps.draw(self._renderer)
+            maps.draw(self._renderer, self._rigid.error_mm)
 
     def _forget_shadows(self) -> None:
         for maps in self._maps:

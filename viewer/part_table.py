@@ -18,7 +18,7 @@ class PartTable:
         self._rows = self._table.texels.reshape(-1, _TEXELS_A_ROW, 4)[:row_count]
         self._centre = centre
         self.texture = self._table.texture
-        self.has_translucent = False
+        self.translucent = np.zeros(row_count, bool)  # flags on the rows
 
     def pose(self, matrices: Floats) -> None:
         self._rows[:, :3] = matrices[:, :3]
@@ -32,5 +32,5 @@ class PartTable:
         self._rows[:, 4] = paint.finishes[rows]
         self._rows[:, 5] = paint.inks[rows]
         alphas = self._rows[:, 3, 3]
-        self.has_translucent = bool(((alphas > 0) & (alphas < 1)).any())
+        self.translucent = (alphas > 0) & (alphas < 1)
         self._table.changed()

@@ -89,6 +89,8 @@ class Scene:
         self.pixel_ratio = 1.0
         self.reference_box: Floats | None = None  # the floor and the cuts go by it, if they must keep still
         self.is_interactive = False
+        self.is_moving = False
+        self.error_px = 0.0  # how far from their true shape parts may be drawn, but only while `is_moving`
         self.issue: Issue | None = None  # why the picture is not as it should be
         self.backdrop: Literal["plain", "gradient", "none"] = "plain"
         renderer.GetCullers().RemoveAllItems()  # they would cull by the bounds before posing
@@ -113,6 +115,11 @@ class Scene:
     def remove(self) -> None:
         if self._backend:
             self._backend.remove()
+
+    @property
+    def is_coarse(self) -> bool:
+        """Say whether the last `prepare` chose coarser meshes. They are made in the background, so it may not have."""
+        return self._backend is not None and self._backend.is_coarse
 
     @property
     def shown(self) -> Bools:
@@ -176,7 +183,9 @@ class Scene:
         box, reference_box, *helper_boxes = np.sort(np.array(boxes) @ turn.T, axis=1)
         ground = [ground_box(display, reference_box)] if has_ground(display) else []
         nearest_mm = self._aim(camera, box_around(np.array([box, *ground, *helper_boxes])))
-        is_within = bool(((corners(box) - camera.target) @ camera.axes[2]).max() >= nearest_mm)
+        front_mm = float(((corners(box) - camera.target) @ camera.axes[2]).max())
+        # In perspective, pixels are smallest at the front of the model.
+        pixel_mm = 2 * max(camera.half_height_mm - camera.spread * front_mm, 0) / size_px[1]
         gradient = self._paint_backdrop()
         line_width_px, has_backdrop = _LINE_WIDTH_PX * self.pixel_ratio, self.backdrop != "none"
         self._backend.prepare(
@@ -188,11 +197,13 @@ class Scene:
                 box,
                 reference_box,
                 cut,
-                is_within,
+                front_mm >= nearest_mm,
                 has_backdrop,
                 gradient,
                 turn,
                 self.is_interactive,
+                self.error_px * pixel_mm,
+                self.is_moving,
             )
         )
 

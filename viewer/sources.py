@@ -1,87 +1,22 @@
-"""The kinds of merged geometry: rigid parts, uploaded once; dynamic shapes, whose vertices change; and helpers."""
+"""What is drawn besides the rigid parts: dynamic shapes, whose vertices change, and helpers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 from ..core.model.appearance import Appearance, parse_color
-from ..core.model.assembly import Assembly
-from ..core.model.geometry import Bools, Floats, Ints, groups, identities, ranges
+from ..core.model.geometry import Floats, identities, ranges
 from ..core.model.shape import Shape
-from . import batches
 from .backend import DynamicMesh, HelperMesh
+from .batches import Copies, Piece, curves_of, merge, surfaces_of
 from .paint import DrawColors
 from .part_table import PartTable
 from .polydata import FloatTexture, polydata
-from .topology import is_solid
-
-# "solids" are the rigid parts that show only the fronts of their triangles, and "surfaces" all the others.
-Piece = Literal["solids", "surfaces", "edges", "outlines", "curves"]
 
 _VERTICES_A_LINE = 2048
-_MOST_TRIANGLES_OUTLINED = 2_000_000  # in larger models, outlines cost more than they show
-_PIECES = {
-    "solids": batches.surfaces_of,
-    "surfaces": batches.surfaces_of,
-    "edges": batches.edges_of,
-    "outlines": batches.outlines_of,
-    "curves": batches.curves_of,
-}
-
-
-class RigidParts:
-    """All rigid parts share one table, and their meshes are merged in chunks of about one size."""
-
-    def __init__(self, assembly: Assembly, appearance: Appearance, centre: Floats, chunks: int) -> None:
-        row_count = len(appearance.leaf_of_row)
-        self.table = PartTable(row_count, centre)
-        self._leaf_of_row = slice(None) if row_count == len(assembly.mesh_of) else appearance.leaf_of_row
-        self._mirrored = _mirrored(assembly.placements)
-        self.is_inside_out = False  # whether the pose has mirrored a part, as a GLB's animation can
-        by_mesh = np.argsort(assembly.mesh_of, kind="stable")  # so that few meshes are prepared twice
-        sizes = np.array([len(mesh.triangles) for mesh in assembly.meshes])[assembly.mesh_of[by_mesh]]
-        chunk_of = (np.cumsum(sizes) - sizes) * chunks // (sizes.sum() + 1)
-        self.sources = [RigidSource(assembly, appearance, self.table, by_mesh[own]) for _, own in groups(chunk_of)]
-
-    def pose(self, matrices: Floats) -> None:
-        self.table.pose(matrices[self._leaf_of_row])
-        self.is_inside_out = bool(((_mirrored(matrices) != self._mirrored) & (matrices[:, 3, 3] != 0)).any())
-
-
-class RigidSource:
-    defines = ("RIGID",)
-
-    def __init__(self, assembly: Assembly, appearance: Appearance, table: PartTable, leaves: Ints) -> None:
-        self.table, self.textures = table, {"parts": table.texture}
-        self._assembly, self._appearance, self._leaves = assembly, appearance, leaves
-        self._data: dict[Piece, vtkPolyData | None] = {}
-        if assembly.triangle_count > _MOST_TRIANGLES_OUTLINED:
-            self._data["outlines"] = None
-
-    def data(self, piece: Piece) -> vtkPolyData | None:
-        """Each piece is merged when it is first shown."""
-        if piece not in self._data:
-            leaves, assembly = self._leaves, self._assembly
-            if piece in ("solids", "surfaces"):
-                leaves = leaves[self._solid == (piece == "solids")]
-            first_rows, mirrored = self._appearance.first_row[leaves], _mirrored(assembly.placements[leaves])
-            instances = [
-                batches.Instances(assembly.meshes[index], first_rows[own], mirrored[own])
-                for index, own in groups(assembly.mesh_of[leaves])
-            ]
-            self._data[piece] = _merged(instances, piece)
-        return self._data[piece]
-
-    @cached_property
-    def _solid(self) -> Bools:
-        """A part with one clear face shows its inside through it."""
-        opaque = np.minimum.reduceat(self._appearance.colors[:, 3], self._appearance.first_row[:-1]) == 1
-        used, mesh_of = np.unique(self._assembly.mesh_of[self._leaves], return_inverse=True)
-        return opaque[self._leaves] & np.array([is_solid(self._assembly.meshes[index]) for index in used])[mesh_of]
 
 
 class DynamicSource:
@@ -89,6 +24,8 @@ class DynamicSource:
 
     The vertices go in a texture, because VTK uploads all of a mesh again when any of its arrays changes.
     """
+
+    rows, first_rows = slice(None), (0,)
 
     def __init__(self, appearance: Appearance, centre: Floats) -> None:
         self._appearance, self._centre = appearance, centre
@@ -145,6 +82,7 @@ class DynamicSource:
 
 class HelperSource:
     defines = ("HELPER",)
+    rows, first_rows = slice(None), (0,)
 
     def __init__(self, centre: Floats) -> None:
         self._centre = centre
@@ -157,26 +95,11 @@ class HelperSource:
         self.table.pose(identities(len(helpers)))
         self.table.paint(DrawColors(colors, np.tile([0.6, 0, 0, 0], (len(colors), 1)), colors))
         plain = [replace(one.mesh, face_slots=0 * one.mesh.face_slots) for one in helpers]
-        instances = [batches.Instances(mesh, np.array([row]), np.zeros(1, bool)) for row, mesh in enumerate(plain)]
-        self._data: dict[Piece, vtkPolyData | None] = {
-            piece: _merged(instances, piece) for piece in ("surfaces", "curves")
-        }
+        copies = [Copies(mesh, np.array([row]), np.zeros(1, bool)) for row, mesh in enumerate(plain)]
+        self._data = {"surfaces": merge(copies, surfaces_of), "curves": merge(copies, curves_of)}
 
     def data(self, piece: Piece) -> vtkPolyData | None:
         return self._data.get(piece)
-
-
-Source = RigidSource | DynamicSource | HelperSource
-
-
-def _merged(instances: list[batches.Instances], piece: Piece) -> vtkPolyData | None:
-    batch = batches.merge(instances, _PIECES[piece])
-    return batch and polydata(cells=batch.cells, partRow=batch.rows, **batch.columns)
-
-
-def _mirrored(matrices: Floats) -> Bools:
-    (a, b, c), (d, e, f), (g, h, i) = matrices[:, :3, :3].transpose(1, 2, 0)  # np.linalg.det takes ten times as long
-    return a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g) < 0
 
 
 def _identity(dynamic: DynamicMesh) -> tuple:

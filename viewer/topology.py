@@ -1,5 +1,10 @@
 """Finds which meshes are closed, so that their backs need no drawing, and where a curved face may have an outline."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from ..core.model.creases import components
@@ -7,8 +12,23 @@ from ..core.model.geometry import Floats, Ints, unit
 from ..core.model.mesh import Mesh
 
 _LEAST_BEND = np.cos(np.radians(0.3))
+_Found = TypeVar("_Found")
 
 
+def once_a_mesh(find: Callable[[Mesh], _Found]) -> Callable[[Mesh], _Found]:
+    """Keep the answer while the mesh lives, so that another scene of the same meshes is quickly built."""
+    answers: WeakKeyDictionary[Mesh, _Found] = WeakKeyDictionary()
+
+    @wraps(find)
+    def recall(mesh: Mesh) -> _Found:
+        if mesh not in answers:
+            answers[mesh] = find(mesh)
+        return answers[mesh]
+
+    return recall
+
+
+@once_a_mesh
 def is_solid(mesh: Mesh) -> bool:
     """Return whether every body of the mesh is closed, and faces outwards."""
     triangles = places_of(mesh)[mesh.triangles]
@@ -27,6 +47,7 @@ def places_of(mesh: Mesh) -> Ints:
     return np.unique(cells @ [1 << 42, 1 << 21, 1], return_inverse=True)[1].astype(np.int64, copy=False)
 
 
+@once_a_mesh
 def outline_candidates(mesh: Mesh) -> tuple[Ints, Floats]:
     """Return (k, 2) vertex pairs along which a smooth surface bends, and (k, 2, 3) the normals on their two sides.
 
@@ -45,4 +66,4 @@ def outline_candidates(mesh: Mesh) -> tuple[Ints, Floats]:
     one, other = order[shared], order[shared + 1]
     normals = np.stack([facets[one // 3], facets[other // 3]], axis=1)
     bends = np.einsum("ki,ki->k", normals[:, 0], normals[:, 1]) < _LEAST_BEND
-    return sides[one[bends]], normals[bends]
+    return sides[one[bends]], normals[bends].astype(np.float32)

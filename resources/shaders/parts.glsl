@@ -21,7 +21,7 @@ const int COLOR = 3, FINISH = 4, INK = 5;
 const vec4 NOT_DRAWN = vec4(2.0, 2.0, 2.0, 1.0);
 
 vec4 part(int column) {
-  int row = int(partRow);
+  int row = int(partRow + firstRow);  // each instance has its own first row
   return texelFetch(parts, ivec2((row % ROWS_A_LINE) * 6 + column, row / ROWS_A_LINE), 0);
 }
 

@@ -9,7 +9,7 @@ import pytest
 from stepmotion.core.frames.frame import Frame
 from stepmotion.core.model.appearance import own_appearance, parse_color
 from stepmotion.core.model.geometry import identities
-from stepmotion.viewer import sources
+from stepmotion.viewer import rigid
 from stepmotion.viewer.camera import Camera
 from stepmotion.viewer.display import read_display
 from stepmotion.viewer.offscreen import OffscreenView
@@ -81,7 +81,7 @@ def test_a_solid_is_closed_and_faces_outwards_everywhere(mesh, wanted):
 )
 def test_leaving_out_the_backs_of_solids_never_shows(case, monkeypatch):
     quick = picture(**case)
-    monkeypatch.setattr(sources, "is_solid", lambda mesh: False)
+    monkeypatch.setattr(rigid, "is_solid", lambda mesh: False)
     whole = picture(**case)
     assert differs(whole, 255 * np.array(parse_color(read_display().backdrop))).mean() > 0.05
     assert differs(quick, whole, by=2).mean() < 0.001

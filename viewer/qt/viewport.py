@@ -1,10 +1,12 @@
 """pyvistaqt's widget, showing a scene. Input goes to its parent.
 
 Without a GPU, multisampling and soft light wait until things are still, and a heavy scene is drawn in passes.
+With or without one, coarser meshes stand in while things move, if the true ones are slow to draw.
 """
 
 import math
 import time
+from collections import deque
 from collections.abc import Generator
 
 # pyvista would load these as the widget is made, on the window's thread.
@@ -25,6 +27,8 @@ from .guarding import guarded
 _SAMPLES = 4
 _REST_MS = 180
 _MOVING_TURN_S = 0.25  # while things move, a break between passes lets the tools' overlays run ahead of the picture
+_SLOW_S = 0.05
+_MOVING_ERROR_PX = 2.0
 _GL_COLOR_BUFFER_BIT = 0x4000
 
 
@@ -47,6 +51,10 @@ class Viewport(QtInteractor):
         self._has_picture = False  # of the present size
         self._is_grabbing = False
         self._begun_at, self._interactive_s = 0.0, math.inf  # how long the last interactive picture took
+        self._begun_with: tuple[object, ...] = ()  # where the parts and the camera were
+        self._true_s: deque[float] = deque(maxlen=2)  # how long the last pictures of true meshes took to show
+        self._is_timing = False
+        self.frameSwapped.connect(self._note_time)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._at_rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -58,6 +66,7 @@ class Viewport(QtInteractor):
         """The last picture stays until this one is built."""
         self._give_up()
         self.pictured_frame, self._interactive_s = None, math.inf
+        self._true_s.clear()
         self._builder.start(scene)
 
     def redraw(self) -> None:
@@ -118,23 +127,36 @@ class Viewport(QtInteractor):
 
     def _begin(self, scene: Scene) -> None:
         window, self._begun_at = self.GetRenderWindow(), time.monotonic()
-        scene.is_interactive = self.is_software and (self._has_changed or self._at_rest.isActive())
+        is_changing, places = self._has_changed or self._at_rest.isActive(), (scene.drawn_frame, scene.camera)
+        scene.is_interactive = self.is_software and is_changing
+        # A GPU draws a mere highlight soon enough, and the meshes should not flicker under the pointer.
+        has_moved, self._begun_with = places != self._begun_with or scene.is_coarse, places
+        scene.is_moving = is_changing and (has_moved or self.is_software) and not self._is_grabbing
         scene.pixel_ratio = self.devicePixelRatioF()
+        is_slow = len(self._true_s) > 1 and min(self._true_s) > _SLOW_S  # one may only have compiled its shaders
+        scene.error_px = _MOVING_ERROR_PX * scene.pixel_ratio if is_slow else 0
         scene.prepare(window.GetSize())
         window.SetMultiSamples(0 if scene.is_interactive else _SAMPLES)
-        self._has_changed = False
+        self._has_changed = self._is_timing = False
         self._at_rest.stop()
 
     def _end(self, scene: Scene, frame: Frame) -> None:
         self.pictured_frame, self._has_picture = frame, True
         self._interactive_s = time.monotonic() - self._begun_at if scene.is_interactive else self._interactive_s
+        self._is_timing = not (scene.is_coarse or self._is_grabbing)
         if scene.fall_back_if_refused():
             self.issue_found.emit(scene.issue)
             self.redraw()
         elif self._has_changed:
             self.redraw()
-        elif scene.is_interactive:
+        elif scene.is_interactive or scene.is_coarse:
             self._at_rest.start()
+
+    def _note_time(self) -> None:
+        """A GPU draws after the render has returned, so a picture is timed until it is on the screen."""
+        if self._is_timing:
+            self._is_timing = False
+            self._true_s.append(time.monotonic() - self._begun_at)
 
     def _take_turn(self) -> None:
         if not (scene := self._builder.built):
