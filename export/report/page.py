@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from ...base.issues import Severity
 from ...base.wording import count, figure, listing, quote, volume
-from ...core.checks.clash.findings import ClashFinding
+from ...core.checks.clash.findings import ClashFinding, how_sampled
 from ...core.checks.clash.placing import Pair
 from ...core.checks.clash.results import Interference
 from ...core.checks.connections.results import CheckResult, Report, Status, Verdict
@@ -135,12 +135,12 @@ def _basis(found: Interference) -> Iterator[tuple[str, Content]]:
     gaps = [tag("p", row.issue.message) for row in findings.proof if row.issue.code == "clash.not_proved"]
     yield "Proved", [findings.claim, gaps] if proof else "Nothing. No claim is made beyond those frames."
     if proof and proof.sampled_only:
-        rows = [[both(pair), f"{step_mm:.2g} mm"] for pair, step_mm in proof.sampled_only.items()]
+        rows = [[both(pair), how_sampled(step_mm).capitalize()] for pair, step_mm in proof.sampled_only.items()]
         yield (
-            "Sampled closely",
+            "Sliding pairs",
             [
-                "These slide on each other, and so have no gap to prove.",
-                _folded(("Parts", "Longest step"), rows, "pair"),
+                "These slide on each other, and leave no gap to prove there.",
+                _folded(("Parts", "What was done"), rows, "pair"),
             ],
         )
     if found.skipped:

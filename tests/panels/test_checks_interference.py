@@ -5,6 +5,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QGuiApplication
 
 from stepmotion.base.issues import Issue, Place
 from stepmotion.core import open_document
@@ -12,13 +13,14 @@ from stepmotion.core.session import Start
 from stepmotion.core.session.checking import guarded_drag
 from support.checks_dock import answer, click_band, finish, red_parts, tick
 from support.models import DATA, model
-from support.pictures import differs
+from support.pictures import differs, pixels
 from support.window import (
     PATIENCE_MS,
     Key,
     Modifier,
     choose,
     click,
+    dialog_of,
     drag_slider,
     leaf_index,
     press,
@@ -225,3 +227,76 @@ def test_a_value_typed_before_the_parts_are_prepared_stops_at_contact_and_shows_
     assert (len(shown) > 3, {len(set(values)) for values in shown}) == (True, {1})
     trigger(window, "edit.undo")
     assert (session.value_of("pin"), session.history.can_undo) == (0, False)
+
+
+def test_an_overlap_is_proved_shown_kept_in_a_snapshot_accepted_and_reported(qtbot, open_in_window, post):
+    window = open_in_window(post, Start(drive="pin=0:360"))
+    session, page, issues = window.session, window.checks.interference, window.issues
+    window.show_checks()
+    type_into(page.frames, "3")
+    tick(page.proves)
+    click(page.run_button)
+    assert finish(qtbot, page) == "A clash between two frames"
+    click(issues.show_button)
+    qtbot.waitUntil(lambda: len(window.pane.view.scene.helpers) == 1, timeout=PATIENCE_MS)
+    assert FIRST_CONTACT_DEG < session.value_of("pin") < 41.376
+    assert 0 < session.checks.overlap.found.volume_mm3 <= 64.001
+
+    trigger(window, "export.snapshot")
+    dialog = dialog_of(window)
+    type_into(dialog.height_px, "300", Key.Key_Tab)
+    assert (dialog.marked.isChecked(), dialog.copy_button.isEnabled()) == (True, False)
+    out = dialog.out
+    with qtbot.waitSignal(dialog.saved, timeout=PATIENCE_MS):
+        click(dialog.export_button)
+    red, green = pixels(out)[..., :2].astype(int).T
+    assert (red > green + 80).sum() > 200
+
+    click(issues.accept_button)
+    dialog_of(window).setTextValue("The post is rubber")
+    dialog_of(window).accept()
+    assert (finish(qtbot, page), session.is_unsaved) == ("Proved clear", True)
+    assert window.pane.view.scene.helpers == ()
+    click(page.report_button)
+    answer(window, post.with_name("report.html"))
+    qtbot.waitUntil(lambda: page.notice.text() == "Saved report.html.", timeout=PATIENCE_MS)
+    assert "Proved for every instant" in post.with_name("report.html").read_text(encoding="utf-8")
+    trigger(window, "edit.undo")
+
+
+def test_the_list_follows_a_band_copies_its_selection_and_folds_when_out_of_date(qtbot, open_in_window, post):
+    window = open_in_window(post, Start(drive="pin=0:360"))
+    session, page, issues = window.session, window.checks.interference, window.issues
+    window.show_checks()
+    tick(page.jointed)
+    type_into(page.clearance, "5")
+    click(page.run_button)
+    finish(qtbot, page)
+    assert [issue.code for issue in issues.listed][:2] == ["clash.overlap", "clash.clearance"]
+    gap = next(band for band in window.playbar.scrubber.bands if band.issue == issues.listed[1])
+    click_band(qtbot, window, gap)
+    assert issues.current == gap.issue
+    issues.table.setFocus()
+    press(window, Key.Key_A, Modifier.ControlModifier)
+    press(window, Key.Key_C, Modifier.ControlModifier)
+    assert len(QGuiApplication.clipboard().text().splitlines()) == len(issues.listed)
+
+    session.set_mech(session.document.mech)
+    assert [issue.message for issue in issues.listed] == ["Out of date: Interference: 1 clash, and 1 gap under 5 mm."]
+    assert (issues.table.topLevelItem(0).childCount() >= 2, window.tree.model.severities) == (True, {})
+
+
+def test_limits_are_found_marked_and_stored(qtbot, open_in_window, post):
+    window = open_in_window(post)
+    session, page = window.session, window.checks.limits
+    trigger(window, "check.limits")
+    assert finish(qtbot, page) == "Parts stop 1 of 1 slider"
+    free = pytest.approx((41.376 - 360, FIRST_CONTACT_DEG), abs=0.003)
+    assert window.pose.rows["pin"].slider.free[:2] == free
+    click(page.ends["pin", True])
+    assert session.value_of("pin") == pytest.approx(FIRST_CONTACT_DEG, abs=0.003)
+    assert {part.name for part in session.marking.selection} == PAIR
+    click(page.store_button)
+    assert (session.range_of("pin"), window.pose.rows["pin"].slider.free) == (free, None)
+    trigger(window, "edit.undo")
+    assert session.range_of("pin") == (-360, 360)

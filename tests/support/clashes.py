@@ -4,12 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from stepmotion.base.issues import Place
+from stepmotion.core.attaching import with_mech
 from stepmotion.core.checks.clash.frames import CheckedFrames
 from stepmotion.core.checks.clash.running import ClashOptions, find_interference
 from stepmotion.core.model.geometry import rotation
+from stepmotion.sidecar.mech.reading import mech_from
 
 from .glb_builder import GlbBuilder, as_gltf
 from .made_steps import Body
+from .solids import box
 
 
 def scene(folder, **solids):
@@ -85,3 +89,13 @@ def round_body(step, radius, height, bore=0):
     faces += [face(f"PLANE('',{step.axes()})", "F", *bottom), face(f"PLANE('',{step.axes((0, 0, height))})", "T", *top)]
     shell = step.add(f"CLOSED_SHELL('',({','.join(faces)}))")
     return Body(step.add(f"MANIFOLD_SOLID_BREP('',{shell})"), tuple(faces))
+
+
+def rigged(folder, solids, mates, **keys):
+    """A `scene` with a mechanism file. Each part that is no mate's child stays still."""
+    mates = [mate | {end: f"#{mate[end]}" for end in ("parent", "child")} for mate in mates]
+    return with_mech(scene(folder, **solids), mech_from({"version": 1, "mates": mates} | keys, Place()))
+
+
+def cube_at(centre, size):
+    return box(np.subtract(centre, size / 2), np.add(centre, size / 2))

@@ -65,10 +65,8 @@ class FollowerPath:
         inner_s = self.edges_s[1:-1]
         firsts = inner_s.searchsorted(pieces.starts_s, side="right")
         stops = np.maximum(inner_s.searchsorted(pieces.ends_s, side="left"), firsts) + 1
-        most = self.bounds[firsts]
-        for index in np.flatnonzero(stops > firsts + 1).tolist():
-            most[index] = self.bounds[firsts[index] : stops[index]].max(axis=0)
-        return most
+        padded = np.concatenate([self.bounds, self.bounds[-1:]])
+        return np.maximum.reduceat(padded, np.column_stack([firsts, stops]).ravel())[::2]
 
 
 class FollowerBounds:
@@ -118,10 +116,10 @@ class FollowerBounds:
             return _Cell(np.abs(x), speed, speed, speed, is_easy=True)
         residuals, entries = equations.evaluate(x)
         jacobian = entries[self._table]
-        left, sizes, right = np.linalg.svd(jacobian[:, follows], full_matrices=False)
-        if len(sizes) < follows.sum() or sizes[-1] < _LEAST_SINGULAR_VALUE:
+        squares, directions = np.linalg.eigh(jacobian[:, follows].T @ jacobian[:, follows])
+        if squares[0] < _LEAST_SINGULAR_VALUE**2:
             return None
-        inverse = (right.T / sizes) @ left.T
+        inverse = (directions / squares) @ (jacobian[:, follows] @ directions).T
         gearing = np.abs(inverse @ jacobian)  # |P D₀| in the drivers' columns
         leverage = np.sqrt(np.add.reduceat(inverse**2, self._first_rows, axis=1))  # P's norm, by follower and condition
         bends, at_instant = self._bending.at(x), gearing @ speed

@@ -26,7 +26,7 @@ WORLD = 0  # the carrier of all that stands still
 
 _FEWEST_PIECES, _UNBOUNDED_PIECES = 16, 360
 _SHORTEST = 1 / 4096  # of the motion
-_MOST_STRAY = 0.02  # of a carrier's radius, across one piece
+_MOST_STRAY = 0.005  # of the model's size, across one piece
 _SIMILAR = 1e-6
 
 
@@ -50,14 +50,14 @@ class _Carrier:
 class Straying:
     """The motion is cut into `pieces`, on each of which it is smooth. Bounds are infinite on those that are open."""
 
-    def __init__(self, carriers: Sequence[_Carrier], carrier_of: Ints, end_s: float) -> None:
+    def __init__(self, carriers: Sequence[_Carrier], carrier_of: Ints, end_s: float, size_mm: float) -> None:
         self._carriers, self.carrier_of, self._scales = carriers, carrier_of, [one.scale for one in carriers]
         self.is_rigid: Bools = np.array([scale is not None for scale in self._scales])[carrier_of]
         ops = list({id(op): op for carrier in carriers for op in carrier.ops}.values())
         self.dead_centres_s = open_stretches(ops)
         self.pieces = smooth_pieces(ops, (0.0, end_s))
         self._known: dict[tuple[int, int], Floats] = {}
-        while (is_long := self._are_long(end_s)).any():
+        while (is_long := self._are_long(end_s, size_mm)).any():
             starts_s, ends_s = self.pieces
             middles_s = ((starts_s + ends_s) / 2)[is_long]
             self.pieces = Pieces(np.sort(np.append(starts_s, middles_s)), np.sort(np.append(ends_s, middles_s)))
@@ -82,12 +82,13 @@ class Straying:
         for carrier, leaves in groups(np.array(carrier_of)):
             around[carrier] = box_around(boxes[leaves])
         radii = (np.linalg.norm(around[:, 1] - around[:, 0], axis=1) / 2).tolist()
-        return cls(list(map(_Carrier, moving, around.mean(axis=1), radii)), np.array(carrier_of), end_s)
+        size_mm = float(np.linalg.norm(np.ptp(box_around(document.assembly.boxes), axis=0)))
+        return cls(list(map(_Carrier, moving, around.mean(axis=1), radii)), np.array(carrier_of), end_s, size_mm)
 
     @classmethod
     def unbounded(cls, carrier_of: Ints, end_s: float) -> Self:
         """Stand in for a motion that has no bound, with short pieces on which every path counts as straight."""
-        straying = cls([_Carrier([], np.zeros(3), 0.0)] * (int(carrier_of.max()) + 1), carrier_of, end_s)
+        straying = cls([_Carrier([], np.zeros(3), 0.0)] * (int(carrier_of.max()) + 1), carrier_of, end_s, np.inf)
         times_s = np.linspace(0, end_s, _UNBOUNDED_PIECES + 1)
         straying.pieces, straying._known = Pieces(times_s[:-1], times_s[1:]), {}
         return straying
@@ -117,14 +118,12 @@ class Straying:
             self._known[viewer, moved] = np.nan_to_num(bounds, nan=np.inf, posinf=np.inf)
         return self._known[viewer, moved]
 
-    def _are_long(self, end_s: float) -> Bools:
+    def _are_long(self, end_s: float, size_mm: float) -> Bools:
         """On a short piece the bounds are tight, and a part stays near the boxes that it has at the ends."""
         lengths_s = self.pieces.ends_s - self.pieces.starts_s
         is_long = lengths_s > 1.001 * end_s / _FEWEST_PIECES
-        for number, (carrier, scale) in enumerate(zip(self._carriers, self._scales, strict=True)):
-            most_mm = _MOST_STRAY * carrier.radius * (scale or 1000.0)
-            is_finite = np.isfinite(accelerations := self._seen(WORLD, number)[:, 0])
+        for carrier in range(len(self._carriers)):
+            is_finite = np.isfinite(accelerations := self._seen(WORLD, carrier)[:, 0])
             strays_mm = np.where(is_finite, accelerations, 0) * lengths_s**2 / 8
-            is_wild = ~is_finite | ((strays_mm > most_mm) & (most_mm > 0))
-            is_long |= is_wild & (lengths_s > _SHORTEST * end_s)
+            is_long |= (~is_finite | (strays_mm > _MOST_STRAY * size_mm)) & (lengths_s > _SHORTEST * end_s)
         return is_long

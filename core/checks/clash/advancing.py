@@ -25,7 +25,8 @@ Doubt = Literal["margin", "budget"]
 FINEST_MM = 1e-3
 _STILL_MM = 1e-9
 _FINEST_SHARE = 1e-12  # of the time
-_MOST_READINGS = 20_000  # of one pair
+_MOST_READINGS = {False: 20_000, True: 600}  # of one pair, after which it is only sampled; fewer to find a range
+_READINGS_BEFORE_HINGES = 8  # they cost about as much as the test that settles a hinged pair
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,8 @@ class Advancement:
         self.doubts: list[tuple[float, float, Pair, Doubt]] = []
         self.unbounded_s: list[tuple[float, float]] = []  # searched as if every path were straight
         self._readings: Counter[Pair] = Counter()
+        self._most_readings = _MOST_READINGS[finds_first]
+        self._settled: set[Pair] = set()  # for the whole motion
 
     def instant(self, time_s: float) -> Instant:
         return Instant(time_s, self._place_at(time_s))
@@ -100,7 +103,8 @@ class Advancement:
         margin_mm = (self._gauge.clearance_mm + max(one.most_error_mm, other.most_error_mm)) / 2
         margins_mm = margin_mm + _strays_mm(in_world[leaves], after.at - before.at)[:, None]
         pairs = leaves[overlapping(np.stack([boxes.min(axis=1) - margins_mm, boxes.max(axis=1) + margins_mm], axis=1))]
-        return self._gauge.watched(_moving(pairs, straying.carrier_of, straying.is_rigid))
+        pairs = self._gauge.watched(_moving(pairs, straying.carrier_of, straying.is_rigid))
+        return pairs[np.array([(one, other) not in self._settled for one, other in pairs.tolist()], bool)]
 
     def _within(self, before: Instant, after: Instant, bounds: _Bounds) -> Fault | None:
         self._progress.raise_if_cancelled()
@@ -115,7 +119,7 @@ class Advancement:
         ends = zip(near.tolist(), *(one.placed.pairs_of(pairs[near]) for one in (before, after)), strict=True)
         for index, start, end in ends:
             step = _Step(before, after, start, end, moves_mm[index], slacks_mm[index], doubts_mm[index])
-            if self._is_clear(step, *boxed_mm[:, index]):
+            if self._is_settled(end.pair) or self._is_clear(step, *boxed_mm[:, index]):
                 continue
             if after.faults.get(end.pair):
                 faults.append(index)
@@ -131,6 +135,11 @@ class Advancement:
             return None
         middle, bounds = self.instant((before.at + after.at) / 2), bounds[np.array(unsettled + faults)]
         return self._within(before, middle, bounds) or self._within(middle, after, bounds)
+
+    def _is_settled(self, pair: Pair) -> bool:
+        if self._readings[pair] > _READINGS_BEFORE_HINGES and self._gauge.turns_clear(pair):
+            self._settled.add(pair)
+        return pair in self._settled
 
     def _is_clear(self, step: "_Step", first_mm: float, last_mm: float) -> bool:
         """Read no more gaps than it takes. What is left of one is carried forward, which may spare the next."""
@@ -152,7 +161,7 @@ class Advancement:
         """Halving proves nothing where there is no gap. It then goes on only until no wall can be stepped over."""
         gauge, pair = self._gauge, step.end.pair
         least_mm, most_mm = sorted(one.rooms_mm[pair] - step.slack_mm for one in (step.before, step.after))
-        if least_mm >= gauge.least_gap_mm(step.doubt_mm) and self._readings[pair] < _MOST_READINGS:
+        if least_mm >= gauge.least_gap_mm(step.doubt_mm) and self._readings[pair] < self._most_readings:
             return False
         if step.move_mm > (step_mm := gauge.step_mm(step.end)):
             return False
@@ -160,7 +169,7 @@ class Advancement:
             self.sampled[pair] = step_mm
         elif most_mm < FINEST_MM or step.move_mm <= FINEST_MM:
             self.doubts.append((step.before.at, step.after.at, pair, "margin"))
-        elif self._readings[pair] >= _MOST_READINGS:
+        elif self._readings[pair] >= self._most_readings:
             self.doubts.append((step.before.at, step.after.at, pair, "budget"))
         else:
             return False

@@ -208,11 +208,11 @@ class Findings:
             rows.append(ClashFinding(issue, proof.open_pairs, middle, spans_s))
         if proof.sampled_only and not proof.witness:
             details = [
-                self._note("clash.sampled", f"{self._names.both(pair)}, at steps of {step_mm:.2g} mm at most.", [pair])
+                self._note("clash.sampled", f"{self._names.both(pair)}: {how_sampled(step_mm)}.", [pair])
                 for pair, step_mm in proof.sampled_only.items()
             ]
             message = (
-                f"Sampled closely, since they slide on each other and leave no gap to prove: {self._some(details)}."
+                f"Not wholly proved, since they slide on each other and leave no gap there: {self._some(details)}."
             )
             rows.append(ClashFinding(Issue.note("clash.sampled", message), details=tuple(details)))
         return rows
@@ -279,6 +279,10 @@ class Findings:
 
     def _spans(self, first: float, last: float) -> tuple[Span, ...]:
         return () if self._motion.clip is None else ((self._motion.time_at(first), self._motion.time_at(last)),)
+
+
+def how_sampled(step_mm: float) -> str:
+    return f"sampled at steps of {step_mm:.2g} mm at most" if step_mm else "proved, but for the faces in contact"
 
 
 def _as_note(row: ClashFinding) -> ClashFinding:

@@ -1,15 +1,20 @@
 """What a search through time asks of one pair at one instant: how much room is surely left, and is it at fault?"""
 
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from ...document import Document
+from ...frames.frame import Frame
 from ...model.geometry import Bools, Floats, Ints
 from .booleans import Booleans, ExactBudget, Verdict
 from .clearance import falls_short
 from .joints import JointedPairs
 from .judging import Judge
-from .placing import Memo, Pair, PlacedPair, PlacedParts
+from .placing import Memo, Pair, PartPlacer, PlacedPair, PlacedParts
+from .revolving import Hinges
 from .scope import Scope
 from .skin import CONTACT_MM
 
@@ -25,22 +30,33 @@ class Reading(NamedTuple):
 class Gauge:
     def __init__(
         self,
+        document: Document,
+        placer: PartPlacer,
+        start: Frame,
+        *,
         scope: Scope,
         jointed: JointedPairs | None,
         clearance_mm: float | None,
-        at_rest: tuple[PlacedParts, ...],
-        has_shapes: bool,
-        booleans: Booleans | None,
+        booleans: Booleans | None = None,
+        obeys_joints: bool = True,
     ) -> None:
-        """Pairs that touch in one of the poses `at_rest` slide. With no `booleans`, a doubtful gap is at fault."""
-        self._scope, self._jointed, self._at_rest = scope, jointed, at_rest
-        self._has_shapes, self._booleans, self._budget = has_shapes, booleans, ExactBudget()
-        self._judge = booleans and Judge(booleans, jointed)
+        """Pairs that touch as assembled or at the `start` slide. With no `booleans`, a doubtful gap is at fault."""
+        self._at_rest = placer.place(document.frame(document.linkage.home)), placer.place(start)
+        self._scope, self._jointed, self._has_shapes = scope, jointed, document.shapes is not None
+        self._booleans, self._budget, self._judge = booleans, ExactBudget(), booleans and Judge(booleans, jointed)
+        self._hinges = Hinges(document, self._at_rest[0]) if obeys_joints else None
+        self._turns_clear: dict[Pair, bool] = {}
+        self._beyond_contact: dict[Pair, Callable[[Floats], float] | None] = {}
         self.clearance_mm = clearance_mm or 0.0
         self.excused: set[Pair] = set()  # left out altogether
         self.may_touch: set[Pair] = set()  # held to no clearance
         self._distance_mm, self._clashes = Memo(PlacedPair.distance_mm), Memo(PlacedPair.surely_clashes)
         self._slides: dict[Pair, bool] = {}
+
+    @property
+    def in_contact(self) -> list[Pair]:
+        """The hinged pairs whose gaps were read without the faces that slide on each other."""
+        return [pair for pair, rest in self._beyond_contact.items() if rest]
 
     def watched(self, pairs: Ints) -> Ints:
         pairs, jointed = self._scope.watched(pairs), self._jointed
@@ -57,17 +73,25 @@ class Gauge:
         return 0.0 if self._jointed and self._jointed.need_no_clearance(pair, self.clearance_mm) else self.clearance_mm
 
     def doubts_mm(self, placed: PlacedParts, pairs: Ints) -> Floats:
-        """Return how much closer the exact parts may be than their meshes. In a mesh file, the mesh is the part."""
+        """Return how much closer the exact parts may be than their meshes."""
         skins = (placed.colliders[leaf].skin for leaf in pairs.ravel().tolist())
-        return np.reshape([skin.outset_mm if self._has_shapes else 0.0 for skin in skins], (-1, 2)).sum(axis=1)
+        return np.reshape([skin.outset_mm for skin in skins], (-1, 2)).sum(axis=1)
 
     def read(self, both: PlacedPair, doubt_mm: float, is_fresh: bool = False) -> Reading:
         """A gap between surfaces says nothing of one part inside another, which is looked for if `is_fresh`."""
-        keep_mm, distance_mm = self.keep_mm(both.pair), self._distance_mm(both)
+        pair, keep_mm, least_mm = both.pair, self.keep_mm(both.pair), self.least_gap_mm(doubt_mm)
+        distance_mm = rest(both.relative) if (rest := self._beyond_contact.get(pair)) else self._distance_mm(both)
         room_mm = distance_mm - doubt_mm - keep_mm
-        if (is_fresh or distance_mm < self.least_gap_mm(doubt_mm)) and self.overlaps(both):
+        if (is_fresh or distance_mm < least_mm) and self.overlaps(both):
             return Reading(room_mm, True)
-        if room_mm > CONTACT_MM or (not keep_mm and self.slides(both.pair)):
+        if room_mm < least_mm and self.turns_clear(pair):
+            return Reading(math.inf)
+        if room_mm < least_mm and not keep_mm and self.slides(pair):
+            if self._hinges and pair not in self._beyond_contact:
+                self._beyond_contact[pair] = self._hinges.beyond_contact(pair)
+                return self.read(both, doubt_mm)
+            return Reading(room_mm)
+        if room_mm > CONTACT_MM:
             return Reading(room_mm)
         if not (self._booleans and self._judge):
             return Reading(room_mm, bool(keep_mm) and falls_short(distance_mm - doubt_mm, keep_mm))
@@ -83,6 +107,12 @@ class Gauge:
 
     def overlaps(self, both: PlacedPair) -> bool:
         return self._clashes(both) and (self._judge is None or self._judge(both) == Verdict.CLASH)
+
+    def turns_clear(self, pair: Pair) -> bool:
+        """Say whether the pair is hinged so that it keeps its gap at any angle."""
+        if pair not in self._turns_clear:
+            self._turns_clear[pair] = self._hinges is not None and self._hinges.keeps_apart(pair, self.keep_mm(pair))
+        return self._turns_clear[pair]
 
     def slides(self, pair: Pair) -> bool:
         if pair not in self._slides:

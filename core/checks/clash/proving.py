@@ -9,7 +9,7 @@ from .booleans import Booleans
 from .frames import as_tested
 from .gauging import Gauge
 from .joints import JointedPairs
-from .placing import PartPlacer, PlacedParts
+from .placing import Pair, PartPlacer, PlacedParts
 from .records import Continuous, Witness
 from .results import Interference
 from .scope import Scope
@@ -41,13 +41,21 @@ def prove(
     def place_at(time_s: float) -> PlacedParts:
         return placer.place(as_tested(motion.frame_at(time_s), motion.clip))
 
-    at_rest = placer.place(document.frame(document.linkage.home)), place_at(0.0)
-    gauge = Gauge(scope, jointed, found.options.clearance_mm, at_rest, booleans.has_shapes, booleans)
+    gauge = Gauge(
+        document,
+        placer,
+        found.motion.frame_at(0),
+        scope=scope,
+        jointed=jointed,
+        clearance_mm=found.options.clearance_mm,
+        booleans=booleans,
+        obeys_joints=bool(motion.clip and motion.clip.sample(0.0).motion is None),
+    )
     advancement = Advancement(place_at, gauge, progress)
     if fault := advancement.search(straying, "Proving"):
         both = fault.after.placed.pair_of(fault.pairs[0])
         return Continuous(Witness(fault.after.at, both.pair, not gauge.keep_mm(both.pair) or gauge.overlaps(both)))
-    return _outcome(found, advancement, straying)
+    return _outcome(found, advancement, straying, gauge.in_contact)
 
 
 def _in_a_frame(found: Interference) -> Witness | None:
@@ -59,8 +67,8 @@ def _in_a_frame(found: Interference) -> Witness | None:
     return None
 
 
-def _outcome(found: Interference, advancement: Advancement, straying: Straying) -> Continuous:
-    doubts, sampled = advancement.doubts, dict(sorted(advancement.sampled.items()))
+def _outcome(found: Interference, advancement: Advancement, straying: Straying, in_contact: list[Pair]) -> Continuous:
+    doubts, sampled = advancement.doubts, dict(sorted((dict.fromkeys(in_contact, 0.0) | advancement.sampled).items()))
     open_s = tuple(joined(advancement.unbounded_s + [(start_s, end_s) for start_s, end_s, *_ in doubts]))
     if advancement.unbounded_s and straying.dead_centres_s:
         return Continuous(None, open_s, "closed_loop", NEAR_A_DEAD_CENTRE, sampled_only=sampled)

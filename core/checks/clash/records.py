@@ -53,4 +53,4 @@ class Continuous:
     reason: Literal["unsupported", "closed_loop", "margin", "budget"] | None = None
     why: str = ""  # the reason, as a sentence
     open_pairs: tuple[Pair, ...] = ()  # if the doubt is about some pairs only
-    sampled_only: Mapping[Pair, float] = field(default_factory=dict)  # each with its step in mm
+    sampled_only: Mapping[Pair, float] = field(default_factory=dict)  # each with its step in mm, or 0 if it needed none

@@ -82,11 +82,16 @@ class PartSkin:
         return float(np.abs(self._sags).max(initial=0))
 
     @cached_property
+    def outsets_mm(self) -> Floats:
+        """How far the true part may stand out from each triangle. A sheet has no inside, so either side counts."""
+        if not self._has_true_normals:  # in a mesh file, the mesh is the part
+            return np.zeros(len(self.triangles))
+        sags = -self._sags if self.is_closed else np.abs(self._sags)
+        return sags.max(axis=1, initial=0) + self._floor_mm(SkinFit.PAST_MESHING)
+
+    @cached_property
     def outset_mm(self) -> float:
-        """How far the true part may stand out from its mesh. A sheet has no inside, so either side counts."""
-        return (float(-self._sags.min(initial=0)) if self.is_closed else self.sag_mm) + self._floor_mm(
-            SkinFit.PAST_MESHING
-        )
+        return float(self.outsets_mm.max(initial=0))
 
     @cached_property
     def is_thinner_than_facets(self) -> bool:

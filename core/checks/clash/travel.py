@@ -126,7 +126,7 @@ def find_travels(
     stop = f"come within {clearance_mm:g} mm" if clearance_mm else "meet"
     evidence = f"Moved each slider alone from this pose, until two meshes {stop}. Another pose has other ranges."
     if finder.sampled:
-        evidence += f" Parts that slide on each other were sampled closely: {count(len(finder.sampled), 'pair')}."
+        evidence += f" Parts that slide or mesh were sampled closely: {count(len(finder.sampled), 'pair')}."
     return Travels(document, finder.names, pose, ranges, evidence, tuple(finder.issues.values()))
 
 
@@ -137,12 +137,13 @@ class _Finder:
         self._document, self._pose, self._preferred, self._progress = document, pose, preferred, progress
         self.names, self._placer = PartNames(document), PartPlacer(document)
         self._links = Links(document, self.names)
-        at_rest = tuple(self._placer.place(document.frame(one)) for one in (document.linkage.home, pose))
-        jointed = JointedPairs(document, self._placer)
-        self._gauge = Gauge(Scope(document), jointed, clearance_mm, at_rest, document.shapes is not None, None)
+        start, jointed = document.frame(pose), JointedPairs(document, self._placer)
+        self._gauge = Gauge(
+            document, self._placer, start, scope=Scope(document), jointed=jointed, clearance_mm=clearance_mm
+        )
         self.issues: dict[str, Issue] = {}
         self.sampled: set[Pair] = set()
-        self._forgive(at_rest[1])
+        self._forgive(self._placer.place(start))
 
     def travel(self, name: str) -> Travel:
         dof = self._document.dofs[name]
@@ -205,7 +206,9 @@ class _Finder:
             message = f"The travel of {name} was sampled, and not proved. {obstacle.message}"
             self.issues[name] = Issue.warning("range.sampled", message, "", Place(subject=name))
         fault = advancement.search(straying, f"Moving {name}")
-        self.sampled.update(advancement.sampled)
+        self.sampled.update(
+            advancement.sampled, (pair for _, _, pair, doubt in advancement.doubts if doubt == "budget")
+        )
         return fault and self._at_contact(name, sweep, sense, fault, advancement)
 
     def _at_contact(self, name: str, sweep: Sweep, sense: int, fault: Fault, advancement: Advancement) -> TravelEnd:
