@@ -3,7 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow
 
+from ..core.clips.protocol import KeyedClip
 from ..core.dynamics.units import SPEED_UNITS, TORQUE_UNITS, SheetUnits
+from ..core.motion.playing import SweepClip
 from ..core.session import Session
 from ..panels.mechanism import MechanismPanel
 from ..panels.mechanism.topics import Topic
@@ -36,6 +38,11 @@ class Loads:
         session.weighing.units_changed.connect(self._remember_units)
 
     def plot(self, topic: Topic) -> None:
+        """With no joint values on the playbar, the first timeline goes there."""
+        playback = self._session.playback
+        timeline = next((clip for clip in self._session.clips.values() if isinstance(clip, KeyedClip)), None)
+        if timeline and not (isinstance(playback.clip, KeyedClip | SweepClip) or playback.edited):
+            playback.choose(timeline)
         self._cards.make_room()
         self._mechanism.show_topic(topic)
         self._docks.bring_up("mechanism")

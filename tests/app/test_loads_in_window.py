@@ -162,6 +162,7 @@ def test_a_timeline_s_motion_and_motor_are_plotted_in_a_data_sheet_s_units(qtbot
     window = open_in_window(hoist)
     window.resize(1240, 660)
     panel = window.mechanism
+    window.session.playback.choose(None)
     window.loads.plot("Motion")
     plotted(qtbot, window)
     curves = panel.curves
