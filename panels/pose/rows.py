@@ -92,7 +92,7 @@ class SliderRow(DofRow):
             bottom.addWidget(widget, int(widget is self.slider))
         self.lock = lock_button(session, dof.name)
         self._top.insertWidget(2, self.lock)
-        self._top.insertWidget(self._top.indexOf(self.field), self.holding)
+        self._top.insertWidget(self._top.indexOf(self.lock), self.holding)
         self._top.addWidget(self.reset)
         self._column.addLayout(bottom)
         self._column.addWidget(self.blocked)
