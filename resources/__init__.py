@@ -28,6 +28,7 @@ class Example:
 EXAMPLES = {
     example.name: example
     for example in (
+        Example("desk-arm", "Start here: the tutorial's arm", "A plain STEP file. Press Find Joints"),
         Example("gearbox", "Planetary gearbox", "Geared sliders, materials, two clips"),
         Example("arm", "Robot arm", "A chain of joints, presets, a gripper"),
         Example("tendon", "Tendon", "A braided cord that bends over a pulley"),

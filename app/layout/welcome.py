@@ -13,6 +13,7 @@ from ...panels.widgets.icons import icon
 from ...resources import EXAMPLES, Example
 from .. import settings
 
+_PURPOSE = "Open a STEP assembly. Find its joints, animate it, prove it clear, size its motors, and hand it on."
 _CARD_PX = (272, 178)
 _CARDS_A_ROW = 3
 _THUMBNAIL_PX = 116
@@ -28,21 +29,22 @@ class Welcome(QWidget):
         self.open_button.setProperty("role", "primary")
         self.open_button.clicked.connect(lambda: choose_file())
 
-        opening, cards, column = QHBoxLayout(), QGridLayout(), QVBoxLayout()
+        opening, greeting, cards, column = QHBoxLayout(), QVBoxLayout(), QGridLayout(), QVBoxLayout()
         opening.setSpacing(12)
         opening.addWidget(self.open_button)
         opening.addWidget(plain_label("or drop a file anywhere in this window", "muted"), 1)
+        greeting.addStretch()
+        greeting.addWidget(plain_label("stepmotion", "title"))
+        greeting.addWidget(plain_label(_PURPOSE, wrap=True))
+        greeting.addSpacing(12)
+        greeting.addLayout(opening)
+        greeting.addStretch()
         cards.setSpacing(14)
-        for index, card in enumerate(self.cards.values()):
+        cards.addLayout(greeting, 0, 0, 1, _CARDS_A_ROW - 1)
+        for index, card in enumerate(self.cards.values(), _CARDS_A_ROW - 1):  # the tutorial's is beside the greeting
             cards.addWidget(card, *divmod(index, _CARDS_A_ROW))
         column.setSpacing(6)
         column.addStretch(2)
-        column.addWidget(plain_label("stepmotion", "title"))
-        column.addWidget(plain_label("Open a STEP assembly, drag its joints, play its clips and export what you see."))
-        column.addSpacing(12)
-        column.addLayout(opening)
-        column.addSpacing(20)
-        column.addWidget(plain_label("EXAMPLES", "heading"))
         column.addLayout(cards)
         if self.recent:
             column.addSpacing(16)

@@ -1,5 +1,6 @@
 """Writes what was found as entries of a mechanism file: joints, meshes and drivers."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
@@ -56,7 +57,7 @@ def with_meshes(document: Document, pairs: Sequence[GearPair]) -> tuple[Document
 
 
 def with_drivers(document: Document, pairs: Sequence[GearPair]) -> Document:
-    """A ram drives its loop. Or else a motor stands on the ground, and turns the smallest gear or shortest crank."""
+    """A ram drives its loop. A motor is near the ground, on the smallest gear, shortest crank or stoutest link."""
     graph, linkage = document.graph, document.linkage
     if graph.drivers or not linkage.groups:
         return document
@@ -69,7 +70,9 @@ def with_drivers(document: Document, pairs: Sequence[GearPair]) -> Document:
 def _driver_ranks(document: Document, pairs: Sequence[GearPair]) -> Iterator[tuple[tuple[float, ...], str]]:
     graph = document.graph
     joints = [joint for joint in graph.joints if joint.dofs]
-    teeth = {}
+    teeth, depths, links, volumes = {}, defaultdict(int), links_of(document), document.assembly.volumes_mm3
+    for edge in (one for one in graph.tree.edges if one.joint.dofs):
+        depths[int(graph.link_of_body[edge.far])] = depths[int(graph.link_of_body[edge.near])] + 1
     for gear in sorted((gear for pair in pairs for gear in (pair.a, pair.b)), key=lambda one: -one.teeth):
         teeth[graph.link_of(document.leaves[gear.leaf])] = gear.teeth
     for joint in joints:
@@ -83,4 +86,5 @@ def _driver_ranks(document: Document, pairs: Sequence[GearPair]) -> Iterator[tup
         throw = float(throws[throws > 0.1].min(initial=np.inf))
         for dof in joint.dofs if joint.kind != "spherical" else ():
             is_ram = joint.kind == "slider" and parent != GROUND and len(pins) == 1
-            yield (not is_ram, parent != GROUND, joint.kind != "revolute", teeth.get(child, np.inf), throw), dof.name
+            crank = teeth.get(child, np.inf), round(throw, 3) if parent == GROUND else 0, -volumes[links == child].sum()
+            yield (not is_ram, depths[parent], joint.kind != "revolute", *crank), dof.name

@@ -16,8 +16,7 @@ _LONGEST = 28
 
 def link_names(assembly: Assembly, links: Ints) -> dict[int, str]:
     """Name each link for its largest part. One that is used many times is a bought part, and counts for less."""
-    copies = np.bincount(assembly.mesh_of, minlength=len(assembly.meshes)).clip(min=1)
-    sizes = (np.array([mesh.volume_mm3 for mesh in assembly.meshes]) / copies**3)[assembly.mesh_of]
+    sizes = assembly.volumes_mm3 / np.bincount(assembly.mesh_of)[assembly.mesh_of] ** 3
     names: dict[int, str] = {}
     for link, leaves in sorted(groups(links), key=lambda one: one[1][0]):
         main = assembly.leaves[int(leaves[sizes[leaves].argmax()])]

@@ -97,7 +97,7 @@ def accepted(document: Document, call: CloseCall) -> tuple[Document, str]:
     side = np.isin(np.arange(len(links)), list(call.side)) & (links == link)
     rest, anchors = (links == link) & ~side, anchors_of(document)
     if link == GROUND:
-        volumes = np.array([mesh.volume_mm3 for mesh in document.assembly.meshes])[document.assembly.mesh_of]
+        volumes = document.assembly.volumes_mm3
         holds_up = rest.any() and volumes[side].sum() > volumes[rest].sum()
     else:
         hangs_by = next((one.child for one in graph.joints if one.dofs and graph.link_of(one.child) == link), None)

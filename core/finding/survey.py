@@ -21,7 +21,7 @@ class Survey:
     """A survey covers the leaves that have faces and are not hidden, or those of them that are asked for."""
 
     def __init__(self, assembly: Assembly, progress: Progress, among: Ints | None = None) -> None:
-        self.assembly = assembly
+        self.assembly, self.volumes_mm3 = assembly, assembly.volumes_mm3
         is_shown = np.array([len(mesh.triangles) > 0 for mesh in assembly.meshes])[assembly.mesh_of] & ~assembly.hidden
         self.leaves: Ints = np.flatnonzero(is_shown) if among is None else among[is_shown[among]]
         self.size_mm = float(np.linalg.norm(np.ptp(box_around(assembly.boxes[is_shown]), axis=0)))
@@ -40,13 +40,6 @@ class Survey:
     @cached_property
     def scales(self) -> Floats:
         return np.abs(np.linalg.det(self.assembly.placements[:, :3, :3])) ** (1 / 3)
-
-    @cached_property
-    def volumes_mm3(self) -> Floats:
-        volumes = np.zeros(len(self.assembly.leaves))
-        for part, leaves in self.copies:
-            volumes[leaves] = self.assembly.meshes[part].volume_mm3
-        return volumes * self.scales**3
 
     @cached_property
     def turned(self) -> dict[int, Turned]:

@@ -205,6 +205,12 @@ class Assembly:
         return moved_boxes(self.placements, self.local_boxes)
 
     @cached_property
+    def volumes_mm3(self) -> Floats:
+        """(n,): each leaf's rough volume."""
+        scales = np.abs(np.linalg.det(self.placements[:, :3, :3]))
+        return np.array([mesh.volume_mm3 for mesh in self.meshes])[self.mesh_of] * scales
+
+    @cached_property
     def has_geometry(self) -> Bools:
         return np.array([len(mesh.positions) > 0 for mesh in self.meshes])[self.mesh_of]
 

@@ -1,4 +1,4 @@
-"""Writes an example that has a mechanism file: the model, its materials, the mechanism and the thumbnail."""
+"""Writes an example: the model, its materials, the mechanism and the thumbnail."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from OCP.XCAFDoc import XCAFDoc_DocumentTool
 
 from stepmotion.app.cli import main as stepmotion
 from stepmotion.base.issues import Place
-from stepmotion.resources import EXAMPLES
+from stepmotion.resources import EXAMPLES, Example
 from stepmotion.sidecar.mech.reading import mech_from
 from stepmotion.sidecar.mech.writing import write_mech
 
@@ -66,6 +66,16 @@ def bundle(root: Product, mechanism: dict[str, Any], camera: str, **sections: An
     }
     example.path.with_suffix(".step.json").write_bytes(json.dumps(sidecar, indent=2).encode() + b"\n")
     write_mech(example.path, mech_from({"version": 1, "documentHash": digest} | mechanism, Place()))
+    _draw(example, camera)
+
+
+def bundle_bare(root: Product, camera: str) -> None:
+    """Write the model and its thumbnail, and nothing beside them."""
+    _write_step(root, str(EXAMPLES[root.name].path))
+    _draw(EXAMPLES[root.name], camera)
+
+
+def _draw(example: Example, camera: str) -> None:
     picture = ["--width", "400", "--height", "290", "--display", '{"background":{"opacity":0}}', "--camera", camera]
     stepmotion(["snapshot", str(example.path), str(example.thumbnail), *picture])
 
