@@ -44,7 +44,10 @@ class _Table(QTreeWidget):
         self._copy = copy
 
     def items_in_order(self) -> Iterator[QTreeWidgetItem]:
-        return (one.value() for one in QTreeWidgetItemIterator(self))
+        items = QTreeWidgetItemIterator(self)
+        while item := items.value():
+            yield item
+            items += 1
 
     def event(self, event: QEvent) -> bool:
         """Copy and Select All are the list's own while it has the focus, and not the window's."""
@@ -172,6 +175,8 @@ class IssuesPanel(QWidget):
 
     def _add(self, parent: QTreeWidget | QTreeWidgetItem, issue: Issue, times: str = "") -> None:
         where = issue.place.key if issue.place.key and not issue.place.line else self._where(issue)
+        entry = self._session.checks.entries.get(issue)
+        where = entry.finding.when if entry and entry.finding else where  # the names may push it out of the message
         item = QTreeWidgetItem(parent, ["", issue.message + times, where])
         item.setData(0, _ISSUE, issue)
         if parent is self.table:

@@ -37,7 +37,7 @@ def ranged(
 ) -> tuple[dict[str, Any], Travels]:
     pose, clamped = document.resolve_pose(kinematics)
     found = find_travels(document, pose, dofs, clearance_mm, progress=progress)
-    issues = [*clamped, *found.issues]
+    issues = [*clamped, *found.issues, *filter(None, [found.cut_off()] * save)]
     path = save_mech(with_mech(document, found.as_limits(), is_edit=True)) if save else None
     for name, travel in found.ranges.items():
         if save and any(travel.ends) and not travel.limits:

@@ -106,7 +106,8 @@ class ConstraintRows:
         sizes = np.zeros((self.count, 3))
         np.maximum.at(sizes[:, 0], self._owners, np.linalg.norm(self._vectors(motions)[1], axis=1))
         sizes[:, 1] = np.sqrt(np.bincount(self._owners, self._weights**2))
-        sizes[self._owners[self._is_distance[:, 0]], 2] = 1 / np.abs(self._values[self._is_distance[:, 0]])
+        distances = np.flatnonzero(self._is_distance)
+        sizes[self._owners[distances], 2] = 1 / np.abs(self._values[distances])
         return sizes
 
     def _vectors(self, motions: Floats) -> tuple[Floats, Floats]:

@@ -39,7 +39,7 @@ def save_marked(model: Model, out: Path, *, marks: ScreenMarks, progress: Progre
         resolved = replace(resolved, marks=replace(resolved.marks, alarmed=alarmed, see_through=see_through))
         with PictureRenderer(resolved, plan, plan.pictures[0]) as renderer:
             renderer.scene.helpers = marks.helpers
-            renderer.fit(renderer.scene.points, renderer.scene.exact_box)
+            renderer.fit(renderer.scene.points, renderer.scene.exact_box, [resolved.frame.shot])
             image = renderer.draw(resolved.frame)
     if marks.ink:
         ink, layer = Image.open(BytesIO(marks.ink)).convert("RGBA"), Image.new("RGBA", image.size)

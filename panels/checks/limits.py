@@ -53,8 +53,9 @@ class LimitsPage(Page):
         self.clear_button.setEnabled(self.check.result is not None)
 
     def _store(self) -> str:
+        warning = self._limits.result and self._limits.result.found.cut_off()
         self._limits.store()
-        return "The sliders now end where parts meet. Save keeps that."
+        return f"The sliders now end where parts meet. Save keeps that. {warning or ''}".rstrip()
 
     def _list(self) -> None:
         old, self._table, self.ends = self._table, QWidget(), {}

@@ -71,7 +71,8 @@ class Straying:
             paths = NodePaths(clip, document.kinematics.deltas(document.kinematics.effective(motion.pose)))
         else:
             paths = JointPaths(motion, end_s, progress)
-        on_carrier, numbers, moving, carrier_of = document.assembly.placements.copy(), {None: WORLD}, [[]], []
+        numbers: dict[BoundedTransform | None, int] = {None: WORLD}  # by a carrier's first transform
+        on_carrier, moving, carrier_of = document.assembly.placements.copy(), [[]], []
         for leaf in range(len(on_carrier)):
             ops = paths.ops(leaf)
             fixed = [op.matrix for op in takewhile(lambda op: isinstance(op, Fixed), ops) if isinstance(op, Fixed)]

@@ -190,7 +190,7 @@ class TransformChain:
         self.ops: list[BoundedTransform] = []
         for op in ops:
             if isinstance(op, Fixed) and not self.ops:
-                point, radius = apply(op.matrix, point), radius and radius * np.linalg.norm(op.matrix[:3, :3], 2)
+                point, radius = apply(op.matrix, point), radius and radius * float(np.linalg.norm(op.matrix[:3, :3], 2))
             elif isinstance(op, Fixed) and isinstance(inner := self.ops[-1], Fixed):
                 self.ops[-1] = Fixed(op.matrix @ inner.matrix)
             else:

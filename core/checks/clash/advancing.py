@@ -78,7 +78,7 @@ class Advancement:
                 self.unbounded_s.append((start_s, end_s))
             in_world = np.nan_to_num(in_world, posinf=0.0)
             pairs = self._passing(before, after, in_world, straying)
-            is_rigid = straying.is_rigid[pairs].all(axis=1)
+            is_rigid = straying.is_rigid[pairs[:, 0]] & straying.is_rigid[pairs[:, 1]]
             each_way = in_world[pairs]
             for way, ordered in enumerate((pairs, pairs[:, ::-1])):
                 each_way[is_rigid, way] = np.nan_to_num(straying.between(ordered[is_rigid], piece), posinf=0.0)
@@ -118,7 +118,7 @@ class Advancement:
         unsettled, faults = [], []
         ends = zip(near.tolist(), *(one.placed.pairs_of(pairs[near]) for one in (before, after)), strict=True)
         for index, start, end in ends:
-            step = _Step(before, after, start, end, moves_mm[index], slacks_mm[index], doubts_mm[index])
+            step = _Step(before, after, start, end, *(float(one[index]) for one in (moves_mm, slacks_mm, doubts_mm)))
             if self._is_settled(end.pair) or self._is_clear(step, *boxed_mm[:, index]):
                 continue
             if after.faults.get(end.pair):
@@ -130,7 +130,7 @@ class Advancement:
         if faults and (is_traced or is_shortest or not self._finds_first):
             return Fault(before, after, tuple((one, other) for one, other in pairs[faults].tolist()))
         if is_shortest:
-            self.doubts += [(before.at, after.at, (one, other), "margin") for one, other in pairs[unsettled].tolist()]
+            self.doubts.extend((before.at, after.at, (a, b), "margin") for a, b in pairs[unsettled].tolist())
         if is_shortest or not (unsettled or faults):
             return None
         middle, bounds = self.instant((before.at + after.at) / 2), bounds[np.array(unsettled + faults)]

@@ -32,6 +32,7 @@ class ClashFinding:
     pairs: tuple[Pair, ...] = ()  # those to show
     number: float = 0.0  # of the frame that shows them; a fraction lies between two
     spans_s: tuple[Span, ...] = ()  # where in the clip it is true
+    when: str = ""  # the first of those, in words
     details: tuple["ClashFinding", ...] = ()  # what it unfolds into
     covers: tuple[tuple[Occurrence, Occurrence], ...] = ()  # to accept it is to accept these
     accepted_by: tuple[AcceptedEntry, ...] = ()
@@ -159,7 +160,9 @@ class Findings:
         remedy = f"Move or reshape one of them, {'limit the motion, ' * can_limit}or accept the overlap if it is meant."
         issue = Issue.error("clash.overlap", message, remedy, self._place(pairs, ranges[0].middle))
         spans_s = tuple(span for one in ranges for span in self._spans(one.first, one.last))
-        return ClashFinding(issue, tuple(pairs), ranges[0].middle, spans_s)
+        return ClashFinding(
+            issue, tuple(pairs), ranges[0].middle, spans_s, self._when(FrameRange(ranges[0].first, ranges[0].last))
+        )
 
     def _when(self, found: FrameRange) -> str:
         is_always = 0 == found.first < found.last == len(self._motion) - 1
@@ -178,7 +181,7 @@ class Findings:
         where = self._motion.describe(gap.frame, gap.frame)
         message = f"{subject} {how} ({gap.grade}) {where}; the clearance is {limit_mm:g} mm{_among(pairs)}."
         issue = Issue.warning("clash.clearance", message, "", self._place(pairs, gap.frame))
-        return ClashFinding(issue, tuple(pairs), gap.frame, self._spans(gap.frame, gap.frame))
+        return ClashFinding(issue, tuple(pairs), gap.frame, self._spans(gap.frame, gap.frame), where)
 
     @property
     def claim(self) -> str:
@@ -205,7 +208,7 @@ class Findings:
             place = self._place(proof.open_pairs, middle)
             issue = Issue.warning("clash.not_proved", f"Not proved {where}. {proof.why}", "", place)
             spans_s = tuple(span for one in numbers for span in self._spans(*one))
-            rows.append(ClashFinding(issue, proof.open_pairs, middle, spans_s))
+            rows.append(ClashFinding(issue, proof.open_pairs, middle, spans_s, where))
         if proof.sampled_only and not proof.witness:
             details = [
                 self._note("clash.sampled", f"{self._names.both(pair)}: {how_sampled(step_mm)}.", [pair])
@@ -227,7 +230,7 @@ class Findings:
             message = f"{subject} are closer than {self._found.options.clearance_mm:g} mm {where}, between two frames."
             issue = Issue.warning("clash.clearance", message, remedy, place)
         covers = ((self._names.occurrence(one), self._names.occurrence(other)),)
-        return ClashFinding(issue, (witness.pair,), number, self._spans(number, number), covers=covers)
+        return ClashFinding(issue, (witness.pair,), number, self._spans(number, number), where, covers=covers)
 
     def _accepted(self) -> list[ClashFinding]:
         by_entry: dict[AcceptedEntry, list[Pair]] = {}

@@ -46,7 +46,7 @@ def gather(first_frames: Mapping[Pair, int], still: Collection[Pair], links: Lin
 
 def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:
     link = links.of_leaf[pairs[0][0]]
-    ordered = [pair if links.of_leaf[pair[0]] == link else pair[::-1] for pair in pairs]
+    ordered = [(a, b) if links.of_leaf[a] == link else (b, a) for a, b in pairs]
     is_on_one_link = link == links.of_leaf[pairs[0][1]]
     if is_on_one_link and len(pairs) > 1 and links.component(pairs[0][0]) is links.component(pairs[0][1]):
         around = links.around({leaf for pair in pairs for leaf in pair})

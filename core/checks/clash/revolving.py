@@ -116,16 +116,11 @@ class Hinges:
 def _meeting(ours: Floats, theirs: Floats, within_mm: float) -> tuple[Bools, Bools]:
     """Flag the boxes on each side that come this near to one on the other. Below zero, they must cross by that much."""
     (ours, our_index), (theirs, their_index) = (np.unique(one, axis=0, return_inverse=True) for one in (ours, theirs))
-    is_near = np.ones(len(ours), bool), np.ones(len(theirs), bool)
-    if len(ours) * len(theirs) <= _MOST_COMPARED:
-        near = np.vstack(
-            [
-                _are_near(some, theirs, within_mm)
-                for some in np.array_split(ours[:, None], len(ours) * len(theirs) // _AT_ONCE + 1)
-            ]
-        )
-        is_near = near.any(axis=1), near.any(axis=0)
-    return is_near[0][our_index.ravel()], is_near[1][their_index.ravel()]
+    near = np.broadcast_to(True, (len(ours), len(theirs)))  # if there are too many to compare
+    if near.size <= _MOST_COMPARED:
+        batches = np.array_split(ours[:, None], near.size // _AT_ONCE + 1)
+        near = np.vstack([_are_near(some, theirs, within_mm) for some in batches])
+    return near.max(axis=1)[our_index.ravel()], near.max(axis=0)[their_index.ravel()]
 
 
 def _are_near(ours: Floats, theirs: Floats, within_mm: float) -> Bools:

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from ....base.issues import Issue, Place, UserError
 from ....base.progress import Progress
-from ....base.wording import count, figure, listing
+from ....base.wording import count, figure, listing, quote
 from ....sidecar.mech.model import EMPTY, MechFile
+from ...clips.protocol import KeyedClip
 from ...document import Document
 from ...kinematics.dofs import UNIT_SUFFIXES, Pose
 from ...model.geometry import box_around
@@ -81,6 +82,22 @@ class Travels:
         mech, dofs = self.document.mech or EMPTY, self.document.dofs
         found = {name: one.limits for name, one in self.ranges.items() if one.limits not in (None, dofs[name].limits)}
         return replace(mech, limits=mech.limits | found)
+
+    def cut_off(self) -> Issue | None:
+        """Warn of the poses and clips that the limits would shut out, since another pose has other ranges."""
+        uses: dict[str, list[Mapping[str, float]]] = {name: [values] for name, values in self.document.poses.items()}
+        for name, clip in self.document.clips.items():
+            if isinstance(clip, KeyedClip):
+                uses[name] = [dict(zip(clip.dofs, clip.curve.at(at), strict=True)) for at in clip.curve.keys_s]
+        limits = {name: one.limits for name, one in self.ranges.items() if one.limits}
+
+        def goes_past(values: Mapping[str, float]) -> bool:
+            return any(not low <= values.get(dof, low) <= high for dof, (low, high) in limits.items())
+
+        if not (names := [quote(name) for name, keys in uses.items() if any(map(goes_past, keys))]):
+            return None
+        message = f"These poses or clips go past the new limits: {listing(names)}."
+        return Issue.warning("range.cuts_off", message, "Change them, or widen the limits again.")
 
     def to_json(self) -> dict[str, Any]:
         def stop(end: TravelEnd | None) -> dict[str, Any] | None:

@@ -61,7 +61,9 @@ def test_a_rocker_stops_at_its_dead_centres_and_its_crank_turns_right_round(tmp_
 
 def test_saved_ranges_are_limits(tmp_path):
     path = shutil.copytree(DATA / "mechanisms/arm-hits-post", tmp_path / "model") / "arm_post.step"
+    core.Mechanism(core.open_document(path)).add_pose("past", {"pin": 90}).save()
     ran = run("range", path, "--save")
+    assert "go past the new limits: 'past'" in ran.out
     assert ran.out.splitlines()[0] == "pin: -318.6° (arm and post meet) to 20.95° (arm and post meet)"
     limits = json.loads(path.with_name("arm_post.step.mech.json").read_bytes())["limits"]
     assert limits == {"pin": pytest.approx([41.376 - 360, 20.951], abs=0.003)}
