@@ -49,15 +49,17 @@ class Page:
         self.tab.evaluate("window.stepmotion.then(() => true)")
         return self
 
-    def slide(self, name, value):
-        """Do to a slider what the browser does at the end of a drag."""
-        script = """([name, value]) => {
-            const slider = [...document.querySelectorAll('input[type=range]')].find(
-                (one) => one.ariaLabel === name || one.id === name);
-            slider.value = value;
-            slider.dispatchEvent(new Event('input'));
+    def enter(self, name, value, event="change"):
+        """Do to a control what the browser does once a hand has changed it. That is far quicker than the hand."""
+        script = """([name, value, event]) => {
+            const control = [...document.querySelectorAll('input, select')].find((one) => one.ariaLabel === name);
+            control.value = value;
+            control.dispatchEvent(new Event(event));
         }"""
-        self.tab.evaluate(script, [name, value])
+        self.tab.evaluate(script, [name, value, event])
+
+    def slide(self, name, value):
+        self.enter(name, value, "input")
 
     def field(self, name):
         return self.tab.get_by_label(f"{name} value", exact=True)
@@ -67,7 +69,7 @@ class Page:
         self.tab.keyboard.press("Enter")
 
     def scrub(self, label, time_s):
-        self.tab.select_option("#clips", label=label)
+        self.enter("Clip", label)
         self.slide("Time", time_s)
 
     def deltas(self):

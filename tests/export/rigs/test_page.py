@@ -48,7 +48,8 @@ def visit(browser, blind_page, tmp_path):
     yield open_page
     for page in pages:
         faults, page.faults[:] = list(page.faults), []
-        page.tab.goto("about:blank") if page is blind_page else page.tab.close()
+        if page is not blind_page:
+            page.tab.close()
         assert faults == []
 
 
@@ -68,7 +69,7 @@ def miss_mm(page, document, frame):
 def drag_both(page, document, moves, within_mm=1e-6):
     controls, pose = Controls(document), document.start
     for name, value in moves:
-        page.type(name, str(value))
+        page.enter(f"{name} value", value)
         pose = controls.drag(pose, name, value).pose
         assert miss_mm(page, document, document.frame(pose)) < within_mm, (name, value)
 
@@ -89,9 +90,9 @@ def test_an_example_is_small_and_its_sliders_presets_and_clips_are_ours(visit, e
         pose = controls.drag(pose, dof, value).pose
         assert miss_mm(page, document, document.frame(pose)) < (1e-4 if name == "cam" else 1e-6)
     for preset in document.poses:
-        page.tab.select_option("#presets", label=preset)
+        page.enter("Preset", preset)
         assert miss_mm(page, document, document.frame(preset)) < 1e-6
-    page.tab.select_option("#presets", label="As written")
+    page.enter("Preset", "As written")
     for clip in document.clips.values():
         for time_s in clip.duration * np.array([0.137, 0.862, 0.5]):
             page.scrub(clip.label, time_s)
@@ -192,6 +193,8 @@ def test_a_sweep_is_a_clip_and_a_slider_can_move_by_itself(visit, example):
     assert miss_mm(page, document, document.frame({"crank": 0.77 * 180})) < 0.02
     page.tab.get_by_label("Animate crank").click()
     page.tab.wait_for_function("document.querySelector('.slider').valueAsNumber > 145")
+    page.tab.get_by_label("Animate crank").click()
+    assert page.tab.get_by_label("Animate crank").get_attribute("aria-pressed") == "false"
 
 
 def test_the_mouse_orbits_zooms_picks_and_hides_and_the_parts_come_apart(visit, example):
