@@ -1,6 +1,6 @@
 """Opens a model with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -76,8 +76,20 @@ def open_document(
     return _open(model_path(path), tolerance, laws or {}, progress or Progress())
 
 
+def open_showing(
+    path: files.PathLike, tolerance: Tolerance, progress: Progress, show: Callable[[Document], object] | None
+) -> Document:
+    """Open a model. While a large one is read, `show` is given partial documents, each with more of its parts."""
+    return _open(model_path(path), tolerance, {}, progress, show=show)
+
+
 def _open(
-    path: Path, tolerance: Tolerance, laws: "LawFunctions", progress: Progress, state: DocumentState | None = None
+    path: Path,
+    tolerance: Tolerance,
+    laws: "LawFunctions",
+    progress: Progress,
+    state: DocumentState | None = None,
+    show: Callable[[Document], object] | None = None,
 ) -> Document:
     """A `state` stands in for the files beside the model."""
     files.check_readable(path, limits.MODEL_BYTES)
@@ -90,7 +102,8 @@ def _open(
     elif path.suffix.lower() == XBF_SUFFIX:
         document = xbf_document(path, content_hash, load_step(path, content_hash, tolerance, progress))
     else:
-        assembly = load_step(path, content_hash, tolerance, progress)
+        arrived = None if show is None else lambda assembly: show(_partial(path, content_hash, assembly))
+        assembly = load_step(path, content_hash, tolerance, progress, arrived)
         sidecar = state.sidecar if state else read_sidecar(path, model_hash=content_hash)
         document = _with_sidecar(path, content_hash, assembly, sidecar, progress)
     try:
@@ -131,6 +144,11 @@ def opened(
         laws = state.laws if state else {}
         with _open(model_path(model), tolerance, laws, progress or Progress(), state) as document:
             yield document
+
+
+def _partial(path: Path, content_hash: str, assembly: Assembly) -> Document:
+    document = _document(path, content_hash, JointGraph(assembly), own_appearance(assembly, None), [], [])
+    return replace(document, is_partial=True)
 
 
 def _with_sidecar(path: Path, content_hash: str, assembly: Assembly, sidecar: Sidecar, progress: Progress) -> Document:

@@ -74,7 +74,7 @@ class Recovery:
 
     def _follow_document(self, reloaded: bool) -> None:
         self._keep()
-        if not reloaded:
+        if not (reloaded or (self._session.document and self._session.document.is_partial)):
             self._session.post(self._offer)
 
     def _keep(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from psygnal import Signal
@@ -12,6 +13,7 @@ from ...base.issues import Issue, Severity, UserError
 from ...base.progress import Cancelled, Progress
 from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import EMPTY, MechFile
+from ...sidecar.mech.reading import read_mech
 from ...sidecar.reading import sidecar_path
 from ..attaching import with_bodies, with_mech
 from ..clips.protocol import Clip, clip_time
@@ -21,7 +23,7 @@ from ..model.mesh import DEFAULT_TOLERANCE
 from ..motion.drives import DriveRequest
 from ..motion.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
 from ..motion.sweeps import run_sweep
-from ..opening import open_document
+from ..opening import open_showing
 from ..timelines.resolving import differs_only_in_timelines, with_other_timelines
 from ..timelines.timeline import Timeline
 from .editing import Editing
@@ -52,10 +54,12 @@ class Loader(Task):
         super().__init__(state.post)
         self.tolerance = DEFAULT_TOLERANCE
         self.is_in_use: Callable[[], bool] = lambda: False  # as by a dialog
+        self.is_drawn: Callable[[], bool] = lambda: True  # whether the document has been on screen yet
         self.remembered_up: Callable[[Path], UpAxis] = lambda _: "z"
         self.unrigged_up: UpAxis = "z"  # what holds while the mechanism file names no axis
         self._state, self._editing, self._wait_until_ready = state, editing, wait_until_ready
-        self._path = Path()
+        self._path, self._start = Path(), Start()
+        self._newest: tuple[Progress, LoadedDocument, UpAxis | None] | None = None  # a partial one, not yet shown
         # What a reload took away, as when a STEP is written a position before its sidecar. The next gives it back.
         self._lost_values: dict[str, float] = {}
         self._lost_place: tuple[str, float] | None = None
@@ -68,15 +72,22 @@ class Loader(Task):
     def open(self, path: Path, start: Start) -> None:
         """Whatever is unsaved now is given up, but not what is edited while this loads."""
         self.cancel()
-        self._path, given_up = path, self._state.document and self._state.document.mech
+        self._path, self._start, given_up = path, start, self._state.document and self._state.document.mech
         self.start(
             "Opening",
             lambda progress: self._load_new(path, start, progress),
             lambda loaded: self._show_new(loaded, start, given_up),
-            lambda error: self._state.report("open", error.issue),
+            self._open_failed,
         )
 
+    def cancel(self) -> None:
+        super().cancel()
+        self._post(self._report_if_partial)
+
     def reload(self, path: Path) -> None:
+        if self._is_partly_shown(path):
+            self.open(path, self._start if path == self._path else Start())
+            return
         self.cancel()
         self._path, (clip_id, time_s) = path, self._place()
         self.start(
@@ -85,6 +96,15 @@ class Loader(Task):
             lambda loaded: self._show_reloaded(*loaded),
             self._reload_failed,
         )
+
+    def show_arrivals(self) -> None:
+        """Show the newest partial document. It waits for the last to be drawn, or a slow view would draw none."""
+        if (newest := self._newest) and self.is_running and not newest[0].cancelled:
+            if self.is_drawn() or not self._is_partly_shown(newest[1].document.path):
+                self._newest = None
+                self._show_partial(*newest[1:])
+        else:
+            self._newest = None
 
     def set_mech(self, mech: MechFile) -> None:
         former, playback = self._state.document, self._state.playback
@@ -100,9 +120,14 @@ class Loader(Task):
         return (playback.clip.id, playback.time_s) if playback.clip else self._lost_place or (None, 0.0)
 
     def _load(
-        self, path: Path, clip_id: str | None, time_s: float, progress: Progress
+        self,
+        path: Path,
+        clip_id: str | None,
+        time_s: float,
+        progress: Progress,
+        show: Callable[[Document], object] | None = None,
     ) -> tuple[Document, ClipPosition]:
-        document = _with_every_body(open_document(path, tolerance=self.tolerance, progress=progress))
+        document = _with_every_body(open_showing(path, self.tolerance, progress, show))
         clip = document.clips.get(clip_id or "") or next(iter(document.clips.values()), None)
         position = _position(clip, time_s) if clip else ClipPosition()
         self._wait_until_ready()
@@ -111,7 +136,9 @@ class Loader(Task):
         return document, position
 
     def _load_new(self, path: Path, start: Start, progress: Progress) -> LoadedDocument:
-        document, position = self._load(path, start.animation, start.time_s or 0.0, progress)
+        document, position = self._load(
+            path, start.animation, start.time_s or 0.0, progress, partial(self._pass_on, start, progress)
+        )
         try:
             loaded = _started(start, document, position, progress)
             progress.raise_if_cancelled()
@@ -120,9 +147,41 @@ class Loader(Task):
             document.close()
             raise
 
+    def _pass_on(self, start: Start, progress: Progress, document: Document) -> None:
+        """Have a partial document shown. This is called off the interface's thread."""
+        up = start.up
+        with suppress(UserError):  # the whole document reports it
+            up = up or (read_mech(document.path) or EMPTY).up
+        loaded = LoadedDocument(document, Controls(document), document.start, ClipPosition(), {})
+        self._wait_until_ready()
+        self._newest = progress, loaded, up
+        self._post(self.show_arrivals)
+
+    def _show_partial(self, loaded: LoadedDocument, up: UpAxis | None) -> None:
+        """A model that is in use, or unsaved, stays until the next is whole. Cancelling must leave it as it is."""
+        path, former = loaded.document.path, self._state.document
+        follows = self._is_partly_shown(path)
+        if follows or not (former and (self.is_in_use() or self._editing.is_unsaved(former))):
+            self._editing.opened(loaded.document)
+            self._state.show(replace(loaded, is_reload=follows, up=up or self.remembered_up(path)))
+
+    def _is_partly_shown(self, path: Path) -> bool:
+        return bool((document := self._state.document) and document.is_partial and document.path == path)
+
+    def _open_failed(self, error: UserError) -> None:
+        self._state.report("open", error.issue)
+        self._report_if_partial()
+
+    def _report_if_partial(self) -> None:
+        if not self.is_running and (document := self._state.document) and document.is_partial:
+            message = f"Only some of {document.path.name} is shown, since opening it was stopped."
+            remedy = "Choose File > Reload to go on. The parts that have arrived are not read again."
+            self._state.report("partial", Issue.warning("open.partial", message, remedy))
+
     def _show_new(self, loaded: LoadedDocument, start: Start, given_up: MechFile | None) -> None:
         former = self._state.document
-        if former and (self.is_in_use() or (former.mech != given_up and self._editing.is_unsaved(former))):
+        is_needed = former and (self.is_in_use() or (former.mech != given_up and self._editing.is_unsaved(former)))
+        if is_needed and not self._is_partly_shown(loaded.document.path):
             loaded.document.close()
             self.put_off.emit(loaded.document.path, start)
             return

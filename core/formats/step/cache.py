@@ -15,7 +15,7 @@ from ....base.issues import UserError
 from ...model.mesh import Tolerance
 from .record import Record, read_arrays
 
-_VERSION = 8  # raise it whenever the worker's output changes
+_VERSION = 9  # raise it whenever the worker's output changes
 _ABANDONED_AFTER_S = 3600
 
 _Content = TypeVar("_Content")
@@ -34,6 +34,10 @@ def shapes_path(key: str, name: str) -> Path:
     return folder().with_name("shapes") / f"{key}-{name}-v{_VERSION}.npz"
 
 
+def part_path(digest: str, tolerance: Tolerance) -> Path:
+    return folder().with_name("parts") / f"{digest}-{tolerance.chord!r}-{tolerance.angle_rad!r}-v{_VERSION}.npz"
+
+
 def fetch(entry: Path) -> Record | None:
     return _fetch(entry, Record.load)
 
@@ -46,8 +50,9 @@ def store(entry: Path, record: Record) -> None:
     _store(entry, record.save)
 
 
-def store_arrays(entry: Path, arrays: Mapping[str, Any]) -> None:
-    _store(entry, lambda file: np.savez(file, allow_pickle=False, **arrays))
+def store_arrays(entry: Path, arrays: Mapping[str, Any], trims: bool = True) -> None:
+    """Trimming looks at the whole folder, so of many entries in a row only one should do it."""
+    _store(entry, lambda file: np.savez(file, allow_pickle=False, **arrays), trims)
 
 
 def _fetch(entry: Path, load: Callable[[IO[bytes]], _Content]) -> _Content | None:
@@ -61,11 +66,12 @@ def _fetch(entry: Path, load: Callable[[IO[bytes]], _Content]) -> _Content | Non
     return content
 
 
-def _store(entry: Path, save: Callable[[IO[bytes]], object]) -> None:
+def _store(entry: Path, save: Callable[[IO[bytes]], object], trims: bool = True) -> None:
     with suppress(UserError), files.replacing(entry, is_cache=True) as partial, partial.open("wb") as file:
         save(file)
-    with suppress(OSError):  # another process may be trimming too
-        _trim(entry)
+    if trims:
+        with suppress(OSError):  # another process may be trimming too
+            _trim(entry)
 
 
 def _trim(newest: Path) -> None:

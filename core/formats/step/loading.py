@@ -1,14 +1,15 @@
 """Gets a STEP file's assembly from the cache, or else from the geometry worker."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ....base import files
+from ....base import files, limits
 from ....base.issues import Place, UserError
 from ....base.progress import READING, Progress
 from ....base.worker import Worker, WorkerDied
@@ -16,14 +17,22 @@ from ...model.assembly import Assembly
 from ...model.mesh import Tolerance
 from . import cache
 from .code_pages import text_encoding
-from .faults import crash
+from .faults import Doubt, crash
+from .record import Record
 from .source import StepFile, plain_text
+
+Show = Callable[[Assembly], object]
+
+SPLIT_FROM_BYTES = limits.MEGABYTE  # a smaller file takes less time to read than the kernel takes to start
 
 # So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
 _in_use: WeakValueDictionary[tuple[Path, Path], Assembly] = WeakValueDictionary()
 
 
-def load_step(path: Path, content_hash: str, tolerance: Tolerance, progress: Progress) -> Assembly:
+def load_step(
+    path: Path, content_hash: str, tolerance: Tolerance, progress: Progress, show: Show | None = None
+) -> Assembly:
+    """While a large file is read, `show` is given its tree with the parts that have arrived, again and again."""
     encoding = text_encoding(path, content_hash)
     entry = cache.entry_path(content_hash, tolerance, encoding)
     if (assembly := _in_use.get((path, entry))) and _externals_unchanged(assembly.external_hashes, path):
@@ -31,7 +40,7 @@ def load_step(path: Path, content_hash: str, tolerance: Tolerance, progress: Pro
     record = cache.fetch(entry)
     if record is None or not _externals_unchanged(record.facts.external_hashes, path):
         with plain_text(path, encoding, progress) as source:
-            record, brep = _read(source, progress, "build", tolerance)
+            record, brep = _build(source, tolerance, progress, show)
         if source.home != path:  # they came out of the archive, so its own hash covers them
             record.facts.external_hashes.clear()
         _check_unchanged(path, content_hash)
@@ -49,7 +58,9 @@ def shapes_key(content_hash: str, external_hashes: Mapping[str, str | None]) -> 
 def read_brep(path: Path, content_hash: str, key: str, progress: Progress) -> bytes:
     """Read the file again, for the exact shapes that the cache has lost."""
     with plain_text(path, text_encoding(path, content_hash), progress) as source:
-        brep = _read(source, progress, "build_brep")
+        progress.report(READING)
+        with _worker_for(source) as worker:
+            brep = _read_whole(worker, source, progress, "build_brep")
     _check_unchanged(path, content_hash)
     _store_brep(key, brep)
     return brep
@@ -69,12 +80,28 @@ def _externals_unchanged(hashes: Mapping[str, str | None], path: Path) -> bool:
     return all(files.sha256_if_readable(path.parent / name) == digest for name, digest in hashes.items())
 
 
-def _read(source: StepFile, progress: Progress, job: str, *arguments: object) -> Any:
+def _build(source: StepFile, tolerance: Tolerance, progress: Progress, show: Show | None) -> tuple[Record, bytes]:
     progress.report(READING)
-    with Worker(f"{__package__}.kernel.{'xbf' if source.is_xbf else 'jobs'}") as worker:
-        damage = ""
-        try:
-            damage = worker.call("parse", source, watch=progress)
-            return worker.call(job, *arguments, watch=progress)
-        except WorkerDied as death:
-            raise crash(source.name, damage, str(death)) from None
+    with ExitStack() as stack:
+        worker = stack.enter_context(_worker_for(source))
+        if not source.is_xbf and source.text.stat().st_size >= SPLIT_FROM_BYTES:
+            from .splitting.reading import read_by_parts
+
+            with suppress(Doubt):
+                return read_by_parts(worker, source, tolerance, progress, show)
+            progress.report(READING)
+            worker = worker if worker.alive else stack.enter_context(_worker_for(source))
+        return _read_whole(worker, source, progress, "build", tolerance)
+
+
+def _worker_for(source: StepFile) -> Worker:
+    return Worker(f"{__package__}.kernel.{'xbf' if source.is_xbf else 'shards'}")
+
+
+def _read_whole(worker: Worker, source: StepFile, progress: Progress, job: str, *arguments: object) -> Any:
+    damage = ""
+    try:
+        damage = worker.call("parse", source, watch=progress)
+        return worker.call(job, *arguments, watch=progress)
+    except WorkerDied as death:
+        raise crash(source.name, damage, str(death)) from None

@@ -26,16 +26,16 @@ from OCP.XCAFDoc import XCAFDoc_ShapeTool
 
 from ....model.assembly import FileMaterial
 from ..names import clean
+from ..outline import Product
 from .entities import Entity, Model, entities_of, product_name, text_of
 from .labels import Shape
 from .overlaps import pieces_of
-from .tree import Placed
 
 _GRAM, _METRE = StepBasic_SiUnitName.StepBasic_sunGram, StepBasic_SiUnitName.StepBasic_sunMetre
 _LONGEST_CONVERSION = 8  # units that are each defined by the next; a damaged file may have a ring of them
 
 
-def materials_by_mesh(placed: list[Placed], reader: Any) -> dict[int, FileMaterial]:
+def materials_of(parts: list[Product], reader: Any) -> dict[Product, FileMaterial]:
     """Shells are what the file's solids and the document's parts still have in common."""
     shells, found = ShapeMap(), {}
     for session in [reader.Reader().WS(), *(file.GetWS() for file in reader.ExternFiles())]:
@@ -43,10 +43,9 @@ def materials_by_mesh(placed: list[Placed], reader: Any) -> dict[int, FileMateri
             found |= {shells.Add(shell): material for shell in _shells_of(shape)}
     if not found:
         return {}
-    products = dict.fromkeys(node.instance.product for node in placed if not node.instance.product.instances)
-    of_products = (_shells_of(XCAFDoc_ShapeTool.GetShape_s(product.label)) for product in products)
+    of_products = (_shells_of(XCAFDoc_ShapeTool.GetShape_s(product.label)) for product in parts)
     numbers = (shells.FindIndex(own[0]) if own else 0 for own in of_products)
-    return {index: found[number] for index, number in enumerate(numbers) if number}
+    return {product: found[number] for product, number in zip(parts, numbers, strict=True) if number}
 
 
 def _made_of(session: Any) -> Iterator[tuple[Shape, FileMaterial]]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from OCP.StepGeom import StepGeom_CartesianPoint, StepGeom_Direction
+from OCP.StepRepr import StepRepr_NextAssemblyUsageOccurrence
 from OCP.TCollection import TCollection_HAsciiString
 
 from ....model.geometry import Floats
@@ -24,6 +25,14 @@ def entities_of(model: Model, kind: Any) -> Iterator[Entity]:
     while found.More():
         yield found.Value()
         found.Next()
+
+
+def usages_in(model: Model) -> Iterator[tuple[Entity, Entity]]:
+    """Yield the parent and the child of each placement."""
+    for usage in entities_of(model, StepRepr_NextAssemblyUsageOccurrence):
+        parent, child = usage.RelatingProductDefinition(), usage.RelatedProductDefinition()
+        if parent is not None and child is not None:
+            yield parent, child
 
 
 def text_of(text: Any) -> str:

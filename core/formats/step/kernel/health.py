@@ -14,8 +14,7 @@ from OCP.StepShape import StepShape_ConnectedFaceSet, StepShape_FaceSurface
 from .....base import files
 from .....base.issues import Issue, Place
 from .....base.wording import count, listing
-from ..faults import GET_AGAIN
-from ..names import name_of
+from ..faults import GET_AGAIN, affecting, faces_turned
 from .entities import Entity, product_name
 from .harm import Tracer
 
@@ -46,26 +45,33 @@ def losses(session: Any, subject: str, place_of: PlaceOf, may_be_damaged: bool =
 
     def about(numbers: list[int], message: str, remedy: str) -> tuple[str, str, Place]:
         products = tracer.products_resting_on(numbers)
-        shown = list(filter(None, (name_of("", product) for product in products)))
-        where = f" This affects {listing(shown, 4)}." if shown else ""
-        return f"{subject} {message}.{where}", remedy, place_of(products)
+        return f"{subject} {message}.{affecting(products)}", remedy, place_of(products)
 
     damage, damaged = _damage(session, tracer.matters) if may_be_damaged else ("", [])
     if damage:
         return [Issue.warning("step.damaged", *about(damaged, f"may be incomplete: {damage}", GET_AGAIN))]
-    if not (process := session.TransferReader().TransientProcess()):
-        return []
-    if failed := [(number, text) for number, text in _failures(process.CheckList(True)) if "external file" not in text]:
+    if failed := unconverted(session):
         cause = f"{count(len(failed), 'item')} of it could not be converted. The first: {failed[0][1].strip(' .')}"
         numbers, remedy = [number for number, _ in failed], "Export it again with other settings."
         issues.append(Issue.warning("step.unconverted", *about(numbers, f"may be incomplete: {cause}", remedy)))
-    # This is the only trace of a face on a sphere that came out as the rest of that sphere.
-    turned = [number for number, text in _warnings(process.CheckList(False)) if "incorrectly oriented" in text]
-    if turned := [number for number in turned if not number or _may_change_shape(session.Model().Value(number))]:
-        message = "has faces that had to be turned over to close a solid, and may be drawn wrongly"
-        remedy = "Compare the picture with the CAD system's."
-        issues.append(Issue.note("step.faces_turned", *about(turned, message, remedy)))
+    if turned := turned_shells(session):
+        products = tracer.products_resting_on(turned)
+        issues.append(faces_turned(subject, products, place_of(products)))
     return issues
+
+
+def unconverted(session: Any) -> list[tuple[int, str]]:
+    """Return the number of each entity that the transfer failed on, with the cause."""
+    process = session.TransferReader().TransientProcess()
+    return [one for one in _failures(process.CheckList(True)) if "external file" not in one[1]] if process else []
+
+
+def turned_shells(session: Any) -> list[int]:
+    """This is the only trace of a face on a sphere that came out as the rest of that sphere."""
+    process = session.TransferReader().TransientProcess()
+    warnings = _warnings(process.CheckList(False)) if process else ()
+    turned = [number for number, text in warnings if "incorrectly oriented" in text]
+    return [number for number in turned if not number or _may_change_shape(session.Model().Value(number))]
 
 
 def external_files(

@@ -9,9 +9,10 @@ from OCP.TDataStd import TDataStd_Name
 from OCP.TDF import TDF_Label
 from OCP.XCAFDoc import XCAFDoc_ColorTool, XCAFDoc_ColorType, XCAFDoc_ShapeTool
 
+from ..outline import Color
+
 Label = Any
 Shape = Any
-Color = tuple[float, float, float, float]  # sRGB and alpha
 
 SURFACE_COLORS = (XCAFDoc_ColorType.XCAFDoc_ColorSurf, XCAFDoc_ColorType.XCAFDoc_ColorGen)
 CURVE_COLORS = (XCAFDoc_ColorType.XCAFDoc_ColorCurv,)

@@ -8,6 +8,7 @@ import numpy as np
 from ....model.geometry import Floats, Ints
 from ....model.mesh import Mesh, Tolerance
 from ...origins import origin_for
+from ..parts import Flaws
 from . import meshing
 from .building import build_mesh
 from .inspecting import Inspection
@@ -16,14 +17,6 @@ from .labels import Shape
 _FINER = (2, 6)  # at each further try
 _AREA_SHARE = 0.05
 _NO_WIDTH = 1e-9  # of an outline's length
-
-
-@dataclass(frozen=True, slots=True)
-class Flaws:
-    unmeshed_areas: tuple[float, ...] = ()  # mm² of each face that is missing; 0 if the kernel cannot tell
-    misshapen: tuple[int, ...] = ()  # the indices of the faces whose triangles are far from their exact area
-    open_mm: float = 0.0  # the length of the gaps in its solids, where no missing face accounts for them
-    is_inside_out: bool = False  # the exact shape is; the mesh has been turned
 
 
 @dataclass(frozen=True, eq=False)

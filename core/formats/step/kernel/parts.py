@@ -1,33 +1,34 @@
-"""Turns one XCAF part into a `Mesh` with the colours of its faces."""
+"""Turns one XCAF part into a `Mesh` with the colours of its faces, and keeps its exact shape."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from OCP.XCAFDoc import XCAFDoc_ShapeTool
 
-from ....model.mesh import Mesh, Tolerance
+from ....model.mesh import Tolerance
+from ..outline import Color
+from ..parts import Part
 from . import meshing
-from .labels import Color, Label, Shape, color_on, sub_shapes_of
-from .mending import Flaws, sound_mesh
+from .breps import write_shape
+from .labels import Label, Shape, color_on, sub_shapes_of
+from .mending import sound_mesh
 from .meshing import FACE
-from .tree import Product
+from .solids import SolidNames, bodies_of
+from .visibility import hides_all_solids
 
 
-@dataclass(frozen=True, eq=False)
-class TriangulatedPart:
-    mesh: Mesh
-    body_color: Color | None  # the colour that all of its bodies share, which counts as the part's own
-    flaws: Flaws
-
-
-def mesh_part(product: Product, tolerance: Tolerance) -> TriangulatedPart:
-    shape = XCAFDoc_ShapeTool.GetShape_s(product.label)
-    mesh, flaws = sound_mesh(shape, product.box, tolerance)
-    body_color, colors = _face_colors(product.label, shape, len(mesh.face_slots))
+def make_part(product: Label, tolerance: Tolerance, solid_names: SolidNames | None) -> Part:
+    """Without `solid_names`, it is not divided into bodies."""
+    shape = XCAFDoc_ShapeTool.GetShape_s(product)
+    box = meshing.rough_box(shape)
+    brep = write_shape(shape, box)
+    mesh, flaws = sound_mesh(shape, box, tolerance)
+    body_color, colors = _face_colors(product, shape, len(mesh.face_slots))
     palette = {color: slot for slot, color in enumerate(dict.fromkeys(filter(None, colors)), 1)}
     slots = np.array([palette[color] if color else 0 for color in colors], np.int32)
     mesh = replace(mesh, face_slots=slots, palette=np.reshape(list(palette), (-1, 4)))
-    return TriangulatedPart(mesh, body_color, flaws)
+    bodies = bodies_of(product, solid_names) if solid_names else []
+    return Part(mesh, brep, body_color, flaws, bodies, hides_all_solids(product))
 
 
 def _face_colors(product: Label, shape: Shape, face_count: int) -> tuple[Color | None, list[Color | None]]:

@@ -9,7 +9,6 @@ from OCP.STEPConstruct import STEPConstruct_Part
 from OCP.StepRepr import StepRepr_RepresentationMap, StepRepr_ShapeRepresentationRelationship
 from OCP.StepShape import StepShape_ShapeRepresentation
 
-from ..source import StepFile
 from .entities import NO_NAME, entities_of, text_of
 from .labels import items
 from .operators import restate_operators
@@ -18,10 +17,10 @@ from .spindles import trim_spindles
 _BEGIN_ANEW = 4
 
 
-def restate(reader: Any, source: StepFile) -> None:
+def restate(reader: Any, is_by_kernel: bool) -> None:
     """The reader opens external files in the middle of its transfer, so those stay as they are."""
     session = reader.Reader().WS()
-    restate_operators(session.Model(), source.is_by_kernel)
+    restate_operators(session.Model(), is_by_kernel)
     trim_spindles(session.Model(), lambda: 360.0 if "degree" in units_of(reader)[1] else math.tau)
     if not any(entities_of(session.Model(), StepBasic_ProductDefinition)):
         _give_products(session)

@@ -30,5 +30,5 @@ def _read(source: StepFile) -> Any:
     reader = STEPCAFControl_Reader()
     reader.ReadFile(os.fsencode(source.text))
     reader.Reader().WS().SetLoadedFile(os.fsencode(source.home))
-    restate(reader, source)
+    restate(reader, source.is_by_kernel)
     return jobs.transferred(reader)

@@ -16,7 +16,6 @@ from ..names import name_of
 from .entities import entities_of, text_of
 from .labels import Label, Shape, name_on, sub_shapes_of
 from .meshing import FACE, SOLID, shape_map
-from .tree import Placed
 from .visibility import is_hidden
 
 
@@ -26,7 +25,7 @@ def solids_of(shape: Shape) -> list[Shape]:
     return [found.FindKey(number) for number in range(1, found.Extent() + 1)] if found.Extent() > 1 else []
 
 
-class _SolidNames:
+class SolidNames:
     """A STEP file names a solid on its entity, which the reader does not put in the document."""
 
     def __init__(self, reader: Any) -> None:
@@ -48,14 +47,8 @@ class _SolidNames:
         return shapes, names
 
 
-def bodies_by_mesh(placed: list[Placed], reader: Any) -> dict[int, list[PartBody]]:
-    """Describe the solids of each distinct part that has several, in the file's order."""
-    products, names = dict.fromkeys(node.instance.product for node in placed), _SolidNames(reader)
-    found = (_bodies_of(product.label, names) for product in products if not product.instances)
-    return {index: bodies for index, bodies in enumerate(found) if bodies}
-
-
-def _bodies_of(product: Label, solid_names: _SolidNames) -> list[PartBody]:
+def bodies_of(product: Label, solid_names: SolidNames) -> list[PartBody]:
+    """Describe the solids of a part that has several, in the file's order."""
     shape = XCAFDoc_ShapeTool.GetShape_s(product)
     if not (solids := solids_of(shape)):
         return []

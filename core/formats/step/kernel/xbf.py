@@ -21,12 +21,15 @@ from .....sidecar import Material
 from ....model.appearance import color_text
 from ....model.mesh import Tolerance
 from ...xbf import stored
+from ..assembling import record_of
 from ..faults import GET_AGAIN
+from ..outline import Placed, walk
+from ..parts import joined_breps
 from ..record import Record
 from ..source import StepFile
 from . import jobs
 from .labels import Label, name_on
-from .tree import Placed
+from .tree import roots_in
 
 _MAGIC = b"BINFILE"
 _KINEMATICS_TAG = 100
@@ -78,22 +81,22 @@ def parse(source: StepFile) -> str:
 def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
     document, unit, source = _retrieved.pop()
     with jobs.blaming(source, ""):
-        placed = jobs.occurrences_in(document)
-        brep = jobs.brep_of(placed)
+        placed = walk(roots_in(document))
         if_empty = UserError("xbf.empty", f"{source.name} holds no geometry to show.", GET_AGAIN, Place(source.name))
-        record = jobs.record_of(placed, source, tolerance, progress, if_empty)
+        parts = jobs.parts_of(placed, tolerance, None, progress, if_empty)
+        record = record_of(placed, parts, {}, source)
         header = document.Main().FindChild(_KINEMATICS_TAG, False)
         kinematics = None if header.IsNull() else _copy_of(header)
         placements = [node.placement.ravel().tolist() for node in placed]
         extras = stored.Extras(kinematics, _paths(placed), placements, _materials(placed))
     record.facts.unit, record.facts.extras = unit, msgspec.to_builtins(extras)
-    return record, brep
+    return record, joined_breps(part.brep for part in parts.values())
 
 
 def build_brep() -> bytes:
     document, _, source = _retrieved.pop()
     with jobs.blaming(source, ""):
-        return jobs.brep_of(jobs.occurrences_in(document))
+        return jobs.brep_of(document)
 
 
 def _entry(label: Label) -> str:

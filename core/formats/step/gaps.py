@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
-from .....base.issues import Issue, Place
-from .....base.wording import count, listing
-from ....model.assembly import Node, Occurrence, build_tree
-from ..code_pages import ENCODING_VARIABLE, NAME_ENCODING
-from .parts import TriangulatedPart
+from ....base.issues import Issue, Place
+from ....base.wording import count, listing
+from ...model.assembly import Node, Occurrence, build_tree
+from .code_pages import ENCODING_VARIABLE, NAME_ENCODING
+from .parts import Part
 
 _LOAD_ALL = "If that is not meant, export it again with all of its parts loaded."
 _REPAIR = "Repair the part in the CAD system, or export the file with other settings."
 
 
-def gaps_in(
-    nodes: list[Node], part_of_leaf: list[TriangulatedPart], listed_count: int, has_lost_letters: bool
-) -> Iterator[Issue]:
+def gaps_in(nodes: list[Node], part_of_leaf: list[Part], listed_count: int, has_lost_letters: bool) -> Iterator[Issue]:
     if (absent := listed_count - len(nodes)) > 0:
         message = f"The model is incomplete: the file lists {count(absent, 'part')} for which it has no shape."
         yield Issue.warning("step.absent_parts", message, _LOAD_ALL)

@@ -1,0 +1,1 @@
+"""Reads a large file as many small STEP texts, its shards, side by side. The result is the whole-file reader's."""

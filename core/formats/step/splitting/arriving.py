@@ -1,0 +1,50 @@
+"""Shows a model while its parts arrive."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ....model.assembly import Assembly, build_tree
+from ....model.bodies import NO_MESH
+from ..assembling import geometry_of, nodes_of
+from ..outline import Placed, Product, distinct_parts, leaves_of
+from ..parts import Part
+from ..unseen import hidden_leaves
+from .crew import Job
+
+_AWAITED = Part(NO_MESH)
+_QUICK_SHARE = 0.08  # of the work
+# Each picture costs the window a new scene, so the pauses between them grow with the wait.
+_LEAST_PAUSE_S, _PAUSE_SHARE = 0.3, 0.5
+
+
+def in_order_of_showing(jobs: list[Job], copies: Counter[Hashable]) -> list[Job]:
+    """Put first the parts that fill most of the picture for the least work. The others stay in their order."""
+    room, quick = _QUICK_SHARE * sum(job.size for job in jobs), {}
+    for job in sorted(jobs, key=lambda job: job.size / max(copies[job.key], 1)):
+        if (room := room - job.size) < 0:
+            break
+        quick[job.key] = job
+    return [*quick.values(), *(job for job in jobs if job.key not in quick)]
+
+
+class Previews:
+    """Each preview has the whole tree. A part that has not arrived has an empty mesh."""
+
+    def __init__(self, placed: list[Placed], name: str, unit: str, show: Callable[[Assembly], object]) -> None:
+        self._leaves, self._products, self._show = leaves_of(placed), distinct_parts(placed), show
+        self._tree, self._unit = build_tree(nodes_of(placed), Path(name).stem), unit
+        self._placed, self._key, self._shown_count = placed, object(), -1
+        self._begun_s = self._due_s = 0.0
+
+    def offer(self, parts: Mapping[Product, Part]) -> None:
+        if time.monotonic() >= self._due_s and len(parts) > self._shown_count:
+            every = {product: parts.get(product, _AWAITED) for product in self._products}
+            meshes, mesh_of, placements, colors = geometry_of(self._leaves, every)
+            assembly = Assembly(self._tree, tuple(meshes), mesh_of, placements, colors, self._unit, key=self._key)
+            self._show(replace(assembly, hidden_leaves=hidden_leaves(self._placed, every)))
+            self._shown_count, now_s = len(parts), time.monotonic()
+            self._begun_s = self._begun_s or now_s
+            self._due_s = now_s + max(_LEAST_PAUSE_S, _PAUSE_SHARE * (now_s - self._begun_s))

@@ -1,0 +1,119 @@
+"""Geometry workers that each take the next job when they are free."""
+
+import os
+from collections import deque
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Condition, Thread
+from typing import Any, NamedTuple, Self
+
+import psutil
+
+from .....base import limits
+from .....base.issues import UserError
+from .....base.progress import Progress
+from .....base.worker import Worker
+from ..faults import Doubt
+
+_MODULE = f"{__name__.rsplit('.', 2)[0]}.kernel.shards"
+_POLL_S = 0.05
+_BYTES_WORTH_A_WORKER = limits.MEGABYTE  # they take about as long to read as the kernel takes to start
+_KERNEL_BYTES = 300 * limits.MEGABYTE
+_MEMORY_A_BYTE = 40  # of a shard, while it is read and meshed
+
+
+class Job(NamedTuple):
+    key: Hashable
+    function: str
+    arguments: tuple[Any, ...]
+    size: int  # in bytes of text, which predict its time and memory
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def worker_count(sizes: Iterable[int], cores: int, free_bytes: int) -> int:
+    """Return how many workers these jobs can keep busy, and half of the free memory can hold at their worst."""
+    sizes, count, room = sorted(sizes, reverse=True), 0, free_bytes / 2
+    for size in sizes[: min(cores, 1 + sum(sizes) // _BYTES_WORTH_A_WORKER)]:
+        room -= _KERNEL_BYTES + _MEMORY_A_BYTE * size
+        count += room >= 0
+    return max(count, 1)
+
+
+class Crew:
+    """The first worker is lent. If anything goes wrong, it is ended like the others."""
+
+    def __init__(self, first: Worker, first_job: Job) -> None:
+        self._workers = [first]
+        self._waiting: deque[Job] = deque()
+        self._begun: set[Hashable] = {first_job.key}
+        self._taken_count = 0
+        self._is_over, self._changed = False, Condition()
+        self._free_bytes = psutil.virtual_memory().available
+        self._results: SimpleQueue[tuple[Hashable, Any]] = SimpleQueue()
+        Thread(target=self._serve, args=(first, first_job), daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        with self._changed:
+            self._is_over = True
+            self._changed.notify_all()
+        for worker in self._workers[0 if failure else 1 :]:
+            worker.close()
+
+    def assign(self, jobs: list[Job]) -> None:
+        """Put these in place of those that are waiting. A job that has begun is not done again."""
+        with self._changed:
+            self._waiting = deque(job for job in jobs if job.key not in self._begun)
+            self._changed.notify_all()
+        self.hire([job.size for job in jobs])
+
+    def hire(self, sizes: list[int]) -> None:
+        with suppress(UserError):  # those that did start will do
+            while len(self._workers) < worker_count(sizes, core_count(), self._free_bytes):
+                self._workers.append(Worker(_MODULE))
+                Thread(target=self._serve, args=(self._workers[-1], None), daemon=True).start()
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether every job's result has been taken."""
+        with self._changed:
+            return not self._waiting and self._taken_count == len(self._begun)
+
+    @property
+    def has_results(self) -> bool:
+        return not self._results.empty()
+
+    def result(self, progress: Progress) -> tuple[Hashable, Any] | None:
+        """Wait a moment for the key and the result of a job. Any fault is for the whole-file reader to name."""
+        progress.raise_if_cancelled()
+        try:
+            key, result = self._results.get(timeout=_POLL_S)
+        except Empty:
+            return None
+        self._taken_count += 1
+        if isinstance(result, Exception):
+            raise Doubt(str(result)) from result
+        return key, result
+
+    def _serve(self, worker: Worker, job: Job | None) -> None:
+        while job := job or self._next_job():
+            try:
+                result = worker.call(job.function, *job.arguments)
+            except Exception as error:
+                result = error
+            self._results.put((job.key, result))
+            job = None
+
+    def _next_job(self) -> Job | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._is_over)
+            if self._is_over:
+                return None
+            self._begun.add(self._waiting[0].key)
+            return self._waiting.popleft()
