@@ -28,10 +28,11 @@ def _suffix(session: Session) -> str:
 
 
 # fmt: off
-model = _need(lambda s: s.document, "Open a model first.")
+view = _need(lambda s: s.document, "Open a model first.")
+model = _need(lambda s: not _document(s).is_partial, "This needs the whole model, and some of it has not been read yet.", view)  # noqa: E501
 solids = _need(lambda s: _suffix(s) not in MESH_SUFFIXES, "This needs the solids of a STEP file, and this file is a mesh.", model)  # noqa: E501
 step_text = _need(lambda s: _suffix(s) in STEP_SUFFIXES, "Only a STEP file leaves its encoding open.", model)
-selection = _need(lambda s: s.marking.selection, "Select a part first.", model)
+selection = _need(lambda s: s.marking.selection, "Select a part first.", view)
 issues = _need(lambda s: s.issues, "There are no issues.")
 undo = _need(lambda s: s.history.can_undo, "There is nothing to undo.")
 redo = _need(lambda s: s.history.can_redo, "There is nothing to redo.")

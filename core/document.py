@@ -56,6 +56,7 @@ class Document:
     shapes: Shapes | None = None  # only a STEP model has exact ones
     sidecar: Sidecar = field(default_factory=Sidecar)
     has_own_joints: bool = False  # the model file holds them, as an .xbf does, so it takes no mechanism file
+    is_partial: bool = False  # it is only to be looked at: the file is still being read, and some meshes are empty
     # What `attaching.with_mech` replaces, besides the linkage:
     joint_issues: tuple[Issue, ...] = ()  # those of `issues` that came of linking the joints
     mech: "MechFile | None" = None

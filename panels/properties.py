@@ -103,7 +103,7 @@ class PropertiesPanel(QWidget):
     def _show_document(self, _reloaded: bool) -> None:
         assert self._session.document
         self.shut_down()
-        self._survey = Survey(self._session.document)
+        self._survey = None if self._session.document.is_partial else Survey(self._session.document)
         self._show_selection()
 
     def _show_selection(self) -> None:

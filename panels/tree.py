@@ -24,6 +24,7 @@ class TreePanel(QWidget):
         super().__init__()
         self._session = session
         self._following = False
+        self._occurrences: object = None
         self.joint_actions: list[tuple[str, Callable[[str], object]]] = []  # the menu of a joint's row
         self.model = TreeModel(session)
         self.filter = filter_field("Filter parts")
@@ -50,12 +51,19 @@ class TreePanel(QWidget):
 
     def _show_document(self, reloaded: bool) -> None:
         assert self._session.document
+        listed, self._occurrences = self._occurrences, self._session.document.occurrences
+        if self._session.document.is_partial and self._occurrences is listed:  # only more parts have arrived
+            return
+        reloaded, scrolled = reloaded or self._session.follows_partial, self.view.verticalScrollBar().value()
         expanded = [group.id for group in self.model.groups if self.view.isExpanded(self.model.index_of(group))]
         if not reloaded:
             self.filter.clear()
         self._list()
         for identifier in expanded if reloaded else ():
             self.view.expand(self.model.index_of(self._session.document.assembly.by_id.get(identifier)))
+        if self._session.follows_partial:
+            self.view.doItemsLayout()
+            self.view.verticalScrollBar().setValue(scrolled)
 
     def _list(self) -> None:
         wanted = self.filter.text().strip()

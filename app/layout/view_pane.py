@@ -52,6 +52,7 @@ class ViewPane(QStackedWidget):
         self.addWidget(self._loading)
         QOpenGLWidget(self).hide()  # without one from the start, Qt remakes the window when the view arrives
         session.loader.changed.connect(self._turn_page)
+        session.loader.is_drawn = lambda: self._view is None or self._view.is_drawn
         session.document_changed.connect(self._show_document)
         session.up_changed.connect(lambda: self._show_document(reloaded=True))
         session.frame_changed.connect(self._show_frame)
@@ -123,6 +124,7 @@ class ViewPane(QStackedWidget):
         assert document
         up = self._session.up
         is_turned = self._view is not None and self._view.scene.up != up
+        was_blank = self._view is None or not self._view.scene.assembly.has_geometry.any()
         if self._view:
             self._view.show_document(document, frame, up)
         else:
@@ -131,13 +133,17 @@ class ViewPane(QStackedWidget):
             self._view.hovered.connect(self._light)
             self._view.menu_requested.connect(self._offer_menu)
             self._view.issue_found.connect(lambda issue: self._session.report("drawing", issue))
+            self._view.painted.connect(self._session.loader.show_arrivals, Qt.ConnectionType.QueuedConnection)
             self._view.setLayout(self._strips)
             self.setCurrentIndex(self.addWidget(self._view))
             self.window().setFocusProxy(self._view)
             self.view_made.emit(self._view)
         self.show_display()
         self._show_marks()
-        if is_turned or not reloaded:
+        if self._session.follows_partial:
+            if is_turned or was_blank or self._view.keeps_fitting:  # or else the user has moved the camera
+                self._view.reset_camera()
+        elif is_turned or not reloaded:
             self._view.reset_camera()
             self._view.setFocus()
         self.model_shown.emit(reloaded)

@@ -49,7 +49,7 @@ def _passes_change_points(workspace: Workspace) -> bool:
 
 def _look(view: str, key: str) -> Action:
     title = "Isometric" if view == "iso" else view.capitalize()
-    return Action(f"look.{view}", title, lambda w: w.pane.view.look(view), key, need=needs.model)
+    return Action(f"look.{view}", title, lambda w: w.pane.view.look(view), key, need=needs.view)
 
 
 def _style(mode: Mode) -> Action:
@@ -103,7 +103,7 @@ _VIEW_KEYS = {"iso": "0", "front": "1", "top": "2", "right": "3", "back": "4", "
 # fmt: off
 ACTIONS = (
     Action("file.open", "&Open…", lambda w: w.choose_files(), "Ctrl+O", "folder-open-outline"),
-    Action("file.reload", "&Reload", lambda w: w.session.reload(), "F5", "reload", needs.model),
+    Action("file.reload", "&Reload", lambda w: w.session.reload(), "F5", "reload", needs.view),
     Action("file.watch", "Reload on &Change", lambda w: w.toggle_watching(), checked=lambda _: settings.RELOAD_ON_CHANGE.get()),  # noqa: E501
     Action("file.encoding", "Encoding of &Names…", lambda w: w.show_encodings(), need=needs.step_text),
     Action("file.save", "&Save Joints", lambda w: w.saving.save(), "Ctrl+S", "content-save-outline", needs.mech),
@@ -123,11 +123,11 @@ ACTIONS = (
     Action("edit.undo", "&Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", needs.undo),
     Action("edit.redo", "&Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z", "redo", needs.redo),
     Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", needs.selection),  # noqa: E501
-    Action("edit.deselect", "Close Tool or &Deselect", lambda w: w.escape(), "Esc", need=needs.model),
+    Action("edit.deselect", "Close Tool or &Deselect", lambda w: w.escape(), "Esc", need=needs.view),
     Action("edit.preferences", "&Preferences…", lambda w: w.show_preferences(), "Ctrl+,", "cog-outline"),
-    Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", needs.model),
+    Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", needs.view),
 
-    Action("view.fit", "&Fit", lambda w: w.pane.view.fit(), "F", "fit-to-screen-outline", needs.model),
+    Action("view.fit", "&Fit", lambda w: w.pane.view.fit(), "F", "fit-to-screen-outline", needs.view),
     Action("view.fit_selection", "Fit &Selection", lambda w: w.pane.fit_selection(), "Shift+F", need=needs.selection),
     *(_look(view, key) for view, key in _VIEW_KEYS.items()),
     *map(_up, UP_AXES),
@@ -138,10 +138,10 @@ ACTIONS = (
     Action("view.hide", "&Hide", lambda w: w.session.marking.hide_selection(), "H", "eye-off-outline", needs.selection),
     Action("view.isolate", "&Isolate", lambda w: w.session.marking.isolate_selection(), "I", "select", needs.selection),
     Action("view.ghost", "G&host", lambda w: w.session.marking.ghost_selection(), "T", "ghost-outline", needs.selection),  # noqa: E501
-    Action("view.show_all", "Show &All", lambda w: w.session.marking.show_all(), "Shift+H", "eye-outline", needs.model),
+    Action("view.show_all", "Show &All", lambda w: w.session.marking.show_all(), "Shift+H", "eye-outline", needs.view),
     *map(_theme, ("system", "light", "dark")),
-    _dock("model", needs.model),
-    _dock("properties", needs.model),
+    _dock("model", needs.view),
+    _dock("properties", needs.view),
     _dock("pose", needs.joints),
     _dock("mechanism", needs.joints),
     _dock("checks", needs.model),

@@ -38,17 +38,23 @@ class Marking:
     def faint(self) -> Bools:
         return ~self.selected if self._singles_out else self.ghosted
 
-    def adopt(self, assembly: Assembly, keep: bool) -> None:
-        """Move to another assembly without signalling. Ids shift when a part is added, so parts are kept by label."""
-        selection, hidden, ghosted = [], assembly.cover(assembly.hidden), []
-        if keep and self._assembly and (hidden or self.selection or self.hidden.any() or self.ghosted.any()):
-            old_keys, new = _lasting_keys(self._assembly), {key: one for one, key in _lasting_keys(assembly).items()}
-            selection, hidden, ghosted = (
+    def adopt(self, assembly: Assembly, keep: bool, hides_anew: bool = False) -> None:
+        """Move to another assembly without signalling. Ids shift when a part is added, so parts are kept by label.
+
+        With `hides_anew`, a part that the file is only now known to hide is hidden too.
+        """
+        former, hidden = self._assembly, assembly.cover(assembly.hidden)
+        selection, ghosted, known = [], [], []
+        if keep and former and (hidden or self.selection or self.hidden.any() or self.ghosted.any()):
+            old_keys, new = _lasting_keys(former), {key: one for one, key in _lasting_keys(assembly).items()}
+            selection, hidden, ghosted, known = (
                 [new[old_keys[one]] for one in occurrences if old_keys[one] in new]
-                for occurrences in (self.selection, *map(self._assembly.cover, (self.hidden, self.ghosted)))
+                for occurrences in (self.selection, *map(former.cover, (self.hidden, self.ghosted, former.hidden)))
             )
         self._assembly = assembly
         self.selection, self.hidden, self.ghosted = tuple(selection), assembly.mask(hidden), assembly.mask(ghosted)
+        if hides_anew:
+            self.hidden |= assembly.hidden & ~assembly.mask(known)
         self.lit = self.alarmed = self.see_through = self.dyes = self.pointed = None
         self._singles_out = False
 

@@ -81,6 +81,7 @@ class ModelState:
         self.controls: Controls  # of the document, once there is one
         self.sweeps: dict[str, SweepClip] = {}
         self.plays_on_pose = False
+        self.follows_partial = False  # the document took the place of a partial one of the same file
         self.up: UpAxis = "z"
         self.playback = Playback(post, lambda: self.pose)
         self.marking = Marking()
@@ -169,7 +170,8 @@ class ModelState:
         self.document, self.controls, self.sweeps = loaded.document, loaded.controls, loaded.sweeps
         self._later_issues = {f"start {number}": issue for number, issue in enumerate(loaded.issues)}
         self._posed_leaves, self.up = None, loaded.up
-        self.marking.adopt(self.document.assembly, keep=loaded.is_reload)
+        self.follows_partial = bool(old and old.is_partial and old.path == loaded.document.path)
+        self.marking.adopt(self.document.assembly, loaded.is_reload or self.follows_partial, self.follows_partial)
         self.footprints.adopt(self.document.clips)
         later = (self.playback.chosen, self.playback.changed, self.layering_changed)
         # Nobody may hear of the pose or the clip before they have heard of the document that these belong to.

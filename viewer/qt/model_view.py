@@ -40,6 +40,7 @@ class ModelView(QWidget):
     clicked = Signal(object, bool)  # the leaf's index or None, and whether Ctrl was held
     hovered = Signal(object)  # the leaf's index or None
     menu_requested = Signal(object, QPoint)  # the leaf's index or None, and where on the screen
+    painted = Signal()
     issue_found = Signal(object)  # an Issue with the drawing itself
 
     def __init__(self, document: Document, frame: Frame, up: UpAxis) -> None:
@@ -49,6 +50,7 @@ class ModelView(QWidget):
         self.setMinimumSize(240, 180)
         self._viewport = Viewport(self)
         self._viewport.issue_found.connect(self.issue_found, Qt.ConnectionType.QueuedConnection)  # out of the paint
+        self._viewport.frameSwapped.connect(self.painted)
         self.mouse = MOUSE_PRESETS["Default"]
         self._tools: list[Tool] = []
         self._held: Tool | None = None
@@ -58,7 +60,7 @@ class ModelView(QWidget):
         self._hover_pause = QTimer(self, singleShot=True, interval=_HOVER_MS)
         self._hover_pause.timeout.connect(self._hover)
         self._refit = QTimer(self, singleShot=True, interval=0)
-        self._refit.timeout.connect(lambda: self._keeps_fitting and self.reset_camera())
+        self._refit.timeout.connect(lambda: self.keeps_fitting and self.reset_camera())
         self.setMouseTracking(True)
         self.cube = ViewCube(self)
         self.cube.chosen.connect(self._look_from)
@@ -69,8 +71,13 @@ class ModelView(QWidget):
         self._pressed_at: QPointF | None = None
         self._last_at: QPointF | None = None  # once the press has become a drag
         self._pivot = np.zeros(3)
-        self._keeps_fitting = False  # docks come and go just after a model opens
+        self.keeps_fitting = False  # docks come and go just after a model opens
         self.scene = self._new_scene(document, frame, up)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the present scene has been drawn to the end."""
+        return self._viewport.pictured_frame is not None
 
     def show_document(self, document: Document, frame: Frame, up: UpAxis) -> None:
         """Show another document, and keep the camera, the display and the helpers."""
@@ -87,7 +94,7 @@ class ModelView(QWidget):
         old.remove()
 
     def show_frame(self, frame: Frame) -> None:
-        self._keeps_fitting = False
+        self.keeps_fitting = False
         self.scene.frame = frame
         self._redraw()
 
@@ -119,7 +126,7 @@ class ModelView(QWidget):
 
     def reset_camera(self) -> None:
         self._move_camera(self._fitted(self.scene.camera.looking(*standard_view("iso", self.scene.up))))
-        self._keeps_fitting = True
+        self.keeps_fitting = True
 
     def fit(self, leaves: Bools | None = None) -> None:
         self._glide_to(self._fitted(self.scene.camera, leaves))
@@ -312,7 +319,7 @@ class ModelView(QWidget):
 
     def _steer(self, camera: Camera) -> None:
         self._glide.stop()
-        self._keeps_fitting = False
+        self.keeps_fitting = False
         self._move_camera(camera)
 
     def _glide_to(self, camera: Camera) -> None:

@@ -32,14 +32,15 @@ class Scales:
     @property
     def masses(self) -> Masses | None:
         """These are None until the solids have been measured."""
-        if self._masses is None and self._state.document and are_volumes_known(self._state.document):
+        document = self._state.document
+        if self._masses is None and document and not document.is_partial and are_volumes_known(document):
             self._masses = weigh(self.document)
         return self._masses
 
     def ask(self) -> Masses | None:
         """Return the masses, or else start to find them."""
         document = self._state.document
-        if document and not (self.masses or self.task.is_running or self._has_failed):
+        if document and not (document.is_partial or self.masses or self.task.is_running or self._has_failed):
             self.task.start(
                 "Weighing the parts",
                 lambda progress: leaf_volumes(document, progress),
