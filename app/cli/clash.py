@@ -107,7 +107,8 @@ def _interference_lines(found: "Interference") -> list[str]:
         tight = count(len(found.gaps), "other pair" if found.clashes else "pair") if found.gaps else none
         lines += [f"Closer than {limit_mm:g} mm: {tight}", *_rows(findings.gaps)]
     if found.continuous:
-        lines += [f"Every instant: {found.result}", *(f"  {row.issue.message}" for row in findings.proof)]
+        only_still = ", but only by pairs that never move" * bool(found.witness and not found.continuous.witness)
+        lines += [f"Every instant: {found.result}{only_still}", *(f"  {row.issue.message}" for row in findings.proof)]
     return [*lines, findings.evidence]
 
 

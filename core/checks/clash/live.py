@@ -8,6 +8,7 @@ from ...frames.frame import Frame
 from .contact import Contact, ContactFinder
 from .joints import JointedPairs
 from .placing import Memo, Pair, PartPlacer, PlacedPair, PlacedParts
+from .revolving import Hinges
 from .scope import Scope
 from .stepping import angle_dofs
 
@@ -21,7 +22,8 @@ class LiveChecker:
         self._jointed = None if include_jointed else JointedPairs(document, self._placer)
         self._scope = Scope(document)
         self._links = document.graph.link_of_body[document.graph.body_of_leaf]
-        self._clashes = Memo(PlacedPair.surely_clashes)
+        self._hinges = Hinges(document, self._placer.place(document.frame(document.linkage.home)))
+        self._surely_clashes = Memo(PlacedPair.surely_clashes)
         self._finder = ContactFinder(self._placer, angle_dofs(document), self._clashes)
         placed = self._placer.place(document.frame())
         colliders = list(dict.fromkeys(placed.colliders))
@@ -49,6 +51,9 @@ class LiveChecker:
             if not self._is_excused(both.pair) and self._clashes(both):
                 found.append(both.pair)
         return found
+
+    def _clashes(self, both: PlacedPair) -> bool:
+        return not self._hinges.only_touch(both) and self._surely_clashes(both)
 
     def _is_excused(self, pair: Pair) -> bool:
         return bool(self._scope.accepting(pair) or (self._jointed and self._jointed.overlap_as_written(pair)))

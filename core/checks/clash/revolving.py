@@ -15,12 +15,12 @@ import numpy as np
 
 from ...document import Document
 from ...kinematics.joints import Joint, JointAxis, axes_across
-from ...model.geometry import Bools, Floats, apply, box_around
+from ...model.geometry import Bools, Floats, Ints, apply, box_around
 from ...motion.readings import axes_at
 from ...solver.tolerances import EXACT
-from .placing import Pair, PlacedParts
+from .placing import Pair, PlacedPair, PlacedParts
 from .skin import SkinFit
-from .surface import CollisionSurface
+from .surface import CollisionSurface, moved_back
 
 _SAME_LINE_MM = 1e-5
 _GRID_MM = 5e-4  # footprints are rounded outward to this, so that those around a ring become one
@@ -31,6 +31,11 @@ _AT_ONCE = 500_000
 class _Hinge(NamedTuple):
     axis: JointAxis
     play_mm: float
+
+
+class _Footprints(NamedTuple):
+    boxes: Floats  # (k, 2, 2) in radius and height, all different
+    of_triangle: Ints
 
 
 class Hinges:
@@ -44,6 +49,8 @@ class Hinges:
             parent, child = graph.link_of(joint.parent), graph.link_of(joint.child)
             self._at_link[parent].append((joint, child))
             self._at_link[child].append((joint, parent))
+        self._known: dict[tuple[int, int, bool], _Footprints] = {}
+        self._harmless: dict[Pair, tuple[Floats, Floats, float] | None] = {}  # the hinge line as each part has it
         # The joint that closes a loop may be open by as much as the solver allows.
         misses_mm = [
             (EXACT if group.freedom.is_exact else one.tolerance.closure) * (one.length_mm + self._size_mm)
@@ -66,9 +73,7 @@ class Hinges:
         """
         if (hinge := self._between(pair)) is None:
             return None
-        ours, theirs = (self._footprints(leaf, hinge.axis, is_whole=False) for leaf in pair)
-        flags = _meeting(ours, theirs, -hinge.play_mm - 2 * _GRID_MM)
-        if not flags[0].any():
+        if not (flags := self._may_cross(pair, hinge))[0].any():
             return lambda _: math.inf
         skins, nothing = [self._assembled.colliders[leaf].skin for leaf in pair], np.zeros((0, 3), int)
         one, other = (
@@ -76,6 +81,28 @@ class Hinges:
             for skin, own in zip(skins, flags, strict=True)
         )
         return partial(one.distance_mm, other)
+
+    def only_touch(self, both: PlacedPair) -> bool:
+        """Say whether the pair is still on its hinge, and can at no angle overlap by more than meshing explains."""
+        if (pair := both.pair) not in self._harmless:
+            hinge, self._harmless[pair] = self._between(pair), None
+            if (
+                hinge
+                and not self._may_cross(pair, hinge)[0].any()
+                and not self._assembled.pair_of(pair).surely_clashes()
+            ):
+                ends = hinge.axis.origin + np.outer([-1, 1], self._size_mm * hinge.axis.direction)
+                ours, theirs = (moved_back(self._assembled.placements[leaf], ends) for leaf in pair)
+                self._harmless[pair] = ours, theirs, hinge.play_mm
+        is_scaled = [both.first, both.second] != [self._assembled.colliders[leaf] for leaf in pair]
+        if is_scaled or (line := self._harmless[pair]) is None:
+            return False
+        ours, theirs, play_mm = line
+        return bool(np.abs(apply(both.relative, theirs) - ours).max() <= play_mm)
+
+    def _may_cross(self, pair: Pair, hinge: _Hinge) -> tuple[Bools, Bools]:
+        ours, theirs = (self._footprints(leaf, hinge.axis, is_whole=False) for leaf in pair)
+        return _meeting(ours, theirs, -hinge.play_mm - 2 * _GRID_MM)
 
     def _between(self, pair: Pair) -> _Hinge | None:
         """Several hinges in a row may share the line."""
@@ -95,10 +122,17 @@ class Hinges:
         ends = other.origin - axis.origin + np.outer([-1, 1], self._size_mm * other.direction)
         return bool(np.linalg.norm(np.cross(ends, axis.direction), axis=1).max() < _SAME_LINE_MM)
 
-    def _footprints(self, leaf: int, axis: JointAxis, *, is_whole: bool) -> Floats:
-        """Return (t, 2, 2): a box in radius and height for each triangle, of the true surface or else drawn back."""
-        skin, frame = self._assembled.colliders[leaf].skin, np.array([*axes_across(axis.direction), axis.direction])
-        positions = skin.positions if is_whole else skin.drawn_back(SkinFit.PAST_MESHING)[0]
+    def _footprints(self, leaf: int, axis: JointAxis, *, is_whole: bool) -> _Footprints:
+        """They are of the true surface, or else of the one that is drawn back past the error of meshing."""
+        if (key := (leaf, id(axis), is_whole)) not in self._known:
+            boxes, of_triangle = np.unique(self._boxes(leaf, axis, is_whole), axis=0, return_inverse=True)
+            self._known[key] = _Footprints(boxes, of_triangle.ravel())
+        return self._known[key]
+
+    def _boxes(self, leaf: int, axis: JointAxis, is_whole: bool) -> Floats:
+        collider, frame = self._assembled.colliders[leaf], np.array([*axes_across(axis.direction), axis.direction])
+        skin = collider.skin
+        positions = skin.positions if is_whole else collider.surfaces(SkinFit.PAST_MESHING)[0].positions
         corners = ((apply(self._assembled.placements[leaf], positions) - axis.origin) @ frame.T)[skin.triangles]
         starts, heights = corners[..., 0] + 1j * corners[..., 1], corners[..., 2]
         sides = np.roll(starts, -1, axis=1) - starts
@@ -113,14 +147,19 @@ class Hinges:
         )
 
 
-def _meeting(ours: Floats, theirs: Floats, within_mm: float) -> tuple[Bools, Bools]:
-    """Flag the boxes on each side that come this near to one on the other. Below zero, they must cross by that much."""
-    (ours, our_index), (theirs, their_index) = (np.unique(one, axis=0, return_inverse=True) for one in (ours, theirs))
-    near = np.broadcast_to(True, (len(ours), len(theirs)))  # if there are too many to compare
-    if near.size <= _MOST_COMPARED:
-        batches = np.array_split(ours[:, None], near.size // _AT_ONCE + 1)
-        near = np.vstack([_are_near(some, theirs, within_mm) for some in batches])
-    return near.max(axis=1)[our_index.ravel()], near.max(axis=0)[their_index.ravel()]
+def _meeting(ours: _Footprints, theirs: _Footprints, within_mm: float) -> tuple[Bools, Bools]:
+    """Flag the triangles on each side that come this near to one on the other. Below zero, they must cross so far."""
+    flags = [
+        _are_near(one.boxes, np.array([[other.boxes[:, 0].min(axis=0), other.boxes[:, 1].max(axis=0)]]), within_mm)
+        for one, other in ((ours, theirs), (theirs, ours))
+    ]
+    rows, columns = ours.boxes[flags[0]], theirs.boxes[flags[1]]
+    if len(rows) * len(columns) <= _MOST_COMPARED:
+        batches = np.array_split(rows[:, None], len(rows) * len(columns) // _AT_ONCE + 1)
+        near = np.vstack([_are_near(some, columns, within_mm) for some in batches])
+        for own, axis in zip(flags, (1, 0), strict=True):
+            own[own.copy()] = near.any(axis=axis)
+    return flags[0][ours.of_triangle], flags[1][theirs.of_triangle]
 
 
 def _are_near(ours: Floats, theirs: Floats, within_mm: float) -> Bools:

@@ -22,7 +22,7 @@ class CollisionSurface:
         tree.endModel()
         # Two objects, since a part may be tested against another copy of itself.
         self._still, self._moved = fcl.CollisionObject(tree), fcl.CollisionObject(tree)
-        self._positions, self._triangles = positions, triangles
+        self.positions, self._triangles = positions, triangles
         self.interior, self._probes = Interior(positions, closed_triangles), positions[probes]
 
     def _at(self, placement: Floats) -> Any:
@@ -50,8 +50,8 @@ class CollisionSurface:
         """Yield batches of points, in our coordinates, where the surfaces cross or one may lie within the other."""
         for most in _CONTACTS:
             pairs = self.crossings(other, relative, most)
-            ours = self._positions[self._triangles[pairs[:, 0]]]
-            theirs = apply(relative, other._positions[other._triangles[pairs[:, 1]]])
+            ours = self.positions[self._triangles[pairs[:, 0]]]
+            theirs = apply(relative, other.positions[other._triangles[pairs[:, 1]]])
             points = np.vstack([_piercings(ours, theirs), _piercings(theirs, ours)])
             yield points[:: len(points) // _MOST_POINTS + 1]
             if most == _CONTACTS[0]:
