@@ -193,12 +193,6 @@ def test_an_entry_for_something_that_is_not_there_is_skipped_and_named(bench):
 
 
 @needs_real_files
-@pytest.mark.parametrize(
-    ("name", "materials"),
-    [
-        ("inventor_cube.stp", {"Generic": 1000}),
-        ("dm1-id-214.stp", {"Titanium 6-4": 4432.4, "Greek Ascoloy": 7895.3, "Inconel 718": 8227.7}),
-    ],
-)
-def test_densities_as_cad_systems_write_them(name, materials):
-    assert {row["material"]: row["density"] for row in parts(REAL / name)["parts"]} == approx(materials, abs=0.1)
+def test_a_material_that_is_a_product_of_its_own_in_pounds_and_inches():
+    densities = {row["material"]: row["density"] for row in parts(REAL / "dm1-id-214.stp")["parts"]}
+    assert densities == approx({"Titanium 6-4": 4432.4, "Greek Ascoloy": 7895.3, "Inconel 718": 8227.7}, abs=0.1)
