@@ -32,7 +32,7 @@ _TOLERANCE = 1e-4  # degrees or mm
 _MOST_HALVINGS = 12
 _DECIMALS = 7
 _QUATERNION_SCALE = 100  # so that the tolerance means about as much as it does for an angle
-_NAMES_ITS_CLIPS = re.compile(r"\bexport\s+(const|let|var)\s+clips\b|\bexport\s*\{\s*clips\s*,?\s*\}")
+_EXPORT_OF_CLIPS = re.compile(r"\bexport\s+(?=(const|let|var)\s+clips\b)|\bexport\s*\{\s*clips\s*,?\s*\}")
 
 
 def with_timelines(document: Document) -> tuple[Animation | None, list[Issue]]:
@@ -41,13 +41,14 @@ def with_timelines(document: Document) -> tuple[Animation | None, list[Issue]]:
     timelines = [clip for clip in document.clips.values() if isinstance(clip, Timeline)]
     if not timelines:
         return own, []
-    if own and not _NAMES_ITS_CLIPS.search(own.source):
+    if own and not _EXPORT_OF_CLIPS.search(own.source):
         message = f"These timelines are left out: {listing(quote(one.id) for one in timelines)}."
         return own, [Issue.warning("portable.clip", message, "Begin the script's clips with `export const clips`.")]
     scripts = [_TimelineScript(document, timeline) for timeline in timelines]
     data = ",\n".join(json.dumps(script.content, separators=(",", ":")) for script in scripts)
     block = f"{{\nconst timelines = [\n{data}\n];\n{resources.read_text('js/timelines.js')}}}\n"
-    source = f"{own.source if own else 'export const clips = {}'}\n;\n{block}"
+    # cadgen takes the keys that follow `export const clips = {` for all the clips there are, so the export comes last.
+    source = f"{_EXPORT_OF_CLIPS.sub('', own.source) if own else 'const clips = {}'}\n;\n{block}export {{ clips }};\n"
     return Animation(source), [loss for script in scripts for loss in script.losses]
 
 

@@ -117,7 +117,7 @@ class Playbar(QFrame):
         self.edit, self.done = _worded("Edit", "pencil-outline"), _worded("Done", "check")
         for button, tip in ((self.edit, "Open this animation's timeline (A)"), (self.done, "Close the timeline (A)")):
             button.setToolTip(tip)
-            button.clicked.connect(lambda: animating.edit_chosen())
+            button.clicked.connect(self._open_or_close)
         self.length = NumberField(" s", 2, 0.5)
         self.length.setAccessibleName("Length")
         self.length.setToolTip("The animation's length. Type another to stretch it.")
@@ -150,6 +150,10 @@ class Playbar(QFrame):
         column.addWidget(bar)
         column.addWidget(self.timeline)
         column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMinAndMaxSize)
+
+    def _open_or_close(self) -> None:
+        self.window().setFocus()  # which enters whatever was being typed
+        self._session.animating.edit_chosen()
 
     def _ask_for_height(self) -> None:
         self.height_wanted.emit(self.minimumSizeHint().height() + self.timeline.more_wanted_px)

@@ -1,13 +1,22 @@
 """The open timeline: its ruler, a header and a lane for each row, and under them what the selection needs."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ...core.session import Session
 from ...core.timelines.sheet import length_of
 from ..widgets.basics import ElidedLabel, icon_button, plain_tip, scroll_area
 from ..widgets.fields import named
 from ..widgets.icons import icon
+from .drawing import color_of
 from .inspector import Inspector
 from .lanes import Lanes
 from .presets import PresetShelf
@@ -38,6 +47,7 @@ class TimelinePanel(QWidget):
         self.fold.setProperty("role", "fold")
         self.follow = icon_button("eye-outline", "Look through the camera's keys", self._toggle_camera, 16)
         self.follow.setCheckable(True)
+        self.follow.setChecked(True)
         self.presets, self.inspector = PresetShelf(session), Inspector(session)
         self.hint = ElidedLabel(role="muted")
         self._refusal = ""
@@ -46,6 +56,7 @@ class TimelinePanel(QWidget):
         self._lay_out()
         self._animating.changed.connect(self._follow_timeline)
         self._animating.selection_changed.connect(self.inspector.refresh)
+        self._animating.camera_followed.connect(lambda: self.follow.setChecked(self._animating.follows_camera))
         self._animating.refused.connect(self._refuse)
         session.drivers_changed.connect(self._follow_timeline)
         session.pose_changed.connect(self._show_hint)
@@ -96,12 +107,12 @@ class TimelinePanel(QWidget):
         self._shown_id, self._refusal = entry and entry.id, ""
         if entry is None:
             return
-        self.name.setText(entry.label or entry.id)
-        self.name.setCursorPosition(0)
+        if entry.id != was_id or not self.name.isModified():  # what the user is typing stays
+            self.name.setText(entry.label or entry.id)
+            self.name.setCursorPosition(0)
         self.ruler.make_room(self._needed_s, afresh=entry.id != was_id)
         if entry.id != was_id:
             self.rows_changed.emit()
-        self.follow.setChecked(self._animating.follows_camera)
         self.presets.refresh()
         self.inspector.refresh()
         self._show_rows()
@@ -140,7 +151,7 @@ class TimelinePanel(QWidget):
         line.setContentsMargins(34 if row.kind == "joint" else 0, 0, 6, 0)
         line.setSpacing(3)
         if row.kind != "joint":
-            line.addWidget(self.fold if row.kind == "pose" else _emblem(_ICONS[row.kind]))
+            line.addWidget(self.fold if row.kind == "pose" else self._emblem(row))
         line.addWidget(title, 1)
         if row.kind == "camera":
             line.addWidget(self.follow)
@@ -191,16 +202,16 @@ class TimelinePanel(QWidget):
         self._playback.seek(self.ruler.snapped(time_s, keys_s) if self.ruler.isSliderDown() else time_s)
 
     def _rename(self) -> None:
+        self.name.setModified(False)
         self._animating.rename(self.name.text())
         self._follow_timeline()
 
     def _toggle_camera(self) -> None:
         self._animating.follow_camera(self.follow.isChecked())
 
-
-def _emblem(name: str) -> QToolButton:
-    """It is a button only so that it lines up with the one that unfolds the pose, and follows the theme."""
-    emblem = icon_button(name, "", lambda: None, 16)
-    emblem.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    emblem.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    return emblem
+    def _emblem(self, row: Row) -> QLabel:
+        emblem = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        picture = icon(_ICONS[row.kind], color_of(row, self.palette()).name())
+        emblem.setPixmap(picture.pixmap(QSize(16, 16), self.devicePixelRatioF()))
+        emblem.setFixedWidth(self.fold.sizeHint().width())
+        return emblem

@@ -154,7 +154,9 @@ def unreachable_or_nameless(top):
 
 
 def test_every_control_of_the_window_has_a_name_and_takes_the_tab_key(open_in_window):
-    assert unreachable_or_nameless(open_in_window("arm")) == []
+    window = open_in_window("arm")
+    trigger(window, "animate.presets")
+    assert unreachable_or_nameless(window) == []
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,7 @@ def test_an_annotated_step_keeps_the_scripts_that_the_model_had(tmp_path):
     annotate(path, tmp_path / "out.step", inherit=True)
     with open_document(tmp_path / "out.step") as copy:
         assert (list(copy.clips), copy.issues) == (["run", "cycle", "wave"], ())
+        assert "export const clips" not in copy.sidecar.animation.source  # or cadgen would know only `run`
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
@@ -145,6 +145,16 @@ def test_a_preset_is_dropped_on_the_timeline_and_the_whole_is_stretched_reversed
     assert entry.loop and editing.playbar.loop.isChecked()
 
 
+def test_a_name_that_is_still_being_typed_is_kept_by_done(editing):
+    name = editing.playbar.timeline.name
+    click(name)
+    name.selectAll()
+    QTest.keyClicks(name, "<b>Swing & back")
+    click(editing.playbar.timeline.presets.chips["fold"])
+    click(editing.playbar.done)
+    assert (editing.playbar.clips.currentText(), editing.playbar.timeline.isVisible()) == ("<b>Swing & back", False)
+
+
 def test_a_turntable_and_an_explosion_are_one_step_each(open_arm):
     window = open_arm()
     first, box = azimuth(window), window.pane.view.scene.box
@@ -191,3 +201,11 @@ def test_a_point_reads_out_goes_where_it_is_typed_and_a_locked_joint_stays(open_
     held = view.position_of(view.scene.leaf_boxes[-1].mean(axis=0))
     drag(view, held, held + QPointF(-40, 20), modifier=Modifier.ControlModifier)
     assert [name for name, value in window.session.own_values.items() if value != before[name]] == ["elbow"]
+
+
+def test_a_timeline_and_its_issue_fit_a_small_screen(open_arm):
+    window = open_arm({"id": "bad", "keys": [key(0, elbow=0), key(2, elbwo=5)]})
+    window.session.reveal(*window.session.issues)
+    settle(window)
+    assert window.issues.isVisible() and "Did you mean 'elbow'?" in window.playbar.timeline.hint.text()
+    assert (window.minimumSizeHint() - QSize(1240, 670)).expandedTo(QSize(0, 0)).isNull()

@@ -59,6 +59,7 @@ class RandomWalk:
             moves = {self._open: 1, self._wait: 9}
         else:
             moves |= {self._trigger: 30, self._use_view: 22, self._open: 0.8, self._add_joint: 0.6, self._resize: 0.3}
+            moves |= {self._use_lanes: 15} if self.window.playbar.timeline.isVisible() else {}
         (chosen,) = self.random.choices(list(moves), list(moves.values()))
         self.trail.append(chosen.__name__)
         chosen()
@@ -133,6 +134,20 @@ class RandomWalk:
             move(view, spot)
         else:
             drag(view, spot, self._spot_in(view), button, modifier=modifier)
+
+    def _use_lanes(self):
+        lanes = self.window.playbar.timeline.lanes
+        keys = [lanes.position_of(number, time_s) for number, row in enumerate(lanes.rows) for time_s in row.keys]
+        spot = self.random.choice([*keys, self._spot_in(lanes)])
+        modifier = self.random.choice((Modifier.NoModifier, Modifier.NoModifier, Modifier.ControlModifier))
+        key = self.random.choice((None, None, Key.Key_Delete, Key.Key_Left, Key.Key_A, Key.Key_C, Key.Key_V))
+        self._note(spot, modifier, key)
+        if self.random.random() < 0.5:
+            drag(lanes, spot, self._spot_in(lanes), modifier=modifier)
+        else:
+            click(lanes, spot, self.random.choice((LEFT, LEFT, RIGHT)), modifier)
+        if key:
+            QTest.keyClick(lanes, key, modifier)
 
     def _press_key(self):
         key, focused = self.random.choice(_KEYS), (dialog_over(self.window) or self.window).focusWidget()

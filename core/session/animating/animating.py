@@ -62,8 +62,10 @@ class Animating(Bench):
             self.open(playback.clip.id, playback.time_s)
 
     def close(self) -> None:
-        """A pose that is not recorded stays on screen."""
+        """A pose that is not recorded stays on screen. A timeline that has no keys is not kept."""
         playback = self.state.playback
+        if self.entry and not self.entry.keys:
+            self.delete()
         playback.edit(None, None if playback.gives_way else playback.clip, playback.time_s)
 
     def adding(self, add: Callable[[Recorder], object]) -> None:
@@ -152,7 +154,7 @@ class Animating(Bench):
 
     def _follow_document(self, reloaded: bool) -> None:
         if not reloaded:
-            self.keys.copied, self.follows_camera = {}, True
+            self.keys.copied = {}
 
 
 def _turned(view: CameraKey) -> CameraKey:

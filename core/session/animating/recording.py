@@ -49,7 +49,7 @@ class Recorder:
         cells = {Spot(now_s, one): self._cell(one, now_s, value, preset) for one, value in tracks.items()}
         with bench.history.one_step():
             playback.pause()
-            if not bench.write(others | cells, ()):
+            if not bench.write(others | self._as_they_were(cells) | cells, ()):
                 return
             if preset is not None and not playback.clip and self._state.document:  # nothing else would show it yet
                 self._state.set_pose(self._state.document.poses[preset])
@@ -102,6 +102,23 @@ class Recorder:
         with self._bench.history.one_step():
             if self._add(cells, select=[spot for spot in cells if spot.time_s == end_s]):
                 self._playback.seek(end_s)
+
+    def _as_they_were(self, cells: Sheet) -> Sheet:
+        """A joint that is moved for the first time was at its start in the other poses, and stays there in them."""
+        assert self._state.document
+        start, sheet = self._state.document.start, self._bench.sheet
+        keyed = {spot.track for spot in sheet}
+        fresh = [
+            spot.track
+            for spot, cell in cells.items()
+            if spot.track not in keyed and cell.value != start.get(spot.track.name, 0.0)
+        ]
+        eases: dict[float, Ease] = {
+            spot.time_s: cell.ease for spot, cell in sheet.items() if spot.track.kind == "joint"
+        }
+        return {
+            Spot(time_s, track): Cell(start.get(track.name, 0.0), eases[time_s]) for track in fresh for time_s in eases
+        }
 
     def _add(self, cells: Sheet, select: Sequence[Spot] = ()) -> bool:
         self._playback.pause()

@@ -57,6 +57,22 @@ def test_a_move_sets_out_from_the_pose_at_the_playhead_and_is_recorded_there(ses
     assert (keyed(session)[3], keyed(session, "shoulder")[3], place(session)) == (45, 10, (4, 60, False))
 
 
+def test_a_joint_that_had_no_key_stays_where_it_was_in_the_other_poses():
+    session = session_of(animated(arm(), key(0, elbow=0), key(2, elbow=80)))
+    session.animating.open("run", 4)
+    session.drive("shoulder", 20)
+    session.animating.recorder.record()
+    assert (keyed(session), keyed(session, "shoulder")) == ({0: 0, 2: 80, 4: 80}, {0: 0, 2: 0, 4: 20})
+
+
+def test_a_timeline_that_is_closed_with_no_keys_leaves_nothing_to_save():
+    session = session_of(arm().document)
+    session.animating.new()
+    session.drive("elbow", 20)
+    session.animating.close()
+    assert (session.is_unsaved, session.playback.edited, session.own_values) == (False, None, {"elbow": 20})
+
+
 def test_undo_gives_back_the_pose_unrecorded_and_then_the_timelines_own(session):
     session.playback.seek(3)
     session.drive("elbow", -20)
