@@ -69,7 +69,7 @@ class PropertiesPanel(QWidget):
         column.addWidget(self._details)
         column.addStretch()
         area = scroll_area(page)
-        area.setMinimumHeight(8 * self.fontMetrics().height() + 26)
+        area.setMinimumHeight(3 * self.fontMetrics().height())  # a timeline and the issues may need the rest
         area.setAccessibleName("Properties")
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         layout = QVBoxLayout(self)

@@ -127,7 +127,9 @@ class Docks:
     def _show_playbar(self) -> None:
         """A rig has the bar even with no clip, for its New Animation button."""
         document = self._session.document
-        self["playbar"].setVisible(bool(self._session.clips or (document and (document.dofs or document.mech))))
+        self["playbar"].setVisible(
+            bool(self._session.clips or (document and (document.dofs or self._session.animating.mech.clips)))
+        )
 
     def _announce_issues(self) -> None:
         """A new error or warning opens the dock, without taking the focus."""

@@ -172,6 +172,7 @@ ACTIONS = (
     Action("key.explode", "E&xplode", lambda w: w.director.explode(), "", "arrow-expand-all", needs.animating),
     Action("key.assemble", "&Assemble", lambda w: w.session.animating.adding(lambda r: r.explode(0)), "", "arrow-collapse-all", needs.animating),  # noqa: E501
     *map(_effect, ("fade out", "fade in", "hide", "show"), ("&Fade Out the Selection", "Fade &In the Selection", "&Hide the Selection", "&Show the Selection")),  # noqa: E501
+    Action("animate.follow", "&Follow the Camera's Keys", lambda w: w.session.animating.follow_camera(not w.session.animating.follows_camera), need=needs.model, checked=lambda w: w.session.animating.follows_camera),  # noqa: E501
     Action("key.previous", "Pre&vious Key", lambda w: w.session.animating.go_to_key(-1), "[", need=needs.keys),
     Action("key.next", "Next &Key", lambda w: w.session.animating.go_to_key(1), "]", need=needs.keys),
     Action("animate.return", "Return to the &Start", lambda w: w.session.animating.return_to_start(), "", "keyboard-return", needs.keys),  # noqa: E501
@@ -248,7 +249,7 @@ MENUS = (
                      "tool.move", "view.handles", "tool.wiggle", "-",
                      "clip.play", "clip.back", "clip.on", "clip.start", "clip.end", "clip.loop")),
     Menu("&Animate", ("animate.new", *_NEW_ANIMATIONS, "-", "animate.edit", "key.pose", _ADD_KEYS, _CHANGE, "-",
-                      "key.previous", "key.next")),
+                      "key.previous", "key.next", "animate.follow")),
     Menu("&Rig", ("tool.find", "-", "tool.joint", "tool.slot", "tool.fasten", "tool.gears", "rig.coupling",
                   "tool.point", "rig.preset", "-", "rig.list")),
     Menu("&Loads", ("loads.parts", "loads.center", "-", "tool.load", "loads.on_joint", "loads.marks", "-",

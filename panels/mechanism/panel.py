@@ -32,7 +32,7 @@ class MechanismPanel(QWidget):
         self._wants_form: bool | None = None  # None leaves it to the plots, which get its room if they need it
         self.is_seen = False  # `isVisible` is true behind another tab too
         self.curves: Curves | None = None
-        self.form, self.form_button = SweepForm(session), QPushButton()
+        self.form, self.form_button = SweepForm(session), QPushButton("Sweep…")
         self.topics, self.stage = QTabBar(), ElidedLabel(role="muted")
         self.hint = plain_label(role="muted", wrap=True)
         self._lay_out()
