@@ -5,7 +5,7 @@ across it. That is the longest chord of any point, which is measured, and twice 
 which is bounded. Any other step is halved.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -15,6 +15,7 @@ import numpy as np
 from ....base.progress import Progress
 from ...model.geometry import Bools, Floats, Ints, moved_boxes
 from ..bounds.straying import Straying
+from ..bounds.transforms import Span, joined
 from .broad import overlapping
 from .gauging import Gauge
 from .placing import Instant, Pair, PlacedPair, PlacedParts
@@ -26,6 +27,7 @@ FINEST_MM = 1e-3
 _STILL_MM = 1e-9
 _FINEST_SHARE = 1e-12  # of the time
 _MOST_READINGS = {False: 20_000, True: 600}  # of one pair, after which it is only sampled; fewer to find a range
+_MOST_HUNTED, _ZOOMS, _TIMES_A_ZOOM = 4, 3, 9
 _READINGS_BEFORE_HINGES = 8  # they cost about as much as the test that settles a hinged pair
 
 
@@ -84,6 +86,29 @@ class Advancement:
                 each_way[is_rigid, way] = np.nan_to_num(straying.between(ordered[is_rigid], piece), posinf=0.0)
             if fault := self._within(before, after, _Bounds(pairs, each_way, is_rigid)):
                 return fault
+        return None
+
+    def doubtful_stretches(self) -> list[tuple[Pair, Span]]:
+        """Return where each pair was too close to call, the longest first."""
+        spans_s: dict[Pair, list[Span]] = defaultdict(list)
+        for start_s, end_s, pair, doubt in self.doubts:
+            spans_s[pair] += [(start_s, end_s)] * (doubt == "margin")
+        stretches = [(pair, span) for pair, own in spans_s.items() for span in joined(own)]
+        return sorted(stretches, key=lambda one: one[1][0] - one[1][1])
+
+    def hunt(self) -> Fault | None:
+        """Close in on the least gap of the doubtful stretches, since trying to prove them used up the exact tests."""
+        self._gauge.renew_budget()
+        for pair, (start_s, end_s) in self.doubtful_stretches()[:_MOST_HUNTED]:
+            for _ in range(_ZOOMS):
+                self._progress.report("Looking closer")
+                instants = list(map(self.instant, np.linspace(start_s, end_s, _TIMES_A_ZOOM).tolist()))
+                for one in instants:
+                    self._read(one, one.placed.pair_of(pair), self._gauge.doubts_mm(one.placed, np.array([pair]))[0])
+                    if one.faults[pair]:
+                        return Fault(one, one, (pair,))
+                least = int(np.argmin([one.rooms_mm.get(pair, np.inf) for one in instants]))
+                start_s, end_s = instants[max(least - 1, 0)].at, instants[min(least + 1, len(instants) - 1)].at
         return None
 
     def faults_at(self, instant: Instant, carrier_of: Ints, is_rigid: Bools) -> tuple[Pair, ...]:

@@ -91,7 +91,7 @@ class Gauge:
                 self._beyond_contact[pair] = self._hinges.beyond_contact(pair)
                 return self.read(both, doubt_mm)
             return Reading(room_mm)
-        if room_mm > CONTACT_MM:
+        if room_mm >= least_mm:
             return Reading(room_mm)
         if not (self._booleans and self._judge):
             return Reading(room_mm, bool(keep_mm) and falls_short(distance_mm - doubt_mm, keep_mm))
@@ -104,6 +104,9 @@ class Gauge:
         if keep_mm:
             return Reading(exact_mm - keep_mm, falls_short(exact_mm, keep_mm))
         return Reading(exact_mm) if exact_mm > CONTACT_MM else Reading(room_mm, self._judge(both) == Verdict.CLASH)
+
+    def renew_budget(self) -> None:
+        self._budget = ExactBudget()
 
     def overlaps(self, both: PlacedPair) -> bool:
         return self._clashes(both) and (self._judge is None or self._judge(both) == Verdict.CLASH)

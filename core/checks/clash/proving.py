@@ -52,7 +52,7 @@ def prove(
         obeys_joints=bool(motion.clip and motion.clip.sample(0.0).motion is None),
     )
     advancement = Advancement(place_at, gauge, progress)
-    if fault := advancement.search(straying, "Proving"):
+    if fault := advancement.search(straying, "Proving") or advancement.hunt():
         both = fault.after.placed.pair_of(fault.pairs[0])
         return Continuous(Witness(fault.after.at, both.pair, not gauge.keep_mm(both.pair) or gauge.overlaps(both)))
     return _outcome(found, advancement, straying, gauge.in_contact)

@@ -226,6 +226,12 @@ class _Finder:
         self.sampled.update(
             advancement.sampled, (pair for _, _, pair, doubt in advancement.doubts if doubt == "budget")
         )
+        stopping = fault.pairs if fault else ()
+        if close := [(pair, span) for pair, span in advancement.doubtful_stretches() if pair not in stopping]:
+            pair, span = close[0]
+            where = f"{name} = {figure(sweep.pose_at(sum(span) / 2).get(name, 0.0))}"
+            message = f"{subject_of(pair, self._links)} may touch around {where}: their meshes are too close to tell."
+            self.issues[f"{name} {sense}"] = Issue.warning("range.close", message, "", Place(subject=name))
         return fault and self._at_contact(name, sweep, sense, fault, advancement)
 
     def _at_contact(self, name: str, sweep: Sweep, sense: int, fault: Fault, advancement: Advancement) -> TravelEnd:

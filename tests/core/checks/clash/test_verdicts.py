@@ -7,6 +7,7 @@ import pytest
 
 from stepmotion.base.worker import Worker, WorkerDied
 from stepmotion.core import open_document, sweep
+from stepmotion.core import range as ranges
 from stepmotion.core.checks.clash.live import LiveChecker
 from support.clashes import move, moved, round_body
 from support.commands import run
@@ -53,6 +54,25 @@ def test_a_lid_stops_at_its_own_box():
         assert (live(casket.frame()), live(casket.frame({"hinge": -5}))) == ([], [(0, 1)])
         contact = live.first_contact(lambda share: casket.frame({"hinge": 60 - 90 * share}))
         assert 60 - 90 * contact.share == pytest.approx(0, abs=0.01)
+
+
+def test_a_graze_that_the_facets_hide_is_never_proved_and_a_miss_as_narrow_is(tmp_path):
+    step = Step()
+    root, roller = step.product("rollers"), step.product("roller", round_body(step, 20, 10))
+    step.place(roller, root, "roller", x=(0.99, 0.13, 0))
+    step.place(roller, root, "grazed", at=(60, 39.99, 0), x=(0.99, 0.05, 0))
+    step.place(roller, root, "missed", at=(-60, 40.01, 0), x=(0.99, 0.05, 0))
+    slide = mate("x", "o1.2", "o1.1", "slider", towards=(1, 0, 0), limits=(-99, 99))
+    with open_document(write_sidecar(step.write(tmp_path / "rollers.step"), kinematics={"mates": [slide]})) as document:
+        grazed, missed = (sweep(document, drive=f"x=0:{end}", frames=2, prove=True) for end in (99, -99))
+        assert missed["interference"]["continuous"]["result"] == "proved"
+        assert grazed["interference"]["continuous"]["open"] == [pytest.approx([60 - 0.894, 60 + 0.894], abs=0.1)]
+        assert "roller and grazed may touch around x = " in ranges(document)["warnings"][0]["message"]
+
+
+def test_a_gap_that_the_facets_hide_gets_its_witness():
+    found = sweep(CASES / "clearance-wrong-frame/drum.step", drive="spin=320:380", frames=2, clearance=0.51, prove=True)
+    assert found["interference"]["continuous"]["witness"]["at"] == pytest.approx(342, abs=15)
 
 
 def losing(monkeypatch, count):
