@@ -45,6 +45,7 @@ def _arguments() -> argparse.Namespace:
     add("folder", type=absolute, metavar="MODELS", help="a folder of STEP files, each with a clip `run`")
     add("--cadgen", type=absolute, metavar="LAUNCHER", help="see README.md; without it, we run alone")
     add("--cascadio", type=absolute, metavar="PYTHON", help="an interpreter that has cascadio")
+    add("--before", type=absolute, metavar="PYTHON", help="an interpreter that has an earlier stepmotion")
     add("--rows", nargs="+", choices=ROWS, default=list(ROWS), metavar="ROW", help=f"of {', '.join(ROWS)}")
     add("--models", nargs="+", metavar="NAME", help="run every row on these, not on the models of its targets")
     add("--repeats", type=int, default=3, metavar="N", help="runs of each job at most (default 3)")
@@ -52,7 +53,7 @@ def _arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.repeats < 1 or arguments.enough <= 0:
         parser.error("--repeats and --enough must be above zero")
-    if not os.environ.get("DISPLAY") and any(ROWS[name].job in ("window", "play") for name in arguments.rows):
+    if not os.environ.get("DISPLAY") and any(ROWS[name].job in ("window", "half", "play") for name in arguments.rows):
         parser.error("the window's rows need a display: use xvfb-run, or choose other --rows")
     return arguments
 
@@ -62,17 +63,24 @@ def main() -> int:
     rows = [row for name, row in ROWS.items() if name in arguments.rows]
     names = arguments.models or list(dict.fromkeys(name for row in rows for name in row.targets))
     with TemporaryDirectory(prefix="peers") as scratch:  # a short path, since cadgen makes sockets under it
-        ours, peers = Stepmotion(Path(scratch, "s")), dict[str | None, Tool]()
+        ours, peers = Stepmotion(Path(scratch, "s"), Path(sys.executable)), dict[str | None, Tool]()
         if arguments.cadgen:
             peers["cadgen"] = Cadgen(Path(scratch, "c"), arguments.cadgen)
         if arguments.cascadio:
             peers["cascadio"] = Cascadio(Path(scratch, "k"), arguments.cascadio)
+        if arguments.before:
+            peers["before"] = Stepmotion(Path(scratch, "b"), arguments.before)
         print(table.HEADER, flush=True)
         for name, row in ((name, row) for name in names for row in rows if arguments.models or name in row.targets):
-            tools = [ours, *([peers[row.peer]] if row.peer in peers else [])]
+            rivals = [peer for peer in dict.fromkeys((row.peer, "before")) if peer in peers]
+            tools, model = [ours, *(peers[peer] for peer in rivals)], arguments.folder / f"{name}.step"
             try:
-                costs = compare(row, arguments.folder / f"{name}.step", tools, arguments.repeats, arguments.enough)
-                print(table.line(row, name, costs), flush=True)
+                own, *theirs = compare(row, model, tools, arguments.repeats, arguments.enough)
+                for peer, cost in zip(rivals, theirs, strict=True):
+                    judged = row if peer == row.peer else Row(f"{row.title}, against before", row.job, row.cold)
+                    print(table.line(judged, name, [own, cost]), flush=True)
+                if not rivals:
+                    print(table.line(row, name, [own]), flush=True)
             except Failed as failure:
                 failures += 1
                 print(f"{row.title}, {name}: {failure}", file=sys.stderr)

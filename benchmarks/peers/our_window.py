@@ -1,6 +1,6 @@
 """Runs `stepmotion MODEL`, says when the model is on screen, and then counts frames while its clip plays.
 
-python our_window.py MODEL SECONDS
+python our_window.py MODEL SECONDS all|half
 """
 
 import json
@@ -17,11 +17,11 @@ _FEWEST_FRAMES = 3
 
 
 class Observer:
-    def __init__(self, play_s: float) -> None:
+    def __init__(self, play_s: float, share: float) -> None:
         from PySide6.QtCore import QTimer
         from PySide6.QtWidgets import QApplication
 
-        self._play_s, self._after = play_s, QTimer.singleShot
+        self._play_s, self._share, self._after = play_s, share, QTimer.singleShot
         self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "pane"))
         self._last_beat, self._stall_s = time.perf_counter(), 0.0
         self._is_shown = False
@@ -39,11 +39,14 @@ class Observer:
     def _follow_frames(self) -> None:
         from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
+        self._window.pane.model_shown.disconnect(self._follow_frames)
         self._surface = self._window.pane.view.findChild(QOpenGLWidget)
         self._surface.frameSwapped.connect(self._count)
 
     def _count(self) -> None:
-        if (frame := self._surface.pictured_frame) is None:
+        document = self._window.session.document
+        is_lacking = getattr(document, "is_partial", False) and document.assembly.has_geometry.mean() <= self._share
+        if (frame := self._surface.pictured_frame) is None or is_lacking:
             return
         if not self._is_shown:
             self._is_shown = True
@@ -77,13 +80,13 @@ class Observer:
         self._window.close()
 
 
-def observe_once_running(play_s: float, observers: list[Observer]) -> None:
+def observe_once_running(play_s: float, share: float, observers: list[Observer]) -> None:
     """It imports nothing ahead of the program, whose order of imports is part of what is measured."""
     while not (widgets := sys.modules.get("PySide6.QtWidgets")) or not _application_of(widgets):
         time.sleep(0.02)
     from PySide6.QtCore import QTimer
 
-    QTimer.singleShot(0, _application_of(widgets), lambda: observers.append(Observer(play_s)))
+    QTimer.singleShot(0, _application_of(widgets), lambda: observers.append(Observer(play_s, share)))
 
 
 def _application_of(widgets: Any) -> Any:
@@ -92,5 +95,6 @@ def _application_of(widgets: Any) -> Any:
 
 if __name__ == "__main__":
     kept: list[Observer] = []
-    Thread(target=observe_once_running, args=(float(sys.argv.pop()), kept), daemon=True).start()
+    share = {"half": 0.5, "all": 1.0}[sys.argv.pop()]
+    Thread(target=observe_once_running, args=(float(sys.argv.pop()), share, kept), daemon=True).start()
     sys.exit(main())

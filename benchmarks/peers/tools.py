@@ -2,10 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import struct
 import subprocess
-import sys
 from pathlib import Path
 
 from meter import Cost, Failed, measure
@@ -64,12 +64,24 @@ class Tool:
 
 
 class Stepmotion(Tool):
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, python: Path) -> None:
+        self._python = python
         folders = {"STEPMOTION_CACHE_DIR": str(home / "run"), "XDG_CONFIG_HOME": str(home / "config")}
-        super().__init__(home, [Path(sys.executable).with_name("stepmotion")], folders)
+        super().__init__(home, [python.with_name("stepmotion")], folders)
 
     def _show(self, model: Path, play_s: float, cold: bool) -> Cost:
-        return measure([sys.executable, _HERE / "our_window.py", model, play_s], os.environ | self._environment)
+        return self._window(model, play_s, "all")
+
+    def _run(self, job: str, model: Path, cold: bool) -> Cost:
+        if job == "half":
+            return self._window(model, 0, "half")
+        if job not in ("open", "changed"):
+            return super()._run(job, model, cold)
+        cost = measure([*self._program, "info", model], _HEADLESS | self._environment)
+        return self._run("open", _exported_anew(model, self._home), cold) if job == "changed" else cost
+
+    def _window(self, model: Path, play_s: float, parts: str) -> Cost:
+        return measure([self._python, _HERE / "our_window.py", model, play_s, parts], os.environ | self._environment)
 
 
 class Cadgen(Tool):
@@ -92,6 +104,15 @@ class Cascadio(Tool):
 
     def _run(self, job: str, model: Path, cold: bool) -> Cost:
         return measure([*self._program, model, self._home / "out.glb"], _HEADLESS)
+
+
+def _exported_anew(model: Path, folder: Path) -> Path:
+    """Every entity gets another number. The face in the middle gets a name, so that its part is read anew."""
+    text = re.sub(rb"('[^']*')|#(?=[0-9])", lambda found: found[1] or b"#1", model.read_bytes())
+    faces = list(re.finditer(rb"ADVANCED_FACE\s*\(\s*'", text))
+    at = faces[len(faces) // 2].end()
+    (copy := folder / model.name).write_bytes(text[:at] + b"changed" + text[at:])
+    return copy
 
 
 def _triangles_in(glb: bytes) -> int:

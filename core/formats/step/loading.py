@@ -1,7 +1,7 @@
 """Gets a STEP file's assembly from the cache, or else from the geometry worker."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,8 @@ from ...model.mesh import Tolerance
 from . import cache
 from .code_pages import text_encoding
 from .faults import Doubt, crash
-from .record import Record
+from .record import Record, Show
 from .source import StepFile, plain_text
-
-Show = Callable[[Assembly], object]
 
 SPLIT_FROM_BYTES = limits.MEGABYTE  # a smaller file takes less time to read than the kernel takes to start
 

@@ -1,6 +1,7 @@
 """What the geometry worker makes of a file, in a form that both a pipe and the cache can carry."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from io import BytesIO
 from pathlib import Path
@@ -14,6 +15,8 @@ from ....base.issues import Issue
 from ...model.assembly import Assembly, FileMaterial, Node, PartBody, build_tree
 from ...model.geometry import Floats, Ints
 from ...model.mesh import Mesh
+
+Show = Callable[[Assembly], object]  # is given a model whose parts are still arriving
 
 _MESH_ARRAYS = tuple(field.name for field in fields(Mesh))
 

@@ -21,6 +21,7 @@ from . import meshing
 from .labels import Shape
 from .meshing import EDGE, FACE
 from .tree import matrix_of_location
+from .triangulations import arrays_of
 
 _ENDLESS_MM = 1e50
 
@@ -66,11 +67,7 @@ class _Builder:
         has_own_normals = triangulation.HasNormals()
         if not has_own_normals:
             BRepLib_ToolTriangulatedShape.ComputeNormals_s(face, triangulation)
-        nodes = range(1, triangulation.NbNodes() + 1)
-        node, normal, triangle = triangulation.Node, triangulation.Normal, triangulation.Triangle
-        positions = np.array([node(index).Coord() for index in nodes])
-        normals = np.array([normal(index).Coord() for index in nodes])
-        triangles = np.array([triangle(index).Get() for index in range(1, triangulation.NbTriangles() + 1)])
+        positions, normals, triangles = arrays_of(triangulation)
         # The reader winds the strips of a face that came as triangles against the normals that came with them.
         if has_own_normals and np.sum(area_vectors(positions, triangles - 1) * normals[triangles[:, 0] - 1]) < 0:
             triangles = triangles[:, ::-1]
@@ -128,15 +125,19 @@ class _Builder:
             self._edges += map(tuple, (_outline(triangles) + before).tolist())
             self._edge_numbers += [0] * (len(self._edges) - len(self._edge_numbers))
         while explorer.More():
-            edge = TopoDS.Edge(explorer.Current())
+            found = explorer.Current()
             explorer.Next()
+            if self._drawn_edges.Contains(found):
+                continue
+            edge = TopoDS.Edge(found)
             is_seam = BRep_Tool.IsClosed_s(edge, face)  # where a cylinder meets itself, the real part has no edge
-            if is_seam or self._drawn_edges.Contains(edge) or BRep_Tool.Degenerated_s(edge):
+            if is_seam or BRep_Tool.Degenerated_s(edge):
                 continue
             if (polygon := BRep_Tool.PolygonOnTriangulation_s(edge, triangulation, location)) is not None:
                 self._drawn_edges.Add(edge)
-                self._edges += pairwise(polygon.Node(index) + before for index in range(1, polygon.NbNodes() + 1))
-                self._edge_numbers += [self._all_edges.FindIndex(edge)] * (polygon.NbNodes() - 1)
+                nodes = [node + before for node in map(polygon.Node, range(1, polygon.NbNodes() + 1))]
+                self._edges += pairwise(nodes)
+                self._edge_numbers += [self._all_edges.FindIndex(edge)] * (len(nodes) - 1)
 
 
 def _outline(triangles: Ints) -> Ints:

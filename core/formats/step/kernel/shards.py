@@ -22,12 +22,12 @@ from .densities import materials_of
 from .entities import usages_in
 from .harm import Tracer
 from .jobs import build, build_brep, parse, transferred, unit_of
-from .labels import Label, Shape
+from .labels import Label, Shape, name_on
 from .meshing import faces_of
 from .parts import make_part
 from .restating import restate
 from .solids import SolidNames
-from .tree import look_of, roots_in
+from .tree import look_of, matrix_of, roots_in
 
 __all__ = ["build", "build_brep", "parse", "products_using", "read_outline", "read_part", "read_placements"]
 
@@ -58,7 +58,7 @@ def read_outline(
             raise Doubt("a leaf is not made of whole items")
         else:
             parts[product] = make_part(product.label, tolerance, solid_names)
-    materials, found = materials_of(products, reader), _instances_of(reader, roots, usages)
+    materials, found = materials_of(products, reader), _instances_at(_labels_of(reader, document, usages), roots)
     _tree_reader[:] = [reader]
     for product in _products_under(roots):
         for one in (product, *product.instances):
@@ -94,8 +94,10 @@ def read_part(shard: Shard, item_count: int, tolerance: Tolerance, is_by_kernel:
 def read_placements(shard: Shard, usages: list[int], is_by_kernel: bool) -> Placements:
     reader = _parsed(shard.text(), is_by_kernel)
     document = _transferred(reader)
-    instances = [instance for _, instance in _instances_of(reader, roots_in(document), usages)]
-    return Placements([one.name for one in instances], np.array([one.matrix for one in instances]))
+    labels = _labels_of(reader, document, usages)
+    if len(set(map(_tags, labels))) < len(usages):
+        raise Doubt("a usage has no instance of its own")
+    return Placements(list(map(name_on, labels)), np.array(list(map(matrix_of, labels))))
 
 
 def _parsed(text: bytes, is_by_kernel: bool) -> Any:
@@ -148,18 +150,23 @@ def _products_under(roots: list[Instance]) -> set[Product]:
     return found
 
 
-def _instances_of(reader: Any, roots: list[Instance], usages: list[int]) -> list[tuple[Product, Instance]]:
-    """Return the parent and the instance that each usage became."""
-    if not usages:
-        return []
-    session, tool = reader.Reader().WS(), XCAFDoc_DocumentTool.ShapeTool_s(roots[0].label)
-    model, finder, labels = session.Model(), STEPConstruct_Tool(session), reader.GetShapeLabelMap()
+def _labels_of(reader: Any, document: Any, usages: list[int]) -> list[Label]:
+    """Return the instance that each usage became."""
+    session, tool = reader.Reader().WS(), XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
+    model, finder, of_shapes = session.Model(), STEPConstruct_Tool(session), reader.GetShapeLabelMap()
+    labels = [STEPCAFControl_Reader.FindInstance_s(model.Value(usage + 1), tool, finder, of_shapes) for usage in usages]
+    if any(label.IsNull() for label in labels):
+        raise Doubt("a usage has no instance")
+    return labels
+
+
+def _instances_at(labels: list[Label], roots: list[Instance]) -> list[tuple[Product, Instance]]:
+    """Return each with its parent."""
     known = {_tags(one.label): (parent, one) for parent in _products_under(roots) for one in parent.instances}
-    found = (STEPCAFControl_Reader.FindInstance_s(model.Value(usage + 1), tool, finder, labels) for usage in usages)
-    instances = [None if label.IsNull() else known.pop(_tags(label), None) for label in found]
-    if None in instances:
-        raise Doubt("a usage has no instance of its own")
-    return list(filter(None, instances))
+    try:
+        return [known.pop(_tags(label)) for label in labels]
+    except KeyError:
+        raise Doubt("a usage has no instance of its own") from None
 
 
 def _tags(instance: Label) -> tuple[int, int]:

@@ -12,6 +12,8 @@ from ..outline import Instance, Look, Product
 from .labels import CURVE_COLORS, Label, color_on, components_of, items, name_on, product_of
 from .visibility import is_hidden
 
+_ROWS, _COLUMNS = (np.indices((3, 4)).reshape(2, -1) + 1).tolist()
+
 
 def roots_in(document: Any) -> list[Instance]:
     """The document must outlive them."""
@@ -41,11 +43,9 @@ def look_of(label: Label) -> Look:
 
 
 def matrix_of_location(location: Label) -> Floats:
-    matrix = np.eye(4)
-    if not location.IsIdentity():
-        transform = location.Transformation()
-        matrix[:3] = [[transform.Value(row, column) for column in (1, 2, 3, 4)] for row in (1, 2, 3)]
-    return matrix
+    if location.IsIdentity():
+        return np.eye(4)
+    return np.array([*map(location.Transformation().Value, _ROWS, _COLUMNS), 0, 0, 0, 1]).reshape(4, 4)
 
 
 def matrix_of(label: Label) -> Floats:

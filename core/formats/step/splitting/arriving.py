@@ -2,8 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from ....model.assembly import Assembly, build_tree
@@ -11,6 +12,7 @@ from ....model.bodies import NO_MESH
 from ..assembling import geometry_of, nodes_of
 from ..outline import Placed, Product, distinct_parts, leaves_of
 from ..parts import Part
+from ..record import Show
 from ..unseen import hidden_leaves
 from .crew import Job
 
@@ -20,20 +22,19 @@ _QUICK_SHARE = 0.08  # of the work
 _LEAST_PAUSE_S, _PAUSE_SHARE = 0.3, 0.5
 
 
-def in_order_of_showing(jobs: list[Job], copies: Counter[Hashable]) -> list[Job]:
-    """Put first the parts that fill most of the picture for the least work. The others stay in their order."""
-    room, quick = _QUICK_SHARE * sum(job.size for job in jobs), {}
-    for job in sorted(jobs, key=lambda job: job.size / max(copies[job.key], 1)):
-        if (room := room - job.size) < 0:
-            break
-        quick[job.key] = job
-    return [*quick.values(), *(job for job in jobs if job.key not in quick)]
+def quickest_to_show(jobs: list[Job], copies: Counter[Hashable]) -> list[Job]:
+    """Return those that fill most of the picture for a small share of the work."""
+    room = _QUICK_SHARE * sum(job.size for job in jobs)
+    best_first = sorted(jobs, key=lambda job: job.size / copies[job.key])
+    return [
+        job for job, spent in zip(best_first, accumulate(job.size for job in best_first), strict=True) if spent <= room
+    ]
 
 
 class Previews:
     """Each preview has the whole tree. A part that has not arrived has an empty mesh."""
 
-    def __init__(self, placed: list[Placed], name: str, unit: str, show: Callable[[Assembly], object]) -> None:
+    def __init__(self, placed: list[Placed], name: str, unit: str, show: Show) -> None:
         self._leaves, self._products, self._show = leaves_of(placed), distinct_parts(placed), show
         self._tree, self._unit = build_tree(nodes_of(placed), Path(name).stem), unit
         self._placed, self._key, self._shown_count = placed, object(), -1

@@ -1,11 +1,10 @@
 """Geometry workers that each take the next job when they are free."""
 
 import os
-from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from threading import Condition, Thread
+from threading import Thread
 from typing import Any, NamedTuple, Self
 
 import psutil
@@ -47,12 +46,8 @@ class Crew:
     """The first worker is lent. If anything goes wrong, it is ended like the others."""
 
     def __init__(self, first: Worker, first_job: Job) -> None:
-        self._workers = [first]
-        self._waiting: deque[Job] = deque()
-        self._begun: set[Hashable] = {first_job.key}
-        self._taken_count = 0
-        self._is_over, self._changed = False, Condition()
-        self._free_bytes = psutil.virtual_memory().available
+        self._workers, self._free_bytes = [first], psutil.virtual_memory().available
+        self._waiting: SimpleQueue[Job | None] = SimpleQueue()
         self._results: SimpleQueue[tuple[Hashable, Any]] = SimpleQueue()
         Thread(target=self._serve, args=(first, first_job), daemon=True).start()
 
@@ -60,34 +55,26 @@ class Crew:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        with self._changed:
-            self._is_over = True
-            self._changed.notify_all()
-        for worker in self._workers[0 if failure else 1 :]:
-            worker.close()
-
-    def assign(self, jobs: list[Job]) -> None:
-        """Put these in place of those that are waiting. A job that has begun is not done again."""
-        with self._changed:
-            self._waiting = deque(job for job in jobs if job.key not in self._begun)
-            self._changed.notify_all()
-        self.hire([job.size for job in jobs])
-
-    def hire(self, sizes: list[int]) -> None:
-        with suppress(UserError):  # those that did start will do
-            while len(self._workers) < worker_count(sizes, core_count(), self._free_bytes):
-                self._workers.append(Worker(_MODULE))
-                Thread(target=self._serve, args=(self._workers[-1], None), daemon=True).start()
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether every job's result has been taken."""
-        with self._changed:
-            return not self._waiting and self._taken_count == len(self._begun)
+        for worker in self._workers:
+            self._waiting.put(None)
+            if failure or worker is not self._workers[0]:
+                worker.close()
 
     @property
     def has_results(self) -> bool:
         return not self._results.empty()
+
+    def add(self, jobs: Iterable[Job]) -> None:
+        for job in jobs:
+            self._waiting.put(job)
+
+    def hire(self, jobs: Collection[Job], spared_cores: int = 0) -> None:
+        """Start as many more workers as these jobs can use."""
+        count = worker_count((job.size for job in jobs), core_count() - spared_cores, self._free_bytes)
+        with suppress(UserError):  # those that did start will do
+            while len(self._workers) < count:
+                self._workers.append(Worker(_MODULE))
+                Thread(target=self._serve, args=(self._workers[-1], None), daemon=True).start()
 
     def result(self, progress: Progress) -> tuple[Hashable, Any] | None:
         """Wait a moment for the key and the result of a job. Any fault is for the whole-file reader to name."""
@@ -96,24 +83,14 @@ class Crew:
             key, result = self._results.get(timeout=_POLL_S)
         except Empty:
             return None
-        self._taken_count += 1
         if isinstance(result, Exception):
             raise Doubt(str(result)) from result
         return key, result
 
     def _serve(self, worker: Worker, job: Job | None) -> None:
-        while job := job or self._next_job():
+        while job := job or self._waiting.get():
             try:
-                result = worker.call(job.function, *job.arguments)
+                self._results.put((job.key, worker.call(job.function, *job.arguments)))
             except Exception as error:
-                result = error
-            self._results.put((job.key, result))
+                self._results.put((job.key, error))
             job = None
-
-    def _next_job(self) -> Job | None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._is_over)
-            if self._is_over:
-                return None
-            self._begun.add(self._waiting[0].key)
-            return self._waiting.popleft()

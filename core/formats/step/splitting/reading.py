@@ -1,7 +1,7 @@
 """Reads a file part by part: from the cache what is there, and the rest in as many workers as are of use."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +10,15 @@ import numpy as np
 from .....base.issues import UserError
 from .....base.progress import Progress
 from .....base.worker import Worker, WorkerDied
-from ....model.assembly import Assembly
 from ....model.mesh import Tolerance
 from .. import cache
 from ..assembling import place_of, record_of
 from ..faults import Doubt, faces_turned
 from ..outline import Placed, Product, distinct_parts, leaves_of, walk
 from ..parts import Part, joined_breps
-from ..record import Record
+from ..record import Record, Show
 from ..source import StepFile
-from .arriving import Previews, in_order_of_showing
+from .arriving import Previews, quickest_to_show
 from .crew import Crew, Job
 from .cutting import Cutter, Items
 from .index import Index
@@ -28,7 +27,6 @@ from .shard import LonePart, Outline
 from .stored import fetch_part, store_part
 
 _TREE = "tree"
-_HIRING_EVERY = 16  # parts
 
 
 def read_by_parts(
@@ -36,42 +34,36 @@ def read_by_parts(
     source: StepFile,
     tolerance: Tolerance,
     progress: Progress,
-    show: Callable[[Assembly], object] | None,
+    show: Show | None,
 ) -> tuple[Record, bytes]:
     """Return what the worker's `build` would, or raise `Doubt`. The worker is then either untouched or ended."""
     try:
         cutter = Cutter(Index(source.text, progress))
     except (OSError, UserError) as error:
         raise Doubt(str(error)) from error
-    return _Reading(cutter, source, tolerance, progress).run(worker, show)
+    return _Reading(cutter, source, tolerance, progress, show).run(worker)
 
 
 class _Reading:
     """A part's job has the path of its entry in the cache for a key, so parts of one shape are read once."""
 
-    def __init__(self, cutter: Cutter, source: StepFile, tolerance: Tolerance, progress: Progress) -> None:
-        self._cutter, self._source, self._tolerance, self._progress = cutter, source, tolerance, progress
-        self._is_by_kernel = source.is_by_kernel
+    def __init__(
+        self, cutter: Cutter, source: StepFile, tolerance: Tolerance, progress: Progress, show: Show | None
+    ) -> None:
+        self._cutter, self._source, self._tolerance = cutter, source, tolerance
+        self._progress, self._show, self._is_by_kernel = progress, show, source.is_by_kernel
         self._tree, self._batches = cutter.tree(), list(cutter.usages.batches())
         self._entries: dict[Items, Path] = {}
-        self._jobs: dict[Hashable, Job] = {}  # of the parts that are not in the cache
+        self._jobs: dict[Hashable, Job] = {}  # those that have no result yet
         self._results: dict[Hashable, Any] = {}
         self._has_stored = False
 
-    def run(self, worker: Worker, show: Callable[[Assembly], object] | None) -> tuple[Record, bytes]:
-        tree, cutter = self._tree, self._cutter
-        usages = tree.places(cutter.usages.kept) if self._batches else []
-        asked = (tree.places(cutter.items), usages, len(cutter.usages.kept), self._tolerance, self._is_by_kernel)
-        with Crew(worker, Job(_TREE, "read_outline", (tree.shard, *asked), 0)) as crew:
+    def run(self, worker: Worker) -> tuple[Record, bytes]:
+        with Crew(worker, self._tree_job()) as crew:
             outline = self._outline(crew)
-            placed = walk(outline.roots)
-            entries = self._entries_of(outline, crew)
-            jobs = self._largest_first(dict.fromkeys(entries.values()))
-            previews = Previews(placed, self._source.name, outline.unit, show) if show and jobs else None
-            copies = Counter[Hashable](entries.get(leaf.instance.product) for leaf in leaves_of(placed))
-            crew.assign(in_order_of_showing(jobs, copies) if previews else jobs)
-            parts = self._await_parts(crew, outline, entries, previews)
-            lone = {product: self._results[entry] for product, entry in entries.items()}
+            placed, entries = walk(outline.roots), self._entries_of(outline, crew)
+            parts = self._parts(crew, placed, outline, entries)
+            lone: dict[Product, LonePart] = {product: self._results[entry] for product, entry in entries.items()}
             check_looks(placed, outline, lone)
             record, brep = self._joined(placed, outline, parts)
             if turned := [item for one in lone if lone[one].has_turned_faces for item in outline.pieces[one].items]:
@@ -82,22 +74,26 @@ class _Reading:
                 record.facts.issues.insert(0, faces_turned("The model", names, place_of(placed, names)))
         return record, brep
 
+    def _tree_job(self) -> Job:
+        """The lent worker does it, and keeps the tree for a later question."""
+        tree, usages = self._tree, self._cutter.usages
+        asked = (tree.places(self._cutter.items), tree.places(usages.kept) if self._batches else [], len(usages.kept))
+        return Job(_TREE, "read_outline", (tree.shard, *asked, self._tolerance, self._is_by_kernel), 0)
+
     def _outline(self, crew: Crew) -> Outline:
-        """Meanwhile, other workers begin on the largest parts, which decide when the reading ends."""
-        placing = [
-            Job(number, "read_placements", (one.shard, one.places, self._is_by_kernel), len(one.shard.template))
-            for number, one in enumerate(self._batches)
-        ]
-        crew.assign(placing)
+        """While the tree is read, the parts are looked for in the cache."""
+        for number, batch in enumerate(self._batches):
+            arguments = (batch.shard, batch.places, self._is_by_kernel)
+            self._jobs[number] = Job(number, "read_placements", arguments, len(batch.shard.template))
+        crew.add(self._jobs.values())
         self._look_up(self._cutter.likely_parts(), crew)
-        crew.assign(placing + self._largest_first(self._jobs))
-        while not all(key in self._results for key in (_TREE, *range(len(placing)))):
-            self._take(crew)
+        awaited: set[Hashable] = {_TREE, *range(len(self._batches))}
+        while awaited:
+            awaited.difference_update(self._take(crew))
         outline = self._results[_TREE]
         if self._batches:
-            add_repeats(
-                outline, self._cutter.usages, [(one, self._results[at]) for at, one in enumerate(self._batches)]
-            )
+            placements = [self._results[number] for number in range(len(self._batches))]
+            add_repeats(outline, self._cutter.usages, zip(self._batches, placements, strict=True))
         return outline
 
     def _entries_of(self, outline: Outline, crew: Crew) -> dict[Product, Path]:
@@ -108,7 +104,7 @@ class _Reading:
         return {product: self._entries[own] for product, own in items.items()}
 
     def _look_up(self, parts: Iterable[Items], crew: Crew) -> None:
-        """Fetch each part from the cache, or make a job of it."""
+        """Fetch each part from the cache, or make a job of it. A window keeps a core until it has much to show."""
         for items in (items for items in parts if items not in self._entries):
             self._progress.raise_if_cancelled()
             shard = self._cutter.part(items)
@@ -120,27 +116,35 @@ class _Reading:
                 continue
             arguments = (shard, len(items), self._tolerance, self._is_by_kernel)
             self._jobs[entry] = Job(entry, "read_part", arguments, len(shard.template))
-            if len(self._jobs) % _HIRING_EVERY == 0:
-                crew.hire([job.size for job in self._jobs.values()])
+            if len(self._jobs).bit_count() == 1:  # now and then, since a worker takes a while to start
+                crew.hire(self._jobs.values(), spared_cores=int(bool(self._show)))
+        crew.hire(self._jobs.values(), spared_cores=int(bool(self._show)))
 
-    def _largest_first(self, keys: Iterable[Hashable]) -> list[Job]:
-        return sorted((self._jobs[key] for key in keys if key in self._jobs), key=lambda job: -job.size)
-
-    def _await_parts(
-        self, crew: Crew, outline: Outline, entries: dict[Product, Path], previews: Previews | None
+    def _parts(
+        self, crew: Crew, placed: list[Placed], outline: Outline, entries: dict[Product, Path]
     ) -> dict[Product, Part]:
+        """The largest go first, since they decide when the reading ends. Only a few that fill a window go before."""
         parts, awaited = dict(outline.parts), defaultdict[Hashable, list[Product]](list)
         for product, entry in entries.items():
             awaited[entry].append(product)
-        arrived: Iterable[Hashable] = list(self._results)
+        jobs = sorted((self._jobs[key] for key in awaited if key in self._jobs), key=lambda job: -job.size)
+        copies = Counter[Hashable](entries.get(leaf.instance.product) for leaf in leaves_of(placed))
+        quick = {job.key: job for job in quickest_to_show(jobs, copies)} if self._show else {}
+        crew.add([*quick.values(), *(job for job in jobs if job.key not in quick)])
+        previews = Previews(placed, self._source.name, outline.unit, self._show) if self._show and jobs else None
+        arrived, is_hiring = [key for key in awaited if key in self._results], True
         while True:
-            for key in filter(awaited.__contains__, arrived):
+            for key in arrived:
                 lone: LonePart = self._results[key]
                 parts |= dict.fromkeys(awaited.pop(key), lone.part)
-            if crew.is_idle:
+                quick.pop(key, None)
+            if not awaited:
                 return parts
+            if is_hiring and not quick:
+                is_hiring = False
+                crew.hire(self._jobs.values())
             self._progress.report("Meshing", len(parts), len(outline.parts) + len(entries))
-            if previews and awaited and not crew.has_results:
+            if previews and not crew.has_results:
                 previews.offer(parts)
             arrived = self._take(crew)
 
@@ -149,10 +153,10 @@ class _Reading:
         if not (ended := crew.result(self._progress)):
             return []
         key, self._results[key] = ended
+        self._jobs.pop(key, None)
         if isinstance(key, Path):
             store_part(key, self._results[key], trims=not self._has_stored)
             self._has_stored = True
-            del self._jobs[key]
         return [key]
 
     def _joined(self, placed: list[Placed], outline: Outline, parts: dict[Product, Part]) -> tuple[Record, bytes]:
