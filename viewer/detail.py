@@ -24,15 +24,17 @@ class Levels(Generic[_Level]):
 
     def __init__(self) -> None:
         self._made: dict[int, Future[_Level | None]] = {}  # by step
+        self._first_mm = 0.0  # the error of step 0 is the first that was asked for, since many users never zoom
 
     def ask(self, error_mm: float, make: Callable[[float], _Level | None]) -> None:
         if not all(level.done() for level in self._made.values()):
             return
-        step = math.floor(math.log(error_mm, _STEP))
+        self._first_mm = self._first_mm or 0.999 * error_mm
+        step = math.floor(math.log(error_mm / self._first_mm, _STEP))
         too_fine = max((other for other, level in self._made.items() if not level.result()), default=-math.inf)
         for wanted, slack in ((step, 1), (step - _STEPS_AHEAD, 2)):
             if wanted > too_fine and not any(wanted - slack <= other <= wanted for other in self._made):
-                self._made[wanted] = _pool.submit(make, _STEP**wanted)
+                self._made[wanted] = _pool.submit(make, self._error_mm(wanted))
                 break
         if len(self._made) > _MOST_KEPT:
             del self._made[max(self._made, key=lambda other: abs(other - step + _STEPS_AHEAD / 2))]
@@ -40,8 +42,8 @@ class Levels(Generic[_Level]):
     def best(self, error_mm: float) -> tuple[float, _Level | None]:
         """Return the coarsest level that is ready and within the error, after its own error."""
         for step, level in sorted(self._made.items(), reverse=True):
-            if _STEP**step <= error_mm and level.done() and level.result():
-                return _STEP**step, level.result()
+            if self._error_mm(step) <= error_mm and level.done() and level.result():
+                return self._error_mm(step), level.result()
         return 0.0, None
 
     def wait(self) -> None:
@@ -51,3 +53,6 @@ class Levels(Generic[_Level]):
         for level in self._made.values():
             level.cancel()
         self._made = {}
+
+    def _error_mm(self, step: int) -> float:
+        return self._first_mm * _STEP**step

@@ -3,7 +3,6 @@
 import ctypes
 import sys
 from importlib import import_module
-from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +21,7 @@ from .software import chunks_for, is_software
 
 Pixels = NDArray[np.uint8]
 
-_PASSES_UNDER_WAY = 6  # Mesa's threads shade one while the next is set up, but each waits in memory
+_CELLS_UNDER_WAY = 250_000  # Mesa's threads shade one pass while the next is set up, but each waits in memory
 
 
 class OffscreenView:
@@ -39,8 +38,7 @@ class OffscreenView:
             self.scene.prepare(self._window.GetSize())
             with interrupts_held():  # VTK would end the process on one in a callback, with nothing cleaned up
                 if self.scene.is_chunked:
-                    for _ in islice(passes(self.scene.renderer), 0, None, _PASSES_UNDER_WAY):
-                        self._window.WaitForCompletion()
+                    self._render_in_passes()
                 else:
                     self._window.Render()
             if not self.scene.fall_back_if_refused():
@@ -58,6 +56,14 @@ class OffscreenView:
         self._window.MakeCurrent()
         self.scene.remove()
         self._window.Finalize()
+
+    def _render_in_passes(self) -> None:
+        under_way = 0
+        for cell_count in passes(self.scene.renderer):
+            under_way += cell_count
+            if under_way >= _CELLS_UNDER_WAY:
+                self._window.WaitForCompletion()
+                under_way = 0
 
     def __enter__(self) -> Self:
         return self

@@ -8,10 +8,11 @@ from vtkmodules.vtkRenderingCore import vtkActor, vtkRenderer
 from . import software
 
 
-def passes(renderer: vtkRenderer) -> Generator[None]:
-    """Render the window, with a pause at each item. Only the last render shows.
+def passes(renderer: vtkRenderer) -> Generator[int]:
+    """Render the window, with a pause at each item, which counts the cells just drawn.
 
-    Actors are hidden meanwhile, so close it before changing the scene. The former picture then stays.
+    Only the last render shows. Actors are hidden meanwhile, so close it before changing the scene. The former picture
+    then stays.
     """
     window, groups = renderer.GetRenderWindow(), _groups(renderer)
     actors = [actor for group in groups for actor in group]
@@ -24,7 +25,7 @@ def passes(renderer: vtkRenderer) -> Generator[None]:
             window.Render()
             _show(group, False)
             if group is not groups[-1]:
-                yield
+                yield sum(map(_cell_count, group))
     finally:
         _show(actors, True)
         renderer.EraseOn()
@@ -56,8 +57,12 @@ def _groups(renderer: vtkRenderer) -> list[list[vtkActor]]:
         if cell_count >= software.CELLS_A_PASS / 2:
             groups, cell_count = [*groups, []], 0
         groups[-1].append(actor)
-        cell_count += actor.GetMapper().GetInput().GetNumberOfCells()
+        cell_count += _cell_count(actor)
     return [*groups, translucent]  # the last pass also has multisampling to resolve
+
+
+def _cell_count(actor: vtkActor) -> int:
+    return actor.GetMapper().GetInput().GetNumberOfCells()
 
 
 def _show(actors: list[vtkActor], is_shown: bool) -> None:

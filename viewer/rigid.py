@@ -22,7 +22,7 @@ from .topology import is_solid
 
 _Pieces = dict[Piece, vtkPolyData | None]
 
-LARGEST_BLOCK = 200_000  # triangles. A GPU takes longer to draw them than the CPU takes to ask for it
+LARGEST_BLOCK = 500_000  # triangles: some 50 MB. A GPU takes far longer to draw them than the CPU takes to ask
 _MOST_TRIANGLES_OUTLINED = 2_000_000  # in larger models, outlines cost more than they show
 _TRUE: Mapping[Piece, Callable[[Mesh], Batch]] = {
     "solids": batches.surfaces_of,

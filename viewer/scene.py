@@ -184,8 +184,6 @@ class Scene:
         ground = [ground_box(display, reference_box)] if has_ground(display) else []
         nearest_mm = self._aim(camera, box_around(np.array([box, *ground, *helper_boxes])))
         front_mm = float(((corners(box) - camera.target) @ camera.axes[2]).max())
-        # In perspective, pixels are smallest at the front of the model.
-        pixel_mm = 2 * max(camera.half_height_mm - camera.spread * front_mm, 0) / size_px[1]
         gradient = self._paint_backdrop()
         line_width_px, has_backdrop = _LINE_WIDTH_PX * self.pixel_ratio, self.backdrop != "none"
         self._backend.prepare(
@@ -202,7 +200,7 @@ class Scene:
                 gradient,
                 turn,
                 self.is_interactive,
-                self.error_px * pixel_mm,
+                self.error_px * camera.least_pixel_mm(front_mm, size_px),
                 self.is_moving,
             )
         )

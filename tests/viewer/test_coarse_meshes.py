@@ -101,6 +101,17 @@ def test_no_pixel_of_a_moving_picture_strays_by_more_than_the_error(scale, growt
     assert not (painted(coarse) & ~grown(painted(true), 2)).any()
 
 
+def test_a_coarse_cylinder_has_its_two_outlines_from_every_side():
+    mesh = rod(length=40, radius=10, sides=400)
+    outlines = CoarseMesh(mesh, 2).outlines()
+    assert len(outlines.cells) < 50
+    for angle in np.random.default_rng(1).uniform(0, 2 * np.pi, 50):
+        to_eye, across = np.array([[0, np.cos(angle), np.sin(angle)], [0, -np.sin(angle), np.cos(angle)]])
+        is_drawn = (outlines.columns["partNormal"] @ to_eye)[outlines.cells].prod(axis=1) <= 0
+        sides = outlines.columns["positions"][outlines.cells[is_drawn, 0]] @ across
+        assert sorted(sides) == pytest.approx([-10, 10], abs=2)
+
+
 def test_the_picture_at_rest_and_its_shadows_are_of_the_true_meshes():
     with view_of(crowd(sides=200), "render") as canvas:
         before, moving = canvas.draw().astype(int), moving_picture(canvas, 4)

@@ -46,7 +46,7 @@ class Viewport(QtInteractor):
         self._builder.finished.connect(self.redraw)
         self._builder.finished.connect(self.show)
         self.hide()  # so the turn that opens a model does not also start OpenGL, and make buffers anew for each dock
-        self._drawing: Generator[None] | None = None
+        self._drawing: Generator[int] | None = None
         self._has_changed = False  # since the last picture was begun
         self._has_picture = False  # of the present size
         self._is_grabbing = False
@@ -176,7 +176,7 @@ class Viewport(QtInteractor):
                 self._next_turn.start()
                 return
 
-    def _draw(self, scene: Scene) -> Generator[None]:
+    def _draw(self, scene: Scene) -> Generator[int]:
         frame = scene.frame
         try:
             self._begin(scene)
