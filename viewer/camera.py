@@ -66,6 +66,12 @@ class Camera:
         """Only a perspective camera has an eye."""
         return self.target + self.axes[2] * self.half_height_mm / self.spread
 
+    def least_pixel_mm(self, front_mm: float, size_px: tuple[int, int]) -> float:
+        """Return the shortest move that can show as a pixel, of any point up to this far in front of the target."""
+        width, height = size_px
+        slant = math.hypot(1, self.spread, self.spread * width / height)  # in a corner, a move in depth shows too
+        return 2 * max(self.half_height_mm - self.spread * front_mm, 0) / (height * slant)
+
     def ray(self, screen: ArrayLike) -> tuple[Floats, Floats]:
         """Return a point on the line of sight through a screen position, and its direction away from the viewer."""
         through = self.target + self.half_height_mm * np.asarray(screen) @ self.axes[:2]
