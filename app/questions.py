@@ -18,7 +18,8 @@ def open_dialog(dialog: QDialog) -> None:
 
 
 def dialog_over(window: QWidget) -> QDialog | None:
-    return next((dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()), None)
+    """Return the topmost, since a dialog may have opened another."""
+    return next((dialog for dialog in reversed(list(window.findChildren(QDialog))) if dialog.isVisible()), None)
 
 
 def ask(

@@ -1,6 +1,7 @@
 import shlex
 
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from support.commands import run
 from support.models import copy_of, model
@@ -52,3 +53,15 @@ def test_the_dialog_names_what_is_lost_before_anything_is_written(open_in_window
     dialog.file.setText(str(tmp_path / "crank.urdf"))
     assert "a ROS package is a folder" in dialog.refusal.text() and not dialog.export_button.isEnabled()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_chooser_gives_a_file_its_suffix_and_a_package_its_folder(open_in_window, tmp_path):
+    window = open_in_window("hinge")
+    for kind, name, typed, meant in (("html", "a.html", "b", "b.html"), ("urdf", "robot", "", "robot")):
+        dialog = open_dialog(window, kind, tmp_path / name)
+        click(dialog.browse)
+        chooser = dialog.findChild(QFileDialog)
+        chooser.findChild(QLineEdit).setText(str(tmp_path / typed))
+        chooser.accept()
+        assert dialog.out == tmp_path / meant
+        dialog.reject()
