@@ -37,6 +37,7 @@ from ...panels.widgets.progress_strip import ProgressStrip
 from ...resources import FOLDER
 from ...viewer.qt.guarding import guarded
 from ..layout.view_pane import ViewPane
+from ..questions import open_dialog
 from .preview import Preview
 
 
@@ -205,15 +206,22 @@ class ExportDialog(QDialog):
         return own + [f"The model has {count(others, 'issue')}; see the Issues panel."] * bool(others)
 
     def _browse(self) -> None:
-        if not self.suffix():
-            if folder := QFileDialog.getExistingDirectory(self, self.title, str(self.out.parent)):
-                is_package = files.is_file(Path(folder, "package.xml"))
-                self.file.setText(str(Path(folder) if is_package else Path(folder, self.out.name)))
-            return
-        pattern, option = f"*{self.suffix()}", QFileDialog.Option.DontConfirmOverwrite
-        name, _ = QFileDialog.getSaveFileName(self, self.title, str(self.out), pattern, options=option)
-        if name:
-            self.file.setText(name if Path(name).suffix else name + self.suffix())
+        chooser = QFileDialog(self, self.title, str(self.out.parent))
+        if suffix := self.suffix():
+            chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            chooser.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            chooser.setNameFilter(f"*{suffix}")
+            chooser.setDefaultSuffix(suffix)
+            chooser.selectFile(self.out.name)
+        else:
+            chooser.setFileMode(QFileDialog.FileMode.Directory)
+        chooser.fileSelected.connect(self._take_place)
+        open_dialog(chooser)
+
+    def _take_place(self, name: str) -> None:
+        """A chosen folder is where the package goes, unless it is a package itself."""
+        is_parent = not (self.suffix() or files.is_file(Path(name, "package.xml")))
+        self.file.setText(str(Path(name, self.out.name) if is_parent else Path(name)))
 
     def _copy(self) -> None:
         lines = self.request().command_lines
