@@ -112,7 +112,7 @@ def show_example() -> None:
     command = PROGRAMS / "stepmotion"
     say(f"Installed. The command is {command}")
     if sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"):
-        run(command, "--example", "gearbox")
+        run(command, "--example", "desk-arm")
     else:
         say("There is no display for the window, so the example is drawn into a picture")
         run(command, "snapshot", ROOT / "resources/examples/gearbox.step", "stepmotion-example.png", folder=Path.cwd())

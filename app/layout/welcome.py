@@ -13,7 +13,7 @@ from ...panels.widgets.icons import icon
 from ...resources import EXAMPLES, Example
 from .. import settings
 
-_PURPOSE = "Open a STEP assembly. Find its joints, animate it, prove it clear, size its motors, and hand it on."
+_PURPOSE = "Find the joints of a STEP assembly, animate it, prove it clear and size its motors."
 _CARD_PX = (272, 178)
 _CARDS_A_ROW = 3
 _THUMBNAIL_PX = 116
