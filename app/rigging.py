@@ -29,11 +29,13 @@ class Rigging:
         self, window: QMainWindow, session: Session, pane: ViewPane, docks: Docks, tools: Mapping[str, StripTool]
     ) -> None:
         self._window, self._session, self._docks, self._tools = window, session, docks, tools
+        self._is_animating = False
         cast(JointTool, tools["joint"]).gears_picked.connect(self._mesh_gears)
         cards = [tool for tool in tools.values() if isinstance(tool, CardTool)]
         self.cards = CardHolder(window, docks["rig"], cards)
         pane.tool_toggled.connect(self.cards.refresh)
         pane.model_shown.connect(self.cards.refresh)
+        session.animating.changed.connect(self._follow_timeline)
         pane.view_made.connect(self.cards.apply_on_enter)
         for name in ("checks", "mechanism"):  # later, since both are on top for a moment when the first joint is added
             docks[name].visibilityChanged.connect(
@@ -109,6 +111,12 @@ class Rigging:
         """Checks and plots need the height that a card takes."""
         if any(not self._docks[name].visibleRegion().isEmpty() for name in ("checks", "mechanism")):
             self.cards.make_room()
+
+    def _follow_timeline(self) -> None:
+        """An open timeline needs the sliders in view, and leaves no height for the list of found joints too."""
+        was_open, self._is_animating = self._is_animating, self._session.animating.entry is not None
+        if self._is_animating and not was_open and not self._session.finding.task.is_running:
+            self._tools["find"].close()
 
     def _on_row(self, dof: str, act: Callable[[Item], object]) -> None:
         if reason := needs.rigging(self._session):

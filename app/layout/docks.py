@@ -107,9 +107,9 @@ class Docks:
         has_joints = bool(self._session.document.dofs)
         self._show_playbar()
         if not reloaded or has_joints != self._had_joints:
-            could_move = (
-                not (needs.rigging(self._session) or self._session.clips) and len(self._session.document.leaves) > 1
-            )
+            document = self._session.document
+            is_scripted = document.clips and not document.mech  # it is there to be played
+            could_move = len(document.leaves) > 1 and not (is_scripted or needs.rigging(self._session))
             self["pose"].setVisible(has_joints or could_move)  # it then offers to find the joints
             self["mechanism"].setVisible(has_joints)
             self["checks"].setVisible(has_joints or (reloaded and not self["checks"].isHidden()))

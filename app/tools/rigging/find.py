@@ -103,7 +103,7 @@ class FindTool(CardTool):
         self.progress.setVisible(is_running)
         self.progress.show_stage(self._finding.task.stage)
         has_joints = bool(joints) and not is_running
-        self.prompt.setText("Point at a joint to rock it. Click a part to change its link." if has_joints else "")
+        self.prompt.setText("Point at a joint, or click a part." if has_joints else "")
         for widget in (self.limits_button, self.apply_button, self.outcome):
             widget.setVisible(has_joints)
         self.apply_button.setEnabled(has_joints and self.session.is_unsaved)
