@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from .groups import CoupledGroup
     from .misses import Miss
 
+_SAME_STOP = 0.5  # degrees or mm; a singular pose is found only roughly
+
 
 @dataclass(frozen=True, slots=True)
 class Move:
@@ -165,10 +167,23 @@ class Linkage:
             name = dof.driven_by or name
             value = self.kinematics.drive(dof.name, value, pose)[name]
         try:
-            return self.move(pose, {name: value}, preferred, most_steps=limits.DRAG_STEPS)
+            move = self.move(pose, {name: value}, preferred, most_steps=limits.DRAG_STEPS)
+            is_stuck = move.status == "dead_centre" and move.pose.get(name) == pose.get(name)
+            return (is_stuck and self._backed_out(pose, name, value, preferred)) or move
         except UserError as error:
             values, issue = self.kinematics.named(self.kinematics.effective(pose)), error.issue
             return Move(pose, Stop("unreachable", name, values[name], values, (), issue.message, issue.remedy))
+
+    def _backed_out(self, pose: Pose, name: str, value: float, preferred: Sequence[str]) -> Move | None:
+        """Where many loops go flat at once, no step leads away. So come from home, if that way leads on to the pose."""
+        here = pose.get(name, 0.0)
+        if (value - here) * (self.home.get(name, 0.0) - here) <= 0:
+            return None
+        others = {dof: pose.get(dof, 0.0) for dof in self.undriven([name], preferred).held}
+        move = self.move(self.home, others | {name: value}, preferred, most_steps=limits.DRAG_STEPS)
+        onward = self.move(move.pose, {name: here}, preferred, most_steps=limits.DRAG_STEPS).pose
+        is_same = all(abs(onward.get(dof, 0.0) - pose.get(dof, 0.0)) < _SAME_STOP for dof in {*onward, *pose})
+        return move if is_same and not move.stop else None
 
     def restored(self, values: Mapping[str, float]) -> Pose | None:
         """Return the pose that has these effective values, or nearly; None if its drivers allow no such pose.

@@ -1,6 +1,7 @@
 """The machines are drawn in `support/machine_designs.py`, whose numbers are the answers here."""
 
 import json
+import lzma
 import shutil
 
 import numpy as np
@@ -211,3 +212,17 @@ def test_the_real_arm_has_six_hinges_in_a_chain():
     joints = report["joints"]
     assert [joint["parent"] for joint in joints] == [report["ground"], *(joint["child"] for joint in joints[:-1])]
     np.testing.assert_allclose([joint["direction"] for joint in joints], [Z, X, X, X, Z, Y], atol=1e-5)
+
+
+@needs_real_files
+def test_a_slider_comes_back_from_where_many_loops_go_flat_at_once(tmp_path):
+    (path := tmp_path / "origami.step").write_bytes(
+        lzma.decompress((REAL.parent / "rigs/origami.step.xz").read_bytes())
+    )
+    document = propose(core.open_document(path), core.Progress()).document
+    (name,) = mobility_of(document).drivers
+    for far in (-180, 180):
+        flat = document.linkage.drag(document.start, name, far)
+        back = document.linkage.drag(flat.pose, name, 3)
+        assert (flat.status, back.status) == ("dead_centre", "ok")
+        assert dict(back.pose) == pytest.approx(dict(driven(document, name, 3)), abs=1e-3)
