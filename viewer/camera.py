@@ -159,5 +159,14 @@ class Camera:
             half_height = max(np.ptp(box[:, 2]) / 2, 1.0)
         return replace(camera, half_height_mm=float(half_height))
 
+    def centred(self, points: Points, aspect: float, padding: float) -> Self:
+        """Even out the margins of a fitted camera, which perspective leaves uneven."""
+        camera = self
+        for _ in range(2):
+            if seen := [(one.min(axis=0), one.max(axis=0)) for one in map(camera.project, points()) if len(one)]:
+                middle = (np.min(seen, axis=(0, 1)) + np.max(seen, axis=(0, 1))) / 2
+                camera = camera.panned(-middle).fitted(points, aspect, padding, keep_target=True)
+        return camera
+
     def _local(self, points: Floats) -> Floats:
         return (self.axes @ points.T - (self.axes @ self.target)[:, None]).T

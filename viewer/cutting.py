@@ -1,5 +1,7 @@
 """The `clip` group of a display: a plane through the model, and caps on the solids that it opens."""
 
+import re
+
 import numpy as np
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
@@ -12,6 +14,7 @@ from ..core.model.shape import Shape
 from .backend import DynamicMesh
 from .camera import Camera
 from .display import Clipping
+from .hatching import across_hatch
 from .polydata import polydata
 
 _CAP_INSET = 2e-5  # of the reference box: a cap lies just on the kept side, so the cut spares it
@@ -30,7 +33,16 @@ def caps(assembly: Assembly, frame: Frame, plane: Plane, leaves: Bools, referenc
     matrix = np.linalg.inv(plane.from_world)
     matrix[:3, 3] -= _CAP_INSET * np.linalg.norm(reference_box[1] - reference_box[0]) * matrix[:3, 2]
     cuts = cut_frame(assembly, frame, plane, leaves)
-    return [DynamicMesh(leaf, _cap(cut), matrix) for leaf, cut in cuts.items() if cut.loops and not cut.in_front]
+    return [
+        DynamicMesh(leaf, _cap(cut), matrix, across_hatch(_part_number(assembly.leaves[leaf].part.id)))
+        for leaf, cut in cuts.items()
+        if cut.loops and not cut.in_front
+    ]
+
+
+def _part_number(identifier: str) -> int:
+    """Siblings count up by one. A leaf's index would not do, since it changes when another part is split in bodies."""
+    return sum(int(digits) * (1 + 2 * depth) for depth, digits in enumerate(re.findall(r"\d+", identifier)[::-1]))
 
 
 def _cap(cut: Cut) -> Shape:

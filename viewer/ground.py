@@ -10,7 +10,7 @@ from ..core.model.appearance import is_dark, parse_color
 from ..core.model.geometry import Floats, identities
 from .backend import RenderSettings
 from .depth_maps import DepthMaps
-from .display import Display
+from .display import Display, has_ground
 from .paint import DrawColors
 from .part_table import ROWS_A_LINE, PartTable
 from .polydata import polydata
@@ -22,10 +22,6 @@ _REACH = 4.0  # of the ground, in radii of the reference box
 _AXIS_REACH = 1.3
 _SHADOW_SIDE_PX = 320
 _VERTICES_A_SIDE = 161  # the shadow is smoothed at the floor's vertices
-
-
-def has_ground(display: Display) -> bool:
-    return display.floor.enabled or display.grid.enabled or display.axes.enabled
 
 
 def ground_box(display: Display, reference_box: Floats) -> Floats:
@@ -57,7 +53,9 @@ class Ground:
         floor_color = parse_color(display.floor.color or display.backdrop)
         if display.floor.color is None and is_dark(display.backdrop):  # or no shadow would show on it
             floor_color = np.add(floor_color, 0.2)
+        half_diagonal_mm = view.camera.half_height_mm * math.hypot(*view.size_px) / view.size_px[1]
         return uniforms(
+            wholeness=np.interp(radius / half_diagonal_mm, (1.1, 1.6), (1, 0)),  # 0 in a close-up
             footing=[*(centre - self._centre), radius],
             floorColor=[*floor_color, display.floor.opacity if view.has_backdrop or display.floor.color else 0],
             gridColor=[*parse_color(display.grid.color or ink), display.grid.opacity],

@@ -15,6 +15,8 @@ from ..core.model.geometry import Floats, box_around, rotation, unit
 from .backend import RenderSettings
 from .camera import Z_UP, Camera
 from .depth_maps import DepthMaps
+from .display import Lighting
+from .shade_map import ShadeMap
 from .shaded import ShadedActor, Uniforms, uniforms
 
 _KEY = unit((-0.42, 0.72, 0.55))  # in the rig's axes: x right, y up, z towards the viewer
@@ -33,26 +35,31 @@ class Light:
 
 
 class Studio:
-    def __init__(self, casters: Sequence[ShadedActor], centre: Floats, triangle_count: int) -> None:
+    def __init__(
+        self, casters: Sequence[ShadedActor], shaded: Sequence[ShadedActor], centre: Floats, triangle_count: int
+    ) -> None:
         self._centre = centre
         count = min(max(_TRIANGLES_DRAWN_FOR_ROOM // (triangle_count + 1), _FEWEST_ROOM_MAPS), _ROOM_MAPS)
         self._room_directions = _all_round(count)
         self._key = DepthMaps(casters, 2048)
         self._room = DepthMaps(casters, 512, _TILES_A_LINE, math.ceil(count / _TILES_A_LINE))
-        self.maps = (self._key, self._room)
+        self.shades = ShadeMap(shaded)
+        self.maps = (self._key, self._room, self.shades)
 
     def light(self, view: RenderSettings) -> Light:
         lighting = view.display.lighting
         self._key.wanted, self._room.wanted = [], []
+        self.shades.want(_shade_size_px(view) if lighting.enabled else None)
         if not lighting.enabled:
             return Light([KEY_DEFINE], uniforms(lightAxes=view.camera.axes))
-        rig = _rig(view.camera) @ rotation(Z_UP, lighting.rotation).T
+        rig = _rig(view.camera, lighting)
         key_axes = Camera(direction=_KEY @ rig).axes
         box = box_around(np.array([view.box, view.reference_box]))
         ball = [*(box.mean(axis=0) - self._centre), 0.52 * max(float(np.linalg.norm(box[1] - box[0])), 1e-6)]
         values = uniforms(
             lightAxes=rig,
             keyAxes=key_axes,
+            viewAxes=view.camera.axes,
             shadowBall=ball,
             keySize=lighting.size,
             fill=0.55 + 1.8 * lighting.fill,
@@ -83,7 +90,22 @@ def _glsl(kind: str, numbers: Floats) -> str:
 KEY_DEFINE = f"KEY {_glsl('vec3', _KEY)}"
 
 
-def _rig(camera: Camera) -> Floats:
+def towards_key(camera: Camera, lighting: Lighting) -> Floats:
+    """Return the direction of the lamp that casts the shadow, in a world with Z up."""
+    return _KEY @ _rig(camera, lighting)
+
+
+def _shade_size_px(view: RenderSettings) -> tuple[int, int]:
+    """Shade is soft, so half the pixels do while things move, and in a picture so fine that its lines are doubled."""
+    step = 2 if view.is_interactive or view.line_width_px >= 2 else 1
+    return math.ceil(view.size_px[0] / step), math.ceil(view.size_px[1] / step)
+
+
+def _rig(camera: Camera, lighting: Lighting) -> Floats:
+    return _following(camera) @ rotation(Z_UP, lighting.rotation).T
+
+
+def _following(camera: Camera) -> Floats:
     """The lights go round with the camera, but stay above the floor at a flattering height."""
     right, up, back = camera.axes
     elevation_deg = math.degrees(math.atan2(back[2], up[2]))

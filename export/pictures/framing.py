@@ -57,8 +57,12 @@ def aim(
     options: OutputOptions,
     focal_length_mm: float | None,
     up: UpAxis,
+    is_centred: bool = False,
 ) -> Camera:
-    """Whatever the request fixes is kept, and the rest is fitted. `box` is the box around the points."""
+    """Whatever the request fixes is kept, and the rest is fitted. `box` is the box around the model.
+
+    A perspective camera looks at the middle of the box, or with `is_centred` leaves equal margins on opposite sides.
+    """
     keys = framing.keys
     target = box.mean(axis=0) if keys.target is None else np.array(keys.target)
     camera = replace(framing.heading(up), target=target, focal_length_mm=focal_length_mm)
@@ -75,6 +79,8 @@ def aim(
         points if options.tight_frame else lambda: [corners(box)], aspect, options.padding, keep_target
     )
     if camera.spread:
+        if is_centred and keys.target is None and keys.position is None and options.tight_frame:
+            camera = camera.centred(points, aspect, options.padding)
         return _narrowed(camera, keys.zoom)
     if keys.orthographic_half_height is not None:
         camera = replace(camera, half_height_mm=keys.orthographic_half_height)

@@ -105,10 +105,9 @@ def test_a_clip_keeps_the_side_below_its_offset(draw):
 
 
 def test_a_cut_is_capped_so_that_it_looks_solid(draw):
-    """The cap is lit as the cube's own front was. Without one, its inside walls would show."""
-    askew = {"camera": "35:25", "hide": "#blue"}
-    whole, cut = (draw(display=display, **askew) for display in ("solid", {"clip": {"axis": "y", "invert": True}}))
-    assert np.abs(cut[38:64, 82:122] - whole[65, 85]).max() < 6
+    """The cap is one colour, paler than its part. Without one, the cube's inside walls would show."""
+    cut = draw({"clip": {"axis": "y", "invert": True}}, camera="35:25", hide="#blue")
+    assert np.abs(cut[38:64, 82:122] - (255, 64, 64, 255)).max() < 2
 
 
 def test_exploding_moves_parts_apart_and_the_fit_follows(draw):
