@@ -17,6 +17,7 @@ from ..core.model.assembly import Assembly
 from ..core.model.geometry import Floats
 from ..core.model.mesh import Mesh
 from .backend import DynamicMesh, HelperMesh, RenderSettings
+from .hatching import cap_colors
 from .paint import DrawColors
 from .polydata import polydata
 
@@ -27,6 +28,7 @@ class _Piece(NamedTuple):
     actor: vtkActor
     row: int
     slot: int
+    is_cap: bool = False
 
 
 class ActorParts:
@@ -58,7 +60,8 @@ class ActorParts:
         for one in dynamic:
             matrix = vtkMatrix4x4()
             matrix.DeepCopy(one.matrix.ravel().tolist())
-            self._dynamic += self._add(one.leaf, _mappers(one.shape.mesh), matrix)
+            pieces = self._add(one.leaf, _mappers(one.shape.mesh), matrix)
+            self._dynamic += [piece._replace(is_cap=one.hatch is not None) for piece in pieces]
 
     def paint(self, paint: DrawColors) -> None:
         self._paint = paint
@@ -80,8 +83,9 @@ class ActorParts:
         lift = view.camera.axes[2] * 3 * view.camera.half_height_mm / view.size_px[1]
         cut = view.cut
         kept_side = None if cut is None else vtkPlane(normal=tuple(-cut[:3]), origin=tuple(-cut[3] * cut[:3]))
-        for actor, row, slot in self._rigid + self._dynamic:
-            *color, alpha = (self._paint.colors if slot >= 0 else self._paint.inks)[row].tolist()
+        colors = {False: self._paint.colors, True: cap_colors(self._paint.colors)}
+        for actor, row, slot, is_cap in self._rigid + self._dynamic:
+            *color, alpha = (colors[is_cap] if slot >= 0 else self._paint.inks)[row].tolist()
             matrix = actor.GetUserMatrix()
             actor.SetVisibility(alpha > 0 and shown.get(slot, style != "off") and matrix.GetElement(3, 3) != 0)
             look = actor.GetProperty()

@@ -19,6 +19,7 @@ class DynamicMesh:
     leaf: int
     shape: Shape
     matrix: Floats  # (4, 4) to the world
+    hatch: tuple[float, float] | None = None  # of a cap: see `across_hatch`
 
 
 @dataclass(frozen=True, eq=False)

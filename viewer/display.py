@@ -99,6 +99,7 @@ class Display(Struct, frozen=True):
     surfaces: Surfaces = field(default_factory=Surfaces)
     edges: Edges = field(default_factory=Edges)
     background: BackgroundGroup = field(default_factory=BackgroundGroup)
+    gradient: Group = field(default_factory=Group)  # the window's backdrop, where there is no `background`
     clip: Clipping = field(default_factory=Clipping)
     exploded: Exploded = field(default_factory=Exploded)
     lighting: Lighting = field(default_factory=Lighting)
@@ -114,6 +115,10 @@ class Display(Struct, frozen=True):
     def backdrop(self) -> str:
         plain, studio = ("#333333", "#121315") if self.appearance == "dark" else ("#f0f4f9", "#ffffff")
         return (self.background.color or studio) if self.background.enabled else plain
+
+
+def has_ground(display: Display) -> bool:
+    return display.floor.enabled or display.grid.enabled or display.axes.enabled
 
 
 _PRESETS: dict[Mode, dict[str, dict[str, Any]]] = {

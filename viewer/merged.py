@@ -16,6 +16,7 @@ from ..core.model.geometry import Floats, box_around
 from .backend import DynamicMesh, HelperMesh, RenderSettings
 from .batches import Piece
 from .ground import Ground, is_mirror
+from .hatching import hatch_spacing_mm
 from .paint import DrawColors
 from .part_table import ROWS_A_LINE
 from .rigid import Block, RigidParts
@@ -26,7 +27,8 @@ from .studio import Studio
 # What each role draws, and with which program. Lines blend over what is behind them, so they come after it.
 _Roles = dict[str, tuple[tuple[Piece, ...], str]]
 _FACES: tuple[Piece, ...] = ("solids", "surfaces")
-_UNDER_GROUND: _Roles = {"CASTER": (_FACES, "caster"), "OPAQUE": (_FACES, "surface"), "REFLECTION": (_FACES, "surface")}
+_UNDER_GROUND: _Roles = {"OPAQUE": (_FACES, "surface"), "REFLECTION": (_FACES, "surface")}
+_INTO_MAPS: _Roles = {"CASTER": (_FACES, "caster"), "SHADE": (_FACES, "shade")}
 _OVER_GROUND: _Roles = {
     "EDGE": (("edges",), "line"),
     "OUTLINE": (("outlines",), "line"),
@@ -49,20 +51,20 @@ class MergedParts:
         self._rigid, self._dynamic = RigidParts(assembly, appearance, centre, chunks), DynamicSource(appearance, centre)
         self._helpers = HelperSource(centre)
         self._has_clearcoat = bool(appearance.finishes[:, 2].any())
-        under, over = (
+        mapped, under, over = (
             [
                 _Layer(role, source, piece, ShadedActor(program, centre, role == "TRANSLUCENT", source.first_rows))
                 for role, (pieces, program) in roles.items()
                 for source in (*self._rigid.blocks, self._dynamic, self._helpers)
                 for piece in pieces
             ]
-            for roles in (_UNDER_GROUND, _OVER_GROUND)
+            for roles in (_INTO_MAPS, _UNDER_GROUND, _OVER_GROUND)
         )
-        self._layers = under + over
-        casters = [layer.shaded for layer in under if layer.role == "CASTER"]
-        self._studio = Studio(casters, centre, assembly.triangle_count)
+        self._layers = mapped + under + over
+        casters, shaded = ([layer.shaded for layer in mapped if layer.role == role] for role in _INTO_MAPS)
+        self._studio = Studio(casters, shaded, centre, assembly.triangle_count)
         self._ground = Ground(centre)
-        self._drawn = [self._ground.backdrop, *(layer.shaded for layer in under if layer.role != "CASTER")]
+        self._drawn = [self._ground.backdrop, *(layer.shaded for layer in under)]
         self._drawn += [*self._ground.actors, *(layer.shaded for layer in over)]
         for shaded in self._drawn:
             for actor in shaded.actors:
@@ -100,6 +102,7 @@ class MergedParts:
         style, edges = display.surfaces.style, display.edges
         wanted = {
             "CASTER": display.lighting.enabled,
+            "SHADE": display.lighting.enabled and style == "shaded",
             "OPAQUE": style != "off",
             "REFLECTION": style in ("shaded", "flat") and is_mirror(view),
             "EDGE": edges.enabled,
@@ -112,16 +115,18 @@ class MergedParts:
         defines = [f"ROWS_A_LINE {ROWS_A_LINE}", style.upper(), *filter(switches.get, switches), *light.defines]
         values = self._uniforms(view) | light.uniforms | self._ground.uniforms(view)
         hides_backs = view.cut is None and not view.is_within and not self._rigid.is_inside_out
+        shades = {"shadeMap": self._studio.shades.texture} if display.lighting.enabled else {}
+        lit_by = {"SHADE": light.textures, "TRANSLUCENT": light.textures, "OPAQUE": shades}
         self._rigid.choose_detail(view.error_mm, view.is_moving)
         for role, source, piece, shaded in self._layers:
             is_wanted = wanted[role] and (role != "TRANSLUCENT" or source.table.translucent[source.rows].any())
             if (data := source.data(piece) if is_wanted else None) is None:
                 shaded.hide()
                 continue
-            textures = source.textures | (light.textures if role in ("OPAQUE", "TRANSLUCENT") else {})
+            textures = source.textures | lit_by.get(role, {})
             shaded.show(data, [*defines, *source.defines, role], textures, self.is_coarse and isinstance(source, Block))
             shaded.set_uniforms(values)
-            shaded.look.SetBackfaceCulling(hides_backs and (role, piece) == ("OPAQUE", "solids"))
+            shaded.look.SetBackfaceCulling(hides_backs and role in ("OPAQUE", "SHADE") and piece == "solids")
         self._ground.prepare(view, light, values)
 
     def remove(self) -> None:
@@ -155,5 +160,6 @@ class MergedParts:
             viewport=view.size_px,
             lineWidth=view.line_width_px,
             backdrop=backdrop,
+            hatchSpacing=hatch_spacing_mm(view),
             cut=[*cut[:3], cut[3] + cut[:3] @ self._centre],
         )

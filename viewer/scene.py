@@ -27,8 +27,8 @@ from .actors import ActorParts
 from .backend import DrawingBackend, DynamicMesh, HelperMesh, RenderSettings
 from .camera import Camera
 from .cutting import caps, cutting_plane
-from .display import Display, Exploded, read_display
-from .ground import ground_box, has_ground
+from .display import Display, Exploded, has_ground, read_display
+from .ground import ground_box
 from .merged import MergedParts
 from .paint import LeafMarks, mix_paint
 from .picking import RayHit, cast

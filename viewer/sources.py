@@ -12,6 +12,7 @@ from ..core.model.geometry import Floats, identities, ranges
 from ..core.model.shape import Shape
 from .backend import DynamicMesh, HelperMesh
 from .batches import Copies, Piece, curves_of, merge, surfaces_of
+from .hatching import cap_colors
 from .paint import DrawColors
 from .part_table import PartTable
 from .polydata import FloatTexture, polydata
@@ -44,7 +45,9 @@ class DynamicSource:
 
     def paint(self, paint: DrawColors) -> None:
         self._paint = paint
-        self.table.paint(paint, self._rows)
+        colors = paint.colors[self._rows]
+        colors[self._is_cap] = cap_colors(colors[self._is_cap])
+        self.table.paint(DrawColors(colors, paint.finishes[self._rows], paint.inks[self._rows]))
 
     def data(self, piece: Piece) -> vtkPolyData | None:
         piece = "surfaces" if piece == "outlines" else piece  # the shader finds them in the triangles
@@ -61,11 +64,13 @@ class DynamicSource:
         leaves, first_row = np.array([one.leaf for one in dynamic], int), self._appearance.first_row
         self._row_counts = first_row[leaves + 1] - first_row[leaves]
         self._rows = ranges(first_row[leaves], self._row_counts)
+        self._is_cap = np.repeat(np.array([one.hatch is not None for one in dynamic], bool), self._row_counts)
         self.table = PartTable(len(self._rows), self._centre)
         if self._paint:
             self.paint(self._paint)
         is_braided = any(one.shape.braid for one in dynamic)
         self.defines = ("DYNAMIC", f"VERTICES_A_LINE {_VERTICES_A_LINE}", *["BRAID"] * is_braided)
+        self.defines += ("HATCH",) if self._is_cap.any() else ()
         if not dynamic:
             return
         shapes = [one.shape for one in dynamic]
@@ -75,6 +80,9 @@ class DynamicSource:
         own_rows = np.cumsum(self._row_counts) - self._row_counts
         rows = np.concatenate([row + shape.rest.vertex_slots for row, shape in zip(own_rows, shapes, strict=True)])
         self._columns: dict[str, Any] = {"positions": np.zeros((len(rows), 3), np.float32), "partRow": rows}
+        if self._is_cap.any():
+            hatches = [one.hatch or (0, 0) for one in dynamic]
+            self._columns["acrossHatch"] = np.repeat(hatches, np.diff(self._first_vertices), axis=0)
         if is_braided:
             columns = np.concatenate([_braid_columns(shape) for shape in shapes])
             self._columns |= {"braidPlace": columns[:, :3], "braidKind": columns[:, 3:]}

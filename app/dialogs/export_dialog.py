@@ -191,7 +191,7 @@ class ExportDialog(QDialog):
     def _why_no_command(self) -> str:
         """A command reads the files on disk, and reaches a pose only by joint values."""
         if self.request().command == MARKED:
-            return "No command draws the window's clashes, measurements or traces."
+            return "No command draws the window's selection, measurements or other marks."
         if self.session.is_unsaved:
             return "This export has your unsaved joints. Save them to copy it as a command."
         if self._start_pose() != self.document.start:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QImageWriter
 from ...core.session import Session
 from ...export.pictures.marked import ScreenMarks
 from ...viewer.camera import Camera
+from ...viewer.display import has_ground
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
@@ -45,17 +46,22 @@ def moment_options(session: Session) -> dict[str, Any]:
 
 
 def marks_of(session: Session, view: "ModelView") -> ScreenMarks | None:
-    """Return the red of a clash, the measurements and the traces, if there are any."""
+    """Return all that the view shows and no flag of `snapshot` can ask for, if there is any."""
     assert session.document
-    cover, marking, file = session.document.assembly.cover, session.marking, QBuffer()
-    alarmed, see_through = (
-        () if flags is None else tuple(f"#{one.id}" for one in cover(flags))
-        for flags in (marking.alarmed, marking.see_through)
-    )
+    marking, scene, file = session.marking, view.scene, QBuffer()
+    flagged = {"selected": marking.selected, "alarmed": marking.alarmed, "see_through": marking.see_through}
+    flagged |= {} if focus_options(session) else {"ghosted": marking.faint}
+    parts = {
+        name: tuple(f"#{one.id}" for one in session.document.assembly.cover(flags))
+        for name, flags in flagged.items()
+        if flags is not None and flags.any()
+    }
     if ink := view.ink(_INK_HEIGHT_PX / view.height()):
         QImageWriter(file, b"png").write(ink)
-    has_any = alarmed or view.scene.helpers or ink
-    return ScreenMarks(alarmed, see_through, view.scene.helpers, bytes(file.data().data())) if has_any else None
+    box = scene.reference_box if has_ground(scene.display) else None
+    left_behind = None if box is None or np.allclose(box, scene.exact_box) else box
+    has_any = parts or scene.helpers or ink or left_behind is not None
+    return ScreenMarks(parts, scene.helpers, bytes(file.data().data()), left_behind) if has_any else None
 
 
 def heading_keys(camera: Camera) -> dict[str, Any]:

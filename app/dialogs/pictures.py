@@ -49,6 +49,8 @@ class PictureDialog(ExportDialog):
             display = {key: value for key, value in display.items() if key in _KEPT_GROUPS} | {"mode": mode}
             if chosen in ("screen", _KEYED):  # the framing on screen holds only in its own projection
                 display["camera"] = {"projection": self.pane.display.camera.projection}
+        elif not self.pane.display.background.enabled:
+            display = display | {"gradient": {"enabled": True}}
         size = {"width": self.width_px.value(), "height": self.height_px.value()}
         given = {} if chosen == _KEYED else {"camera": cameras.get(chosen, chosen)}
         return given | {"display": display, **size} | self.model_options(clip)
@@ -88,7 +90,7 @@ class SnapshotDialog(PictureDialog):
         self.add_picture_rows("screen", (min(round(1200 * view.width() / view.height()), limits.PICTURE_SIDE_PX), 1200))
         self._marks = on_screen.marks_of(self.session, view)
         self._unpainted = self._marks and replace(self._marks, ink=b"")  # labels fit only the camera on screen
-        self.marked = QCheckBox("Clashes, measurements and traces")
+        self.marked = QCheckBox("Selection, measurements and other marks")
         self.marked.setChecked(self._marks is not None)
         self.form.addRow("", self.marked)
         self.form.addRow("", self.transparent)

@@ -1,6 +1,7 @@
-"""A still with what the window has drawn on the model: the red of a clash, measurements and traces."""
+"""A still with what the window has drawn on the model: the selection, a clash, measurements and the like."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from PIL import Image
 
 from ...base.progress import Progress
+from ...core.model.geometry import Floats
 from ...core.opening import Model, model_path, opened
 from ...viewer.backend import HelperMesh
 from ..common import as_asked, leaves_named
@@ -20,10 +22,10 @@ from .resolving import resolve_job
 class ScreenMarks:
     """Parts go by reference, since the window and an export may split a model into different leaves."""
 
-    alarmed: tuple[str, ...] = ()
-    see_through: tuple[str, ...] = ()
+    parts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by the name of a flag of `LeafMarks`
     helpers: tuple[HelperMesh, ...] = ()
     ink: bytes = b""  # a PNG of what is painted over the view. It has the picture's height, and shares its centre
+    reference_box: Floats | None = None  # where the floor and the grid have stayed, if the model has moved since
 
 
 def save_marked(model: Model, out: Path, *, marks: ScreenMarks, progress: Progress, **flags: Any) -> dict[str, Any]:
@@ -32,13 +34,11 @@ def save_marked(model: Model, out: Path, *, marks: ScreenMarks, progress: Progre
 
     (plan,) = plan_jobs(read_jobs(str(model_path(model)), str(out), None, Flags(**flags)))
     with opened(model, progress, plan.tolerance) as document:
-        resolved = resolve_job(as_asked(document, None, marks.alarmed, marks.see_through), plan)
-        alarmed, see_through = (
-            leaves_named(resolved.document, parts) if parts else None for parts in (marks.alarmed, marks.see_through)
-        )
-        resolved = replace(resolved, marks=replace(resolved.marks, alarmed=alarmed, see_through=see_through))
+        resolved = resolve_job(as_asked(document, None, *marks.parts.values()), plan)
+        flagged = {name: leaves_named(resolved.document, parts) for name, parts in marks.parts.items()}
+        resolved = replace(resolved, marks=replace(resolved.marks, **flagged))
         with PictureRenderer(resolved, plan, plan.pictures[0]) as renderer:
-            renderer.scene.helpers = marks.helpers
+            renderer.scene.helpers, renderer.scene.reference_box = marks.helpers, marks.reference_box
             renderer.fit(renderer.scene.points, renderer.scene.exact_box, [resolved.frame.shot])
             image = renderer.draw(resolved.frame)
     if marks.ink:

@@ -18,6 +18,7 @@ from ...core.model.geometry import Floats, box_around, corners
 from ...core.opening import Model, model_path, opened
 from ...viewer.camera import Points
 from ...viewer.offscreen import OffscreenView
+from ...viewer.shadow_extent import casts_shadow, with_shadow
 from .arguments import Flags, read_jobs
 from .captions import add_caption
 from .encoder import encode
@@ -45,14 +46,18 @@ class PictureRenderer:
         self.scene = self._view.scene
         self.scene.display, self.scene.marks = display, resolved.marks
         self.scene.pixel_ratio = scale * max(1, min(picture.size_px) / _REFERENCE_HEIGHT_PX)
-        self.scene.backdrop = "plain" if self._backdrop_opacity == 1 else "none"
+        opaque = "gradient" if display.gradient.enabled else "plain"
+        self.scene.backdrop = opaque if self._backdrop_opacity == 1 else "none"
 
     def fit(self, points: Points, box: Floats, shots: Iterable[Shot | None]) -> None:
         """What a timeline's shots leave open is chosen once, so that it suits them all."""
         width, height = self._picture.size_px
         options, focal_length_mm = self._plan.job.output, self._plan.display.focal_length_mm
         aspect, up = width / height, self.scene.up
-        camera = aim(self._picture.framing, points, box, aspect, options, focal_length_mm, up)
+        framing = self._picture.framing
+        if has_shadow := casts_shadow(self._plan.display):
+            points = with_shadow(points, box, framing.heading(up), self._plan.display, up)
+        camera = aim(framing, points, box, aspect, options, focal_length_mm, up, is_centred=has_shadow)
         if self._picture.follows_clip and (taken := list(filter(None, shots))):
             camera = replace(camera, target=box.mean(axis=0))
             unzoomed = (camera.taking(shot, up) for shot in taken if shot.half_height_mm is None)

@@ -14,12 +14,21 @@ float gridLines(vec2 cells) {
   return max(cover.x, cover.y);
 }
 
+// The shadow ends before the picture does, so the picture has no edge on a page of the backdrop's colour.
+// Its faintest parts go first, which keeps its shape.
+float framedShadow() {
+  vec2 inset = min(gl_FragCoord.xy, viewport - gl_FragCoord.xy) / min(viewport.x, viewport.y);
+  vec2 near = max(1.0 - inset / 0.25, 0.0), within = smoothstep(0.004, 0.07, inset);
+  float lost = 0.3 * dot(near * near, near);
+  return mix(shadow, within.x * within.y * shadow * shadow / (shadow + lost + 1e-6), wholeness);
+}
+
 void main() {
   float away = length(spot);
   vec4 color = vec4(0.0);
 #ifdef FLOOR
   color = over(color, floorColor.rgb, floorColor.a * (1.0 - smoothstep(0.0, REACH, away)));
-  color = over(color, vec3(0.0, 0.005, 0.02), shadow * (1.0 - smoothstep(0.3 * REACH, 0.7 * REACH, away)));
+  color = over(color, vec3(0.0, 0.005, 0.02), framedShadow() * (1.0 - smoothstep(0.3 * REACH, 0.7 * REACH, away)));
 #endif
 #ifdef GRID
   vec2 cells = (footing.xy + footing.w * spot + gridStep.xy) / gridStep.z;

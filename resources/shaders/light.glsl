@@ -1,6 +1,6 @@
 // A photographer's studio in closed form, so there is no environment map to prepare or to sample.
 // Directions are in the frame `lightAxes`, which follows the camera: x right, y up, z towards the viewer.
-// KEY comes from viewer/studio.py, which casts its shadow.
+// KEY comes from viewer/studio.py. Render has a richer light, with shadows, in studio.glsl.
 const vec3 FILL = normalize(vec3(0.80, -0.05, 0.60));
 const vec3 BACK = normalize(vec3(0.35, 0.62, -0.70));
 // Low strips, which put highlights on upright walls seen from above.
@@ -15,27 +15,20 @@ float softBox(vec3 direction, vec3 centre, float width, float blur) {
   return falloff * falloff * width / spread;
 }
 
-float studio(vec3 direction, float roughness, vec2 reach) {
+float studio(vec3 direction, float roughness) {
   float blur = roughness * roughness;
   blur = 3.0 * blur * blur + 0.25 * blur;
   float horizon = 0.25 + blur;
   float room = mix(0.24, 0.50, smoothstep(-horizon, horizon, direction.y + 0.25));
-#ifdef STUDIO
-  float key = 3.6 / keySize * softBox(direction, KEY, 0.045 * keySize, blur);
-#else
-  float key = 3.6 * softBox(direction, KEY, 0.045, blur);
-#endif
-  room = room
+  return room + 3.6 * softBox(direction, KEY, 0.045, blur)
     + 1.0 * softBox(direction, FILL, 0.06, blur)
     + 0.7 * softBox(direction, BACK, 0.07, blur)
     + 1.9 * softBox(direction, LEFT, 0.04, blur)
     + 0.8 * softBox(direction, RIGHT, 0.035, blur)
     + 0.35 * softBox(direction, vec3(0.0, 0.0, 1.0), 0.12, blur);
-  return dot(reach, vec2(key, room));
 }
 
-// `reach` is how much of the key light, and of the rest of the room, gets to the point.
-vec3 shade(vec3 base, vec4 finish, vec3 worldNormal, vec3 toEye, vec2 reach) {
+vec3 shade(vec3 base, vec4 finish, vec3 worldNormal, vec3 toEye) {
   float roughness = finish.x, metalness = finish.y;
   vec3 n = lightAxes * worldNormal;
   vec3 v = lightAxes * normalize(toEye);
@@ -44,12 +37,12 @@ vec3 shade(vec3 base, vec4 finish, vec3 worldNormal, vec3 toEye, vec2 reach) {
   grazing *= grazing * grazing * grazing;
 
   float room = 0.25 + 0.09 * n.y + 0.20 * max(dot(n, FILL), 0.0) + 0.14 * max(n.z, 0.0);
-  float diffuse = dot(reach, vec2(0.60 * max(dot(n, KEY), 0.0), room));
+  float diffuse = 0.60 * max(dot(n, KEY), 0.0) + room;
   vec3 reflectance = mix(vec3(0.04), base, metalness);
   reflectance += (max(vec3(0.6 * (1.0 - roughness)), reflectance) - reflectance) * grazing;
-  vec3 light = base * (1.0 - metalness) * diffuse + reflectance * studio(mirror, roughness, reach);
+  vec3 light = base * (1.0 - metalness) * diffuse + reflectance * studio(mirror, roughness);
 #ifdef CLEARCOAT
-  light = mix(light, vec3(studio(mirror, finish.w, reach)), finish.z * (0.025 + 0.3 * grazing));
+  light = mix(light, vec3(studio(mirror, finish.w)), finish.z * (0.025 + 0.3 * grazing));
 #endif
   return light;
 }

@@ -7,7 +7,7 @@ float twistAt(vec2 pixel) { return fract(dot(pixel, vec2(0.7548777, 0.5698403)))
 // Ray `index` of `count`, evenly spread over the unit disc.
 vec2 spread(int index, int count, float twist) {
   float angle = 2.399963 * float(index) + 6.283185 * twist;
-  return sqrt((float(index) + 0.5) / float(count)) * vec2(cos(angle), sin(angle));
+  return sqrt((float(index) + fract(7.0 * twist + 0.5)) / float(count)) * vec2(cos(angle), sin(angle));
 }
 
 // How far towards the light the nearest surface in a map is, if that surface is clear of the point's own tangent plane.
@@ -43,7 +43,7 @@ const vec2 TILE = 1.0 / vec2(TILES_A_LINE, (ROOM_MAPS + TILES_A_LINE - 1) / TILE
 // With no rays, each map is read once, near by, which is enough on a part.
 float roomReach(vec3 position, vec3 normal, int rays, float twist) {
   vec3 lifted = (position - shadowBall.xyz) / shadowBall.w + 0.007 * normal;
-  vec2 aside = 0.035 * spread(0, 1, twist);
+  vec2 aside = 0.06 * spread(0, 1, twist);
   float open = 1e-3, all = 1e-3;
   for (int map = 0; map < ROOM_MAPS; map++) {
     vec3 n = ROOM[map] * normal, point = ROOM[map] * lifted;
@@ -59,6 +59,49 @@ float roomReach(vec3 position, vec3 normal, int rays, float twist) {
   }
   return open / all;
 }
+
+// How clear the way is along a ray, from 0 to 1. It is traced through the maps that look most nearly along and against it.
+float rayReach(vec3 position, vec3 normal, vec3 ray, int steps, float twist) {
+  int ahead = 0, behind = 0;
+  mat3 aheadAxes = ROOM[0], behindAxes = ROOM[0];
+  for (int map = 1; map < (steps > 0 ? ROOM_MAPS : 0); map++) {
+    float along = (ROOM[map] * ray).z;
+    if (along > (aheadAxes * ray).z) { ahead = map; aheadAxes = ROOM[map]; }
+    if (along < (behindAxes * ray).z) { behind = map; behindAxes = ROOM[map]; }
+  }
+  vec3 lifted = (position - shadowBall.xyz) / shadowBall.w + 0.007 * normal;
+  vec2 blur = 0.008 * spread(0, 1, twist);  // hides the maps' texels
+  float open = 1.0;
+  for (int side = 0; side < 2; side++) {
+    mat3 axes = side == 0 ? aheadAxes : behindAxes;
+    int map = side == 0 ? ahead : behind;
+    vec4 tile = vec4(map % TILES_A_LINE, map / TILES_A_LINE, TILE);
+    vec3 n = axes * normal, point = axes * lifted, way = axes * ray;
+    for (int step = 0; step < steps; step++) {
+      float share = (float(step) + twist) / float(steps), gone = 0.004 + 0.9 * share * share;
+      float gap = gapAbove(roomMaps, tile, point, n, gone * way.xy + blur), sunk = gap - gone * way.z;
+      if (gap != 0.0 && sunk > 0.0 && sunk < 0.012 + 2.2 * share / float(steps)) open = min(open, share * share);
+    }
+  }
+  return open;
+}
 #else
 float roomReach(vec3 position, vec3 normal, int rays, float twist) { return 0.9; }
+float rayReach(vec3 position, vec3 normal, vec3 ray, int steps, float twist) { return 1.0; }
+#endif
+
+#ifndef FLOOR
+// How much gets to a point of a part: of the key light, of the room, and of what the point mirrors.
+vec3 reachAt(vec3 position, vec3 normal, vec4 finish, float twist) {
+  vec3 mirror = reflect(normalize(position - glintEye), normal);
+  vec3 aside = normalize(cross(mirror, vec3(0.31, 0.52, 0.8)));
+  vec2 scatter = 1.3 * finish.x * finish.x * spread(int(16.0 * twist), 16, 0.0);
+  vec3 ray = normalize(mirror + scatter.x * aside + scatter.y * cross(mirror, aside));
+  bool isShiny = finish.y > 0.25 || finish.z > 0.25;
+  return vec3(
+    keyReach(position, normal, 5, twist),
+    roomReach(position, normal, 0, twist),
+    rayReach(position, normal, ray, isShiny ? 12 : 0, fract(5.0 * twist))
+  );
+}
 #endif

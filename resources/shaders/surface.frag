@@ -10,27 +10,29 @@ flat in vec4 finish;
 #ifdef BRAID
 #include braid.glsl
 #endif
-#if defined(STUDIO) && !defined(REFLECTION)
-#include shadow.glsl
+#ifdef STUDIO
+#include studio.glsl
+#endif
+#ifdef HATCH
+#include hatch.glsl
 #endif
 
 vec3 lit(vec3 facing) {
-  vec2 reach = vec2(1.0);  // of the key light, and of the rest of the room
   vec3 base = color.rgb, eyeAt = glintEye;
 #ifdef REFLECTION
   eyeAt.z = 2.0 * footing.z - eyeAt.z;
-#elif defined(STUDIO)
-  float twist = twistAt(gl_FragCoord.xy);
-  reach = vec2(keyReach(position, facing, 6, twist), fill * mix(0.22, 1.15, roomReach(position, facing, 0, twist)));
+#endif
+#ifdef STUDIO
+  vec3 reach = reachOf(position, facing, finish);
 #endif
 #ifdef BRAID
   braid(position, facing, base);
 #endif
-  vec3 light = shade(base, finish, facing, eyeAt - position, reach);
 #ifdef STUDIO
-  light *= exposure;
+  return tone(studioShade(base, finish, position, facing, eyeAt - position, reach));
+#else
+  return tone(shade(base, finish, facing, eyeAt - position));
 #endif
-  return tone(light);
 }
 
 void main() {
@@ -49,6 +51,9 @@ void main() {
   vec4 seen = vec4(encode(color.rgb), color.a);
 #else
   vec4 seen = vec4(encode(lit(facing)), color.a);
+#endif
+#if defined(HATCH) && !defined(FLAT)
+  seen = hatched(seen, vec4(encode(color.rgb), color.a));
 #endif
 #ifdef REFLECTION
   float height = (position.z - footing.z) / footing.w;

@@ -11,6 +11,11 @@ in vec2 braidKind;
 out vec3 place;
 flat out vec2 plait;
 #endif
+#ifdef HATCH
+in vec2 acrossHatch;
+out float hatchPhase;
+flat out float isCap;
+#endif
 
 void main() {
   color = part(COLOR);
@@ -26,6 +31,10 @@ void main() {
 #ifdef BRAID
   place = braidPlace;
   plait = braidKind;
+#endif
+#ifdef HATCH
+  hatchPhase = dot(vertexMC.xy, acrossHatch) / hatchSpacing;
+  isCap = length(acrossHatch);
 #endif
   vec3 shown = position;
 #ifdef REFLECTION

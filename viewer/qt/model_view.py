@@ -21,6 +21,7 @@ from ..display import Display
 from ..paint import LeafMarks
 from ..picking import RayHit
 from ..scene import Scene, needs_reference_box
+from ..shadow_extent import casts_shadow, with_shadow
 from ..software import chunks_for
 from .guarding import guarded
 from .mouse import MOUSE_PRESETS
@@ -109,6 +110,8 @@ class ModelView(QWidget):
                 self.scene.exact_box if needs_reference_box(display) else None
             )  # a floor must not follow a clip
         self.scene.camera = replace(self.scene.camera, focal_length_mm=display.focal_length_mm)
+        if casts_shadow(display) != casts_shadow(old):
+            self._refit.start()
         self._redraw()
 
     def show_helpers(self, owner: str, helpers: Iterable[HelperMesh]) -> None:
@@ -308,8 +311,12 @@ class ModelView(QWidget):
 
     def _fitted(self, camera: Camera, leaves: Bools | None = None) -> Camera:
         padding = _PADDING if leaves is None else 2.5 * _PADDING
+        scene, aspect = self.scene, self.width() / self.height()
+        if leaves is None and casts_shadow(scene.display):
+            points = with_shadow(scene.points, scene.exact_box, camera, scene.display, scene.up)
+            return camera.fitted(points, aspect, padding / 2).centred(points, aspect, padding / 2)
         leaves = leaves if camera.spread else self.scene.outermost(camera.axes, leaves)
-        return camera.fitted(lambda: self.scene.points(leaves), self.width() / self.height(), padding)
+        return camera.fitted(lambda: scene.points(leaves), aspect, padding)
 
     def _look_from(self, direction: Floats) -> None:
         up = Z_UP if direction[:2].any() else STANDARD_VIEWS["top"][1]

@@ -21,6 +21,8 @@ _MOST_NAMED = 6
 
 
 class LoadMarks(Tool):
+    is_in_snapshots = True
+
     def __init__(self, session: Session, pane: ViewPane) -> None:
         self._session, self._pane, self._scales = session, pane, session.weighing.scales
         self.shows_center, self.shows_loads = False, True
