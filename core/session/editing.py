@@ -4,12 +4,11 @@ import os
 from itertools import count
 from pathlib import Path
 
-from msgspec.structs import replace
 from psygnal import Signal
 
 from ...base import files, limits
 from ...base.issues import UserError
-from ...sidecar.mech.model import EMPTY, MechFile
+from ...sidecar.mech.model import EMPTY, unbound
 from ...sidecar.mech.reading import read_mech
 from ...sidecar.mech.writing import write_mech
 from ...sidecar.reading import model_files
@@ -25,15 +24,15 @@ class Editing:
         self.base = EMPTY  # the file that the edits set out from
 
     def is_unsaved(self, document: Document | None) -> bool:
-        return document is not None and _content(document.mech) != self._loaded
+        return document is not None and unbound(document.mech) != self._loaded
 
     def opened(self, document: Document) -> None:
-        self._loaded = self.base = _content(document.mech)
+        self._loaded = self.base = unbound(document.mech)
 
     def reloaded(self, former: Document, document: Document) -> Document:
         """Return the reloaded document, with any unsaved edits on it. Raises if they no longer fit."""
-        on_disk = _content(document.mech)
-        if not self.is_unsaved(former) or on_disk == _content(former.mech):
+        on_disk = unbound(document.mech)
+        if not self.is_unsaved(former) or on_disk == unbound(former.mech):
             self.opened(document)
             return document
         edited = with_mech(document, former.mech or EMPTY)
@@ -46,7 +45,7 @@ class Editing:
             on_disk = read_mech(document.path)
         except UserError:
             return True
-        return on_disk is not None and _content(on_disk) not in (self.base, _content(document.mech))
+        return on_disk is not None and unbound(on_disk) not in (self.base, unbound(document.mech))
 
     def save(self, document: Document) -> Path:
         path = save_mech(document)
@@ -74,8 +73,3 @@ class Editing:
                 files.write_bytes(target, files.read_bytes(file, limits.MODEL_BYTES))
         write_mech(copy, to_save(document))
         return copy
-
-
-def _content(mech: MechFile | None) -> MechFile:
-    """Saving renews the hash, which is no edit."""
-    return replace(mech or EMPTY, document_hash=None)

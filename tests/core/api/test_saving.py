@@ -149,6 +149,17 @@ def test_a_changed_model_names_the_entries_that_rest_on_positions(copy):
     assert warned(path) == []
 
 
+def test_a_changed_model_names_the_accepted_overlaps_and_the_fades_that_rest_on_positions(copy):
+    def edit(mech):
+        mech["accepted"] = [{"a": "#crank", "b": "#o1.3"}, {"a": "#crank", "b": "#frame"}]
+        fades = {"by_id": "#o1.2", "by_name": "#crank"}
+        mech["clips"] = [{"id": name, "keys": [{"time": 1, "opacity": {part: 0}}]} for name, part in fades.items()]
+        mech["documentHash"] = "0" * 64
+
+    (warning,) = mobility(copy("four_bar", edit))["warnings"]
+    assert warning["message"].endswith("shifted: '#crank and #o1.3', 'by_id'.")
+
+
 def test_a_suppressed_mate_gives_up_its_name(copy):
     def edit(mech):
         axis = {"origin": [0, 5, 0], "dir": [0, 0, -1]}

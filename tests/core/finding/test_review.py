@@ -3,14 +3,18 @@ import shutil
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from stepmotion.core import Progress, UserError, open_document
+from stepmotion.core.attaching import with_mech
 from stepmotion.core.finding import review
 from stepmotion.core.finding.proposal import propose
 from stepmotion.core.finding.suggesting import look_between
 from stepmotion.core.kinematics.chain import GROUND
 from stepmotion.core.model.geometry import groups
 from stepmotion.core.rigging.relinking import links_of
+from stepmotion.sidecar.mech.fields import Line
+from stepmotion.sidecar.mech.model import MateEntry, MechFile
 from support.machines import joint_named, links_by_name
 from support.models import model
 
@@ -47,6 +51,30 @@ def test_another_ground_gives_the_same_relative_motion(found):
     before, after = (one.frame({"lever": 30, "tip": -50}).delta for one in (document, other))
     tip = document.find("tip").leaf_range.start
     np.testing.assert_allclose(after, np.linalg.inv(before[tip]) @ before, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("kind", "axes"),
+    [
+        ("revolute", {"axis": "#lever.f1"}),
+        ("revolute", {"axis": Line((1, 2, 3), (0, 0, 1)), "child_axis": Line((9, 5, 0), (0, 1, 1))}),
+        ("slider", {"axis": Line((1, 2, 3), (0, 0, 1)), "child_axis": Line((9, 5, 0), (0, 0, -1))}),
+    ],
+)
+def test_another_ground_keeps_the_sense_of_a_joint_that_was_written_by_hand(found, kind, axes):
+    """Limits, presets, keys and springs all count on it."""
+    mate = MateEntry("tip", kind, "#lever", "#tip", **axes)
+    document = with_mech(found("bolted_arm").document, MechFile(version=1, mates=(mate,)))
+    other = review.grounded_at(document, link_of(document, "tip"))
+    before, after = (one.frame({"tip": 30}).delta for one in (document, other))
+    tip = document.find("tip").leaf_range.start
+    np.testing.assert_allclose(after, np.linalg.inv(before[tip]) @ before, atol=1e-7)
+
+
+def test_choosing_the_kind_that_a_joint_has_keeps_its_limits(found):
+    document = found("bolted_arm").document
+    limited = with_mech(document, replace(document.mech, limits={"tip": (-10, 20)}))
+    assert review.with_kind(limited, joint_named(limited, "tip"), "revolute").dofs["tip"].limits == (-10, 20)
 
 
 def test_grounding_the_carrier_of_a_gearbox_changes_its_ratio(tmp_path, kernel_reads):
