@@ -206,6 +206,9 @@ def _check_model(document: Document, mech: MechFile, skips: Skips) -> None:
         entry.get("name") or entry["part"]: entry for key in ("masses", "loads") for entry in content.get(key, ())
     }
     doubtful = [name for name, entry in entries.items() if any(map(_POSITIONAL.fullmatch, _references_in(entry)))]
+    doubtful += [f"{one.a} and {one.b}" for one in mech.accepted if any(map(_POSITIONAL.fullmatch, (one.a, one.b)))]
+    faded = {one.id: [part for key in one.keys for part in key.opacity] for one in mech.clips}
+    doubtful += [name for name, parts in faded.items() if any(map(_POSITIONAL.fullmatch, parts))]
     message = f"{document.path.name} has changed since its mechanism was saved."
     if doubtful:
         message += f" These rest on ids or face numbers, which may have shifted: {listing(map(quote, doubtful))}."

@@ -42,6 +42,8 @@ def as_close_call(document: Document, joint: Joint) -> CloseCall:
 
 def with_kind(document: Document, joint: Joint, kind: KindName) -> Document:
     """Limits are dropped, since they were for another motion. A ball has no direction to keep, so z is taken."""
+    if kind == joint.kind:
+        return document
     draft = Draft(document)
     (mate,) = (one for one in draft.entries.mates if one.name == joint.name)
     is_lacking = JOINT_KINDS[kind].needs_direction and not joint.axis.direction.any()

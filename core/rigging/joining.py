@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+import numpy as np
 from msgspec.structs import replace
 
 from ...base.issues import UserError
@@ -140,7 +141,10 @@ def _check_apart(fixed: Occurrence | None, moving: Sequence[Occurrence]) -> None
 
 
 def turned_round(mate: MateEntry) -> MateEntry:
-    """Return the same joint, told from its other end."""
-    axis = flipped(mate.axis) if isinstance(mate.axis, Line) else mate.axis
+    """Return the same joint, told from its other end. Its values keep their sign only if its axes are lines."""
+    axis, child_axis = flipped(mate.axis) if isinstance(mate.axis, Line) else mate.axis, mate.child_axis
+    if isinstance(axis, Line) and isinstance(child_axis, Line):  # each is drawn on its own part
+        is_opposed = mate.kind == "planar" or not (axis.dir and child_axis.dir) or np.dot(axis.dir, child_axis.dir) > 0
+        axis, child_axis = child_axis if is_opposed else flipped(child_axis), mate.axis
     curve_on = "child" if mate.curve and mate.curve_on != "child" else None
-    return replace(mate, parent=mate.child, child=mate.parent, axis=axis, curve_on=curve_on)
+    return replace(mate, parent=mate.child, child=mate.parent, axis=axis, child_axis=child_axis, curve_on=curve_on)

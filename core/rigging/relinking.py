@@ -2,9 +2,14 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
+from msgspec.structs import replace
 
+from ...base.issues import UserError
+from ...base.progress import Progress
+from ...sidecar.mech.fields import Axis, Line
 from ...sidecar.mech.model import WORLD, MateEntry
 from ..document import Document
 from ..kinematics.chain import GROUND
@@ -12,6 +17,7 @@ from ..kinematics.joints import NO_AXIS
 from ..model.assembly import Occurrence, nearest_of
 from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import Ints
+from .axes import plain
 from .draft import Draft
 from .entries import free_name, names_in, part_of, spelling
 from .joining import turned_round
@@ -89,7 +95,7 @@ class _Relinker:
                 draft.remove("mates", mate.name)
                 continue
             if child == GROUND:
-                mate, parent, child = turned_round(mate), child, parent
+                mate, parent, child = self._turned_round(mate), child, parent
                 draft.put_mate(mate, mate.name)
             steps[parent].append((mate, child, True))
             steps[child].append((mate, parent, False))
@@ -100,11 +106,24 @@ class _Relinker:
             if link == GROUND or link in heads:
                 continue
             if not is_outward:
-                draft.put_mate(mate := turned_round(mate), mate.name)
+                draft.put_mate(mate := self._turned_round(mate), mate.name)
             heads[link] = draft.document.find(mate.child)
             waiting.extendleft(reversed([step for step in steps[link] if step[2]]))
             waiting.extend(step for step in steps[link] if not step[2])
         return heads
+
+    def _turned_round(self, mate: MateEntry) -> MateEntry:
+        """A face or an edge cannot be made to point the other way, so its line takes its place."""
+
+        def as_line(axis: Axis | None) -> Axis | None:
+            if not isinstance(axis, str):
+                return axis
+            origin, direction = self._draft.document.selectors.axis(axis, Progress())
+            return Line(plain(origin), plain(direction, 11) if direction.any() else None)
+
+        with suppress(UserError):  # a joint whose face the model has lost is skipped anyway
+            mate = replace(mate, axis=as_line(mate.axis), child_axis=as_line(mate.child_axis))
+        return turned_round(mate)
 
     def _unfasten(self) -> None:
         """Remove the fastenings between two links, of what has come to stand still, and to what no joint holds now."""

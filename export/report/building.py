@@ -20,6 +20,7 @@ from ...core.document import Document, PoseRequest
 from ...core.motion.drives import DriveRequest
 from ...core.motion.playing import check_drive_flags
 from ...core.opening import Model, opened
+from ...sidecar.mech.model import unbound
 from ...sidecar.mech.reading import mech_path, read_mech
 from ...sidecar.mech.writing import mech_text
 from ...sidecar.reading import model_files
@@ -107,6 +108,6 @@ def _digests(document: Document) -> dict[str, str]:
 
 def _is_saved(document: Document) -> bool:
     try:
-        return read_mech(document.path) == document.mech
+        return unbound(read_mech(document.path)) == unbound(document.mech)
     except UserError:
         return False

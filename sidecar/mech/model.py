@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
 from ...base.typed_json import Finite
 from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positive, UpAxis, Vector
@@ -175,3 +176,8 @@ class MechFile(Entry, frozen=True, kw_only=True):
 
 
 EMPTY = MechFile(version=1)
+
+
+def unbound(mech: MechFile | None) -> MechFile:
+    """Return the file without its model's hash. Saving renews that, which is no edit."""
+    return replace(mech or EMPTY, document_hash=None)

@@ -11,6 +11,7 @@ from PIL import Image
 
 from stepmotion import export
 from stepmotion.core import UserError
+from stepmotion.core.attaching import save_mech
 from support.clashes import cube_at, rigged
 from support.commands import run
 from support.contracts import CASES
@@ -60,6 +61,14 @@ def test_a_report_has_the_hash_the_faults_in_pictures_and_what_was_accepted_with
     assert "script" not in page.tags
     assert [source[:23] for source in page.sources] == ["data:image/jpeg;base64,"] * 3
     assert [red_share(source) > 0.002 for source in page.sources] == [False, True, True]
+
+
+def test_a_mechanism_that_has_just_been_saved_is_cited_by_its_file(tmp_path):
+    document = rigged(tmp_path, {"a": cube_at(ORIGIN, 1)}, [], up="y")
+    saved = save_mech(document)
+    export.build_report(document, tmp_path / "out.html")
+    text = Page(tmp_path / "out.html").text
+    assert (hashlib.sha256(saved.read_bytes()).hexdigest() in text, "not saved" in text) == (True, False)
 
 
 def test_connection_checks_make_a_report_of_their_own(tmp_path):
