@@ -79,6 +79,7 @@ class Findings:
             headline = f"{clashes:,} {'clash' if clashes == 1 else 'clashes'}"
         elif found.continuous and not (witness or found.is_open):
             headline = "The motion is proved clear" if unchanging or self.gaps else "Proved clear"
+            headline += ", but some parts always overlap" * unchanging
         else:
             headline = "No clash between moving parts" if unchanging else "No clash"
         if limit_mm is not None:
@@ -132,7 +133,7 @@ class Findings:
             return rows + still
         pairs = count(sum(len(row.pairs) for row in still), "pair")
         when = "in every frame, and never move" if len(self._motion) > 1 else "where no joint can move them"
-        remedy = "Accept those that are meant, or leave them all out with --moving-only."
+        remedy = "Accept those that are meant, or check only the moving pairs."
         issue = Issue.note("clash.unchanging", f"{pairs} of parts {verb} {when}.", remedy)
         covers = tuple(ends for row in still for ends in row.covers)
         return [*rows, ClashFinding(issue, details=tuple(still), covers=covers)]
@@ -214,9 +215,7 @@ class Findings:
                 self._note("clash.sampled", f"{self._names.both(pair)}: {how_sampled(step_mm)}.", [pair])
                 for pair, step_mm in proof.sampled_only.items()
             ]
-            message = (
-                f"Not wholly proved, since they slide on each other and leave no gap there: {self._some(details)}."
-            )
+            message = f"Sliding, with no gap to prove where they touch: {self._some(details)}."
             rows.append(ClashFinding(Issue.note("clash.sampled", message), details=tuple(details)))
         return rows
 

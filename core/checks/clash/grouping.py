@@ -47,10 +47,12 @@ def gather(first_frames: Mapping[Pair, int], still: Collection[Pair], links: Lin
 def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:
     link = links.of_leaf[pairs[0][0]]
     ordered = [(a, b) if links.of_leaf[a] == link else (b, a) for a, b in pairs]
+    covers = tuple(dict.fromkeys((links.component(a, b, 1), links.component(b, a, 1)) for a, b in ordered))
     is_on_one_link = link == links.of_leaf[pairs[0][1]]
     if is_on_one_link and len(pairs) > 1 and links.component(pairs[0][0]) is links.component(pairs[0][1]):
         around = links.around({leaf for pair in pairs for leaf in pair})
-        return Group(((around,), (around,)), tuple(pairs), is_moving, ((around, around),))
+        is_rigid = (links.of_leaf[around.leaf_range] == link).all()  # or to accept it would accept what moves in it too
+        return Group(((around,), (around,)), tuple(pairs), is_moving, ((around, around),) if is_rigid else covers)
 
     def side(ends: list[Pair]) -> Side:
         """In a subassembly of a few parts, each is known by its own name."""
@@ -60,5 +62,4 @@ def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:
             return tuple(parts)
         return tuple(component for component, _ in components.most_common())
 
-    covers = dict.fromkeys((links.component(a, b, share=1), links.component(b, a, share=1)) for a, b in ordered)
-    return Group((side(ordered), side([(b, a) for a, b in ordered])), tuple(pairs), is_moving, tuple(covers))
+    return Group((side(ordered), side([(b, a) for a, b in ordered])), tuple(pairs), is_moving, covers)

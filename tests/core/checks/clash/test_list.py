@@ -96,6 +96,14 @@ def test_accepted_rows_stay_accepted_in_every_check(tmp_path):
         with_accepted(document, servo.covers, " ")
 
 
+def test_to_accept_what_never_changes_in_a_group_accepts_nothing_that_moves_in_it(tmp_path):
+    horn = entry("horn", "#servo case", "#servo screw 4", ORIGIN, (0, 0, 1), "slider")
+    document = bench(tmp_path, mates=[entry("x", "world", "#ram", ORIGIN, X, "slider"), horn])
+    document = with_mech(document, with_accepted(document, rows_of(document)[-1].covers, "Bought"))
+    found = clash(document, include_jointed=True)["interference"]
+    assert [(pair["a"], pair["b"]) for pair in found["pairs"]] == [("#servo case", "#servo screw 4")]
+
+
 def test_an_accepted_part_that_has_gone_is_a_warning(tmp_path):
     report = clash(bench(tmp_path, accepted=[{"a": "#rma", "b": "#post", "why": "Meant"}]), kinematics={"x": 30})
     assert ([one["code"] for one in report["warnings"]], report["interference"]["pairCount"]) == (["unknown_part"], 11)
