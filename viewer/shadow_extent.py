@@ -13,7 +13,7 @@ from .studio import towards_key
 
 _POINTS_A_BATCH = 2000  # a shadow is soft, so a sample of them outlines it
 _CONTACT = 0.07  # how far shade spreads from what touches the floor, in radii of the model
-_PENUMBRA = 0.13  # and how much farther for each mm of height, under a lamp of the usual size
+_PENUMBRA = 0.05  # and how much farther for each mm of height, under a lamp of the usual size
 _LOWEST_LAMP = 0.3  # the sine of its elevation. A lower one's shadow has no end
 
 

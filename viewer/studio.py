@@ -59,7 +59,7 @@ class Studio:
         values = uniforms(
             lightAxes=rig,
             keyAxes=key_axes,
-            viewAxes=view.camera.axes,
+            viewBack=view.camera.axes[2],
             shadowBall=ball,
             keySize=lighting.size,
             fill=0.55 + 1.8 * lighting.fill,
