@@ -116,7 +116,7 @@ class MergedParts:
         values = self._uniforms(view) | light.uniforms | self._ground.uniforms(view)
         hides_backs = view.cut is None and not view.is_within and not self._rigid.is_inside_out
         shades = {"shadeMap": self._studio.shades.texture} if display.lighting.enabled else {}
-        lit_by = {"SHADE": light.textures, "TRANSLUCENT": light.textures, "OPAQUE": shades}
+        lit_by = {"SHADE": light.textures, "OPAQUE": shades}
         self._rigid.choose_detail(view.error_mm, view.is_moving)
         for role, source, piece, shaded in self._layers:
             is_wanted = wanted[role] and (role != "TRANSLUCENT" or source.table.translucent[source.rows].any())

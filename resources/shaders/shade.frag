@@ -8,6 +8,20 @@ in vec3 normal;
 flat in vec4 finish;
 #include shadow.glsl
 
+// How much gets to a point of a part: of the key light, of the room, and of what the point mirrors.
+vec3 reachAt(vec3 facing, float twist) {
+  vec3 mirror = reflect(normalize(position - glintEye), facing);
+  vec3 aside = normalize(cross(mirror, vec3(0.31, 0.52, 0.8)));
+  vec2 scatter = 0.9 * finish.x * finish.x * spread(int(16.0 * twist), 16, 0.0);
+  vec3 ray = normalize(mirror + scatter.x * aside + scatter.y * cross(mirror, aside));
+  bool isShiny = finish.y > 0.25 || finish.z > 0.25;
+  return vec3(
+    keyReach(position, facing, 5, twist),
+    roomReach(position, facing, 0, twist),
+    rayReach(position, facing, ray, isShiny ? 16 : 0, fract(5.0 * twist))
+  );
+}
+
 void main() {
 #ifdef CUT
   if (dot(cut, vec4(position, 1.0)) > 0.0) discard;
@@ -15,5 +29,5 @@ void main() {
   ivec2 cell = ivec2(gl_FragCoord.xy) % 4;
   float twist = (float((4 * cell.x + 9 * cell.y) % 16) + 0.5) / 16.0;
   vec3 facing = normalize(gl_FrontFacing ? normal : -normal);
-  gl_FragData[0] = vec4(reachAt(position, facing, finish, twist), (viewAxes * position).z);
+  gl_FragData[0] = vec4(reachAt(facing, twist), dot(position, viewBack));
 }

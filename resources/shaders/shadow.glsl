@@ -70,7 +70,7 @@ float rayReach(vec3 position, vec3 normal, vec3 ray, int steps, float twist) {
     if (along < (behindAxes * ray).z) { behind = map; behindAxes = ROOM[map]; }
   }
   vec3 lifted = (position - shadowBall.xyz) / shadowBall.w + 0.007 * normal;
-  vec2 blur = 0.008 * spread(0, 1, twist);  // hides the maps' texels
+  vec2 blur = 0.005 * spread(0, 1, twist);  // hides the maps' texels
   float open = 1.0;
   for (int side = 0; side < 2; side++) {
     mat3 axes = side == 0 ? aheadAxes : behindAxes;
@@ -78,9 +78,11 @@ float rayReach(vec3 position, vec3 normal, vec3 ray, int steps, float twist) {
     vec4 tile = vec4(map % TILES_A_LINE, map / TILES_A_LINE, TILE);
     vec3 n = axes * normal, point = axes * lifted, way = axes * ray;
     for (int step = 0; step < steps; step++) {
-      float share = (float(step) + twist) / float(steps), gone = 0.004 + 0.9 * share * share;
+      float share = (float(step) + twist) / float(steps), gone = 0.004 + 0.55 * share * share;
       float gap = gapAbove(roomMaps, tile, point, n, gone * way.xy + blur), sunk = gap - gone * way.z;
-      if (gap != 0.0 && sunk > 0.0 && sunk < 0.012 + 2.2 * share / float(steps)) open = min(open, share * share);
+      float thickness = 0.03 + 3.0 * share / float(steps);
+      float hit = gap == 0.0 ? 0.0 : smoothstep(0.0, 0.01, sunk) * (1.0 - smoothstep(0.5 * thickness, thickness, sunk));
+      open = min(open, 1.0 - hit * (1.0 - smoothstep(0.15, 1.0, share)));
     }
   }
   return open;
@@ -88,20 +90,4 @@ float rayReach(vec3 position, vec3 normal, vec3 ray, int steps, float twist) {
 #else
 float roomReach(vec3 position, vec3 normal, int rays, float twist) { return 0.9; }
 float rayReach(vec3 position, vec3 normal, vec3 ray, int steps, float twist) { return 1.0; }
-#endif
-
-#ifndef FLOOR
-// How much gets to a point of a part: of the key light, of the room, and of what the point mirrors.
-vec3 reachAt(vec3 position, vec3 normal, vec4 finish, float twist) {
-  vec3 mirror = reflect(normalize(position - glintEye), normal);
-  vec3 aside = normalize(cross(mirror, vec3(0.31, 0.52, 0.8)));
-  vec2 scatter = 1.3 * finish.x * finish.x * spread(int(16.0 * twist), 16, 0.0);
-  vec3 ray = normalize(mirror + scatter.x * aside + scatter.y * cross(mirror, aside));
-  bool isShiny = finish.y > 0.25 || finish.z > 0.25;
-  return vec3(
-    keyReach(position, normal, 5, twist),
-    roomReach(position, normal, 0, twist),
-    rayReach(position, normal, ray, isShiny ? 12 : 0, fract(5.0 * twist))
-  );
-}
 #endif

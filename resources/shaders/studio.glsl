@@ -1,38 +1,36 @@
 // The light of Render. Its walls are near the model, so what a flat face reflects changes from one end to the other.
+const vec3 UNSHADED = vec3(1.0, 0.85, 1.0);
 const vec3 SIDE = vec3(-0.8, -0.2, 0.566);  // lifts the walls on the left above those on the right
 
-#ifdef REFLECTION
-vec3 reachOf(vec3 position, vec3 normal, vec4 finish) { return vec3(1.0, 0.85, 1.0); }
-#elif defined(TRANSLUCENT)
-#include shadow.glsl
-// The shade map has only what is opaque.
-vec3 reachOf(vec3 position, vec3 normal, vec4 finish) { return reachAt(position, normal, finish, 0.5); }
+// `reachOf` says how much gets to a point: of the key light, of the room, and of what it mirrors. Last comes its glint.
+#if defined(REFLECTION) || defined(TRANSLUCENT)
+vec4 reachOf(vec3 position) { return vec4(UNSHADED, 0.0); }  // the shade map has neither
 #else
 uniform sampler2D shadeMap;
 
 // The mean of a 4 x 4 block of the shade map, without the texels that show some other surface.
-// Those that fall away beyond an edge turn the normal towards it, so edges catch the light as if they were broken.
-vec3 reachOf(vec3 position, inout vec3 normal, vec4 finish) {
+// Those that fall away beyond an edge make it glint, as the broken edge of a real part does.
+vec4 reachOf(vec3 position) {
   ivec2 size = textureSize(shadeMap, 0);
   vec2 pixels = viewport / vec2(size), at = gl_FragCoord.xy / pixels;
-  float nearness = (viewAxes * position).z;
+  float nearness = dot(position, viewBack);
   vec2 slope = pixels * vec2(dFdx(nearness), dFdy(nearness));
   float texelMm = pixels.y * pixelSize / gl_FragCoord.w, tolerance = 0.3 * texelMm + 0.15 * length(slope);
   ivec2 first = clamp(ivec2(at - 1.5), ivec2(0), max(size - 4, 0));
-  vec4 sum = 1e-6 * vec4(1.0, 0.85, 1.0, 1.0);
-  vec2 lean = vec2(0.0);
+  vec4 sum = 1e-6 * vec4(UNSHADED, 1.0);
+  float fall = 0.0;
   for (int tap = 0; tap < 16; tap++) {
     ivec2 texel = first + ivec2(tap % 4, tap / 4);
     vec4 found = texelFetch(shadeMap, texel, 0);
     vec2 away = vec2(texel) + 0.5 - at;
     float below = clamp((nearness + dot(slope, away) - found.a) / tolerance, -1e3, 1e3);
     sum += vec4(found.rgb, 1.0) / (1.0 + below * below * below * below);
-    lean += away * max(2.0 - length(away), 0.0) * smoothstep(0.4, 2.5, below) * (1.0 - smoothstep(10.0, 30.0, below));
+    fall += max(2.0 - length(away), 0.0) * clamp(below - 0.6, 0.0, 4.0) * (1.0 - smoothstep(8.0, 24.0, below));
   }
-#ifdef ROOM_MAPS
-  normal = normalize(normal + 0.36 * vec3(lean, 0.0) * viewAxes);  // the map of a quick picture is too coarse for it
+#ifndef ROOM_MAPS
+  fall = 0.0;  // the map of a quick picture is too coarse for it
 #endif
-  return sum.rgb / sum.a;
+  return vec4(sum.rgb / sum.a, fall / (fall + 5.0));
 }
 #endif
 
@@ -50,8 +48,7 @@ float studioWalls(vec3 place, vec3 ray, float roughness, float keyReach) {
     + 1.3 * softBox(ray, LEFT, 0.03, blur);
 }
 
-// `reach` is how much gets to the point: of the key light, of the room, and of what it mirrors.
-vec3 studioShade(vec3 base, vec4 finish, vec3 position, vec3 worldNormal, vec3 toEye, vec3 reach) {
+vec3 studioShade(vec3 base, vec4 finish, vec3 position, vec3 worldNormal, vec3 toEye, vec4 reach) {
   float roughness = finish.x, metalness = finish.y;
   vec3 place = lightAxes * (position - shadowBall.xyz) / shadowBall.w;
   vec3 n = lightAxes * worldNormal, v = lightAxes * normalize(toEye), mirror = reflect(-v, n);
@@ -71,5 +68,6 @@ vec3 studioShade(vec3 base, vec4 finish, vec3 position, vec3 worldNormal, vec3 t
 #ifdef CLEARCOAT
   light = mix(light, vec3(mirrored * studioWalls(place, mirror, finish.w, reach.x)), finish.z * (0.04 + 0.3 * grazing));
 #endif
+  light += reach.w * reach.y * (0.3 + 0.7 * reach.x) * (1.0 - 0.7 * roughness) * (0.14 + mix(0.5, 1.0, metalness) * base);
   return exposure * light;
 }

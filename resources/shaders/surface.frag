@@ -23,7 +23,7 @@ vec3 lit(vec3 facing) {
   eyeAt.z = 2.0 * footing.z - eyeAt.z;
 #endif
 #ifdef STUDIO
-  vec3 reach = reachOf(position, facing, finish);
+  vec4 reach = reachOf(position);
 #endif
 #ifdef BRAID
   braid(position, facing, base);
