@@ -16,7 +16,7 @@ _AREAS = {
     **dict.fromkeys(("playbar", "issues"), _AREA.BottomDockWidgetArea),
 }
 _PROPERTIES_PX = 300
-_LAYOUT_VERSION = 2  # raise it when a dock is added, so that a remembered layout cannot leave it stranded
+_LAYOUT_VERSION = 1  # raising it would throw away the layouts that users have stored
 
 
 class Docks:
@@ -28,6 +28,10 @@ class Docks:
         self._arrange()
         self._first_layout = window.saveState(_LAYOUT_VERSION)
         self._is_sized = window.restoreState(settings.LAYOUT.get(), _LAYOUT_VERSION)
+        if (
+            self._is_sized and "Parts".encode("utf-16-be") not in settings.LAYOUT.get().data()
+        ):  # a layout from before there was one
+            window.tabifyDockWidget(self["pose"], self["parts"])
         for dock in self._docks.values():
             dock.hide()
         self["issues"].visibilityChanged.connect(self._favour_tree)

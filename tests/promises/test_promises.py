@@ -124,6 +124,31 @@ def test_stored_settings_open_whole(window, tmp_path, monkeypatch):
     assert {"Model", "Pose", "Mechanism", "Playbar", "Issues"} <= docks  # the layout knows them by these names
 
 
+def test_a_stored_layout_is_kept_and_takes_in_the_docks_that_came_later(window):
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QDockWidget, QMainWindow
+
+    from stepmotion.app import settings
+    from stepmotion.app.window import MainWindow
+
+    released, left, right = QMainWindow(), Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
+    for area, names in ((right, ("Model", "Properties")), (left, ("Rig", "Pose", "Mechanism", "Checks"))):
+        for name in names:
+            released.addDockWidget(area, QDockWidget(name, objectName=name))
+    settings.LAYOUT.set(released.saveState(1))
+    later = MainWindow()
+    assert [later.dockWidgetArea(later.docks[name]) for name in ("model", "pose", "parts")] == [right, left, left]
+
+
+def test_a_stored_study_opens_and_is_saved_whole(sample, runs):
+    stored = json.loads(Path(shutil.copy(promises.SAMPLES / promises.STUDY, f"{sample}.mech.json")).read_bytes())
+    with open_document(sample) as document:
+        assert document.issues == ()
+        assert document.frame(animation="stroke", time=0.5).values["crank"] == pytest.approx(45)
+        assert json.loads(Mechanism(document).save().read_bytes()) == stored
+    assert [row["kg"] for row in runs["parts"].json["parts"] if row["name"] == "piston"] == [0.02]
+
+
 def test_unsaved_edits_that_were_kept_through_a_crash_are_offered_back(qtbot, window, sample):
     from stepmotion.app.files.recovery import recovery_folder
     from support.rigging import answer

@@ -32,6 +32,7 @@ from support.models import DATA
 PROMISES = Path(__file__).parents[1] / "promises"
 SAMPLES = PROMISES / "samples"
 MODEL = "slider_crank.step"
+STUDY = "studied.mech.json"  # it goes beside a copy of the model, and has timelines, masses, loads and more
 
 # A class has other members for the package's own use. Only these are promised.
 MEMBERS = {
@@ -76,9 +77,20 @@ RUNS = {
     "stl build, refused": "stl build absent.step",
     "step build": f"step build {MODEL} copy.step",
     "clash": "clash pull.glb --animation pull --frames 3 --clearance 1",
+    "rig": "rig bare.step --save",
+    "rig, refused": "rig bare.step --save",
+    "range": "range studied.step --dof crank",
+    "clash, proved": "clash studied.step --animation stroke --frames 3 --prove --report report.html",
+    "parts": "parts studied.step",
+    "loads": "loads studied.step --kinematics crank=30",
+    "loads, moving": "loads studied.step --animation stroke --frames 3",
+    "html build": f"html build studied.step {MESH}",
+    "urdf build": f"urdf build studied.step {MESH}",
+    "mjcf build": f"mjcf build studied.step {MESH}",
 }
 _KEYED_BY_NAME = re.compile(
-    r"\.(parts|values|delta|opacity|visible|points|pressureAngles|transforms|rates|accelerations|bodies|sha256)\Z"
+    r"\.(parts|values|delta|opacity|visible|points|pressureAngles|transforms|rates|accelerations|bodies|sha256"
+    r"|motors|effort|reactions|ranges)\Z"
 )
 _JSON_TYPES = {bool: "boolean", int: "number", float: "number", str: "text", list: "list", dict: "object"}
 
@@ -169,6 +181,10 @@ def _keys(path, kind, within):
 
 def run_samples(folder):
     shutil.copy(copy_samples(folder), Path(folder, "faulty.step"))
+    for name in ("bare.step", "studied.step"):
+        shutil.copy(Path(folder, MODEL), Path(folder, name))
+    shutil.copy(SAMPLES / f"{MODEL}.json", Path(folder, "studied.step.json"))
+    shutil.copy(SAMPLES / STUDY, Path(folder, "studied.step.mech.json"))
     Path(folder, "faulty.step.json").write_text("{")
     with chdir(folder):
         return {name: run(*words.split(), "--json") for name, words in RUNS.items()}
