@@ -12,8 +12,13 @@ from ..base.typed_json import Fraction, Vec3
 
 Color = Annotated[str, Meta(pattern=r"^#([0-9A-Fa-f]{3}){1,2}\Z")]
 Mode = Literal["solid", "render", "xray", "hidden-line", "wireframe", "grid"]
+ColorMode = Literal["original", "single", "by-part", "by-link"]
 Theme = Literal["light", "dark"]
 MODES: tuple[Mode, ...] = get_args(Mode)
+
+
+def mode_title(mode: Mode) -> str:
+    return {"xray": "X-Ray", "grid": "Solid on a Grid"}.get(mode, mode.replace("-", " ").title())
 
 
 class Group(Struct, frozen=True, rename="camel"):
@@ -27,7 +32,7 @@ class Lens(Group, frozen=True):
 
 class Surfaces(Group, frozen=True):
     style: Literal["shaded", "flat", "hidden", "off"] = "shaded"
-    color_mode: Literal["original", "single", "by-part"] = "original"
+    color_mode: ColorMode = "original"
     color: Color = "#b6c4ce"
     colors: Annotated[tuple[Color, ...], Meta(min_length=1, max_length=50)] = (
         *("#5b9bd5", "#ed9a4a", "#6dbb73", "#d9655f", "#a283c9"),
@@ -64,6 +69,7 @@ class Clipping(Group, frozen=True):
 class Exploded(Group, frozen=True):
     amount: Fraction = 0.5
     bodies: bool = False  # the solids of one part come apart too
+    depth: Annotated[int, Meta(ge=1)] | None = None  # how many levels of the tree do; None is all
 
 
 class Lighting(Group, frozen=True):

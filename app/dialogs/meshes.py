@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox
 
+from ...base.issues import UserError
 from ...core.clips.protocol import Clip
 from ...core.document import Document
 from ...core.kinematics.dofs import UNIT_SUFFIXES
-from ...core.motion.playing import SweepClip
 from ...export.meshes import check_request
 from ...export.meshes.request import EXPORT_TOLERANCE
 from ...export.request import Request
@@ -91,6 +91,9 @@ class GlbDialog(MeshDialog):
         self.add_mesh_rows()
         self.span.clips.currentIndexChanged.connect(self._show_rows)
         self.deform.currentIndexChanged.connect(self._show_rows)
+        self._was_refused = False
+        self.session.footprints.surveyed.connect(self._show_rows)
+        self.finished.connect(lambda: self.session.footprints.surveyed.disconnect(self._show_rows))
         self._show_rows()
 
     def suffix(self) -> str:
@@ -119,8 +122,16 @@ class GlbDialog(MeshDialog):
         moment = self.session.clip_options(clip) | {"time": self.span.start.value()} if clip else {}
         return replace(still, options={**still.options, **moment})
 
+    def _failed(self, error: UserError) -> None:
+        """The export looks at every frame, and may have met an effect that the survey missed."""
+        self._was_refused |= error.issue.code in ("glb.effect", "glb.deform")
+        self._show_rows()
+        super()._failed(error)
+
     def _show_rows(self) -> None:
-        is_script = not isinstance(self.span.clip, SweepClip | None)  # a sweep only moves parts
-        for row in (*self.drops.values(), self.deform):
-            self.form.setRowVisible(row, is_script)
-        self.form.setRowVisible(self.deform_tolerance, is_script and self.deform.currentData() == "morph")
+        """Ask only about what the clip does."""
+        rows, clip = {**self.drops, "deform": self.deform}, self.span.clip
+        effects = () if clip is None else rows if self._was_refused else self.session.footprints.effects_of(clip)
+        for effect, row in rows.items():
+            self.form.setRowVisible(row, effect in effects)
+        self.form.setRowVisible(self.deform_tolerance, "deform" in effects and self.deform.currentData() == "morph")

@@ -43,14 +43,17 @@ class Director:
         self._animating.adding(lambda _: self._animating.add_turntable(self._turntable_key()))
 
     def new_explosion(self) -> None:
-        amount = self._take_amount()
-        self._animating.new_explosion(amount)
+        depth, amount = self._pane.display.exploded.depth, self._take_amount()
+        self._animating.new_explosion(amount, depth)
         self._fit_exploded(amount)
         self._session.playback.toggle()
 
     def explode(self) -> None:
-        amount = self._take_amount()
-        self._animating.adding(lambda recorder: recorder.explode(amount))
+        shown, amount = self._pane.display.exploded, self._take_amount()
+        with self._session.history.one_step():
+            self._animating.adding(lambda recorder: recorder.explode(amount))
+            if shown.enabled:
+                self._animating.set_explode_depth(shown.depth)
         if not self._session.frame.shot:
             self._fit_exploded(amount)
 
@@ -68,7 +71,8 @@ class Director:
 
     def _fit_exploded(self, amount: float) -> None:
         view, frame = self._pane.view, self._session.frame
-        view.show_frame(replace(frame, explode=amount))
+        entry = self._animating.entry
+        view.show_frame(replace(frame, explode=amount, explode_depth=entry and entry.explode_depth))
         view.fit()
         view.show_frame(frame)
 

@@ -91,7 +91,10 @@ class Handles(Tool):
             inking.dot(painter, self.knob(grip), color, 7 if grip.drives else 4.5)
         for grip in sorted(grips, key=lambda grip: (grip.name == self._hot, grip.drives)):
             if len(grips) <= _MOST_TAGS or grip.name == self._hot:
-                value = f"{round(grip.value, 1) + 0.0:.1f}{'°' if grip.turns else ' mm'}".replace("-", "−")
+                name, size = ("°", 1.0) if grip.turns else self._session.length_unit
+                decimals = 1 if size == 1 else 3
+                value = f"{round(grip.value / size, decimals) + 0.0:.{decimals}f}{' ' * (not grip.turns)}{name}"
+                value = value.replace("-", "−")
                 inking.tag(painter, self.knob(grip) - QPointF(0, 3), f"{grip.name}  {value}", self._color(grip))
 
     def hover(self, position: QPointF | None) -> Qt.CursorShape | None:
@@ -199,8 +202,9 @@ class Handles(Tool):
             grips = self._grips = self._grips or Grips(self._session)
             names = [name for row in rows for name in grips.under(row)]
             names += filter(self._session.has_slider, grips.names) if self.shows_all else ()
-            # Handles would cover an issue that is shown, or what a tool is picking.
-            if np.array_equal(marking.faint, marking.ghosted) and not self._rigging:
+            # Handles would cover an issue that is shown, or what a tool is picking. The whole model has too many.
+            is_whole = marking.selection == document.roots
+            if np.array_equal(marking.faint, marking.ghosted) and not (self._rigging or is_whole):
                 names += sorted(grips.of_leaves(marking.selected), key=lambda name: not self._session.has_slider(name))
         self._names, self._placed = list(dict.fromkeys(names))[:_MOST_HANDLES], (None, [])
         self.is_drawn = bool(self._names)

@@ -7,11 +7,11 @@ from PySide6.QtGui import QPainter
 from ...core.model.geometry import Floats, corners
 from ...core.session import Session
 from ...panels.widgets.basics import icon_button
+from ...panels.widgets.number_field import length_field
 from ...panels.widgets.value_slider import ValueSlider
 from ...viewer.camera import Camera
 from ...viewer.qt import inking
 from ..layout.view_pane import ViewPane
-from .length_field import LengthField
 from .sliding import distance_along
 from .strip import StripTool
 
@@ -33,11 +33,11 @@ class SectionTool(StripTool):
         self._is_picking = self._is_hot = False
         self._grabbed_mm = 0.0
         self.buttons = self.one_of(_WAYS, self._choose)
-        self.slider, self.field = ValueSlider(0, 1, 1), LengthField()
+        self.slider, self.field = ValueSlider(0, 1, 1), length_field(session, 2, 1)
         for control, name in ((self.slider, "Section"), (self.field, "Section position")):
             control.setAccessibleName(name)
         self.slider.moved.connect(self._move)
-        self.field.entered_mm.connect(self._move)
+        self.field.entered.connect(self._move)
         self.flip = icon_button("flip-horizontal", "Keep the other side", self._flip)
         self.lay_out(*self.buttons.values(), self.slider, self.field, self.flip)
 
@@ -137,7 +137,7 @@ class SectionTool(StripTool):
     def _move(self, offset_mm: float) -> None:
         self.offset_mm = offset_mm
         self.slider.show_value(offset_mm)
-        self.field.show_mm(offset_mm)
+        self.field.show_value(offset_mm)
         # A hair inside, so that a face in the plane gives way to its cap and does not flicker.
         sunk_mm = (1e-5 if self.is_flipped else -1e-5) * (self.slider.high - self.slider.low)
         normal, point = ((v.round(7) + 0.0).tolist() for v in (self.normal, self._centre + sunk_mm * self.normal))

@@ -43,7 +43,7 @@ class StripTool(Tool):
         layout.setContentsMargins(10, 4, 4, 4)
         layout.setSpacing(4)
         self.title_label.setMinimumWidth(62)
-        layout.setSizeConstraint(QHBoxLayout.SizeConstraint.SetMinimumSize)  # over the view cube, rather than crushed
+        layout.setSizeConstraint(QHBoxLayout.SizeConstraint.SetMinimumSize)  # the view cube makes way for it
         for widget in (self.title_label, *controls, self.close_button):
             layout.addWidget(widget)
 

@@ -166,7 +166,7 @@ def _bodies(assembly: Assembly) -> list[dict[str, Any]]:
 
 
 def _parts(document: Document) -> dict[str, Any]:
-    assembly, appearance = document.assembly.whole, document.appearance
+    assembly, appearance = document.assembly.whole, document.appearance.unpainted
     if assembly is not document.assembly:
         appearance = resolve_appearance(assembly, document.sidecar)[0]
     own_colors = appearance.colors[appearance.first_row[:-1]]

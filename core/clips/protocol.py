@@ -30,6 +30,7 @@ class Sample:
     shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf; they come before any motion
     explode: float | None = None  # from 0 to 1
     shot: Shot | None = None
+    explode_depth: int | None = None  # how many levels of the tree come apart; None is all
 
 
 class Clip(Protocol):

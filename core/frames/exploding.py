@@ -37,16 +37,29 @@ class Explosion:
             stretches.append(np.tile(stretch, (len(own), 1)) * _DEEPER ** levels[family])
             pushes.append(_housing_push(own, apart) * _DEEPER ** levels[family])
         self.stretches, self.pushes = np.vstack(stretches), np.vstack(pushes)
+        # Bodies are no level of their own: they come apart as soon as their part has left its group.
+        own_levels = [max(levels[one] - (one in burst), 0) for one in families for _ in one.children]
+        self.levels = np.array(own_levels, int)  # for each span, from 0
 
-    def apply(self, frame: Frame, amount: float) -> Frame:
-        """`amount` runs from 0, assembled, to 1."""
+    @property
+    def level_count(self) -> int:
+        return int(self.levels.max(initial=-1)) + 1
+
+    def apply(self, frame: Frame, amount: float, depth: int | None = None) -> Frame:
+        """`amount` runs from 0, assembled, to 1. The groups below the first `depth` levels stay whole."""
         shifts = amount * (self.stretches * self._offsets(frame.delta @ self._placements) + self.pushes)
+        if depth is not None:
+            shifts[self.levels >= depth] = 0
         steps = np.zeros((len(frame.delta) + 1, 3))
         np.add.at(steps, self.spans[:, 0, 0], shifts)
         np.add.at(steps, self.spans[:, 0, 1], -shifts)
         delta = frame.delta.copy()
         delta[:, :3, 3] += np.cumsum(steps, axis=0)[:-1]
         return replace(frame, delta=delta)
+
+    def as_keyed(self, frame: Frame) -> Frame:
+        """Return the frame as far apart as its clip says."""
+        return self.apply(frame, frame.explode, frame.explode_depth) if frame.explode else frame
 
     def _offsets(self, matrices: Floats) -> Floats:
         """Return (k, 3): for each child, the way from its parent's middle to its own."""

@@ -22,6 +22,7 @@ class Frame:
     shapes: Mapping[int, Shape] = field(default_factory=dict)  # by leaf, for the few that are deformed
     explode: float | None = None  # how far a clip draws the parts apart, which `delta` leaves out
     shot: Shot | None = None  # where a clip puts the camera
+    explode_depth: int | None = None  # how many levels of the tree `explode` reaches; None is all
 
 
 def as_written(leaf_count: int) -> Frame:
@@ -40,5 +41,6 @@ def make_frame(kinematics: Kinematics, own_values: Mapping[str, float], sample: 
         visible=np.ones(len(delta), bool) if sample.visible is None else sample.visible,
         shapes=sample.shapes,
         explode=sample.explode,
+        explode_depth=sample.explode_depth,
         shot=sample.shot,
     )

@@ -28,6 +28,14 @@ class Appearance:
     finishes: Floats  # (r, 4) roughness, metalness, clearcoat, clearcoat roughness
     material_ids: tuple[str | None, ...]  # (n,)
     materials: tuple[Material, ...]  # (n,)
+    under: "Appearance | None" = None  # the model's and its sidecar's, if a mechanism file has painted over that
+
+    @property
+    def unpainted(self) -> "Appearance":
+        return self.under or self
+
+    def is_painted(self, leaf: int) -> bool:
+        return self.materials[leaf] is not self.unpainted.materials[leaf]
 
 
 def resolve_appearance(assembly: Assembly, sidecar: Sidecar) -> tuple[Appearance, list[Issue]]:
@@ -44,6 +52,31 @@ def own_appearance(assembly: Assembly, materials: SlotMaterials | None) -> Appea
     materials = materials or [(None,) * slots for slots in _slot_counts(assembly)]
     of_rows = [material or PLAIN for of_leaf in materials for material in of_leaf]
     return _appearance(assembly, of_rows, [own.name if own else None for own, *_ in materials])
+
+
+def repainted(appearance: Appearance, paints: Sequence[Material | None]) -> Appearance:
+    """Give some leaves another material, in place of any earlier paint. If nothing changes, it is the same object."""
+    under = appearance.unpainted
+    if not any(paints):
+        return under
+    materials = tuple(paint or own for paint, own in zip(paints, under.materials, strict=True))
+    if materials == appearance.materials:
+        return appearance
+    colors, finishes, ids = under.colors.copy(), under.finishes.copy(), list(under.material_ids)
+    for leaf, paint in enumerate(paints):
+        if paint:
+            rows, own, ids[leaf] = slice(*under.first_row[leaf : leaf + 2]), under.materials[leaf], paint.name
+            finishes[rows] = paint.roughness, paint.metalness, paint.clearcoat, paint.clearcoat_roughness
+            colors[rows, 3] = colors[rows, 3] * paint.opacity / own.opacity if own.opacity else paint.opacity
+            if paint.base_color:
+                colors[rows, :3] = parse_color(paint.base_color)
+    return Appearance(under.first_row, under.leaf_of_row, colors, finishes, tuple(ids), materials, under)
+
+
+def shown_color(assembly: Assembly, appearance: Appearance, leaf: int) -> Floats:
+    """Return the one colour that stands for a leaf: its own, or its first face's if every face has another."""
+    slots = assembly.meshes[assembly.mesh_of[leaf]].face_slots
+    return appearance.colors[appearance.first_row[leaf] + (slots[0] if len(slots) and slots.all() else 0)]
 
 
 def _slot_counts(assembly: Assembly) -> Ints:

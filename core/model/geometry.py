@@ -79,7 +79,8 @@ def box_around(points: Floats) -> Floats:
 
 
 def corners(box: Floats) -> Floats:
-    return box[_CORNERS, [0, 1, 2]]
+    """Return (..., 8, 3) for (..., 2, 3)."""
+    return box[..., _CORNERS, [0, 1, 2]]
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:

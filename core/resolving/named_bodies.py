@@ -12,7 +12,7 @@ from ..model.references import References
 _STRING_LITERAL = re.compile(r"""(["'`])((?:(?!\1).){1,400})\1""")
 _FEATURE_ENDING = re.compile(r"\.[fe][0-9]+\s*\Z")
 _KEYS_OF_OTHER_NAMES = ("name", "kind", "from", "to", "suppress", "drivers", "poses", "limits", "gears", "values", "up")
-_KEYS_OF_OTHER_NAMES += ("why", "dof", "material")
+_KEYS_OF_OTHER_NAMES += ("why", "dof", "material", "color", "finish")
 _KEYS_OF_OTHER_NAMES += ("id", "label", "pose", "ease", "eases")
 
 

@@ -28,7 +28,7 @@ class Staging:
         self._curve = Curve.stacked([eased_track(list(knots.values()), entry.loop) for knots in tracks.values()])
         self._faded = [name for name in tracks if isinstance(name, range)]
         self.has_camera = any(isinstance(name, str) and name != "explode" for name in tracks)
-        self.explodes = "explode" in tracks
+        self.explodes, self._explode_depth = "explode" in tracks, entry.explode_depth
 
     def sample(self, time_s: float, values: Mapping[str, float]) -> Sample:
         """Return a sample that has these joint values, and all that is keyed here."""
@@ -46,7 +46,9 @@ class Staging:
             half_height_mm = math.exp(now["zoom"]) if "zoom" in now else None
             shot = Shot(now.get("azimuth"), now.get("elevation"), target, half_height_mm)
         explode = _share(now["explode"]) if self.explodes else None
-        return Sample(values, opacity=opacity, visible=visible, explode=explode, shot=shot)
+        return Sample(
+            values, opacity=opacity, visible=visible, explode=explode, shot=shot, explode_depth=self._explode_depth
+        )
 
 
 def _numbers(key: Key, references: References) -> Iterator[tuple[_Name, float, Ease | None]]:

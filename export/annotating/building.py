@@ -24,7 +24,7 @@ from ..common import refuse_stale
 from .arguments import Annotations, Declared, read_annotations, step_path
 from .content import Content, step_content
 from .portable import SidecarConversion
-from .resolving import check_clips, resolve_kinematics, resolve_materials, spelling
+from .resolving import check_clips, lost_paints, resolve_kinematics, resolve_materials, spelling
 from .scripting import with_timelines
 
 
@@ -62,6 +62,7 @@ def annotate(
                 differences += check_clips(annotations.animation, content.assembly, progress)
             progress.report("Writing")
             has_new_step, has_new_sidecar = _write(content, sidecar_bytes(content.hash, sections), out, force)
+        differences += lost_paints(document)
     warnings += [*differences, *_overruling(out)]
     return {
         "ok": True,
@@ -77,7 +78,7 @@ def sidecar_losses(document: Document) -> list[Issue]:
     """Say at once what `annotate(document, out, inherit=True)` could not carry over. Its refusals are raised."""
     _check_kind(document.path)
     refuse_stale(document)
-    return _with_inherited(read_annotations(None, None, None), document)[1]
+    return _with_inherited(read_annotations(None, None, None), document)[1] + lost_paints(document)
 
 
 def _check_kind(model: Path) -> None:

@@ -8,7 +8,7 @@ import msgspec
 from ...base.issues import Issue, Place, Severity, UserError, placed_at
 from ...base.progress import Progress
 from ...base.typed_json import inside
-from ...base.wording import quote
+from ...base.wording import listing, quote
 from ...core.clips.script import Script
 from ...core.document import Document
 from ...core.kinematics.chain import GROUND
@@ -56,12 +56,37 @@ def resolve_materials(
             stored = f"local/{stored}"
         materials[stored], stored_as[key] = entry, stored
     of_leaves = {key: material for key, material in inherited.assignments.items() if key in leaf_ids}
+    for part, paint in paints_of(document).items():
+        stored, entry = paint.name, material_entry(paint)
+        while materials.get(stored, entry) != entry:
+            stored = f"local/{stored}"
+        materials[stored], of_leaves[part.id] = entry, stored
     for assignment in assignments:
         for index, target in enumerate(assignment.targets):
             with placed_at(inside(assignment.place, index)):
                 _refuse_body(found := document.find(target), assignment.place)
             of_leaves |= {leaf.whole.id: stored_as[assignment.material] for leaf in found.leaves}
     return {"materials": materials, "assignments": of_leaves} if materials else None
+
+
+def paints_of(document: Document) -> dict[Occurrence, Material]:
+    """Return the looks that the mechanism file gives. A part whose bodies differ takes that of its largest."""
+    appearance, volumes = document.appearance, document.assembly.volumes_mm3
+    parts = dict.fromkeys(leaf.whole for leaf in document.leaves) if appearance.under else ()
+    largest = {part: max(part.leaf_range, key=volumes.__getitem__) for part in parts}
+    return {part: appearance.materials[leaf] for part, leaf in largest.items() if appearance.is_painted(leaf)}
+
+
+def lost_paints(document: Document) -> list[Issue]:
+    appearance = document.appearance
+    mixed = [
+        part.name
+        for part in document.assembly.split_parts
+        if any(map(appearance.is_painted, part.leaf_range))
+        and len({appearance.materials[leaf] for leaf in part.leaf_range}) > 1
+    ]
+    message = f"A sidecar gives a part one look, so these take that of their largest body: {listing(mixed)}."
+    return [Issue.warning("portable.look", message)] if mixed else []
 
 
 def _refuse_body(occurrence: Occurrence, place: Place) -> None:

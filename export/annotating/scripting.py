@@ -83,7 +83,7 @@ class _TimelineScript:
             values, frame = kinematics.effective({**start, **sample.values}), make_frame(kinematics, start, sample)
             motions = kinematics.motions(values)
             local.append(np.linalg.solve(motions[kinematics.chain.carriers[:-1]], motions[:-1]))
-            apart = self._explosion.apply(frame, frame.explode or 0.0) if self._explosion else frame
+            apart = self._explosion.as_keyed(frame) if self._explosion else frame
             rows.append(
                 (np.append(values, 0)[angles], np.column_stack([(apart.delta - frame.delta)[:, :3, 3], frame.opacity]))
             )

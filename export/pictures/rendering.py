@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from manifold3d import Manifold
 from PIL import Image
 
 from ...base import files, limits
@@ -13,8 +14,9 @@ from ...base.issues import UserError
 from ...base.progress import Progress
 from ...core.clips.protocol import Shot
 from ...core.frames.frame import Frame
+from ...core.frames.posed import world_matrices
 from ...core.model.appearance import parse_color
-from ...core.model.geometry import Floats, box_around, corners
+from ...core.model.geometry import Floats, corners
 from ...core.opening import Model, model_path, opened
 from ...viewer.camera import Points
 from ...viewer.offscreen import OffscreenView
@@ -28,7 +30,6 @@ from .resolving import ResolvedJob, resolve_job
 
 _MOST_FRAMES_FITTED = 192
 _GROWTH = 0.01  # of the longest side, for what happens between the frames that were looked at
-_MOST_PARTS_FITTED_APART = 2000
 _REFERENCE_HEIGHT_PX = 1000  # lines grow with pictures taller than this
 
 
@@ -133,28 +134,39 @@ def fit_to_span(resolved: ResolvedJob, renderer: PictureRenderer, progress: Prog
     assert resolved.span
     times_s = resolved.span.times_s
     chosen = np.unique(np.linspace(0, len(times_s) - 1, _MOST_FRAMES_FITTED).round().astype(int)).tolist()
-    boxes, shots = _survey(resolved, renderer, [times_s[index] for index in chosen], progress)
-    box = box_around(boxes)
-    renderer.fit(lambda: [np.concatenate([corners(one) for one in boxes])], box, shots)
+    points, shots = _survey(resolved, renderer, [times_s[index] for index in chosen], progress)
+    box = np.array([points.min(axis=0), points.max(axis=0)])
+    renderer.fit(lambda: [points], box, shots)
     renderer.scene.reference_box = box
 
 
 def _survey(
     resolved: ResolvedJob, renderer: PictureRenderer, times_s: list[float], progress: Progress
 ) -> tuple[Floats, set[Shot | None]]:
-    """Return the box that each part sweeps, and the shots. Framing these is closer than framing one box around all."""
-    scene, shots = renderer.scene, set()
-    swept = np.tile([[np.inf], [-np.inf]], (len(resolved.document.leaves), 1, 3))
+    """Return the outermost points that the parts reach, and the shots.
+
+    Boxes along the world's axes would be far too large around parts that turn, so each part's own box turns with it.
+    """
+    scene, shots, reached = renderer.scene, set(), []
+    assembly = resolved.document.assembly
+    own_corners = corners(assembly.local_boxes)
     for done, time_s in enumerate(times_s):
         progress.report("Framing", done, len(times_s))
         scene.frame = resolved.frame_at(time_s)
         shots.add(scene.frame.shot)
-        boxes, shown = scene.leaf_boxes, scene.shown
-        swept[shown, 0] = np.minimum(swept[shown, 0], boxes[shown, 0])
-        swept[shown, 1] = np.maximum(swept[shown, 1], boxes[shown, 1])
-    swept = swept[np.isfinite(swept[:, 0, 0])]
-    if not len(swept):
+        matrices, bent = world_matrices(assembly, scene.drawn_frame), list(scene.frame.shapes)
+        points = own_corners @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
+        points[bent] = corners(scene.leaf_boxes[bent])
+        if len(points := points[scene.shown].reshape(-1, 3)):
+            reached.append(_outermost(points))
+    if not reached:
         raise UserError("job.invalid", "No part is visible at any time in the span.", "Choose another span.")
-    box = box_around(swept)
-    growth = _GROWTH * np.ptp(box, axis=0).max() * np.array([[-0.5], [0.5]])
-    return (swept if len(swept) <= _MOST_PARTS_FITTED_APART else box[None]) + growth, shots
+    points = np.vstack(reached)
+    growth = _GROWTH * np.ptp(points, axis=0).max() * np.array([[-0.5] * 3, [0.5] * 3])
+    return (_outermost(points)[:, None] + corners(growth)).reshape(-1, 3), shots
+
+
+def _outermost(points: Floats) -> Floats:
+    """Return the corners of the convex hull, or all of the points if they lie in a plane."""
+    hull = np.array(Manifold.hull_points(points).to_mesh64().vert_properties)
+    return hull[:, :3] if len(hull) else points

@@ -14,6 +14,7 @@ from ...core.model.bodies import parts_with_bodies
 from ...core.model.geometry import Bools, apply, box_around
 from ...core.motion.playing import with_drive
 from ...core.timelines.timeline import is_exploding
+from ...viewer.dyeing import dyes_of
 from ...viewer.paint import LeafMarks
 from ..common import accept, as_asked, hidden_leaves, leaves_named
 from ..span import ClipSpan, plan_span
@@ -55,14 +56,20 @@ def resolve_job(document: Document, plan: Plan) -> ResolvedJob:
     warnings = accept(document, job.kinematics) + plan.warnings
     focus, hide, show, exploded = job.selection.focus, job.selection.hide, job.selection.show, plan.display.exploded
     explodes = exploded.enabled or (job.animation and is_exploding(document.clips.get(job.animation.clip)))
-    if explodes and (exploded.bodies or document.assembly.is_one_part):
+    surfaces = plan.display.surfaces
+    if (explodes and exploded.bodies) or (
+        document.assembly.is_one_part and (explodes or surfaces.color_mode == "by-part")
+    ):
         document = with_bodies(document, parts_with_bodies(document.assembly))
     document = with_drive(as_asked(document, job.up, focus, hide, show), job.drive, job.kinematics, job.duration)
     hidden = hidden_leaves(document, hide, show)
     marks = LeafMarks(
         hidden=hidden if hidden.any() else None,
         ghosted=~leaves_named(document, focus) if focus else None,
+        dyes=dyes_of(document, surfaces),
     )
+    if surfaces.color_mode == "by-link" and marks.dyes is None:
+        warnings.append("The model has no joints that move, so it is not coloured by link.")
     if marks.hidden is not None and marks.hidden.all():
         raise UserError("job.invalid", "Every part is hidden, so there is nothing to show.", "Hide fewer parts.")
     clip, span = job.animation and document.clip(job.animation.clip), None

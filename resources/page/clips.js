@@ -40,7 +40,7 @@ function playOn(frame, clip, time) {
 }
 
 /** Draw the parts apart, as core/frames/exploding.py does. */
-function explode(deltas, amount, { centres, weights, spans, stretches, pushes }) {
+function explode(deltas, amount, depth, { centres, weights, spans, levels, stretches, pushes }) {
   const sums = [{ moment: new Vector3(), weight: 0 }];
   deltas.forEach((delta, leaf) => {
     const moment = vector(centres[leaf]).applyMatrix4(delta).multiplyScalar(weights[leaf]);
@@ -49,6 +49,7 @@ function explode(deltas, amount, { centres, weights, spans, stretches, pushes })
   const middle = (first, stop) =>
     sums[stop].moment.clone().sub(sums[first].moment).divideScalar(sums[stop].weight - sums[first].weight || 1);
   spans.forEach(([first, stop, ...family], at) => {
+    if (depth && levels[at] >= depth) return;
     const shift = middle(first, stop).sub(middle(...family)).multiply(vector(stretches[at])).add(vector(pushes[at]));
     const motion = new Matrix4().makeTranslation(shift.multiplyScalar(amount));
     for (let leaf = first; leaf < stop; leaf++) deltas[leaf].premultiply(motion);

@@ -19,7 +19,18 @@ function buildToolbar(session, view) {
     session.set({ explode: explosion.valueAsNumber });
     if (view.isFitted) view.fit();
   };
-  session.on("frame", () => showSlider(explosion, session.explode, 0, 1));
+  const depth = byId("depth");
+  const deepest = session.data.parts.explosion.levels.reduce((most, level) => Math.max(most, level), 0);
+  for (let level = 1; level <= deepest; level++) depth.add(new Option(level > 1 ? `${level} levels` : "1 level", level));
+  depth.add(new Option("All levels", 0, true, true));
+  depth.onchange = () => {
+    session.set({ explodeDepth: Number(depth.value) });
+    if (view.isFitted) view.fit();
+  };
+  session.on("frame", () => {
+    showSlider(explosion, session.explode, 0, 1);
+    depth.hidden = !(deepest && session.explode);
+  });
   byId("theme").onclick = () => (root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark");
   for (const tab of byId("tabs").children) tab.onclick = () => (document.body.dataset.tab = tab.value);
 }

@@ -12,6 +12,7 @@ class Session {
     this.hidden = data.parts.ids.map(() => false);
     this.selected = this.lit = null; // branches of the tree
     this.explode = 0;
+    this.explodeDepth = null; // all levels of the tree
     this.speed = 1;
     this.listeners = { frame: [], marks: [] };
     this.choose(data.clips.find((clip) => clip.id === data.opening) ?? data.clips[0]);
@@ -52,7 +53,8 @@ class Session {
     const frame = { deltas, opacities: deltas.map(() => 1), bends: new Map(), staging: {} };
     if (this.isClipShown) playOn(frame, this.clip, time);
     const amount = frame.staging.explode ?? this.explode;
-    if (amount) explode(deltas, amount, this.data.parts.explosion);
+    const depth = "explode" in frame.staging ? this.clip.explodeDepth : this.explodeDepth;
+    if (amount) explode(deltas, amount, depth, this.data.parts.explosion);
     return frame;
   }
 

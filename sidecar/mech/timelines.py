@@ -60,4 +60,5 @@ class TimelineEntry(Entry, frozen=True, kw_only=True):
     id: str
     label: str | None = None
     loop: bool = False
+    explode_depth: Annotated[int, Meta(ge=1)] | None = None  # how many levels of the tree come apart; None is all
     keys: Annotated[tuple[Key, ...], Meta(max_length=MOST_KEYS)]

@@ -91,9 +91,15 @@ class Animating(Bench):
         end_s = length_of(self.sheet) or TURN_S
         self.write(sheet | {Spot(0.0, CAMERA): Cell(view), Spot(end_s, CAMERA): Cell(_turned(view), "linear")}, ())
 
-    def new_explosion(self, amount: float) -> None:
+    def new_explosion(self, amount: float, depth: int | None = None) -> None:
         amounts = {0.0: 0.0, STEP_S: amount, STEP_S + 1: amount, 2 * STEP_S + 1: 0.0}
-        self.new("Explode", tuple(Key(time_s, explode=one) for time_s, one in amounts.items()), loop=True)
+        with self.history.one_step():
+            self.new("Explode", tuple(Key(time_s, explode=one) for time_s, one in amounts.items()), loop=True)
+            self.set_explode_depth(depth)
+
+    def set_explode_depth(self, depth: int | None) -> None:
+        if self.entry and self.entry.explode_depth != depth:
+            self.put(replace(self.entry, explode_depth=depth), self.entry.id)
 
     def delete(self) -> None:
         assert self.entry

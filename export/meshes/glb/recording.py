@@ -38,7 +38,7 @@ class ClipSampler:
         for done, sample in enumerate(sample_in_turn(self.clip, [self._clip_time(time_s) for time_s in times_s])):
             self._progress.report(title, done, len(times_s))
             frame = make_frame(self._document.kinematics, self._values, sample)
-            yield self._explosion.apply(frame, frame.explode) if self._explosion and frame.explode else frame
+            yield self._explosion.as_keyed(frame) if self._explosion else frame
 
     def _clip_time(self, time_s: float) -> float:
         moment, duration = self.span.start_s + time_s, self.clip.duration

@@ -73,6 +73,7 @@ class _Baker:
             "label": clip.label,
             "duration": clip.duration,
             "loop": clip.loop,
+            "explodeDepth": self._samples[0].explode_depth,
             "joints": self._joints(),
             "motions": list(self._motions()),
             "fades": list(self._fades()),

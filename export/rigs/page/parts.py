@@ -47,6 +47,7 @@ def parts_data(document: Document, shown: Bools) -> dict[str, Any]:
             "centres": centres.round(6),
             "weights": explosion.weights[:, 0],
             "spans": explosion.spans.reshape(-1, 4),
+            "levels": explosion.levels.tolist(),
             "stretches": explosion.stretches.round(9),
             "pushes": explosion.pushes.round(6),
         },

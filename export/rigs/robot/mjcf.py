@@ -8,6 +8,7 @@ import numpy as np
 
 from ....base.progress import Progress
 from ....core.mass.weighing import gravity_of
+from ....sidecar import Material
 from ...meshes.building import Written
 from ...meshes.resolving import ResolvedRequest
 from .equalities import Equalities
@@ -35,6 +36,8 @@ def write_mjcf(resolved: ResolvedRequest, progress: Progress) -> Written:
     assets = add(root, "asset")
     for path in stored.contents:
         add(assets, "mesh", name=path.stem, file=path.name)
+    for name, shine in dict(_shine(one.finish) for placed in meshes.values() for one in placed if one.finish).items():
+        add(assets, "material", name=name, **shine)
     bodies: dict[Link | None, Element] = {None: add(root, "worldbody")}
     gains = servos(plan, weights, progress)
     extra_inertias = armatures(plan, weights, gains)
@@ -84,8 +87,16 @@ def _add_joint(body: Element, freedom: Freedom, link: Link, robot: Robot, armatu
     add(body, "joint", **own, pos=position, armature=armature, **{key: value for key, value in resistance if value})
 
 
+def _shine(finish: Material) -> tuple[str, dict[str, float]]:
+    """Return the name and the highlight of a material. MuJoCo's own renderer knows no metalness."""
+    shininess = round(1 - finish.roughness, 2)
+    specular = round(max(finish.metalness, finish.clearcoat, shininess / 2), 2)
+    return f"finish_{specular:g}_{shininess:g}", {"specular": specular, "shininess": shininess}
+
+
 def _add_geom(body: Element, mesh: PlacedMesh) -> None:
     look = {"class": "visual" if mesh.color else "collision", "mesh": Path(mesh.file).stem, "rgba": mesh.color}
+    look["material"] = mesh.finish and _shine(mesh.finish)[0]
     add(body, "geom", name=mesh.name, **look, pos=mesh.position, quat=quaternion_of(mesh.rotation))
 
 

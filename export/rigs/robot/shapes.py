@@ -12,6 +12,7 @@ from ....base.progress import Progress
 from ....core.mass.inertia import M_PER_MM
 from ....core.model.geometry import Floats, Ints, groups, unit
 from ....core.model.mesh import Mesh
+from ....sidecar import Material
 from ...meshes.resolving import ResolvedRequest, export_colors, has_faces
 from ...meshes.stl import stl_in_metres
 from .folder import MeshFiles
@@ -36,6 +37,7 @@ class PlacedMesh(NamedTuple):
     position: Floats  # in its link's frame
     rotation: Floats
     color: tuple[float, ...] | None  # None for a hull
+    finish: Material | None = None  # of a part that has a material
 
 
 class SurfaceFormat(NamedTuple):
@@ -75,7 +77,9 @@ def place_meshes(
         position, name = M_PER_MM * placements[leaf, :3, 3] - link.origin, parts.unique(name)
         for slot, file in files[key]:
             color = None if slot is None else tuple(colors[document.appearance.first_row[leaf] + slot].tolist())
-            placed[link].append(PlacedMesh(names.unique(name + "_hull" * (not color)), file, position, rotation, color))
+            finish = document.appearance.materials[leaf] if color and document.appearance.material_ids[leaf] else None
+            own = names.unique(name + "_hull" * (not color))
+            placed[link].append(PlacedMesh(own, file, position, rotation, color, finish))
             has_hull[leaf] |= slot is None
     resolved.warn_of(resolved.shown & has_faces(assembly) & ~has_hull, "Nothing collides with {}: too flat or small.")
     curves = resolved.shown & assembly.has_geometry & ~has_faces(assembly)

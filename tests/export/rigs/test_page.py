@@ -16,6 +16,7 @@ from stepmotion.resources import EXAMPLES
 from support import linkages, timelines
 from support.browser import CHROMIUM, PHONE, Page, chromium
 from support.commands import run
+from support.dressed import gantry
 from support.handed_on import MECHANISMS, export, five_bar, spinning_ball
 from support.made_steps import Step, mate, write_sidecar
 from support.models import clip_script, copy_of, model
@@ -175,6 +176,17 @@ def test_a_timeline_fades_explodes_and_turns_the_camera(visit):
     assert share_changed(gone, gone[:, :1]) == 0
     assert share_changed(side, gone) > 10 * share_changed(end_on, gone) > 0
     assert miss_mm(page, document, Explosion(document.assembly).apply(document.frame(), 0.5)) < 0.01
+
+
+def test_the_page_has_the_looks_and_explodes_to_a_depth(visit, tmp_path):
+    keys = [{"time": time_s, "explode": time_s} for time_s in (0, 1)]
+    clips, looks = [{"id": "run", "explodeDepth": 2, "keys": keys}], [{"part": "#servo", "color": "#00FF00"}]
+    with open_document(gantry(tmp_path, clips=clips, looks=looks)) as document:
+        page = visit(document, draws=True)
+        page.scrub("run", 1)
+        assert miss_mm(page, document, Explosion(document.assembly).apply(document.frame(), 1, 2)) < 0.02
+        red, green, _ = np.moveaxis(page.picture()[..., :3].astype(int), -1, 0)
+        assert (green - red > 100).any()
 
 
 def test_a_script_is_baked_and_gives_way_to_a_pose_that_it_would_tear(visit, example):
