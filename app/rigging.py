@@ -82,7 +82,7 @@ class Rigging:
             self.add_coupling(item.name)
         elif item.section == "poses":
             self.add_preset(item.name)
-        elif item.section == "masses":
+        elif item.section in ("masses", "looks"):
             self._session.marking.select(item.parts)
             self._docks.bring_up("properties")
         elif item.section == "loads":

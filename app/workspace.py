@@ -46,7 +46,6 @@ from .tools.dragging import MoveTool
 from .tools.measure import MeasureTool
 from .tools.rigging import FindTool
 from .tools.rigging.card import CardTool
-from .tools.section import SectionTool
 from .tools.strip import StripTool
 from .tools.traces import Traces
 
@@ -76,6 +75,7 @@ class Workspace(QMainWindow):
         self.tools = {name: kind(session, self.pane) for name, kind in TOOLS.items()}
         self.move_tool = cast(MoveTool, self.tools["move"])
         self.measure_tool = cast(MeasureTool, self.tools["measure"])
+        session.set_length_unit(settings.UNIT.get())
         self.properties = PropertiesPanel(session, settings.UNIT.get())
         self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
@@ -167,6 +167,11 @@ class Workspace(QMainWindow):
             self._open_tools[-1].escape()
         else:
             self.session.marking.select(())
+
+    def choose_look(self) -> None:
+        self.docks.bring_up("properties")
+        colors, button = self.properties.look.colors, self.properties.look.color
+        colors.popup(button.mapToGlobal(button.rect().topRight()))
 
     def find_part(self) -> None:
         self.docks["model"].show()
@@ -262,7 +267,7 @@ def follow_settings() -> None:
     for window in _open_windows:
         window.pane.show_display()
         window.properties.set_unit(settings.UNIT.get())
-        cast(SectionTool, window.tools["section"]).field.set_unit(settings.UNIT.get())
+        window.session.set_length_unit(settings.UNIT.get())
         window.status.show_summary()
         if window.session.loader.tolerance != (tolerance := settings.mesh_tolerance()):
             window.session.loader.tolerance = tolerance

@@ -26,6 +26,7 @@ from .model.appearance import resolve_appearance
 from .model.bodies import source_leaves, split
 from .model.references import References
 from .resolving.carriers import Carriers
+from .resolving.looks import with_looks
 from .resolving.mech import MechResolver
 from .resolving.named_bodies import parts_named_in, texts_of_mech
 from .resolving.sidecar import resolve_sidecar
@@ -72,6 +73,7 @@ def with_mech(
     graph, findings, skips = resolve(document, mech, laws, progress or Progress(), is_edit=is_edit)
     linkage = Linkage(graph, mech_path(document.path).name)
     start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
+    appearance = with_looks(document.appearance, graph.burdens.masses, mech.looks, document.references, skips)
     _check_model(document, mech, skips)
     _check_gears(mech, graph, skips)
     if mech.dof is not None and not linkage.fault:
@@ -85,6 +87,7 @@ def with_mech(
         issues=gravest_first([*(issue for issue in document.issues if id(issue) not in former), *own_issues]),
         lost=lost | {entry: issue for entry, issue in document.lost.items() if entry[0] == "clip"},
         joint_issues=own_issues,
+        appearance=appearance,
         mech=mech,
         laws=laws,
         linkage=linkage,
@@ -205,6 +208,7 @@ def _check_model(document: Document, mech: MechFile, skips: Skips) -> None:
     entries |= {
         entry.get("name") or entry["part"]: entry for key in ("masses", "loads") for entry in content.get(key, ())
     }
+    entries |= {entry["part"]: entry for entry in content.get("looks", ()) if entry["part"] not in entries}
     doubtful = [name for name, entry in entries.items() if any(map(_POSITIONAL.fullmatch, _references_in(entry)))]
     doubtful += [f"{one.a} and {one.b}" for one in mech.accepted if any(map(_POSITIONAL.fullmatch, (one.a, one.b)))]
     faded = {one.id: [part for key in one.keys for part in key.opacity] for one in mech.clips}

@@ -57,7 +57,7 @@ class Document:
     sidecar: Sidecar = field(default_factory=Sidecar)
     has_own_joints: bool = False  # the model file holds them, as an .xbf does, so it takes no mechanism file
     is_partial: bool = False  # it is only to be looked at: the file is still being read, and some meshes are empty
-    # What `attaching.with_mech` replaces, besides the linkage:
+    # What `attaching.with_mech` replaces, besides the linkage and the appearance:
     joint_issues: tuple[Issue, ...] = ()  # those of `issues` that came of linking the joints
     mech: "MechFile | None" = None
     laws: "LawFunctions" = field(default_factory=dict)
@@ -115,6 +115,11 @@ class Document:
     def has_only_sidecar(self) -> bool:
         """Whether its joints, if it has any, are all as its sidecar declares them."""
         return self.mech is None and not self.has_own_joints
+
+    @property
+    def takes_edits(self) -> bool:
+        """Whether a mechanism file can be made for it, or the one that it has be changed."""
+        return bool(self.shapes) and not (self.has_own_joints or self.mech_fault)
 
     @property
     def mech_fault(self) -> Issue | None:

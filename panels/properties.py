@@ -15,9 +15,10 @@ from ..core.measuring.readings import Reading, number_text
 from ..core.session import Session
 from ..viewer.qt.guarding import guarded
 from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip, scroll_area
+from .widgets.look_fields import LookFields
 from .widgets.mass_fields import MassFields
 
-_ROWS = ("Size", "Volume", "Area", "Look", "Id")
+_ROWS = ("Size", "Volume", "Area", "Id")
 _SETTLE_MS = 400  # before the kernel is asked, or a moving group is measured again
 _IDLE_MS = 60_000  # after which the kernel's process gives its memory back
 
@@ -43,7 +44,7 @@ class PropertiesPanel(QWidget):
         self.whole = QPushButton("Weigh the Whole Model")
         self.whole.setProperty("role", "link")
         self.whole.clicked.connect(lambda: session.document and session.marking.select(session.document.roots))
-        self.mass = MassFields(session)
+        self.mass, self.look = MassFields(session), LookFields(session)
         self.values = {row: plain_label(wrap=True) for row in _ROWS}
         self._details = QWidget()
         heading, form = QHBoxLayout(), QGridLayout(self._details)
@@ -54,7 +55,9 @@ class PropertiesPanel(QWidget):
         form.setVerticalSpacing(3)
         form.setColumnStretch(1, 1)
         form.addLayout(heading, 0, 0, 1, 2)
-        self.mass.lay_out(form)
+        self.mass.lay_out_choice(form)
+        self.look.lay_out(form)
+        self.mass.lay_out_numbers(form)
         for label in (*self.mass.values.values(), *self.values.values()):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             label.setMinimumWidth(60)
@@ -121,9 +124,7 @@ class PropertiesPanel(QWidget):
         self.name.setText(name if self._is_one_part else f"{name} ({parts})" if len(selection) == 1 else parts)
         self.name.setToolTip(plain_tip(listing(one.name for one in selection)))
         self.values["Id"].setText(listing((f"#{one.id}" for one in selection), 3))
-        appearance = document.appearance
-        names = (appearance.materials[leaf].name if appearance.material_ids[leaf] else "none" for leaf in leaves)
-        self.values["Look"].setText(listing(dict.fromkeys(names), 3))
+        self.look.show_selection()
         axes = "its own axes, as written" if self._is_one_part else "the world's X, Y and Z, in this pose"
         self.values["Size"].setToolTip(f"Along {axes}")
         self.mass.show_selection()

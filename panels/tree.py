@@ -9,6 +9,7 @@ from ..base.issues import faults_among
 from ..core.kinematics.joints import Joint
 from ..core.session import Session
 from .tree_model import JOINTS, TreeModel
+from .tree_names import NameDelegate
 from .widgets.basics import filter_field, plain_label, pop_up_menu
 
 _MOST_ROWS_EXPANDED = 40
@@ -29,10 +30,13 @@ class TreePanel(QWidget):
         self.model = TreeModel(session)
         self.filter = filter_field("Filter parts")
         self.filter.textChanged.connect(self._list)
+        self.filter.returnPressed.connect(self._select_matches)
         self.nothing = plain_label("No part matches.", "muted")
         self.nothing.hide()
         self.view = QTreeView(headerHidden=True, uniformRowHeights=True, indentation=14, expandsOnDoubleClick=False)
         self.view.setFrameShape(QFrame.Shape.NoFrame)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.view.setItemDelegate(NameDelegate(self.view))
         self.view.setAccessibleName("Model tree")
         self.view.setSelectionMode(QTreeView.SelectionMode.ExtendedSelection)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -78,6 +82,12 @@ class TreePanel(QWidget):
             self.view.expand(self.model.index(0, 0))
             self.view.expand(self.model.index_of(JOINTS))
         self._follow_selection()
+
+    def _select_matches(self) -> None:
+        if self.filter.text().strip() and self.model.matches:
+            self._session.marking.select(self.model.matches)
+            self._session.revealed.emit()
+            self.view.setFocus()
 
     def _mark_issues(self) -> None:
         issues = reversed(faults_among(self._session.issues))  # the gravest come first, and so win

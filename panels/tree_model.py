@@ -17,7 +17,7 @@ from PySide6.QtGui import QIcon
 
 from ..base.issues import Severity
 from ..core.kinematics.joints import Joint
-from ..core.model.appearance import color_text
+from ..core.model.appearance import color_text, shown_color
 from ..core.model.assembly import Occurrence
 from ..core.session import Session
 from ..sidecar.mech.kinds import JOINT_KINDS
@@ -51,6 +51,7 @@ class TreeModel(QAbstractItemModel):
         self._session = session
         self._children: dict[Item | None, list[Item]] = {}
         self._rows: dict[Item, int] = {}
+        self.matches: list[Occurrence] = []  # the outermost that the filter finds, or else those that its joints move
         self.severities: dict[Occurrence, Severity] = {}
 
     def rebuild(self, wanted: str) -> None:
@@ -62,10 +63,12 @@ class TreeModel(QAbstractItemModel):
         for one in listed:
             if _above(one) in matched or wanted in f"{one.name}\n{one.label}".casefold() or wanted == one.id:
                 matched.add(one)
+        outermost = [one for one in listed if one in matched and _above(one) not in matched]
         for one in reversed(listed):
             if one in matched:
                 matched.add(_above(one))
         joints = [one for one in self._session.document.graph.joints if one.dofs and wanted in one.name.casefold()]
+        self.matches = outermost or list(dict.fromkeys(joint.child for joint in joints))
         self.beginResetModel()
         self._children, self._rows = {}, {}
         for one in (*filter(matched.__contains__, listed), *([JOINTS, *joints] if joints else ())):
@@ -151,9 +154,7 @@ class TreeModel(QAbstractItemModel):
         if not occurrence.is_part:
             return icon("file-tree-outline")
         document, leaf = self._session.document, occurrence.leaf_range.start
-        slots = document.assembly.meshes[document.assembly.mesh_of[leaf]].face_slots
-        row = document.appearance.first_row[leaf] + (slots[0] if len(slots) and slots.all() else 0)
-        return swatch(color_text(document.appearance.colors[row]))
+        return swatch(color_text(shown_color(document.assembly, document.appearance, leaf)))
 
 
 def _joint_data(joint: Joint | _Folder, role: int) -> Any:

@@ -29,7 +29,7 @@ class LeafMarks:
     lit: Bools | None = None  # pointed at
     alarmed: Bools | None = None  # in a clash
     see_through: Bools | None = None  # drawn as glass, around an overlap that is red in their place
-    dyes: Floats | None = None  # (n, 3) sRGB in place of the parts' own colours
+    dyes: Floats | None = None  # (n, 3) sRGB in place of the parts' own colours, from `dyes_of`
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +85,7 @@ def _is_painted(display: Display) -> bool:
 
 def _surface_colors(appearance: Appearance, display: Display) -> tuple[Floats, Floats]:
     colors, finishes = appearance.colors.copy(), appearance.finishes.copy()
-    surfaces = display.surfaces
-    if surfaces.color_mode != "original":
-        palette = np.array(
-            [parse_color(c) for c in (surfaces.colors if surfaces.color_mode == "by-part" else [surfaces.color])]
-        )
-        colors[:, :3] = palette[appearance.leaf_of_row % len(palette)]
-        finishes[:] = _PLAIN_FINISH
-    if surfaces.style == "hidden":
+    if display.surfaces.style == "hidden":
         colors[:, 3] = 1
     return colors, finishes
 

@@ -224,7 +224,7 @@ class Scene:
         mesh, turn = helper.mesh, self._upright[:3, :3].T
         return replace(helper, mesh=replace(mesh, positions=mesh.positions @ turn, normals=mesh.normals @ turn))
 
-    def _explosion(self, bodies_too: bool) -> Explosion:
+    def explosion(self, bodies_too: bool) -> Explosion:
         if bodies_too not in self._explosions:
             self._explosions[bodies_too] = Explosion(self.assembly, bodies_too)
         return self._explosions[bodies_too]
@@ -234,7 +234,8 @@ class Scene:
         frame, exploded = self.frame, self.display.exploded
         if self._last_posed is None or self._last_posed[0] != (frame, exploded):
             if amount := exploded.amount if exploded.enabled else frame.explode:
-                frame = self._explosion(exploded.bodies).apply(frame, amount)
+                depth = exploded.depth if exploded.enabled else frame.explode_depth
+                frame = self.explosion(exploded.bodies).apply(frame, amount, depth)
             self._last_posed = (self.frame, exploded), _Posed(self.assembly, frame)
         return self._last_posed[1]
 

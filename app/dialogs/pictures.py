@@ -15,12 +15,12 @@ from ...export.request import FIRST_FRAME, MARKED, Request
 from ...panels.widgets.basics import plain_label
 from ...panels.widgets.fields import choice, named, number, side_by_side, whole_number
 from ...viewer.camera import STANDARD_VIEWS
-from ...viewer.display import MODES
+from ...viewer.display import MODES, mode_title
 from . import on_screen
 from .export_dialog import ExportDialog
 from .span_fields import SpanFields
 
-_KEPT_GROUPS = ("appearance", "clip", "exploded")  # when another style is chosen
+_KEPT_GROUPS = ("appearance", "clip", "exploded", "surfaces")  # when another style is chosen
 _KEYED = "keyed"  # the camera that a timeline has keys for
 
 
@@ -28,7 +28,7 @@ class PictureDialog(ExportDialog):
     def add_picture_rows(self, camera: str, size_px: tuple[int, int]) -> None:
         views = {"As on screen": "screen", "From this side, fitted": "fitted"}
         self.camera = choice(views | {name.capitalize(): name for name in STANDARD_VIEWS}, camera)
-        self.look = choice({"As on screen": "screen"} | {mode.capitalize(): mode for mode in MODES})
+        self.look = choice({"As on screen": "screen"} | {mode_title(mode): mode for mode in MODES})
         self.width_px, self.height_px = (whole_number(side, 1, limits.PICTURE_SIDE_PX, " px") for side in size_px)
         sizes = {"Full HD": (1920, 1080)} | {name: SIZE_PROFILES[name] for name in ("simple-square", "diagnostic")}
         sizes |= {"presentation": SIZE_PROFILES["presentation"], "4K": (3840, 2160)}

@@ -9,16 +9,20 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QApplication, QStackedWidget, QVBoxLayout, QWidget
 
 from ...core.model.assembly import Occurrence
+from ...core.model.geometry import Floats
 from ...core.session import Session
 from ...panels.widgets.basics import ElidedLabel, scroll_area
 from ...panels.widgets.progress_strip import ProgressStrip
-from ...viewer.display import Display, Mode, read_display
+from ...viewer.display import ColorMode, Display, Mode, read_display
+from ...viewer.dyeing import dyes_of
 from ...viewer.paint import LeafMarks
 from .. import settings
 from ..theme import current_theme
 
 if TYPE_CHECKING:
     from ...viewer.qt.model_view import ModelView
+
+_KEPT_GROUPS = ("clip", "exploded", "surfaces")  # when another style is chosen
 
 
 class ViewPane(QStackedWidget):
@@ -35,6 +39,8 @@ class ViewPane(QStackedWidget):
         self._session = session
         self._view: ModelView | None = None
         self._style: dict[str, Any] = {"mode": "solid"}
+        self._shows_look = False  # the selection has just been given one, which its tint would hide
+        self._dyes: Floats | None = None
         self._welcome = scroll_area(welcome)
         self._loading_name = ElidedLabel(role="name")
         self.progress = ProgressStrip(session.loader.cancel)
@@ -56,6 +62,7 @@ class ViewPane(QStackedWidget):
         session.document_changed.connect(self._show_document)
         session.up_changed.connect(lambda: self._show_document(reloaded=True))
         session.frame_changed.connect(self._show_frame)
+        session.marking.selection_changed.connect(self._tint_again)
         session.marking.changed.connect(self._show_marks)
         session.revealed.connect(self.fit_selection)
         if isinstance(application := QApplication.instance(), QApplication):
@@ -76,8 +83,12 @@ class ViewPane(QStackedWidget):
         return _display_of(json.dumps(self.display_request))
 
     def set_mode(self, mode: Mode) -> None:
-        self._style = {"mode": mode} | {key: self._style[key] for key in ("clip", "exploded") if key in self._style}
+        self._style = {"mode": mode} | {key: self._style[key] for key in _KEPT_GROUPS if key in self._style}
         self.show_display()
+
+    def set_color_mode(self, mode: ColorMode) -> None:
+        self.set_group("surfaces", None if mode == "original" else {"colorMode": mode})
+        self._dye()
 
     def toggle_group(self, group: str) -> None:
         self._style[group] = {"enabled": not getattr(self.display, group).enabled}
@@ -126,6 +137,10 @@ class ViewPane(QStackedWidget):
         is_turned = self._view is not None and self._view.scene.up != up
         was_blank = self._view is None or not self._view.scene.assembly.has_geometry.any()
         if self._view:
+            shown = self._view.scene.appearance
+            if shown is not document.appearance and shown.unpainted is document.appearance.unpainted:
+                self._style.pop("surfaces", None)  # the dyes would hide the look that was just chosen
+                self._shows_look = True
             self._view.show_document(document, frame, up)
         else:
             self._view = ModelView(document, frame, up)
@@ -139,7 +154,7 @@ class ViewPane(QStackedWidget):
             self.window().setFocusProxy(self._view)
             self.view_made.emit(self._view)
         self.show_display()
-        self._show_marks()
+        self._dye()
         if self._session.follows_partial:
             if is_turned or was_blank or self._view.keeps_fitting:  # or else the user has moved the camera
                 self._view.reset_camera()
@@ -152,6 +167,14 @@ class ViewPane(QStackedWidget):
         if self._view:
             self._view.show_frame(self._session.frame)
 
+    def _tint_again(self) -> None:
+        self._shows_look = False
+
+    def _dye(self) -> None:
+        document = self._session.document
+        self._dyes = dyes_of(document, self.display.surfaces) if document else None
+        self._show_marks()
+
     def _show_marks(self) -> None:
         marking = self._session.marking
         if self._view:
@@ -159,11 +182,11 @@ class ViewPane(QStackedWidget):
                 LeafMarks(
                     marking.hidden,
                     marking.faint,
-                    marking.selected,
+                    None if self._shows_look else marking.selected,
                     marking.lit,
                     marking.alarmed,
                     marking.see_through,
-                    marking.dyes,
+                    self._dyes,
                 )
             )
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from ...core.model.upright import UP_AXES
 from ...core.session.animating.recording import Effect
 from ...sidecar.mech.fields import UpAxis
-from ...viewer.display import MODES, Mode
+from ...viewer.display import MODES, ColorMode, Mode, mode_title
 from .. import needs, settings
 from ..needs import Need
 from ..workspace import Workspace
@@ -53,10 +53,20 @@ def _look(view: str, key: str) -> Action:
 
 
 def _style(mode: Mode) -> Action:
-    title = {"xray": "X-Ray", "grid": "Solid on a Grid"}.get(mode, mode.replace("-", " ").title())
+    title = mode_title(mode)
     return Action(
         f"style.{mode}", title, lambda w: w.pane.set_mode(mode), checked=lambda w: w.pane.display.mode == mode
     )
+
+
+def _coloring(mode: ColorMode, text: str, need: Need) -> Action:
+    def is_chosen(w: Workspace) -> bool:
+        return w.pane.display.surfaces.color_mode == mode
+
+    def run(w: Workspace) -> None:
+        w.pane.set_color_mode("original" if is_chosen(w) else mode)
+
+    return Action(f"color.{mode}", text, run, need=need, checked=is_chosen)
 
 
 def _up(axis: UpAxis) -> Action:
@@ -123,6 +133,7 @@ ACTIONS = (
     Action("edit.undo", "&Undo", lambda w: w.session.history.undo(), "Ctrl+Z", "undo", needs.undo),
     Action("edit.redo", "&Redo", lambda w: w.session.history.redo(), "Ctrl+Shift+Z", "redo", needs.redo),
     Action("edit.copy_reference", "&Copy Reference", lambda w: w.copy_reference(), "Ctrl+Shift+C", "content-copy", needs.selection),  # noqa: E501
+    Action("edit.look", "Colour and &Material", lambda w: w.choose_look(), "", "palette-outline", lambda s: needs.selection(s) or needs.rigging(s)),  # noqa: E501
     Action("edit.deselect", "Close Tool or &Deselect", lambda w: w.escape(), "Esc", need=needs.view),
     Action("edit.preferences", "&Preferences…", lambda w: w.show_preferences(), "Ctrl+,", "cog-outline"),
     Action("edit.find", "&Find Part", lambda w: w.find_part(), "Ctrl+F", "magnify", needs.view),
@@ -132,6 +143,8 @@ ACTIONS = (
     *(_look(view, key) for view, key in _VIEW_KEYS.items()),
     *map(_up, UP_AXES),
     *map(_style, MODES),
+    _coloring("by-part", "Colour by P&art", needs.view),
+    _coloring("by-link", "Colour by &Link", needs.joints),
     Action("view.perspective", "&Perspective", lambda w: w.pane.toggle_projection(), "P", checked=lambda w: w.pane.display.focal_length_mm),  # noqa: E501
     Action("view.edges", "&Edges", lambda w: w.pane.toggle_group("edges"), "E", checked=lambda w: w.pane.display.edges.enabled),  # noqa: E501
     Action("view.grid", "&Grid", lambda w: w.pane.toggle_group("grid"), "G", checked=lambda w: w.pane.display.grid.enabled),  # noqa: E501
@@ -223,7 +236,8 @@ _EXPORT = Menu("&Export", ("export.snapshot", "export.video", "export.glb", "exp
                            "export.html", "export.urdf", "export.mjcf"), "export-variant")
 _UP = Menu("U&p Axis", ("up.z", "up.y", "up.x", "-", "up.-z", "up.-y", "up.-x"))
 _VIEWS = Menu("&Views", (*(f"look.{view}" for view in _VIEW_KEYS), "-", _UP), "cube-outline")
-_STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "view.perspective", "view.edges", "view.grid"), "palette-outline")  # noqa: E501
+_STYLE = Menu("S&tyle", (*(f"style.{mode}" for mode in MODES), "-", "color.by-part", "color.by-link", "-",
+                         "view.perspective", "view.edges", "view.grid"), "palette-outline")
 _TOOLS = ("tool.measure", "tool.section", "tool.explode")
 _CHECKS = ("check.interference", "check.live", "check.stop", "check.limits", "check.swept", "-", "check.connections", "check.contract")  # noqa: E501
 _PARTS = ("view.hide", "view.isolate", "view.ghost", "view.show_all")
@@ -239,7 +253,7 @@ MENUS = (
                    "file.save", "file.save_copy", "file.revert", "-",
                    "file.reload", "file.watch", "file.encoding", "-", _EXPORT, "-", "file.close", "file.quit")),
     Menu("&Edit", ("edit.undo", "edit.redo", "-",
-                   "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
+                   "edit.look", "edit.copy_reference", "edit.deselect", "edit.find", "-", "edit.preferences")),
     Menu("&View", ("view.fit", "view.fit_selection", _VIEWS, _UP, _STYLE, "-", *_PARTS, "-",
                    Menu("The&me", ("theme.system", "theme.light", "theme.dark")),
                    "dock.model", "dock.properties", "dock.pose", "dock.mechanism", "dock.checks", "dock.parts",
@@ -264,7 +278,7 @@ TOOLBAR = ("file.open", "-", "view.fit", "view.show_all", _VIEWS, _STYLE, "-", "
 # The order in which the toolbar's buttons lose their words as room runs short.
 TOOLBAR_RANKS = (("file.open", "view.fit", "view.show_all"), (_VIEWS, _STYLE), _TOOLS, (_CHECK, _EXPORT),
                  ("tool.move", "tool.joint"))
-PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.copy_reference"))
+PART_MENU = Menu("", (*_PARTS, "-", "view.fit_selection", "view.fit", "-", "edit.look", "edit.copy_reference"))
 # fmt: on
 
 

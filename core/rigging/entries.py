@@ -14,7 +14,7 @@ from ..document import Document
 from ..model.assembly import Occurrence
 from ..model.references import References
 
-Section = Literal["mates", "constraints", "couplings", "points", "poses", "masses", "loads"]
+Section = Literal["mates", "constraints", "couplings", "points", "poses", "masses", "loads", "looks"]
 
 
 def inherited(document: Document, mech: MechFile) -> MechFile:

@@ -14,6 +14,7 @@ from .burdens import without_burden
 from .draft import Draft
 from .entries import Section, dofs_of, in_effect, inherited, names_in, part_of
 from .joining import remove_mate
+from .looks import without_look
 
 
 class Item(NamedTuple):
@@ -63,6 +64,9 @@ def items_of(document: Document) -> Iterator[Item]:
         yield Item("loads", load.name, type(load).__name__.lower(), description_of(load, document.dofs), on, False)
     for one in mech.masses:
         yield Item("masses", one.part.removeprefix("#"), "mass", statement_of(one), parts(one.part), False)
+    for one in mech.looks:
+        detail = ", ".join(filter(None, (one.color, one.finish)))
+        yield Item("looks", one.part.removeprefix("#"), "look", detail, parts(one.part), False)
     own_poses = (document.mech or EMPTY).poses
     for name, values in mech.poses.items():
         detail = listing(f"{dof} = {figure(value)}" for dof, value in values.items())
@@ -77,6 +81,8 @@ def without(document: Document, items: list[Item]) -> Document:
             remove_mate(draft, item.name)
         elif item.section in ("masses", "loads"):
             draft.mech = without_burden(draft.mech, item.section, item.name)
+        elif item.section == "looks":
+            draft.mech = without_look(draft.mech, item.name)
         else:
             draft.remove(item.section, item.name)
     draft.drop_parted_meshes()

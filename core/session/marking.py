@@ -7,7 +7,7 @@ import numpy as np
 from psygnal import Signal
 
 from ..model.assembly import Assembly, Occurrence
-from ..model.geometry import Bools, Floats
+from ..model.geometry import Bools
 
 
 class Marking:
@@ -26,7 +26,6 @@ class Marking:
         self.lit: Bools | None = None
         self.alarmed: Bools | None = None
         self.see_through: Bools | None = None  # so that the overlap within them shows
-        self.dyes: Floats | None = None  # (n, 3) sRGB that tells links apart
         self.pointed: str | None = None  # the DOF whose row is pointed at
         self._singles_out = False  # while this selection lasts, all else is faint
 
@@ -55,7 +54,7 @@ class Marking:
         self.selection, self.hidden, self.ghosted = tuple(selection), assembly.mask(hidden), assembly.mask(ghosted)
         if hides_anew:
             self.hidden |= assembly.hidden & ~assembly.mask(known)
-        self.lit = self.alarmed = self.see_through = self.dyes = self.pointed = None
+        self.lit = self.alarmed = self.see_through = self.pointed = None
         self._singles_out = False
 
     def select(self, occurrences: Iterable[Occurrence], ghost_others: bool = False) -> None:
@@ -103,10 +102,6 @@ class Marking:
         if not (_is_same(leaves, self.alarmed) and _is_same(see_through, self.see_through)):
             self.alarmed, self.see_through = leaves, see_through
             self.changed.emit()
-
-    def dye(self, colors: Floats | None) -> None:
-        self.dyes = colors
-        self.changed.emit()
 
     def set_visibility(self, hidden: Bools, ghosted: Bools) -> None:
         self.hidden, self.ghosted = hidden, ghosted

@@ -5,11 +5,13 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from msgspec.structs import replace
+from psygnal import Signal
 
 from ...base.background import Post
 from ...base.issues import Issue
 from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import EMPTY, MechFile
+from ..measuring.readings import LengthUnit, unit_named
 from ..solver.linkage import Move
 from ..timelines.resolving import is_of_timeline
 from .aids import PosingAids
@@ -27,8 +29,11 @@ from .weighing import Weighing
 class Session(ModelState):
     """A session adds to the model's state the parts that work on it, which know only that state."""
 
+    length_unit_changed = Signal(LengthUnit)
+
     def __init__(self, post: Post, wait_until_ready: Callable[[], object] = lambda: None) -> None:
         super().__init__(post)
+        self.length_unit = unit_named("mm")  # as lengths are shown and typed; every value is in millimetres
         self.editing = Editing()
         self.loader = Loader(self, self.editing, wait_until_ready)
         self.checks = Checks(self, self.set_mech)
@@ -67,6 +72,11 @@ class Session(ModelState):
         elif up != self.up:
             self.up = self.loader.unrigged_up = up
             self.up_changed.emit()
+
+    def set_length_unit(self, name: str) -> None:
+        if (unit := unit_named(name)) != self.length_unit:
+            self.length_unit = unit
+            self.length_unit_changed.emit(unit)
 
     def pass_change_points(self, passes: bool) -> None:
         """Choose whether moves carry straight on through change points. It is an edit of the mechanism file."""

@@ -50,12 +50,14 @@ class SweepForm(QWidget):
             self._refresh()
             return
         found = session.mobility()
-        bodies = "1 moving body" if found.moving_bodies == 1 else f"{found.moving_bodies:,} moving bodies"
+        graph = session.document.graph  # parts that are fastened together count as one, as in a textbook
+        links = count(len(set(graph.link_of_body.tolist())) - 1, "moving link")
+        joints = count(sum(bool(joint.dofs) for joint in graph.joints), "joint")
         freedoms = f"{count(found.measured, 'degree')} of freedom"
         self.mobility.setText(freedoms if found.status == "ok" else f"Not assembled. {found.notes[0]}")
         grubler = f"Grübler's count is {found.grubler}".replace("-", "−")
         repeats = f", since {found.redundant} equations repeat others" if found.redundant and not found.agrees else ""
-        self.counts.setText(f"{bodies}, {count(found.joints, 'joint')}. {grubler}{repeats}.")
+        self.counts.setText(f"{links}, {joints}. {grubler}{repeats}.")
         for label in (self.mobility, self.counts):
             label.setToolTip(plain_tip("\n\n".join(found.notes)))
         dofs = sorted(

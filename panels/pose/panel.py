@@ -65,6 +65,7 @@ class PosePanel(QWidget):
         self.setMinimumWidth(280)
         session.document_changed.connect(self._rebuild)
         session.drivers_changed.connect(self._rebuild_rows)
+        session.length_unit_changed.connect(lambda: session.document and self._rebuild_rows())
         session.pose_changed.connect(self._refresh)
         session.checks.limits.changed.connect(self._refresh)
         for signal in (session.weighing.holding.changed, session.weighing.units_changed):

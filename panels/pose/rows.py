@@ -31,6 +31,9 @@ class DofRow(QWidget):
         size = math.floor(math.log10(high / 2 - low / 2) + math.log10(2) + 1e-9)  # 0 for a range of 1 to 10
         self._step = 10.0 ** min(0, size - 1 - (size < 1))
         self.field = NumberField(UNIT_SUFFIXES[dof.unit], min(6, max(1, 3 - size)), self._step)
+        self._size = session.length_unit.size_mm if dof.unit == "mm" else 1.0
+        if dof.unit == "mm":
+            self.field.show_length_in(session.length_unit)
         self.field.setAccessibleName(f"{dof.name} value")
         self.gearing = ElidedLabel(note, "muted")
         self._top, self._column = QHBoxLayout(), QVBoxLayout(self)
@@ -111,7 +114,7 @@ class SliderRow(DofRow):
         if not self.slider.isSliderDown():  # a range without limits grows, but not under the hand
             self.slider.low, self.slider.high = ends = self._session.range_of(self.dof.name)
             for label, end in zip(self._ends, ends, strict=True):
-                label.setText(f"{end:.5g}")
+                label.setText(f"{end / self._size:.5g}")
         self.slider.show_value(value)
         self.field.show_value(value)
         self.reset.setEnabled(value != self._rest)

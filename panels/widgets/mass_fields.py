@@ -17,6 +17,7 @@ from ...sidecar.mech.materials import MATERIALS, material_key
 from ...viewer.qt.guarding import guarded
 from .basics import plain_label, plain_tip
 from .fields import named
+from .icons import swatch
 from .number_field import MASS_UNITS, AmountField
 
 _UNSTATED, _DENSITY, _MASS = "", "density", "kg"
@@ -24,7 +25,7 @@ _DENSITY_UNITS = {"kg/m³": 1, "kg/m3": 1, "g/cm³": 1000, "g/cm3": 1000}
 
 
 @guarded
-class _StillBox(QComboBox):
+class StillBox(QComboBox):
     def wheelEvent(self, e: QWheelEvent, /) -> None:
         e.ignore()  # it scrolls the panel, and changes no part
 
@@ -33,11 +34,12 @@ class MassFields:
     def __init__(self, session: Session) -> None:
         self._session, self._scales = session, session.weighing.scales
         options = {"Not set": _UNSTATED, "Type its mass…": _MASS, "Type a density…": _DENSITY}
-        self.material = named(_StillBox(), "Material")
+        self.material = named(StillBox(), "Material")
         for title, way in (options | {stock.title: key for key, stock in MATERIALS.items()}).items():
             self.material.addItem(title, way)
         for index, stock in enumerate(MATERIALS.values(), len(options)):
             self.material.setItemData(index, f"{figure(stock.density)} kg/m³", Qt.ItemDataRole.ToolTipRole)
+            self.material.setItemIcon(index, swatch(stock.color or "transparent"))
         self.material.insertSeparator(len(options))
         self.material.setMaxVisibleItems(self.material.count())
         self.material.setMinimumContentsLength(6)
@@ -49,13 +51,15 @@ class MassFields:
         self.material.activated.connect(self._choose)
         self.amount.entered.connect(self._enter)
 
-    def lay_out(self, form: QGridLayout) -> None:
-        fields = {"Material": self.material, "": self.amount} | self.values
-        for title, widget in fields.items():
-            upright = Qt.AlignmentFlag.AlignVCenter if widget is self.material else Qt.AlignmentFlag.AlignTop
+    def lay_out_choice(self, form: QGridLayout) -> None:
+        form.addWidget(self.material, line := form.rowCount(), 1)
+        form.addWidget(plain_label("Material", "muted"), line, 0)
+        form.addWidget(self.amount, line + 1, 1)
+
+    def lay_out_numbers(self, form: QGridLayout) -> None:
+        for title, widget in self.values.items():
             form.addWidget(widget, line := form.rowCount(), 1)
-            if title:
-                form.addWidget(plain_label(title, "muted"), line, 0, upright)
+            form.addWidget(plain_label(title, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
             for note in (self.source, self.doubts) if title == "Mass" else ():
                 form.addWidget(note, form.rowCount(), 0, 1, 2)
 
@@ -68,8 +72,7 @@ class MassFields:
         ways = {_way_of(entry) for entry in entries}
         amounts = {entry and (entry.density if entry.kg is None else entry.kg) for entry in entries}
         self.material.setCurrentIndex(self.material.findData(ways.pop()) if len(ways) == 1 else -1)
-        can_state = session.document.shapes and not (session.document.has_own_joints or session.document.mech_fault)
-        self.material.setEnabled(bool(can_state))
+        self.material.setEnabled(session.document.takes_edits)
         self._show_field(amounts.pop() if len(amounts) == 1 else None)
 
     def show_numbers(self, unit: str) -> None:

@@ -8,6 +8,8 @@ from PySide6.QtCore import QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QToolTip
 
+from ...core.measuring.readings import LengthUnit
+from ...core.session import Session
 from ...viewer.qt.guarding import guarded
 
 MASS_UNITS = {"g": 1e-3, "kg": 1, "lb": 0.45359237, "oz": 0.028349523125}
@@ -37,15 +39,24 @@ class NumberField(QLineEdit):
     def __init__(self, suffix: str, decimals: int, step: float) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self._suffix, self._decimals, self._step = suffix, decimals, step
-        self.value = 0.0
+        self._as_given = decimals, step
+        self.value, self._size = 0.0, 1.0  # of the unit that is shown, in that of the value
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(f"-8888.8{suffix}") + 14)
         self.editingFinished.connect(self._commit)
         self.show_value(0.0)
 
+    def show_length_in(self, unit: LengthUnit) -> None:
+        """The value stays in millimetres."""
+        decimals, step_mm = self._as_given
+        in_inches = max(decimals + 1, 3), step_mm * unit.size_mm / 20
+        self._decimals, self._step = self._as_given if unit.name == "mm" else in_inches
+        self._suffix, self._size = f" {unit.name}", unit.size_mm
+        self.show_value(self.value)
+
     def show_value(self, value: float) -> None:
         self.value = value
         if not self.isModified():  # what the user is typing stays
-            self.setText(f"{round(value, self._decimals) + 0.0:.{self._decimals}f}{self._suffix}")
+            self.setText(f"{round(value / self._size, self._decimals) + 0.0:.{self._decimals}f}{self._suffix}")
 
     def focusInEvent(self, event: QFocusEvent, /) -> None:
         super().focusInEvent(event)
@@ -74,8 +85,16 @@ class NumberField(QLineEdit):
         except ValueError:
             number = math.nan
         if math.isfinite(number):
-            self.entered.emit(number)
+            self.entered.emit(float(f"{number * self._size:.15g}"))
         self.show_value(self.value)
+
+
+def length_field(session: Session, decimals: int, step_mm: float) -> NumberField:
+    """Make a field that follows the user's unit of length."""
+    field = NumberField(" mm", decimals, step_mm)
+    field.show_length_in(session.length_unit)
+    session.length_unit_changed.connect(field.show_length_in)
+    return field
 
 
 class AmountField(QLineEdit):

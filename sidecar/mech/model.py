@@ -11,6 +11,7 @@ from .fields import MOST_POINTS, Axis, Edge, Entry, Number, Pair, Point, Positiv
 from .kinds import KindName
 from .laws import Follower, Law
 from .loads import LoadEntry, MassEntry
+from .looks import LookEntry
 from .timelines import TimelineEntry
 
 WORLD = "world"
@@ -162,6 +163,7 @@ class MechFile(Entry, frozen=True, kw_only=True):
     density: Number | None = None
     masses: tuple[MassEntry, ...] = ()
     loads: tuple[LoadEntry, ...] = ()
+    looks: tuple[LookEntry, ...] = ()
     accepted: tuple[AcceptedEntry, ...] = ()
     points: dict[str, PointEntry] = field(default_factory=dict)
     poses: dict[str, dict[str, Number]] = field(default_factory=dict)

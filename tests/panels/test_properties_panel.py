@@ -24,7 +24,7 @@ def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_
     wait_for(Id="#o1.2", Size="12 × 12 × 10 mm", Volume=f"{270 * np.pi:.2f} mm³", Area=f"{234 * np.pi:.2f} mm²")
 
     click(view, view.position_of((15, 5, 25)), modifier=Modifier.ControlModifier)
-    wait_for(Id="#o1.2, #o1.3", Size="56 × 36 × 15 mm", Volume=f"{270 * np.pi + 2000:.2f} mm³", Look="none")
+    wait_for(Id="#o1.2, #o1.3", Size="56 × 36 × 15 mm", Volume=f"{270 * np.pi + 2000:.2f} mm³")
     session.drive("swing", -90)
     assert panel.values["Size"].text() == "…"
     wait_for(Size="56 × 76 × 15 mm")

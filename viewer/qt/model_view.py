@@ -191,7 +191,7 @@ class ModelView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._viewport.resize(event.size())
         self._overlay.resize(event.size())
-        self.cube.move(self.width() - self.cube.width() - 4, 4)
+        self._place_cube()
         self._refit.start()  # once, however many docks arrive together
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -245,7 +245,16 @@ class ModelView(QWidget):
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self._zoom(1 + event.value(), event.position())
             return True
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._place_cube()
         return super().event(event)
+
+    def _place_cube(self) -> None:
+        """In a narrow view the cube moves down, from under the tools' strips."""
+        left, layout = self.width() - self.cube.width() - 4, self.layout()
+        items = [layout.itemAt(index) for index in range(layout.count())] if layout else []
+        strips = [item.geometry() for item in items if item and not item.isEmpty()]
+        self.cube.move(left, 4 + max((one.bottom() for one in strips if one.right() > left), default=0))
 
     def _new_scene(self, document: Document, frame: Frame, up: UpAxis) -> Scene:
         chunks = chunks_for(document.assembly.triangle_count) if self._viewport.is_software else 1

@@ -14,7 +14,6 @@ from ....base.issues import UserError
 from ....base.wording import count
 from ....core.kinematics.chain import GROUND
 from ....core.kinematics.joints import Joint, JointAxis
-from ....core.model.appearance import parse_color
 from ....core.model.geometry import Bools, box_around
 from ....core.rigging.axes import plain
 from ....core.rigging.relinking import links_of
@@ -22,7 +21,8 @@ from ....core.session import Session
 from ....panels.widgets.basics import plain_label, scroll_area
 from ....panels.widgets.progress_strip import ProgressStrip
 from ....sidecar.mech.fields import Line
-from ....viewer.display import Surfaces
+from ....viewer.display import ColorMode
+from ....viewer.dyeing import link_colors
 from ....viewer.qt import inking
 from ...layout.view_pane import ViewPane
 from .card import CardTool
@@ -33,7 +33,6 @@ from .rocking import Rocking
 if TYPE_CHECKING:
     from ....core.finding.joints import CloseCall
 
-_, *_COLORS, _GROUND_COLOR = Surfaces().colors  # the first is blue, as the selection is
 Row = TypeVar("Row", bound=EvidenceRow)
 _SURE = 0.7
 _ROWS_AT_ONCE = 30
@@ -49,7 +48,7 @@ class FindTool(CardTool):
     def __init__(self, session: Session, pane: ViewPane) -> None:
         super().__init__(session, pane)
         self._finding, self.rocking = session.finding, Rocking(session, pane, self.strip)
-        self._colors: dict[str, str] = {}  # by the link's name, so that a correction changes few of them
+        self._color_mode: ColorMode = "original"  # to go back to
         self._links: dict[int, Link] = {}
         self._pointed: tuple[Line, str, int] | None = None  # an axis, its kind, and a leaf that it rides on
         self._row_count = _ROWS_AT_ONCE
@@ -80,6 +79,8 @@ class FindTool(CardTool):
 
     def begin(self) -> None:
         """What the last search found is shown again, so long as it is there."""
+        self._color_mode = self.pane.display.surfaces.color_mode
+        self.pane.set_color_mode("by-link")
         if not self._finding.is_reviewable:
             self._finding.run()
         super().begin()
@@ -87,7 +88,8 @@ class FindTool(CardTool):
     def end(self) -> None:
         self._finding.task.cancel()
         self._point_at(None)
-        self.session.marking.dye(None)
+        if self.pane.display.surfaces.color_mode == "by-link":
+            self.pane.set_color_mode(self._color_mode)
 
     def reset(self) -> None:
         self._pointed = None
@@ -111,7 +113,7 @@ class FindTool(CardTool):
         self.notes.hide()
         self.list.hide()
         if not is_running:
-            self._dye()
+            self._name_links()
             self._summarise(joints)
             self._list(joints)
         self._show_selection()
@@ -125,17 +127,12 @@ class FindTool(CardTool):
         if self.is_open:
             (self.close if self.document.mech_fault else self._restart)()
 
-    def _dye(self) -> None:
+    def _name_links(self) -> None:
         from ....core.finding.naming import link_names
 
-        links = links_of(self.document)
-        self._links = {GROUND: Link(GROUND, "ground", _GROUND_COLOR)}
-        for number, name in link_names(self.document.assembly, links).items():
-            if number != GROUND:
-                self._colors.setdefault(name, _COLORS[len(self._colors) % len(_COLORS)])
-            self._links[number] = Link(number, name, _GROUND_COLOR if number == GROUND else self._colors[name])
-        colors = {number: parse_color(link.color) for number, link in self._links.items()}
-        self.session.marking.dye(np.array([colors[link] for link in links.tolist()]) if len(colors) > 1 else None)
+        names = {GROUND: "ground"} | link_names(self.document.assembly, links_of(self.document))
+        colors = link_colors(self.document, self.pane.display.surfaces)
+        self._links = {number: Link(number, name, colors[number]) for number, name in names.items()}
 
     def _summarise(self, joints: list[Joint]) -> None:
         from ....core.finding.freeing import locks_in
@@ -224,7 +221,7 @@ class FindTool(CardTool):
             self.selected.close()
             self.selected = None
         marking = self.session.marking
-        is_shown = self.is_open and bool(marking.selection) and marking.dyes is not None
+        is_shown = self.is_open and bool(marking.selection) and len(self._links) > 1
         self._selection.setVisible(is_shown)
         if not is_shown:
             return

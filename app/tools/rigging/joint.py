@@ -89,7 +89,7 @@ class JointTool(PartsTool):
                 self.kind.addItem(facts.title.capitalize(), kind)
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.flip = icon_button("axis-z-rotate-counterclockwise", "Flip the direction", self._flip)
-        self.limits, self.pitch = LimitFields(), kept_number("mm", "Pitch")
+        self.limits, self.pitch = LimitFields(session), kept_number(session, "mm", "Pitch")
         self.limits.changed.connect(lambda: self.view.show_tool(self))
         self._pitch_row = row(plain_label("Travel for each turn"), self.pitch)
         self._details = (row(self.name, self.kind, grows=self.name), self.limits, self._pitch_row)

@@ -7,17 +7,18 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from ....base.issues import UserError
 from ....core.kinematics.dofs import UNIT_SUFFIXES, Unit
+from ....core.session import Session
 from ....panels.widgets.basics import plain_label
-from ....panels.widgets.number_field import NumberField
+from ....panels.widgets.number_field import NumberField, length_field
 from ....sidecar.mech.kinds import JOINT_KINDS
 from .card import row
 
 Pair = tuple[float, float]
 
 
-def kept_number(unit: Unit, name: str, then: Callable[[], object] = lambda: None) -> NumberField:
+def kept_number(session: Session, unit: Unit, name: str, then: Callable[[], object] = lambda: None) -> NumberField:
     """Make a field that keeps what is typed, with no model behind it."""
-    field = NumberField(UNIT_SUFFIXES[unit], 2, 1)
+    field = length_field(session, 2, 1) if unit == "mm" else NumberField(UNIT_SUFFIXES[unit], 2, 1)
     field.setAccessibleName(name)
     field.entered.connect(lambda value: (field.show_value(value), then()))
     return field
@@ -28,14 +29,14 @@ class LimitRow(QWidget):
 
     changed = Signal()
 
-    def __init__(self, sub: str, unit: Unit, pair: Pair | None, reach_mm: float) -> None:
+    def __init__(self, session: Session, sub: str, unit: Unit, pair: Pair | None, reach_mm: float) -> None:
         super().__init__()
         title = "Limits" if sub == "value" else f"Limit {sub}"
         self.box = QCheckBox(title)
         self.box.setMinimumWidth(96)
         self.box.setChecked(pair is not None)
         self.box.toggled.connect(self.changed)
-        self.low, self.high = (kept_number(unit, f"{title}, {end}", self._typed) for end in ("from", "to"))
+        self.low, self.high = (kept_number(session, unit, f"{title}, {end}", self._typed) for end in ("from", "to"))
         reach = reach_mm if unit == "mm" else 90
         for field, value in zip((self.low, self.high), pair or (-reach, reach), strict=True):
             field.show_value(value)
@@ -61,8 +62,9 @@ class LimitRow(QWidget):
 class LimitFields(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self.rows: dict[str, LimitRow] = {}
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
@@ -77,7 +79,9 @@ class LimitFields(QWidget):
             old.hide()
             old.deleteLater()
         facts = JOINT_KINDS[kind]
-        self.rows = {sub: LimitRow(sub, facts.unit_of(sub), limits.get(sub), reach_mm) for sub in facts.motions}
+        self.rows = {
+            sub: LimitRow(self._session, sub, facts.unit_of(sub), limits.get(sub), reach_mm) for sub in facts.motions
+        }
         width = max((one.low.width() for one in self.rows.values()), default=0)
         for one in self.rows.values():
             for field in (one.low, one.high):  # so that the rows line up

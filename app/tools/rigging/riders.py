@@ -11,7 +11,8 @@ from ....panels.widgets.basics import plain_label, plain_tip
 from ....viewer.qt.guarding import guarded
 from .card import row
 
-_MOST_ROWS_SEEN = 3.5  # half a row shows that there are more
+_LEAST_ROWS_SEEN = 3
+_OTHER_ROWS_PX = 600  # of the window's height, for its bars, the rest of the card and a slider
 _TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
@@ -78,8 +79,10 @@ class RiderList(QWidget):
             item = QListWidgetItem(part.name, self.list)
             item.setToolTip(plain_tip(f"{part.name}  #{part.id}"))
             item.setCheckState(Qt.CheckState.Checked)
-        rows = min(len(parts), _MOST_ROWS_SEEN)
-        self.list.setFixedHeight(round(rows * self.list.sizeHintForRow(0)) + 2 * self.list.frameWidth())
+        row_px = max(self.list.sizeHintForRow(0), 1)
+        room = max((self.window().height() - _OTHER_ROWS_PX) // row_px, _LEAST_ROWS_SEEN)
+        rows = min(len(parts), room + 0.5)  # half a row shows that there are more
+        self.list.setFixedHeight(round(rows * row_px) + 2 * self.list.frameWidth())
 
     def _follow_ticks(self) -> None:
         ticks = (self.list.item(index).checkState() for index in range(len(self.parts)))

@@ -127,8 +127,8 @@ class Findings:
     ) -> list[ClashFinding]:
         """In a model that cannot move, what never changes is all that there is to report."""
         folds = len(self._motion) > 1 or bool(self._found.document.dofs)
-        rows = [self._unfolding(group, row_of) for group in groups if group.is_moving or not folds]
-        still = [_as_note(self._unfolding(group, row_of)) for group in groups if folds and not group.is_moving]
+        rows = [self._placed(group, row_of) for group in groups if group.is_moving or not folds]
+        still = [_as_note(self._placed(group, row_of)) for group in groups if folds and not group.is_moving]
         if len(still) < 2:
             return rows + still
         pairs = count(sum(len(row.pairs) for row in still), "pair")
@@ -137,6 +137,13 @@ class Findings:
         issue = Issue.note("clash.unchanging", f"{pairs} of parts {verb} {when}.", remedy)
         covers = tuple(ends for row in still for ends in row.covers)
         return [*rows, ClashFinding(issue, details=tuple(still), covers=covers)]
+
+    def _placed(self, group: Group, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
+        """The parts inside a bought one are known by it, and not by their own names."""
+        row = self._unfolding(group, row_of)
+        if around := self._names.holder_of([part for side in group.sides for part in side]):
+            return replace(row, issue=replace(row.issue, message=f"In {around}, {row.issue.message}"))
+        return row
 
     def _unfolding(self, group: Group, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
         names = self._names

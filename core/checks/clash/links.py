@@ -44,6 +44,16 @@ class PartNames:
     def name_of(self, own: Occurrence) -> str:
         return self._shown.get(own) or self._groups[own]
 
+    def holder_of(self, parts: list[Occurrence]) -> str | None:
+        """Name the subassembly that holds these different parts, if any of them has namesakes elsewhere."""
+        if len(set(parts)) < 2 or all(self.name_of(one) == one.name for one in parts):
+            return None
+        first, stop = min(one.leaf_range.start for one in parts), max(one.leaf_range.stop for one in parts)
+        around = parts[0].parent
+        while around and not (around.leaf_range.start <= first and stop <= around.leaf_range.stop):
+            around = around.parent
+        return self.name_of(around) if around and around.parent else None
+
     @cached_property
     def _groups(self) -> dict[Occurrence, str]:
         return distinct_names(one for one in self._document.occurrences if one not in self._shown)
