@@ -60,4 +60,15 @@ def _columns(sweep: Sweep) -> list[Column]:
         vectors += [(f"{name} acceleration", "mm/s2", flow.acceleration) for name, flow in rates.points.items()]
     for title, unit, rows in vectors:
         columns += [(f"{title} {axis} ({unit})", rows[:, index]) for index, axis in enumerate("xyz")]
-    return columns + [(f"{name} pressure angle (deg)", angles) for name, angles in sweep.pressure_angles.items()]
+    columns += [(f"{name} pressure angle (deg)", angles) for name, angles in sweep.pressure_angles.items()]
+    return columns + _time_column(sweep)
+
+
+def _time_column(sweep: Sweep) -> list[Column]:
+    """Only a steady rate gives each frame a time."""
+    drive, rates = sweep.drives[0], sweep.rates
+    if not (rates and len(sweep) and (rate := rates.velocities[drive.name][0])):
+        return []
+    if not np.isfinite(rate) or np.abs(rates.accelerations[drive.name][0]) > 1e-9 * abs(rate):
+        return []
+    return [("time (s)", np.abs((sweep.drive_values[:, 0] - drive.start) / rate).round(9))]

@@ -116,6 +116,9 @@ def carried_over(clips: Mapping[str, SweepClip], document: Document, preferred: 
     """Return the sweeps that another version of the model can still make, with enough frames for their traces."""
     kept = {}
     for clip in clips.values():
+        if document.moves_as(clip.sweep.document):
+            kept[clip.id] = clip
+            continue
         with suppress(UserError):
             start = document.pose_after(clip.sweep.document, clip.sweep.start)
             frames = max(2, min(len(clip.sweep), DEFAULT_FRAMES)) if clip.sweep.points else 2

@@ -53,6 +53,18 @@ def test_a_look_is_chosen_seen_undone_and_saved(open_in_window, tmp_path):
     assert look_of(session.document, "horn") == plain
 
 
+def test_a_colour_leaves_a_check_current(qtbot, open_in_window, tmp_path):
+    window = open_in_window(gantry(tmp_path))
+    session, check = window.session, window.session.checks.interference
+    trigger(window, "check.interference")
+    qtbot.waitUntil(lambda: check.result is not None, timeout=PATIENCE_MS)
+    session.marking.select([session.document.find("servo")])
+    paint(window, "Black")
+    assert (look_of(session.document, "horn")[0], check.is_stale) == ("#26282C", False)
+    session.pass_change_points(True)
+    assert check.is_stale
+
+
 def test_the_depth_of_an_explosion_goes_into_its_timeline(open_in_window, tmp_path):
     window = open_in_window(gantry(tmp_path))
     scene = window.pane.view.scene

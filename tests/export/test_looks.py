@@ -75,7 +75,7 @@ def test_a_look_reaches_every_export(tmp_path):
             getattr(export, f"build_{kind}")(document, tmp_path / name)
         export.snapshot(document, tmp_path / "a.png", display={"surfaces": {"style": "flat"}}, width=120, height=90)
         warnings = export.annotate(document, tmp_path / "a.step", inherit=True)["warnings"]
-    pbr = Glb(tmp_path / "a.glb").materials("horn")[0]["pbrMetallicRoughness"]
+    pbr = Glb(tmp_path / "a.glb").materials(document.find("horn").id)[0]["pbrMetallicRoughness"]
     assert (pbr["baseColorFactor"], pbr["metallicFactor"]) == ([0, 1, 0, 1], 1)
     assert GREEN in zipfile.ZipFile(tmp_path / "a.3mf").read("3D/3dmodel.model").decode()
     assert 'rgba="0 1 0 1"' in next(tmp_path.glob("ros/**/*.urdf")).read_text()
@@ -123,10 +123,10 @@ def test_groups_below_the_depth_stay_whole_in_a_timeline_and_its_glb(tmp_path):
         assert [len(np.unique(one.round(6), axis=0)) for one in shifts] == [2, 3, 4, 4]
         assert explosion.level_count == 3
         export.build_glb(document, tmp_path / "a.glb", animation="apart")
-    glb = Glb(tmp_path / "a.glb")
-    base, case, horn = ((glb.matrix(name, 1) - glb.matrix(name, 0))[:3, 3] for name in ("base", "case", "horn"))
+    glb, ids = Glb(tmp_path / "a.glb"), [document.find(name).id for name in ("beam", "case", "horn")]
+    beam, case, horn = ((glb.matrix(name, 1) - glb.matrix(name, 0))[:3, 3] for name in ids)
     assert case == pytest.approx(horn, abs=1e-6)
-    assert case != pytest.approx(base, abs=1e-3)
+    assert case != pytest.approx(beam, abs=1e-3)
 
 
 def test_a_fitted_video_is_filled_by_what_turns(tmp_path):

@@ -6,6 +6,7 @@ from stepmotion.app.workspace import follow_settings
 from support.pictures import differs
 from support.window import (
     Key,
+    choose,
     click,
     dialog_of,
     drag,
@@ -99,6 +100,7 @@ def test_explode_acts_at_once_follows_its_slider_and_parts_stay_pickable(qtbot, 
     view, tool = window.pane.view, window.tools["explode"]
     sizes = [np.ptp(view.scene.exact_box, axis=0)]
     press(window, Key.Key_X)
+    choose(tool.depth, "All levels")
     sizes.append(np.ptp(view.scene.exact_box, axis=0))
     drag_slider(tool.slider, 100)
     sizes.append(np.ptp(view.scene.exact_box, axis=0))

@@ -111,6 +111,7 @@ def test_csv(copy, tmp_path):
     last = frames[2]
     right = [2, last["values"]["lift"], last["accelerations"]["lift"], approx(-np.pi), last["pressureAngles"]["lobe"]]
     assert (len(rows), [float(rows[2][key]) for key in keys]) == (3, right)
+    assert [float(row["time (s)"]) for row in rows] == [0, 0.75, 1.5]
 
 
 def test_a_model_with_only_a_sidecar_is_swept_by_a_coupling_and_stops_at_its_limits():
