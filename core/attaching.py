@@ -96,6 +96,20 @@ def with_mech(
     return with_timelines(document, mech, progress)
 
 
+def with_other_looks(document: Document, mech: MechFile) -> Document | None:
+    """Do quickly what `with_mech` would, and keep the rig. None unless only the looks differ, with no fault in them."""
+    own, skips = document.mech, Skips(mech_path(document.path).name)
+    if own is None or own.looks == mech.looks or msgspec.structs.replace(own, looks=mech.looks) != mech:
+        return None
+    named = parts_named_in(document.references, texts_of_mech(mech))
+    if named != parts_named_in(document.references, texts_of_mech(own)):  # checks then test other bodies apart
+        return None
+    appearance = with_looks(document.appearance, document.graph.burdens.masses, mech.looks, document.references, skips)
+    if skips.issues or any(issue.place.key.startswith("looks") for issue in document.joint_issues):
+        return None
+    return replace(document, mech=mech, appearance=appearance)
+
+
 def with_bodies(document: Document, part_ids: Collection[str]) -> Document:
     """Return the document with these parts split into their bodies. The two share their clips, so close only one."""
     if (other := _split(document, part_ids)) is document:

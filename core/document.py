@@ -126,6 +126,10 @@ class Document:
         """Why the mechanism file cannot be used, if it is broken."""
         return next((issue for issue in self.joint_issues if issue.code == "bad_file"), None)
 
+    def moves_as(self, other: "Document | None") -> bool:
+        """Whether the two differ at most in their looks, so that what was found out about one holds for the other."""
+        return other is not None and self.linkage is other.linkage and self.clips is other.clips
+
     def find(self, reference: str) -> Occurrence:
         """Return the occurrence that an id, alias, label or name means, with or without its `#`."""
         return self.references.find(reference)

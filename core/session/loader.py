@@ -15,7 +15,7 @@ from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import EMPTY, MechFile
 from ...sidecar.mech.reading import read_mech
 from ...sidecar.reading import sidecar_path
-from ..attaching import with_bodies, with_mech
+from ..attaching import with_bodies, with_mech, with_other_looks
 from ..clips.protocol import Clip, clip_time
 from ..document import Document, PoseRequest
 from ..model.bodies import parts_with_bodies
@@ -112,7 +112,7 @@ class Loader(Task):
         keeps_clip = not isinstance(playback.clip, SweepClip)
         position = ClipPosition(playback.clip, playback.time_s, playback.sample) if keeps_clip else ClipPosition()
         attach = with_other_timelines if differs_only_in_timelines(former, mech) else with_mech
-        self._carry_over(former, attach(former, mech), position)
+        self._carry_over(former, with_other_looks(former, mech) or attach(former, mech), position)
 
     def _place(self) -> tuple[str | None, float]:
         """Return the clip and the time to come back to."""

@@ -111,7 +111,7 @@ class Checks:
         connection.checked.show(self._state, time_s)
         if frame_it:
             self._single_out(connection.check.parts, connection.checked)
-        self._drawn = connection if connection.checked.document is self._state.document else None
+        self._drawn = connection if connection.checked.document.moves_as(self._state.document) else None
         self.changed.emit()
 
     def _single_out(self, ids: tuple[str, ...], checked: CheckedMotion | None) -> None:
@@ -134,8 +134,8 @@ class Checks:
         self.picks.replace(())
         self.overlap.close()
         self.live.start_afresh()
-        self._document = self._state.document
-        for check in self._checks:
+        former, self._document = self._document, self._state.document
+        for check in () if former and former.moves_as(self._document) else self._checks:
             check.follow_document(reloaded)
 
     def _put_away(self) -> None:
@@ -161,7 +161,7 @@ class Checks:
         self._alarm()
         state = self._state
         holds = {
-            one: one.document is state.document and one.has_pose_of(state)
+            one: one.document.moves_as(state.document) and one.has_pose_of(state)
             for one in {entry.checked for entry in self._with_spans if entry.checked and entry.spans_s}
             if one.has_clip_of(state)
         }

@@ -35,7 +35,7 @@ class CheckedMotion(Motion):
 
     def has_clip_of(self, state: ModelState) -> bool:
         shown = None if self.clip is None and state.is_clip_set_aside else state.playback.clip
-        if isinstance(self.clip, SweepClip) and self.document is state.document:
+        if isinstance(self.clip, SweepClip) and self.document.moves_as(state.document):
             return self._is_our_sweep(shown)
         return (shown and shown.id) == (self.clip and self.clip.id)
 
@@ -50,7 +50,7 @@ class CheckedMotion(Motion):
     def show(self, state: ModelState, time_s: float) -> None:
         """Go back to the pose and the clip, as far as the document that is open now still has them."""
         assert state.document
-        clip, is_current = self.clip, self.document is state.document
+        clip, is_current = self.clip, self.document.moves_as(state.document)
         state.playback.playing = False
         if not (is_current and self.has_pose_of(state)):
             state.go_to(self.pose if is_current else state.document.pose_after(self.document, self.pose))

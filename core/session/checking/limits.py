@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from ....base.progress import Progress
 from ....base.wording import count
 from ....sidecar.mech.model import MechFile
@@ -58,15 +60,15 @@ class LimitsCheck(Check["Travels"]):
     def store(self) -> None:
         """Make the ranges the joints' limits. It is an edit of the mechanism file, which can be undone."""
         if self.can_store and self.result:
-            mech = self.result.found.as_limits()
-            self._set_mech(mech)
+            now = self._state.document and self._state.document.mech  # its looks may be newer than the result
+            self._set_mech(replace(self.result.found.as_limits(), looks=now.looks if now else ()))
             self.clear()
 
     def free_travel(self, dof: str) -> FreeTravel | None:
         if not self.result or self.is_stale or (travel := self.result.found.ranges.get(dof)) is None:
             return None
         state, (low, high) = self._state, travel.ends
-        if self.result.found.document is not state.document:
+        if not self.result.found.document.moves_as(state.document):
             return None
 
         def others(pose: Pose) -> dict[str, float]:
