@@ -77,6 +77,11 @@ class Issue:
         place = ours[-1] if ours else NOWHERE
         return cls(Severity.ERROR, "internal", message, remedy, place, "".join(format_exception(error)))
 
+    @property
+    def with_remedy(self) -> str:
+        """The message and the remedy, for where the place goes without saying."""
+        return f"{self.message} {self.remedy}".strip()
+
     def __str__(self) -> str:
         where = str(self.place)
         return " ".join(text for text in (self.message, where and f"({where})", self.remedy) if text)

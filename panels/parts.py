@@ -25,7 +25,7 @@ from ..core.mass.listing import PartRow, parts_list
 from ..core.session import Session
 from ..viewer.qt.guarding import guarded
 from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
-from .widgets.saving import ask_where_to_save
+from .widgets.choosing import ask_where_to_save
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -205,4 +205,4 @@ class PartsPanel(QWidget):
             self.table.scrollTo(selection.first().topLeft())
 
     def _choose_file(self) -> None:
-        ask_where_to_save(self, "Save the parts list", Path(f"{self._scales.document.path.stem}-parts.csv"), self.save)
+        ask_where_to_save(self, "Save the parts list", self._scales.document.path, "-parts.csv", self.save)

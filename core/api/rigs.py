@@ -16,7 +16,6 @@ from ..kinematics.joints import Joint
 from ..model.geometry import groups
 from ..opening import Model, opened
 from ..rigging.axes import plain
-from ..rigging.relinking import links_of
 from ..solver.counting import count_mobility
 from .poses import warnings_of
 
@@ -38,7 +37,7 @@ def rig(model: Model, *, save: bool = False, force: bool = False, progress: Prog
 
 def _report(proposal: Proposal) -> dict[str, Any]:
     document = proposal.document
-    graph, links = document.graph, links_of(document)
+    graph, links = document.graph, document.graph.link_of_leaf
     names = {GROUND: "ground"} | link_names(document.assembly, links)
     leaves_of = {GROUND: []} | {link: [document.leaves[leaf].id for leaf in own] for link, own in groups(links)}
     mobility = count_mobility(document.linkage, document.start)

@@ -14,7 +14,7 @@ from ..kinematics.dofs import Dof
 from ..kinematics.rotations import cross
 from ..mass.inertia import M_PER_MM
 from ..mass.weighing import Masses
-from ..model.geometry import Bools, Floats, box_around, cross_matrices
+from ..model.geometry import Bools, Floats, cross_matrices
 from ..solver.tolerances import EXACT
 from ..timelines.course import JointRates
 from .demands import Demands
@@ -182,4 +182,4 @@ def is_rotary(dofs: Mapping[str, Dof], name: str) -> bool:
 
 
 def _size_mm(masses: Masses) -> float:
-    return float(np.linalg.norm(np.ptp(box_around(masses.document.assembly.boxes), axis=0))) or 1.0
+    return masses.document.assembly.size_mm or 1.0

@@ -18,7 +18,7 @@ AT_REST = 1e-9  # degrees or mm a second
 class Demands:
     def __init__(self, masses: Masses, framework: Framework) -> None:
         graph, self._kinematics = framework.graph, framework.kinematics
-        bodies, kinematics = masses.of_bodies(payloads=True), self._kinematics
+        bodies, kinematics = masses.of_bodies(), self._kinematics
         self._kg, self._tensors = bodies.amounts[:, None], bodies.tensors / M_PER_MM
         self._centers = BodyPoints(kinematics, np.arange(len(self._kg)), bodies.centers_mm)
         self._gravity = gravity_of(masses.document)

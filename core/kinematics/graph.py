@@ -108,6 +108,11 @@ class JointGraph:
         return np.array([*map(links.lowest, range(len(self.bodies.moving))), GROUND])
 
     @cached_property
+    def link_of_leaf(self) -> Ints:
+        """Each leaf's link, which is `GROUND` for those that stand still."""
+        return self.link_of_body[self.body_of_leaf]
+
+    @cached_property
     def tree(self) -> SpanningTree:
         """The breadth-first tree from the ground, which keeps loops short."""
         return self._spanned(self.joints)

@@ -29,7 +29,7 @@ _MOST_NAMED = 8
 
 @dataclass(frozen=True, eq=False)
 class Masses:
-    """Arrays are over the document's leaves, in the world as written. Payloads count only where asked for."""
+    """Arrays are over the document's leaves, in the world as written. They leave out the payloads."""
 
     document: Document
     volumes: Volumes
@@ -42,14 +42,10 @@ class Masses:
         lumps = self.lumps if frame is None else self.lumps.moved(frame.delta)
         return (lumps if leaves is None else lumps.among(leaves)).total()
 
-    def of_link(self, link: int, *, payloads: bool = False) -> Inertia:
-        """Return the bodies that are fastened into one link, as written. A link may be `GROUND`."""
-        return self.of_bodies(payloads=payloads).among(self.document.graph.link_of_body == link).total()
-
-    def of_bodies(self, *, payloads: bool) -> Lumps:
-        """Return each moving body as written, and last the ground."""
+    def of_bodies(self) -> Lumps:
+        """Return each moving body as written with its payloads, and last the ground."""
         graph, lumps, bodies = self.document.graph, self.lumps, self.document.graph.body_of_leaf
-        for entry, part, point_mm in graph.burdens.at_points if payloads else ():
+        for entry, part, point_mm in graph.burdens.at_points:
             if isinstance(entry, Payload):
                 lumps = lumps.joined(Lumps.at_points(np.array([entry.kg]), point_mm))
                 bodies = np.append(bodies, graph.bodies.of(part))

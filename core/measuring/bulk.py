@@ -13,7 +13,7 @@ from ..frames.frame import Frame
 from ..frames.posed import world_points
 from ..model.creases import area_vectors
 from ..model.geometry import Bools, Floats, apply, box_around, moved_boxes
-from ..model.mesh import DEFAULT_TOLERANCE, Mesh
+from ..model.mesh import DEFAULT_TOLERANCE, Mesh, enclosed_mm3
 from ..model.welding import weld
 from .workers import GeometryWorkers
 
@@ -91,10 +91,7 @@ class Survey:
         if part not in self._meshed:
             mesh, volume_mm3 = self._assembly.meshes[part], np.nan
             if len(mesh.triangles) and (solid := weld(mesh, DEFAULT_TOLERANCE.chord)).is_closed:
-                points = solid.positions - mesh.box.mean(axis=0)
-                volume_mm3 = (
-                    abs(float((area_vectors(points, solid.triangles) * points[solid.triangles[:, 0]]).sum())) / 6
-                )
+                volume_mm3 = abs(enclosed_mm3(solid.positions - mesh.box.mean(axis=0), solid.triangles))
             self._meshed[part] = volume_mm3, _area(mesh.positions.astype(float), mesh)
         return self._meshed[part]
 

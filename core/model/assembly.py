@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.issues import Issue, UserError
-from .geometry import Bools, Floats, Ints, moved_boxes, stored_by_columns
+from .geometry import Bools, Floats, Ints, box_around, moved_boxes, stored_by_columns
 from .mesh import Mesh
 
 
@@ -203,6 +203,11 @@ class Assembly:
     def boxes(self) -> Floats:
         """(n, 2, 3): each leaf's box in the world, as written."""
         return moved_boxes(self.placements, self.local_boxes)
+
+    @cached_property
+    def size_mm(self) -> float:
+        """The diagonal of the box around the model as written."""
+        return float(np.linalg.norm(np.ptp(box_around(self.boxes), axis=0)))
 
     @cached_property
     def volumes_mm3(self) -> Floats:

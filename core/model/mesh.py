@@ -8,6 +8,12 @@ import numpy as np
 from .geometry import Floats, Ints, box_around
 
 
+def enclosed_mm3(positions: Floats, triangles: Ints) -> float:
+    """Return the volume inside closed triangles, which is negative if they face inwards. Centre them first."""
+    first, second, third = positions[triangles.T]
+    return float(np.einsum("ti,ti->", first, np.cross(second, third))) / 6
+
+
 def _no_lines() -> Ints:
     return np.zeros((0, 2), np.int32)
 
@@ -41,8 +47,7 @@ class Mesh:
     @cached_property
     def volume_mm3(self) -> float:
         """This is rough, and means little unless the part is a solid."""
-        a, b, c = (self.positions - self.box.mean(axis=0))[self.triangles].transpose(1, 0, 2)
-        return abs(float(np.einsum("ti,ti->", a, np.cross(b, c)))) / 6
+        return abs(enclosed_mm3(self.positions - self.box.mean(axis=0), self.triangles))
 
     @cached_property
     def triangle_slots(self) -> Ints:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..document import Document
 from ..kinematics.dofs import Pose
-from ..model.geometry import Floats, apply, box_around
+from ..model.geometry import Floats, apply
 from ..solver.linkage import Move
 from ..solver.stops import Stop
 
@@ -29,7 +29,7 @@ _DAMPING = 0.1  # times the miss: far from a point that cannot be reached, it ke
 def free_strides(document: Document, sliders: "Controls") -> dict[str, float]:
     """Return each independent slider, with the change of its value that moves things about as much as a radian does."""
     assembly, dofs = document.assembly, document.dofs
-    radius_mm = float(np.linalg.norm(np.ptp(box_around(assembly.boxes), axis=0)))
+    radius_mm = assembly.size_mm
     strides = {name: {"deg": 180 / np.pi, "mm": radius_mm / 2 or 1, "": np.inf}[dof.unit] for name, dof in dofs.items()}
     for name, dof in dofs.items():
         for coupling, ratio in dof.gears.items():

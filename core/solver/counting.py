@@ -37,7 +37,7 @@ def count_mobility(linkage: Linkage, pose: Pose, preferred: Sequence[str] = ()) 
     free = linkage.undriven((), preferred)
     notes = (
         linkage.fault and linkage.fault.message,
-        *(f"{issue.message} {issue.remedy}" for issue in linkage.misses),
+        *(issue.with_remedy for issue in linkage.misses),
         redundant > 0
         and measured != grubler
         and f"Grübler's count takes every equation to be independent, and {redundant} here only repeat others, "

@@ -101,7 +101,7 @@ class Linkage:
 
     @property
     def notes(self) -> list[str]:
-        return [f"{issue.message} {issue.remedy}" for issue in self.misses if issue.severity == Severity.NOTE]
+        return [issue.with_remedy for issue in self.misses if issue.severity == Severity.NOTE]
 
     def pose_of(self, own: Floats) -> Pose:
         return Pose({name: value for name, value in zip(self.kinematics.names, own.tolist(), strict=True) if value})

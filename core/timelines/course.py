@@ -1,4 +1,4 @@
-"""Every joint's value over time, with exact rates and sound bounds, for a keyed clip on a pose."""
+"""Every joint's value over time, with exact rates, for a keyed clip on a pose."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -58,15 +58,6 @@ class Course:
         keys_s = self.curve.keys_s
         times_s = np.concatenate([[start_s], keys_s[(start_s < keys_s) & (keys_s < end_s)], [end_s]])
         return Pieces(times_s[:-1], times_s[1:])
-
-    def top_speeds(self, start_s: float, end_s: float) -> Floats:
-        """Return a speed that each value never passes in a stretch. It is infinite for a follower, and over a jump."""
-        speeds = np.abs(self.curve.hulls(self.pieces(start_s, end_s)).velocity).max(axis=(0, 1))
-        for jump_s in self.curve.jumps_s[(start_s < self.curve.jumps_s) & (self.curve.jumps_s <= end_s)]:
-            is_steady = np.isclose(self.curve.derivatives(jump_s, before=True)[0], self.curve.at(jump_s), 1e-12, 1e-12)
-            speeds[~is_steady] = np.inf
-        speeds[self.followers] = np.inf
-        return speeds
 
     def _tie(self, followers: list[int], first: Floats, terms: Floats) -> list[int]:
         """Write into `terms` the followers that gear trains tie to the drivers, and return the others."""

@@ -18,8 +18,8 @@ from ...core.session import Session
 from ...core.session.weighing.studying import Studied
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
+from ..widgets.choosing import ask_where_to_save
 from ..widgets.fields import choice, named
-from ..widgets.saving import ask_where_to_save
 from .motor_table import MotorTable
 from .series import Subject, series_of, subjects_of, symbol_of
 from .stack import PlotStack
@@ -121,7 +121,7 @@ class Curves(QWidget):
         doubts = [] if study is None else study.issues if self._topic == "Joints" else study.doubts_of_efforts
         more = [f"And {len(doubts) - _MOST_DOUBTS} more: point here to read them."] * (len(doubts) > _MOST_DOUBTS)
         self.doubts.setText("\n".join([*(issue.message for issue in doubts[:_MOST_DOUBTS]), *more]))
-        self.doubts.setToolTip(plain_tip("\n\n".join(f"{issue.message} {issue.remedy}" for issue in doubts)))
+        self.doubts.setToolTip(plain_tip("\n\n".join(issue.with_remedy for issue in doubts)))
         self.doubts.setVisible(bool(doubts))
         self._plot()
         self.show()
@@ -183,5 +183,5 @@ class Curves(QWidget):
 
     def _ask(self, suffix: str) -> None:
         assert self._found
-        stem = self._found.movement.document.path.stem + ("" if self._topic == "Motion" else "-loads")
-        ask_where_to_save(self, "Save the plots", Path(stem + suffix), self.save)
+        ending = suffix if self._topic == "Motion" else f"-loads{suffix}"
+        ask_where_to_save(self, "Save the plots", self._found.movement.document.path, ending, self.save)

@@ -175,7 +175,7 @@ class TimelinePanel(QWidget):
         if self._animating.entry is None:
             return
         fault, playback = self._animating.fault, self._playback
-        if problem := self._refusal or (f"{fault.message} {fault.remedy}" if fault else ""):
+        if problem := self._refusal or (fault.with_remedy if fault else ""):
             text = problem
         elif playback.gives_way:
             text = f"This pose is not recorded yet. Press K to key it at {round(playback.playhead_s, 3):g} s."

@@ -48,5 +48,5 @@ class HoldingNote(QWidget):
         doubts = study.doubts_of_efforts if study else ()
         self.doubt.setText(doubts[0].message if doubts else "")
         self.doubt.setVisible(bool(doubts))
-        lines = [self.sources.text(), *(f"{issue.message} {issue.remedy}" for issue in doubts)]
+        lines = [self.sources.text(), *(issue.with_remedy for issue in doubts)]
         self.setToolTip(plain_tip("\n\n".join(lines)))

@@ -142,7 +142,7 @@ class MassFields:
             before, draft.mech = draft.mech, with_masses(session.document, session.marking.selection, stated)
             draft.finish()
         except UserError as error:
-            self.doubts.setText(f"{error.issue.message} {error.issue.remedy}")
+            self.doubts.setText(error.issue.with_remedy)
             self.doubts.show()
             return
         self.show_selection() if draft.mech == before else session.set_mech(draft.mech)

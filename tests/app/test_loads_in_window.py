@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 from math import cos, radians, sqrt
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from stepmotion.app.window import MainWindow
 from stepmotion.core import loads, open_document, parts
 from stepmotion.core.mass.weighing import weigh
 from stepmotion.viewer.ground import AXIS_COLORS
+from support.checks_dock import answer
 from support.commands import run
 from support.made_steps import Step
 from support.models import DATA, REAL, needs_real_files
@@ -114,7 +116,9 @@ def test_the_parts_list_sorts_follows_the_selection_and_saves(qtbot, open_in_win
     assert (panel.total.text(), panel.rows[-1].kg) == ("252 g in 4 parts", 0.1)
     select(window, "base")
     assert [index.data() for index in table.selectionModel().selectedRows()] == ["base"]
-    panel.save(tmp_path / "parts.csv")
+    click(panel.save_button)
+    assert [Path(name) for name in dialog_of(window).selectedFiles()] == [hoist.with_name(f"{hoist.stem}-parts.csv")]
+    answer(window, tmp_path / "parts")
     saved = csv.DictReader((tmp_path / "parts.csv").read_text("utf-8-sig").splitlines())
     assert [row["name"] for row in saved] == ["<b>bar", "base", "foot"]
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from stepmotion.core.kinematics.chain import GROUND
 from stepmotion.core.model.geometry import groups
-from stepmotion.core.rigging.relinking import links_of
 
 
 def write_machines(folder, *names):
@@ -20,7 +19,9 @@ def write_machines(folder, *names):
 
 def links_by_name(document):
     """Return the names of the parts on the ground, and a set of those on each other link."""
-    links = {link: frozenset(document.leaves[leaf].name for leaf in own) for link, own in groups(links_of(document))}
+    links = {
+        link: frozenset(document.leaves[leaf].name for leaf in own) for link, own in groups(document.graph.link_of_leaf)
+    }
     return links.pop(GROUND, frozenset()), set(links.values())
 
 

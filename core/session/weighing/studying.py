@@ -64,4 +64,4 @@ class Studying:
         self.changed.emit()
 
     def _refuse(self, error: UserError) -> None:
-        self._show(None, f"{error.issue.message} {error.issue.remedy}")
+        self._show(None, error.issue.with_remedy)

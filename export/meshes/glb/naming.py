@@ -12,7 +12,7 @@ def joints_of_pivots(graph: JointGraph, pivots: Mapping[int, Pivot], moved: Coll
 
     A pivot is the joint between its parts and its carrier's. Failing that, it is the joint that its parts hang from.
     """
-    of_link = {int(graph.link_of_body[graph.body_of_leaf[leaf]]): pivot for leaf, pivot in pivots.items()}
+    of_link = {int(graph.link_of_leaf[leaf]): pivot for leaf, pivot in pivots.items()}
     of_link.pop(GROUND, None)
     names: dict[Pivot, str] = {}
     joints = [joint for joint in graph.joints if any(dof.name in moved for dof in joint.dofs)]

@@ -35,7 +35,7 @@ class Resistance(NamedTuple):
 def link_weights(robot: Robot, warnings: list[str], progress: Progress) -> dict[Link, Weight]:
     """Hidden parts count too, so that the masses are those that `stepmotion parts` gives."""
     masses = weigh(robot.document, progress)
-    warnings.extend(f"{issue.message} {issue.remedy}".strip() for issue in masses.doubts())
+    warnings.extend(issue.with_remedy for issue in masses.doubts())
     lumps = masses.lumps.moved(robot.leaves_at_zero).gathered(robot.link_of_leaf, len(robot.links))
     rows = zip(robot.links, lumps.amounts.tolist(), M_PER_MM * lumps.centers_mm, lumps.tensors, strict=True)
     return {link: Weight(kg, at - link.origin, _solid(tensor)) if kg else TOKEN for link, kg, at, tensor in rows}

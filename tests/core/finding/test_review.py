@@ -12,7 +12,6 @@ from stepmotion.core.finding.proposal import propose
 from stepmotion.core.finding.suggesting import look_between
 from stepmotion.core.kinematics.chain import GROUND
 from stepmotion.core.model.geometry import groups
-from stepmotion.core.rigging.relinking import links_of
 from stepmotion.sidecar.mech.fields import Line
 from stepmotion.sidecar.mech.model import MateEntry, MechFile
 from support.machines import joint_named, links_by_name
@@ -108,7 +107,7 @@ def test_any_run_of_corrections_gives_exactly_the_links_that_were_asked_for(foun
     for _ in range(12):
         document = start
         for _ in range(4):
-            links, joints = links_of(document), [joint for joint in document.graph.joints if joint.dofs]
+            links, joints = document.graph.link_of_leaf, [joint for joint in document.graph.joints if joint.dofs]
             link, move = int(chance.choice(links)), chance.choice(["ground", "move", "move", *["weld"] * bool(joints)])
             if move == "ground":
                 wanted = np.select([links == link, links == GROUND], [GROUND, 999], links)
@@ -124,7 +123,7 @@ def test_any_run_of_corrections_gives_exactly_the_links_that_were_asked_for(foun
                 joint = chance.choice(joints)
                 keeps, goes = sorted(map(document.graph.link_of, (joint.parent, joint.child)))
                 wanted, document = np.where(links == goes, keeps, links), review.welded(document, joint)
-            assert partition(links_of(document)) == partition(wanted)
+            assert partition(document.graph.link_of_leaf) == partition(wanted)
             assert not document.graph.tree.floating
     start.close()
 

@@ -153,8 +153,10 @@ def test_the_total_follows_the_pose_and_a_link_takes_its_payloads_only_when_aske
     masses = [{"part": "#lever", "kg": 1, "center": [100, 0, 0]}, {"part": "#tip", "kg": 3, "center": [200, 0, 0]}]
     document = loaded(from_file(mates), payload("tip", (400, 0, 0), 4), masses=masses)
     assert parts(document, kinematics="pivot=90")["total"]["center"] == approx([0, 175, 0])
-    link = document.graph.link_of(document.find("tip"))
-    assert [weigh(document).of_link(link, payloads=flag).kg for flag in (False, True)] == approx([4, 8])
+    masses, graph = weigh(document), document.graph
+    link = graph.link_of(document.find("tip"))
+    assert masses.of_leaves(graph.link_of_leaf == link).kg == approx(4)
+    assert masses.of_bodies().among(graph.link_of_body == link).total().kg == approx(8)
 
 
 @pytest.mark.parametrize(

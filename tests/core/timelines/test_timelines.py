@@ -40,7 +40,7 @@ MOTIONS = {
 
 
 @pytest.mark.parametrize("name", MOTIONS)
-def test_rates_are_those_of_the_frames_and_stay_below_their_bounds(name):
+def test_rates_are_those_of_the_frames(name):
     document, step = MOTIONS[name](), 1e-4
     course = course_of(document)
     for time in (0.31, 0.77, 1.42, 1.9):
@@ -49,16 +49,13 @@ def test_rates_are_those_of_the_frames_and_stay_below_their_bounds(name):
         assert rates.values == pytest.approx(now, abs=1e-8)
         assert rates.velocities == pytest.approx((after - before) / (2 * step), rel=1e-5, abs=1e-4)
         assert rates.accelerations == pytest.approx((after - 2 * now + before) / step**2, rel=1e-3, abs=0.05)
-        assert (np.abs(rates.velocities) <= course.top_speeds(time - 0.2, time + 0.05) + 1e-9).all()
     assert bool(course.followers) == (name in ("loop", "two drivers"))
 
 
-def test_a_jump_has_no_bound_on_its_speed():
+def test_a_clip_ends_with_the_rates_that_it_arrives_with():
     course = course_of(
         animated(arm(), key(0, shoulder=0, elbow=0), key(1, "hold", elbow=9), key(2, "linear", shoulder=8))
     )
-    assert course.top_speeds(0.5, 1.5).tolist() == [4, np.inf]
-    assert course.top_speeds(1, 2).tolist() == [4, 0]
     assert course.rates_at(2).velocities.tolist() == [4, 0]
 
 

@@ -102,7 +102,7 @@ def test_meshes_masses_and_inertia_are_ours(tmp_path, up):
         points = np.vstack(list(world_points(document.assembly, document.frame(), flags))) @ turn.T / 1000
         for found in (simulation.vertices(leaf.name), by_way_of_urdf.vertices(f"{leaf.name}_hull")):
             assert_allclose([found.min(0), found.max(0)], [points.min(0), points.max(0)], atol=1e-6)
-        kg, center_mm, tensor = masses.of_link(document.graph.link_of(leaf))
+        kg, center_mm, tensor = masses.of_leaves(document.graph.link_of_leaf == document.graph.link_of(leaf))
         inertial, axes = urdf.link_map[link].inertial, simulation.data.body(link).ximat.reshape(3, 3)
         assert (simulation.model.body(link).mass[0], inertial.mass) == approx((kg, kg), rel=1e-9)
         for centre in (simulation.data.body(link).xipos, (urdf.get_transform(link) @ inertial.origin)[:3, 3]):
