@@ -16,7 +16,7 @@ from ..model.geometry import Ints
 from ..resolving.carriers import Carriers
 from ..rigging.draft import Draft
 from ..rigging.entries import free_name, names_in, spelling
-from ..rigging.relinking import ends_for, links_of
+from ..rigging.relinking import ends_for
 from .gears import GearPair
 from .naming import link_names
 from .verdicts import Guess
@@ -37,7 +37,7 @@ def with_meshes(document: Document, pairs: Sequence[GearPair]) -> tuple[Document
     coupled = {dof for one in graph.couplings for dof in one.gears}
     coupled |= {dof for one in graph.relations if isinstance(one, Linear) for dof in one.weights}
     carriers, taken, meshes = Carriers(graph), names_in(draft.entries), []
-    names = link_names(document.assembly, links_of(document))
+    names = link_names(document.assembly, document.graph.link_of_leaf)
     for pair in pairs:
         parts = [document.leaves[leaf] for leaf in pair.leaves]
         try:
@@ -70,7 +70,7 @@ def with_drivers(document: Document, pairs: Sequence[GearPair]) -> Document:
 def _driver_ranks(document: Document, pairs: Sequence[GearPair]) -> Iterator[tuple[tuple[float, ...], str]]:
     graph = document.graph
     joints = [joint for joint in graph.joints if joint.dofs]
-    teeth, depths, links, volumes = {}, defaultdict(int), links_of(document), document.assembly.volumes_mm3
+    teeth, depths, links, volumes = {}, defaultdict(int), document.graph.link_of_leaf, document.assembly.volumes_mm3
     for edge in (one for one in graph.tree.edges if one.joint.dofs):
         depths[int(graph.link_of_body[edge.far])] = depths[int(graph.link_of_body[edge.near])] + 1
     for gear in sorted((gear for pair in pairs for gear in (pair.a, pair.b)), key=lambda one: -one.teeth):

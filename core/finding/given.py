@@ -6,7 +6,7 @@ from ..document import Document
 from ..kinematics.chain import GROUND
 from ..kinematics.joints import Joint
 from ..model.geometry import Bools
-from ..rigging.relinking import WORLD_LEAF, anchors_of, links_of
+from ..rigging.relinking import WORLD_LEAF, anchors_of
 from .meetings import How, Meeting
 
 
@@ -33,5 +33,5 @@ def given_by(document: Document) -> Given:
         joints=[(joint, ends(joint)) for joint in graph.joints if joint.dofs],
         fastened=[ends(joint) for joint in graph.joints if not joint.dofs] + [(grounded[0], one) for one in grounded],
         hinges=[Meeting(How.GIVEN, ends(one), one.axis, 0.0) for one in graph.joints if one.kind == "revolute"],
-        may_be_ground=links_of(document) == GROUND,
+        may_be_ground=document.graph.link_of_leaf == GROUND,
     )

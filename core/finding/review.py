@@ -16,7 +16,7 @@ from ..model.geometry import Bools, Ints
 from ..rigging.axes import plain
 from ..rigging.draft import Draft
 from ..rigging.entries import names_in, part_of, spelling
-from ..rigging.relinking import WORLD_LEAF, anchors_of, links_of, relink
+from ..rigging.relinking import WORLD_LEAF, anchors_of, relink
 from .entries import entry_for
 from .joints import CloseCall
 from .naming import link_names
@@ -28,7 +28,7 @@ _UP = (0.0, 0.0, 1.0)
 def welded(document: Document, joint: Joint) -> Document:
     """Make one link of the joint's two."""
     keeps, goes = sorted((document.graph.link_of(joint.parent), document.graph.link_of(joint.child)))
-    links = links_of(document)
+    links = document.graph.link_of_leaf
     return _relinked(Draft(document), np.where(links == goes, keeps, links))
 
 
@@ -36,7 +36,7 @@ def as_close_call(document: Document, joint: Joint) -> CloseCall:
     """Return what would bring the joint back once it is welded."""
     anchors = anchors_of(document)
     leaves = anchors[joint.parent] if joint.parent else WORLD_LEAF, anchors[joint.child]
-    side = np.flatnonzero(links_of(document) == document.graph.link_of(joint.child))
+    side = np.flatnonzero(document.graph.link_of_leaf == document.graph.link_of(joint.child))
     return CloseCall(Guess(joint.kind, leaves, joint.axis, 1.0, f"You welded {joint.name}."), frozenset(side.tolist()))
 
 
@@ -55,7 +55,7 @@ def with_kind(document: Document, joint: Joint, kind: KindName) -> Document:
 
 def grounded_at(document: Document, link: int) -> Document:
     """Make a link the one that stands still. What stood still before now moves."""
-    links, draft = links_of(document), Draft(document)
+    links, draft = document.graph.link_of_leaf, Draft(document)
     for leaf in np.flatnonzero(links == GROUND)[:1].tolist():
         for mate in draft.entries.mates:
             if mate.parent == WORLD and mate.kind != "fastened":
@@ -65,7 +65,7 @@ def grounded_at(document: Document, link: int) -> Document:
 
 def moved_to(document: Document, leaves: Bools, link: int) -> Document:
     """Put some leaves on another link. Joints stay with their links, and go only with a link's last part."""
-    before, anchors, draft = links_of(document), anchors_of(document), Draft(document)
+    before, anchors, draft = document.graph.link_of_leaf, anchors_of(document), Draft(document)
     if link != GROUND and (before == GROUND).any() and leaves[before == GROUND].all():
         raise UserError("rig.adrift", "That would leave no part on the ground.", "Make another link the ground first.")
     sizes = np.linalg.norm(np.ptp(document.assembly.local_boxes, axis=1), axis=1)
@@ -86,7 +86,7 @@ def moved_to(document: Document, leaves: Bools, link: int) -> Document:
 
 def is_open(document: Document, call: CloseCall) -> bool:
     """Say whether its two parts are still welded."""
-    links = np.append(links_of(document), GROUND)
+    links = np.append(document.graph.link_of_leaf, GROUND)
     return bool(links[call.guess.leaves[0]] == links[call.guess.leaves[1]])
 
 
@@ -94,7 +94,7 @@ def accepted(document: Document, call: CloseCall) -> tuple[Document, str]:
     """Make a close call a joint, and return its name too. The side that holds the other up becomes the parent."""
     if not is_open(document, call):
         raise UserError("rig.ends", "Those parts move apart already.")
-    links, guess, graph = links_of(document), call.guess, document.graph
+    links, guess, graph = document.graph.link_of_leaf, call.guess, document.graph
     link = links[guess.leaves[1]]
     side = np.isin(np.arange(len(links)), list(call.side)) & (links == link)
     rest, anchors = (links == link) & ~side, anchors_of(document)

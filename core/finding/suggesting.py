@@ -28,7 +28,7 @@ def look_between(assembly: Assembly, fixed: Bools, moving: Bools, progress: Prog
     fixed = fixed & ~moving
     if not (fixed.any() and moving.any()):
         return Between(None, None)
-    boxes, reach = assembly.boxes, _NEAR * np.linalg.norm(np.ptp(box_around(assembly.boxes), axis=0))
+    boxes, reach = assembly.boxes, _NEAR * assembly.size_mm
     around = np.array([box_around(boxes[side]) for side in (fixed, moving)])
     low, high = around[:, 0].max(axis=0) - reach, around[:, 1].min(axis=0) + reach
     survey = Survey(assembly, progress, np.flatnonzero(((boxes[:, 0] < high) & (boxes[:, 1] > low)).all(axis=1)))

@@ -25,11 +25,6 @@ from .joining import turned_round
 WORLD_LEAF = -1  # stands for the world, which is part of the ground
 
 
-def links_of(document: Document) -> Ints:
-    """Return the link of each leaf, which is `GROUND` for those that stand still."""
-    return document.graph.link_of_body[document.graph.body_of_leaf]
-
-
 def anchors_of(document: Document) -> dict[Occurrence, int]:
     """Return the leaf that stands for each part or group at the end of a joint: the largest near the joint's axis."""
     graph, boxes = document.graph, document.assembly.boxes

@@ -25,7 +25,7 @@ from .arguments import Annotations, Declared, read_annotations, step_path
 from .content import Content, step_content
 from .portable import SidecarConversion
 from .resolving import check_clips, lost_paints, resolve_kinematics, resolve_materials, spelling
-from .scripting import with_timelines
+from .scripting import script_with_timelines
 
 
 def annotate(
@@ -104,7 +104,7 @@ def _with_inherited(annotations: Annotations, document: Document) -> tuple[Annot
         portable = SidecarConversion(document)
         annotations, losses = replace(annotations, declaration=Declaration(portable.kinematics, {})), portable.losses
     if annotations.animation is None:
-        animation, lost = with_timelines(document)
+        animation, lost = script_with_timelines(document)
         annotations, losses = replace(annotations, animation=animation), losses + lost
         if document.clips and animation is None:
             message = f"These clips are left out, since they are not JavaScript: {listing(map(quote, document.clips))}."

@@ -35,7 +35,7 @@ _QUATERNION_SCALE = 100  # so that the tolerance means about as much as it does 
 _EXPORT_OF_CLIPS = re.compile(r"\bexport\s+(?=(const|let|var)\s+clips\b)|\bexport\s*\{\s*clips\s*,?\s*\}")
 
 
-def with_timelines(document: Document) -> tuple[Animation | None, list[Issue]]:
+def script_with_timelines(document: Document) -> tuple[Animation | None, list[Issue]]:
     """Return the model's script with its timelines added, and what could not be carried over."""
     own = document.sidecar.animation
     timelines = [clip for clip in document.clips.values() if isinstance(clip, Timeline)]

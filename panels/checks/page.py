@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
 from ...base.issues import Severity, UserError
 from ...core.session import Session
 from ...core.session.checking import Check, Outcome
+from ..widgets.choosing import ask_for_file
 from ..widgets.icons import icon, severity_icon
 from ..widgets.progress_strip import ProgressStrip
 from .controls import prose
@@ -77,20 +78,8 @@ class Page(QWidget):
         self.evidence.setText(evidence)
 
     def ask_for_file(self, title: str, kinds: list[str], then: Callable[[Path], object], save_as: str = "") -> None:
-        """Each of `kinds` is like "STL (*.stl)". With a name in `save_as`, the file is one to write."""
         assert self.session.document
-        dialog = QFileDialog(self, title, str(self.session.document.path.parent))
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setNameFilters(kinds)
-        if save_as:
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2][:-1]))
-            dialog.setDefaultSuffix(Path(save_as).suffix)
-            dialog.selectFile(save_as)
-        else:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(lambda name: then(Path(name)))
-        dialog.open()
+        ask_for_file(self, title, self.session.document.path.parent, kinds, then, save_as)
 
     def attempt(self, act: Callable[[], str]) -> None:
         """Show what it says, or why it was refused."""

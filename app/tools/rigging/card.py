@@ -80,7 +80,7 @@ class CardTool(StripTool):
         try:
             document, message = self.changed()
         except UserError as error:
-            self.say(f"{error.issue.message} {error.issue.remedy}", is_refusal=True)
+            self.say(error.issue.with_remedy, is_refusal=True)
             return
         assert document.mech
         if self.old is not None:

@@ -16,7 +16,6 @@ from ....core.kinematics.chain import GROUND
 from ....core.kinematics.joints import Joint, JointAxis
 from ....core.model.geometry import Bools, box_around
 from ....core.rigging.axes import plain
-from ....core.rigging.relinking import links_of
 from ....core.session import Session
 from ....panels.widgets.basics import plain_label, scroll_area
 from ....panels.widgets.progress_strip import ProgressStrip
@@ -130,7 +129,7 @@ class FindTool(CardTool):
     def _name_links(self) -> None:
         from ....core.finding.naming import link_names
 
-        names = {GROUND: "ground"} | link_names(self.document.assembly, links_of(self.document))
+        names = {GROUND: "ground"} | link_names(self.document.assembly, self.document.graph.link_of_leaf)
         colors = link_colors(self.document, self.pane.display.surfaces)
         self._links = {number: Link(number, name, colors[number]) for number, name in names.items()}
 
@@ -225,7 +224,7 @@ class FindTool(CardTool):
         self._selection.setVisible(is_shown)
         if not is_shown:
             return
-        links, leaves, boxes = links_of(self.document), marking.selected, self.document.assembly.boxes
+        links, leaves, boxes = self.document.graph.link_of_leaf, marking.selected, self.document.assembly.boxes
         own, (low, high) = np.unique(links[leaves]).tolist(), box_around(boxes[leaves])
         gaps = np.linalg.norm(np.maximum(boxes[:, 0] - high, low - boxes[:, 1]).clip(min=0), axis=1)
         nearest = dict.fromkeys((*links[np.argsort(gaps, kind="stable")].tolist(), GROUND))

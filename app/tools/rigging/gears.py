@@ -151,7 +151,7 @@ class GearTool(CardTool):
         try:
             one, other = carriers.wheels(a, b)
         except UserError as error:
-            self.say(f"{error.issue.message} {error.issue.remedy}", is_refusal=True)
+            self.say(error.issue.with_remedy, is_refusal=True)
             return
         found, self._can_mesh = (teeth_of(one, other, carriers), teeth_of(other, one, carriers)), True
         for field, teeth in zip(self.teeth, found, strict=True):

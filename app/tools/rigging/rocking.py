@@ -2,12 +2,10 @@
 
 import math
 
-import numpy as np
 from PySide6.QtCore import QObject, QVariantAnimation
 
 from ....core.frames.frame import make_frame
 from ....core.kinematics.joints import Joint
-from ....core.model.geometry import box_around
 from ....core.session import Session
 from ...layout.view_pane import ViewPane
 
@@ -43,7 +41,7 @@ class Rocking:
         session, document = self._session, self._session.document
         if self.joint and document and not session.playback.playing:
             dof, start = self.joint.dofs[0], session.shown_pose
-            size_mm = float(np.linalg.norm(np.ptp(box_around(document.assembly.boxes), axis=0)))
+            size_mm = document.assembly.size_mm
             swing = _SWING_DEG if dof.unit == "deg" else _SWING_OF_SIZE * size_mm
             value = session.controls.value_of(start, dof.name) + swing * math.sin(2 * math.pi * share)
             pose = document.linkage.drag(start, dof.name, value, (dof.name, *session.preferred_drivers)).pose

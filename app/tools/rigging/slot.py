@@ -169,7 +169,7 @@ class SlotTool(JointTool):
         self._refuse(error)
 
     def _refuse(self, error: UserError) -> None:
-        self.say(f"{error.issue.message} {error.issue.remedy}", is_refusal=True)
+        self.say(error.issue.with_remedy, is_refusal=True)
 
     def _trace(self) -> None:
         """Find the path that the joint would have, and say how long it is or why there is none."""

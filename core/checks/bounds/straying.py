@@ -83,7 +83,7 @@ class Straying:
         for carrier, leaves in groups(np.array(carrier_of)):
             around[carrier] = box_around(boxes[leaves])
         radii = (np.linalg.norm(around[:, 1] - around[:, 0], axis=1) / 2).tolist()
-        size_mm = float(np.linalg.norm(np.ptp(box_around(document.assembly.boxes), axis=0)))
+        size_mm = document.assembly.size_mm
         return cls(list(map(_Carrier, moving, around.mean(axis=1), radii)), np.array(carrier_of), end_s, size_mm)
 
     @classmethod

@@ -38,7 +38,7 @@ class ClashFinding:
     accepted_by: tuple[AcceptedEntry, ...] = ()
 
 
-class Findings:
+class ClashFindings:
     """`overlaps` and `gaps` have a row for each group that the motion causes, and then one note for the rest."""
 
     def __init__(self, found: "Interference") -> None:

@@ -64,7 +64,7 @@ class Links:
 
     def __init__(self, document: Document, names: PartNames) -> None:
         self.names, graph = names, document.graph
-        self._jointed = graph.link_of_body[graph.body_of_leaf]
+        self._jointed = graph.link_of_leaf
         self._signatures, self._frames = np.zeros((len(document.leaves), 12)), 0
         self._counts: dict[Occurrence, Counter[int]] = {}
 

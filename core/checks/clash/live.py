@@ -21,7 +21,7 @@ class LiveChecker:
         self._placer = PartPlacer(document)
         self._jointed = None if include_jointed else JointedPairs(document, self._placer)
         self._scope = Scope(document)
-        self._links = document.graph.link_of_body[document.graph.body_of_leaf]
+        self._links = document.graph.link_of_leaf
         self._hinges = Hinges(document, self._placer.place(document.frame(document.linkage.home)))
         self._surely_clashes = Memo(PlacedPair.surely_clashes)
         self._finder = ContactFinder(self._placer, angle_dofs(document), self._clashes)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ....sidecar.mech.model import AcceptedEntry
 from ...document import Document
-from .findings import Findings
+from .findings import ClashFindings
 from .frames import CheckedFrames
 from .grouping import Group, gather
 from .links import Links, PartNames
@@ -65,8 +65,8 @@ class Interference:
         return "violated" if self.witness else "undecided" if self.is_open else "proved"
 
     @cached_property
-    def findings(self) -> Findings:
-        return Findings(self)
+    def findings(self) -> ClashFindings:
+        return ClashFindings(self)
 
     def to_json(self) -> dict[str, Any]:
         marks, ends, limit_mm = self.motion.marks, self.names.ends, self.options.clearance_mm

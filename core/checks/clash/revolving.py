@@ -41,7 +41,7 @@ class _Footprints(NamedTuple):
 class Hinges:
     def __init__(self, document: Document, assembled: PlacedParts) -> None:
         graph, linkage = document.graph, document.linkage
-        self._assembled, self._link_of = assembled, graph.link_of_body[graph.body_of_leaf]
+        self._assembled, self._link_of = assembled, graph.link_of_leaf
         self._axes = axes_at(document.kinematics, document.kinematics.effective(linkage.home))
         self._size_mm = float(np.linalg.norm(np.ptp(box_around(assembled.world_boxes), axis=0)))
         self._at_link: dict[int, list[tuple[Joint, int]]] = defaultdict(list)  # each with the link at its other end

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.creases import ShadedSurface, area_vectors, components
 from ...model.geometry import Bools, Floats, Ints, unit
-from ...model.mesh import DEFAULT_TOLERANCE, Mesh
+from ...model.mesh import DEFAULT_TOLERANCE, Mesh, enclosed_mm3
 from ...model.welding import Solid, diagonal_mm, joined, lone_sides, weld
 from .shifts import least_shifts
 from .thickness import depths_mm, thinnest_mm
@@ -142,8 +142,7 @@ class PartSkin:
 
     @cached_property
     def _signed_volume(self) -> float:
-        corners = (self.positions - self._mesh.box.mean(axis=0))[self.closed_triangles]
-        return float(np.linalg.det(corners).sum() / 6)
+        return enclosed_mm3(self.positions - self._mesh.box.mean(axis=0), self.closed_triangles)
 
     @cached_property
     def normals(self) -> Floats:

@@ -15,7 +15,6 @@ from ....sidecar.mech.model import EMPTY, MechFile
 from ...clips.protocol import KeyedClip
 from ...document import Document
 from ...kinematics.dofs import UNIT_SUFFIXES, Pose
-from ...model.geometry import box_around
 from ...motion.playing import Motion, SweepClip
 from ...motion.sweeps import Sweep, run_sweep
 from ..bounds.straying import Straying
@@ -187,7 +186,7 @@ class _Finder:
         """Return where the slider stops, and whether it comes round to the same pose instead."""
         document, dof, pose = self._document, self._document.dofs[name], self._pose
         limit, stretches = dof.limits[sense > 0], _MOST_TURNS if dof.unit != "mm" else 1
-        size_mm = float(np.linalg.norm(np.ptp(box_around(document.assembly.boxes), axis=0)))
+        size_mm = document.assembly.size_mm
         guide = (joint := document.graph.joint_of.get(name)) and joint.guide
         stretch = 360.0 if dof.unit != "mm" else guide.path.length if guide else 2 * size_mm
         for _ in range(stretches):

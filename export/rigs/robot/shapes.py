@@ -10,6 +10,7 @@ from manifold3d import Manifold
 
 from ....base.progress import Progress
 from ....core.mass.inertia import M_PER_MM
+from ....core.model.creases import area_vectors
 from ....core.model.geometry import Floats, Ints, groups, unit
 from ....core.model.mesh import Mesh
 from ....sidecar import Material
@@ -98,8 +99,7 @@ def _split(linear: Floats) -> tuple[Floats, Floats]:
 def _surfaces(mesh: Mesh, distortion: Floats) -> Iterator[tuple[int, Surface]]:
     positions, normals = mesh.positions @ distortion.T, unit(mesh.normals @ np.linalg.pinv(distortion))
     triangles = mesh.triangles[:, ::-1] if np.linalg.det(distortion) < 0 else mesh.triangles
-    corners = positions[triangles]
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
+    areas = np.linalg.norm(area_vectors(positions, triangles), axis=1) / 2
     for slot, members in groups(mesh.triangle_slots):
         for chosen in np.array_split(members, -(-len(members) // _MOST_TRIANGLES)):
             if areas[chosen].sum() > _LEAST_AREA_MM2:
