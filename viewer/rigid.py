@@ -114,8 +114,9 @@ class RigidParts:
     def _coarsened(self, error_mm: float) -> list[_Pieces] | None:
         """Return each block's pieces, unless they would save too little to be worth their error."""
         meshes, copies = self._assembly.meshes, np.bincount(self._assembly.mesh_of)
-        used = np.flatnonzero(copies).tolist()
-        coarse = {meshes[index]: CoarseMesh(meshes[index], error_mm / self._stretch_of_mesh[index]) for index in used}
+        stretches = self._stretch_of_mesh
+        used = sorted(np.flatnonzero(copies), key=stretches.item)  # of a mesh that is listed twice, the finer stays
+        coarse = {meshes[index]: CoarseMesh(meshes[index], error_mm / stretches[index]) for index in used}
         triangle_count = sum(coarse[meshes[index]].triangle_count * copies[index] for index in used)
         if not is_worthwhile(triangle_count, self._assembly.triangle_count):
             return None
