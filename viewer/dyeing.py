@@ -8,7 +8,6 @@ from ..core.document import Document
 from ..core.kinematics.chain import GROUND
 from ..core.model.appearance import parse_color
 from ..core.model.geometry import Floats, groups
-from ..core.rigging.relinking import links_of
 from .display import Surfaces
 
 
@@ -21,7 +20,7 @@ def dyes_of(document: Document, surfaces: Surfaces) -> Floats | None:
         return palette[np.array(_part_numbers(document)) % len(palette)]
     if surfaces.color_mode == "by-link" and len(colors := link_colors(document, surfaces)) > 1:
         dyes = {link: parse_color(color) for link, color in colors.items()}
-        return np.array([dyes[link] for link in links_of(document).tolist()])
+        return np.array([dyes[link] for link in document.graph.link_of_leaf.tolist()])
     return None
 
 
@@ -39,7 +38,9 @@ def link_colors(document: Document, surfaces: Surfaces) -> dict[int, str]:
         one, other = graph.link_of(joint.parent), graph.link_of(joint.child)
         neighbours[one].add(other)
         neighbours[other].add(one)
-    largest = {link: int(own[volumes[own].argmax()]) for link, own in groups(links_of(document)) if link != GROUND}
+    largest = {
+        link: int(own[volumes[own].argmax()]) for link, own in groups(document.graph.link_of_leaf) if link != GROUND
+    }
     colors, uses = {GROUND: ground}, Counter[str]()
     for link, leaf in sorted(largest.items(), key=lambda item: item[1]):
         start, beside = leaf % len(palette), {colors.get(other) for other in neighbours[link]}
