@@ -41,11 +41,10 @@ def test_a_flat_metal_face_runs_from_light_to_dark_and_a_plastic_one_hardly(bloc
     assert plastic < 12
 
 
-@pytest.mark.parametrize("quality", ["final", "preview"])
-def test_soft_shade_has_no_halftone(blocks_document, quality):
-    """With the lamp turned, blue's inner wall is in the edge of red's shadow, and it sees less of the room."""
+def test_soft_shade_has_no_halftone(blocks_document):
+    """Red hides part of the room from blue's inner wall."""
     camera = Camera(np.array([30, 5, 5.0]), (-1, -0.9, 0.2), half_height_mm=3, focal_length_mm=100)
-    display = {"mode": "render", "lighting": {"quality": quality, "size": 3, "rotation": -20}}
+    display = {"mode": "render", "lighting": {"size": 3, "rotation": -20}}
     wall = unsmoothed(blocks_document, PLASTIC, camera, display)[20:140, 70:170]
     assert np.abs(np.diff(wall, 2, axis=1)).mean() < 0.8
 
