@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QItemSelectionModel, QSize, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QFrame,
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from ..core.checks.clash.findings import ClashFinding
 
 _ISSUE = Qt.ItemDataRole.UserRole
+_SELECT_ONLY = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 
 
 @guarded
@@ -89,6 +90,7 @@ class IssuesPanel(QWidget):
         self.table.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
         self.table.setColumnWidth(2, 190)
         self.table.currentItemChanged.connect(self._describe)
+        self.table.itemSelectionChanged.connect(self._offer_accepting)
         self.table.itemActivated.connect(self._reveal)
         self.cause, self.remedy = plain_label(role="name", wrap=True), plain_label(wrap=True)
         self.place, self.traceback = plain_label(role="muted", wrap=True), plain_label(role="muted", wrap=True)
@@ -197,7 +199,7 @@ class IssuesPanel(QWidget):
     def _make_current(self, issue: Issue | None) -> None:
         found = (item for item in self.table.items_in_order() if item.data(0, _ISSUE) == issue)
         if item := next(found, None) or self.table.topLevelItem(0):
-            self.table.setCurrentItem(item)
+            self.table.setCurrentItem(item, 0, _SELECT_ONLY)
 
     def _follow_shown(self) -> None:
         """A click on a band shows an issue too, and the list must describe that one."""
@@ -205,23 +207,35 @@ class IssuesPanel(QWidget):
             self._revealed = shown
             self._make_current(shown)
 
-    def _finding(self) -> "ClashFinding | None":
-        entry = self._session.checks.entries.get(self.current) if self.current else None
-        return entry.finding if entry else None
+    def _selected(self) -> list[Issue]:
+        """In the order of the list. The current row may be one that a Ctrl+click has just left out."""
+        return [item.data(0, _ISSUE) for item in self.table.items_in_order() if item.isSelected()]
+
+    def _selected_findings(self) -> tuple[list["ClashFinding"], list["ClashFinding"]]:
+        """Return those that can be accepted, and those that are."""
+        entries = map(self._session.checks.entries.get, self._selected())
+        findings = [entry.finding for entry in entries if entry and entry.finding]
+        accepted = [one for one in findings if one.accepted_by]
+        return [one for one in findings if one.covers and not one.accepted_by], accepted
+
+    def _offer_accepting(self) -> None:
+        overlaps, accepted = self._selected_findings()
+        self.accept_button.setVisible(bool(overlaps or accepted))
+        accept = f"Accept {len(overlaps)} Rows…" if len(overlaps) > 1 else "Accept…"
+        self.accept_button.setText(accept if overlaps else "Withdraw")
 
     def _accept(self) -> None:
-        if not (finding := self._finding()):
-            return
+        overlaps, accepted = self._selected_findings()
         check = self._session.checks.interference
-        if finding.accepted_by:
-            self._attempt(partial(check.withdraw, finding))
+        if not overlaps:
+            self._attempt(partial(check.withdraw, accepted))
             return
         dialog = QInputDialog(self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Accept the overlap")
         dialog.setLabelText("Why is it meant? These parts will no longer fail a check, wherever they meet.")
         dialog.setOkButtonText("Accept")
-        dialog.textValueSelected.connect(lambda why: self._attempt(partial(check.accept, finding, why)))
+        dialog.textValueSelected.connect(lambda why: self._attempt(partial(check.accept, overlaps, why)))
         dialog.open()
 
     def _attempt(self, edit: Callable[[], None]) -> None:
@@ -243,9 +257,7 @@ class IssuesPanel(QWidget):
         fix = self.fixes.get(issue.code) if issue else None
         self.fix_button.setVisible(fix is not None)
         self.fix_button.setText(fix[0] if fix else "Fix")
-        finding = self._finding()
-        self.accept_button.setVisible(bool(finding and (finding.covers or finding.accepted_by)))
-        self.accept_button.setText("Withdraw" if finding and finding.accepted_by else "Accept…")
+        self._offer_accepting()
         self.show_button.setEnabled(bool(issue and (session.parts_of(issue) or session.clip_of(issue))))
 
     def _reveal(self) -> None:
@@ -254,9 +266,7 @@ class IssuesPanel(QWidget):
             self._session.reveal(self.current)
 
     def _copy(self) -> None:
-        """Copy each selected row, in the order of the list."""
-        issues = [item.data(0, _ISSUE) for item in self.table.items_in_order() if item.isSelected()]
-        if lines := [self._as_text(issue) for issue in issues or filter(None, [self.current])]:
+        if lines := [self._as_text(issue) for issue in self._selected() or filter(None, [self.current])]:
             QGuiApplication.clipboard().setText("\n".join(lines))
 
     def _as_text(self, issue: Issue) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...base.issues import Issue, Place
 from ...base.progress import Progress
 from ..attaching import save_mech, with_mech
 from ..checks.clash.travel import Travels, find_travels
@@ -37,11 +36,7 @@ def ranged(
 ) -> tuple[dict[str, Any], Travels]:
     pose, clamped = document.resolve_pose(kinematics)
     found = find_travels(document, pose, dofs, clearance_mm, progress=progress)
-    issues = [*clamped, *found.issues, *filter(None, [found.cut_off()] * save)]
+    issues = [*clamped, *found.issues, *filter(None, [found.cut_off(), *found.not_stored()] * save)]
     path = save_mech(with_mech(document, found.as_limits(), is_edit=True)) if save else None
-    for name, travel in found.ranges.items():
-        if save and any(travel.ends) and not travel.limits:
-            message = f"The range of {name} is not stored, since limits need two ends with room between them."
-            issues.append(Issue.warning("range.not_stored", message, "", Place(subject=name)))
     report = {"ranges": found.to_json(), "evidence": found.evidence, "saved": path and str(path)}
     return report | {"warnings": warnings_of(document, issues)}, found

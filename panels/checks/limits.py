@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
-from ...base.wording import figure
+from ...base.wording import figure, listing
 from ...core.session import Session
 from ..widgets.basics import ElidedLabel, plain_label, plain_tip
 from ..widgets.icons import icon
@@ -18,7 +18,7 @@ _END_ICONS = {
 
 
 class LimitsPage(Page):
-    idle_headline = "Not found yet"
+    idle_headline = "No ranges are marked"
     idle_text = "Moves each slider alone, both ways from this pose, until parts meet. It marks the free travel in Pose."
 
     def __init__(self, session: Session) -> None:
@@ -53,9 +53,12 @@ class LimitsPage(Page):
         self.clear_button.setEnabled(self.check.result is not None)
 
     def _store(self) -> str:
-        warning = self._limits.result and self._limits.result.found.cut_off()
+        assert self._limits.result
+        found = self._limits.result.found
+        stored = [name for name, travel in found.ranges.items() if travel.limits]
+        warnings = filter(None, [*found.not_stored(), found.cut_off()])
         self._limits.store()
-        return f"The sliders now end where parts meet. Save keeps that. {warning or ''}".rstrip()
+        return " ".join([f"Stored the limits of {listing(stored)}. Save keeps them.", *map(str, warnings)])
 
     def _list(self) -> None:
         old, self._table, self.ends = self._table, QWidget(), {}

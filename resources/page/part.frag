@@ -21,6 +21,6 @@ void main() {
 #ifdef BRAID
   braid(where, outward, base);
 #endif
-  seen = vec4(encode(tone(shade(base, finish, outward, glintEye - where, vec2(1.0)))), color.a);
+  seen = vec4(encode(tone(shade(base, finish, outward, glintEye - where))), color.a);
 #endif
 }

@@ -1,10 +1,13 @@
 """Interference, the live checks and swept volumes in the window. The arm meets the post from 20.951° to 41.376°."""
 
+import json
 import shutil
 from threading import Event
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from stepmotion.base.issues import Issue, Place
@@ -284,6 +287,59 @@ def test_the_list_follows_a_band_copies_its_selection_and_folds_when_out_of_date
     session.set_mech(session.document.mech)
     assert [issue.message for issue in issues.listed] == ["Out of date: Interference: 1 clash, and 1 gap under 5 mm."]
     assert (issues.table.topLevelItem(0).childCount() >= 2, window.tree.model.severities) == (True, {})
+
+
+def test_accepting_takes_the_selected_rows_and_not_the_one_left_out(qtbot, open_in_window, tmp_path):
+    window = open_in_window(shutil.copy(DATA / "clashes/accepted-overlaps/screwed.step", tmp_path / "screwed.step"))
+    page, issues, table = window.checks.interference, window.issues, window.issues.table
+    trigger(window, "check.interference")
+    assert finish(qtbot, page) == "2 clashes"
+    left_out = issues.listed[1]
+
+    def accept():
+        click(issues.accept_button)
+        dialog_of(window).setTextValue("It is meant")
+        dialog_of(window).accept()
+        return finish(qtbot, page)
+
+    table.selectAll()
+    assert issues.accept_button.text() == "Accept 2 Rows…"
+    at = table.visualItemRect(table.topLevelItem(1)).center()
+    qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, Modifier.ControlModifier, at)
+    assert (accept(), issues.listed[0].message) == ("1 clash", left_out.message)
+
+    trigger(window, "edit.undo")
+    trigger(window, "check.interference")
+    assert finish(qtbot, page) == "2 clashes"
+    table.selectAll()
+    assert accept() == "No clash"
+    click(issues.accept_button)
+    assert (finish(qtbot, page), window.session.document.mech.accepted) == ("2 clashes", ())
+
+
+def test_a_range_with_one_end_is_said_not_to_be_stored(qtbot, open_in_window, post):
+    mech = post.with_name(f"{post.name}.mech.json")
+    content = json.loads(mech.read_text())
+    shift = {"name": "shift", "kind": "slider", "parent": "#base", "child": "#post"}
+    content["mates"].append(shift | {"axis": {"origin": [0, 0, 0], "dir": [0, 1, 0]}})
+    mech.write_text(json.dumps(content))
+    window = open_in_window(post)
+    page = window.checks.limits
+    trigger(window, "check.limits")
+    assert finish(qtbot, page) == "Parts stop 2 of 2 sliders"
+    click(page.store_button)
+    assert page.notice.text().startswith("Stored the limits of pin. Save keeps them. The range of shift is not stored")
+
+
+def test_a_new_joint_or_a_new_animation_brings_the_sliders_to_the_front(open_in_window, post):
+    window = open_in_window(post)
+    session, mech = window.session, window.session.document.mech
+    spin = replace(mech.mates[0], name="spin", child="#post")
+    for edit in (lambda: session.set_mech(replace(mech, mates=(*mech.mates, spin))), session.animating.new):
+        window.show_checks()
+        assert window.pose.visibleRegion().isEmpty()
+        edit()
+        assert not window.pose.visibleRegion().isEmpty()
 
 
 def test_limits_are_found_marked_and_stored(qtbot, open_in_window, post):

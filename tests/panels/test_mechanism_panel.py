@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from stepmotion.base.issues import Issue, Place
-from stepmotion.core import sweep
+from stepmotion.core import mobility, sweep
 from stepmotion.core.model.geometry import apply, rotation
 from stepmotion.core.session import Start
 from support.commands import run
@@ -58,6 +58,19 @@ def test_a_driver_has_the_slider_and_a_follower_can_take_it_over(open_in_window)
     assert [name for name, row in rows.items() if not row.field.isReadOnly()] == ["rocker"]
     type_into(rows["rocker"].field, "47.284572")
     assert rows["crank"].field.value == pytest.approx(180, abs=1e-3)
+
+
+def test_the_choice_of_a_driver_can_be_kept_in_the_rig(open_in_window, tmp_path):
+    path = shutil.copytree(FOUR_BAR.parent, tmp_path / "model") / FOUR_BAR.name
+    window = open_in_window(path)
+    keep = window.pose.keep_drivers
+    assert not keep.isVisible()
+    click(window.pose.rows["rocker"].drive_button)
+    assert not window.session.is_unsaved
+    click(keep)
+    assert not keep.isVisible()
+    window.session.editing.save(window.session.document)
+    assert mobility(path)["drivers"] == ["rocker"]
 
 
 def test_a_blocked_slider_stays_at_the_dead_centre_and_says_why(open_in_window):

@@ -202,7 +202,9 @@ class ClashFindings:
             return "The time between them is not wholly proved."
         limit_mm, solids = self._found.options.clearance_mm, "solids" if self._found.document.shapes else "meshes"
         claim = "never overlap" if limit_mm is None else f"stay {limit_mm:g} mm apart"
-        sampled = f", but for {count(len(proof.sampled_only), 'sliding pair')}" if proof.sampled_only else ""
+        sampled = (
+            f". {count(len(proof.sampled_only), 'sliding pair')} could only be sampled" if proof.sampled_only else ""
+        )
         return f"Proved for every instant: the {solids} that move against each other {claim}{sampled}."
 
     def _proof(self, proof: Continuous) -> list[ClashFinding]:

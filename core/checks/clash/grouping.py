@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ....base.wording import listing
 from ...model.assembly import Occurrence
@@ -35,13 +35,27 @@ def subject_of(pair: Pair, links: Links) -> str:
     return _group([pair], True, links).subject(links.names)
 
 
-def gather(first_frames: Mapping[Pair, int], still: Collection[Pair], links: Links) -> list[Group]:
-    """Return the moving groups in order of time, and then the others. Within one link, they go by component."""
+def gather(
+    first_frames: Mapping[Pair, int], still: Collection[Pair], links: Links, lasting: Collection[Pair] = ()
+) -> list[Group]:
+    """Return the moving groups in order of time, and then the others. Within one link, they go by component.
+
+    Pairs that are `lasting` through every frame, as a screw in its tapping hole is, have groups of their own, which
+    come after the collisions. Else a collision of the same two links would hide in that row, and be accepted with it.
+    """
     members: dict[tuple, list[Pair]] = defaultdict(list)
-    for pair in sorted(first_frames, key=lambda pair: (pair in still, first_frames[pair], pair)):
+    for pair in sorted(first_frames, key=lambda pair: (pair in still, pair in lasting, first_frames[pair], pair)):
         ends = links.of_leaf[list(pair)].tolist()
-        members[pair in still, frozenset(ends if ends[0] != ends[1] else map(links.component, pair))].append(pair)
-    return [_group(pairs, not is_still, links) for (is_still, _), pairs in members.items()]
+        sides = frozenset(ends if ends[0] != ends[1] else map(links.component, pair))
+        members[pair in still, pair in lasting, sides].append(pair)
+    groups = []
+    for (is_still, is_lasting, sides), pairs in members.items():
+        group = _group(pairs, not is_still, links)
+        if is_lasting and (is_still, False, sides) in members:
+            part = links.names.occurrence
+            group = replace(group, covers=tuple((part(a), part(b)) for a, b in pairs))
+        groups.append(group)
+    return groups
 
 
 def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:

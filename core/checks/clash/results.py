@@ -45,7 +45,9 @@ class Interference:
 
     @cached_property
     def groups(self) -> list[Group]:
-        return gather({pair: ranges[0].first for pair, ranges in self.clashes.items()}, self.still, self.links)
+        firsts = {pair: ranges[0] for pair, ranges in self.clashes.items()}
+        lasting = {pair for pair, one in firsts.items() if (one.first, one.last) == (0, len(self.motion) - 1)}
+        return gather({pair: one.first for pair, one in firsts.items()}, self.still, self.links, lasting)
 
     @cached_property
     def gap_groups(self) -> list[Group]:

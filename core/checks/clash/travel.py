@@ -82,6 +82,17 @@ class Travels:
         found = {name: one.limits for name, one in self.ranges.items() if one.limits not in (None, dofs[name].limits)}
         return replace(mech, limits=mech.limits | found)
 
+    def not_stored(self) -> list[Issue]:
+        """Warn of each slider that something stops, but that `as_limits` leaves as it was."""
+        why = "limits need two ends with room between them"
+        return [
+            Issue.warning(
+                "range.not_stored", f"The range of {name} is not stored, since {why}.", "", Place(subject=name)
+            )
+            for name, travel in self.ranges.items()
+            if any(travel.ends) and not travel.limits
+        ]
+
     def cut_off(self) -> Issue | None:
         """Warn of the poses and clips that the limits would shut out, since another pose has other ranges."""
         uses: dict[str, list[Mapping[str, float]]] = {name: [values] for name, values in self.document.poses.items()}

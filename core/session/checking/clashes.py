@@ -1,6 +1,6 @@
 """Interference and swept volumes of what is on screen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ....base.issues import UserError
@@ -56,22 +56,24 @@ class InterferenceCheck(Check["Interference"]):
         self._again = again
         self._start(work)
 
-    def accept(self, finding: "ClashFinding", why: str) -> None:
-        """Record in the mechanism file that an overlap is meant, and check again. Raises `UserError` if it cannot."""
+    def accept(self, findings: Iterable["ClashFinding"], why: str) -> None:
+        """Record in the mechanism file that overlaps are meant, and check again. Raises `UserError` if it cannot."""
         from ...checks.clash.scope import with_accepted
 
         assert self._state.document
         if self.is_stale:
             raise UserError("bad_argument", "The model has changed since this was found.", "Run the check again.")
-        self._set_mech(with_accepted(self._state.document, finding.covers, why))
+        pairs = [pair for finding in findings for pair in finding.covers]
+        self._set_mech(with_accepted(self._state.document, pairs, why))
         self._again()
 
-    def withdraw(self, finding: "ClashFinding") -> None:
-        """No longer accept an overlap, and check again."""
+    def withdraw(self, findings: Iterable["ClashFinding"]) -> None:
+        """No longer accept overlaps, and check again."""
         from ...checks.clash.scope import without_accepted
 
         assert self._state.document
-        self._set_mech(without_accepted(self._state.document, finding.accepted_by))
+        entries = [entry for finding in findings for entry in finding.accepted_by]
+        self._set_mech(without_accepted(self._state.document, entries))
         self._again()
 
 

@@ -16,6 +16,7 @@ from stepmotion.sidecar.mech.writing import mech_text
 from support.clashes import cube_at
 from support.glb_builder import GlbBuilder, as_gltf
 from support.linkages import ORIGIN, X, entry
+from support.solids import box
 
 DRIVE = {"drive": "x=0:100", "frames": 11}
 
@@ -49,6 +50,23 @@ def test_what_the_motion_causes_comes_first_in_order_of_time_and_the_rest_is_one
         ("note", "10 pairs of parts overlap in every frame, and never move.", 2),
     ]
     assert rows[2].details[1].issue.message == "Parts of gearbox overlap in every frame (5 pairs of parts)."
+
+
+def test_an_overlap_in_every_frame_neither_hides_nor_excuses_a_collision_of_the_same_links(tmp_path):
+    glb = GlbBuilder(tmp_path / "rail.glb")
+
+    def part(name, solid):
+        return glb.part(glb.primitive(as_gltf(solid[0]), solid[1].ravel()), name=name)
+
+    rail, post = part("rail", box([-10, -1, -1], [110, 1, 1])), part("post", cube_at((70, 3, 0), 2))
+    glb.add("nodes", name="bed", children=[rail, post])
+    part("ram", cube_at((0, 0, 0), 6))
+    mates = [entry("x", "world", "#ram", ORIGIN, X, "slider")]
+    document = with_mech(glb.open(), mech_from({"version": 1, "mates": mates}, Place()))
+    rows = rows_of(document)
+    assert [row.when for row in rows] == ["at x = 70 mm", "in every frame"]
+    accepted = with_mech(document, with_accepted(document, rows[1].covers, "It is drawn without its bore"))
+    assert rows_of(accepted)[0].issue.message == "post and ram overlap at x = 70 mm."
 
 
 def test_the_groups_hold_each_pair_once(tmp_path):
