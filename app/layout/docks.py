@@ -24,7 +24,7 @@ class Docks:
         self._window, self._session = window, session
         self._docks = {name: self._make(name, panels[name]) for name in _AREAS}
         self._announced: set[Issue] = set()
-        self._had_joints = False
+        self._dof_count = 0
         self._arrange()
         self._first_layout = window.saveState(_LAYOUT_VERSION)
         self._is_sized = window.restoreState(settings.LAYOUT.get(), _LAYOUT_VERSION)
@@ -38,6 +38,7 @@ class Docks:
         session.document_changed.connect(self._follow_document)
         session.issues_changed.connect(self._announce_issues)
         session.sweeps_changed.connect(self._show_playbar)
+        session.animating.changed.connect(self._offer_sliders)
 
     def __getitem__(self, name: str) -> QDockWidget:
         return self._docks[name]
@@ -108,9 +109,10 @@ class Docks:
 
     def _follow_document(self, reloaded: bool) -> None:
         assert self._session.document
-        has_joints = bool(self._session.document.dofs)
+        dof_count = len(self._session.document.dofs)
+        has_joints = dof_count > 0
         self._show_playbar()
-        if not reloaded or has_joints != self._had_joints:
+        if not reloaded or has_joints != bool(self._dof_count):
             document = self._session.document
             is_scripted = document.clips and not document.mech  # it is there to be played
             could_move = len(document.leaves) > 1 and not (is_scripted or needs.rigging(self._session))
@@ -118,7 +120,9 @@ class Docks:
             self["mechanism"].setVisible(has_joints)
             self["checks"].setVisible(has_joints or (reloaded and not self["checks"].isHidden()))
             self["pose"].raise_()
-        self._had_joints = has_joints
+        elif dof_count > self._dof_count:
+            self["pose"].raise_()  # the new joint's slider is there to be tried
+        self._dof_count = dof_count
         if not reloaded:
             self._announced = set()
             self["model"].show()
@@ -127,6 +131,11 @@ class Docks:
             if not self._is_sized:
                 self._is_sized = True
                 QTimer.singleShot(0, self._window, self._share_left)
+
+    def _offer_sliders(self) -> None:
+        """A timeline with no keys asks for a pose."""
+        if (entry := self._session.animating.entry) and not entry.keys:
+            self["pose"].raise_()
 
     def _show_playbar(self) -> None:
         """A rig has the bar even with no clip, for its New Animation button."""

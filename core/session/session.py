@@ -21,6 +21,7 @@ from .editing import Editing
 from .finding import Finding
 from .history import History
 from .loader import Loader, Start
+from .posing import Controls
 from .state import ModelState
 from .sweeping import Sweeping
 from .weighing import Weighing
@@ -82,6 +83,20 @@ class Session(ModelState):
         """Choose whether moves carry straight on through change points. It is an edit of the mechanism file."""
         assert self.document
         self.set_mech(replace(self.document.mech or EMPTY, change_points="straight" if passes else None))
+
+    @property
+    def has_other_drivers(self) -> bool:
+        """Whether the sliders on screen are not those that the mechanism file would give."""
+        if not (self.document and self.preferred_drivers):
+            return False
+        return self.controls.followers != Controls(self.document).followers
+
+    def keep_drivers(self) -> None:
+        """Make the sliders on screen the rig's own, which is what exports go by. It is an edit."""
+        assert self.document
+        mech = self.document.mech or EMPTY
+        wanted = dict.fromkeys((*self.preferred_drivers, *mech.drivers))
+        self.set_mech(replace(mech, drivers=tuple(dof for dof in wanted if dof not in self.controls.followers)))
 
     def close(self) -> None:
         self.loader.close()

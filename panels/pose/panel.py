@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...core.kinematics.dofs import Dof
 from ...core.session import Session
@@ -42,6 +42,10 @@ class PosePanel(QWidget):
         self.holding.setCheckable(True)
         self.filter = filter_field("Filter joints")
         self.filter.textChanged.connect(self._rebuild_rows)
+        self.keep_drivers = QPushButton("Keep These Sliders in the Rig")
+        self.keep_drivers.setProperty("role", "link")
+        self.keep_drivers.setToolTip("Save and the exports will then drive these joints too.")
+        self.keep_drivers.clicked.connect(session.keep_drivers)
         self.list = scroll_area()
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._more = QTimer(self, singleShot=True, interval=0)
@@ -57,6 +61,7 @@ class PosePanel(QWidget):
         head.setContentsMargins(10, 8, 6, 0)
         head.addLayout(bar)
         head.addWidget(self.filter)
+        head.addWidget(self.keep_drivers, 0, Qt.AlignmentFlag.AlignLeft)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         self.invitation = Invitation()
@@ -102,6 +107,7 @@ class PosePanel(QWidget):
         wanted = self.filter.text().strip().casefold()
         dofs = [dof for dof in self._session.document.dofs.values() if wanted in dof.name.casefold()]
         self._waiting = sorted(dofs, key=self._group_of)
+        self.keep_drivers.setVisible(self._session.has_other_drivers)
         self.rows = {}
         content = QWidget()
         self._column = QVBoxLayout(content)
