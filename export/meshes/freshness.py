@@ -21,7 +21,7 @@ from ...sidecar.mech.reading import mech_path
 from ...sidecar.reading import script_path, sidecar_path
 from .request import RIG_FORMATS, MeshRequest
 
-_VERSION = 1  # raise it whenever a writer's output changes
+_VERSION = 2  # raise it whenever a writer's output changes
 _MOST_RECORDS = 2000
 
 

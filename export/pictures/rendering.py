@@ -168,5 +168,5 @@ def _survey(
 
 def _outermost(points: Floats) -> Floats:
     """Return the corners of the convex hull, or all of the points if they lie in a plane."""
-    hull = np.array(Manifold.hull_points(points).to_mesh64().vert_properties)
+    hull = np.array(Manifold.hull_points(points.astype(np.float64)).to_mesh64().vert_properties)
     return hull[:, :3] if len(hull) else points

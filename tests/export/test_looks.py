@@ -17,9 +17,10 @@ from stepmotion.export.pictures.rendering import save_first_frame
 from stepmotion.sidecar.mech.materials import MATERIALS
 from stepmotion.viewer.display import Surfaces
 from stepmotion.viewer.dyeing import dyes_of, link_colors
+from support.commands import run
 from support.dressed import gantry, look_of
 from support.glb import Glb
-from support.made_steps import write_sidecar
+from support.made_steps import Step, write_sidecar
 from support.models import model
 
 BRASS, GREEN = MATERIALS["brass"].color, "#00FF00"
@@ -127,6 +128,28 @@ def test_groups_below_the_depth_stay_whole_in_a_timeline_and_its_glb(tmp_path):
     beam, case, horn = ((glb.matrix(name, 1) - glb.matrix(name, 0))[:3, 3] for name in ids)
     assert case == pytest.approx(horn, abs=1e-6)
     assert case != pytest.approx(beam, abs=1e-3)
+
+
+def test_a_clash_inside_a_bought_part_names_it(tmp_path):
+    step = Step()
+    top, servo = step.product("pair"), step.product("servo")
+    step.place(step.product("case", step.box()), servo, "case")
+    step.place(step.product("screw", step.box()), servo, "screw", at=(5, 5, 5))
+    for number, name in enumerate(("wrist", "elbow")):
+        step.place(servo, top, name, at=(50 * number, 0, 0))
+    said = run("clash", step.write(tmp_path / "pair.step")).out
+    assert "In wrist, case (#o1.1.1) and screw (#o1.1.2) overlap" in said
+
+
+def test_the_pivots_of_a_link_in_two_groups_have_different_names(tmp_path):
+    axis = {"origin": [0, 0, 0], "dir": [0, 0, 1]}
+    mates = [
+        {"name": "slew", "kind": "revolute", "parent": "#beam", "child": "#horn", "axis": axis},
+        {"name": "bolts", "kind": "fastened", "parent": "#horn", "child": "#base"},
+    ]
+    export.build_glb(gantry(tmp_path, mates=mates), tmp_path / "a.glb", drive="slew=0:90")
+    names = [node["name"] for node in Glb(tmp_path / "a.glb").nodes if "cadPivot" in node.get("extras", ())]
+    assert names == ["slew", "slew (2)"]
 
 
 def test_a_fitted_video_is_filled_by_what_turns(tmp_path):

@@ -1,5 +1,6 @@
 """The nodes of a GLB: one for each occurrence, with pivot nodes above those that move."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -92,6 +93,7 @@ class _Tree:
         self._roots: list[int] = []
         self._node_of: dict[Occurrence | None, int | None] = {None: None}
         self._pivot_nodes: dict[tuple[int | None, Pivot], int] = {}  # siblings that move alike share theirs
+        self._pivot_names = Counter[str]()
         self._samplers: dict[tuple[int, int], int] = {}
         self._channels: list[dict[str, Any]] = []
 
@@ -121,6 +123,8 @@ class _Tree:
         """A joint's name stands alone unless a part has it too, since nodes are looked up by name."""
         joint = self._motion.joints.get(pivot)
         name = joint if joint and joint not in self._part_names else f"{joint or first_carried.label} pivot"
+        self._pivot_names[name] += 1  # a link that lies in several groups has a pivot in each
+        name += f" ({self._pivot_names[name]})" * (self._pivot_names[name] > 1)
         origin = pivot.carrier.point if pivot.carrier else np.zeros(3)
         place = _transform(translation=space.tidy(space.points(pivot.point - origin)).tolist())
         index = self._attach(parent, {"name": name, **place, "extras": {"cadPivot": True}})
