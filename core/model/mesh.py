@@ -50,6 +50,14 @@ class Mesh:
         return abs(enclosed_mm3(self.positions - self.box.mean(axis=0), self.triangles))
 
     @cached_property
+    def edge_gap_mm(self) -> float:
+        """This is the mean gap between its edges, by which they are thinned where they crowd on a screen."""
+        a, b, c = self.positions[self.triangles.T].astype(float)
+        area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+        length = np.linalg.norm(np.subtract(*self.positions[self.edges.T]), axis=1).sum()
+        return float(area / length if length else np.sqrt(area))
+
+    @cached_property
     def triangle_slots(self) -> Ints:
         return np.repeat(self.face_slots, np.diff(self.face_starts))
 

@@ -13,6 +13,7 @@ from ...sidecar.mech.model import EMPTY, MechFile
 from ..document import Document
 from ..kinematics.joints import Joint
 from ..model.geometry import Bools
+from ..rigging.axes import plain
 from .state import ModelState
 from .task import Task
 
@@ -110,6 +111,16 @@ class Finding:
             self.guesses, self.notes, self._calls, self._searched = {}, [], [], None
         elif self.task.is_running:
             self.run()
+        else:
+            self._follow_renames()
+
+    def _follow_renames(self) -> None:
+        """A joint that has been renamed is known by where it is. Its old name stays, for undo."""
+        joints = {joint.name: joint for joint in self.document.graph.joints if joint.dofs}
+        gone = {guess.line.origin: guess for name, guess in self.guesses.items() if name not in joints}
+        for name in joints.keys() - self.guesses.keys():
+            if guess := gone.get(plain(joints[name].axis.origin, 4)):
+                self.guesses[name] = guess
 
 
 def _search(document: Document, progress: Progress) -> "Proposal":

@@ -98,7 +98,8 @@ class Travels:
         uses: dict[str, list[Mapping[str, float]]] = {name: [values] for name, values in self.document.poses.items()}
         for name, clip in self.document.clips.items():
             if isinstance(clip, KeyedClip):
-                uses[name] = [dict(zip(clip.dofs, clip.curve.at(at), strict=True)) for at in clip.curve.keys_s]
+                keys = [dict(zip(clip.dofs, clip.curve.at(at), strict=True)) for at in clip.curve.keys_s]
+                uses.setdefault(name, []).extend(keys)
         limits = {name: one.limits for name, one in self.ranges.items() if one.limits}
 
         def goes_past(values: Mapping[str, float]) -> bool:

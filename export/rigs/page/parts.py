@@ -65,16 +65,8 @@ def mesh_data(mesh: Mesh) -> dict[str, Any]:
         "slots": Rounded(mesh.vertex_slots),
         "triangles": Rounded(mesh.triangles),
         "lines": Rounded(np.vstack([mesh.edges, mesh.curves])),
-        "edgeGap": _edge_gap_mm(mesh),
+        "edgeGap": mesh.edge_gap_mm if len(mesh.edges) else 0.0,
     }
-
-
-def _edge_gap_mm(mesh: Mesh) -> float:
-    """Return how far apart its edges are on the whole, or zero if it has none."""
-    first, second, third = mesh.positions[mesh.triangles.T]
-    area = np.linalg.norm(np.cross(second - first, third - first), axis=1).sum() / 2
-    length = np.linalg.norm(np.subtract(*mesh.positions[mesh.edges.T]), axis=1).sum()
-    return float(area / length) if length else 0.0
 
 
 def matrix_rows(matrices: Floats) -> Floats:

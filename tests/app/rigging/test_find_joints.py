@@ -97,6 +97,15 @@ def test_each_correction_is_one_click_and_one_undo_step(qtbot, opened):
     assert session.document.mech == proposed
 
 
+def test_a_renamed_joint_keeps_its_evidence(qtbot, opened):
+    window = opened("bolted_arm")
+    search(qtbot, window)
+    window.rigging.edit_dof("tip")
+    type_into(window.tools["joint"].name, "wrist", Key.Key_Return)
+    trigger(window, "tool.find")
+    assert "Holes of 4 mm" in window.tools["find"].rows["wrist"].evidence.text()
+
+
 def test_a_model_that_cannot_move_says_so_and_offers_its_close_call(qtbot, opened):
     window = opened("one_bolt")
     tool = search(qtbot, window)
