@@ -27,7 +27,8 @@ function showNumber(field, value, decimals, unit) {
 /** A field takes a decimal comma, a true minus sign and a unit. Anything else leaves the value as it was. */
 function onNumber(field, take, refresh) {
   field.onfocus = () => field.select();
-  field.onkeydown = (event) => event.key === "Enter" && field.blur();
+  // A listener, since an `onkeydown` that returns false swallows the key.
+  field.addEventListener("keydown", (event) => event.key === "Enter" && field.blur());
   field.onchange = () => {
     const value = parseFloat(field.value.replace(",", ".").replace("−", "-"));
     if (Number.isFinite(value)) take(value);

@@ -65,7 +65,8 @@ class Page:
         return self.tab.get_by_label(f"{name} value", exact=True)
 
     def type(self, name, text):
-        self.field(name).fill(text)
+        self.field(name).fill("")
+        self.tab.keyboard.type(text)  # key by key, as `fill` would get past a handler that swallows them
         self.tab.keyboard.press("Enter")
 
     def scrub(self, label, time_s):
