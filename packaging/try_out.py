@@ -1,7 +1,7 @@
 """Uses an installed stepmotion as a person would, away from the checkout and with an empty cache.
 
 python3 packaging/try_out.py COMMAND            the window, and a snapshot
-python3 packaging/try_out.py COMMAND --fully    also meshes, annotating, both checks and a video
+python3 packaging/try_out.py COMMAND --fully    also finding joints, loads, the checks and every export
 """
 
 import argparse
@@ -35,6 +35,9 @@ FILES = {
 }
 # Each command, and what it must say.
 CHECKS = {
+    "rig desk-arm.step --save --force": "Found 9 joints",
+    "sweep desk-arm.step --drive upper_arm=0:30 --frames 3 --prove --report report.html": "Every instant: proved",
+    "loads walker.step --animation walk --frames 5": "N m",
     "urdf build arm.step": "wrote URDF",
     "clash arm.step --include-jointed --clearance 1": "0.5 mm apart (exact)",
     "check delivered.usda rod_ends.contract.json": "ACCEPT_FOR_USE",

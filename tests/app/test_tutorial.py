@@ -45,6 +45,7 @@ def follow_tutorial(qtbot, window, folder):
     assert session.document.path == folder / "desk-arm.step"
 
     wait_for_slider(qtbot, window, "upper_arm")
+    trigger(window, "color.by-link")
     click(window.playbar.new)
     for values in re.findall(r"^\| \w+ \| (-?\d+) \| (-?\d+) \|$", PAGE, re.MULTILINE):
         for name, value in zip(("turret", "upper_arm"), values, strict=True):

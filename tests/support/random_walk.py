@@ -28,7 +28,7 @@ from .made_steps import clamp
 from .models import model, sidecar_of
 from .window import LEFT, MIDDLE, RIGHT, Key, Modifier, click, drag, move, type_into
 
-MODELS = ("hinge", "arm", "cam", "slider-crank", "tendon", "nested", "reveal")
+MODELS = ("hinge", "arm", "cam", "slider-crank", "tendon", "nested", "reveal", "desk-arm")
 _LEFT_ALONE = ("file.close", "file.quit", "view.full_screen")  # they end the walk, or need a window manager
 _SLOW = ("export.", "theme.", "style.", "help.", "look.", "up.", "check.", "edit.preferences")
 _UNPRESSED = (
