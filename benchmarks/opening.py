@@ -60,7 +60,7 @@ def measure(path: Path, shards: Any, import_s: float) -> str:
 def write_copies(folder: Path) -> None:
     """A nested model has a hundred copies in each of its sub-assemblies."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
-    from support.made_steps import Step  # pyright: ignore[reportMissingImports]
+    from support.made_steps import Step
 
     for kind, count in ((kind, count) for kind in ("flat", "nested") for count in (1000, 10_000)):
         step = Step()
