@@ -22,7 +22,8 @@ class Observer:
         from PySide6.QtWidgets import QApplication
 
         self._play_s, self._share, self._after = play_s, share, QTimer.singleShot
-        self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "pane"))
+        self._window: Any = next(one for one in QApplication.topLevelWidgets() if hasattr(one, "session"))
+        self._pane = getattr(self._window, "pane", None) or self._window.stage  # its name in earlier commits
         self._last_beat, self._stall_s = time.perf_counter(), 0.0
         self._is_shown = False
         self._last_frame: object = None
@@ -30,7 +31,7 @@ class Observer:
         self._pulse = QTimer(interval=_BEAT_MS)
         self._pulse.timeout.connect(self._beat)
         self._pulse.start()
-        self._window.pane.model_shown.connect(self._follow_frames)
+        self._pane.model_shown.connect(self._follow_frames)
 
     def _beat(self) -> None:
         now = time.perf_counter()
@@ -39,8 +40,8 @@ class Observer:
     def _follow_frames(self) -> None:
         from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
-        self._window.pane.model_shown.disconnect(self._follow_frames)
-        self._surface = self._window.pane.view.findChild(QOpenGLWidget)
+        self._pane.model_shown.disconnect(self._follow_frames)
+        self._surface = self._pane.view.findChild(QOpenGLWidget)
         self._surface.frameSwapped.connect(self._count)
 
     def _count(self) -> None:
