@@ -38,7 +38,7 @@ def surfaces_of(mesh: Mesh) -> Batch:
 
 @once_a_mesh
 def edges_of(mesh: Mesh) -> Batch:
-    return spaced(_lines(mesh, mesh.edges), edge_gap_mm(mesh))
+    return spaced(_lines(mesh, mesh.edges), mesh.edge_gap_mm)
 
 
 @once_a_mesh
@@ -51,18 +51,10 @@ def outlines_of(mesh: Mesh) -> Batch:
     segments, normals = outline_candidates(mesh)
     ends = segments.ravel()
     columns = {"positions": mesh.positions[ends], "partNormal": normals.reshape(-1, 3)}
-    return spaced(Batch(np.arange(len(ends)).reshape(-1, 2), mesh.vertex_slots[ends], columns), edge_gap_mm(mesh))
+    return spaced(Batch(np.arange(len(ends)).reshape(-1, 2), mesh.vertex_slots[ends], columns), mesh.edge_gap_mm)
 
 
 @once_a_mesh
-def edge_gap_mm(mesh: Mesh) -> float:
-    """Return the mean gap between the mesh's edges, by which line.vert thins them where they crowd."""
-    a, b, c = mesh.positions[mesh.triangles.T].astype(float)
-    area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
-    length = np.linalg.norm(np.subtract(*mesh.positions[mesh.edges.T]), axis=1).sum()
-    return float(area / length if length else np.sqrt(area))
-
-
 def spaced(lines: Batch, gap_mm: float) -> Batch:
     return replace(lines, columns=lines.columns | {"edgeGap": np.broadcast_to(gap_mm, len(lines.rows))})
 

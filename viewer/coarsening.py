@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.model.geometry import Bools, Floats, Ints, unit
 from ..core.model.mesh import Mesh
-from .batches import Batch, edge_gap_mm, spaced
+from .batches import Batch, spaced
 from .topology import outline_candidates
 
 _CELL_IN_ERRORS = 1.4  # a full cell would be too large, but a surface seldom fills one
@@ -38,7 +38,7 @@ class CoarseMesh:
         kept = np.unique(_pair_keys(*clusters.T), return_index=True)[1]
         ends = ends[kept[clusters[kept, 0] != clusters[kept, 1]]].ravel()
         _, firsts, vertex_of = np.unique(self._keys(ends), return_index=True, return_inverse=True)
-        return spaced(self._batch(vertex_of.reshape(-1, 2), ends[firsts]), edge_gap_mm(self._mesh))
+        return spaced(self._batch(vertex_of.reshape(-1, 2), ends[firsts]), self._mesh.edge_gap_mm)
 
     def outlines(self) -> Batch:
         """They keep the true surface's normals, since the facets of this one would show outlines all over.
@@ -54,7 +54,7 @@ class CoarseMesh:
         one = _farthest(normals, group_of, normals[2 * firsts])
         spans = np.stack([one, _farthest(normals, group_of, one)], axis=1).reshape(-1, 3)
         lines = self._batch(np.arange(len(spans)).reshape(-1, 2), segments[firsts].ravel(), partNormal=spans)
-        return spaced(lines, edge_gap_mm(self._mesh))
+        return spaced(lines, self._mesh.edge_gap_mm)
 
     def _keys(self, vertices: Ints) -> Ints:
         return self._cluster_of[vertices] * (len(self._mesh.palette) + 1) + self._mesh.vertex_slots[vertices]
