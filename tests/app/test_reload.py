@@ -86,13 +86,13 @@ def test_a_half_written_file_keeps_the_last_good_model(qtbot, worked_on, which):
     assert (session.issues, state_of(worked_on)) == ((), state)
 
 
-def test_a_sidecar_that_appears_brings_its_pose_dock(qtbot, open_in_window, tmp_path):
+def test_a_sidecar_that_appears_brings_its_sliders(qtbot, open_in_window, tmp_path):
     path = copy_of("hinge", tmp_path)
     sidecar_of(path).unlink()
     window = open_in_window(path)
-    assert not window.pose.isVisible()
+    assert (window.pose.presets.isVisible(), window.pose.invitation.isVisible()) == (False, True)
     next_document(qtbot, window, lambda: sidecar_of(path).write_bytes(sidecar_of(model("hinge")).read_bytes()))
-    assert window.pose.isVisible()
+    assert (window.pose.presets.isVisible(), window.pose.invitation.isVisible()) == (True, False)
 
 
 def test_with_watching_off_only_the_reload_key_reloads(qtbot, worked_on):
