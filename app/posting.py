@@ -12,6 +12,11 @@ class Poster(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
+        self._is_open = True
+
+    def close(self) -> None:
+        """Drop what is still on its way. A closed window lives on for a moment, but its view is gone."""
+        self._is_open = False
 
     def post(self, function: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # the window has closed
@@ -19,4 +24,5 @@ class Poster(QObject):
 
     @Slot(object)
     def _run(self, function: Callable[[], object]) -> None:
-        function()
+        if self._is_open:
+            function()

@@ -66,7 +66,8 @@ class Workspace(QMainWindow):
         QGuiApplication.setDesktopFileName("stepmotion")  # Wayland finds the icon and the name by it
         self._wait_until_ready = wait_until_ready
         self._may_close = self._may_recover = False
-        self.session = session = Session(Poster(self).post, wait_until_ready)
+        self._poster = Poster(self)
+        self.session = session = Session(self._poster.post, wait_until_ready)
         session.loader.tolerance = settings.mesh_tolerance()
         session.loader.remembered_up = settings.up_axis
         self.watcher = Watcher(session, self)
@@ -237,6 +238,7 @@ class Workspace(QMainWindow):
         self.watcher.stop()
         self.session.close()
         self.pane.shut_down()
+        self._poster.close()
         if self in _open_windows:
             _open_windows.remove(self)
 

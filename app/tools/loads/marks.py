@@ -29,7 +29,6 @@ class LoadMarks(Tool):
         self._is_ready = False
         pane.model_shown.connect(self._follow_model)
         self._scales.changed.connect(self._refresh)
-        pane.closing.connect(lambda: self._scales.changed.disconnect(self._refresh))
 
     def toggle_center(self) -> None:
         self.shows_center = not self.shows_center
