@@ -208,7 +208,7 @@ class IssuesPanel(QWidget):
             self._make_current(shown)
 
     def _selected(self) -> list[Issue]:
-        """In the order of the list. The current row may be one that a Ctrl+click has just left out."""
+        """In the order of the list. The current row may be one that a click has just taken out of the selection."""
         return [item.data(0, _ISSUE) for item in self.table.items_in_order() if item.isSelected()]
 
     def _selected_findings(self) -> tuple[list["ClashFinding"], list["ClashFinding"]]:

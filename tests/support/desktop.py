@@ -57,6 +57,7 @@ class Desktop:
         return os.environ | ({"DISPLAY": self.display} if self.display else {}) | variables
 
     def _run(self, command, variables=None, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        command = ["env", "--default-signal=HUP", *command]  # the tests may be running under nohup
         process = subprocess.Popen(
             command, env=self._environment(variables or {}), stdout=stdout, stderr=stderr, text=True
         )
