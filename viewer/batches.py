@@ -54,7 +54,6 @@ def outlines_of(mesh: Mesh) -> Batch:
     return spaced(Batch(np.arange(len(ends)).reshape(-1, 2), mesh.vertex_slots[ends], columns), mesh.edge_gap_mm)
 
 
-@once_a_mesh
 def spaced(lines: Batch, gap_mm: float) -> Batch:
     return replace(lines, columns=lines.columns | {"edgeGap": np.broadcast_to(gap_mm, len(lines.rows))})
 
