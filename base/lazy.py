@@ -22,7 +22,8 @@ def preloader(module: str, package: str | None, after_s: float = 0) -> Thread:
     """Return a thread that, once started, imports a slow module while its caller waits for something else."""
 
     def load() -> None:
-        with suppress(ImportError):  # raised again, and reported, when the module is first needed
+        # A lacking library is reported when the module is first needed. Threads are refused once the program is ending.
+        with suppress(ImportError, RuntimeError):
             import_module(module, package)
 
     return Timer(after_s, load)

@@ -214,3 +214,8 @@ def test_a_jobs_tessellation_and_timeout(tmp_path):
 
 def test_two_runs_give_the_same_picture(draw):
     assert not differs(draw(display="render"), draw(display="render"), by=0).any()
+
+
+def test_a_command_that_fails_while_the_viewer_is_still_being_imported_says_only_why(tmp_path):
+    ran = run_process("snapshot", tmp_path / "absent.step", tmp_path / "out.png")
+    assert (ran.code, len(ran.err.splitlines())) == (1, 1)
