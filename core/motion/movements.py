@@ -133,7 +133,8 @@ def _of_played_sweep(document: Document, pose: Pose, clip: SweepClip, progress: 
     """A sweep that was made only to be played has too few frames to plot."""
     sweep = clip.sweep
     parameters = sweep.parameters if sweep.rates else np.linspace(0, clip.reach, SMOOTH_FRAMES)
-    return _along(document, pose, sweep, parameters, clip.duration / clip.reach, progress)
+    whole_s = clip.duration / (clip.reach or 1.0)  # one that stops at once goes nowhere, at any pace
+    return _along(document, pose, sweep, parameters, whole_s, progress)
 
 
 def _along(
