@@ -162,9 +162,11 @@ class WineTrial(Trial):
     def paste_a_copied_command(self) -> None:
         """Wine has a cmd.exe, and no PowerShell."""
         options = {"kinematics": {"yaw": -30}, "hide": ["#o1.1"], "camera": {"direction": [1, -1, 0.5]}, "width": 160}
-        request = f"Request('snapshot', Path('arm.step'), Path('a b&c.png'), {json.dumps(options)})"
+        for file in self._folder.glob("arm.step*"):  # a batch file could not hold the name of the trial's folder
+            shutil.copy(file, self._wine.drive)
+        request = f"Request('snapshot', Path('C:/arm.step'), Path('a b&c.png'), {json.dumps(options)})"
         script = f"from stepmotion.export.request import *; print({request}.command_lines['Command Prompt'])"
-        line = _output(*self._wine.python, "-c", script, cwd=self._folder).strip()
+        line = _output(*self._wine.python, "-c", script).strip()
         print(line, flush=True)
         (self._folder / "pasted.bat").write_text(line.replace("stepmotion", r"C:\venv\Scripts\python C:\launch.py"))
         said = _output("wine", "cmd", "/c", "pasted.bat", cwd=self._folder, env=self._environment)
