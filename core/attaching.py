@@ -26,11 +26,11 @@ from .model.appearance import resolve_appearance
 from .model.bodies import source_leaves, split
 from .model.references import References
 from .resolving.carriers import Carriers
+from .resolving.findings import MechFindings
 from .resolving.looks import with_looks
 from .resolving.mech import MechResolver
 from .resolving.named_bodies import parts_named_in, texts_of_mech
 from .resolving.sidecar import resolve_sidecar
-from .resolving.skipping import Skips
 from .resolving.states import pose_from, state_of
 from .solver.linkage import Linkage
 from .timelines.resolving import with_timelines, without_timelines
@@ -70,18 +70,18 @@ def with_mech(
         raise UserError("bad_file", message, "Export it as an annotated STEP file, and add to that.")
     laws = document.laws if laws is None else laws
     document = _split(without_timelines(document), parts_named_in(document.references, texts_of_mech(mech)))
-    graph, findings, skips = resolve(document, mech, laws, progress or Progress(), is_edit=is_edit)
+    graph, of_sidecar, findings = resolve(document, mech, laws, progress or Progress(), is_edit=is_edit)
     linkage = Linkage(graph, mech_path(document.path).name)
-    start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, skips)
-    appearance = with_looks(document.appearance, graph.burdens.masses, mech.looks, document.references, skips)
-    _check_model(document, mech, skips)
-    _check_gears(mech, graph, skips)
+    start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, findings)
+    appearance = with_looks(document.appearance, graph.burdens.masses, mech.looks, document.references, findings)
+    _check_model(document, mech, findings)
+    _check_gears(mech, graph, findings)
     if mech.dof is not None and not linkage.fault:
-        _check_mobility(mech.dof, linkage, start, skips)
-    own_issues = (*findings.issues, *skips.issues, *filter(None, [linkage.fault]), *linkage.misses)
+        _check_mobility(mech.dof, linkage, start, findings)
+    own_issues = (*of_sidecar.issues, *findings.in_file_order, *filter(None, [linkage.fault]), *linkage.misses)
     former = set(map(id, document.joint_issues))
     reused = {("dof", name) for name in graph.strict} | {("pose", name) for name in mech.poses}
-    lost = {entry: issue for entry, issue in findings.lost.items() if entry not in reused} | skips.lost
+    lost = {entry: issue for entry, issue in of_sidecar.lost.items() if entry not in reused} | findings.lost
     document = replace(
         document,
         issues=gravest_first([*(issue for issue in document.issues if id(issue) not in former), *own_issues]),
@@ -98,14 +98,16 @@ def with_mech(
 
 def with_other_looks(document: Document, mech: MechFile) -> Document | None:
     """Do quickly what `with_mech` would, and keep the rig. None unless only the looks differ, with no fault in them."""
-    own, skips = document.mech, Skips(mech_path(document.path).name)
+    own, findings = document.mech, MechFindings(mech_path(document.path).name)
     if own is None or own.looks == mech.looks or msgspec.structs.replace(own, looks=mech.looks) != mech:
         return None
     named = parts_named_in(document.references, texts_of_mech(mech))
     if named != parts_named_in(document.references, texts_of_mech(own)):  # checks then test other bodies apart
         return None
-    appearance = with_looks(document.appearance, document.graph.burdens.masses, mech.looks, document.references, skips)
-    if skips.issues or any(issue.place.key.startswith("looks") for issue in document.joint_issues):
+    appearance = with_looks(
+        document.appearance, document.graph.burdens.masses, mech.looks, document.references, findings
+    )
+    if findings.issues or any(issue.place.key.startswith("looks") for issue in document.joint_issues):
         return None
     return replace(document, mech=mech, appearance=appearance)
 
@@ -142,16 +144,16 @@ def _split(document: Document, part_ids: Collection[str]) -> Document:
 
 def resolve(
     document: Document, mech: MechFile, laws: LawFunctions, progress: Progress, *, is_edit: bool
-) -> tuple[JointGraph, Findings, Skips]:
+) -> tuple[JointGraph, Findings, MechFindings]:
     """Return what the two files declare, with the sidecar's faults and the entries of `mech` that are skipped."""
     document = _split(document, parts_named_in(document.references, texts_of_mech(mech)))
     file_name = mech_path(document.path).name
-    skips, findings = Skips(file_name, document.joint_issues if is_edit else None), Findings()
-    sidecar = _without_suppressed(document.sidecar, mech, skips)
+    findings, of_sidecar = MechFindings(file_name, document.joint_issues if is_edit else None), Findings()
+    sidecar = _without_suppressed(document.sidecar, mech, findings)
     check_mech(mech, Place(file_name), {entry.name for entry in (*sidecar.mates, *sidecar.couplings)})
-    findings.lost.update(sidecar.lost)
-    base = resolve_sidecar(document.assembly, document.references, sidecar, findings)
-    return MechResolver(mech, document.selectors, laws, skips, progress).added_to(base), findings, skips
+    of_sidecar.lost.update(sidecar.lost)
+    base = resolve_sidecar(document.assembly, document.references, sidecar, of_sidecar)
+    return MechResolver(mech, document.selectors, laws, findings, progress).added_to(base), of_sidecar, findings
 
 
 def to_save(document: Document, pose: Pose | None = None) -> MechFile:
@@ -171,13 +173,13 @@ def save_mech(document: Document, pose: Pose | None = None) -> Path:
     return write_mech(document.path, to_save(document, pose))
 
 
-def _without_suppressed(sidecar: Sidecar, mech: MechFile, skips: Skips) -> Sidecar:
+def _without_suppressed(sidecar: Sidecar, mech: MechFile, findings: MechFindings) -> Sidecar:
     known = {entry.name for entry in (*sidecar.mates, *sidecar.couplings)} | sidecar.poses.keys()
     known |= {name for _, name in sidecar.lost}
     for index, name in enumerate(mech.suppress):
         if name not in known and "" not in known:
             message = f"{quote(name)} is suppressed, but the sidecar has nothing of that name."
-            skips.warn("suppress", index, name, "missing_dof", message, "Remove it from the list.")
+            findings.warn("suppress", index, name, "missing_dof", message, "Remove it from the list.")
     gone = set(mech.suppress)
     return replace(
         sidecar,
@@ -187,15 +189,15 @@ def _without_suppressed(sidecar: Sidecar, mech: MechFile, skips: Skips) -> Sidec
     )
 
 
-def _check_mobility(expected: int, linkage: Linkage, pose: Pose, skips: Skips) -> None:
+def _check_mobility(expected: int, linkage: Linkage, pose: Pose, findings: MechFindings) -> None:
     from .solver.counting import count_mobility
 
     if (found := count_mobility(linkage, pose).measured) != expected:
         message = f"The file expects a mobility of {expected}, and {found} was measured."
-        skips.warn("dof", None, "dof", "mobility_differs", message, 'Check the mates, or change "dof".')
+        findings.warn("dof", None, "dof", "mobility_differs", message, 'Check the mates, or change "dof".')
 
 
-def _check_gears(mech: MechFile, graph: JointGraph, skips: Skips) -> None:
+def _check_gears(mech: MechFile, graph: JointGraph, findings: MechFindings) -> None:
     """A `gear` ties two values whatever they are, which is seldom what was meant if they cannot be a mesh."""
     working = {relation.name for relation in graph.relations}
     gears = [(index, one) for index, one in enumerate(mech.couplings) if isinstance(one, Gear) and one.name in working]
@@ -207,10 +209,10 @@ def _check_gears(mech: MechFile, graph: JointGraph, skips: Skips) -> None:
             message = f"The gear {quote(gear.name)} ties {quote(gear.source)} to {quote(gear.target)}, "
             message += f"but real teeth would not: {reason}."
             remedy = 'Use a "mesh" between the two wheels, or a "ratio" if just these values are meant.'
-            skips.warn("couplings", index, gear.name, "not_a_mesh", message, remedy)
+            findings.warn("couplings", index, gear.name, "not_a_mesh", message, remedy)
 
 
-def _check_model(document: Document, mech: MechFile, skips: Skips) -> None:
+def _check_model(document: Document, mech: MechFile, findings: MechFindings) -> None:
     if mech.document_hash in (None, document.content_hash):
         return
     binding = check_binding(mech.document_hash, document.path, document.content_hash, Place())
@@ -230,7 +232,9 @@ def _check_model(document: Document, mech: MechFile, skips: Skips) -> None:
     message = f"{document.path.name} has changed since its mechanism was saved."
     if doubtful:
         message += f" These rest on ids or face numbers, which may have shifted: {listing(map(quote, doubtful))}."
-    skips.warn("documentHash", None, "documentHash", "model_changed", message, "Check the mechanism and save it again.")
+    findings.warn(
+        "documentHash", None, "documentHash", "model_changed", message, "Check the mechanism and save it again."
+    )
 
 
 def _references_in(value: object, is_reference: bool = False) -> Iterator[str]:

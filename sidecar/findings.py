@@ -1,4 +1,4 @@
-"""Collects the faults of one sidecar while its sound entries are kept."""
+"""Collects the faults of a file beside a model, while its sound entries are kept."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,12 +15,13 @@ ALL_KINEMATICS: tuple[Lost, ...] = (("dof", ""), ("pose", ""))
 ALL_CLIPS: tuple[Lost, ...] = (("clip", ""),)
 
 _Entries = TypeVar("_Entries", list[Any], dict[str, Any])
-_MOST_ISSUES = 500  # a file of the wrong kind can hold a million faults
 _MOST_ADVISED = 50  # finding the nearest name is slow
 
 
 class Findings:
     """A reader leaves a faulty entry out and carries on. A writer refuses it, since its author is there to mend it."""
+
+    most_issues = 500  # a file of the wrong kind can hold a million faults
 
     def __init__(self, refuses: Collection[Severity] = ()) -> None:
         """An issue of a severity in `refuses` is raised at once, rather than collected."""
@@ -39,18 +40,21 @@ class Findings:
 
     @property
     def is_full(self) -> bool:
-        return len(self.issues) > _MOST_ISSUES
+        return len(self.issues) > self.most_issues
 
     def suggest(self, name: str, choices: Iterable[str]) -> str:
         return suggest(name, choices) if self.advises else ""
 
+    def is_refused(self, issue: Issue) -> bool:
+        return issue.severity in self.refuses
+
     def add(self, issue: Issue, *lost: Lost) -> None:
-        if issue.severity in self.refuses:
+        if self.is_refused(issue):
             raise UserError.of(issue) from None
-        if len(self.issues) < _MOST_ISSUES:
+        if len(self.issues) < self.most_issues:
             self.issues.append(issue)
-        elif len(self.issues) == _MOST_ISSUES:
-            message = f"There are more than {_MOST_ISSUES} faults; the rest are not listed."
+        elif len(self.issues) == self.most_issues:
+            message = f"There are more than {self.most_issues} faults; the rest are not listed."
             self.issues.append(Issue.error("sidecar.many_faults", message, "Put these right first."))
         for entry in lost:
             self.lost.setdefault(entry, issue)
@@ -71,7 +75,7 @@ class Findings:
         """Return `value`, which must be an object, and report each key of it that is not `known`."""
         entry = typed_json.convert(value, dict[str, Any], INVALID, place)
         if not self.is_full:
-            shown = dict(list(entry.items())[:_MOST_ISSUES])
+            shown = dict(list(entry.items())[: self.most_issues])
             for issue in typed_json.unknown_keys(shown, known, "sidecar.unknown_key", place):
                 self.add(replace(issue, severity=severity))
         return entry

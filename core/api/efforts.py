@@ -25,7 +25,7 @@ from ..motion.playing import DEFAULT_DURATION_S, SweepClip, check_drive_flags
 from ..motion.sweeps import run_sweep
 from ..opening import Model, opened
 from .poses import warnings_of
-from .tables import Column, write_columns
+from .tables import Column, dof_column, point_columns, pressure_columns, write_columns
 
 _FASTEST = 1e12  # a rate or an acceleration
 _COMPONENTS = np.array([["Mx", "My", "Mz"], ["Fx", "Fy", "Fz"]])
@@ -94,13 +94,11 @@ def write_loads(study: Study, path: files.PathLike) -> Path:
 
 def movement_columns(movement: Movement) -> list[Column]:
     columns: list[Column] = [("time (s)", movement.times_s)]
-    for index, (noun, per) in enumerate((("", ""), (" rate", "/s"), (" acceleration", "/s2"))):
-        for name, dof in movement.document.dofs.items():
-            columns.append((f"{name}{noun} ({dof.unit or '1'}{per})", movement.of_dof(name)[index]))
+    for order in range(3):
+        columns += [dof_column(dof, order, movement.of_dof(dof.name)[order]) for dof in movement.document.dofs.values()]
     for name, rates in movement.points.items():
-        for title, rows in zip(("{} (mm)", "velocity {} (mm/s)", "acceleration {} (mm/s2)"), rates, strict=True):
-            columns += [(f"{name} {title.format(axis)}", column) for axis, column in zip("xyz", rows.T, strict=True)]
-    return columns + [(f"{name} pressure angle (deg)", angles) for name, angles in movement.pressure_angles.items()]
+        columns += [column for order, rows in enumerate(rates) for column in point_columns(name, order, rows)]
+    return columns + pressure_columns(movement.pressure_angles)
 
 
 def _unit(is_rotary: bool) -> str:

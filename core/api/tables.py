@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,12 @@ from ...base import files
 from ...base.issues import UserError
 from ...sidecar.reading import model_files
 from ..document import Document
+from ..kinematics.dofs import Dof
 from ..model.geometry import Floats
 from ..motion.sweeps import Sweep
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_PER = ("", "/s", "/s2")
 
 Column = tuple[str, Floats]  # a title, and a number for each frame
 Cell = str | float | None
@@ -39,6 +41,20 @@ def write_columns(document: Document, path: files.PathLike, columns: Sequence[Co
     return write_table(document, path, [titles, *([number, *row] for number, row in enumerate(rows))])
 
 
+def dof_column(dof: Dof, order: int, values: Floats) -> Column:
+    """`order` is 0 for a value, 1 for a rate and 2 for an acceleration."""
+    return f"{dof.name}{('', ' rate', ' acceleration')[order]} ({dof.unit or '1'}{_PER[order]})", values
+
+
+def point_columns(name: str, order: int, rows: Floats) -> list[Column]:
+    title = f"{name}{('', ' velocity', ' acceleration')[order]}"
+    return [(f"{title} {axis} (mm{_PER[order]})", column) for axis, column in zip("xyz", rows.T, strict=True)]
+
+
+def pressure_columns(angles: Mapping[str, Floats]) -> list[Column]:
+    return [(f"{name} pressure angle (deg)", column) for name, column in angles.items()]
+
+
 def write_csv(sweep: Sweep, path: files.PathLike) -> Path:
     return write_columns(sweep.document, path, _columns(sweep))
 
@@ -50,18 +66,17 @@ def _cell(value: Cell) -> Cell:
 
 
 def _columns(sweep: Sweep) -> list[Column]:
-    units = {name: dof.unit or "1" for name, dof in sweep.document.dofs.items()}
-    columns = [(f"{name} ({units[name]})", values) for name, values in sweep.values.items()]
-    vectors = [(name, "mm", positions) for name, positions in sweep.points.items()]
+    of_dofs, of_points = [sweep.values], [sweep.points]
     if rates := sweep.rates:
-        columns += [(f"{name} rate ({units[name]}/s)", values) for name, values in rates.velocities.items()]
-        columns += [(f"{name} acceleration ({units[name]}/s2)", row) for name, row in rates.accelerations.items()]
-        vectors += [(f"{name} velocity", "mm/s", flow.velocity) for name, flow in rates.points.items()]
-        vectors += [(f"{name} acceleration", "mm/s2", flow.acceleration) for name, flow in rates.points.items()]
-    for title, unit, rows in vectors:
-        columns += [(f"{title} {axis} ({unit})", rows[:, index]) for index, axis in enumerate("xyz")]
-    columns += [(f"{name} pressure angle (deg)", angles) for name, angles in sweep.pressure_angles.items()]
-    return columns + _time_column(sweep)
+        of_dofs += [rates.velocities, rates.accelerations]
+        of_points.append({name: flow.velocity for name, flow in rates.points.items()})
+        of_points.append({name: flow.acceleration for name, flow in rates.points.items()})
+    columns, dofs = [], sweep.document.dofs
+    for order, by_name in enumerate(of_dofs):
+        columns += [dof_column(dofs[name], order, values) for name, values in by_name.items()]
+    for order, by_name in enumerate(of_points):
+        columns += [column for name, rows in by_name.items() for column in point_columns(name, order, rows)]
+    return columns + pressure_columns(sweep.pressure_angles) + _time_column(sweep)
 
 
 def _time_column(sweep: Sweep) -> list[Column]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kinematics.joints import JointAxis
 from ..model.disjoint_sets import DisjointSets
-from ..model.geometry import box_around
+from ..model.geometry import diagonal_of
 from .arrangement import Arrangement
 from .facings import stops_turn
 from .lines import are_in_line
@@ -53,7 +53,7 @@ def close_calls_in(now: Arrangement) -> Iterator[CloseCall]:
             continue
         side, link = now.welds.side_of(weld), now.leaves_of[now.welds.group_of(weld.leaves[0])]
         sides = [link[np.isin(link, list(side), invert=way)] for way in (True, False)]
-        sizes = [np.linalg.norm(np.ptp(box_around(survey.assembly.boxes[own]), axis=0)) for own in sides]
+        sizes = [diagonal_of(survey.assembly.boxes[own]) for own in sides]
         across = np.flatnonzero(np.isin(ends, sides[0]).any(axis=1) & np.isin(ends, sides[1]).any(axis=1))
         pins = [meetings[index] for index in across.tolist() if meetings[index].how == How.FIT]
         if min(sizes) > _NOTICEABLE * survey.size_mm and all(are_in_line(doubt.axis, one.axis) for one in pins):

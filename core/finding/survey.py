@@ -8,7 +8,7 @@ import numpy as np
 from ...base.progress import Progress
 from ..kinematics.joints import JointAxis
 from ..model.assembly import Assembly
-from ..model.geometry import Floats, Ints, apply, box_around, groups, unit
+from ..model.geometry import Floats, Ints, apply, diagonal_of, groups, unit
 from .lines import placed
 from .naming import known_as
 from .surfaces import BALL, ROUND, Surfaces, Turned
@@ -24,7 +24,7 @@ class Survey:
         self.assembly, self.volumes_mm3 = assembly, assembly.volumes_mm3
         is_shown = np.array([len(mesh.triangles) > 0 for mesh in assembly.meshes])[assembly.mesh_of] & ~assembly.hidden
         self.leaves: Ints = np.flatnonzero(is_shown) if among is None else among[is_shown[among]]
-        self.size_mm = float(np.linalg.norm(np.ptp(box_around(assembly.boxes[is_shown]), axis=0)))
+        self.size_mm = diagonal_of(assembly.boxes[is_shown])
         self.copies = [(part, self.leaves[own]) for part, own in groups(assembly.mesh_of[self.leaves])]
         self._surfaces: dict[int, Surfaces] = {}
         for done, (part, _) in enumerate(self.copies):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.issues import Issue, UserError
-from .geometry import Bools, Floats, Ints, box_around, moved_boxes, stored_by_columns
+from .geometry import Bools, Floats, Ints, diagonal_of, moved_boxes, stored_by_columns
 from .mesh import Mesh
 
 
@@ -207,7 +207,7 @@ class Assembly:
     @cached_property
     def size_mm(self) -> float:
         """The diagonal of the box around the model as written."""
-        return float(np.linalg.norm(np.ptp(box_around(self.boxes), axis=0)))
+        return diagonal_of(self.boxes)
 
     @cached_property
     def volumes_mm3(self) -> Floats:

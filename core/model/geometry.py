@@ -78,6 +78,11 @@ def box_around(points: Floats) -> Floats:
     return np.array([columns.min(axis=1), columns.max(axis=1)], float) if columns.size else np.zeros((2, 3))
 
 
+def diagonal_of(boxes: Floats) -> float:
+    """Return the diagonal of the box around (n, 2, 3) boxes."""
+    return float(np.linalg.norm(np.ptp(box_around(boxes), axis=0)))
+
+
 def corners(box: Floats) -> Floats:
     """Return (..., 8, 3) for (..., 2, 3)."""
     return box[..., _CORNERS, [0, 1, 2]]

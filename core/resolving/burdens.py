@@ -11,8 +11,8 @@ from ...sidecar.mech.model import MechFile
 from ..kinematics.burdens import Burdens, PointLoad, StatedMass
 from ..kinematics.dofs import Dof
 from ..model.assembly import Occurrence
+from .findings import MechFindings
 from .selectors import Selectors
-from .skipping import Skips
 
 
 def burdens_of(
@@ -20,24 +20,24 @@ def burdens_of(
     selectors: Selectors,
     dofs: Mapping[str, Dof],
     require_dofs: Callable[[list[str], Mapping[str, Dof]], None],
-    skips: Skips,
+    findings: MechFindings,
     progress: Progress,
 ) -> Burdens:
     point_of = partial(selectors.point, progress=progress)
 
     def part_of(reference: str) -> Occurrence:
-        return selectors.references.find(reference, advise=skips.advises)
+        return selectors.references.find(reference, advise=findings.advises)
 
     masses: dict[Occurrence, StatedMass] = {}
     for index, mass in enumerate(mech.masses):
-        with skips.entry("masses", index, "mass of", mass.part):
+        with findings.skipping("masses", index, "mass of", mass.part):
             if (part := part_of(mass.part)) in masses:
                 message = f"An earlier entry, for {quote(masses[part].entry.part)}, is about the same part."
                 raise UserError("mass.repeated", message, "Remove one of the two.")
             masses[part] = StatedMass(mass, part, None if mass.center is None else point_of(mass.center))
     at_points, on_dofs = [], []
     for index, load in enumerate(mech.loads):
-        with skips.entry("loads", index, "load", load.name):
+        with findings.skipping("loads", index, "load", load.name):
             if isinstance(load, Payload | Force):
                 at_points.append(PointLoad(load, part_of(load.part), point_of(load.point)))
             else:

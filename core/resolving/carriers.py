@@ -20,7 +20,7 @@ from ..kinematics.graph import JointGraph
 from ..kinematics.joints import Joint, JointAxis
 from ..kinematics.rotations import cross
 from ..model.assembly import Occurrence
-from ..model.geometry import Bools, Floats, Ints, apply, box_around, moved_boxes
+from ..model.geometry import Bools, Floats, Ints, apply, box_around, diagonal_of, moved_boxes
 
 _PARALLEL_RAD = 0.003  # two directions that are each rounded to three decimals differ by less
 _SAME_LINE_MM = (0.002, 0.01)  # from the rounding of a tiny train to that of a CAD file
@@ -59,7 +59,7 @@ class Carriers:
             for link, steps in self._steps.items()
         }
         origins = np.array([step.axis.origin for steps in self._steps.values() for step in steps])
-        self._same_line_mm = float(np.clip(np.linalg.norm(np.ptp(box_around(origins), axis=0)) / 10, *_SAME_LINE_MM))
+        self._same_line_mm = float(np.clip(diagonal_of(origins) / 10, *_SAME_LINE_MM))
         self._known: dict[Occurrence, list[dict[int, Wheel]]] = {}
 
     def wheels(self, a: Occurrence, b: Occurrence) -> tuple[Wheel, Wheel]:

@@ -13,7 +13,7 @@ from ..kinematics.burdens import StatedMass
 from ..model.appearance import Appearance, color_text, parse_color, repainted
 from ..model.assembly import Occurrence
 from ..model.references import References
-from .skipping import Skips
+from .findings import MechFindings
 
 
 class _Look(NamedTuple):
@@ -27,7 +27,7 @@ def with_looks(
     masses: Iterable[StatedMass],
     entries: Sequence[LookEntry],
     references: References,
-    skips: Skips,
+    findings: MechFindings,
 ) -> Appearance:
     """Of each kind of statement, the innermost wins. So a servo with a typed mass is not of its group's material."""
     looks = [_Look()] * len(appearance.materials)
@@ -37,8 +37,8 @@ def with_looks(
         looks[leaves.start : leaves.stop] = [look] * len(leaves)
     found: list[tuple[Occurrence, LookEntry]] = []
     for index, entry in enumerate(entries):
-        with skips.entry("looks", index, "look of", entry.part):
-            found.append((references.find(entry.part, advise=skips.advises), entry))
+        with findings.skipping("looks", index, "look of", entry.part):
+            found.append((references.find(entry.part, advise=findings.advises), entry))
     for part, entry in sorted(found, key=lambda one: _depth(one[0])):
         for leaf in part.leaf_range:
             under = looks[leaf]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...base.issues import UserError
 from ...base.progress import Progress
-from ...base.wording import figure, quote, suggest
+from ...base.wording import figure, quote
 from ...sidecar import Coupling
 from ...sidecar.mech import model
 from ...sidecar.mech.fields import Axis as AxisEntry
@@ -28,18 +28,18 @@ from . import relations
 from .burdens import burdens_of
 from .carriers import Carriers
 from .curves import bad_curve, curve_of
+from .findings import MechFindings
 from .guiding import guide_of
 from .meshing import mesh_of
 from .selectors import Selectors
-from .skipping import Skips
 
 
 class MechResolver:
     def __init__(
-        self, mech: MechFile, selectors: Selectors, functions: LawFunctions, skips: Skips, progress: Progress
+        self, mech: MechFile, selectors: Selectors, functions: LawFunctions, findings: MechFindings, progress: Progress
     ) -> None:
         self._mech, self._selectors, self._functions = mech, selectors, functions
-        self._skips, self._progress = skips, progress
+        self._findings, self._progress = findings, progress
 
     def added_to(self, base: JointGraph) -> JointGraph:
         """Return the graph of both files. `base` is the sidecar's, less what is suppressed."""
@@ -49,7 +49,7 @@ class MechResolver:
         graph = replace(graph, joints=tuple(self._movable(graph, declared)))
         graph = replace(graph, couplings=(*self._inherited(base.couplings, graph.dofs), *self._gearings(graph.dofs)))
         for index, entry in enumerate(self._mech.accepted):  # the checks look these up; here a stale one is named
-            with self._skips.entry("accepted", index, "accepted overlap of", f"{entry.a} and {entry.b}"):
+            with self._findings.skipping("accepted", index, "accepted overlap of", f"{entry.a} and {entry.b}"):
                 _ = self._part(entry.a), self._part(entry.b)
         own = {dof.name for joint in declared for dof in joint.dofs} | {one.name for one in self._mech.couplings}
         return replace(
@@ -59,7 +59,7 @@ class MechResolver:
             strict=frozenset(own & graph.dofs.keys()),
             drivers=tuple(self._drivers(graph.dofs)),
             passes_change_points=self._mech.change_points == "straight",
-            burdens=burdens_of(self._mech, self._selectors, graph.dofs, self._require, self._skips, self._progress),
+            burdens=burdens_of(self._mech, self._selectors, graph.dofs, self._require, self._findings, self._progress),
             points=self._points(),
             poses=self._poses(base.poses, graph.dofs),
         )
@@ -67,7 +67,7 @@ class MechResolver:
     def _ground(self) -> tuple[Occurrence, ...] | None:
         found = []
         for index, part in enumerate(self._mech.ground or ()):
-            with self._skips.entry("ground", index, "ground", part):
+            with self._findings.skipping("ground", index, "ground", part):
                 found += [] if part == WORLD else [self._part(part)]
         return None if self._mech.ground is None else tuple(found)
 
@@ -76,7 +76,7 @@ class MechResolver:
         joints = {}
         for index, mate in enumerate(self._mech.mates):
             names = JOINT_KINDS[mate.kind].dof_names(mate.name)
-            with self._skips.entry("mates", index, "mate", mate.name, *_lost(names.values())):
+            with self._findings.skipping("mates", index, "mate", mate.name, *_lost(names.values())):
                 joints[self._joint(mate)] = index
         return joints
 
@@ -105,7 +105,7 @@ class MechResolver:
         for joint in graph.joints:
             (parent, child), freedoms = graph.ends_of(joint), JOINT_KINDS[joint.kind].freedoms
             lost = _lost(dof.name for dof in joint.dofs)
-            with self._skips.entry("mates", declared.get(joint), "mate", joint.name, *lost):
+            with self._findings.skipping("mates", declared.get(joint), "mate", joint.name, *lost):
                 if freedoms and parent == child:
                     message = f"A {joint.kind} mate has {freedoms} DOF, but this one was measured to have 0."
                     remedy = "Its two parts must be different bodies, and not both grounded."
@@ -116,7 +116,7 @@ class MechResolver:
     def _constraints(self) -> list[Constraint]:
         found = []
         for index, entry in enumerate(self._mech.constraints):
-            with self._skips.entry("constraints", index, "constraint", entry.name):
+            with self._findings.skipping("constraints", index, "constraint", entry.name):
                 ends, axis = self._ends(entry), self._axis(entry.axis, entry.kind)
                 child_axis = self._child_axis(entry, axis)
                 found.append(Constraint(entry.name, entry.kind, *ends, axis, child_axis, entry.value or 0.0))
@@ -125,7 +125,9 @@ class MechResolver:
     def _inherited(self, couplings: Iterable[Coupling], dofs: Mapping[str, Dof]) -> list[Coupling]:
         found = []
         for coupling in couplings:
-            with self._skips.entry("couplings", None, "sidecar's coupling", coupling.name, ("dof", coupling.name)):
+            with self._findings.skipping(
+                "couplings", None, "sidecar's coupling", coupling.name, ("dof", coupling.name)
+            ):
                 self._require(coupling.gears, dofs)
                 found.append(coupling)
         return found
@@ -134,7 +136,7 @@ class MechResolver:
         found = []
         for index, entry in enumerate(self._mech.couplings):
             if isinstance(entry, model.Gearing):
-                with self._skips.entry("couplings", index, "coupling", entry.name, ("dof", entry.name)):
+                with self._findings.skipping("couplings", index, "coupling", entry.name, ("dof", entry.name)):
                     self._require(entry.gears, dofs)
                     found.append(Coupling(entry.name, entry.gears, entry.limits or (0.0, 1.0)))
         return found
@@ -144,7 +146,7 @@ class MechResolver:
         for index, entry in enumerate(self._mech.couplings):
             if isinstance(entry, model.Gearing):
                 continue
-            with self._skips.entry("couplings", index, "coupling", entry.name):
+            with self._findings.skipping("couplings", index, "coupling", entry.name):
                 if isinstance(entry, model.MeshEntry):
                     found.append(mesh_of(entry, self._part(entry.a), self._part(entry.b), carriers()))
                     continue
@@ -160,7 +162,7 @@ class MechResolver:
     def _limits(self, graph: JointGraph) -> dict[str, Limits]:
         found, ends = {}, {joint.dofs[0].name: joint.guide.ends for joint in graph.joints if joint.guide}
         for name, limits in self._mech.limits.items():
-            with self._skips.entry("limits", name, "limit on", name):
+            with self._findings.skipping("limits", name, "limit on", name):
                 self._require([name], graph.dofs)
                 found[name] = _on_curve(limits or UNLIMITED, ends.get(name, UNLIMITED))
         return found
@@ -168,7 +170,7 @@ class MechResolver:
     def _drivers(self, dofs: Mapping[str, Dof]) -> list[str]:
         found = []
         for index, name in enumerate(self._mech.drivers):
-            with self._skips.entry("drivers", index, "driver", name):
+            with self._findings.skipping("drivers", index, "driver", name):
                 self._require([name], dofs)
                 found.append(name)
         return found
@@ -176,7 +178,7 @@ class MechResolver:
     def _points(self) -> dict[str, tuple[Occurrence, Floats]]:
         found = {}
         for name, entry in self._mech.points.items():
-            with self._skips.entry("points", name, "point", name):
+            with self._findings.skipping("points", name, "point", name):
                 found[name] = (self._part(entry.part), self._selectors.point(entry.point, self._progress))
         return found
 
@@ -185,24 +187,24 @@ class MechResolver:
     ) -> dict[str, Mapping[str, float]]:
         found = {}
         for name, values in {**inherited, **self._mech.poses}.items():
-            with self._skips.entry("poses", name, "pose", name, ("pose", name)):
+            with self._findings.skipping("poses", name, "pose", name, ("pose", name)):
                 self._require(values, dofs)
                 found[name] = values
         return found
 
     def _require(self, names: Iterable[str], dofs: Mapping[str, Dof]) -> None:
         for name in names:
-            if ("dof", name) in self._skips.lost:
+            if ("dof", name) in self._findings.lost:
                 raise UserError("missing_dof", f"It needs {quote(name)}, which was skipped.", "Mend that entry.")
             if name not in dofs:
-                remedy = (self._skips.advises and suggest(name, dofs)) or "Add that mate, or remove this entry."
+                remedy = self._findings.suggest(name, dofs) or "Add that mate, or remove this entry."
                 raise UserError("missing_dof", f"There is no DOF {quote(name)}.", remedy)
 
     def _ends(self, entry: model.MateEntry | model.ConstraintEntry) -> tuple[Occurrence | None, Occurrence]:
         return None if entry.parent == WORLD else self._part(entry.parent), self._part(entry.child)
 
     def _part(self, reference: str) -> Occurrence:
-        return self._selectors.references.find(reference, advise=self._skips.advises)
+        return self._selectors.references.find(reference, advise=self._findings.advises)
 
     def _child_axis(self, entry: model.MateEntry | model.ConstraintEntry, axis: JointAxis) -> JointAxis:
         """Left out, it is where the parent's is. Two planes that are already together face each other."""

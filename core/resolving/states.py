@@ -10,17 +10,17 @@ from ..kinematics.dofs import Pose
 from ..model.geometry import Floats
 from ..model.references import References
 from ..solver.linkage import Linkage
-from .skipping import Skips
+from .findings import MechFindings
 
 
-def pose_from(state: State, linkage: Linkage, references: References, skips: Skips) -> Pose:
+def pose_from(state: State, linkage: Linkage, references: References, findings: MechFindings) -> Pose:
     values = dict(state.values)
     if unknown := [name for name in values if name not in linkage.dofs]:
         message = f"The saved state has values for {listing(map(quote, unknown))}, which the mechanism now lacks."
-        skips.warn("state", "values", "state", "missing_dof", message, "They are ignored, and kept in the file.")
+        findings.warn("state", "values", "state", "missing_dof", message, "They are ignored, and kept in the file.")
     for part, numbers in state.free.items():
-        with skips.entry("state", "free", "saved place of", part):
-            body = linkage.graph.bodies.of(references.find(part, advise=skips.advises))
+        with findings.skipping("state", "free", "saved place of", part):
+            body = linkage.graph.bodies.of(references.find(part, advise=findings.advises))
             if ball := linkage.kinematics.floating.get(body):
                 turn = np.array(numbers[3:])
                 shift = numbers[:3] - _swing(ball.origin, turn)
@@ -32,7 +32,7 @@ def pose_from(state: State, linkage: Linkage, references: References, skips: Ski
         pose = None
     if pose is None and not linkage.fault:
         message = "The saved state no longer assembles, so the mechanism starts from zero."
-        skips.warn("state", None, "state", "stale_state", message, "Save the state again, or remove it.")
+        findings.warn("state", None, "state", "stale_state", message, "Save the state again, or remove it.")
     return linkage.home if pose is None else pose
 
 

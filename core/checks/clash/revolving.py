@@ -15,7 +15,7 @@ import numpy as np
 
 from ...document import Document
 from ...kinematics.joints import Joint, JointAxis, axes_across
-from ...model.geometry import Bools, Floats, Ints, apply, box_around
+from ...model.geometry import Bools, Floats, Ints, apply, diagonal_of
 from ...motion.readings import axes_at
 from ...solver.tolerances import EXACT
 from .placing import Pair, PlacedPair, PlacedParts
@@ -43,7 +43,7 @@ class Hinges:
         graph, linkage = document.graph, document.linkage
         self._assembled, self._link_of = assembled, graph.link_of_leaf
         self._axes = axes_at(document.kinematics, document.kinematics.effective(linkage.home))
-        self._size_mm = float(np.linalg.norm(np.ptp(box_around(assembled.world_boxes), axis=0)))
+        self._size_mm = diagonal_of(assembled.world_boxes)
         self._at_link: dict[int, list[tuple[Joint, int]]] = defaultdict(list)  # each with the link at its other end
         for joint in (joint for joint in graph.joints if joint.kind == "revolute"):
             parent, child = graph.link_of(joint.parent), graph.link_of(joint.child)

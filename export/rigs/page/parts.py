@@ -8,7 +8,7 @@ from ....core.document import Document
 from ....core.frames.exploding import Explosion
 from ....core.model.appearance import color_text
 from ....core.model.assembly import Assembly, Occurrence
-from ....core.model.geometry import Bools, Floats, box_around, groups
+from ....core.model.geometry import Bools, Floats, box_around, diagonal_of, groups
 from ....core.model.mesh import Mesh
 from ....core.model.upright import upright_turn
 from ....core.model.welding import diagonal_mm
@@ -55,7 +55,7 @@ def parts_data(document: Document, shown: Bools) -> dict[str, Any]:
 
 
 def size_mm(assembly: Assembly) -> float:
-    return float(np.linalg.norm(np.ptp(box_around(assembly.boxes[assembly.has_geometry]), axis=0))) or 1.0
+    return diagonal_of(assembly.boxes[assembly.has_geometry]) or 1.0
 
 
 def mesh_data(mesh: Mesh) -> dict[str, Any]:
