@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ..core.document import Document
-from ..core.opening import MESH_SUFFIXES, STEP_SUFFIXES
+from ..core.formats.step import STEP_SUFFIXES
+from ..core.opening import MESH_SUFFIXES
 from ..core.session import Session
 
 Need = Callable[[Session], str]  # returns why it is not met, or nothing

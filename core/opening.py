@@ -17,6 +17,7 @@ from ..sidecar.mech.reading import read_mech
 from .clips.protocol import Clip
 from .clips.script import Script
 from .document import Document
+from .formats.step import STEP_SUFFIXES
 from .formats.step.loading import load_step
 from .formats.step.shapes import Shapes
 from .formats.xbf import XBF_SUFFIX
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from .formats.meshfiles.imported import Imported
     from .kinematics.laws import LawFunctions
 
-STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")
 MESH_SUFFIXES = (".glb", ".stl", ".3mf")
 MODEL_SUFFIXES = (*STEP_SUFFIXES, XBF_SUFFIX, *MESH_SUFFIXES)
 

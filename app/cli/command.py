@@ -5,13 +5,15 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from ...base import files
+from ...base.head_start import closing_unused, start_early
 from ...base.issues import UserError
 from ...base.progress import READING, Progress, Stage
+from ...core.clips import ENGINE
 
 JSON_HELP = "name=value pairs, JSON or a .json file"
 POSE_HELP = f"a pose's name, or joint values as {JSON_HELP}"
@@ -35,7 +37,9 @@ class Command:
 
     def execute(self, spelling: str, arguments: Namespace) -> int:
         try:
-            with _terminal_progress() as progress, _head_start(arguments):
+            with _terminal_progress() as progress, closing_unused():
+                if getattr(arguments, "animation", None):
+                    start_early(ENGINE)
                 outcome = self.run(arguments, progress)
         except UserError as error:
             return self._fail(spelling, error, arguments.json)
@@ -97,12 +101,6 @@ def _print(spelling: str, lines: list[str]) -> bool:
             print(f"stepmotion {spelling}: Cannot print the result: {error.strerror}.", file=sys.stderr)
             return False
     return True
-
-
-def _head_start(arguments: Namespace) -> AbstractContextManager[None]:
-    from ...core.clips.early import worker_started_early
-
-    return worker_started_early() if getattr(arguments, "animation", None) else nullcontext()
 
 
 def _naming_stages(spelling: str, progress: Progress) -> Progress:

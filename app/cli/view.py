@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from threading import Thread
 
 from ...base.issues import UserError
 from ...base.progress import Progress
@@ -24,11 +25,22 @@ def _add_arguments(parser: ArgumentParser) -> None:
     add_up_argument(parser)
 
 
+def _start_kernel_for(paths: list[Path]) -> None:
+    """The CAD kernel takes as long to start as the window does, so the two start side by side."""
+    from ...core.formats.step import STEP_SUFFIXES
+    from ...core.formats.step.loading import expect_step
+
+    if paths and paths[0].suffix.lower() in STEP_SUFFIXES:
+        Thread(target=expect_step, args=paths[:1], daemon=True).start()
+
+
 def _run(arguments: Namespace, _: Progress) -> Answer:
     if not has_display():  # Qt would abort the process
         remedy = "Without one, `stepmotion snapshot MODEL picture.png` draws a model into a file."
         raise UserError("install.no_display", "The window needs a display, and there is none.", remedy)
+    paths = [*arguments.files, *([EXAMPLES[arguments.example].path] if arguments.example else [])]
     try:
+        _start_kernel_for(paths)
         from ..application import run
     except ImportError as error:
         remedy = "Run the set-up script in the README, which installs the system libraries."
@@ -36,7 +48,6 @@ def _run(arguments: Namespace, _: Progress) -> Answer:
     from ...core.model.upright import read_up
     from ...core.session import Start
 
-    paths = [*arguments.files, *([EXAMPLES[arguments.example].path] if arguments.example else [])]
     up = None if arguments.up is None else read_up(arguments.up)
     start = Start(arguments.kinematics, arguments.animation, arguments.time, arguments.drive, arguments.duration, up)
     exit_code = run(paths, start)

@@ -1,1 +1,3 @@
 """Things that play on the playbar."""
+
+ENGINE = f"{__name__}.engine"  # the clip worker's module

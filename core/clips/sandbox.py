@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 
 from ...base import limits
+from ...base.head_start import new_worker
 from ...base.issues import Place, UserError
 from ...base.progress import Cancelled, Progress
 from ...base.typed_json import Positive
 from ...base.worker import Worker, WorkerDied, WorkerTimeout
 from ...sidecar import Animation
 from ..model.assembly import Assembly
-from . import failures
-from .early import new_worker
+from . import ENGINE, failures
 from .effects import Effects, EffectsReader, TooFar
 from .targets import target_tables
 
@@ -49,7 +49,7 @@ class Sandbox:
         self._closed = False
 
     def start(self, progress: Progress | None = None) -> Module:
-        self._worker = new_worker()
+        self._worker = new_worker(ENGINE)
         self._reader, self._asked = EffectsReader(len(self._assembly.leaves)), []
         place = self._animation.place
         caps = limits.CLIP_LOAD_S, limits.CLIP_FRAME_S, limits.CLIP_MEMORY_BYTES

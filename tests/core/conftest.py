@@ -34,7 +34,7 @@ def kernel_reads(monkeypatch, kept_workers):
         reads.append(module)
         return kept_workers[-1]
 
-    monkeypatch.setattr(loading, "Worker", lend)
+    monkeypatch.setattr(loading, "new_worker", lend)
     return reads
 
 

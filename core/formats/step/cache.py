@@ -30,6 +30,10 @@ def entry_path(content_hash: str, tolerance: Tolerance, encoding: str) -> Path:
     return folder() / f"{content_hash}-{tolerance.chord!r}-{tolerance.angle_rad!r}-{encoding}-v{_VERSION}.npz"
 
 
+def has_meshes_of(content_hash: str) -> bool:
+    return any(folder().glob(f"{content_hash}-*-v{_VERSION}.npz"))
+
+
 def shapes_path(key: str, name: str) -> Path:
     return folder().with_name("shapes") / f"{key}-{name}-v{_VERSION}.npz"
 

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ....base import files, limits
+from ....base.head_start import new_worker, start_early
 from ....base.issues import Place, UserError
 from ....base.progress import READING, Progress
 from ....base.worker import Worker, WorkerDied
@@ -22,6 +23,7 @@ from .record import Record, Show
 from .source import StepFile, plain_text
 
 SPLIT_FROM_BYTES = limits.MEGABYTE  # a smaller file takes less time to read than the kernel takes to start
+_READER = f"{__package__}.kernel.shards"
 
 # So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
 _in_use: WeakValueDictionary[tuple[Path, Path], Assembly] = WeakValueDictionary()
@@ -46,6 +48,13 @@ def load_step(
         _store_brep(shapes_key(content_hash, record.facts.external_hashes), brep)
     assembly = _in_use[path, entry] = record.assembly(path)
     return assembly
+
+
+def expect_step(path: Path) -> None:
+    """Start the geometry worker for a file that is about to be opened, unless its meshes are cached."""
+    with suppress(OSError):
+        if (content_hash := files.sha256_if_readable(path)) and not cache.has_meshes_of(content_hash):
+            start_early(_READER)
 
 
 def shapes_key(content_hash: str, external_hashes: Mapping[str, str | None]) -> str:
@@ -93,7 +102,7 @@ def _build(source: StepFile, tolerance: Tolerance, progress: Progress, show: Sho
 
 
 def _worker_for(source: StepFile) -> Worker:
-    return Worker(f"{__package__}.kernel.{'xbf' if source.is_xbf else 'shards'}")
+    return new_worker(f"{__package__}.kernel.xbf" if source.is_xbf else _READER)
 
 
 def _read_whole(worker: Worker, source: StepFile, progress: Progress, job: str, *arguments: object) -> Any:

@@ -12,8 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from stepmotion.base.head_start import closing_unused
 from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import info, open_document
+from stepmotion.core.formats.step.loading import expect_step
 from support.commands import COMMAND
 from support.made_steps import Step, one_box, row_of_boxes
 from support.models import clip_script, copy_of
@@ -122,3 +124,30 @@ def test_opening_and_closing_fifty_documents_leaks_nothing(tmp_path):
 
     assert not any(assembly() for assembly in assemblies)
     assert sum(line.size for line in kept) < 200_000, kept[:3]  # one document is over 100 kB
+
+
+@pytest.mark.usefixtures("empty_cache")
+def test_a_worker_starts_early_only_for_a_new_file_and_then_reads_it(tmp_path):
+    path, before, seen = one_box().write(tmp_path / "a.step"), children(), set()
+
+    with closing_unused():
+        expect_step(tmp_path / "missing.step")
+        assert children() == before
+        expect_step(path)
+        early = children() - before
+        open_document(path, progress=Progress(lambda _: seen.update(children() - before))).close()
+        assert early and seen == early
+        assert children() == before
+        expect_step(path)
+        assert children() == before
+
+
+@pytest.mark.usefixtures("empty_cache")
+def test_a_worker_that_started_early_for_nothing_is_ended(tmp_path):
+    before = children()
+
+    with closing_unused():
+        expect_step(one_box().write(tmp_path / "a.step"))
+        assert children() != before
+
+    assert children() == before
