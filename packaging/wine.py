@@ -184,10 +184,9 @@ class WineTrial(Trial):
         return list(self._folder.glob(".*.part"))
 
     def _look_at(self, title: str, name: str) -> str:
-        """Wait for a window and for a model to be drawn in it, which brings a picture of many colours."""
+        """Wait for a window and for the arm to be drawn in it. Only the arm has that much orange."""
         window = _wait(f"{title} is shown", lambda: _window_named(title))
-        colors = ["import", "-window", window, "-gravity", "center", "-crop", "30%x30%+0+0", "-format", "%k", "info:"]
-        _wait("it shows the model", lambda: int(_output(*colors)) > 1000)
+        _wait("it shows the model", lambda: _orange_pixels(window) > 2000)
         self._capture(name)
         return window
 
@@ -213,6 +212,11 @@ def _programs() -> str:
 def _window_named(title: str) -> str:
     """The search fails, and prints an error, if any window closes meanwhile."""
     return next(filter(str.isdigit, _output("xdotool", "search", "--onlyvisible", "--name", title).splitlines()), "")
+
+
+def _orange_pixels(window: str) -> int:
+    orange = [f"x:{window}", "-fuzz", "12%", "-transparent", "#c8782f", "-alpha", "extract"]
+    return int(_output("convert", *orange, "-format", "%[fx:round((1-mean)*w*h)]", "info:"))
 
 
 def _press(window: str, *keys: str) -> None:
