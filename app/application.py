@@ -11,15 +11,17 @@ from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from ..base.issues import UserError
-from ..base.lazy import preloader
+from ..base.lazy import Preloader
+from ..base.progress import OPENING, SPLITTING
 from ..core.session import Start
+from ..core.session.task import Task
 from ..viewer.qt.driver import find_driver
 from .faults import catch_faults
 from .window import MainWindow
 from .workspace import close_all, follow_settings, report_fault
 
 _CLOSING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # no system has them all
-_FIRST_PAINT_S = 0.2  # loading a library holds up the window's thread, which has enough to do until then
+_FIRST_PAINT_MS = 200  # loading a library holds up the window's thread, which has enough to do until then
 
 
 def _give_advice_before_an_abort(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
@@ -42,6 +44,20 @@ def _require_opengl() -> None:
         raise UserError("install.no_opengl", "The window cannot open: OpenGL 3.2 is not available.", remedy)
 
 
+def _start_when_idle(view_import: Preloader, loader: Task) -> None:
+    """The 3D view is slow to import, so that is done while the user chooses a model, or while workers read it.
+
+    It would share the GIL with the splitting of a file, and so keep the workers waiting for their jobs.
+    """
+
+    def start() -> None:
+        if not (loader.is_running and loader.stage.title in (OPENING, SPLITTING)):
+            view_import.start()
+
+    loader.changed.connect(start)
+    QTimer.singleShot(_FIRST_PAINT_MS, start)
+
+
 def run(paths: Sequence[Path], start: Start) -> int:
     sys.setswitchinterval(0.0005)  # a repaint calls Python many times, and each would wait 5 ms for a busy thread
     surface = QSurfaceFormat()
@@ -56,12 +72,11 @@ def run(paths: Sequence[Path], start: Start) -> int:
     application.setStyle("Fusion")
     application.styleHints().colorSchemeChanged.connect(follow_settings)
 
-    # The 3D view is slow to import, so the window comes up and the model loads meanwhile.
-    preload = preloader("..viewer.qt.model_view", __package__, _FIRST_PAINT_S)
-    window = MainWindow(preload.join)
+    view_import = Preloader("..viewer.qt.model_view", __package__)
+    window = MainWindow(view_import.finish)
     catch_faults(report_fault)
     window.show()
-    preload.start()
+    _start_when_idle(view_import, window.session.loader)
     for number in signal.Signals:
         if number.name in _CLOSING_SIGNALS and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, lambda *_: QTimer.singleShot(0, close_all))
@@ -70,5 +85,5 @@ def run(paths: Sequence[Path], start: Start) -> int:
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
     exit_code = application.exec()
-    preload.join()  # an import still under way would fail once Python begins to shut down
+    view_import.wait_if_started()  # an import still under way would fail once Python begins to shut down
     return exit_code

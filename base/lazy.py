@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
-from threading import Thread, Timer
+from threading import Lock, Thread
 from typing import Any
 
 
@@ -18,12 +18,28 @@ def lazy_exports(package: str, module_of: Mapping[str, str]) -> Callable[[str], 
     return load
 
 
-def preloader(module: str, package: str | None, after_s: float = 0) -> Thread:
-    """Return a thread that, once started, imports a slow module while its caller waits for something else."""
+class Preloader:
+    """Imports a slow module on a thread, while its caller waits for something else."""
 
-    def load() -> None:
+    def __init__(self, module: str, package: str | None) -> None:
+        self._thread, self._starting = Thread(target=self._load, args=(module, package)), Lock()
+
+    def start(self) -> None:
+        """Any thread may call it, and more than once."""
+        with self._starting:
+            if self._thread.ident is None:
+                self._thread.start()
+
+    def finish(self) -> None:
+        self.start()
+        self._thread.join()
+
+    def wait_if_started(self) -> None:
+        if self._thread.is_alive():
+            self._thread.join()
+
+    @staticmethod
+    def _load(module: str, package: str | None) -> None:
         # A lacking library is reported when the module is first needed. Threads are refused once the program is ending.
         with suppress(ImportError, RuntimeError):
             import_module(module, package)
-
-    return Timer(after_s, load)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event
 
+OPENING = "Opening"
+SPLITTING = "Finding the parts"  # this and opening are the caller's own work, where later stages wait for workers
 READING = "Reading the file"  # the title of a stage that is always slow, and whose length may be unknown
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from ..base import files, limits
 from ..base.issues import Issue, UserError, gravest_first
-from ..base.progress import Progress
+from ..base.progress import OPENING, Progress
 from ..sidecar import Sidecar, read_sidecar
 from ..sidecar.findings import Findings
 from ..sidecar.mech.checking import BAD_FILE
@@ -93,7 +93,7 @@ def _open(
 ) -> Document:
     """A `state` stands in for the files beside the model."""
     files.check_readable(path, limits.MODEL_BYTES)
-    progress.report("Opening")
+    progress.report(OPENING)
     content_hash = files.sha256_of(path)
     if state and content_hash != state.content_hash:
         raise UserError("file.changed", f"{path.name} changed after it was read.", "Open it again, and export that.")

@@ -12,7 +12,7 @@ from typing import Any
 from ...base import files
 from ...base.head_start import closing_unused, start_early
 from ...base.issues import UserError
-from ...base.progress import READING, Progress, Stage
+from ...base.progress import READING, SPLITTING, Progress, Stage
 from ...core.clips import ENGINE
 
 JSON_HELP = "name=value pairs, JSON or a .json file"
@@ -124,7 +124,7 @@ def _terminal_progress() -> Iterator[Progress]:
     bars = []
 
     def show(stage: Stage) -> None:
-        if not bars and (stage.total or stage.title == READING):
+        if not bars and (stage.total or stage.title in (SPLITTING, READING)):
             from rich.console import Console
             from rich.progress import Progress as Bar
 

@@ -10,7 +10,7 @@ from psygnal import Signal
 
 from ...base import limits
 from ...base.issues import Issue, Severity, UserError
-from ...base.progress import Cancelled, Progress
+from ...base.progress import OPENING, Cancelled, Progress
 from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import EMPTY, MechFile
 from ...sidecar.mech.reading import read_mech
@@ -74,7 +74,7 @@ class Loader(Task):
         self.cancel()
         self._path, self._start, given_up = path, start, self._state.document and self._state.document.mech
         self.start(
-            "Opening",
+            OPENING,
             lambda progress: self._load_new(path, start, progress),
             lambda loaded: self._show_new(loaded, start, given_up),
             self._open_failed,
@@ -91,7 +91,7 @@ class Loader(Task):
         self.cancel()
         self._path, (clip_id, time_s) = path, self._place()
         self.start(
-            "Opening",
+            OPENING,
             lambda progress: self._load(path, clip_id, time_s, progress),
             lambda loaded: self._show_reloaded(*loaded),
             self._reload_failed,

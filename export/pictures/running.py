@@ -9,7 +9,7 @@ from typing import Any
 from ...base import files
 from ...base.issues import UserError
 from ...base.json_flags import JsonArgument
-from ...base.lazy import preloader
+from ...base.lazy import Preloader
 from ...base.progress import Progress, Stage
 from ...core.document import Document
 from ...core.motion.drives import DriveRequest
@@ -58,7 +58,7 @@ def snapshot(
     given = model.path if is_open else model
     plans = plan_jobs(read_jobs(_text_of(given), _text_of(out), job, flags))
     if any(plan.job.mode == "view" for plan in plans):
-        preloader(".rendering", __package__).start()
+        Preloader(".rendering", __package__).start()
     result: dict[str, Any] = {"ok": True, "files": [], "parts": [], "warnings": [], "timings": {}, "debug": []}
     with ExitStack() as stack:
         documents: dict[object, Document] = {}

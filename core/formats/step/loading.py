@@ -88,7 +88,6 @@ def _externals_unchanged(hashes: Mapping[str, str | None], path: Path) -> bool:
 
 
 def _build(source: StepFile, tolerance: Tolerance, progress: Progress, show: Show | None) -> tuple[Record, bytes]:
-    progress.report(READING)
     with ExitStack() as stack:
         worker = stack.enter_context(_worker_for(source))
         if not source.is_xbf and source.text.stat().st_size >= SPLIT_FROM_BYTES:
@@ -96,8 +95,8 @@ def _build(source: StepFile, tolerance: Tolerance, progress: Progress, show: Sho
 
             with suppress(Doubt):
                 return read_by_parts(worker, source, tolerance, progress, show)
-            progress.report(READING)
             worker = worker if worker.alive else stack.enter_context(_worker_for(source))
+        progress.report(READING)
         return _read_whole(worker, source, progress, "build", tolerance)
 
 

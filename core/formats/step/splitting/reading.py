@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .....base.issues import UserError
-from .....base.progress import Progress
+from .....base.progress import READING, SPLITTING, Progress
 from .....base.worker import Worker, WorkerDied
 from ....model.mesh import Tolerance
 from .. import cache
@@ -37,6 +37,7 @@ def read_by_parts(
     show: Show | None,
 ) -> tuple[Record, bytes]:
     """Return what the worker's `build` would, or raise `Doubt`. The worker is then either untouched or ended."""
+    progress.report(SPLITTING)
     try:
         cutter = Cutter(Index(source.text, progress))
     except (OSError, UserError) as error:
@@ -87,6 +88,7 @@ class _Reading:
             self._jobs[number] = Job(number, "read_placements", arguments, len(batch.shard.template))
         crew.add(self._jobs.values())
         self._look_up(self._cutter.likely_parts(), crew)
+        self._progress.report(READING)
         awaited: set[Hashable] = {_TREE, *range(len(self._batches))}
         while awaited:
             awaited.difference_update(self._take(crew))
