@@ -14,9 +14,9 @@ from ...resources import EXAMPLES, Example
 from .. import settings
 
 _PURPOSE = "Find the joints of a STEP assembly, animate it, prove it clear and size its motors."
-_CARD_PX = (272, 178)
+_CARD_PX = (272, 168)  # three rows fit a screen of 720 px
 _CARDS_A_ROW = 3
-_THUMBNAIL_PX = 116
+_THUMBNAIL_PX = 106
 _MOST_RECENT_SHOWN = 4
 
 
@@ -41,24 +41,30 @@ class Welcome(QWidget):
         greeting.addStretch()
         cards.setSpacing(14)
         cards.addLayout(greeting, 0, 0, 1, _CARDS_A_ROW - 1)
-        for index, card in enumerate(self.cards.values(), _CARDS_A_ROW - 1):  # the tutorial's is beside the greeting
+        tutorial, *others = self.cards.values()
+        cards.addWidget(tutorial, 0, _CARDS_A_ROW - 1)
+        if self.recent:  # above the examples, so that a small screen shows them
+            cards.addLayout(self._recent_rows(), 1, 0, 1, _CARDS_A_ROW)
+        for index, card in enumerate(others, cards.rowCount() * _CARDS_A_ROW):
             cards.addWidget(card, *divmod(index, _CARDS_A_ROW))
-        column.setSpacing(6)
         column.addStretch(2)
         column.addLayout(cards)
-        if self.recent:
-            column.addSpacing(16)
-            column.addWidget(plain_label("RECENT", "heading"))
-        for link, path in zip(self.recent, settings.recent_files(), strict=False):
-            row = QHBoxLayout()
-            row.addWidget(link)
-            row.addWidget(ElidedLabel(str(path.parent), "muted"), 1)
-            column.addLayout(row)
         column.addStretch(3)
         centred = QHBoxLayout(self)
         centred.addStretch(1)
         centred.addLayout(column)
         centred.addStretch(1)
+
+    def _recent_rows(self) -> QVBoxLayout:
+        rows = QVBoxLayout()
+        rows.setSpacing(6)
+        rows.addWidget(plain_label("RECENT", "heading"))
+        for link, path in zip(self.recent, settings.recent_files(), strict=False):
+            row = QHBoxLayout()
+            row.addWidget(link)
+            row.addWidget(ElidedLabel(str(path.parent), "muted"), 1)
+            rows.addLayout(row)
+        return rows
 
 
 def _card(example: Example, open_path: Callable[[Path], object]) -> QPushButton:
