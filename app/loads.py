@@ -34,7 +34,7 @@ class Loads:
         self._cards = cards
         self.marks = LoadMarks(session, pane)
         if (torque := _TORQUE_UNIT.get()) in TORQUE_UNITS and (speed := _SPEED_UNIT.get()) in SPEED_UNITS:
-            session.weighing.set_units(SheetUnits(torque, speed))
+            session.weighing.set_units(SheetUnits(torque, speed, session.length_unit))
         session.weighing.units_changed.connect(self._remember_units)
 
     def plot(self, topic: Topic) -> None:

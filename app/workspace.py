@@ -77,7 +77,7 @@ class Workspace(QMainWindow):
         self.move_tool = cast(MoveTool, self.tools["move"])
         self.measure_tool = cast(MeasureTool, self.tools["measure"])
         session.set_length_unit(settings.UNIT.get())
-        self.properties = PropertiesPanel(session, settings.UNIT.get())
+        self.properties = PropertiesPanel(session)
         self._open_tools: list[StripTool] = []
         self.tree, self.pose, self.issues = TreePanel(session), PosePanel(session), IssuesPanel(session)
         self.mechanism, self.traces = MechanismPanel(session), Traces(session, self.pane)
@@ -268,9 +268,7 @@ def follow_settings() -> None:
     apply_theme()
     for window in _open_windows:
         window.pane.show_display()
-        window.properties.set_unit(settings.UNIT.get())
         window.session.set_length_unit(settings.UNIT.get())
-        window.status.show_summary()
         if window.session.loader.tolerance != (tolerance := settings.mesh_tolerance()):
             window.session.loader.tolerance = tolerance
             window.session.reload()

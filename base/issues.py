@@ -7,6 +7,8 @@ from enum import StrEnum
 from traceback import format_exception, walk_tb
 from typing import Any, Self
 
+from .lengths import joined
+
 
 class Severity(StrEnum):
     ERROR = "error"
@@ -80,11 +82,11 @@ class Issue:
     @property
     def with_remedy(self) -> str:
         """The message and the remedy, for where the place goes without saying."""
-        return f"{self.message} {self.remedy}".strip()
+        return joined([self.message, self.remedy])
 
     def __str__(self) -> str:
         where = str(self.place)
-        return " ".join(text for text in (self.message, where and f"({where})", self.remedy) if text)
+        return joined([self.message, where and f"({where})", self.remedy])
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -27,10 +27,6 @@ def figure(value: float, unlike: float | None = None) -> str:
     return f"{rounded:,.15g}" if abs(rounded) >= 10_000 else f"{rounded:.15g}"
 
 
-def volume(volume_mm3: float) -> str:
-    return f"{figure(volume_mm3)} mm³"
-
-
 def mass(kg: float) -> str:
     return f"{figure(kg * 1000)} g" if abs(kg) < 0.99995 else f"{figure(kg)} kg"
 

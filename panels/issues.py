@@ -106,6 +106,7 @@ class IssuesPanel(QWidget):
         self._lay_out()
         self.setMinimumHeight(140)
         session.issues_changed.connect(self._refresh)
+        session.length_unit_changed.connect(self._refresh)
         session.checks.changed.connect(self._follow_shown)
         self._refresh()
 
@@ -167,7 +168,7 @@ class IssuesPanel(QWidget):
             issue
             for issue in repeats
             if self.switches[issue.severity].isChecked()
-            and any(wanted in f"{one} {one.code}".casefold() for one in self._unfolded(issue))
+            and any(wanted in f"{self._say(str(one))} {one.code}".casefold() for one in self._unfolded(issue))
         ]
         for issue in self.listed:
             self._add(self.table, issue, f" ({repeats[issue]} times)" if repeats[issue] > 1 else "")
@@ -179,12 +180,12 @@ class IssuesPanel(QWidget):
         where = issue.place.key if issue.place.key and not issue.place.line else self._where(issue)
         entry = self._session.checks.entries.get(issue)
         where = entry.finding.when if entry and entry.finding else where  # the names may push it out of the message
-        item = QTreeWidgetItem(parent, ["", issue.message + times, where])
+        item = QTreeWidgetItem(parent, ["", self._say(issue.message) + times, self._say(where)])
         item.setData(0, _ISSUE, issue)
         if parent is self.table:
             item.setText(0, f"{issue.severity.capitalize()}  ")
             item.setIcon(0, severity_icon(issue.severity))
-        item.setToolTip(1, plain_tip(issue.message))
+        item.setToolTip(1, plain_tip(self._say(issue.message)))
         item.setToolTip(2, plain_tip(self._where(issue)))
         for detail in self._details(issue):
             self._add(item, detail)
@@ -248,8 +249,8 @@ class IssuesPanel(QWidget):
         issue, session = self.current, self._session
         nothing = "No issue matches." if session.issues else "No issues were found while loading."
         checks = "" if session.issues or not session.document else session.checks.summary
-        self.cause.setText(issue.message if issue else nothing)
-        self.remedy.setText(issue.remedy if issue else checks)
+        self.cause.setText(self._say(issue.message) if issue else nothing)
+        self.remedy.setText(self._say(issue.remedy if issue else checks))
         self.place.setText("  ·  ".join(filter(None, (self._where(issue), issue.code))) if issue else "")
         self.traceback.setText(issue.traceback if issue else "")
         self.traceback.setVisible(bool(self.traceback.text()))
@@ -272,7 +273,10 @@ class IssuesPanel(QWidget):
     def _as_text(self, issue: Issue) -> str:
         where = self._where(issue)
         pieces = (f"{issue.severity}:", issue.message, where and f"({where})", issue.remedy, f"[{issue.code}]")
-        return f"{' '.join(filter(None, pieces))}\n{issue.traceback}".rstrip()
+        return f"{' '.join(map(self._say, filter(None, pieces)))}\n{issue.traceback}".rstrip()
+
+    def _say(self, text: str) -> str:
+        return self._session.length_unit.say(text)
 
     def _where(self, issue: Issue) -> str:
         """A sweep is a clip only by an id that the user never gave it, so it is told by the joints that it moves."""

@@ -19,6 +19,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QTreeView, QVBoxLayout, QWidget
 
 from ..base.issues import UserError
+from ..base.lengths import MM, LengthUnit
 from ..base.wording import count, figure, mass
 from ..core.api.weights import write_parts
 from ..core.mass.listing import PartRow, parts_list
@@ -47,39 +48,44 @@ def _material(row: PartRow) -> str:
     return ", ".join(dict.fromkeys(named))
 
 
-_COLUMNS = (
-    _Column("Name", lambda row: row.name),
-    _Column("Qty", lambda row: f"{len(row.parts):,}", lambda row: len(row.parts)),
-    _Column("Material", _material),
-    _Column(
-        "Vol., cm³", lambda row: figure(row.volume_mm3 / 1000) if row.volume_mm3 else "none", lambda row: row.volume_mm3
-    ),
-    _Column("Mass", lambda row: "unknown" if row.kg is None else mass(row.kg), lambda row: row.kg),
-)
+def _columns(lengths: LengthUnit) -> tuple[_Column, ...]:
+    name, size_mm = ("cm", 10.0) if lengths == MM else lengths
+    return (
+        _Column("Name", lambda row: row.name),
+        _Column("Qty", lambda row: f"{len(row.parts):,}", lambda row: len(row.parts)),
+        _Column("Material", _material),
+        _Column(
+            f"Vol., {name}³",
+            lambda row: figure(row.volume_mm3 / size_mm**3) if row.volume_mm3 else "none",
+            lambda row: row.volume_mm3,
+        ),
+        _Column("Mass", lambda row: "unknown" if row.kg is None else mass(row.kg), lambda row: row.kg),
+    )
 
 
 @guarded
 class _PartsModel(QAbstractTableModel):
     rows: Sequence[PartRow] = ()
+    columns = _columns(MM)
 
-    def show_rows(self, rows: Sequence[PartRow]) -> None:
+    def show_rows(self, rows: Sequence[PartRow], lengths: LengthUnit) -> None:
         self.beginResetModel()
-        self.rows = rows
+        self.rows, self.columns = rows, _columns(lengths)
         self.endResetModel()
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def columnCount(self, parent: Index = _TOP) -> int:
-        return len(_COLUMNS)
+        return len(self.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return _alignment(_COLUMNS[section])
-        return _COLUMNS[section].title if role == Qt.ItemDataRole.DisplayRole else None
+            return _alignment(self.columns[section])
+        return self.columns[section].title if role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        row, column = self.rows[index.row()], _COLUMNS[index.column()]
+        row, column = self.rows[index.row()], self.columns[index.column()]
         if role == _SORT_ROLE and column.number:
             return -math.inf if (number := column.number(row)) is None else float(number)
         if role in (Qt.ItemDataRole.DisplayRole, _SORT_ROLE):
@@ -114,6 +120,7 @@ class PartsPanel(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._select_parts)
         session.marking.selection_changed.connect(self._select_rows)
         session.document_changed.connect(self._fill)
+        session.length_unit_changed.connect(self._fill)
         self._scales.changed.connect(self._fill)
         self._scales.task.changed.connect(self._show_stage)
 
@@ -160,7 +167,7 @@ class PartsPanel(QWidget):
         if not (self.isVisible() and self._session.document):
             return
         masses, scrolled = self._scales.ask(), self.table.verticalScrollBar().value()
-        self._model.show_rows(parts_list(masses) if masses else ())
+        self._model.show_rows(parts_list(masses) if masses else (), self._session.length_unit)
         for widget in (self.save_button, self.sources, self.doubts):
             widget.setVisible(masses is not None)
         if masses:
@@ -172,8 +179,8 @@ class PartsPanel(QWidget):
             )
             self.doubts.setText("\n".join(issue.message for issue in masses.doubts()))
             self.doubts.setVisible(bool(self.doubts.text()))
-            for column in range(1, len(_COLUMNS)):
-                title_px = self.fontMetrics().horizontalAdvance(_COLUMNS[column].title)
+            for column in range(1, len(self._model.columns)):
+                title_px = self.fontMetrics().horizontalAdvance(self._model.columns[column].title)
                 self.table.setColumnWidth(
                     column, min(max(self.table.sizeHintForColumn(column), title_px + 10), _WIDEST_PX)
                 )
@@ -197,7 +204,9 @@ class PartsPanel(QWidget):
         selected, selection = self._session.marking.selected, QItemSelection()
         for number, row in enumerate(self.rows):
             if any(selected[part.leaf_range].any() for part in row.parts):
-                selection.select(self._sorted.index(number, 0), self._sorted.index(number, len(_COLUMNS) - 1))
+                selection.select(
+                    self._sorted.index(number, 0), self._sorted.index(number, len(self._model.columns) - 1)
+                )
         self._is_following = True
         self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._is_following = False

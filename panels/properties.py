@@ -11,7 +11,6 @@ from ..base.background import Background
 from ..base.progress import Progress
 from ..base.wording import count, listing
 from ..core.measuring.bulk import Bulk, Survey
-from ..core.measuring.readings import Reading, number_text
 from ..core.session import Session
 from ..viewer.qt.guarding import guarded
 from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip, scroll_area
@@ -27,9 +26,9 @@ _IDLE_MS = 60_000  # after which the kernel's process gives its memory back
 class PropertiesPanel(QWidget):
     copy_requested = Signal()
 
-    def __init__(self, session: Session, unit: str) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._unit = session, unit
+        self._session = session
         self._survey: Survey | None = None
         self._bulk: Bulk | None = None
         self._has_moved = False  # since `_bulk` was measured
@@ -83,11 +82,8 @@ class PropertiesPanel(QWidget):
         session.marking.selection_changed.connect(self._show_selection)
         session.frame_changed.connect(self._follow_motion)
         session.weighing.scales.changed.connect(self._show_mass)
-
-    def set_unit(self, unit: str) -> None:
-        self._unit = unit
-        self._show_numbers()
-        self._show_mass()
+        for show in (self._show_numbers, self._show_mass):
+            session.length_unit_changed.connect(show)
 
     def shut_down(self) -> None:
         self._stop()
@@ -135,7 +131,7 @@ class PropertiesPanel(QWidget):
 
     def _show_mass(self) -> None:
         if self._session.marking.selection and self.isVisible():
-            self.mass.show_numbers(self._unit)
+            self.mass.show_numbers()
 
     def _follow_motion(self) -> None:
         if self._session.marking.selection and self.isVisible():
@@ -171,17 +167,16 @@ class PropertiesPanel(QWidget):
 
     def _show_numbers(self) -> None:
         texts, bulk = dict.fromkeys(("Size", "Volume", "Area"), "…"), self._bulk
+        unit = self._session.length_unit
         if bulk:
             if not self._has_moved:
-                sides = [number_text(side, "length", self._unit) for side in bulk.size_mm.tolist()]
-                digits = " × ".join(number.rstrip("0").removesuffix(".") for number, _ in sides)
-                texts["Size"] = f"{digits}{sides[0][1]}{'' if bulk.has_exact_size else ' (mesh)'}"
-            texts["Area"] = Reading("Area", bulk.area_mm2, "area", bulk.is_exact).text(self._unit)
+                sides = " × ".join(map(unit.figure, bulk.size_mm.round(6).tolist()))
+                texts["Size"] = f"{sides} {unit.name}{'' if bulk.has_exact_size else ' (mesh)'}"
+            grade = "" if bulk.is_exact else " (mesh)"
+            texts["Area"] = unit.area(bulk.area_mm2) + grade
             texts["Volume"] = "none, not a solid"
             if bulk.volume_mm3 is not None:
                 left_out = f", without {count(bulk.open_count, 'open surface')}" if bulk.open_count else ""
-                texts["Volume"] = (
-                    Reading("Volume", bulk.volume_mm3, "volume", bulk.is_exact).text(self._unit) + left_out
-                )
+                texts["Volume"] = unit.volume(bulk.volume_mm3) + grade + left_out
         for row, text in texts.items():
             self.values[row].setText(text)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from ... import core
 from ...base.issues import UserError
+from ...base.lengths import MM
 from ...base.progress import Progress
-from ...base.wording import count, volume
+from ...base.wording import count
 from .command import POSE_HELP, Answer, Command
 from .lines import warning_lines
 
@@ -46,7 +47,7 @@ def checked_lines(checked: "Checked") -> list[str]:
     lines = [] if checked.interference is None else _interference_lines(checked.interference)
     if swept := checked.swept:
         saved = f", saved as {checked.file}" if checked.file else ""
-        lines += [f"{swept.part} sweeps {volume(swept.volume_mm3)} (mesh){saved}.", swept.evidence]
+        lines += [f"{swept.part} sweeps {MM.volume(swept.volume_mm3)} (mesh){saved}.", swept.evidence]
     return lines + [f"saved report: {checked.report}"] * bool(checked.report)
 
 

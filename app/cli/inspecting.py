@@ -5,8 +5,9 @@ from math import acos, degrees, isfinite
 from typing import Any
 
 from ... import core
+from ...base.lengths import MM
 from ...base.progress import Progress
-from ...base.wording import count, listing, volume
+from ...base.wording import count, listing
 from .command import Answer, Command, add_motion_arguments
 from .lines import section_lines, warning_lines
 
@@ -47,7 +48,7 @@ def _tree_line(occurrence: "core.Occurrence") -> str:
 
 
 def _body_line(body: dict[str, Any]) -> str:
-    return f"{body['name']}  #{body['id']}  {volume(body['volume'])}"
+    return f"{body['name']}  #{body['id']}  {MM.volume(body['volume'])}"
 
 
 def _dof_line(dof: dict[str, Any]) -> str:

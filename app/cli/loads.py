@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ... import core
+from ...base.lengths import MM
 from ...base.progress import Progress
-from ...base.wording import count, figure, figures, listing, mass, volume
+from ...base.wording import count, figure, figures, listing, mass
 from .command import JSON_HELP, POSE_HELP, Answer, Command, add_drive_arguments, add_up_argument, keywords_of
 from .lines import section_lines, table_lines, warning_lines
 
@@ -31,7 +32,7 @@ def _parts_lines(report: dict[str, Any]) -> list[str]:
         (
             one["name"],
             f"{one['quantity']:,}",
-            "-" if one["volume"] is None else volume(one["volume"]),
+            "-" if one["volume"] is None else MM.volume(one["volume"]),
             "-" if one["kg"] is None else mass(one["kg"]),
             one["massSource"],
         )

@@ -6,8 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ...base.issues import UserError
-from ...base.wording import figure
-from ...core.kinematics.dofs import UNIT_SUFFIXES
+from ...core.kinematics.dofs import Dof
 from ...core.resolving.relations import ratio_of
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name, in_effect, names_in
@@ -20,12 +19,13 @@ from .rigging_form import RiggingForm
 # For each kind: what it is called, the units that it ties if it is particular, and the labels of its numbers.
 _KINDS: dict[type[RelationEntry], tuple[str, tuple[str, str] | None, tuple[str, ...]]] = {
     Gear: ("Gear", ("deg", "deg"), ("Driver's teeth", "Follower's teeth")),
-    Belt: ("Belt", ("deg", "deg"), ("Driver's radius, mm", "Follower's radius, mm")),
-    Rack: ("Rack", ("deg", "mm"), ("Pinion's radius, mm",)),
-    Screw: ("Screw", ("deg", "mm"), ("Pitch, mm",)),
+    Belt: ("Belt", ("deg", "deg"), ("Driver's radius", "Follower's radius")),
+    Rack: ("Rack", ("deg", "mm"), ("Pinion's radius",)),
+    Screw: ("Screw", ("deg", "mm"), ("Pitch",)),
     Ratio: ("Ratio", None, ("Ratio",)),
 }
 _FIRST_NUMBERS = {Gear: (20, 40), Belt: (10, 20), Rack: (10,), Screw: (2,), Ratio: (1,)}
+_WITH_LENGTHS = (Belt, Rack, Screw)
 
 
 class TieDialog(RiggingForm):
@@ -67,12 +67,16 @@ class TieDialog(RiggingForm):
         return self.kind.currentData()
 
     @property
+    def _dofs(self) -> tuple[Dof, Dof]:
+        return self.document.dofs[self.source.currentData()], self.document.dofs[self.target.currentData()]
+
+    @property
     def _units(self) -> tuple[str, ...]:
-        return tuple(self.document.dofs[box.currentData()].unit for box in (self.source, self.target))
+        return tuple(dof.unit for dof in self._dofs)
 
     def _entry(self, name: str) -> Any:
         ends, is_reversed = (name, self.source.currentData(), self.target.currentData()), self.reverse.isChecked()
-        first, second = (field.value() for field in self.numbers)
+        first, second = (field.amount for field in self.numbers)
         if isinstance(self._old, Cam) and self._kind is Cam:
             return replace(self._old, name=name, source=ends[1], target=ends[2])
         kind: Any = self._kind
@@ -92,7 +96,7 @@ class TieDialog(RiggingForm):
                 return
         self.reverse.setChecked(bool(is_reversed))
         for field, value in zip(self.numbers, numbers, strict=False):
-            field.setValue(value)
+            field.set_amount(value)
 
     def _offer_kinds(self) -> None:
         was = self._kind
@@ -105,6 +109,7 @@ class TieDialog(RiggingForm):
         self.kind.setCurrentIndex(max(0, self.kind.findData(self._chosen)))
         if self._kind is not was:
             self._show_kind()
+        self._show_units()
         self._face_the_axes()
         self._describe()
 
@@ -114,16 +119,30 @@ class TieDialog(RiggingForm):
 
     def _show_kind(self) -> None:
         title, _, labels = _KINDS.get(self._kind, ("Cam", None, ()))
+        self._show_units()
         for index, field in enumerate(self.numbers):
             self.form.setRowVisible(field, index < len(labels))
             if index < len(labels):
                 self.form.labelForField(field).setProperty("text", labels[index])
-                field.setValue(_FIRST_NUMBERS[self._kind][index])
+                first = _FIRST_NUMBERS[self._kind][index]
+                if self._kind in _WITH_LENGTHS:
+                    field.set_amount(self.session.length_unit.handy_mm(first))
+                else:
+                    field.setValue(first)
         self.form.setRowVisible(self.reverse, bool(labels))
         if not self.name.isModified():
             self.name.setText(free_name(title.lower(), names_in(in_effect(self.document))))
         self._face_the_axes()
         self._describe()
+
+    def _show_units(self) -> None:
+        """A ratio is between the units that its two DOFs are shown in."""
+        (source, target), lengths = self._dofs, self.session.length_unit
+        for field in self.numbers:
+            if self._kind in _WITH_LENGTHS:
+                field.show_length_in(lengths)
+            else:
+                field.show_in("", target.size_in(lengths) / source.size_in(lengths))
 
     def _face_the_axes(self) -> None:
         """A file's signs suppose that two wheels' axes point the same way."""
@@ -137,11 +156,11 @@ class TieDialog(RiggingForm):
         elif self._kind in (Gear, Belt) and self.numbers[1].value() <= 0:
             self.notice.setText("")
         else:
-            tie, (source_unit, target_unit) = ratio_of(self._entry("")), self._units
-            cause, size = ("One turn", 360) if source_unit == "deg" else ("1 mm", 1)
-            effect = figure(tie.ratio * size) + UNIT_SUFFIXES[target_unit]
+            tie, (source, target), lengths = ratio_of(self._entry("")), self._dofs, self.session.length_unit
+            cause, size = ("One turn", 360) if source.unit == "deg" else (f"1 {lengths.name}", lengths.size_mm)
+            effect = target.text(tie.ratio * size, lengths)
             hint = "\nFor gear wheels, use Rig > Mesh Gears." * (
-                self._old is None and target_unit == source_unit == "deg"
+                self._old is None and target.unit == source.unit == "deg"
             )
             self.notice.setText(f"{cause} of {tie.source} moves {tie.target} by {effect}.{hint}")
 
@@ -156,6 +175,9 @@ class GearingDialog(RiggingForm):
         low, high = dof.limits if dof and dof.is_limited else old.limits or (0, 1)
         self.low, self.high = named(NumberBox(low), "Lower limit"), named(NumberBox(high), "Upper limit")
         self.ratios = {name: named(NumberBox(ratio), f"Ratio of {name}") for name, ratio in old.gears.items()}
+        for name, field in self.ratios.items():
+            if geared := self.document.dofs.get(name):
+                field.show_in(geared.suffix_in(session.length_unit), geared.size_in(session.length_unit))
         self.name.setText(old.name)
         self.form.addRow("Name", self.name)
         self.form.addRow("Limits", side_by_side(self.low, "to", self.high))
@@ -164,7 +186,7 @@ class GearingDialog(RiggingForm):
         self.notice.setText("Each joint moves by its number for each unit of the coupling.")
 
     def change(self, draft: Draft, name: str) -> None:
-        gears = {dof: field.value() for dof, field in self.ratios.items()}
+        gears = {dof: field.amount for dof, field in self.ratios.items()}
         draft.put_coupling(Gearing(name, gears, (self.low.value(), self.high.value())), self._old.name)
 
 

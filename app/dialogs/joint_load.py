@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QWidget
 
 from ...core.dynamics.wording import effort_unit
-from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.rigging.burdens import with_load
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name
@@ -31,9 +30,9 @@ class JointLoadDialog(RiggingForm):
         joints = [name for name, one in self.document.dofs.items() if not one.is_coupling]
         self.kind = choice({title: title for title in _KINDS}, type(load).__name__)
         self.joint = choice({name: name for name in joints}, load and load.dof)
-        self.amount = NumberBox(load.rate if isinstance(load, Spring | Damper) else load.effort if load else 0.0)
+        self.strength = NumberBox(load.rate if isinstance(load, Spring | Damper) else load.effort if load else 0.0)
         self.rest = NumberBox(load.rest if isinstance(load, Spring) else 0.0)
-        rows = {"Kind": self.kind, "Joint": self.joint, "Size": self.amount, "Rests at": self.rest, "Name": self.name}
+        rows = {"Kind": self.kind, "Joint": self.joint, "Size": self.strength, "Rests at": self.rest, "Name": self.name}
         for title, field in rows.items():
             self.form.addRow(title, field)
         self.name.setText(old or "")
@@ -43,13 +42,14 @@ class JointLoadDialog(RiggingForm):
 
     def change(self, draft: Draft, name: str) -> None:
         kind = _KINDS[self.kind.currentText()][0]
-        load = kind(name, self.joint.currentText(), self.amount.value(), *[self.rest.value()] * (kind is Spring))
+        load = kind(name, self.joint.currentText(), self.strength.amount, *[self.rest.amount] * (kind is Spring))
         draft.mech = with_load(draft.mech, load, self._old)
 
     def _describe(self) -> None:
         (kind, per, does), dof = _KINDS[self.kind.currentText()], self.document.dofs[self.joint.currentText()]
-        self.amount.setSuffix(f" {effort_unit(dof)}{per.format(UNIT_SUFFIXES[dof.unit].strip())}")
-        self.rest.setSuffix(UNIT_SUFFIXES[dof.unit])
+        suffix, size = dof.suffix_in(self.session.length_unit), dof.size_in(self.session.length_unit)
+        self.strength.show_in(f" {effort_unit(dof)}{per.format(suffix.strip())}", 1 / size if per else 1)
+        self.rest.show_in(suffix, size)
         self.form.setRowVisible(self.rest, kind is Spring)
         self.notice.setText(does)
         if not (self._old or self.name.isModified()):

@@ -83,7 +83,8 @@ class GlbDialog(MeshDialog):
             "visible": QCheckBox("Freeze showing and hiding"),
         }
         self.deform = choice({"Stop, and tell me": "refuse", "Bend, as morph targets": "morph", "Stay at rest": "rest"})
-        self.deform_tolerance = number(1, 0.01, 10, " mm", 2)
+        self.deform_tolerance = number(1, 0.01, 10, decimals=2)
+        self.deform_tolerance.show_length_in(self.session.length_unit)
         for box in self.drops.values():
             self.form.addRow("", box)
         self.form.addRow("If tubes bend", self.deform)
@@ -113,7 +114,7 @@ class GlbDialog(MeshDialog):
         if (deform := self.deform.currentData()) != "refuse":
             animation["deform"] = deform
         if deform == "morph":
-            animation["deformTolerance"] = self.deform_tolerance.value()
+            animation["deformTolerance"] = self.deform_tolerance.amount
         return common | options | {"animation": animation}
 
     def still(self) -> Request:

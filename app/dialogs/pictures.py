@@ -81,7 +81,8 @@ class SnapshotDialog(PictureDialog):
     def build(self) -> None:
         view = self.pane.view
         self.kind = choice({"Picture": None} | {f"Section on {plane}": plane for plane in ("XY", "XZ", "YZ")})
-        self.offset = number(0, -1e9, 1e9, " mm")
+        self.offset = number(0, -1e9, 1e9)
+        self.offset.show_length_in(self.session.length_unit)
         self.format = choice({"PNG": ".png", "SVG": ".svg"})
         self.transparent, self.labelled = QCheckBox("Transparent background"), QCheckBox("Print the view's name")
         self.form.addRow("Show", self.kind)
@@ -105,7 +106,7 @@ class SnapshotDialog(PictureDialog):
         options = self.picture_options(self.session.shown_clip) | on_screen.moment_options(self.session)
         if plane := self.kind.currentData():
             display = {key: value for key, value in options["display"].items() if key == "appearance"}
-            options |= {"mode": "section", "section": f"{plane}:{self.offset.value():g}", "display": display}
+            options |= {"mode": "section", "section": f"{plane}:{self.offset.amount:g}", "display": display}
             del options["camera"]
         if self.transparent.isChecked():
             options["display"] = options["display"] | {"background": {"opacity": 0}}
@@ -129,7 +130,7 @@ class SnapshotDialog(PictureDialog):
             self.form.setRowVisible(row, bool(plane) == is_for_sections)
         self.form.setRowVisible(self.marked, self._marks is not None and not plane)
         if plane:
-            self.offset.setValue(self.pane.view.scene.box[:, ("YZ", "XZ", "XY").index(plane)].mean())
+            self.offset.set_amount(self.pane.view.scene.box[:, ("YZ", "XZ", "XY").index(plane)].mean())
 
 
 class VideoDialog(PictureDialog):

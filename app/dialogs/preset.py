@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from ...base.wording import figure, listing, quote
+from ...base.wording import quote
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name, in_effect
+from ...core.rigging.listing import pose_in_words
 from ...core.session import Session
 from .rigging_form import RiggingForm
 
@@ -33,8 +34,8 @@ class PresetDialog(RiggingForm):
         return self._shown if self._old is None or self.retake.isChecked() else self._poses[self._old]
 
     def _describe(self) -> None:
-        name, values = self.name.text().strip(), [f"{dof} = {figure(value)}" for dof, value in self._values().items()]
+        name, values = self.name.text().strip(), pose_in_words(self.document, self._values(), self.session.length_unit)
         replaces = name != self._old and name in self._poses
-        lines = [listing(values) or "Every joint is at zero.", *[f"This replaces the preset {quote(name)}."] * replaces]
+        lines = [values or "Every joint is at zero.", *[f"This replaces the preset {quote(name)}."] * replaces]
         self.notice.setText("\n".join(lines))
         self.apply_button.setText("Replace" if replaces else "OK")

@@ -60,7 +60,7 @@ class RiggingList(QDialog):
         assert self._session.document
         was = max(self.table.currentIndex().row(), 0)
         self.table.clear()
-        self.items = list(items_of(self._session.document))
+        self.items = list(items_of(self._session.document, self._session.length_unit))
         for item in self.items:
             texts = [item.name, item.kind, item.detail, "sidecar" if item.is_inherited else "mech file"]
             made = QTreeWidgetItem(self.table, texts)

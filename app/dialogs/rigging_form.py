@@ -46,7 +46,7 @@ class RiggingForm(QDialog):
             self.change(draft, self.name.text().strip())
             draft.finish()
         except UserError as error:
-            self.refusal.setText(error.issue.with_remedy)
+            self.refusal.setText(self.session.length_unit.say(error.issue.with_remedy))
             self.refusal.show()
             return
         self.accept()

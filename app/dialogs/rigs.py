@@ -59,7 +59,7 @@ class PageDialog(RigDialog):
     def add_own_rows(self) -> None:
         """A sweep is in no file, so the page has it only if it is chosen here."""
         clips, shown = self.session.clips, self.session.playback.clip
-        playing = [(f"Playing {clip.label}", clip.id) for clip in clips.values()]
+        playing = [(f"Playing {self.session.length_unit.say(clip.label)}", clip.id) for clip in clips.values()]
         self.opening = choice([("Standing still", None), *playing], shown.id if isinstance(shown, SweepClip) else None)
         self.form.addRow("It opens", self.opening)
         self.form.setRowVisible(self.opening, bool(clips))

@@ -15,7 +15,9 @@ _LONGEST_S = 7200
 class SpanFields:
     def __init__(self, form: QFormLayout, session: Session, may_be_static: bool = False) -> None:
         self._form, self._clips = form, session.clips
-        options: list[tuple[str, object]] = [(clip.label, clip.id) for clip in self._clips.values()]
+        options: list[tuple[str, object]] = [
+            (session.length_unit.say(clip.label), clip.id) for clip in self._clips.values()
+        ]
         options += [("None (static)", None)] * may_be_static
         playing = session.playback.clip
         self.clips = choice(options, playing and playing.id)

@@ -7,12 +7,10 @@ from PySide6.QtWidgets import QStatusBar
 
 from ...base.issues import Severity
 from ...base.wording import count
-from ...core.measuring.readings import unit_named
 from ...core.session import Session
 from ...panels.widgets.basics import ElidedLabel, icon_button, plain_label
 from ...panels.widgets.icons import icon, severity_icon
 from ...panels.widgets.progress_strip import ProgressStrip
-from .. import settings
 
 
 class StatusBar(QStatusBar):
@@ -33,7 +31,8 @@ class StatusBar(QStatusBar):
             signal.connect(self._refresh)
         for signal in (session.document_changed, session.marking.selection_changed):
             signal.connect(self._show_selection)
-        session.document_changed.connect(self.show_summary)
+        for signal in (session.document_changed, session.length_unit_changed):
+            signal.connect(self._show_summary)
         self._refresh()
 
     def _show_selection(self) -> None:
@@ -41,10 +40,10 @@ class StatusBar(QStatusBar):
         one = f"{selection[0].name}   #{selection[0].id}" if selection else ""
         self.selection.setText(f"{len(selection):,} selected" if len(selection) > 1 else one)
 
-    def show_summary(self) -> None:
+    def _show_summary(self) -> None:
         if (document := self._session.document) is None:
             return
-        unit = unit_named(settings.UNIT.get()).name
+        unit = self._session.length_unit.name
         parts = sum(one.is_part and one.part is one for one in document.occurrences)
         facts = [count(parts, "part"), count(document.assembly.triangle_count, "triangle"), unit]
         self.summary.setText("  ·  ".join(facts) + "  ")

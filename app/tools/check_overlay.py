@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from ...base.wording import volume
+from ...base.lengths import LengthUnit
+from ...core.measuring.readings import Reading
 from ...core.model.geometry import Floats, corners
 from ...core.session import Session
 from ...viewer.backend import HelperMesh
@@ -36,19 +37,19 @@ class CheckOverlay(Tool):
         self._checks.overlap.changed.connect(self._show_overlap)
 
     def paint(self, painter: QPainter) -> None:
-        view, live = self._pane.view, self._checks.live
+        view, live, unit = self._pane.view, self._checks.live, self._session.length_unit
         if live.lights or live.stops:
             color = inking.ALARM if live.pairs else _QUIET if live.pairs is None else _SOUND
             inking.tag(painter, QPointF(view.width() / 2, view.height()), live.status, color)
         if (overlap := self._checks.overlap.found) and not view.scene.display.exploded.enabled:
             points = [view.position_of(point) for point in corners(overlap.mesh.box)]
             top = QPointF(sum(point.x() for point in points) / len(points), min(point.y() for point in points))
-            inking.tag(painter, top, f"Overlap: {volume(overlap.volume_mm3)} (mesh)", inking.ALARM)
+            inking.tag(painter, top, f"Overlap: {unit.volume(overlap.volume_mm3)} (mesh)", inking.ALARM)
         if (drawn := self._checks.drawn) and (ends := drawn.check.points_in(view.scene.frame)) is not None:
             finding = drawn.check.finding
             length_mm = finding.samples.length_mm if finding.samples else 0.0
             gap_mm = abs(float(np.linalg.norm(ends[0] - ends[1])) - length_mm)
-            text = f"{gap_mm:.3f} mm " + (f"off {length_mm:.3f} mm" if length_mm else "apart")
+            text = gap_text(gap_mm, unit) + (f" off {gap_text(length_mm, unit)}" if length_mm else " apart")
             color = inking.ALARM if gap_mm > (finding.allowed_mm or 0.0) else _SOUND
             exploded = drawn.check.points_in(view.scene.drawn_frame)
             draw_ends(painter, view, list(ends if exploded is None else exploded), text, color)
@@ -73,6 +74,10 @@ class CheckOverlay(Tool):
             result, color = self._checks.swept.result, _QUIET if self._checks.swept.is_stale else _SWEPT
             helpers = [HelperMesh(result.found.mesh, color, _SWEPT_OPACITY)] if result else []
             self._pane.view.show_helpers("swept volume", helpers)
+
+
+def gap_text(gap_mm: float, unit: LengthUnit) -> str:
+    return Reading("Gap", gap_mm).text(unit.name)
 
 
 def draw_ends(painter: QPainter, view: "ModelView", points: Sequence[Floats], text: str, color: str) -> None:

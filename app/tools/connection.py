@@ -11,7 +11,7 @@ from ...core.session import Session
 from ...panels.widgets.basics import plain_label
 from ...viewer.qt import inking
 from ..layout.view_pane import ViewPane
-from .check_overlay import draw_ends
+from .check_overlay import draw_ends, gap_text
 from .picker import Picker
 from .strip import StripTool
 
@@ -59,7 +59,8 @@ class ConnectionTool(StripTool):
         self._picker.paint(painter)
         if self.session.checks.drawn is None or not self._picks.are_complete:
             points = self._picks.points_in(self.view.scene.drawn_frame)
-            text = f"{self._picks.apart_mm():.3f} mm apart" if self._picks.are_complete else ""
+            unit = self.session.length_unit
+            text = f"{gap_text(self._picks.apart_mm(), unit)} apart" if self._picks.are_complete else ""
             draw_ends(painter, self.view, points, text, inking.ACCENT)
 
     def _publish(self) -> None:

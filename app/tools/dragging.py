@@ -74,10 +74,10 @@ class Pull(Tool):
             start = self._session.pose
             end = reach.towards(start, apply(self._back, origin), unit(self._back[:3, :3] @ direction))
             move = self._session.checks.live.halted(Move(end), reach.names[0], partial(reach.between, start, end))
-            self._why_not = move.stop.message if move.stop else ""
+            self._why_not = self._session.length_unit.say(move.stop.message) if move.stop else ""
             self._session.go_to(move.pose)
             if stop := reach.change_point_at(move.pose):  # its slider's row then offers to carry on
-                self._why_not = stop.cause
+                self._why_not = self._session.length_unit.say(stop.cause)
                 self._session.take(Move(move.pose, stop), stop.dof)
         self._pane.view.show_tool(self)
 

@@ -11,7 +11,6 @@ from ...core.session import Session
 from ...core.session.measuring.measurements import Measurements
 from ...panels.widgets.basics import icon_button
 from ...viewer.qt import inking
-from .. import settings
 from ..layout.view_pane import ViewPane
 from .measure_marks import Marks
 from .picker import Picker
@@ -38,7 +37,7 @@ class MeasureTool(StripTool):
         pane.model_shown.connect(self._adopt)
         self.picker = Picker(session, pane)
         self.measurements = Measurements(session, self.picker.tables)
-        self.marks = Marks(pane, self.measurements, self.picker)
+        self.marks = Marks(session, pane, self.measurements, self.picker)
         self.pointed: Pick | None = None
         self._kinds, self._cursor = FEATURES, QPointF()
         self.buttons = self.one_of({name: tip for name, (_, tip) in _FILTERS.items()}, self._filter)
@@ -53,7 +52,7 @@ class MeasureTool(StripTool):
         pane.closing.connect(self._leave)
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(self.measurements.text(settings.UNIT.get()))
+        QGuiApplication.clipboard().setText(self.measurements.text(self.session.length_unit.name))
 
     def end(self) -> None:
         self.pointed = None

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from ...core.model.geometry import Floats
+from ...core.session import Session
 from ...core.session.measuring.measurements import Measurement, Measurements, Readout
 from ...viewer.qt import inking
 from ...viewer.qt.tool import Tool
-from .. import settings
 from ..layout.view_pane import ViewPane
 from .picker import Picker
 
@@ -22,8 +22,8 @@ class Marks(Tool):
 
     is_in_snapshots = True
 
-    def __init__(self, pane: ViewPane, measurements: Measurements, picker: Picker) -> None:
-        self._pane, self._measurements, self._picker = pane, measurements, picker
+    def __init__(self, session: Session, pane: ViewPane, measurements: Measurements, picker: Picker) -> None:
+        self._session, self._pane, self._measurements, self._picker = session, pane, measurements, picker
         self.cards: dict[Measurement, QRectF] = {}  # as last painted
         self._offsets: dict[tuple, QPointF] = {}  # by picks: from the spot to the card's top left corner
         self._spots: dict[Measurement, QPointF | None] = {}
@@ -63,7 +63,7 @@ class Marks(Tool):
 
     def paint(self, painter: QPainter) -> None:
         self._picker.paint(painter)
-        shown, unit = self._pane.view.scene.shown, settings.UNIT.get()
+        shown, unit = self._pane.view.scene.shown, self._session.length_unit.name
         results = {
             one: self._measurements.result(one) for one in self._in_order() if shown[[p.leaf for p in one.picks]].all()
         }

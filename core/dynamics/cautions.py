@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...base.issues import Issue, Place
+from ...base.lengths import joined, phrase
 from ...base.wording import figure, listing, quote
 from ...sidecar.mech.loads import Friction
 from ..kinematics.chain import GROUND
-from ..kinematics.dofs import UNIT_SUFFIXES
 from ..kinematics.relations import CamRelation
 from ..mass.weighing import Masses
 from ..model.geometry import Floats
@@ -54,9 +55,10 @@ def _dead_centres(movement: Movement, frame: int) -> Iterator[Issue]:
     for group, roles in linkage.roles_in_groups(linkage.driven_by(movement.motors), ()).items():
         for leader in [one for one in roles.leading if _is_near(group, roles, one, values)][:1]:
             dof = linkage.dofs[linkage.kinematics.names[leader]]
-            where = f"{dof.name} = {figure(round(float(values[leader]), 3))}{UNIT_SUFFIXES[dof.unit]}"
-            message = f"The mechanism is at or near a dead centre{_when(movement, frame)}, where {where}. "
-            message += "Loads have no bound there, and a small error in the model changes them greatly."
+            cause = f"The mechanism is at or near a dead centre{_when(movement, frame)}, where {dof.name} = "
+            value = phrase(partial(dof.text, round(float(values[leader]), 3)))
+            effect = ". Loads have no bound there, and a small error in the model changes them greatly."
+            message = joined([cause, value, effect], "")
             remedy = "Keep further from it, or drive another joint."
             yield Issue.warning("loads.dead_centre", message, remedy, _place(movement, frame, dof.name))
 

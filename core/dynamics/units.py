@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from ...base.lengths import MM, LengthUnit
 from ...base.wording import figures
 
 # How many of each there are in 1 N m, and in 1°/s.
@@ -29,13 +30,17 @@ class Unit(NamedTuple):
 
 
 class SheetUnits(NamedTuple):
-    """A linear motor is always in N and mm/s."""
+    """A linear motor is always in N."""
 
     torque: str = "N m"
     speed: str = "°/s"
+    lengths: LengthUnit = MM
 
     def of_effort(self, is_rotary: bool) -> Unit:
         return Unit(self.torque, TORQUE_UNITS[self.torque]) if is_rotary else Unit("N")
 
     def of_rate(self, is_rotary: bool) -> Unit:
-        return Unit(self.speed, SPEED_UNITS[self.speed]) if is_rotary else Unit("mm/s")
+        return Unit(self.speed, SPEED_UNITS[self.speed]) if is_rotary else self.of_length("/s")
+
+    def of_length(self, per: str = "") -> Unit:
+        return Unit(self.lengths.name + per, 1 / self.lengths.size_mm)

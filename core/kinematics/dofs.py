@@ -8,6 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...base.lengths import LengthUnit
+from ...base.wording import figure
 from ..model.assembly import Occurrence
 
 Unit = Literal["deg", "mm", ""]
@@ -35,6 +37,19 @@ class Dof:
     def driven_by(self) -> str | None:
         """The coupling that a move of this DOF turns. With two, neither has the better claim."""
         return next(iter(self.gears)) if len(self.gears) == 1 else None
+
+    def size_in(self, lengths: LengthUnit) -> float:
+        """Return how many of its own unit make one of the unit that it is shown in."""
+        return lengths.size_mm if self.unit == "mm" else 1.0
+
+    def suffix_in(self, lengths: LengthUnit) -> str:
+        return f" {lengths.name}" if self.unit == "mm" else UNIT_SUFFIXES[self.unit]
+
+    def figure(self, value: float, lengths: LengthUnit) -> str:
+        return figure(value / self.size_in(lengths))
+
+    def text(self, value: float, lengths: LengthUnit) -> str:
+        return self.figure(value, lengths) + self.suffix_in(lengths)
 
     def clamp(self, value: float) -> float:
         return min(max(value, self.limits[0]), self.limits[1])

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
+from ...base.lengths import unit_named
 from ..model.geometry import Floats
 from .figures import Figure
 
@@ -15,11 +16,6 @@ _POWERS = {"length": (1, ""), "area": (2, "²"), "volume": (3, "³")}
 _PARALLEL = {True: 1e-7, False: 1e-4}  # the sine of the angle, for exact figures and for fitted ones
 _BY_CENTRE = ("point", "circle", "ellipse", "sphere")
 _BY_AXIS = ("line", "cylinder", "cone", "torus")
-
-
-class LengthUnit(NamedTuple):
-    name: str
-    size_mm: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +49,6 @@ class Dimension:
         way = self.ends[1] - self.ends[0]
         parts = [Reading(f"Δ{axis}", abs(part), "length", self.is_exact) for axis, part in zip("XYZ", way, strict=True)]
         return [Reading(self.name, self.length_mm, "length", self.is_exact), *parts]
-
-
-def unit_named(name: str) -> LengthUnit:
-    """Whatever else a settings file may hold means millimetres."""
-    return LengthUnit("in", 25.4) if name == "in" else LengthUnit("mm", 1.0)
 
 
 def number_text(value: float, quantity: Quantity, unit: str) -> tuple[str, str]:

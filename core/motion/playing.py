@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ...base.issues import UserError
+from ...base.lengths import LengthUnit, phrase
 from ...base.quantities import SENSIBLE, is_number
-from ...base.wording import figure, quote
+from ...base.wording import quote
 from ..clips.protocol import Clip, KeyedClip, Sample, played_on
 from ..document import Document, PoseRequest
 from ..frames.frame import Frame, make_frame
@@ -57,9 +58,14 @@ class SweepClip:
 
     @property
     def label(self) -> str:
-        return ", ".join(
-            f"{one.name} {figure(round(one.start, 3))} to {figure(round(one.end, 3))}" for one in self.drives
-        )
+        def words(unit: LengthUnit) -> str:
+            dofs = self.sweep.document.dofs
+            return ", ".join(
+                f"{name} {' to '.join(dofs[name].figure(round(end, 3), unit) for end in ends)}"
+                for name, *ends in self.drives
+            )
+
+        return phrase(words)
 
     @property
     def loop(self) -> bool:

@@ -1,8 +1,9 @@
 """Everything that can be edited or deleted, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ...base.lengths import MM, LengthUnit
 from ...base.wording import figure, listing
 from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.mech.loads import Force, Payload
@@ -27,7 +28,7 @@ class Item(NamedTuple):
     dofs: tuple[str, ...] = ()  # those that it brings
 
 
-def items_of(document: Document) -> Iterator[Item]:
+def items_of(document: Document, lengths: LengthUnit = MM) -> Iterator[Item]:
     mech, base = in_effect(document), inherited(document, document.mech or EMPTY)
     theirs = names_in(base)
 
@@ -61,7 +62,8 @@ def items_of(document: Document) -> Iterator[Item]:
         yield Item("points", name, "point", f"on {named(point.part)}", parts(point.part), False)
     for load in mech.loads:
         on = parts(load.part) if isinstance(load, Payload | Force) else ()
-        yield Item("loads", load.name, type(load).__name__.lower(), description_of(load, document.dofs), on, False)
+        detail = description_of(load, document.dofs, lengths)
+        yield Item("loads", load.name, type(load).__name__.lower(), detail, on, False)
     for one in mech.masses:
         yield Item("masses", one.part.removeprefix("#"), "mass", statement_of(one), parts(one.part), False)
     for one in mech.looks:
@@ -69,8 +71,15 @@ def items_of(document: Document) -> Iterator[Item]:
         yield Item("looks", one.part.removeprefix("#"), "look", detail, parts(one.part), False)
     own_poses = (document.mech or EMPTY).poses
     for name, values in mech.poses.items():
-        detail = listing(f"{dof} = {figure(value)}" for dof, value in values.items())
-        yield Item("poses", name, "preset", detail, (), name not in own_poses)
+        yield Item("poses", name, "preset", pose_in_words(document, values, lengths), (), name not in own_poses)
+
+
+def pose_in_words(document: Document, values: Mapping[str, float], lengths: LengthUnit) -> str:
+    dofs = document.dofs
+    return listing(
+        f"{name} = {dofs[name].figure(value, lengths) if name in dofs else figure(value)}"
+        for name, value in values.items()
+    )
 
 
 def without(document: Document, items: list[Item]) -> Document:

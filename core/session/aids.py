@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ...base.wording import figure
+from ...base.lengths import phrase
 from ..frames.frame import make_frame
 from ..model.geometry import Floats
 from ..motion.readings import points_in
@@ -57,7 +57,9 @@ class PosingAids:
         if (miss_mm := float(np.linalg.norm(reach.position(end) - target_mm))) < THERE_MM:
             return ""
         remedy = " Unlock a joint to give it more room." * reach.is_locked
-        return f"It stops {figure(round(miss_mm, 2))} mm short, as near as it gets from here.{remedy}"
+        return phrase(
+            lambda unit: f"It stops {unit.text(round(miss_mm, 2))} short, as near as it gets from here.{remedy}"
+        )
 
     def _follow_document(self, reloaded: bool) -> None:
         assert self._state.document

@@ -9,9 +9,9 @@ from psygnal import Signal
 
 from ...base.background import Post
 from ...base.issues import Issue
+from ...base.lengths import MM, LengthUnit, unit_named
 from ...sidecar.mech.fields import UpAxis
 from ...sidecar.mech.model import EMPTY, MechFile
-from ..measuring.readings import LengthUnit, unit_named
 from ..solver.linkage import Move
 from ..timelines.resolving import is_of_timeline
 from .aids import PosingAids
@@ -34,7 +34,7 @@ class Session(ModelState):
 
     def __init__(self, post: Post, wait_until_ready: Callable[[], object] = lambda: None) -> None:
         super().__init__(post)
-        self.length_unit = unit_named("mm")  # as lengths are shown and typed; every value is in millimetres
+        self.length_unit = MM  # as lengths are shown and typed; every value is in millimetres
         self.editing = Editing()
         self.loader = Loader(self, self.editing, wait_until_ready)
         self.checks = Checks(self, self.set_mech)
@@ -77,6 +77,7 @@ class Session(ModelState):
     def set_length_unit(self, name: str) -> None:
         if (unit := unit_named(name)) != self.length_unit:
             self.length_unit = unit
+            self.weighing.set_units(self.weighing.units._replace(lengths=unit))
             self.length_unit_changed.emit(unit)
 
     def pass_change_points(self, passes: bool) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...base import limits
 from ...base.issues import Issue, Place, Severity, UserError
+from ...base.lengths import phrase
 from ...base.progress import Progress
 from ..kinematics.dofs import UNLIMITED, Pose
 from ..kinematics.forward import Kinematics
@@ -217,7 +218,8 @@ class Linkage:
     def _assembled(self) -> Pose:
         if failures := [group.failure for group in self.groups if group.failure]:
             subject, miss_mm = max(failures, key=lambda failure: failure[1])
-            message = f"The mechanism does not assemble: {subject} misses by {miss_mm:.4g} mm."
+            cause = f"The mechanism does not assemble: {subject} misses by"
+            message = phrase(lambda unit: f"{cause} {unit.text(miss_mm, '.4g')}.")
             self.fault = Issue.error(
                 "not_assembled", message, "Check its axes, and the lengths between them.", self._place
             )

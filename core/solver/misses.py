@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.lengths import joined, phrase
 from ...base.wording import listing, quote
 from ..kinematics.joints import axes_across
 from ..kinematics.rotations import cross
@@ -67,16 +68,19 @@ def find_miss(system: DrivenSystem, bounds: Floats, names: Sequence[str]) -> Mis
     joints = tuple(dict.fromkeys(filter(None, (names[column] for column in sorted(condition.columns)))))
     subject = f"The loop of {listing(joints)}" if is_loop else condition.subject[0].upper() + condition.subject[1:]
     extent = "more than" if misses.max() > _GROSS else "up to"
-    cause = f"{subject} misses by {extent} {_rough(misses[index] * condition.length_mm)} mm as it moves"
+    miss_mm, skew = misses[index] * condition.length_mm, ""
     if is_loop and (tilt := _worst_tilt(equations, system.start, index)):
-        cause += f", and the axis of {quote(names[tilt[0]])} is {_rough(tilt[1])}° from parallel to the others"
+        skew = f", and the axis of {quote(names[tilt[0]])} is {_rough(tilt[1])}° from parallel to the others"
+    miss = phrase(lambda unit: f"{_rough(miss_mm / unit.size_mm)} {unit.name}")
+    cause = joined([f"{subject} misses by {extent}", miss, f"as it moves{skew}."])
     if largest <= 1 and system.closure != "exact":
-        return Miss(joints, f"{cause}.", "That is taken for rounding, so it moves as the exact one would.", True, False)
-    remedy = f"Correct the axes to within {PIVOT_MM:g} mm and {AXIS_DEG:g}°."
+        return Miss(joints, cause, "That is taken for rounding, so it moves as the exact one would.", True, False)
+    advice = "Correct"
     wide = [x for share, x, _ in found if share > largest / 3]
     if is_loop and (relief := _relief(system, [wide[0], worst, wide[len(wide) // 2], wide[-1]], index)):
-        remedy = f"{relief[1].format(quote(names[relief[0]]))} Or {remedy[0].lower()}{remedy[1:]}"
-    return Miss(joints, f"{cause}.", remedy, False, bool(misses.max() > _GROSS))
+        advice = f"{relief[1].format(quote(names[relief[0]]))} Or correct"
+    remedy = phrase(lambda unit: f"{advice} the axes to within {unit.text(PIVOT_MM)} and {AXIS_DEG:g}°.")
+    return Miss(joints, cause, remedy, False, bool(misses.max() > _GROSS))
 
 
 def _best_fits(system: DrivenSystem, bounds: Floats) -> Iterator[Floats]:

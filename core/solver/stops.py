@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from ...base.issues import Issue, Place
-from ...base.wording import figure, listing
-from ..kinematics.dofs import UNIT_SUFFIXES, Dof
+from ...base.lengths import LengthUnit, joined, phrase
+from ...base.wording import listing
+from ..kinematics.dofs import Dof
 
 if TYPE_CHECKING:
     from .continuation import Termination
@@ -28,7 +29,7 @@ class Stop:
 
     @property
     def message(self) -> str:
-        return f"{self.cause} {self.remedy}"
+        return joined([self.cause, self.remedy])
 
     @property
     def issue(self) -> Issue:
@@ -50,36 +51,33 @@ def explain(
     """`first` is the request's first driver with its value, and `drivers` are those that met the trouble."""
     involved = [dofs[value] for value in termination.values if value < len(dofs)]
     joints = tuple(dict.fromkeys(dof.name.partition(".")[0] for dof in involved if not dof.is_coupling))
-    where = listing(_reading(dof, values) for dof in drivers)
+    where = phrase(lambda unit: listing(f"{dof.name} = {_amount(values, dof, unit)}" for dof in drivers))
     if termination.status == "limit":
         (dof,) = involved
-        cause = f"{dof.name} stops at its limit, {_amount(values[dof.name], dof)}"
-        cause += "." if dof in drivers else f", with {where}."
-        remedy = f"Its limits are {figure(dof.limits[0])} to {figure(dof.limits[1])}."
+        cause = phrase(lambda unit: f"{dof.name} stops at its limit, {_amount(values, dof, unit)}")
+        cause = joined([cause, "."] if dof in drivers else [cause, ", with ", where, "."], "")
+        remedy = phrase(lambda unit: f"Its limits are {' to '.join(dof.figure(end, unit) for end in dof.limits)}.")
         return Stop("limit", dof.name, first[1], values, joints, cause, remedy)
+    stuck = phrase(lambda unit: f"The mechanism cannot go on from {unit.say(where)}:")
     freed = f"from there, {listing(joints) or 'a free body'} could go either way"
     if termination.is_change_point:
-        cause = f"{where} is a dead centre, at a change point: {freed}."
+        cause = joined([where, f"is a dead centre, at a change point: {freed}."])
         remedy = 'To carry straight on, as a coupling rod does, put "changePoints": "straight" in the mechanism file.'
     elif termination.status == "dead_centre":
-        cause = f"{where} is a dead centre: {freed}."
+        cause = joined([where, f"is a dead centre: {freed}."])
         others = [dof.name for dof in involved if not dof.name.endswith((".rx", ".ry", ".rz"))]
         remedy = f"Drive {' or '.join(others[:3]) or 'another joint'} instead."
     elif miss and not miss.is_tolerated:
-        cause = f"The mechanism cannot go on from {where}: it is rigid there. {miss.cause}"
+        cause = joined([stuck, "it is rigid there.", miss.cause])
         joints, remedy = miss.joints, miss.remedy
     elif len(drivers) > 1:
-        cause = f"The mechanism cannot go on from {where}: the drivers disagree, or it is rigid."
+        cause = joined([stuck, "the drivers disagree, or it is rigid."])
         remedy = "Drive fewer joints; `stepmotion mobility` says how many it needs."
     else:
-        cause = f"The mechanism cannot go on from {where}: it is rigid there."
+        cause = joined([stuck, "it is rigid there."])
         remedy = "Check the axes; `stepmotion mobility` counts its freedoms."
     return Stop(termination.status, *first, values, joints, cause, remedy, termination.is_change_point)
 
 
-def _reading(dof: Dof, values: Mapping[str, float]) -> str:
-    return f"{dof.name} = {_amount(values[dof.name], dof)}"
-
-
-def _amount(value: float, dof: Dof) -> str:
-    return figure(round(value, 4)) + UNIT_SUFFIXES[dof.unit]
+def _amount(values: Mapping[str, float], dof: Dof, unit: LengthUnit) -> str:
+    return dof.text(round(values[dof.name], 4), unit)

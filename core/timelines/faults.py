@@ -1,6 +1,7 @@
 """What can be wrong with a key."""
 
 from ...base.issues import Place, UserError
+from ...base.lengths import joined
 from ..solver.stops import Stop
 
 
@@ -9,5 +10,6 @@ def fault_at(time_s: float, code: str, message: str, remedy: str) -> UserError:
 
 
 def unreachable(time_s: float, stop: Stop) -> UserError:
-    remedy = f"Change that key. {stop.remedy}"
-    return fault_at(time_s, "timeline.unreachable", f"The key at {time_s:g} s cannot be reached: {stop.cause}", remedy)
+    remedy = joined(["Change that key.", stop.remedy])
+    message = joined([f"The key at {time_s:g} s cannot be reached:", stop.cause])
+    return fault_at(time_s, "timeline.unreachable", message, remedy)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from ...base.issues import Issue, Place, Severity, UserError, gravest_first
+from ...base.lengths import joined
 from ...base.progress import Progress
 from ...base.wording import quote
 from ...sidecar.mech.model import MechFile
@@ -65,7 +66,7 @@ def with_timelines(
                 message = f"The timeline {quote(entry.id)} has no length yet."
                 lost["clip", entry.id] = Issue.error("timeline.empty", message, "Add a key after 0 s.", place)
         except UserError as error:
-            message = f"The timeline {quote(entry.label or entry.id)} is skipped. {error.issue.message}"
+            message = joined([f"The timeline {quote(entry.label or entry.id)} is skipped.", error.issue.message])
             issues.append(_placed(replace(error.issue, severity=Severity.WARNING, message=message), place))
             if entry.id not in taken:
                 lost["clip", entry.id] = issues[-1]

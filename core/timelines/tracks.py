@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from ...base.issues import Issue, Place
+from ...base.lengths import LengthUnit, phrase
 from ...base.wording import quote, suggest
 from ...sidecar.mech.timelines import Key
 from ..clips.easing import Knot
 from ..document import Document, allowed_value
+from ..kinematics.dofs import Dof
 from ..solver.linkage import Linkage
 from .faults import fault_at, unreachable
 
@@ -67,11 +70,15 @@ def _named_values(document: Document, key: Key, warnings: list[Issue]) -> dict[s
         values |= {name: value for name, value in preset.items() if name not in values and name not in overruled}
     for name, value in values.items():
         if (allowed := allowed_value(document, name, value)) != value:
-            low, high = document.dofs[name].limits
-            message = f"{name} = {value:g} is outside its limits, {low:g} to {high:g}; {allowed:g} is used."
+            message = phrase(partial(_outside_limits, document.dofs[name], value, allowed))
             warnings.append(Issue.warning("dof.clamped", message, "Change that key.", Place(time_s=key.time)))
             values[name] = allowed
     return values
+
+
+def _outside_limits(dof: Dof, value: float, allowed: float, unit: LengthUnit) -> str:
+    value, low, high, allowed = (one / dof.size_in(unit) for one in (value, *dof.limits, allowed))
+    return f"{dof.name} = {value:g} is outside its limits, {low:g} to {high:g}; {allowed:g} is used."
 
 
 def _in_order(document: Document, named: Iterable[dict[str, float]], moved: set[str]) -> list[str]:

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from ...base.issues import Severity
-from ...base.wording import count, figure, listing, quote, volume
+from ...base.lengths import MM
+from ...base.wording import count, figure, listing, quote
 from ...core.checks.clash.findings import ClashFinding, how_sampled
 from ...core.checks.clash.placing import Pair
 from ...core.checks.clash.results import Interference
@@ -98,7 +99,7 @@ def _interference(found: Interference, pictures: Illustrations) -> Iterator[Cont
 
 def _group(found: Interference, row: ClashFinding, pictures: Illustrations) -> Markup:
     overlap, where = pictures.overlaps.get(row), found.motion.describe(row.number, row.number)
-    shared = f" The parts share {volume(overlap.volume_mm3)} (mesh), shown red on the right." if overlap else ""
+    shared = f" The parts share {MM.volume(overlap.volume_mm3)} (mesh), shown red on the right." if overlap else ""
     shown = [_images(images, row.issue.message)] if (images := pictures.of_rows.get(row)) else []
     shown += [tag("p", f"Shown {where}.{shared}", kind="quiet")] * bool(shown)
     volumes_mm3 = overlap.volumes_mm3 if overlap else {}
@@ -108,9 +109,9 @@ def _group(found: Interference, row: ClashFinding, pictures: Illustrations) -> M
         if gap := found.gaps.get(pair):
             return [*names, found.motion.describe(gap.frame, gap.frame), f"{figure(gap.distance_mm)} mm ({gap.grade})"]
         ranges = found.clashes.get(pair, [])
-        measured = [f"{volume(one.volume_mm3)} ({one.grade})" for one in ranges if one.volume_mm3 is not None]
+        measured = [f"{MM.volume(one.volume_mm3)} ({one.grade})" for one in ranges if one.volume_mm3 is not None]
         whens = listing(found.motion.describe(one.first, one.last) for one in ranges) or where
-        return [*names, whens, listing(measured) or (f"{volume(share)} (mesh), as shown" if share else "")]
+        return [*names, whens, listing(measured) or (f"{MM.volume(share)} (mesh), as shown" if share else "")]
 
     heads = "Part", "Part", "When", "Overlap" if row.issue.code == "clash.overlap" else "Gap"
     listed = _folded(heads, list(map(figures, row.pairs)), "pair")

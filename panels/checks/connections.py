@@ -11,7 +11,7 @@ from ...base.issues import UserError
 from ...core.session import Session
 from ...core.session.checking.connections import Connection
 from ...sidecar.reading import model_files
-from ..widgets.fields import choice, named, number
+from ..widgets.fields import choice, in_length_unit, named, number
 from ..widgets.icons import icon, severity_icon
 from .controls import button, prose, row, switch
 from .page import PASS_ICON, Page
@@ -38,7 +38,7 @@ class ConnectionsPage(Page):
         self.file_button = button("Contract…", self.choose_contract, "Check a contract file.")
         self.pick_button = button("Pick Points", pick_points, "Make a contract from two points on the model.")
         self.relation = named(choice({"Stay together": False, "Keep their distance": True}), "What the points do")
-        self.allowance = named(number(_USUAL_ALLOWANCE_MM, 0, 1e6, " mm"), "Allowance")
+        self.allowance = named(in_length_unit(number(_USUAL_ALLOWANCE_MM, 0, 1e6), session), "Allowance")
         self.proves = switch("Prove it", "Ask that it hold at every instant, and not only at the sampled times.")
         self.save_button = button("Save…", self._ask_where, "Save this contract, for `stepmotion check`.")
         self.check_button = button("Check", lambda: self.attempt(self._check_picks), is_primary=True)
@@ -93,7 +93,7 @@ class ConnectionsPage(Page):
             widget.setVisible(current is not None)
         if current in self._listed:
             self.listing.setCurrentIndex(self._listed.index(current))
-            self.message.setText(current.check.finding.message)
+            self.message.setText(self.session.length_unit.say(current.check.finding.message))
         if self.plot is None and current and current.check.finding.samples:
             from .gap_plot import GapPlot
 
@@ -107,14 +107,14 @@ class ConnectionsPage(Page):
         was_shown = not self._form.isHidden()
         self._form.setVisible(self._picks.are_complete)
         if self._picks.are_complete and not was_shown:
-            self.relation.setCurrentIndex(int(self._picks.apart_mm() > self.allowance.value()))
+            self.relation.setCurrentIndex(int(self._picks.apart_mm() > self.allowance.amount))
 
     def _contract(self) -> dict[str, Any]:
         if not (self._picks.are_complete and self.session.playback.clip):
             raise UserError("contract.picks", "The points or the clip have gone.", "Pick them again.")
         keeps_distance = self.relation.currentData()
         return self._picks.contract(
-            self.allowance.value(), keep_distance=keeps_distance, continuous=self.proves.isChecked()
+            self.allowance.amount, keep_distance=keeps_distance, continuous=self.proves.isChecked()
         )
 
     def _check_picks(self) -> str:

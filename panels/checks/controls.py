@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QLocale, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QHBoxLayout, QLabel, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLabel, QPushButton, QSpinBox, QWidget
 
 from ...base import limits
 from ...core.motion.sweeps import DEFAULT_FRAMES
+from ...core.session import Session
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import plain_label, plain_tip
-from ..widgets.fields import named, whole_number
+from ..widgets.fields import UnitBox, in_length_unit, named, whole_number
 
 
 def prose(role: str = "muted") -> QLabel:
@@ -39,12 +40,12 @@ def button(text: str, on_click: Callable[[], object], tip: str = "", is_primary:
 
 
 @guarded
-class OptionalLength(QDoubleSpinBox):
+class OptionalLength(UnitBox):
     """In this field zero means none, and shows as a word."""
 
-    def __init__(self, name: str, if_zero: str, tip: str) -> None:
-        super().__init__(decimals=3, maximum=1e6, suffix=" mm")
-        self.setLocale(QLocale.c())
+    def __init__(self, session: Session, name: str, if_zero: str, tip: str) -> None:
+        super().__init__(0, 1e6, " mm", decimals=3)
+        in_length_unit(self, session)
         self.setSpecialValueText(if_zero)
         self.setAccessibleName(name)
         self.setToolTip(plain_tip(tip))

@@ -28,6 +28,7 @@ class GapPlot(QWidget):
         super().__init__()
         self._session = session
         self._connection: Connection | None = None
+        self._unit = session.length_unit  # of what is plotted
         self._readings: dict[str, GapReading] = {}
         self.plot = Plot("Gap against time")
         self.plot.canvas.setMinimumHeight(88)
@@ -50,29 +51,30 @@ class GapPlot(QWidget):
     def show_connection(self, connection: Connection | None) -> None:
         finding = connection.check.finding if connection else None
         self.setVisible(bool(finding and finding.samples))
-        if connection is self._connection:
+        unit = self._session.length_unit
+        if connection is self._connection and unit == self._unit:
             return
-        self._connection = connection
+        self._connection, self._unit = connection, unit
         if finding is None or (samples := finding.samples) is None:
             return
         witness = finding.continuous and finding.continuous.witness
         self._readings = {"Worst sample": samples.worst} | ({"Witness": witness} if witness else {})
         times_s, item, allowed_mm = samples.times_s, self.plot.item, finding.allowed_mm or 0.0
-        top_mm = 1.12 * max(allowed_mm, _LEAST_HEIGHT_MM, *(one.gap_mm for one in self._readings.values()))
-        self.plot.show_curves(times_s, samples.gaps_mm)
+        top = 1.12 * max(allowed_mm, _LEAST_HEIGHT_MM, *(one.gap_mm for one in self._readings.values())) / unit.size_mm
+        self.plot.show_curves(times_s, samples.gaps_mm / unit.size_mm)
         dashed = pyqtgraph.mkPen(_ALLOWANCE, width=1.5, style=Qt.PenStyle.DashLine)
-        item.addLine(y=allowed_mm, pen=dashed)
-        self.plot.title.setText(f"Gap in mm; the dashes allow {allowed_mm:g}")
+        item.addLine(y=allowed_mm / unit.size_mm, pen=dashed)
+        self.plot.title.setText(f"Gap in {unit.name}; the dashes allow {allowed_mm / unit.size_mm:g}")
         ticks_s = times_s[:: -(-len(times_s) // _MOST_TICKS)]
-        item.addItem(pyqtgraph.ScatterPlotItem(ticks_s, 0 * ticks_s - 0.09 * top_mm, symbol=_TICK, size=5, pen=_TICKS))
+        item.addItem(pyqtgraph.ScatterPlotItem(ticks_s, 0 * ticks_s - 0.09 * top, symbol=_TICK, size=5, pen=_TICKS))
         for name, link in self.links.items():
             link.setVisible(name in self._readings)
             if one := self._readings.get(name):
                 link.setText(f"{name}: {one.time_s:.4g} s")
                 color, symbol = _OVER if one.gap_mm > allowed_mm else _WITHIN, "d" if one is witness else "o"
                 look = {"symbol": symbol, "size": 13 if one is witness else 10, "brush": color, "pen": "w"}
-                item.addItem(pyqtgraph.ScatterPlotItem([one.time_s], [one.gap_mm], **look))
-        item.setYRange(-0.15 * top_mm, top_mm, padding=0)
+                item.addItem(pyqtgraph.ScatterPlotItem([one.time_s], [one.gap_mm / unit.size_mm], **look))
+        item.setYRange(-0.15 * top, top, padding=0)
         self._show_cursor()
 
     def _seek(self, time_s: float) -> None:
@@ -97,4 +99,4 @@ class GapPlot(QWidget):
         gaps_mm = np.append(samples.gaps_mm, [one.gap_mm for one in self._readings.values()])
         index = np.abs(known_s - time_s).argmin()
         is_known = abs(known_s[index] - time_s) < 1e-9
-        self.plot.show_cursor(time_s, f"{round(gaps_mm[index], 6):.4g} mm" if is_known else "")
+        self.plot.show_cursor(time_s, self._unit.text(round(gaps_mm[index], 6), ".4g") if is_known else "")

@@ -23,7 +23,7 @@ class InterferencePage(Page):
         self.scope = named(choice({}), "What to check")
         self.run_button = button("Check", self.run, is_primary=True)
         self.frames = frames_field()
-        self.clearance = OptionalLength("Clearance", "None", "Also report parts that come closer than this.")
+        self.clearance = OptionalLength(session, "Clearance", "None", "Also report parts that come closer than this.")
         self.volumes = switch("Volumes", "Measure each overlap.")
         self.jointed = switch("All jointed pairs", "Also test jointed parts that overlap as written.")
         self.proves = switch("Prove it", "Claim every instant of the motion, and not only its frames.")
@@ -66,7 +66,7 @@ class InterferencePage(Page):
         options = ClashOptions(
             include_jointed=self.jointed.isChecked(),
             volumes=self.volumes.isChecked(),
-            clearance_mm=self.clearance.value() or None,
+            clearance_mm=self.clearance.amount or None,
             only=self._chosen if parts == "only" else (),
             ignore=self._chosen if parts == "ignore" else (),
             moving_only=parts == "moving",
@@ -81,7 +81,7 @@ class InterferencePage(Page):
         self.scope.clear()
         self.scope.addItem("At this pose", False)
         if clip:
-            self.scope.addItem(f"Through {clip.label}", True)
+            self.scope.addItem(f"Through {self.session.length_unit.say(clip.label)}", True)
         self.scope.setCurrentIndex(int(bool(clip) and self._wants_motion))
         self._follow_scope()
         self.stops.setEnabled(bool(document and document.dofs))

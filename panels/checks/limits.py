@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
-from ...base.wording import figure, listing
+from ...base.wording import listing
 from ...core.session import Session
 from ..widgets.basics import ElidedLabel, plain_label, plain_tip
 from ..widgets.icons import icon
@@ -24,7 +24,7 @@ class LimitsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session, session.checks.limits)
         self._limits = session.checks.limits
-        self.clearance = OptionalLength("Clearance", "None", "Stop where parts come this close.")
+        self.clearance = OptionalLength(session, "Clearance", "None", "Stop where parts come this close.")
         self.run_button = button("Find Limits", self.run, is_primary=True)
         tip = "Make these ranges the joints' limits. Undo takes that back."
         self.store_button = button("Store as Limits", lambda: self.attempt(self._store), tip)
@@ -39,12 +39,13 @@ class LimitsPage(Page):
         self.column.addLayout(buttons)
         self.column.addWidget(self.notice)
         self.column.addStretch()
-        self.check.changed.connect(self._list)
+        for signal in (self.check.changed, session.length_unit_changed):
+            signal.connect(self._list)
         self.refresh()
 
     def run(self, dof: str | None = None) -> None:
         if self.run_button.isEnabled():
-            self._limits.run([dof] if dof else (), self.clearance.value() or None)
+            self._limits.run([dof] if dof else (), self.clearance.amount or None)
 
     def refresh(self) -> None:
         super().refresh()
@@ -65,6 +66,7 @@ class LimitsPage(Page):
         self.verdict.replaceWidget(old, self._table)
         old.deleteLater()
         grid, result = QGridLayout(self._table), self._limits.result
+        dofs = result.found.document.dofs if result else {}
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
         grid.setColumnStretch(0, 1)
@@ -78,7 +80,7 @@ class LimitsPage(Page):
             for is_high, end in zip((False, True), travel.ends, strict=True):
                 made = self.ends[name, is_high] = QToolButton(autoRaise=True)
                 made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-                made.setText(f"{figure(end.value)}{travel.suffix}" if end else "no stop")
+                made.setText(dofs[name].text(end.value, self.session.length_unit) if end else "no stop")
                 made.setEnabled(end is not None)
                 if end:
                     shape, color = _END_ICONS[end.kind]

@@ -56,16 +56,16 @@ class Page(QWidget):
         self.column.setContentsMargins(10, 4, 10, 6)
         check.job.changed.connect(self._show_progress)
         check.changed.connect(self._clear_notice)
-        for signal in (check.changed, session.document_changed, session.playback.chosen):
+        for signal in (check.changed, session.document_changed, session.playback.chosen, session.length_unit_changed):
             signal.connect(self.refresh)
         session.frame_changed.connect(self._follow_pose)
         self.progress.hide()  # nothing may be shown yet: without a parent, it would be a window of its own
 
     def refresh(self) -> None:
-        check = self.check
-        headline, evidence = self.idle_headline, str(check.error or self.idle_text)
+        check, say = self.check, self.session.length_unit.say
+        headline, evidence = self.idle_headline, say(str(check.error or self.idle_text))
         if result := check.result:
-            headline, evidence = result.headline, result.evidence
+            headline, evidence = say(result.headline), say(result.evidence)
         if check.is_stale:
             headline, evidence = "Out of date: the model has changed", f"Before the change: {headline}. {evidence}"
         self._is_of_another_pose = check.is_of_another_pose

@@ -23,7 +23,7 @@ class SweptPage(Page):
         self.run_button = button("Build", self.run, is_primary=True)
         self.frames = frames_field()
         tip = "Add placements between the frames, until the part moves no further than this from one to the next."
-        self.max_travel = OptionalLength("Max travel", "Any", tip)
+        self.max_travel = OptionalLength(session, "Max travel", "Any", tip)
         self.save_button = button("Save…", self._ask_where, "Save it as STL or GLB.")
         self.clear_button = button("Clear", self.check.clear, "Take it out of the view.")
         self.column.addLayout(row(self.subject, self.run_button))
@@ -40,7 +40,7 @@ class SweptPage(Page):
     def run(self) -> None:
         if self.run_button.isEnabled():
             (part,) = self.session.marking.selection
-            self.session.checks.swept.run(part, self.frames.value(), self.max_travel.value() or None)
+            self.session.checks.swept.run(part, self.frames.value(), self.max_travel.amount or None)
 
     def refresh(self) -> None:
         super().refresh()
@@ -50,7 +50,7 @@ class SweptPage(Page):
         elif len(selection) != 1:
             self.subject.setText("Select one part or group")
         else:
-            self.subject.setText(f"{selection[0].name} through {clip.label}")
+            self.subject.setText(f"{selection[0].name} through {self.session.length_unit.say(clip.label)}")
         self.run_button.setEnabled(clip is not None and len(selection) == 1)
         self.save_button.setEnabled(self.check.result is not None and not self.check.is_stale)
         self.clear_button.setEnabled(self.check.result is not None)

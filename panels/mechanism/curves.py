@@ -11,7 +11,7 @@ from ...base import files
 from ...base.issues import UserError
 from ...core.api.efforts import movement_columns, write_loads
 from ...core.api.tables import write_columns, write_csv
-from ...core.dynamics.units import SPEED_UNITS, TORQUE_UNITS, SheetUnits, Unit
+from ...core.dynamics.units import SPEED_UNITS, TORQUE_UNITS, Unit
 from ...core.model.geometry import Floats
 from ...core.motion.playing import SweepClip
 from ...core.session import Session
@@ -21,7 +21,7 @@ from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
 from ..widgets.choosing import ask_where_to_save
 from ..widgets.fields import choice, named
 from .motor_table import MotorTable
-from .series import Subject, series_of, subjects_of, symbol_of
+from .series import Subject, series_of, subjects_of, unit_of
 from .stack import PlotStack
 from .topics import Topic
 
@@ -70,7 +70,8 @@ class Curves(QWidget):
         clip, movement, study = self._found
         try:
             if path.suffix.lower() == ".png":
-                title = f"{movement.document.path.name}: {self.subject.currentText()}, over {clip.label}"
+                label = self._session.length_unit.say(clip.label)
+                title = f"{movement.document.path.name}: {self.subject.currentText()}, over {label}"
                 files.write_bytes(path, self.stack.picture(title, "\n".join(self._notes())))
             elif study and self._topic != "Motion":
                 write_loads(study, path)
@@ -120,8 +121,8 @@ class Curves(QWidget):
             self.sources.setToolTip(plain_tip("\n".join(study.mass_sources)))
         doubts = [] if study is None else study.issues if self._topic == "Joints" else study.doubts_of_efforts
         more = [f"And {len(doubts) - _MOST_DOUBTS} more: point here to read them."] * (len(doubts) > _MOST_DOUBTS)
-        self.doubts.setText("\n".join([*(issue.message for issue in doubts[:_MOST_DOUBTS]), *more]))
-        self.doubts.setToolTip(plain_tip("\n\n".join(issue.with_remedy for issue in doubts)))
+        self.doubts.setText("\n".join([*(units.lengths.say(issue.message) for issue in doubts[:_MOST_DOUBTS]), *more]))
+        self.doubts.setToolTip(plain_tip("\n\n".join(units.lengths.say(issue.with_remedy) for issue in doubts)))
         self.doubts.setVisible(bool(doubts))
         self._plot()
         self.show()
@@ -133,7 +134,8 @@ class Curves(QWidget):
         self._plot()
 
     def _set_units(self) -> None:
-        self._weighing.set_units(SheetUnits(self.torque_unit.currentText(), self.speed_unit.currentText()))
+        torque, speed = self.torque_unit.currentText(), self.speed_unit.currentText()
+        self._weighing.set_units(self._weighing.units._replace(torque=torque, speed=speed))
 
     def _plot(self) -> None:
         """How a sweep moves is plotted against its driver, and all else against time."""
@@ -142,8 +144,9 @@ class Curves(QWidget):
         x_title, self._x = "Time (s)", movement.times_s
         if isinstance(clip, SweepClip) and self._topic == "Motion":
             name, start, end = clip.drives[0]
-            x_title = f"{name} ({symbol})" if (symbol := symbol_of(movement, name)) else name
-            self._x = start + (end - start) * movement.times_s / clip.duration
+            symbol, factor = unit_of(movement, name, self._weighing.units)
+            x_title = f"{name} ({symbol})" if symbol else name
+            self._x = factor * (start + (end - start) * movement.times_s / clip.duration)
         subject = self._subjects[self.subject.currentIndex()]
         series = series_of(self._found, subject, self._weighing.units)
         self.speed_unit.setVisible(self._topic == "Motors" or any(one.unit.symbol in SPEED_UNITS for one in series))
@@ -154,7 +157,7 @@ class Curves(QWidget):
         study, units = self._found and self._found.study, self._weighing.units
         if not study or self._topic == "Motion":
             return []
-        notes = [self.sources.text(), *(issue.message for issue in study.issues)]
+        notes = [self.sources.text(), *(units.lengths.say(issue.message) for issue in study.issues)]
         if self._topic == "Motors":
             motor = study.motors[self.subject.currentText()]
             effort, rate = units.of_effort(motor.is_rotary), units.of_rate(motor.is_rotary)

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...core.dynamics.study import Motor, Reaction
 from ...core.dynamics.units import SheetUnits, Unit
-from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.model.geometry import Floats
 from ...core.motion.movements import Movement
 from ...core.session.weighing.studying import Studied
@@ -63,7 +62,7 @@ def series_of(found: Studied, subject: Subject, units: SheetUnits) -> list[Serie
     if study and subject.kind == "coupling":
         is_rotary, effort = study.couplings[subject.name]
         return [Series("Effort on what it drives", units.of_effort(is_rotary), [effort])]
-    series = _of_point(movement, subject.name) if subject.kind == "point" else _of_joint(movement, subject.name, units)
+    series = (_of_point if subject.kind == "point" else _of_joint)(movement, subject.name, units)
     if angles := movement.pressure_angles:  # a cam's verdict stands second, where a short panel still shows it
         keys = _keys(angles) if len(angles) > 1 else ()
         name = "Pressure angles" if keys else f"Pressure angle of {next(iter(angles))}"
@@ -71,8 +70,9 @@ def series_of(found: Studied, subject: Subject, units: SheetUnits) -> list[Serie
     return series
 
 
-def symbol_of(movement: Movement, dof: str) -> str:
-    return UNIT_SUFFIXES[movement.document.dofs[dof].unit].strip()
+def unit_of(movement: Movement, name: str, units: SheetUnits) -> Unit:
+    dof = movement.document.dofs[name]
+    return Unit(dof.suffix_in(units.lengths).strip(), 1 / dof.size_in(units.lengths))
 
 
 def _moving(movement: Movement) -> list[Subject]:
@@ -84,22 +84,22 @@ def _moving(movement: Movement) -> list[Subject]:
 
 
 def _of_joint(movement: Movement, name: str, units: SheetUnits) -> list[Series]:
-    symbol, (values, velocities, accelerations) = symbol_of(movement, name), movement.of_dof(name)
-    speed = units.of_rate(is_rotary=True) if symbol == "°" else Unit(f"{symbol or 1}/s")
+    (symbol, factor), (values, velocities, accelerations) = unit_of(movement, name, units), movement.of_dof(name)
+    speed = units.of_rate(is_rotary=True) if symbol == "°" else Unit(f"{symbol or 1}/s", factor)
     return [
-        Series("Position", Unit(symbol), [values]),
+        Series("Position", Unit(symbol, factor), [values]),
         Series("Velocity", speed, [velocities]),
-        Series("Acceleration", Unit(f"{symbol or 1}/s²"), [accelerations]),
+        Series("Acceleration", Unit(f"{symbol or 1}/s²", factor), [accelerations]),
     ]
 
 
-def _of_point(movement: Movement, name: str) -> list[Series]:
+def _of_point(movement: Movement, name: str, units: SheetUnits) -> list[Series]:
     path, *rates = movement.points[name]
     speed, acceleration = (np.linalg.norm(vectors, axis=1) for vectors in rates)
     return [
-        Series("Travel", Unit("mm"), list((path - path[0]).T), _AXES),
-        Series("Speed", Unit("mm/s"), [speed]),
-        Series("Acceleration", Unit("mm/s²"), [acceleration]),
+        Series("Travel", units.of_length(), list((path - path[0]).T), _AXES),
+        Series("Speed", units.of_length("/s"), [speed]),
+        Series("Acceleration", units.of_length("/s²"), [acceleration]),
     ]
 
 

@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...base import limits
 from ...base.wording import count
-from ...core.kinematics.dofs import UNIT_SUFFIXES
 from ...core.motion.drives import Drive
 from ...core.motion.movements import SMOOTH_FRAMES
 from ...core.motion.playing import DEFAULT_DURATION_S, SweepClip
@@ -33,6 +32,8 @@ class SweepForm(QWidget):
         self.run_button.clicked.connect(self._run)
         self.outcome.carried_on.connect(self._run_again)
         session.document_leaving.connect(self._reset_fields)
+        for show in (self._show_unit, self._refresh):
+            session.length_unit_changed.connect(show)
         for signal in (session.sweeping.changed, session.sweeping.task.changed, session.playback.chosen):
             signal.connect(self._refresh)
         self._refresh()
@@ -106,11 +107,17 @@ class SweepForm(QWidget):
             drive = self._shown and self._shown.sweep.drives[0]  # or else the range would start where it is playing
             _, *ends = drive if drive and drive.name == dof.name else self._session.sweeping.usual_drive(dof.name)
             for field, end in zip((self.start, self.end), ends, strict=True):
-                field.setSuffix(UNIT_SUFFIXES[dof.unit])
-                field.setValue(end)
+                field.set_amount(end)
+            self._show_unit()
+
+    def _show_unit(self) -> None:
+        document, lengths = self._session.document, self._session.length_unit
+        if document and (dof := document.dofs.get(self.driver.currentData())):
+            for field in (self.start, self.end):
+                field.show_in(dof.suffix_in(lengths), dof.size_in(lengths))
 
     def _run(self) -> None:
-        drive = Drive(self.driver.currentData(), self.start.value(), self.end.value())
+        drive = Drive(self.driver.currentData(), self.start.amount, self.end.amount)
         self._session.sweeping.run(drive, self.frames.value(), self.seconds.value())
 
     def _run_again(self) -> None:

@@ -91,6 +91,8 @@ class Playbar(QFrame):
         session.issues_changed.connect(self._refresh)
         session.checks.bands_changed.connect(self._show_bands)
         session.layering_changed.connect(self._show_layering)
+        for show in (self._list_clips, self._show_bands, self._refresh):
+            session.length_unit_changed.connect(show)
         playback.changed.connect(self._refresh)
         playback.chosen.connect(self._show_mode)
         self.timeline.rows_changed.connect(lambda: QTimer.singleShot(0, self, self._ask_for_height))
@@ -180,7 +182,7 @@ class Playbar(QFrame):
         labels = {clip.id: clip.label for clip in self._session.clips.values()}
         labels |= {one.id: one.label or one.id for one in self._session.animating.mech.clips if one.id not in labels}
         for clip_id, label in labels.items():
-            self.clips.addItem(label, clip_id)
+            self.clips.addItem(self._session.length_unit.say(label), clip_id)
         self.clips.addItem("No clip", None)
 
     def _choose(self, index: int) -> None:
@@ -196,7 +198,7 @@ class Playbar(QFrame):
 
     def _show_bands(self) -> None:
         for scrubber in (self.scrubber, self.timeline.ruler):
-            scrubber.show_bands(self._session.checks.bands)
+            scrubber.show_bands(self._session.checks.bands, self._session.length_unit)
 
     def _show_layering(self) -> None:
         is_on_pose = self._session.plays_on_pose

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
-from ...core.kinematics.dofs import UNIT_SUFFIXES
+from ...base.lengths import MM
 from ...core.session import Session
 from ...core.timelines.sheet import Track
 from ..widgets.basics import icon_button, plain_label
@@ -37,6 +37,7 @@ class Inspector(QWidget):
         for widget in (*self._value_widgets, plain_label("At", "muted"), self.time, self.ease):
             row.addWidget(widget)
         row.addWidget(icon_button("trash-can-outline", "Delete the selected keys (Del)", keys.delete, 16))
+        session.length_unit_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         cells, document = self._animating.selected, self._session.document
@@ -52,9 +53,12 @@ class Inspector(QWidget):
         for widget in self._value_widgets:
             widget.setVisible(has_value)
         if value is not None and has_value:
-            unit = document.dofs[name].unit if name in document.dofs else ""
+            dof, lengths = document.dofs.get(name) if kind == "joint" else None, self._session.length_unit
             self._value_title.setText(_TITLES[kind])
-            self._unit.setText({"joint": UNIT_SUFFIXES[unit], "camera": "°"}.get(kind, "%").strip() + "  ")
+            self._unit.setText(
+                {"joint": dof.suffix_in(lengths) if dof else "", "camera": "°"}.get(kind, "%").strip() + "  "
+            )
+            self.value.show_length_in(lengths if dof and dof.unit == "mm" else MM)
             self.value.show_value(value * self._scale)
 
     @property

@@ -60,6 +60,7 @@ class TimelinePanel(QWidget):
         self._animating.refused.connect(self._refuse)
         session.drivers_changed.connect(self._follow_timeline)
         session.pose_changed.connect(self._show_hint)
+        session.length_unit_changed.connect(self._show_hint)
         self._playback.changed.connect(self._follow_playhead)
 
     @property
@@ -176,7 +177,7 @@ class TimelinePanel(QWidget):
             return
         fault, playback = self._animating.fault, self._playback
         if problem := self._refusal or (fault.with_remedy if fault else ""):
-            text = problem
+            text = self._session.length_unit.say(problem)
         elif playback.gives_way:
             text = f"This pose is not recorded yet. Press K to key it at {round(playback.playhead_s, 3):g} s."
         elif not (self._session.document and self._session.document.dofs):

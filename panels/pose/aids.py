@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 from ...core.session import Session
 from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
 from ..widgets.icons import icon
-from ..widgets.number_field import NumberField
+from ..widgets.number_field import length_field
 
 _UNLOCKED = "#909AA7"  # quiet in both themes
 
@@ -29,10 +29,12 @@ class PointRow(QWidget):
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
         self._session, self._name = session, name
-        self.fields = [NumberField("", 2, 1.0) for _ in "xyz"]
+        self.fields = [length_field(session, 2, 1.0, suffix="") for _ in "xyz"]
         self.notice = plain_label(role="warning", wrap=True)
         self.notice.hide()
-        self.setToolTip(plain_tip(f"Where {name} is, in mm. Type a coordinate to send it there."))
+        self.setToolTip(
+            plain_tip(f"Where {name} is, in {session.length_unit.name}. Type a coordinate to send it there.")
+        )
         line = QHBoxLayout()
         line.setSpacing(3)
         line.addWidget(ElidedLabel(name, "name"), 1)
@@ -56,7 +58,7 @@ class PointRow(QWidget):
     def _send(self, axis: int, coordinate_mm: float) -> None:
         target_mm = np.array([field.value for field in self.fields])
         target_mm[axis] = coordinate_mm
-        self.notice.setText(self._session.aids.send(self._name, target_mm))
+        self.notice.setText(self._session.length_unit.say(self._session.aids.send(self._name, target_mm)))
         self.notice.setVisible(bool(self.notice.text()))
 
 

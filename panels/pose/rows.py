@@ -31,7 +31,7 @@ class DofRow(QWidget):
         size = math.floor(math.log10(high / 2 - low / 2) + math.log10(2) + 1e-9)  # 0 for a range of 1 to 10
         self._step = 10.0 ** min(0, size - 1 - (size < 1))
         self.field = NumberField(UNIT_SUFFIXES[dof.unit], min(6, max(1, 3 - size)), self._step)
-        self._size = session.length_unit.size_mm if dof.unit == "mm" else 1.0
+        self._size = dof.size_in(session.length_unit)
         if dof.unit == "mm":
             self.field.show_length_in(session.length_unit)
         self.field.setAccessibleName(f"{dof.name} value")

@@ -31,7 +31,7 @@ class HoldingLabel(QLabel):
 class HoldingNote(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._holding = session.weighing.holding
+        self._session, self._holding = session, session.weighing.holding
         self.sources, self.doubt = ElidedLabel(role="muted"), ElidedLabel(role="warning")
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 2, 6, 6)
@@ -39,14 +39,15 @@ class HoldingNote(QWidget):
         for label in (self.sources, self.doubt):
             layout.addWidget(label)
         self.hide()
-        self._holding.changed.connect(self._refresh)
+        for signal in (self._holding.changed, session.length_unit_changed):
+            signal.connect(self._refresh)
 
     def _refresh(self) -> None:
         study = self._holding.study
         self.setVisible(self._holding.is_on)
         self.sources.setText(f"Masses: {'; '.join(study.mass_sources) or 'none'}" if study else "Weighing the parts…")
         doubts = study.doubts_of_efforts if study else ()
-        self.doubt.setText(doubts[0].message if doubts else "")
+        self.doubt.setText(self._session.length_unit.say(doubts[0].message) if doubts else "")
         self.doubt.setVisible(bool(doubts))
-        lines = [self.sources.text(), *(issue.with_remedy for issue in doubts)]
+        lines = [self.sources.text(), *(self._session.length_unit.say(issue.with_remedy) for issue in doubts)]
         self.setToolTip(plain_tip("\n\n".join(lines)))

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QComboBox, QGridLayout
 from ...base.issues import UserError
 from ...base.wording import count, figure, figures, listing, mass
 from ...core.mass.weighing import Masses
-from ...core.measuring.readings import number_text
 from ...core.rigging.burdens import with_masses
 from ...core.rigging.draft import Draft
 from ...core.session import Session
@@ -75,7 +74,8 @@ class MassFields:
         self.material.setEnabled(session.document.takes_edits)
         self._show_field(amounts.pop() if len(amounts) == 1 else None)
 
-    def show_numbers(self, unit: str) -> None:
+    def show_numbers(self) -> None:
+        unit = self._session.length_unit
         masses, leaves = self._scales.masses, self._session.marking.selected
         for label in (self.source, self.doubts):
             label.setVisible(masses is not None)
@@ -86,12 +86,11 @@ class MassFields:
         whole, is_weighed = masses.of_leaves(leaves, self._session.frame), (leaves & ~masses.is_unweighed).any()
         is_meshed = bool((leaves & masses.is_from_mesh).any())
         self.values["Mass"].setText(mass(whole.kg) + " (mesh)" * is_meshed if is_weighed else "unknown, not a solid")
-        center = [number_text(one, "length", unit) for one in (whole.center_mm.round(6) + 0.0).tolist()]
-        digits = "; ".join(figures(float(number.replace("−", "-")) for number, _ in center)).replace("-", "−")
-        self.values["Centre"].setText(digits + center[0][1] if whole.kg else "none")
-        tensor = whole.tensor * 1e6
+        digits = "; ".join(figures((whole.center_mm.round(3) / unit.size_mm).tolist())).replace("-", "−")
+        self.values["Centre"].setText(f"{digits} {unit.name}" if whole.kg else "none")
+        tensor = whole.tensor * 1e6 / unit.size_mm**2
         self.values["Inertia"].setText(
-            f"{'; '.join(figures(np.diag(tensor).tolist()))} kg\N{NO-BREAK SPACE}mm²" if whole.kg else "none"
+            f"{'; '.join(figures(np.diag(tensor).tolist()))} kg\N{NO-BREAK SPACE}{unit.name}²" if whole.kg else "none"
         )
         entries = figures(whole.tensor.ravel().tolist())
         rows = ("\t".join(entries[first : first + 3]) for first in (0, 3, 6))

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Mapping
 
-from PySide6.QtCore import QLocale, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QToolTip
+from PySide6.QtWidgets import QLineEdit, QToolTip
 
-from ...core.measuring.readings import LengthUnit
+from ...base.lengths import MM, LengthUnit
 from ...core.session import Session
 from ...viewer.qt.guarding import guarded
+from .fields import UnitBox
 
 MASS_UNITS = {"g": 1e-3, "kg": 1, "lb": 0.45359237, "oz": 0.028349523125}
 
@@ -18,12 +19,11 @@ _MOST = 1e6
 
 
 @guarded
-class NumberBox(QDoubleSpinBox):
+class NumberBox(UnitBox):
     """It keeps its own value, and shows no trailing zeros."""
 
     def __init__(self, value: float = 0.0, suffix: str = "") -> None:
-        super().__init__(decimals=9, minimum=-_MOST, maximum=_MOST, suffix=suffix)
-        self.setLocale(QLocale.c())
+        super().__init__(-_MOST, _MOST, suffix, decimals=9)
         self.setValue(value)
 
     def textFromValue(self, val: float, /) -> str:
@@ -39,18 +39,17 @@ class NumberField(QLineEdit):
     def __init__(self, suffix: str, decimals: int, step: float) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self._suffix, self._decimals, self._step = suffix, decimals, step
-        self._as_given = decimals, step
+        self._as_given = suffix, decimals, step
         self.value, self._size = 0.0, 1.0  # of the unit that is shown, in that of the value
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(f"-8888.8{suffix}") + 14)
         self.editingFinished.connect(self._commit)
         self.show_value(0.0)
 
     def show_length_in(self, unit: LengthUnit) -> None:
-        """The value stays in millimetres."""
-        decimals, step_mm = self._as_given
-        in_inches = max(decimals + 1, 3), step_mm * unit.size_mm / 20
-        self._decimals, self._step = self._as_given if unit.name == "mm" else in_inches
-        self._suffix, self._size = f" {unit.name}", unit.size_mm
+        """The value stays in millimetres. A field that was made without a suffix gets none."""
+        suffix, decimals, step_mm = self._as_given
+        self._decimals, self._step = decimals if unit == MM else max(decimals + 1, 3), unit.handy_mm(step_mm)
+        self._suffix, self._size = suffix and f" {unit.name}", unit.size_mm
         self.show_value(self.value)
 
     def show_value(self, value: float) -> None:
@@ -89,9 +88,9 @@ class NumberField(QLineEdit):
         self.show_value(self.value)
 
 
-def length_field(session: Session, decimals: int, step_mm: float) -> NumberField:
+def length_field(session: Session, decimals: int, step_mm: float, suffix: str = " mm") -> NumberField:
     """Make a field that follows the user's unit of length."""
-    field = NumberField(" mm", decimals, step_mm)
+    field = NumberField(suffix, decimals, step_mm)
     field.show_length_in(session.length_unit)
     session.length_unit_changed.connect(field.show_length_in)
     return field

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
 from ...base.issues import Severity
+from ...base.lengths import MM, LengthUnit
 from ...core.session.checking import Band
 from ...viewer.qt.guarding import guarded
 from .basics import plain_tip
@@ -23,9 +24,11 @@ class Scrubber(ValueSlider):
     def __init__(self, step_s: float) -> None:
         super().__init__(0, 1, step_s)
         self.bands: list[Band] = []
+        self._unit = MM
 
-    def show_bands(self, bands: Sequence[Band]) -> None:
+    def show_bands(self, bands: Sequence[Band], unit: LengthUnit) -> None:
         """Of the bands that would look the same, the first stands for all."""
+        self._unit = unit
         distinct = {(band.span_s, _color(band)): band for band in reversed(bands)}
         self.bands = sorted(distinct.values(), key=lambda band: (_OUTDATED, _WARNING, _ERROR).index(_color(band)))
         self.update()
@@ -60,7 +63,7 @@ class Scrubber(ValueSlider):
         if isinstance(event, QHelpEvent) and (band := self._band_at(QPointF(event.pos()))):
             is_on_another_pose = not band.holds and band.issue.severity != Severity.NOTE
             remark = "\nThat was on another pose. A click goes back to it." if is_on_another_pose else ""
-            QToolTip.showText(event.globalPos(), plain_tip(band.issue.message + remark), self)
+            QToolTip.showText(event.globalPos(), plain_tip(self._unit.say(band.issue.message) + remark), self)
             return True
         return super().event(event)
 

@@ -36,6 +36,7 @@ class StopNotice(QWidget):
         document = self._session.document
         can_carry_on = bool(stop and stop.is_change_point and document and not document.has_own_joints)
         text = otherwise if stop is None else stop.cause if stop.is_change_point else stop.message
+        text = self._session.length_unit.say(text)
         if text != self.text():
             self.label.setText(text)
             self.button.setVisible(can_carry_on)

@@ -152,7 +152,7 @@ def test_loads_are_added_by_a_click_ride_on_their_part_and_follow_their_joint(qt
 
     trigger(window, "loads.on_joint")
     dialog = dialog_of(window)
-    dialog.amount.setValue(0.02)
+    dialog.strength.setValue(0.02)
     click(dialog.apply_button)
     assert [(load.name, load.rate) for load in session.document.graph.burdens.on_dofs] == [("lift spring", 0.02)]
     trigger(window, "rig.list")

@@ -21,10 +21,10 @@ def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_
     assert panel.nothing.isVisible()
     click(view, view.position_of((54.5, 30, 20)))
     assert panel.name.text() == "post"
-    wait_for(Id="#o1.2", Size="12 × 12 × 10 mm", Volume=f"{270 * np.pi:.2f} mm³", Area=f"{234 * np.pi:.2f} mm²")
+    wait_for(Id="#o1.2", Size="12 × 12 × 10 mm", Volume=f"{270 * np.pi:.4g} mm³", Area=f"{234 * np.pi:.4g} mm²")
 
     click(view, view.position_of((15, 5, 25)), modifier=Modifier.ControlModifier)
-    wait_for(Id="#o1.2, #o1.3", Size="56 × 36 × 15 mm", Volume=f"{270 * np.pi + 2000:.2f} mm³")
+    wait_for(Id="#o1.2, #o1.3", Size="56 × 36 × 15 mm", Volume=f"{270 * np.pi + 2000:.4g} mm³")
     session.drive("swing", -90)
     assert panel.values["Size"].text() == "…"
     wait_for(Size="56 × 76 × 15 mm")
@@ -35,9 +35,11 @@ def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_
     session.marking.select([session.document.find("arm")])
     wait_for(Size="40 × 10 × 5 mm")
     session.marking.select(session.document.roots)
+    wait_for(Volume="29,910 mm³")
     settings.UNIT.set("in")
     follow_settings()
-    wait_for(Volume=f"{(540 * np.pi + 28216) / 25.4**3:.4f} in³")
+    wait_for(Volume=f"{(540 * np.pi + 28216) / 25.4**3:.4g} in³")
+    assert panel.mass.values["Inertia"].text().endswith("in²")
     assert panel.name.text() == "crane (6 parts)"
     assert panel.values["Size"].text().endswith(" in (mesh)")
 

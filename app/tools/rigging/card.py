@@ -91,7 +91,7 @@ class CardTool(StripTool):
             self.view.setFocus()
 
     def say(self, text: str, is_refusal: bool = False) -> None:
-        self.outcome.setText(text.strip())
+        self.outcome.setText(self.session.length_unit.say(text).strip())
         self.outcome.setProperty("role", "error" if is_refusal else "muted")
         self.outcome.style().polish(self.outcome)
 

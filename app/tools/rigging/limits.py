@@ -92,9 +92,8 @@ class LimitFields(QWidget):
     def limits(self) -> dict[str, Pair]:
         """Return the limits by sub-DOF."""
         pairs = {sub: one.pair for sub, one in self.rows.items() if one.pair}
-        for low, high in pairs.values():
+        for sub, (low, high) in pairs.items():
             if low >= high:
-                raise UserError(
-                    "rig.limits", f"The limits, {low:g} to {high:g}, leave no room.", "Put the lower first."
-                )
+                ends = " to ".join(field.text() for field in (self.rows[sub].low, self.rows[sub].high))
+                raise UserError("rig.limits", f"The limits, {ends}, leave no room.", "Put the lower first.")
         return pairs

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from ....base.background import Background
 from ....base.issues import UserError
 from ....base.progress import Progress
-from ....base.wording import CTRL, count, figure
+from ....base.wording import CTRL, count
 from ....core.kinematics.chain import GROUND
 from ....core.kinematics.guides import Guide
 from ....core.kinematics.joints import JointAxis
@@ -189,11 +189,12 @@ class SlotTool(JointTool):
                 self.is_reversed = not self.is_reversed
                 self._trace()
                 return
-        low, high = (figure(round(end, 3)) for end in guide.ends)
+        lengths = self.session.length_unit
+        low, high = (lengths.figure(round(end, 3)) for end in guide.ends)
         self.say(
-            f"A lap is {figure(guide.path.length)} mm."
+            f"A lap is {lengths.text(guide.path.length)}."
             if guide.path.is_closed
-            else f"It travels from {low} to {high} mm."
+            else f"It travels from {low} to {high} {lengths.name}."
         )
 
     def _reverse(self) -> None:

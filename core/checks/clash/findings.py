@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from ....base.issues import Issue, Place, Severity
-from ....base.wording import count, figure, listing, quote, volume
+from ....base.lengths import LengthUnit, joined, phrase
+from ....base.wording import count, listing, quote
 from ....sidecar.mech.model import AcceptedEntry
 from ...model.assembly import Occurrence
 from .grouping import Group, subject_of
@@ -44,8 +45,8 @@ class ClashFindings:
     def __init__(self, found: "Interference") -> None:
         self._found, self._names, self._motion = found, found.names, found.motion
         self.overlaps = self._rows(found.groups, self._overlap, "overlap")
-        limit_mm = found.options.clearance_mm or 0.0
-        self.gaps = self._rows(found.gap_groups, self._gap, f"are closer than {limit_mm:g} mm")
+        self._clearance = phrase(lambda unit: unit.text(found.options.clearance_mm or 0.0, "g"))
+        self.gaps = self._rows(found.gap_groups, self._gap, joined(["are closer than", self._clearance]))
         self.proof = self._proof(found.continuous) if found.continuous else []
         self.accepted = self._accepted()
         self.caveats = self._caveats()
@@ -69,6 +70,9 @@ class ClashFindings:
 
     @property
     def headline(self) -> str:
+        return phrase(self._headline)
+
+    def _headline(self, unit: LengthUnit) -> str:
         found, limit_mm = self._found, self._found.options.clearance_mm
         clashes, gaps = (sum(row.issue.severity != Severity.NOTE for row in one) for one in (self.overlaps, self.gaps))
         witness = found.continuous and found.continuous.witness
@@ -83,7 +87,7 @@ class ClashFindings:
         else:
             headline = "No clash between moving parts" if unchanging else "No clash"
         if limit_mm is not None:
-            headline += f", and {count(gaps, 'gap') if gaps else 'no gap'} under {limit_mm:g} mm"
+            headline += f", and {count(gaps, 'gap') if gaps else 'no gap'} under {unit.say(self._clearance)}"
             headline += " that changes" * (not gaps and bool(self.gaps))
         if found.has_fault and (clashes or gaps):
             return headline
@@ -95,12 +99,15 @@ class ClashFindings:
     @property
     def summary(self) -> str:
         """What was tested, with no names of parts."""
+        return phrase(self._summary)
+
+    def _summary(self, unit: LengthUnit) -> str:
         found, motion, options, frames = self._found, self._motion, self._found.options, len(self._motion)
         of_clip = f" of the clip {quote(motion.clip)}" if motion.clip is not None and not motion.driver else ""
         tested = f"Tested {count(found.tested_count, 'part')}"
-        where = f"{motion.describe(0, frames - 1)}{of_clip}"
+        where = f"{unit.say(motion.describe(0, frames - 1))}{of_clip}"
         if found.continuous:
-            sentences = [f"{tested} in {frames:,} frames {where}.", self.claim]
+            sentences = [f"{tested} in {frames:,} frames {where}.", unit.say(self.claim)]
         elif frames > 1:
             sentences = [f"{tested} in {frames:,} frames {where}; nothing is claimed between those frames."]
         else:
@@ -120,7 +127,7 @@ class ClashFindings:
     @property
     def evidence(self) -> str:
         """What was tested, and what was not."""
-        return " ".join([self.summary, *(row.issue.message for row in self.caveats)])
+        return joined([self.summary, *(row.issue.message for row in self.caveats)])
 
     def _rows(
         self, groups: list[Group], row_of: Callable[[str, Sequence[Pair]], ClashFinding], verb: str
@@ -134,7 +141,7 @@ class ClashFindings:
         pairs = count(sum(len(row.pairs) for row in still), "pair")
         when = "in every frame, and never move" if len(self._motion) > 1 else "where no joint can move them"
         remedy = "Accept those that are meant, or check only the moving pairs."
-        issue = Issue.note("clash.unchanging", f"{pairs} of parts {verb} {when}.", remedy)
+        issue = Issue.note("clash.unchanging", joined([f"{pairs} of parts", verb, f"{when}."]), remedy)
         covers = tuple(ends for row in still for ends in row.covers)
         return [*rows, ClashFinding(issue, details=tuple(still), covers=covers)]
 
@@ -142,7 +149,7 @@ class ClashFindings:
         """The parts inside a bought one are known by it, and not by their own names."""
         row = self._unfolding(group, row_of)
         if around := self._names.holder_of([part for side in group.sides for part in side]):
-            return replace(row, issue=replace(row.issue, message=f"In {around}, {row.issue.message}"))
+            return replace(row, issue=replace(row.issue, message=joined([f"In {around},", row.issue.message])))
         return row
 
     def _unfolding(self, group: Group, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
@@ -163,7 +170,7 @@ class ClashFindings:
         ranges = clashes[pairs[0]] if len(pairs) == 1 else _merged(one for pair in pairs for one in clashes[pair])
         whens = [self._when(one) for one in ranges[:_MOST_RANGES]]
         whens += [f"in {count(len(ranges) - _MOST_RANGES, 'more range')}"] * (len(ranges) > _MOST_RANGES)
-        message = f"{subject} overlap {', and '.join(whens)}{_among(pairs)}."
+        message = joined([f"{subject} overlap ", joined(whens, ", and "), f"{_among(pairs)}."], "")
         can_limit = len(self._motion) > 1 and not is_still
         remedy = f"Move or reshape one of them, {'limit the motion, ' * can_limit}or accept the overlap if it is meant."
         issue = Issue.error("clash.overlap", message, remedy, self._place(pairs, ranges[0].middle))
@@ -175,20 +182,24 @@ class ClashFindings:
     def _when(self, found: FrameRange) -> str:
         is_always = 0 == found.first < found.last == len(self._motion) - 1
         when = "in every frame" if is_always else self._motion.describe(found.first, found.last)
-        if found.volume_mm3 is None:
+        if (volume_mm3 := found.volume_mm3) is None:
             return when
-        if found.volume_mm3 == 0:
-            return f"{when}, with no volume (mesh), since an open surface has none"
-        at = f" {self._motion.describe(found.middle, found.middle)}" if found.first < found.last else ""
-        return f"{when}, by {volume(found.volume_mm3)} ({found.grade}){at}"
+        if volume_mm3 == 0:
+            return joined([when, "with no volume (mesh), since an open surface has none"], ", ")
+        at = self._motion.describe(found.middle, found.middle) if found.first < found.last else ""
+        return joined([phrase(lambda unit: f"{unit.say(when)}, by {unit.volume(volume_mm3)} ({found.grade})"), at])
 
     def _gap(self, subject: str, pairs: Sequence[Pair]) -> ClashFinding:
         closest = min(pairs, key=lambda pair: self._found.gaps[pair].distance_mm)
         gap, limit_mm = self._found.gaps[closest], self._found.options.clearance_mm
-        how = f"are {figure(gap.distance_mm, limit_mm)} mm apart" if gap.distance_mm else "touch"
         where = self._motion.describe(gap.frame, gap.frame)
-        message = f"{subject} {how} ({gap.grade}) {where}; the clearance is {limit_mm:g} mm{_among(pairs)}."
-        issue = Issue.warning("clash.clearance", message, "", self._place(pairs, gap.frame))
+
+        def words(unit: LengthUnit) -> str:
+            how = f"are {unit.figure(gap.distance_mm, limit_mm)} {unit.name} apart" if gap.distance_mm else "touch"
+            clearance = f"the clearance is {unit.say(self._clearance)}"
+            return f"{subject} {how} ({gap.grade}) {unit.say(where)}; {clearance}{_among(pairs)}."
+
+        issue = Issue.warning("clash.clearance", phrase(words), "", self._place(pairs, gap.frame))
         return ClashFinding(issue, tuple(pairs), gap.frame, self._spans(gap.frame, gap.frame), where)
 
     @property
@@ -201,11 +212,13 @@ class ClashFindings:
         if proof.reason:
             return "The time between them is not wholly proved."
         limit_mm, solids = self._found.options.clearance_mm, "solids" if self._found.document.shapes else "meshes"
-        claim = "never overlap" if limit_mm is None else f"stay {limit_mm:g} mm apart"
+        claim = "never overlap" if limit_mm is None else joined(["stay", self._clearance, "apart"])
         sampled = (
             f". {count(len(proof.sampled_only), 'sliding pair')} could only be sampled" if proof.sampled_only else ""
         )
-        return f"Proved for every instant: the {solids} that move against each other {claim}{sampled}."
+        return joined(
+            [f"Proved for every instant: the {solids} that move against each other ", claim, f"{sampled}."], ""
+        )
 
     def _proof(self, proof: Continuous) -> list[ClashFinding]:
         motion, rows = self._motion, []
@@ -213,15 +226,17 @@ class ClashFindings:
             rows.append(self._witness(proof.witness))
         elif proof.reason and not proof.witness:
             numbers = [tuple(map(motion.number_at, span)) for span in proof.open_s]
-            where = listing((motion.describe(*span) for span in numbers), _MOST_RANGES)
+            where = phrase(lambda unit: listing((unit.say(motion.describe(*span)) for span in numbers), _MOST_RANGES))
             middle = sum(numbers[0]) / 2
             place = self._place(proof.open_pairs, middle)
-            issue = Issue.warning("clash.not_proved", f"Not proved {where}. {proof.why}", "", place)
+            issue = Issue.warning("clash.not_proved", joined(["Not proved ", where, ". ", proof.why], ""), "", place)
             spans_s = tuple(span for one in numbers for span in self._spans(*one))
             rows.append(ClashFinding(issue, proof.open_pairs, middle, spans_s, where))
         if proof.sampled_only and not proof.witness:
             details = [
-                self._note("clash.sampled", f"{self._names.both(pair)}: {how_sampled(step_mm)}.", [pair])
+                self._note(
+                    "clash.sampled", joined([self._names.both(pair), ": ", how_sampled(step_mm), "."], ""), [pair]
+                )
                 for pair, step_mm in proof.sampled_only.items()
             ]
             message = f"Sliding, with no gap to prove where they touch: {self._some(details)}."
@@ -232,10 +247,11 @@ class ClashFindings:
         (one, other), number = witness.pair, self._motion.number_at(witness.time_s)
         subject, where = subject_of(witness.pair, self._found.links), self._motion.describe(number, number)
         place, remedy = self._place([witness.pair], number), "Move or reshape one of them, or limit the motion."
+        between = joined([where, "between two frames."], ", ")
         if witness.is_overlap:
-            issue = Issue.error("clash.overlap", f"{subject} overlap {where}, between two frames.", remedy, place)
+            issue = Issue.error("clash.overlap", joined([subject, "overlap", between]), remedy, place)
         else:
-            message = f"{subject} are closer than {self._found.options.clearance_mm:g} mm {where}, between two frames."
+            message = joined([subject, "are closer than", self._clearance, between])
             issue = Issue.warning("clash.clearance", message, remedy, place)
         covers = ((self._names.occurrence(one), self._names.occurrence(other)),)
         return ClashFinding(issue, (witness.pair,), number, self._spans(number, number), where, covers=covers)
@@ -293,7 +309,9 @@ class ClashFindings:
 
 
 def how_sampled(step_mm: float) -> str:
-    return f"sampled at steps of {step_mm:.2g} mm at most" if step_mm else "proved, but for the faces in contact"
+    if not step_mm:
+        return "proved, but for the faces in contact"
+    return phrase(lambda unit: f"sampled at steps of {unit.text(step_mm, '.2g')} at most")
 
 
 def _as_note(row: ClashFinding) -> ClashFinding:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....base.issues import UserError
+from ....base.lengths import LengthUnit, phrase
 from ....base.progress import Progress
 from ....base.quantities import is_positive
 from ....base.wording import figure, quote
@@ -44,12 +45,18 @@ class CheckedFrames:
         if self.marks[0] is None:
             return "in this pose"
         name = f"{self.driver} = " if self.driver else ""
-        start, end = np.interp([first, last], np.arange(len(self)), np.array(self.marks, float)).tolist()
-        low, high = figure(start), figure(end)
-        if low == high:  # a short range, far from zero
-            low, high = f"{start:.7g}", f"{end:.7g}"
-        span = f"at {name}{figure(start)}" if first == last else f"from {name}{low} to {high}"
-        return f"{span} {self.unit}".rstrip()
+        ends = np.interp([first, last], np.arange(len(self)), np.array(self.marks, float))
+
+        def words(lengths: LengthUnit) -> str:
+            unit, size = lengths if self.unit == "mm" else (self.unit, 1.0)
+            start, end = (ends / size).tolist()
+            low, high = figure(start), figure(end)
+            if low == high:  # a short range, far from zero
+                low, high = f"{start:.7g}", f"{end:.7g}"
+            span = f"at {name}{figure(start)}" if first == last else f"from {name}{low} to {high}"
+            return f"{span} {unit}".rstrip()
+
+        return phrase(words)
 
 
 def as_tested(frame: Frame, clip: Clip | None) -> Frame:

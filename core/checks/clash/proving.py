@@ -1,7 +1,8 @@
 """Decides whether a motion is clear at every instant, and not only in its frames."""
 
+from ....base.lengths import phrase
 from ....base.progress import Progress
-from ....base.wording import figure, listing
+from ....base.wording import listing
 from ..bounds.straying import Straying
 from ..bounds.transforms import NEAR_A_DEAD_CENTRE, Unprovable, joined
 from .advancing import Advancement
@@ -82,9 +83,9 @@ def _outcome(found: Interference, advancement: Advancement, straying: Straying, 
     reason = "budget" if any(doubt == "budget" for *_, doubt in doubts) else "margin"
     pairs = tuple(dict.fromkeys(pair for _, _, pair, doubt in doubts if doubt == reason))
     shown, limit_mm = listing(map(found.names.both, pairs), 3), found.options.clearance_mm
-    near = f"come so near to {figure(limit_mm)} mm" if limit_mm else "come so close"
+    near = phrase(lambda unit: f"come so near to {unit.text(limit_mm)}" if limit_mm else "come so close")
     why = {
-        "margin": f"{shown} {near} that the error of their meshes could decide it.",
+        "margin": phrase(lambda unit: f"{shown} {unit.say(near)} that the error of their meshes could decide it."),
         "budget": f"{shown} run too close for too long to follow. Prove a shorter motion.",
     }[reason]
     return Continuous(None, open_s, reason, why, pairs, sampled)

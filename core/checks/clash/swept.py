@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ....base.issues import Issue, Place, UserError
+from ....base.lengths import joined, phrase
 from ....base.progress import Progress
 from ....base.wording import count, listing
 from ....base.worker import Worker, WorkerDied
@@ -96,10 +97,9 @@ def sweep_volume(
             message = f"The swept volume leaves out {what}: {listing(map(names.shown, left_out), 6)}."
             place = Place(parts=tuple(names.occurrence(leaf).id for leaf in left_out))
             issues.append(Issue.warning("swept.left_out", message, "", place))
-    spacing = "" if max_travel_mm is None else f", at most {max_travel_mm:g} mm apart"
-    where = motion.describe(0, len(motion) - 1) + spacing
-    united = count(len(deltas), "placement")
-    evidence = f"United {united} of {occurrence.name} {where}; nothing is claimed between them."
+    spacing = phrase(lambda unit: "" if max_travel_mm is None else f", at most {unit.text(max_travel_mm, 'g')} apart")
+    united = f"United {count(len(deltas), 'placement')} of {occurrence.name} "
+    evidence = joined([united, motion.describe(0, len(motion) - 1), spacing, "; nothing is claimed between them."], "")
     mesh = make_part(positions, triangles).mesh
     reference = document.references.spelling(occurrence)
     return SweptVolume(reference, mesh, len(deltas), volume_mm3, evidence, tuple(issues), document.up)
@@ -152,7 +152,8 @@ class _Placements:
 
     def _check_count(self, total: int, max_travel_mm: float) -> None:
         if total > max(MOST_PLACEMENTS, len(self._motion)):
-            message = f"Steps of {max_travel_mm:g} mm take more than the limit of {MOST_PLACEMENTS:,} placements."
+            step = phrase(lambda unit: unit.text(max_travel_mm, "g"))
+            message = joined(["Steps of", step, f"take more than the limit of {MOST_PLACEMENTS:,} placements."])
             raise UserError("bad_argument", message, "Give a larger --max-travel, or a shorter motion.")
 
     def _frame_at(self, number: float) -> Frame:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 from msgspec.structs import replace
 
 from ....base.issues import Issue, Place, UserError
+from ....base.lengths import joined, phrase
 from ....base.progress import Progress
 from ....base.wording import count, figure, listing, quote
 from ....sidecar.mech.model import EMPTY, MechFile
@@ -151,10 +153,11 @@ def find_travels(
         raise UserError("bad_argument", f"{document.path.name} has no joints.", "Add some, as `stepmotion rig` does.")
     finder = _Finder(document, pose, clearance_mm, preferred, progress or Progress())
     ranges = {name: finder.travel(name) for name in dofs}
-    stop = f"come within {clearance_mm:g} mm" if clearance_mm else "meet"
-    evidence = f"Moved each slider alone from this pose, until two meshes {stop}. Another pose has other ranges."
+    stop = phrase(lambda unit: f"come within {unit.text(clearance_mm, 'g')}." if clearance_mm else "meet.")
+    pieces = ["Moved each slider alone from this pose, until two meshes", stop, "Another pose has other ranges."]
     if finder.sampled:
-        evidence += f" Parts that slide or mesh were sampled closely: {count(len(finder.sampled), 'pair')}."
+        pieces.append(f"Parts that slide or mesh were sampled closely: {count(len(finder.sampled), 'pair')}.")
+    evidence = joined(pieces)
     return Travels(document, finder.names, pose, ranges, evidence, tuple(finder.issues.values()))
 
 
@@ -240,8 +243,9 @@ class _Finder:
         stopping = fault.pairs if fault else ()
         if close := [(pair, span) for pair, span in advancement.doubtful_stretches() if pair not in stopping]:
             pair, span = close[0]
-            where = f"{name} = {figure(sweep.pose_at(sum(span) / 2).get(name, 0.0))}"
-            message = f"{subject_of(pair, self._links)} may touch around {where}: their meshes are too close to tell."
+            value = phrase(partial(self._document.dofs[name].figure, sweep.pose_at(sum(span) / 2).get(name, 0.0)))
+            cause = f"{subject_of(pair, self._links)} may touch around {name} = "
+            message = joined([cause, value, ": their meshes are too close to tell."], "")
             self.issues[f"{name} {sense}"] = Issue.warning("range.close", message, "", Place(subject=name))
         return fault and self._at_contact(name, sweep, sense, fault, advancement)
 

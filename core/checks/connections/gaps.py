@@ -1,17 +1,18 @@
 """The checks that measure a length or a time: distance, positions, loop_closure and clock."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ....base import limits
+from ....base.lengths import LengthUnit, joined, phrase
 from ....base.progress import Progress
 from ....base.wording import count, figure
 from ...model.geometry import Floats
 from .contract import Clock, Distance, LoopClosure, Positions
 from .proving import Claim, prove
-from .results import CheckFinding, Proof, Samples, Status
+from .results import CheckFinding, GapReading, Proof, Samples, Status
 from .schedules import SAME_TIME_S, require_covered, require_few, scheduled_times
 from .tracks import Track, TrackedMotion, Unmeasured
 
@@ -30,12 +31,14 @@ def judge(samples: Samples, allowed_mm: float, subject: str) -> CheckFinding:
     """`subject` has a `{}` for the worst gap."""
     worst, ranges_s = samples.worst, samples.ranges_over(allowed_mm)
     times = count(len(samples.times_s), "sampled time")
-    if ranges_s:
-        seen = f"{_witnessed(subject, worst.gap_mm, worst.time_s, allowed_mm)}, the worst of {times}"
-    else:
-        seen = f"{subject.format(f'at most {round(worst.gap_mm, 9):.6g} mm')} at {times}"
+
+    def seen(unit: LengthUnit) -> str:
+        if ranges_s:
+            return f"{_witnessed(subject, worst, allowed_mm, unit)}, the worst of {times}"
+        return f"{_at_most(subject, round(worst.gap_mm, 9), unit)} at {times}"
+
     status = Status.FAIL if ranges_s else Status.PASS
-    return CheckFinding(status, f"{seen}; {allowed_mm:g} mm is allowed.", None, allowed_mm, samples, ranges_s=ranges_s)
+    return CheckFinding(status, _against(seen, allowed_mm), None, allowed_mm, samples, ranges_s=ranges_s)
 
 
 def distance(parameters: Distance, motion: TrackedMotion, tracks: Sequence[Track], progress: Progress) -> CheckFinding:
@@ -48,7 +51,8 @@ def distance(parameters: Distance, motion: TrackedMotion, tracks: Sequence[Track
         widest = np.linalg.norm(a - b, axis=2).argmax(axis=0), np.arange(len(times_s))
         return Samples(times_s, a[widest], b[widest], length_mm)
 
-    subject = f"The length differs from {length_mm:g} mm by {{}}" if length_mm else "The gap is {}"
+    subject = phrase(lambda unit: f"The length differs from {unit.text(length_mm, 'g')} by {{}}")
+    subject = subject if length_mm else "The gap is {}"
     samples = measure(scheduled_times(parameters, motion, tracks))
     finding = judge(samples, allowed_mm, subject)
     if parameters.claim == "samples":
@@ -64,20 +68,34 @@ def distance(parameters: Distance, motion: TrackedMotion, tracks: Sequence[Track
     return _with_proof(replace(finding, continuous=proof), proof, subject)
 
 
-def _witnessed(subject: str, gap_mm: float, time_s: float, allowed_mm: float | None) -> str:
-    return f"{subject.format(f'{figure(gap_mm, allowed_mm)} mm')} at {figure(time_s)} s"
+def _witnessed(subject: str, seen: GapReading, allowed_mm: float, unit: LengthUnit) -> str:
+    gap = f"{unit.figure(seen.gap_mm, allowed_mm)} {unit.name}"
+    return f"{unit.say(subject).format(gap)} at {figure(seen.time_s)} s"
+
+
+def _at_most(subject: str, gap_mm: float, unit: LengthUnit) -> str:
+    return unit.say(subject).format(f"at most {unit.text(gap_mm, '.6g')}")
+
+
+def _against(seen: Callable[[LengthUnit], str], allowed_mm: float) -> str:
+    return phrase(lambda unit: f"{seen(unit)}; {unit.text(allowed_mm, 'g')} is allowed.")
 
 
 def _with_proof(finding: CheckFinding, proof: Proof, subject: str) -> CheckFinding:
-    allowed = f"{finding.allowed_mm:g} mm is allowed."
+    allowed_mm = finding.allowed_mm or 0.0
     if witness := proof.witness:
-        seen = f"{_witnessed(subject, witness.gap_mm, witness.time_s, finding.allowed_mm)}, between the sampled times"
-        instant = (witness.time_s, witness.time_s)
-        return replace(finding, status=Status.FAIL, message=f"{seen}; {allowed}", ranges_s=[instant])
+        message = _against(
+            lambda unit: f"{_witnessed(subject, witness, allowed_mm, unit)}, between the sampled times", allowed_mm
+        )
+        return replace(finding, status=Status.FAIL, message=message, ranges_s=[(witness.time_s, witness.time_s)])
     if proof.result == "proved":
-        bound = subject.format(f"at most {proof.bound_mm:.6g} mm")
-        return replace(finding, message=f"Proved: at every instant, {bound[0].lower()}{bound[1:]}; {allowed}")
-    message = f"{finding.message} It is not proved between them. {proof.why}"
+
+        def proved(unit: LengthUnit) -> str:
+            bound = _at_most(subject, proof.bound_mm or 0.0, unit)
+            return f"Proved: at every instant, {bound[0].lower()}{bound[1:]}"
+
+        return replace(finding, message=_against(proved, allowed_mm))
+    message = joined([finding.message, "It is not proved between them.", proof.why])
     return replace(finding, status=Status.NEEDS_REVIEW, message=message)
 
 
@@ -100,8 +118,10 @@ def loop_closure(parameters: LoopClosure, motion: TrackedMotion, tracks: Sequenc
     samples = Samples(times_s, points[worst], points[worst, [0, 0]])
     who = tracks[worst].name if misses_mm[worst] > allowed_mm else "Every point"
     within = "" if misses_mm[worst] > allowed_mm else "at most "
-    miss = figure(round(misses_mm[worst], 9), allowed_mm)
-    message = f"{who} ends {within}{miss} mm from its start; {allowed_mm:g} mm is allowed."
+    miss_mm = round(misses_mm[worst], 9)
+    message = _against(
+        lambda unit: f"{who} ends {within}{unit.figure(miss_mm, allowed_mm)} {unit.name} from its start", allowed_mm
+    )
     return replace(judge(samples, allowed_mm, "{}"), message=message)
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ....base.issues import Issue, Place, Severity
+from ....base.lengths import joined
 from ...frames.frame import Frame
 from ...model.geometry import Bools, Floats
 from .tracks import Anchor
@@ -163,7 +164,8 @@ class CheckResult:
         fallback_s = finding.ranges_s[0][0] if finding.ranges_s else None
         time_s = finding.evidence.time_s if finding.evidence else fallback_s
         place = Place(clip=self.clip, time_s=time_s, parts=self.parts)
-        return Issue(severity, f"check.{code}", f"{self.id}: {finding.message}", _REMEDIES[finding.status], place)
+        message = joined([f"{self.id}:", finding.message])
+        return Issue(severity, f"check.{code}", message, _REMEDIES[finding.status], place)
 
     def to_json(self) -> dict[str, Any]:
         finding, samples = self.finding, self.finding.samples

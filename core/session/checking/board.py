@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from psygnal import Signal
 
 from ....base.issues import Issue
+from ....base.lengths import joined
 from ....sidecar.mech.model import MechFile
 from ...document import Document
 from ..state import ModelState
@@ -72,10 +73,11 @@ class Checks:
     @property
     def summary(self) -> str:
         """The summary says what was checked, so that an empty list of issues is not taken for a pass."""
-        return "\n".join(
-            f"{check.title}: {check.outcome}. {check.result.evidence if check.result else ''}".rstrip()
+        lines = (
+            joined([f"{check.title}: {check.outcome}.", check.result.evidence if check.result else ""])
             for check in (self.interference, self.connections)
         )
+        return joined(lines, "\n")
 
     def close(self) -> None:
         self.live.close()

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ....base.issues import UserError
+from ....base.lengths import joined, phrase
 from ....base.progress import Progress
-from ....base.wording import volume
 from ....sidecar.mech.model import MechFile
 from ...model.assembly import Occurrence
 from ..state import ModelState
@@ -88,8 +88,8 @@ class SweptCheck(Check["SweptVolume"]):
             from ...checks.clash.swept import sweep_volume
 
             swept = sweep_volume(checked.document, checked.through(frames), f"#{part.id}", max_travel_mm, progress)
-            evidence = " ".join([swept.evidence, *(issue.message for issue in swept.issues)])
-            headline = f"{part.name} sweeps {volume(swept.volume_mm3)} (mesh)"
+            evidence = joined([swept.evidence, *(issue.message for issue in swept.issues)])
+            headline = phrase(lambda unit: f"{part.name} sweeps {unit.volume(swept.volume_mm3)} (mesh)")
             outcome = Outcome.OPEN if swept.issues else Outcome.PASSED
             return Result(swept, outcome, headline, evidence, [CheckIssue(issue) for issue in swept.issues])
 

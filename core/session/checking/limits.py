@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from ....base.lengths import joined
 from ....base.progress import Progress
 from ....base.wording import count
 from ....sidecar.mech.model import MechFile
@@ -51,7 +52,7 @@ class LimitsCheck(Check["Travels"]):
             found = find_travels(document, pose, dofs, clearance_mm, preferred, progress)
             stopped = sum(any(end and end.pair for end in one.ends) for one in found.ranges.values())
             headline = f"Parts stop {stopped:,} of {count(len(found.ranges), 'slider')}" if stopped else "No parts meet"
-            evidence = " ".join([found.evidence, *(issue.message for issue in found.issues)])
+            evidence = joined([found.evidence, *(issue.message for issue in found.issues)])
             outcome = Outcome.OPEN if found.issues else Outcome.PASSED
             return Result(found, outcome, headline, evidence, list(map(CheckIssue, found.issues)))
 

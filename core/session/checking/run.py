@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 from psygnal import Signal
 
 from ....base.issues import Issue, Severity, UserError
+from ....base.lengths import joined
 from ....base.progress import Progress
 from ..state import ModelState
 from ..task import Task
@@ -74,9 +75,8 @@ class Check(Generic[T]):
             self.is_stale = True
             self.issues = list(map(_out_of_date, self.issues))
             if len(self.issues) > 1:
-                whole = _out_of_date(
-                    CheckIssue(Issue.note("check.out_of_date", f"{self.title}: {self.result.headline}."))
-                )
+                message = joined([f"{self.title}: ", self.result.headline, "."], "")
+                whole = _out_of_date(CheckIssue(Issue.note("check.out_of_date", message)))
                 self.issues = [replace(whole, details=tuple(self.issues))]
             self.changed.emit()
 
@@ -97,5 +97,6 @@ class Check(Generic[T]):
 
 def _out_of_date(entry: CheckIssue) -> CheckIssue:
     remedy = "The model has changed since this was found. Run the check again."
-    issue = replace(entry.issue, severity=Severity.NOTE, message=f"Out of date: {entry.issue.message}", remedy=remedy)
+    message = joined(["Out of date:", entry.issue.message])
+    issue = replace(entry.issue, severity=Severity.NOTE, message=message, remedy=remedy)
     return replace(entry, issue=issue, finding=None, details=tuple(map(_out_of_date, entry.details)))
