@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ...base.issues import UserError
 from ...sidecar.mech.fields import Line
+from ...sidecar.mech.kinds import JOINT_KINDS
 from ...sidecar.mech.model import WORLD, MateEntry, MeshEntry
 from ..document import Document
 from ..kinematics.chain import GROUND
@@ -138,6 +139,11 @@ def _check_apart(fixed: Occurrence | None, moving: Sequence[Occurrence]) -> None
         if fixed and holds(part, fixed):
             message = f"{part.name} is on both sides." if part is fixed else f"{fixed.name} is inside {part.name}."
             raise UserError("rig.ends", message, "Pick two separate parts.")
+
+
+def keeps_values_when_turned(mate: MateEntry) -> bool:
+    """A ball and a plane would count the other way, and a roughly placed child would be snapped to another place."""
+    return mate.child_axis is None and not {"ball", "shift_x"}.intersection(JOINT_KINDS[mate.kind].motions.values())
 
 
 def turned_round(mate: MateEntry) -> MateEntry:

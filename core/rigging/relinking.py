@@ -20,7 +20,7 @@ from ..model.geometry import Ints
 from .axes import plain
 from .draft import Draft
 from .entries import free_name, names_in, part_of, spelling
-from .joining import turned_round
+from .joining import keeps_values_when_turned, turned_round
 
 WORLD_LEAF = -1  # stands for the world, which is part of the ground
 
@@ -41,24 +41,25 @@ def anchors_of(document: Document) -> dict[Occurrence, int]:
 
 def ends_for(document: Document, links: Ints, leaves: tuple[int, int]) -> tuple[str, str]:
     """Spell the ends of a joint between two leaves. The child is the widest group that is all on its link."""
-
-    def is_on_one_link(part: Occurrence | None) -> bool:
-        return bool(part and part.parent and not np.ptp(links[part.leaf_range.start : part.leaf_range.stop]))
-
     child = document.leaves[leaves[1]]
-    while child.parent and is_on_one_link(child.parent):
+    while child.parent and _is_on_one_link(child.parent, links):
         child = child.parent
     if leaves[0] == WORLD_LEAF:
         return WORLD, spelling(child, document.references)
     parent = document.leaves[leaves[0]]
-    parent = parent.part if is_on_one_link(parent.part) else parent
+    parent = parent.part if _is_on_one_link(parent.part, links) else parent
     return spelling(parent, document.references), spelling(child, document.references)
+
+
+def _is_on_one_link(part: Occurrence, links: Ints) -> bool:
+    return bool(part.parent and not np.ptp(links[part.leaf_range.start : part.leaf_range.stop]))
 
 
 def relink(draft: Draft, links: Ints, added: Sequence[MateEntry] = ()) -> None:
     """Add joints, and fasten and unfasten parts until each leaf is on its link. One of `links` may be `GROUND`.
 
-    A joint stays with the leaf that stands for its end. Joints that lead towards the ground are turned round.
+    A joint stays with the leaf that stands for its end. Joints that lead towards the ground are turned round,
+    unless that would change what their values mean. Such a joint stays, and the file then states its ground.
     """
     _Relinker(draft, links).run(added)
 
@@ -67,6 +68,8 @@ class _Relinker:
     def __init__(self, draft: Draft, links: Ints) -> None:
         self._draft, self._links, self._references = draft, links, draft.document.references
         self._anchors = anchors_of(draft.document)
+        self._in_use = {mate.name for mate in draft.entries.mates}  # limits, presets and keys may count on their values
+        self._hung_parents: set[Occurrence] = set()  # each moves with its joint's child, and so is a body
 
     def run(self, added: Sequence[MateEntry]) -> None:
         draft = self._draft
@@ -75,10 +78,11 @@ class _Relinker:
         self._unfasten()
         ends = [self._ends(mate) for mate in self._mates()]
         bodies, parents = {child for _, child in ends if child}, {parent for parent, _ in ends if parent}
+        bodies |= self._hung_parents
         bodies |= set(self._to_name(draft.document.occurrences[0], GROUND, bodies, parents))
         self._fasten(bodies, heads)
-        if draft.mech.ground is not None:
-            still = [*filter(None, map(self._part, draft.mech.ground)), *sorted(parents, key=lambda one: one.id)]
+        if draft.mech.ground is not None or self._hung_parents:
+            still = [*filter(None, map(self._part, draft.mech.ground or ())), *sorted(parents, key=lambda one: one.id)]
             draft.set_ground(self._spell(one) for one in still if self._link(one) == GROUND and one not in bodies)
 
     def _lead_outward(self) -> dict[int, Occurrence]:
@@ -89,7 +93,7 @@ class _Relinker:
             if parent == child:
                 draft.remove("mates", mate.name)
                 continue
-            if child == GROUND:
+            if child == GROUND and not self._parent_to_hang(mate):
                 mate, parent, child = self._turned_round(mate), child, parent
                 draft.put_mate(mate, mate.name)
             steps[parent].append((mate, child, True))
@@ -100,12 +104,31 @@ class _Relinker:
             mate, link, is_outward = waiting.popleft()
             if link == GROUND or link in heads:
                 continue
-            if not is_outward:
-                draft.put_mate(mate := self._turned_round(mate), mate.name)
-            heads[link] = draft.document.find(mate.child)
+            if not is_outward and (hung := self._parent_to_hang(mate)):
+                if hung is not self._part(mate.parent):
+                    draft.put_mate(replace(mate, parent=self._spell(hung)), mate.name)
+                self._hung_parents.add(hung)
+                heads[link] = hung
+            else:
+                if not is_outward:
+                    draft.put_mate(mate := self._turned_round(mate), mate.name)
+                heads[link] = draft.document.find(mate.child)
             waiting.extendleft(reversed([step for step in steps[link] if step[2]]))
             waiting.extend(step for step in steps[link] if not step[2])
         return heads
+
+    def _parent_to_hang(self, mate: MateEntry) -> Occurrence | None:
+        """Return the widest group on the parent's link, if the joint should not be turned round and need not be.
+
+        It must be, where another joint names a group that holds this one and other links too.
+        """
+        part = self._part(mate.parent)
+        if part is None or mate.name not in self._in_use or keeps_values_when_turned(mate):
+            return None
+        while part.parent and _is_on_one_link(part.parent, self._links):
+            part = part.parent
+        ends = {end for one in self._mates() for end in self._ends(one) if end}
+        return None if nearest_of(part.parent, ends) else part
 
     def _turned_round(self, mate: MateEntry) -> MateEntry:
         """A face or an edge cannot be made to point the other way, so its line takes its place."""
@@ -125,7 +148,7 @@ class _Relinker:
         graph = self._draft.document.graph
         while True:
             ends = {mate.name: self._ends(mate) for mate in self._mates()}
-            bodies, wrong = {child for _, child in ends.values()}, []
+            bodies, wrong = {child for _, child in ends.values()} | self._hung_parents, []
             for name in (mate.name for mate in self._mates() if mate.kind == "fastened"):
                 parent, child = ends[name]
                 link = self._link(child)
