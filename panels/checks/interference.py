@@ -50,17 +50,23 @@ class InterferencePage(Page):
         self.stops.clicked.connect(lambda: live.toggle_stops())
         live.changed.connect(self._show_live)
         session.document_leaving.connect(self._forget_parts)
+        session.checks.interference.wanted_again.connect(self._run_again)
         self.refresh()
 
     def run(self) -> None:
+        session, is_by_selection = self.session, self.parts.currentData() in ("only", "ignore")
+        if session.checks.shown is None and (session.marking.selection or not is_by_selection):
+            self._chosen = tuple(f"#{one.id}" for one in session.marking.selection)
+        self._run_again()
+
+    def _run_again(self) -> None:
+        """The parts that were chosen stay, since a finding may have selected its own."""
         self.attempt(self._run)
 
     def _run(self) -> str:
         from ...core.checks.clash.options import ClashOptions
 
         session, parts, is_motion = self.session, self.parts.currentData(), bool(self.scope.currentData())
-        if session.checks.shown is None and (session.marking.selection or parts not in ("only", "ignore")):
-            self._chosen = tuple(f"#{one.id}" for one in session.marking.selection)
         if parts in ("only", "ignore") and not self._chosen:
             raise UserError("bad_argument", "No part is selected.", "Select some in the view or the tree.")
         options = ClashOptions(

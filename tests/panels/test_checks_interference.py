@@ -267,6 +267,21 @@ def test_an_overlap_is_proved_shown_kept_in_a_snapshot_accepted_and_reported(qtb
     trigger(window, "edit.undo")
 
 
+def test_the_check_after_accepting_and_withdrawing_takes_the_choices_as_they_are_now(qtbot, open_in_window, post):
+    window = open_in_window(post, Start(drive="pin=0:360"))
+    page, issues = window.show_checks().interference, window.issues
+    click(page.run_button)
+    assert finish(qtbot, page) == "1 clash"
+    tick(page.proves)
+    click(issues.accept_button)
+    dialog_of(window).setTextValue("The post is rubber")
+    dialog_of(window).accept()
+    assert finish(qtbot, page) == "Proved clear"
+    type_into(page.frames, "3")
+    click(issues.accept_button)
+    assert finish(qtbot, page) == "A clash between two frames"
+
+
 def test_the_list_follows_a_band_copies_its_selection_and_folds_when_out_of_date(qtbot, open_in_window, post):
     window = open_in_window(post, Start(drive="pin=0:360"))
     session, page, issues = window.session, window.checks.interference, window.issues

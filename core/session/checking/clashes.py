@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from psygnal import Signal
+
 from ....base.issues import UserError
 from ....base.lengths import joined, phrase
 from ....base.progress import Progress
@@ -23,6 +25,7 @@ _OUTCOMES = {"pass": Outcome.PASSED, "open": Outcome.OPEN, "fail": Outcome.FAILE
 
 class InterferenceCheck(Check["Interference"]):
     title = "Interference"
+    wanted_again = Signal()  # what it looked at is back on screen, to be checked with the choices as they are now
 
     def __init__(self, state: ModelState, set_mech: Callable[[MechFile], object]) -> None:
         super().__init__(state)
@@ -51,7 +54,7 @@ class InterferenceCheck(Check["Interference"]):
 
         def again() -> None:
             checked.show(state, state.playback.time_s if frames else time_s)
-            self.run(frames, options)
+            self.wanted_again.emit()
 
         self._again = again
         self._start(work)
