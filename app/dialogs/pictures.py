@@ -1,8 +1,10 @@
 """File > Export > Snapshot and Video."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox
 
 from ...base import limits
@@ -22,6 +24,7 @@ from .span_fields import SpanFields
 
 _KEPT_GROUPS = ("appearance", "clip", "exploded", "surfaces")  # when another style is chosen
 _KEYED = "keyed"  # the camera that a timeline has keys for
+_VIDEO_SIZES_PX = ((1280, 720), (1280, 960), (1080, 1080), (960, 1280), (720, 1280))  # the shapes that players know
 
 
 class PictureDialog(ExportDialog):
@@ -143,13 +146,42 @@ class VideoDialog(PictureDialog):
         self.form.addRow("Format", self.format)
         self.form.addRow("Quality", self.quality)
         self.add_picture_rows("fitted", (1280, 960))
-        fitted = plain_label("The preview is the first frame, with room for the whole motion.", "muted", wrap=True)
-        self.form.addRow("", fitted)
-        self.camera.currentIndexChanged.connect(
-            lambda: fitted.setVisible(self.camera.currentData() not in ("screen", _KEYED))
-        )
+        self.suits_motion = QCheckBox("Wide, square or tall, to suit the motion", checked=True)
+        self._note = plain_label("The preview is the first frame, with room for the whole motion.", "muted", wrap=True)
+        self._aspect: float | None = None  # of the motion in the last preview
+        for widget in (self.suits_motion, self._note):
+            self.form.addRow("", widget)
+        for side in (self.width_px, self.height_px):
+            side.valueChanged.connect(self._keep_size)
+        self.preview.drawn.connect(self._take_aspect)
+        self.suits_motion.toggled.connect(self._suit_motion)
+        self.camera.currentIndexChanged.connect(self._follow_camera)
         self.span.clips.currentIndexChanged.connect(self._offer_keyed_camera)
         self._offer_keyed_camera()
+
+    @property
+    def _is_fitted(self) -> bool:
+        return self.camera.currentData() not in ("screen", _KEYED)
+
+    def _follow_camera(self) -> None:
+        for widget in (self.suits_motion, self._note):
+            self.form.setRowVisible(widget, self._is_fitted)
+
+    def _take_aspect(self, result: dict[str, Any]) -> None:
+        self._aspect = result["aspect"]
+        self._suit_motion()
+
+    def _suit_motion(self) -> None:
+        """An export that is under way keeps the size that it was started with."""
+        if (aspect := self._aspect) and self._is_fitted and self.suits_motion.isChecked() and self.settings.isEnabled():
+            size_px = min(_VIDEO_SIZES_PX, key=lambda size: abs(math.log(size[0] / size[1] / aspect)))
+            for side, length_px in zip((self.width_px, self.height_px), size_px, strict=True):
+                with QSignalBlocker(side):
+                    side.setValue(length_px)
+            self.preview.show_request(self.still())
+
+    def _keep_size(self) -> None:
+        self.suits_motion.setChecked(False)
 
     def _offer_keyed_camera(self) -> None:
         is_offered = self.camera.itemData(0) == _KEYED

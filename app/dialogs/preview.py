@@ -3,8 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel
 
@@ -18,6 +19,8 @@ _SETTLE_MS = 150
 
 
 class Preview(QLabel):
+    drawn = Signal(object)  # what the export returned
+
     def __init__(self, post: Post) -> None:
         super().__init__("Drawing the preview…", textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -54,15 +57,15 @@ class Preview(QLabel):
         request = self._request
         assert request
 
-        def draw() -> QImage:
-            self._exporter.perform(request, self._progress)
-            return QImage(request.out)
+        def draw() -> tuple[dict[str, Any], QImage]:
+            return self._exporter.perform(request, self._progress), QImage(request.out)
 
-        self._background.run(draw, self._show, self._explain)
+        self._background.run(draw, lambda made: self._show(*made), self._explain)
 
-    def _show(self, image: QImage) -> None:
+    def _show(self, result: dict[str, Any], image: QImage) -> None:
         image.setDevicePixelRatio(self.devicePixelRatioF())
         self.setPixmap(QPixmap.fromImage(image))
+        self.drawn.emit(result)
 
     def _explain(self, error: UserError) -> None:
         self.setText(str(error))

@@ -119,18 +119,23 @@ def save_video(resolved: ResolvedJob, plan: Plan, picture: Picture, progress: Pr
 
 
 def save_first_frame(model: Model, out: Path, *, progress: Progress, **flags: Any) -> dict[str, Any]:
-    """`flags` are those of `snapshot` for the video."""
+    """`flags` are those of `snapshot` for the video.
+
+    The result's `aspect` is the width of all that the motion reaches over its height, as the camera sees it.
+    """
     (plan,) = plan_jobs(read_jobs(str(model_path(model)), str(out.with_suffix(".mp4")), None, Flags(**flags)))
     picture = replace(plan.pictures[0], path=out)
     with opened(model, progress, plan.tolerance) as document:
         resolved = resolve_job(document, plan)
         with PictureRenderer(resolved, plan, picture) as renderer:
-            fit_to_span(resolved, renderer, progress)
+            reached = fit_to_span(resolved, renderer, progress)
+            width, height = np.ptp(renderer.scene.camera.project(reached), axis=0)
             save_png(renderer.draw(resolved.frame), picture)
-    return {"warnings": resolved.warnings}
+    return {"warnings": resolved.warnings, "aspect": float(width / height) if width and height else 1.0}
 
 
-def fit_to_span(resolved: ResolvedJob, renderer: PictureRenderer, progress: Progress) -> None:
+def fit_to_span(resolved: ResolvedJob, renderer: PictureRenderer, progress: Progress) -> Floats:
+    """Return the points that the camera was fitted to."""
     assert resolved.span
     times_s = resolved.span.times_s
     chosen = np.unique(np.linspace(0, len(times_s) - 1, _MOST_FRAMES_FITTED).round().astype(int)).tolist()
@@ -138,6 +143,7 @@ def fit_to_span(resolved: ResolvedJob, renderer: PictureRenderer, progress: Prog
     box = np.array([points.min(axis=0), points.max(axis=0)])
     renderer.fit(lambda: [points], box, shots)
     renderer.scene.reference_box = box
+    return points
 
 
 def _survey(

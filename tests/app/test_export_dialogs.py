@@ -11,6 +11,7 @@ from stepmotion.core.kinematics.dofs import Pose
 from stepmotion.core.session import Start
 from stepmotion.export import build_stl
 from support.commands import run
+from support.made_steps import Step, mate, write_sidecar
 from support.models import copy_of, sidecar_of
 from support.pictures import differs, extent, painted, pixels
 from support.processes import is_gone
@@ -124,6 +125,29 @@ def test_a_video_is_previewed_as_it_will_be_framed_and_a_bad_request_is_refused_
     dialog.span.seconds.setValue(1)
     dialog.file.setText("film.avi")
     assert ".mp4 or .gif" in dialog.refusal.text()
+
+
+@pytest.mark.parametrize(("drive", "size_px"), [("slide=0:10", (720, 1280)), ("slide=0:170", (1280, 720))])
+def test_a_fitted_video_takes_the_shape_of_the_whole_motion_until_a_size_is_typed(
+    qtbot, open_in_window, tmp_path, drive, size_px
+):
+    step = Step()
+    root = step.product("lift")
+    step.place(step.product("foot", step.box((10, 10, 5))), root, "foot", at=(0, 0, -5))
+    step.place(step.product("mast", step.box((10, 10, 100))), root, "mast")
+    mates = [mate("slide", "o1.1", "o1.2", "slider", towards=(1, 0, 0), limits=(0, 200))]
+    path = write_sidecar(step.write(tmp_path / "lift.step"), kinematics={"mates": mates})
+    dialog = open_dialog(open_in_window(path, Start(drive=drive)), "video")
+
+    def size():
+        return tuple(dialog.request().options[side] for side in ("width", "height"))
+
+    with qtbot.waitSignal(dialog.preview.drawn, timeout=PATIENCE_MS):
+        choose(dialog.camera, "Front")
+    assert size() == size_px
+    with qtbot.waitSignal(dialog.preview.drawn, timeout=PATIENCE_MS):
+        dialog.width_px.setValue(500)
+    assert (size(), dialog.suits_motion.isChecked()) == ((500, size_px[1]), False)
 
 
 def test_the_glb_dialog_names_the_way_out_of_a_refusal_and_offers_it(qtbot, open_in_window, tmp_path):
