@@ -10,6 +10,7 @@ from ..core.session import Session
 from ..panels.mechanism import MechanismPanel
 from ..panels.mechanism.topics import Topic
 from .layout.docks import Docks
+from .layout.sizing import resize_docks
 from .layout.view_pane import ViewPane
 from .questions import open_dialog
 from .settings import Setting
@@ -51,7 +52,7 @@ class Loads:
         """Its five columns need more width than the sliders do."""
         self._docks.bring_up("parts")
         dock = self._docks["parts"]
-        self._window.resizeDocks([dock], [max(dock.width(), _PARTS_PX)], Qt.Orientation.Horizontal)
+        resize_docks(self._window, {dock: max(dock.width(), _PARTS_PX)}, Qt.Orientation.Horizontal)
 
     def toggle_holding(self) -> None:
         holding = self._session.weighing.holding

@@ -249,7 +249,7 @@ class Workspace(QMainWindow):
         self.pane.closing.connect(self.properties.shut_down)
         self.properties.copy_requested.connect(self.copy_reference)
         self.pane.tool_toggled.connect(self._follow_tool)
-        self.playbar.height_wanted.connect(partial(self.docks.set_height, "playbar"))
+        self.playbar.height_wanted.connect(self.docks.set_playbar_height)
         finder = cast(FindTool, self.tools["find"])
         finder.save_wanted.connect(lambda: self.saving.save())
         finder.limits_wanted.connect(lambda: self.show_checks().find_limits())

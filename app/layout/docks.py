@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 from ...base.issues import Issue, Severity
 from ...core.session import Session
 from .. import needs, settings
+from .sizing import ChosenHeight, lay_out_now, resize_docks
 
 _AREA = Qt.DockWidgetArea
 _AREAS = {
@@ -25,16 +26,17 @@ class Docks:
         self._docks = {name: self._make(name, panels[name]) for name in _AREAS}
         self._announced: set[Issue] = set()
         self._dof_count = 0
+        self._chosen = {name: ChosenHeight(window, self[name]) for name in ("properties", "issues")}
+        self._playbar_px = 0
         self._arrange()
         self._first_layout = window.saveState(_LAYOUT_VERSION)
-        self._is_sized = window.restoreState(settings.LAYOUT.get(), _LAYOUT_VERSION)
-        if (
-            self._is_sized and "Parts".encode("utf-16-be") not in settings.LAYOUT.get().data()
-        ):  # a layout from before there was one
+        stored = settings.LAYOUT.get()
+        is_before_parts = "Parts".encode("utf-16-be") not in stored.data()
+        if window.restoreState(stored, _LAYOUT_VERSION) and is_before_parts:
             window.tabifyDockWidget(self["pose"], self["parts"])
         for dock in self._docks.values():
             dock.hide()
-        self["issues"].visibilityChanged.connect(self._favour_tree)
+        self["issues"].visibilityChanged.connect(self._follow_issues)
         session.document_changed.connect(self._follow_document)
         session.issues_changed.connect(self._announce_issues)
         session.sweeps_changed.connect(self._show_playbar)
@@ -50,13 +52,15 @@ class Docks:
     def toggle(self, name: str) -> None:
         self.bring_up(name) if self[name].isHidden() else self[name].hide()
 
-    def set_height(self, name: str, height_px: int) -> None:
-        """Give a dock this height, or as much of it as the others can spare."""
-        self._window.resizeDocks([self[name]], [height_px], Qt.Orientation.Vertical)
+    def set_playbar_height(self, height_px: int) -> None:
+        """The view gives or takes the difference, where Qt would hand it to Issues."""
+        self._playbar_px = height_px
+        self._share_bottom()
 
     def reset(self) -> None:
         self._window.restoreState(self._first_layout, _LAYOUT_VERSION)
-        self._is_sized = False
+        for height in self._chosen.values():
+            height.forget()
         if self._session.document:
             self._follow_document(reloaded=False)
         self._announce_issues()
@@ -95,17 +99,29 @@ class Docks:
             if is_bare != (dock.titleBarWidget() is not None):
                 dock.setTitleBarWidget(QWidget() if is_bare else None)  # pyright: ignore[reportArgumentType]
 
-    def _favour_tree(self, are_issues_shown: bool) -> None:
-        """The height that Issues gives back goes to the tree, where Qt would share it with Properties."""
-        if not are_issues_shown and self["properties"].isVisible():
-            self._share_left(self["issues"].height())
+    def _follow_issues(self) -> None:
+        QTimer.singleShot(0, self._window, self._share_bottom)
 
-    def _share_left(self, gained_px: int = 0) -> None:
-        """Properties gets room for a part's mass, though it can give that up on a small screen."""
+    def _share_bottom(self) -> None:
+        playbar, issues = self["playbar"], self["issues"]
+        heights = {playbar: self._playbar_px, issues: self._chosen["issues"].px or issues.sizeHint().height()}
+        bottom = {dock: max(px, 1) for dock, px in heights.items() if self._is_at_home(dock)}
+        resize_docks(self._window, bottom, Qt.Orientation.Vertical)
+        self._share_left()
+
+    def _share_left(self) -> None:
+        """Properties gets room for a part's mass, though it gives some of that up where the column is short."""
         tree, properties = self["model"], self["properties"]
-        height = tree.height() + properties.height() + gained_px
-        own = max(properties.height(), min(_PROPERTIES_PX, height // 2))
-        self._window.resizeDocks([tree, properties], [height - own, own], Qt.Orientation.Vertical)
+        if self._is_at_home(tree) and self._is_at_home(properties):
+            lay_out_now(self._window)
+            height = tree.height() + properties.height()
+            own = min(self._chosen["properties"].px, 3 * height // 4) or min(_PROPERTIES_PX, height // 2)
+            resize_docks(self._window, {tree: height - own, properties: own}, Qt.Orientation.Vertical)
+
+    def _is_at_home(self, dock: QDockWidget) -> bool:
+        """Whether it shows where it first stood. Elsewhere its size is the user's affair."""
+        window, area = self._window, _AREAS[dock.objectName().lower()]
+        return dock.isVisible() and window.dockWidgetArea(dock) == area and not window.tabifiedDockWidgets(dock)
 
     def _follow_document(self, reloaded: bool) -> None:
         assert self._session.document
@@ -128,9 +144,7 @@ class Docks:
             self["model"].show()
             self["properties"].show()
             self["issues"].hide()
-            if not self._is_sized:
-                self._is_sized = True
-                QTimer.singleShot(0, self._window, self._share_left)
+            QTimer.singleShot(0, self._window, self._share_bottom)
 
     def _offer_sliders(self) -> None:
         """A timeline with no keys asks for a pose."""

@@ -95,7 +95,7 @@ class Playbar(QFrame):
             session.length_unit_changed.connect(show)
         playback.changed.connect(self._refresh)
         playback.chosen.connect(self._show_mode)
-        self.timeline.rows_changed.connect(lambda: QTimer.singleShot(0, self, self._ask_for_height))
+        self.timeline.rows_changed.connect(self._ask_for_height)
         self._show_mode()
 
     def offer(self, new: QAction, record: QAction, other_new: QMenu, add: QMenu, change: QMenu) -> None:
@@ -158,7 +158,11 @@ class Playbar(QFrame):
         self._session.animating.edit_chosen()
 
     def _ask_for_height(self) -> None:
-        self.height_wanted.emit(self.minimumSizeHint().height() + self.timeline.more_wanted_px)
+        def ask() -> None:
+            more_px = 0 if self.timeline.isHidden() else self.timeline.more_wanted_px
+            self.height_wanted.emit(self.minimumSizeHint().height() + more_px)
+
+        QTimer.singleShot(0, self, ask)
 
     def _show_mode(self) -> None:
         """An open timeline has a scrubber of its own, which leaves room here for its tools."""
@@ -166,6 +170,8 @@ class Playbar(QFrame):
         is_open = animating.entry is not None
         if not is_open and self.timeline.isAncestorOf(self.window().focusWidget() or self):
             self.window().setFocus()
+        if not (is_open or self.timeline.isHidden()):
+            self._ask_for_height()
         hidden = (self.scrubber, self.new, self._other_new)
         shown = (self.timeline, self._tools, self.length, self.done)
         for widget in hidden if is_open else shown:  # first, so that the bar is never wider than either needs

@@ -95,6 +95,7 @@ class FindTool(CardTool):
 
     def apply(self) -> None:
         if self.apply_button.isEnabled():
+            self.pane.window().setFocus()  # Save is about to be disabled, which would hand the keys to the toolbar
             self.save_wanted.emit()
 
     def refresh(self) -> None:

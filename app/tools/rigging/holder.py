@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
 
 from ....panels.widgets.basics import scroll_area
 from ....viewer.qt.guarding import guarded
+from ...layout.sizing import resize_docks
 from .card import CardTool
 
 _WIDTH_PX = 340
@@ -75,4 +76,4 @@ class CardHolder(QObject):
             height = max(self._cards.sizeHint().height(), self._cards.heightForWidth(self._dock.width()))
             self._area.setMinimumWidth(max(_WIDTH_PX, self._cards.minimumSizeHint().width()))
             self._area.setMaximumHeight(height)
-            self._window.resizeDocks([self._dock], [self._window.height()], Qt.Orientation.Vertical)
+            resize_docks(self._window, {self._dock: self._window.height()}, Qt.Orientation.Vertical)

@@ -11,7 +11,19 @@ from stepmotion.core import open_document
 from stepmotion.panels.tree_model import JOINTS
 from support.machines import joint_named, links_by_name, write_machines
 from support.rigging import click_in_tree, click_part, wait_for_slider
-from support.window import LEFT, PATIENCE_MS, Key, click, drawn_delta, settle, trigger, turn_about_z, type_into
+from support.window import (
+    LEFT,
+    PATIENCE_MS,
+    Key,
+    click,
+    drawn_delta,
+    pixels_of,
+    repaint,
+    settle,
+    trigger,
+    turn_about_z,
+    type_into,
+)
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +41,19 @@ def search(qtbot, window):
     qtbot.waitUntil(lambda: not window.session.finding.task.is_running, timeout=PATIENCE_MS)
     settle(window)
     return window.tools["find"]
+
+
+def test_saving_leaves_no_separator_across_the_playbar(qtbot, opened):
+    window = opened("bolted_arm")
+    tool = search(qtbot, window)
+    click(tool.apply_button)
+    assert window.focusWidget() is window
+    QApplication.sendEvent(tool.card.parentWidget(), QEvent(QEvent.Type.LayoutRequest))  # the card says "Saved"
+    repaint(window)  # before the window's own turn to be laid out
+    settle(window)
+    shown = pixels_of(window.screen().grabWindow(window.winId()).toImage())  # a widget's own grab paints it anew
+    x, y = window.docks["pose"].x() - 1, window.docks["playbar"].y() + 2
+    assert shown[y, x].tolist() == shown[y, x - 3].tolist() != shown[y - 20, x].tolist()
 
 
 def test_one_click_finds_the_joints_and_one_more_saves_them(qtbot, opened):

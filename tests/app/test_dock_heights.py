@@ -1,0 +1,57 @@
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+from stepmotion.app.window import MainWindow
+from support.timelines import copy_with, key
+from support.window import LEFT, click, drag, settle, trigger, wait_for_load
+
+
+@pytest.fixture
+def path(tmp_path):
+    return copy_with("two-link-arm", tmp_path, clips=[{"id": "swing", "keys": [key(0, elbow=0), key(2, elbow=20)]}])
+
+
+def heights(window):
+    settle(window)
+    return [one.height() for one in (window.pane, window.docks["properties"], window.docks["issues"])]
+
+
+def drag_top(window, name, by_px):
+    x, y = window.docks[name].x() + 50, window.docks[name].y() - 1
+    drag(window, (x, y), (x, y + by_px), release=False)
+    settle(window)
+    QTest.mouseRelease(window, LEFT, pos=QPoint(x, y + by_px))
+
+
+@pytest.mark.parametrize("dragged_px", [0, -30])
+def test_a_timeline_that_closes_gives_its_height_back_to_the_view(open_in_window, path, dragged_px):
+    window = open_in_window(path)
+    window.docks["issues"].show()
+    usual = heights(window)
+    drag_top(window, "playbar", dragged_px)
+    before = heights(window)
+    assert before[2] == usual[2] - dragged_px
+    click(window.playbar.edit)
+    assert heights(window)[0] < before[0] - 50
+    click(window.playbar.done)
+    assert heights(window)[::2] == pytest.approx(before[::2], abs=1)  # Qt counts a separator that it leaves out
+
+
+@pytest.mark.parametrize("dragged_px", [0, 90, -40])
+def test_properties_keeps_its_height_through_restarts_however_it_was_squeezed(qtbot, open_in_window, path, dragged_px):
+    window = open_in_window(path)
+    usual_px = heights(window)[1]
+    drag_top(window, "properties", dragged_px)
+    for _ in range(2):
+        window.docks["issues"].show()
+        click(window.playbar.edit)
+        settle(window)
+        window.close()
+        window = MainWindow()
+        window.show()
+        window.open(path)
+        wait_for_load(qtbot, window)
+        assert heights(window)[1] == usual_px - dragged_px
+    trigger(window, "view.reset_layout")
+    assert heights(window)[1] == usual_px
