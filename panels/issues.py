@@ -204,7 +204,7 @@ class IssuesPanel(QWidget):
 
     def _follow_shown(self) -> None:
         """A click on a band shows an issue too, and the list must describe that one."""
-        if (shown := self._session.checks.shown) and shown != self._revealed:
+        if (shown := self._session.checks.shown) and (shown != self._revealed or shown != self.current):
             self._revealed = shown
             self._make_current(shown)
 

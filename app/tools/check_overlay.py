@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from ...base.lengths import LengthUnit
@@ -40,7 +40,8 @@ class CheckOverlay(Tool):
         view, live, unit = self._pane.view, self._checks.live, self._session.length_unit
         if live.lights or live.stops:
             color = inking.ALARM if live.pairs else _QUIET if live.pairs is None else _SOUND
-            inking.tag(painter, QPointF(view.width() / 2, view.height()), live.status, color)
+            status = painter.fontMetrics().elidedText(live.status, Qt.TextElideMode.ElideRight, view.width() - 24)
+            inking.tag(painter, QPointF(view.width() / 2, view.height()), status, color)
         if (overlap := self._checks.overlap.found) and not view.scene.display.exploded.enabled:
             points = [view.position_of(point) for point in corners(overlap.mesh.box)]
             top = QPointF(sum(point.x() for point in points) / len(points), min(point.y() for point in points))

@@ -15,6 +15,7 @@ from stepmotion.core import open_document
 from stepmotion.core.session import Start
 from stepmotion.core.session.checking import guarded_drag
 from support.checks_dock import answer, click_band, finish, red_parts, tick
+from support.made_steps import Step, mate, write_sidecar
 from support.models import DATA, model
 from support.pictures import differs, pixels
 from support.window import (
@@ -282,6 +283,22 @@ def test_the_check_after_accepting_and_withdrawing_takes_the_choices_as_they_are
     assert finish(qtbot, page) == "A clash between two frames"
 
 
+def test_the_live_checks_name_a_bought_part_and_not_what_is_inside_it(qtbot, open_in_window, tmp_path):
+    step = Step()
+    root, servo, cube = step.product("rig"), step.product("servo"), step.product("cube", step.box((9, 9, 1)))
+    for number in range(5):
+        step.place(cube, servo, f"DC11_{number}", at=(20, 0, 2 * number))
+    step.place(servo, root, "servo")
+    step.place(step.product("ram", step.box((5, 5, 12))), root, "ram", at=(0, 2, -1))
+    mates = [mate("slide", "o1.1", "o1.2", "slider", towards=(1, 0, 0), limits=(0, 30))]
+    window = open_in_window(write_sidecar(step.write(tmp_path / "rig.step"), kinematics={"mates": mates}))
+    page = window.show_checks().interference
+    window.session.drive("slide", 22)
+    tick(page.lights)
+    qtbot.waitUntil(lambda: bool(window.session.checks.live.pairs), timeout=PATIENCE_MS)
+    assert page.live_status.text() == "Clash: servo and ram"
+
+
 def test_the_list_follows_a_band_copies_its_selection_and_folds_when_out_of_date(qtbot, open_in_window, post):
     window = open_in_window(post, Start(drive="pin=0:360"))
     session, page, issues = window.session, window.checks.interference, window.issues
@@ -292,6 +309,9 @@ def test_the_list_follows_a_band_copies_its_selection_and_folds_when_out_of_date
     finish(qtbot, page)
     assert [issue.code for issue in issues.listed][:2] == ["clash.overlap", "clash.clearance"]
     gap = next(band for band in window.playbar.scrubber.bands if band.issue == issues.listed[1])
+    click_band(qtbot, window, gap)
+    assert issues.current == gap.issue
+    issues.table.setCurrentItem(issues.table.topLevelItem(0))
     click_band(qtbot, window, gap)
     assert issues.current == gap.issue
     issues.table.setFocus()

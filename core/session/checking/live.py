@@ -19,9 +19,11 @@ from ..task import Task
 from .guarded_drag import GuardedDrag, Take
 
 if TYPE_CHECKING:
-    from ...checks.clash.links import PartNames
+    from ...checks.clash.links import Links
     from ...checks.clash.live import LiveChecker
     from ...checks.clash.placing import Pair
+
+_MOST_NAMED = 40  # pairs; the rest are only counted
 
 
 class Live:
@@ -38,7 +40,7 @@ class Live:
         self.job = Task(state.post)
         self._tester = Background(state.post)
         self._checker: LiveChecker | None = None
-        self._names: PartNames
+        self._links: Links
         self._lock = Lock()  # a checker is for one thread at a time
         state.frame_changed.connect(self._test)
 
@@ -118,18 +120,25 @@ class Live:
             self._drag.start()
 
     def _both(self, pairs: "list[Pair] | tuple[Pair, ...]", most: int) -> str:
-        named = [" and ".join(map(self._names.shown, pair)) for pair in pairs[:most]]
-        return "; ".join(named + ([count(len(pairs) - most, "more pair")] if len(pairs) > most else []))
+        """Name them as a check does: a bought part, and not what is inside it."""
+        from ...checks.clash.grouping import subject_of
+
+        subjects = [subject_of(pair, self._links) for pair in pairs[:_MOST_NAMED]]
+        named = list(dict.fromkeys(subjects))[:most]
+        more = len(pairs) - sum(map(subjects.count, named))
+        return "; ".join(named + [count(more, "more pair")] * (more > 0))
 
     def _switched(self) -> None:
         document, include_jointed = self._state.document, self.include_jointed
 
-        def prepare(progress: Progress) -> tuple["LiveChecker", "PartNames"]:
-            from ...checks.clash.links import PartNames
+        def prepare(progress: Progress) -> tuple["LiveChecker", "Links"]:
+            from ...checks.clash.links import Links, PartNames
             from ...checks.clash.live import LiveChecker
 
             assert document
-            return LiveChecker(document, progress, include_jointed=include_jointed), PartNames(document)
+            return LiveChecker(document, progress, include_jointed=include_jointed), Links(
+                document, PartNames(document)
+            )
 
         self.error = None
         self._tester.forget()
@@ -141,8 +150,8 @@ class Live:
         self._test()
         self.changed.emit()
 
-    def _adopt(self, prepared: tuple["LiveChecker", "PartNames"]) -> None:
-        self._checker, self._names = prepared
+    def _adopt(self, prepared: tuple["LiveChecker", "Links"]) -> None:
+        self._checker, self._links = prepared
         self._switched()
 
     def _test(self) -> None:
