@@ -20,9 +20,10 @@ class NameDelegate(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex, /) -> None:
         super().initStyleOption(option, index)
-        if 0 < option.rect.width() - _ICONS_PX < option.fontMetrics.horizontalAdvance(option.text):
-            rows = (index.sibling(index.row() + step, 0) for step in _NEIGHBOURS)
-            option.text = without_shared_start(option.text, [row.data() for row in rows if row.isValid()])
+        for shorten in (without_shared_start, without_shared_end):
+            if 0 < option.rect.width() - _ICONS_PX < option.fontMetrics.horizontalAdvance(option.text):
+                rows = (index.sibling(index.row() + step, 0) for step in _NEIGHBOURS)
+                option.text = shorten(option.text, [row.data() for row in rows if row.isValid()])
 
 
 def without_shared_start(name: str, neighbours: list[str]) -> str:
@@ -33,6 +34,17 @@ def without_shared_start(name: str, neighbours: list[str]) -> str:
         if other != words and _LEAST_DROPPED <= len(alike) < len("".join(words)):
             shared.append(len(alike))
     return f"…{name[min(shared) :]}" if shared else name
+
+
+def without_shared_end(name: str, neighbours: list[str]) -> str:
+    """Drop the last word if a different part ends in it too. The copy's number stays."""
+    words = _words(name)
+    if len(words) < 2 or len(words[-1]) < _LEAST_DROPPED:
+        return name
+    kept, stem = "".join(words[:-1]), "".join(words)
+    others = [other for other in map(_words, neighbours) if not "".join(other).endswith(stem.removeprefix("…"))]
+    is_shared = any(other[-1:] == words[-1:] for other in others)
+    return f"{kept.rstrip('_- ')}…{name[len(stem) :]}" if is_shared else name
 
 
 def _words(name: str) -> list[str]:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtTest import QTest
 
 from stepmotion.core import open_document
-from stepmotion.panels.tree_names import without_shared_start
+from stepmotion.panels.tree_names import without_shared_end, without_shared_start
 from stepmotion.sidecar.mech.materials import MATERIALS
 from support.dressed import gantry, look_of
 from support.window import PATIENCE_MS, choose, click, dialog_of, settle, trigger, type_into
@@ -124,6 +124,8 @@ def test_a_long_name_loses_the_words_that_its_neighbours_share():
     case, screw = "DC15_A01_CASE_M_DUMMY:1", "PHS_1_7X20_TH_DC10:1"
     assert without_shared_start(case, ["DC15_A01_CASE_F_DUMMY:1", "DC15_A01_HORN:1", screw]) == "…CASE_M_DUMMY:1"
     assert without_shared_start(screw, ["PHS_1_7X20_TH_DC10:2", case]) == screw
+    assert without_shared_end("…CASE_M_DUMMY:1", ["DC15_A01_CASE_F_DUMMY:1", screw]) == "…CASE_M…:1"
+    assert without_shared_end("…CASE_M_DUMMY:1", ["DC15_A01_CASE_M_DUMMY:2", screw]) == "…CASE_M_DUMMY:1"
 
 
 def test_mechanism_counts_fastened_parts_as_one_link(open_in_window, tmp_path):
