@@ -88,9 +88,11 @@ class MassFields:
         self.values["Mass"].setText(mass(whole.kg) + " (mesh)" * is_meshed if is_weighed else "unknown, not a solid")
         digits = "; ".join(figures((whole.center_mm.round(3) / unit.size_mm).tolist())).replace("-", "−")
         self.values["Centre"].setText(f"{digits} {unit.name}" if whole.kg else "none")
-        tensor = whole.tensor * 1e6 / unit.size_mm**2
+        moments, weight = np.diag(whole.tensor) * 1e6 / unit.size_mm**2, "kg"
+        if moments.max() < 0.1:
+            moments, weight = moments * 1000, "g"
         self.values["Inertia"].setText(
-            f"{'; '.join(figures(np.diag(tensor).tolist()))} kg\N{NO-BREAK SPACE}{unit.name}²" if whole.kg else "none"
+            f"{'; '.join(figures(moments.tolist()))} {weight}\N{NO-BREAK SPACE}{unit.name}²" if whole.kg else "none"
         )
         entries = figures(whole.tensor.ravel().tolist())
         rows = ("\t".join(entries[first : first + 3]) for first in (0, 3, 6))

@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
+from ...base.wording import figures
 from ...viewer.qt.guarding import guarded
 from .basics import ElidedLabel, plain_label
 from .legend import CURVE_COLORS, Key, Legend
@@ -29,6 +30,9 @@ class Plot(QWidget):
         super().__init__()
         self.line_px = 2  # of the device
         self.title, self.reading = ElidedLabel(title, "muted"), plain_label(role="name")
+        self.extremes = plain_label(role="muted")
+        self.extremes.setToolTip("The least and the greatest value")
+        self.reading.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.legend, self.canvas = Legend(), _Canvas(self)
         self.item: Any = self.canvas.getPlotItem()
         self.item.setMouseEnabled(False, False)
@@ -38,7 +42,9 @@ class Plot(QWidget):
         self._cursor = pyqtgraph.InfiniteLine()
         self.setAccessibleName(title)
         head, layout = QHBoxLayout(), QVBoxLayout(self)
+        head.setSpacing(8)
         head.addWidget(self.title, 1)
+        head.addWidget(self.extremes)
         head.addWidget(self.reading)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -51,6 +57,7 @@ class Plot(QWidget):
     def show_curves(self, x: ArrayLike, *curves: ArrayLike, keys: Sequence[Key] = ()) -> None:
         """Replace everything in the plot. With a key for each curve, it has a legend."""
         self.item.clear()
+        self.reading.setMinimumWidth(0)
         self.legend.show_keys(keys)
         rounded = [np.asarray(y).round(7) for y in curves]  # or the noise on a level line would fill the plot
         for index, y in enumerate(rounded):
@@ -62,13 +69,18 @@ class Plot(QWidget):
         self.item.enableAutoRange()
         known = np.concatenate([[], *(y[np.isfinite(y)] for y in rounded)])
         level = float(known[0]) if len(known) else 0.0
-        if np.allclose(known, level, rtol=1e-7, atol=2e-7):  # pyqtgraph would keep the scale of the last curve
+        is_level = np.allclose(known, level, rtol=1e-7, atol=2e-7)
+        ends = [] if is_level else figures([known.min(), known.max()])
+        self.extremes.setText(" to ".join(ends).replace("-", "−"))
+        if is_level:  # pyqtgraph would keep the scale of the last curve
             self.item.setYRange(*sorted((0, 2 * level) if round(level, 6) else (-1, 1)))
 
     def show_cursor(self, x: float | None, reading: str = "") -> None:
         self._cursor.setVisible(x is not None)
         self._cursor.setValue(x or 0)
         self.reading.setText(reading)
+        if reading:  # it only widens, so that what is beside it keeps still while a clip plays
+            self.reading.setMinimumWidth(max(self.reading.minimumWidth(), self.reading.sizeHint().width()))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -27,3 +27,12 @@ def test_a_level_curve_gets_a_scale_of_its_own(qtbot, level, scale):
 )
 def test_the_ticks_of_an_axis_are_written_alike(values, spacing, texts):
     assert tick_texts(values, spacing) == texts
+
+
+def test_a_plot_states_its_least_and_greatest_value_unless_it_is_level(qtbot):
+    plot, x = Plot(), np.linspace(0, 2 * np.pi, 9)
+    qtbot.addWidget(plot)
+    plot.show_curves(x, 12.3456 * np.sin(x), np.where(x > 1, 20, np.nan))
+    assert plot.extremes.text() == "−12.35 to 20"
+    plot.show_curves(x, 0 * x + 25)
+    assert plot.extremes.text() == ""

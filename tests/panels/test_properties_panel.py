@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from stepmotion.app import settings
 from stepmotion.app.workspace import follow_settings
 from support.crane import crane
-from support.window import PATIENCE_MS, Modifier, click, settle
+from support.window import PATIENCE_MS, Modifier, choose, click, settle, type_into
 
 
 def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_in_window, tmp_path):
@@ -52,3 +52,13 @@ def test_a_part_a_multi_selection_and_a_group_have_exact_properties(qtbot, open_
     size = panel.values["Size"]
     assert size.height() >= size.heightForWidth(size.width())
     assert window.docks["properties"].geometry().bottom() < window.statusBar().y()
+
+
+def test_a_small_inertia_is_in_grams_and_needs_no_exponent(qtbot, open_in_window, tmp_path):
+    window = open_in_window(crane(tmp_path))
+    window.session.set_length_unit("in")
+    window.session.marking.select([window.session.document.find("finger")])
+    choose(window.properties.mass.material, "Type its mass…")
+    type_into(window.properties.mass.amount, "2 g")
+    wanted = "; ".join([f"{2 * (6 / 25.4) ** 2 / 6:.4g}"] * 3) + " g\N{NO-BREAK SPACE}in²"
+    qtbot.waitUntil(lambda: window.properties.mass.values["Inertia"].text() == wanted, timeout=PATIENCE_MS)
