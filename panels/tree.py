@@ -63,6 +63,8 @@ class TreePanel(QWidget):
         if not reloaded:
             self.filter.clear()
         self._list()
+        if not reloaded:
+            self.view.scrollToTop()
         for identifier in expanded if reloaded else ():
             self.view.expand(self.model.index_of(self._session.document.assembly.by_id.get(identifier)))
         if self._session.follows_partial:

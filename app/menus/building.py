@@ -42,6 +42,8 @@ class Menus:
             key = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             name = f"{made.iconText()} ({key})" if key else made.iconText()
             made.setEnabled(not reason)
+            if made.statusTip() != reason and self._window.status.currentMessage() == made.statusTip() != "":
+                self._window.status.clearMessage()  # the cursor rests on its button, and leaving would not clear it
             made.setStatusTip(reason)
             made.setToolTip(f"{name}\n{reason}".strip())
             if action.checked:

@@ -29,7 +29,10 @@ def test_an_action_that_is_greyed_out_says_why_to_its_key_its_button_and_its_men
     mesh = tmp_path / "flat.stl"
     corners = "vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0"
     mesh.write_text(f"solid\nfacet normal 0 0 1\nouter loop\n{corners}\nendloop\nendfacet\nendsolid\n")
+    actions["tool.measure"].showStatusText(window)
+    assert window.status.currentMessage() == "Open a model first."
     open_in_window(mesh)
+    assert window.status.currentMessage() == ""
     assert [name for name, action in actions.items() if action.isEnabled() == bool(action.statusTip())] == []
 
     press(window, Key.Key_J)

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from support.models import REAL, needs_real_files
 from support.pictures import differs
-from support.window import Key, Modifier, click, leaf_index, press, seen
+from support.window import Key, Modifier, click, leaf_index, press, seen, settle
 
 
 def names(model, parent=None):
@@ -79,3 +79,14 @@ def test_runs_of_rows_and_scattered_ones_are_selected_both_ways(open_in_window):
             modifier=modifier,
         )
     assert {one.name for one in marking.selection} == {"sun", "shaft", "carrier", "planet_a"}
+
+
+def test_another_model_is_listed_from_its_top(open_in_window):
+    window = open_in_window("gearbox")
+    window.resize(1200, 520)
+    settle(window)
+    bar = window.tree.view.verticalScrollBar()
+    bar.setValue(bar.maximum())
+    assert bar.value() > 0
+    open_in_window("arm")
+    assert bar.value() == 0 < bar.maximum()
