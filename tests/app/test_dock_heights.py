@@ -2,7 +2,10 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from stepmotion.app.tools.rigging.riders import RiderList
 from stepmotion.app.window import MainWindow
+from support.made_steps import Step
+from support.rigging import click_in_tree
 from support.timelines import copy_with, key
 from support.window import LEFT, click, drag, settle, trigger, wait_for_load
 
@@ -55,3 +58,20 @@ def test_properties_keeps_its_height_through_restarts_however_it_was_squeezed(qt
         assert heights(window)[1] == usual_px - dragged_px
     trigger(window, "view.reset_layout")
     assert heights(window)[1] == usual_px
+
+
+def test_six_riders_show_on_a_small_screen_and_the_card_still_fits(open_in_window, tmp_path):
+    step = Step()
+    root, cube = step.product("stack"), step.product("cube", step.box((9, 9, 9)))
+    for number in range(12):
+        step.place(cube, root, f"cube {number}", at=(0, 0, 9 * number))
+    window = open_in_window(step.write(tmp_path / "stack.step"))
+    window.resize(1240, 660)
+    trigger(window, "tool.joint")
+    tool = window.tools["joint"]
+    for name in ("cube 0", "cube 1"):
+        click_in_tree(window, name)
+    settle(window)
+    riders = tool.card.findChild(RiderList).list
+    assert riders.count() > riders.viewport().height() // riders.sizeHintForRow(0) >= 6
+    assert tool.apply_button.visibleRegion().boundingRect() == tool.apply_button.rect()

@@ -12,7 +12,7 @@ from ....viewer.qt.guarding import guarded
 from .card import row
 
 _LEAST_ROWS_SEEN = 3
-_OTHER_ROWS_PX = 600  # of the window's height, for its bars, the rest of the card and a slider
+_OTHER_ROWS_PX = 545  # of the window's height, for its bars, the rest of the card and the top of the Pose dock
 _TICKS = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}
 
 
