@@ -146,7 +146,8 @@ class VideoDialog(PictureDialog):
         self.form.addRow("Format", self.format)
         self.form.addRow("Quality", self.quality)
         self.add_picture_rows("fitted", (1280, 960))
-        self.suits_motion = QCheckBox("Wide, square or tall, to suit the motion", checked=True)
+        self.suits_motion = QCheckBox("Wide, square or tall, to suit the motion")
+        self.suits_motion.setChecked(True)
         self._note = plain_label("The preview is the first frame, with room for the whole motion.", "muted", wrap=True)
         self._aspect: float | None = None  # of the motion in the last preview
         for widget in (self.suits_motion, self._note):

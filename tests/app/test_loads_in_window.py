@@ -14,6 +14,7 @@ from pytest import approx
 
 from stepmotion.app.window import MainWindow
 from stepmotion.core import loads, open_document, parts
+from stepmotion.core.dynamics.units import SheetUnits
 from stepmotion.core.mass.weighing import weigh
 from stepmotion.viewer.ground import AXIS_COLORS
 from support.checks_dock import answer
@@ -200,7 +201,7 @@ def test_a_timeline_s_motion_and_motor_are_plotted_in_a_data_sheet_s_units(qtbot
     assert run("loads", hoist, "--animation", "up", "--csv", tmp_path / "same.csv").code == 0
     assert (tmp_path / "loads.csv").read_bytes() == (tmp_path / "same.csv").read_bytes()
     assert QImage(str(tmp_path / "loads.png")).width() == 1800
-    assert MainWindow().session.weighing.units == ("kg cm", "rpm")
+    assert MainWindow().session.weighing.units == SheetUnits("kg cm", "rpm")
 
 
 def test_a_sweep_s_loads_outlast_an_edit_and_leave_out_what_is_undetermined(qtbot, open_in_window):

@@ -68,7 +68,8 @@ class FindTool(CardTool):
         self.lay_out_card(
             self.progress, self.summary, self.notes, self.list, self._selection, beside=[self.limits_button]
         )
-        self._finding.changed.connect(self.refresh)
+        for signal in (self._finding.changed, session.length_unit_changed):
+            signal.connect(self.refresh)
         session.editing.saved.connect(self._show_saved)
         session.marking.selection_changed.connect(self._show_selection)
 
@@ -181,7 +182,7 @@ class FindTool(CardTool):
             joint.name,
             joint.kind,
             self._links[self.document.graph.link_of(joint.child)].color,
-            guess.evidence if guess else "This joint was not found by the search.",
+            self.session.length_unit.say(guess.evidence) if guess else "This joint was not found by the search.",
             "unsure" if guess and guess.confidence < _SURE else "",
             lambda kind: self._correct(partial(finding.change_kind, joint, kind)),
             lambda: self._correct(partial(finding.weld, joint)),
@@ -191,7 +192,8 @@ class FindTool(CardTool):
 
     def _row_of_call(self, call: "CloseCall") -> CloseCallRow:
         guess = call.guess
-        made = CloseCallRow(guess.kind, guess.evidence, lambda: self._correct(partial(self._finding.accept, call)))
+        evidence = self.session.length_unit.say(guess.evidence)
+        made = CloseCallRow(guess.kind, evidence, lambda: self._correct(partial(self._finding.accept, call)))
         side = np.isin(np.arange(len(self.document.leaves)), list(call.side))
         return self._pointing(made, guess.axis, guess.kind, guess.leaves[1], side, None)
 

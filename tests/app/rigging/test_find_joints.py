@@ -47,7 +47,7 @@ def test_saving_leaves_no_separator_across_the_playbar(qtbot, opened):
     window = opened("bolted_arm")
     tool = search(qtbot, window)
     click(tool.apply_button)
-    assert window.focusWidget() is window
+    assert window.focusWidget() is window.pane.view
     QApplication.sendEvent(tool.card.parentWidget(), QEvent(QEvent.Type.LayoutRequest))  # the card says "Saved"
     repaint(window)  # before the window's own turn to be laid out
     settle(window)
