@@ -20,7 +20,7 @@ from .chain import GROUND
 from .constraints import Constraint
 from .dofs import Dof, Pose
 from .joints import Joint
-from .relations import CamRelation, FixedRatio, Relation
+from .relations import CamRelation, FixedRatio, Linear, Relation
 from .trains import GearTrains
 
 
@@ -126,16 +126,27 @@ class JointGraph:
         return tree._replace(loop_joints=tuple(joint for joint in self.joints if not is_kept[joint]))
 
     @cached_property
+    def outward_ends(self) -> Mapping[Joint, tuple[Occurrence | None, Occurrence]]:
+        """Each joint has the part that carries and then the part that is carried. Only the tree turns one round."""
+        turned = {edge.joint for edge in self.declared_tree.edges if edge.is_reversed}
+        return {
+            joint: (joint.child, joint.parent) if joint.parent and joint in turned else (joint.parent, joint.child)
+            for joint in self.joints
+        }
+
+    @cached_property
     def threads(self) -> tuple[FixedRatio, ...]:
         """The ratio between the turn and the travel of each screw. It has the joint's name."""
         screws = (joint for joint in self.joints if JOINT_KINDS[joint.kind].is_threaded)
         return tuple(FixedRatio(one.name, one.dofs[0].name, one.dofs[1].name, one.pitch / 360) for one in screws)
 
     @cached_property
+    def linear_relations(self) -> tuple[Linear, ...]:
+        return tuple(one for one in (*self.relations, *self.threads) if not isinstance(one, CamRelation))
+
+    @cached_property
     def trains(self) -> GearTrains:
-        return GearTrains(
-            (one for one in (*self.relations, *self.threads) if not isinstance(one, CamRelation)), self.drivers
-        )
+        return GearTrains(self.linear_relations, self.drivers)
 
     @property
     def has_equations(self) -> bool:

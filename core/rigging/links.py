@@ -25,6 +25,7 @@ class LinkFinder:
     def __init__(self, document: Document) -> None:
         self._document, graph = document, document.graph
         self._bodies, self._joints, self.of = graph.bodies, graph.joints, graph.link_of
+        self._ends = graph.outward_ends
 
     def widest(self, part: Occurrence, apart_from: Iterable[Occurrence] = ()) -> Occurrence:
         """Return the largest subassembly around a part that is not the whole model, and reaches past no joint."""
@@ -39,7 +40,7 @@ class LinkFinder:
         return [joint.child for joint in self._joints if joint.kind == "fastened" and joint.parent is part]
 
     def is_jointed(self, part: Occurrence) -> bool:
-        """Whether it is the child of a joint that moves."""
+        """Say whether it is written as the child of a joint that moves."""
         return any(joint.child is part and joint.kind != "fastened" for joint in self._joints)
 
     def carriers(self, part: Occurrence | None) -> list[Occurrence]:
@@ -47,17 +48,17 @@ class LinkFinder:
         found, waiting = {}, [part]
         while waiting:
             body = self._bodies.of(waiting.pop())
-            for joint in self._joints:
-                if body != GROUND and self._bodies.of(joint.child) == body and joint.parent not in (None, *found):
-                    found[joint.parent] = None
-                    waiting.append(joint.parent)
+            for near, far in self._ends.values():
+                if body != GROUND and self._bodies.of(far) == body and near and near not in found:
+                    found[near] = None
+                    waiting.append(near)
         return list(found)
 
     def carried_by(self, parts: Iterable[Occurrence]) -> Bools:
         """Flag their leaves, and those of all that is jointed or fastened to them."""
-        flags, waiting = self._document.assembly.mask(parts), list(self._joints)
-        while carried := [one for one in waiting if one.parent and flags[one.parent.leaf_range.start]]:
-            flags |= self._document.assembly.mask(one.child for one in carried)
+        flags, waiting = self._document.assembly.mask(parts), list(self._ends.values())
+        while carried := [(near, far) for near, far in waiting if near and flags[near.leaf_range.start]]:
+            flags |= self._document.assembly.mask(far for _, far in carried)
             waiting = [one for one in waiting if one not in carried]
         return flags
 

@@ -137,8 +137,7 @@ def _group(group: CoupledGroup, kinematics: Kinematics) -> dict[str, Any]:
     loops = [loop for loop in kinematics.loops if is_here(loop.end, loop.child)]
     ends_of = {one: kinematics.element_of_body[list(graph.ends_of(one))].tolist() for one in graph.constraints}
     constraints = {one: ends for one, ends in ends_of.items() if is_here(*ends)}
-    linear = (one for one in (*graph.threads, *graph.relations) if not isinstance(one, CamRelation))
-    ties = [{index[dof]: weight for dof, weight in one.weights.items()} for one in linear]
+    ties = [{index[dof]: weight for dof, weight in one.weights.items()} for one in graph.linear_relations]
     units = dict(zip(group.values.tolist(), equations.units.tolist(), strict=True))
     ends = [end for pair in (*((loop.end, loop.child) for loop in loops), *constraints.values()) for end in pair]
     return {

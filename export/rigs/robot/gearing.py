@@ -42,8 +42,10 @@ def gearing_of(robot: Robot, freedoms: Iterable[Freedom], rigid: list[str]) -> G
     """Only `freedoms` can be tied, since a format may leave out those that close loops."""
     document, graph, freedoms = robot.document, robot.document.graph, list(freedoms)
     plain = {freedom.dof: freedom for freedom in freedoms if freedom.is_plain}
-    ties = [one for one in (*graph.threads, *graph.relations) if not isinstance(one, CamRelation)]
-    ties = [GearMesh(one.name, {dof: weight for dof, weight in one.weights.items() if weight}) for one in ties]
+    ties = [  # without its term, a ratio of zero holds its target still
+        GearMesh(one.name, {dof: weight for dof, weight in one.weights.items() if weight})
+        for one in graph.linear_relations
+    ]
     for dof in document.dofs.values():
         if dof.gears and set(rigid) >= set(dof.gears):
             ties.append(GearMesh(next(iter(dof.gears)), {dof.name: -1.0, **dof.gears}))

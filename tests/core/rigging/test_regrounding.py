@@ -6,6 +6,7 @@ import pytest
 from stepmotion.core import open_document
 from stepmotion.core.attaching import with_mech
 from stepmotion.core.finding.review import grounded_at
+from stepmotion.core.rigging.links import LinkFinder
 from stepmotion.sidecar.mech.fields import DrawnEdge, Line
 from stepmotion.sidecar.mech.kinds import JOINT_KINDS
 from stepmotion.sidecar.mech.model import MateEntry, MechFile
@@ -50,3 +51,16 @@ def test_each_link_in_turn_is_the_ground_and_the_parts_keep_their_relative_place
         for pose, was in zip(poses, before, strict=True):
             wanted = np.linalg.inv(was[part.leaf_range.start]) @ was
             np.testing.assert_allclose(document.frame(pose).delta, wanted, atol=1e-6, err_msg=name)
+
+
+def test_a_joint_that_leads_towards_the_ground_carries_its_parent(chain):
+    mates = (
+        MateEntry("shoulder", "revolute", "#base", "#arm", AXIS),
+        MateEntry("wrist", "spherical", "#hand", "#arm", AXIS),
+    )
+    document = with_mech(chain, MechFile(version=1, mates=mates, ground=("#base",)))
+    links, (base, arm, hand) = LinkFinder(document), map(document.find, ("base", "arm", "hand"))
+
+    assert (links.carriers(hand), links.carriers(arm)) == ([arm, base], [base])
+    assert links.carried_by([arm]).tolist() == document.assembly.mask([arm, hand]).tolist()
+    assert links.is_anchor(base, hand)
