@@ -33,6 +33,10 @@ class Setting(Generic[T]):
         value = store().value(self.key, self.default, cast(Any, kind))
         return cast(T, value) if isinstance(value, kind) else self.default
 
+    @property
+    def is_stored(self) -> bool:
+        return store().contains(self.key)
+
     def set(self, value: T) -> None:
         store().setValue(self.key, value)
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow
 
 from ...viewer.qt.guarding import guarded
-from ..settings import Setting
+from ..settings import LAYOUT, Setting
 
 
 def resize_docks(window: QMainWindow, sizes_px: Mapping[QDockWidget, int], way: Qt.Orientation) -> None:
@@ -28,11 +28,15 @@ class ChosenHeight(QObject):
         super().__init__(window)
         self._dock, self._at_press = dock, QRect()
         self._setting = Setting(f"{dock.objectName().lower()}Height", 0)
+        if not (self._setting.is_stored or LAYOUT.is_stored):
+            self.forget()
         window.installEventFilter(self)
 
     @property
     def px(self) -> int:
-        """It is zero if the user has chosen none."""
+        """It is zero if the user has chosen none. Earlier releases kept it only in the layout."""
+        if not self._setting.is_stored and self._dock.isVisible():
+            self._setting.set(self._dock.height())
         return max(0, self._setting.get())
 
     def forget(self) -> None:

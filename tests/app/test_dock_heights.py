@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from stepmotion.app import settings
 from stepmotion.app.tools.rigging.riders import RiderList
 from stepmotion.app.window import MainWindow
 from support.made_steps import Step
@@ -75,3 +76,17 @@ def test_six_riders_show_on_a_small_screen_and_the_card_still_fits(open_in_windo
     riders = tool.card.findChild(RiderList).list
     assert riders.count() > riders.viewport().height() // riders.sizeHintForRow(0) >= 6
     assert tool.apply_button.visibleRegion().boundingRect() == tool.apply_button.rect()
+
+
+def test_a_layout_from_before_heights_were_stored_apart_keeps_them(qtbot, open_in_window, path):
+    window = open_in_window(path)
+    drag_top(window, "properties", 90)
+    chosen_px = heights(window)[1]
+    window.close()
+    for name in ("propertiesHeight", "issuesHeight"):
+        settings.store().remove(name)
+    window = MainWindow()
+    window.show()
+    window.open(path)
+    wait_for_load(qtbot, window)
+    assert heights(window)[1] == pytest.approx(chosen_px, abs=1)
