@@ -13,7 +13,6 @@ from ..core.model.assembly import Occurrence
 from ..core.rigging.entries import in_effect
 from ..core.rigging.listing import Item, items_of, without
 from ..core.session import Session
-from ..sidecar.mech.kinds import JOINT_KINDS
 from . import needs
 from .layout.docks import Docks
 from .layout.view_pane import ViewPane
@@ -137,6 +136,5 @@ class Rigging:
 def _tool_for(item: Item) -> str | None:
     """Return the tool that edits it, unless a dialog does."""
     if item.section == "mates":
-        has_curve = any(kind.has_curve and kind.title == item.kind for kind in JOINT_KINDS.values())
-        return "slot" if has_curve else "joint" if item.dofs else "fasten"
+        return "slot" if item.has_curve else "joint" if item.dofs else "fasten"
     return {"point": "point", "mesh": "gears", "payload": "load", "force": "load"}.get(item.kind)

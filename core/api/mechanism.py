@@ -10,6 +10,7 @@ import numpy as np
 from ...base import files
 from ...base.issues import Place, UserError
 from ...base.progress import Progress
+from ...sidecar.mech.checking import about_entry
 from ...sidecar.mech.model import EMPTY
 from ...sidecar.mech.reading import law_from, mech_from
 from ...sidecar.mech.writing import mech_content
@@ -161,9 +162,7 @@ class Mechanism:
         try:
             return self._change(laws, **{section: [*self._section(section, ()), entry]})
         except UserError as error:
-            issue = error.issue
-            message = issue.message if repr(name) in issue.message else f"{name!r}: {issue.message}"
-            raise UserError.of(replace(issue, message=message, place=replace(issue.place, subject=name))) from None
+            raise UserError.of(about_entry(name, error.issue)) from None
 
     def _change(self, laws: Any = None, **sections: Any) -> Self:
         laws = laws or self._laws

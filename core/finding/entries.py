@@ -15,7 +15,7 @@ from ..kinematics.relations import Linear
 from ..model.geometry import Ints
 from ..resolving.carriers import Carriers
 from ..rigging.draft import Draft
-from ..rigging.entries import free_name, names_in, spelling
+from ..rigging.entries import free_name, names_in
 from ..rigging.relinking import ends_for
 from .gears import GearPair
 from .naming import link_names
@@ -50,7 +50,7 @@ def with_meshes(document: Document, pairs: Sequence[GearPair]) -> tuple[Document
         if not coupled.issuperset(dof for wheel in wheels for dof in wheel.turn):
             stem = "_".join(names[graph.link_of(part)] for part in parts)
             taken.add(name := free_name(f"{stem}_mesh", taken, numbered=False))
-            a, b = (spelling(part, document.references) for part in parts)
+            a, b = (document.references.stored_spelling(part) for part in parts)
             meshes.append(MeshEntry(name, a, b, (pair.a.teeth, pair.b.teeth), pair.b.is_ring or None))
     draft.add(couplings=meshes)
     return draft.finish() if meshes else document, notes

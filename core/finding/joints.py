@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.lengths import joined
 from ..kinematics.joints import JointAxis
 from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import diagonal_of
@@ -80,7 +81,7 @@ def _hinges_on(now: Arrangement, pivot: Pivot) -> Iterator[Guess]:
         said, confidence = of_meeting(evidence, step), _CONFIDENCE.get(step.how, 0.9)
         facings = now.pairs[min(hub, group), max(hub, group)].facings
         if stops_turn([one for one in facings if evidence.hardware.isdisjoint(one.leaves)], axis):
-            said, confidence = f"{said} A flat face beside it would rub as it turns.", 0.4
+            said, confidence = joined([said, "A flat face beside it would rub as it turns."]), 0.4
         elif step.how == How.FIT and (pins := [leaf for leaf in step.leaves if leaf in evidence.hardware]):
             pin, one, other = map(evidence.survey.name_of, (pins[0], *leaves))
             said, confidence = f"{pin} joins {other} to {one} on one axis, and nothing else holds them.", 0.8

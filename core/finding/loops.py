@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ...base.lengths import joined
 from ..kinematics.joints import JointAxis
 from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import Floats, unit
@@ -79,8 +80,16 @@ def _in_plane(guess: Guess, normal: Floats | None, slides: bool) -> Guess:
         return guess
     origin, direction = guess.axis
     if slides:
-        said = guess.evidence if guess.kind == "slider" else f"{guess.evidence} Its loop lets it slide, and not turn."
+        said = (
+            guess.evidence
+            if guess.kind == "slider"
+            else joined([guess.evidence, "Its loop lets it slide, and not turn."])
+        )
         axis = JointAxis(origin, unit(direction - (direction @ normal) * normal))
         return guess._replace(kind="slider", axis=axis, evidence=said, confidence=max(guess.confidence, 0.8))
-    said = guess.evidence if guess.kind == "revolute" else f"{guess.evidence} Its loop lets it turn, and not slide."
+    said = (
+        guess.evidence
+        if guess.kind == "revolute"
+        else joined([guess.evidence, "Its loop lets it turn, and not slide."])
+    )
     return guess._replace(kind="revolute", axis=JointAxis(origin, normal), evidence=said)

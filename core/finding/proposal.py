@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...base.lengths import joined
 from ...base.progress import Progress
 from ..attaching import with_bodies
 from ..document import Document
@@ -61,7 +62,7 @@ def propose(document: Document, progress: Progress) -> Proposal:
     progress.report("Writing the joints")
     rigged, named = _with_joints(document, _links_in(now), guesses) if guesses else (document, {})
     rigged, loosened = freed(rigged, named, progress)
-    named |= {name: named[name]._replace(evidence=f"{named[name].evidence} {_FLOAT}") for name in loosened}
+    named |= {name: named[name]._replace(evidence=joined([named[name].evidence, _FLOAT])) for name in loosened}
     rigged, notes = with_meshes(rigged, now.evidence.gear_pairs)
     if rigged is document:
         more = "no more joints" if kept else "no joint"

@@ -38,12 +38,12 @@ def _rests(now: Arrangement, piece_of_leaf: Ints) -> Iterator[list[_Leaves]]:
     survey = now.evidence.survey
     tree = survey.assembly.leaves
 
-    def kinship(leaves: _Leaves) -> float:
+    def tree_weight(leaves: _Leaves) -> float:
         one, other = (tree[leaf].part for leaf in leaves)
         return _SAME_PART if one is other else _SAME_GROUP if one.parent is other.parent else 1.0
 
     def best_first(areas: Mapping[_Leaves, float]) -> list[_Leaves]:
-        return sorted(areas, key=lambda leaves: -areas[leaves] * kinship(leaves))
+        return sorted(areas, key=lambda leaves: -areas[leaves] * tree_weight(leaves))
 
     yield [(bearing.outer, leaf) for bearing in now.evidence.bearings for leaf in bearing.between]
     yield best_first(

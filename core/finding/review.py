@@ -15,7 +15,7 @@ from ..kinematics.joints import Joint
 from ..model.geometry import Bools, Ints
 from ..rigging.axes import plain
 from ..rigging.draft import Draft
-from ..rigging.entries import names_in, part_of, spelling
+from ..rigging.entries import names_in, part_of
 from ..rigging.relinking import WORLD_LEAF, anchors_of, relink
 from .entries import entry_for
 from .joints import CloseCall
@@ -59,7 +59,9 @@ def grounded_at(document: Document, link: int) -> Document:
     for leaf in np.flatnonzero(links == GROUND)[:1].tolist():
         for mate in draft.entries.mates:
             if mate.parent == WORLD and mate.kind != "fastened":
-                draft.put_mate(replace(mate, parent=spelling(document.leaves[leaf], document.references)), mate.name)
+                draft.put_mate(
+                    replace(mate, parent=document.references.stored_spelling(document.leaves[leaf])), mate.name
+                )
     return _relinked(draft, np.select([links == link, links == GROUND], [GROUND, links.max() + 1], links))
 
 
@@ -75,7 +77,9 @@ def moved_to(document: Document, leaves: Bools, link: int) -> Document:
         if part not in anchors or not leaves[anchors[part]]:
             return reference
         left = np.flatnonzero((before == before[anchors[part]]) & ~leaves)
-        return spelling(document.leaves[left[sizes[left].argmax()]], document.references) if len(left) else reference
+        return (
+            document.references.stored_spelling(document.leaves[left[sizes[left].argmax()]]) if len(left) else reference
+        )
 
     for mate in draft.entries.mates:
         moved = replace(mate, parent=staying(mate.parent), child=staying(mate.child))

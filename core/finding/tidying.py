@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...base.lengths import joined
 from .arrangement import Arrangement
 from .lines import are_in_line, are_on_line, are_parallel
 from .meetings import How, Meeting
@@ -44,7 +45,7 @@ def idle_welds(now: Arrangement) -> Iterator[Weld]:
         rod = now.welds.group_of(guess.leaves[0])
         is_bare = len(now.neighbours[rod]) == 1 and now.evidence.hardware.issuperset(now.leaves_of[rod].tolist())
         if guess.may_turn and is_bare:
-            reason = f"{guess.evidence} But it carries nothing, so it was taken for a dowel."
+            reason = joined([guess.evidence, "But it carries nothing, so it was taken for a dowel."])
             yield Weld(guess.reversed().leaves, Doubt("slider", guess.axis, reason))
     named = {group for leaves in now.given.moving for group in now.welds.groups_of(leaves)}
     for pivot in now.pivots:
@@ -86,7 +87,7 @@ def _idle_weld(now: Arrangement, pivot: Pivot, group: int, has_ball: bool) -> We
     for shaft, fit in holds.items():
         is_tight = is_round or partners or fit.clearance_mm < bearing_mm - _LOOSER_MM
         if hub not in (shaft, group) and fit.how == How.FIT and is_tight:
-            reason = f"{of_meeting(evidence, fit)} That was taken for a tight fit."
+            reason = of_meeting(evidence, fit, "That was taken for a tight fit.")
             return Weld(now.leaves_on(pivot, shaft, group), Doubt("revolute", pivot.axis, reason))
     return None
 

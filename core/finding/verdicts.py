@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...base.lengths import joined
 from ...sidecar.mech.fields import Line
 from ..kinematics.joints import JointAxis
 from ..rigging.axes import plain, upward
@@ -52,7 +53,7 @@ def judge(evidence: Evidence, groups: tuple[int, int], pair: Pair, leaves: tuple
         return _of_sockets(evidence, pair, steps)
     if len(steps) > 1:
         is_close = len(steps) == 2 and steps[0].how == How.FIT and steps[1].how < How.FIT
-        reason = f"{of_meeting(evidence, steps[0])} But they also line up on a second axis."
+        reason = of_meeting(evidence, steps[0], "But they also line up on a second axis.")
         return Weld(leaves, Doubt("revolute", steps[0].axis, reason) if is_close else None)
     if steps:
         return _of_pivot(evidence, pair.pivots[0].between(*groups), steps[0], facings, leaves)
@@ -70,14 +71,12 @@ def _of_pivot(
         for one in direct
         if evidence.hardware.isdisjoint(one.leaves)
     ):
-        return Weld(
-            leaves, Doubt("revolute", step.axis, f"{of_meeting(evidence, step)} But they are screwed together.")
-        )
+        return Weld(leaves, Doubt("revolute", step.axis, of_meeting(evidence, step, "But they are screwed together.")))
     if not stops_turn(facings, step.axis) or is_turn_meant(evidence, direct, facings):
         return None
     if directions_held([one for one in facings if abs(one.normal @ step.axis.direction) < 0.99])[1]:
         return Weld(leaves, None)  # it sits in a pocket
-    reason = f"{of_meeting(evidence, step)} But flat faces would stop them turning."
+    reason = of_meeting(evidence, step, "But flat faces would stop them turning.")
     return Weld(leaves, Doubt("revolute", step.axis, reason))
 
 
@@ -102,10 +101,10 @@ def _of_guides(evidence: Evidence, pair: Pair, steps: list[Meeting], facings: li
         return Weld(guide.leaves, None)
     if rails:
         return Guess("slider", guide.leaves, axis, 0.9, f"{sleeve} runs on parallel rods, with room to slide.")
-    said = f"{rod} runs in a bore {length(guide.length_mm)} long in {sleeve}, with room to slide"
+    said = joined([f"{rod} runs in a bore", length(guide.length_mm), f"long in {sleeve}, with room to slide"])
     if stops_turn(facings, axis):
-        return Guess("slider", guide.leaves, axis, 0.9, f"{said}, and flats keep it from turning.")
-    return Guess("slider", guide.leaves, axis, 0.6, f"{said}. It could turn as well.", may_turn=True)
+        return Guess("slider", guide.leaves, axis, 0.9, joined([said, "and flats keep it from turning."], ", "))
+    return Guess("slider", guide.leaves, axis, 0.6, joined([said, "It could turn as well."], ". "), may_turn=True)
 
 
 def _of_sockets(evidence: Evidence, pair: Pair, steps: list[Meeting]) -> Weld | Guess | None:
@@ -119,7 +118,7 @@ def _of_sockets(evidence: Evidence, pair: Pair, steps: list[Meeting]) -> Weld | 
     if pins:
         return None
     if (span := np.linalg.norm(furthest)) < LOOSE_MM:
-        said = f"A ball of {length(2 * socket.radius_mm)} on {ball} sits in a socket in {cup}."
+        said = joined(["A ball of", length(2 * socket.radius_mm), f"on {ball} sits in a socket in {cup}."])
         return Guess("spherical", socket.leaves, JointAxis(socket.centre, np.zeros(3)), 0.9, said)
     axis = JointAxis(socket.centre, furthest / span)
     if off_line(axis, centres).max() > LOOSE_MM:
@@ -135,7 +134,7 @@ def _of_flats(evidence: Evidence, facings: list[Facing]) -> Weld | Guess | None:
     if not guide:
         return Weld(leaves, None)
     one, other = map(evidence.survey.name_of, leaves)
-    said = f"Flat faces guide {one} along {other}, with {length(guide.travel_mm)} to spare."
+    said = joined([f"Flat faces guide {one} along {other}, with", length(guide.travel_mm), "to spare."])
     if guide.is_at_end:
-        return Weld(leaves, Doubt("slider", guide.axis, f"{said} But it rests against one end."))
+        return Weld(leaves, Doubt("slider", guide.axis, joined([said, "But it rests against one end."])))
     return Guess("slider", leaves, guide.axis, 0.7, said)

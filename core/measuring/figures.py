@@ -33,11 +33,14 @@ class Figure:
         return self.feature.kind in _ROUND
 
     @property
+    def is_arc(self) -> bool:
+        is_circle = self.feature.kind == "circle" and not self.pick.is_point
+        return is_circle and self.feature.size < 0.999 * 2 * np.pi * (self.feature.radius or 0)
+
+    @property
     def title(self) -> str:
         kind = self.pick.kind if self.pick.is_point or self.feature.kind == "other" else self.feature.kind
-        if kind == "circle" and self.feature.size < 0.999 * 2 * np.pi * (self.feature.radius or 0):
-            return "Arc"
-        return kind.capitalize()
+        return "Arc" if self.is_arc else kind.capitalize()
 
 
 def figure_of(pick: Pick, assembly: Assembly, frame: Frame, row: Any = None) -> Figure:

@@ -69,7 +69,7 @@ def readings_of(figure: Figure) -> list[Reading]:
     feature, is_exact, found = figure.feature, figure.is_exact, []
     if feature.radius is not None and feature.kind in ("circle", "cylinder", "sphere"):
         found = [Reading("Diameter", 2 * feature.radius, "length", is_exact)]
-        found.insert(figure.title != "Arc", Reading("Radius", feature.radius, "length", is_exact))
+        found.insert(0 if figure.is_arc else 1, Reading("Radius", feature.radius, "length", is_exact))
     elif feature.kind in ("torus", "ellipse"):
         found = [Reading("Major radius", feature.radius, "length", is_exact)]
     if figure.pick.kind == "edge":

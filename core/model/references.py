@@ -53,6 +53,10 @@ class References:
         texts = [occurrence.label] if texts is None else texts
         return "#" + next((text for text in texts if self.matches(f"#{text}") == [occurrence]), occurrence.id)
 
+    def stored_spelling(self, occurrence: Occurrence) -> str:
+        """Spell a part for a mechanism file or a contract: as the window shows it, where that name is its own."""
+        return self.spelling(occurrence, (occurrence.name, occurrence.label))
+
     def fits(self, reference: str, occurrence: Occurrence) -> bool:
         """Whether the text is a way to write this occurrence, even if it fits others too."""
         text = _bare(reference)

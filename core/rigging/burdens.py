@@ -10,7 +10,7 @@ from ...sidecar.mech.loads import Force, LoadEntry, MassEntry, Payload
 from ...sidecar.mech.model import EMPTY, MechFile
 from ..document import Document
 from ..model.assembly import Occurrence, nearest_of
-from .entries import part_of, spelling
+from .entries import part_of
 
 
 def with_masses(document: Document, parts: Sequence[Occurrence], stated: MassEntry | None) -> MechFile:
@@ -26,7 +26,7 @@ def with_masses(document: Document, parts: Sequence[Occurrence], stated: MassEnt
 
     former = {part_of(entry.part, references): entry for entry in mech.masses}
     added = (
-        [_rescaled(former.get(part), replace(stated, part=spelling(part, references))) for part in parts]
+        [_rescaled(former.get(part), replace(stated, part=references.stored_spelling(part))) for part in parts]
         if stated
         else []
     )

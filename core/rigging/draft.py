@@ -16,7 +16,7 @@ from ..document import Document
 from ..solver.counting import count_mobility
 from ..timelines.following import Renames, renamed, timelines_after
 from .burdens import loads_after
-from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of, spelling
+from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of
 
 
 class Draft:
@@ -113,7 +113,7 @@ class Draft:
                 raise UserError("rig.adrift", message, "Swap the two parts.")
             adrift = (after.graph.bodies.moving[body] for body in floating)
             was_free = {before.graph.bodies.moving[body] for body in before.linkage.graph.tree.floating}
-            anchors = [spelling(part, before.references) for part in adrift if part not in was_free]
+            anchors = [before.references.stored_spelling(part) for part in adrift if part not in was_free]
             self._set(ground=(*self.mech.ground, *anchors))
             after = with_mech(before, self.mech, is_edit=True)
         known = {issue.code for issue in before.joint_issues}

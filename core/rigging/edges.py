@@ -12,7 +12,6 @@ from ..measuring.picks import lines_of
 from ..model.geometry import unit
 from ..model.mesh import Mesh
 from .axes import plain
-from .entries import spelling
 
 _RUNS_ON = np.cos(np.radians(25))  # the last segments of two tangent edges each turn by up to half of this
 
@@ -46,7 +45,7 @@ def edges_of(document: Document, picked: Sequence[tuple[int, int]], progress: Pr
 
 def _spelt(document: Document, leaf: int, number: int, progress: Progress) -> Iterator[Edge]:
     """Lines and arcs are numbers, which outlast a new export of the model. Any other shape needs its edge."""
-    selector = f"{spelling(document.leaves[leaf], document.references)}.e{number}"
+    selector = f"{document.references.stored_spelling(document.leaves[leaf])}.e{number}"
     kind = document.selectors.feature(selector, progress).kind
     points = [plain(point) for point in document.selectors.edge(selector, progress)[0][:5]]
     if kind == "line":

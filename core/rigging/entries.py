@@ -50,11 +50,6 @@ def free_name(stem: str, taken: Collection[str], numbered: bool = True) -> str:
     return next(name for name in names if name not in taken)
 
 
-def spelling(part: Occurrence, references: References) -> str:
-    """Spell a part as the window shows it, where its name is its own."""
-    return references.spelling(part, (part.name, part.label))
-
-
 def part_of(reference: str, references: References) -> Occurrence | None:
     """Return the part that a reference means, or None for the world and for a part that the model has lost."""
     matches = [] if reference == "world" else references.matches(reference)
@@ -84,7 +79,7 @@ def _with_overruled_limits(mate: MateEntry, mech: MechFile) -> MateEntry:
 def _as_entry(mate: Mate, document: Document) -> MateEntry:
     by_id = document.assembly.by_id
     parent, child = (
-        spelling(by_id[identifier], document.references) if identifier in by_id else text
+        document.references.stored_spelling(by_id[identifier]) if identifier in by_id else text
         for identifier, text in ((mate.parent_id or "", mate.parent), (mate.child_id or "", mate.child))
     )
     entry = MateEntry(mate.name, mate.kind, parent, child, mate.axis and Line(mate.axis.origin, mate.axis.dir))

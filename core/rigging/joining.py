@@ -17,7 +17,7 @@ from ..model.assembly import Occurrence
 from ..solver.linkage import Linkage
 from .axes import flipped
 from .draft import Draft
-from .entries import dofs_of, free_name, names_in, part_of, spelling
+from .entries import dofs_of, free_name, names_in, part_of
 from .links import LinkFinder, holds
 
 
@@ -123,7 +123,10 @@ class _Joiner:
         for one in mates:
             draft.remove("mates", one.name)
         name = free_name(f"{part.name} fastened", names_in(draft.entries), numbered=False)
-        parent, child = spelling(carrier, self._references) if carrier else WORLD, spelling(part, self._references)
+        parent, child = (
+            self._references.stored_spelling(carrier) if carrier else WORLD,
+            self._references.stored_spelling(part),
+        )
         draft.put_mate(MateEntry(name, "fastened", parent, child))
         draft.unground([child])
 

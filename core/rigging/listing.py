@@ -26,6 +26,7 @@ class Item(NamedTuple):
     parts: tuple[Occurrence, ...]
     is_inherited: bool  # from the sidecar
     dofs: tuple[str, ...] = ()  # those that it brings
+    has_curve: bool = False
 
 
 def items_of(document: Document, lengths: LengthUnit = MM) -> Iterator[Item]:
@@ -40,8 +41,8 @@ def items_of(document: Document, lengths: LengthUnit = MM) -> Iterator[Item]:
 
     for mate in sorted(mech.mates, key=lambda mate: mate.kind == "fastened"):
         detail, dofs = f"{named(mate.child)} on {named(mate.parent)}", tuple(dofs_of(mate).values())
-        title = JOINT_KINDS[mate.kind].title
-        yield Item("mates", mate.name, title, detail, parts(mate.child), mate.name in theirs, dofs)
+        kind = JOINT_KINDS[mate.kind]
+        yield Item("mates", mate.name, kind.title, detail, parts(mate.child), mate.name in theirs, dofs, kind.has_curve)
     for one in mech.constraints:
         detail = f"{named(one.child)} and {named(one.parent)}"
         yield Item("constraints", one.name, one.kind, detail, parts(one.child), False)

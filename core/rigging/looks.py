@@ -9,7 +9,7 @@ from ...sidecar.mech.looks import LookEntry
 from ...sidecar.mech.model import EMPTY, MechFile
 from ..document import Document
 from ..model.assembly import Occurrence, nearest_of
-from .entries import part_of, spelling
+from .entries import part_of
 
 Aspect = Literal["color", "finish"]
 
@@ -25,7 +25,7 @@ def with_look(document: Document, parts: Sequence[Occurrence], aspect: Aspect, v
         if part:
             waiting.pop(part, None)
         entries.append(entry)
-    entries += [replace(LookEntry(spelling(part, references)), **{aspect: value}) for part in waiting]
+    entries += [replace(LookEntry(references.stored_spelling(part)), **{aspect: value}) for part in waiting]
     return replace(mech, looks=tuple(entry for entry in entries if entry.color or entry.finish))
 
 

@@ -19,7 +19,7 @@ from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import Ints
 from .axes import plain
 from .draft import Draft
-from .entries import free_name, names_in, part_of, spelling
+from .entries import free_name, names_in, part_of
 from .joining import keeps_values_when_turned, turned_round
 
 WORLD_LEAF = -1  # stands for the world, which is part of the ground
@@ -45,10 +45,10 @@ def ends_for(document: Document, links: Ints, leaves: tuple[int, int]) -> tuple[
     while child.parent and _is_on_one_link(child.parent, links):
         child = child.parent
     if leaves[0] == WORLD_LEAF:
-        return WORLD, spelling(child, document.references)
+        return WORLD, document.references.stored_spelling(child)
     parent = document.leaves[leaves[0]]
     parent = parent.part if _is_on_one_link(parent.part, links) else parent
-    return spelling(parent, document.references), spelling(child, document.references)
+    return document.references.stored_spelling(parent), document.references.stored_spelling(child)
 
 
 def _is_on_one_link(part: Occurrence, links: Ints) -> bool:
@@ -204,7 +204,7 @@ class _Relinker:
         return self._part(mate.parent), self._part(mate.child)
 
     def _spell(self, part: Occurrence | None) -> str:
-        return spelling(part, self._references) if part else WORLD
+        return self._references.stored_spelling(part) if part else WORLD
 
     def _link(self, part: Occurrence | None) -> int:
         return int(self._links[self._anchors.get(part, part.leaf_range.start)]) if part else GROUND

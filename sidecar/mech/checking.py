@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from ...base.issues import Place, UserError
+from ...base.issues import Issue, Place, UserError
+from ...base.lengths import joined
 from ...base.typed_json import inside
 from ...base.wording import listing, quote
 from . import laws
@@ -36,11 +37,18 @@ def check_mech(mech: MechFile, place: Place, taken: Collection[str] = ()) -> Non
             else:
                 _check_relation(entry, at)
         except UserError as error:
-            raise UserError.of(replace(error.issue, message=f"{quote(entry.name)}: {error.issue.message}")) from None
+            raise UserError.of(about_entry(entry.name, error.issue)) from None
         names.add(entry.name)
     check_loads(mech.density, mech.masses, mech.loads, place)
     for dof, pair in mech.limits.items():
         _check_limits(pair, inside(inside(place, "limits"), dof))
+
+
+def about_entry(name: str, issue: Issue) -> Issue:
+    """Name the entry in the issue, unless the issue is already about it."""
+    if issue.place.subject == name:
+        return issue
+    return replace(issue, message=joined([f"{quote(name)}:", issue.message]), place=replace(issue.place, subject=name))
 
 
 def check_law(law: laws.Law, place: Place) -> None:
@@ -69,7 +77,7 @@ def _check_mate(mate: MateEntry, place: Place) -> None:
     if mate.axis is None and (mate.kind != "fastened" or mate.child_axis is not None):
         raise _fault('It has no "axis".', _AXIS_EXAMPLE, place)
     _check_ends(mate, place)
-    if mate.kind == "screw":
+    if JOINT_KINDS[mate.kind].is_threaded:
         _check_not_zero(mate.pitch, "pitch", place)
     for key, owner in (("pitch", "screw"), ("gap", "planar")):
         if getattr(mate, key) is not None and mate.kind != owner:

@@ -12,7 +12,7 @@ from ....core.document import Document
 from ....core.model.assembly import Occurrence
 from ....core.resolving.carriers import Carriers
 from ....core.rigging.draft import Draft
-from ....core.rigging.entries import free_name, in_effect, names_in, part_of, spelling
+from ....core.rigging.entries import free_name, in_effect, names_in, part_of
 from ....core.rigging.joining import is_mesh_locked
 from ....core.rigging.teeth import teeth_of
 from ....core.session import Session
@@ -165,7 +165,7 @@ class GearTool(CardTool):
     def _spelt(self, wheel: Occurrence | None) -> str:
         assert wheel
         references, before = self.document.references, (self._former.a, self._former.b) if self._former else ()
-        return next((text for text in before if part_of(text, references) is wheel), spelling(wheel, references))
+        return next((text for text in before if part_of(text, references) is wheel), references.stored_spelling(wheel))
 
     def _follow_selection(self) -> None:
         """The view selects only for its menu, as when a part is hidden to get at what is behind it."""

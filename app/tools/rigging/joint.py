@@ -23,7 +23,6 @@ from ....core.rigging.entries import (
     limits_of,
     names_in,
     part_of,
-    spelling,
     with_limits,
 )
 from ....core.rigging.joining import is_locked, with_joint
@@ -163,7 +162,7 @@ class JointTool(PartsTool):
         self.swap.setEnabled(bool(self.sides.parent and self.sides.moving))
         for widget in (self.flip, *self._details):
             widget.setEnabled(self.axis.line is not None)
-        self._pitch_row.setVisible(self.kind.currentData() == "screw")
+        self._pitch_row.setVisible(JOINT_KINDS[self.kind.currentData()].is_threaded)
         self.apply_button.setEnabled(self.is_whole)
 
     def apply(self) -> None:
@@ -190,7 +189,7 @@ class JointTool(PartsTool):
             child=self._spelt(child, former.child),
             axis=former.axis if keeps_axis else self.axis.line,
             child_axis=None if self.axis.pick else former.child_axis,
-            pitch=self.pitch.value if kind == "screw" else None,
+            pitch=self.pitch.value if JOINT_KINDS[kind].is_threaded else None,
             gap=former.gap if kind == "planar" else None,
         )
 
@@ -311,7 +310,7 @@ class JointTool(PartsTool):
         references = self.document.references
         if part and part_of(before, references) is part:
             return before
-        return spelling(part, references) if part and part.parent else WORLD
+        return references.stored_spelling(part) if part and part.parent else WORLD
 
     def _set_riders(self, riders: list[Occurrence]) -> None:
         self.sides.set_moving([self.sides.moving[0], *riders])

@@ -46,11 +46,12 @@ def draw_axis(
     if axis.dir and JOINT_KINDS[kind].needs_direction:
         direction, pixel_mm = unit(delta[:3, :3] @ axis.dir), view.pixel_mm(origin)
         tail, head = (view.position_of(origin + side * _AXIS_PX * pixel_mm * direction) for side in (-1, 1))
-        if kind in ("revolute", "planar", "slot"):
+        motions = JOINT_KINDS[kind].motions.values()
+        if "shift" not in motions:
             inking.line(painter, [tail, head], ink, 1.5, dashed=True)
         else:
             inking.arrow(painter, tail, head, ink)
-        if kind != "slider":
+        if "turn" in motions:
             across = Camera(direction=direction).axes[0]
             low, high = turn_deg or _FREE_ARC_DEG
             angles = np.radians(np.linspace(low, min(high, low + 345), 40))[:, None]

@@ -7,7 +7,6 @@ from ....core.frames.frame import as_written
 from ....core.measuring.picks import Pick
 from ....core.measuring.snapping import POINTS
 from ....core.rigging.axes import plain
-from ....core.rigging.entries import spelling
 from ....core.session import Session
 from ....sidecar.mech.model import PointEntry
 from ...layout.view_pane import ViewPane
@@ -35,7 +34,7 @@ class SpotTool(CardTool):
         leaf, figure = document.leaves[pick.leaf], self.picker.tables.figure(pick, as_written(len(document.leaves)))
         links = document.graph.bodies
         part = leaf.part if links.of(leaf.part) == links.of(leaf) else leaf
-        return PointEntry(spelling(part, document.references), plain(figure.spot, 6 if figure.is_exact else 4))
+        return PointEntry(document.references.stored_spelling(part), plain(figure.spot, 6 if figure.is_exact else 4))
 
     def picked(self) -> None:
         """A spot has been clicked."""

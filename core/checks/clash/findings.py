@@ -158,9 +158,9 @@ class ClashFindings:
             replace(row_of(names.both(pair), [pair]), covers=((names.occurrence(pair[0]), names.occurrence(pair[1])),))
             for pair in group.pairs
         ]
-        row = row_of(group.subject(names), group.pairs)
-        if row.issue.message == details[0].issue.message:
+        if len(details) == 1 and group.subject(names) == names.both(group.pairs[0]):
             return details[0]
+        row = row_of(group.subject(names), group.pairs)
         parts = tuple(dict.fromkeys(part.id for side in group.sides for part in side))
         issue = replace(row.issue, place=replace(row.issue.place, parts=parts))
         return replace(row, issue=issue, details=tuple(details), covers=group.covers)

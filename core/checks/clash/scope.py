@@ -46,10 +46,7 @@ def with_accepted(document: Document, pairs: Iterable[tuple[Occurrence, Occurren
     if not why.strip():
         raise UserError("bad_argument", "An accepted overlap needs a reason.", "Say why it is meant.")
 
-    def spelling(part: Occurrence) -> str:
-        return document.references.spelling(part, [part.name] if part.body_number else [part.label, part.name])
-
-    mech = document.mech or EMPTY
+    mech, spelling = document.mech or EMPTY, document.references.stored_spelling
     added = (AcceptedEntry(spelling(one), spelling(other), why.strip()) for one, other in pairs)
     return replace(mech, accepted=tuple(dict.fromkeys((*mech.accepted, *added))))
 

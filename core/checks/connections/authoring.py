@@ -84,7 +84,7 @@ def _spot(document: Document, binding: NodeBinding | None, pick: Pick) -> dict[s
             "path": NodeNames(binding.hierarchy).spelling(int(binding.node_of[leaf])),
             "local_point": _tidy(local_m, 12),
         }
-    return {"path": document.references.spelling(part, (part.label, part.name)), "point": _tidy(point_mm, 9)}
+    return {"path": document.references.stored_spelling(part), "point": _tidy(point_mm, 9)}
 
 
 def _tidy(point: Sequence[float] | Floats, decimals: int) -> list[float]:

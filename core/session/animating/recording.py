@@ -5,7 +5,7 @@ from typing import Literal
 
 from ....sidecar.mech.timelines import CameraKey, Ease
 from ...model.assembly import Occurrence
-from ...rigging.entries import part_of, spelling
+from ...rigging.entries import part_of
 from ...timelines.retiming import nearest_turn, tidy
 from ...timelines.sheet import CAMERA, EXPLODE, Cell, Sheet, Spot, Track, track_curve, tracks_of
 from .bench import Bench
@@ -134,7 +134,7 @@ class Recorder:
         references = self._state.document.references
         tracks = (track for track in tracks_of(self._bench.sheet) if track.kind == "part")
         known = next((track for track in tracks if part_of(track.name, references) is part), None)
-        return known or Track("part", spelling(part, references))
+        return known or Track("part", references.stored_spelling(part))
 
     def _sliders(self) -> dict[str, float]:
         """Values are rounded, but not where that could take a follower or a sum past a limit."""

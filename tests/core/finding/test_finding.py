@@ -2,15 +2,19 @@
 
 import json
 import lzma
+import re
 import shutil
 
 import numpy as np
 import pytest
 
 from stepmotion import core
+from stepmotion.base.lengths import INCH
+from stepmotion.base.progress import Progress
 from stepmotion.core.finding.freeing import locks_in
 from stepmotion.core.finding.proposal import propose
 from stepmotion.core.solver.counting import count_mobility
+from stepmotion.resources import EXAMPLES
 from support.commands import run
 from support.machines import joint_named, links_by_name
 from support.made_steps import one_box
@@ -226,3 +230,12 @@ def test_a_slider_comes_back_from_where_many_loops_go_flat_at_once(tmp_path):
         back = document.linkage.drag(flat.pose, name, 3)
         assert (flat.status, back.status) == ("dead_centre", "ok")
         assert dict(back.pose) == pytest.approx(dict(driven(document, name, 3)), abs=1e-3)
+
+
+def test_the_evidence_for_a_joint_can_be_said_in_inches():
+    with core.open_document(EXAMPLES["desk-arm"].path) as document:
+        said = [guess.evidence for guess in propose(document, Progress()).guesses.values()]
+
+    sized = [text for text in said if " mm" in text]
+    assert sized
+    assert [text for text in map(INCH.say, sized) if " mm" in text or not re.search(r"\d in\b", text)] == []

@@ -13,7 +13,7 @@ from stepmotion.base.issues import UserError
 from stepmotion.core import open_document
 from stepmotion.core.attaching import with_mech
 from stepmotion.core.rigging.draft import Draft
-from stepmotion.core.rigging.entries import in_effect, spelling
+from stepmotion.core.rigging.entries import in_effect
 from stepmotion.core.rigging.joining import is_locked, with_fastened, with_joint
 from stepmotion.core.rigging.listing import items_of, without
 from stepmotion.core.rigging.sides import Sides
@@ -131,7 +131,7 @@ def test_a_click_picks_the_largest_group_short_of_the_other_side(tower):
     assert sides.fixed.label == "servo"
     sides.set_moving([sides.meant_by(screw, is_fixed=False, whole_groups=True)])
     assert (sides.fixed, sides.moving) == (case, [screw])
-    assert [spelling(one, tower.references) for one in (case, screw)] == ["#case", "#o1.3.2"]
+    assert [tower.references.stored_spelling(one) for one in (case, screw)] == ["#case", "#o1.3.2"]
 
 
 def test_a_stated_ground_and_mobility_keep_up(tower):
