@@ -73,7 +73,7 @@ def with_mech(
     graph, of_sidecar, findings = resolve(document, mech, laws, progress or Progress(), is_edit=is_edit)
     linkage = Linkage(graph, mech_path(document.path).name)
     start = linkage.home if mech.state is None else pose_from(mech.state, linkage, document.references, findings)
-    appearance = with_looks(document.appearance, graph.burdens.masses, mech.looks, document.references, findings)
+    appearance = with_looks(document.appearance, graph.load_case.masses, mech.looks, document.references, findings)
     _check_model(document, mech, findings)
     _check_gears(mech, graph, findings)
     if mech.dof is not None and not linkage.fault:
@@ -105,7 +105,7 @@ def with_other_looks(document: Document, mech: MechFile) -> Document | None:
     if named != parts_named_in(document.references, texts_of_mech(own)):  # checks then test other bodies apart
         return None
     appearance = with_looks(
-        document.appearance, document.graph.burdens.masses, mech.looks, document.references, findings
+        document.appearance, document.graph.load_case.masses, mech.looks, document.references, findings
     )
     if findings.issues or any(issue.place.key.startswith("looks") for issue in document.joint_issues):
         return None

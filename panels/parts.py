@@ -106,7 +106,7 @@ def _alignment(column: _Column) -> Qt.AlignmentFlag:
 class PartsPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._scales = session, session.weighing.scales
+        self._session, self._mass_state = session, session.weighing.mass_state
         self._is_following = False  # the table and the session each follow the other's selection
         self._model, self._sorted = _PartsModel(self), QSortFilterProxyModel(self)
         self._sorted.setSourceModel(self._model)
@@ -121,8 +121,8 @@ class PartsPanel(QWidget):
         session.marking.selection_changed.connect(self._select_rows)
         session.document_changed.connect(self._fill)
         session.length_unit_changed.connect(self._fill)
-        self._scales.changed.connect(self._fill)
-        self._scales.task.changed.connect(self._show_stage)
+        self._mass_state.changed.connect(self._fill)
+        self._mass_state.task.changed.connect(self._show_stage)
 
     @property
     def rows(self) -> list[PartRow]:
@@ -131,7 +131,7 @@ class PartsPanel(QWidget):
 
     def save(self, path: Path) -> None:
         try:
-            write_parts(self._scales.document, self.rows, path)
+            write_parts(self._mass_state.document, self.rows, path)
         except UserError as error:
             self._session.report("save the parts list", error.issue)
 
@@ -166,13 +166,13 @@ class PartsPanel(QWidget):
     def _fill(self) -> None:
         if not (self.isVisible() and self._session.document):
             return
-        masses, scrolled = self._scales.ask(), self.table.verticalScrollBar().value()
+        masses, scrolled = self._mass_state.ask(), self.table.verticalScrollBar().value()
         self._model.show_rows(parts_list(masses) if masses else (), self._session.length_unit)
         for widget in (self.save_button, self.sources, self.doubts):
             widget.setVisible(masses is not None)
         if masses:
             parts = count(sum(len(row.parts) for row in self._model.rows), "part")
-            self.total.setText(f"{mass(float(masses.lumps.amounts.sum()))} in {parts}")
+            self.total.setText(f"{mass(float(masses.mass_moments.amounts.sum()))} in {parts}")
             sources = masses.descriptions(np.ones(len(masses.source_of), bool))
             self.sources.setText(
                 f"Volume and mass are of one. Masses: {'; '.join(sources[:3])}{'; …' * (len(sources) > 3)}"
@@ -188,8 +188,8 @@ class PartsPanel(QWidget):
             self.table.verticalScrollBar().setValue(scrolled)
 
     def _show_stage(self) -> None:
-        if self._scales.task.is_running:
-            self.total.setText(str(self._scales.task.stage))
+        if self._mass_state.task.is_running:
+            self.total.setText(str(self._mass_state.task.stage))
 
     def _select_parts(self) -> None:
         if not self._is_following:
@@ -214,4 +214,4 @@ class PartsPanel(QWidget):
             self.table.scrollTo(selection.first().topLeft())
 
     def _choose_file(self) -> None:
-        ask_where_to_save(self, "Save the parts list", self._scales.document.path, "-parts.csv", self.save)
+        ask_where_to_save(self, "Save the parts list", self._mass_state.document.path, "-parts.csv", self.save)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 from ..base.background import Background
 from ..base.progress import Progress
 from ..base.wording import count, listing
-from ..core.measuring.bulk import Bulk, Survey
+from ..core.measuring.bulk import Bulk, BulkGauge
 from ..core.session import Session
 from ..viewer.qt.guarding import guarded
 from .widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip, scroll_area
@@ -29,7 +29,7 @@ class PropertiesPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._survey: Survey | None = None
+        self._survey: BulkGauge | None = None
         self._bulk: Bulk | None = None
         self._has_moved = False  # since `_bulk` was measured
         self._background, self._progress = Background(session.post), Progress()
@@ -81,7 +81,7 @@ class PropertiesPanel(QWidget):
         session.document_changed.connect(self._show_document)
         session.marking.selection_changed.connect(self._show_selection)
         session.frame_changed.connect(self._follow_motion)
-        session.weighing.scales.changed.connect(self._show_mass)
+        session.weighing.mass_state.changed.connect(self._show_mass)
         for show in (self._show_numbers, self._show_mass):
             session.length_unit_changed.connect(show)
 
@@ -102,7 +102,7 @@ class PropertiesPanel(QWidget):
     def _show_document(self, _reloaded: bool) -> None:
         assert self._session.document
         self.shut_down()
-        self._survey = None if self._session.document.is_partial else Survey(self._session.document)
+        self._survey = None if self._session.document.is_partial else BulkGauge(self._session.document)
         self._show_selection()
 
     def _show_selection(self) -> None:
@@ -141,7 +141,7 @@ class PropertiesPanel(QWidget):
             self._settle.start()
 
     def _measure_exactly(self) -> None:
-        self._session.weighing.scales.ask()
+        self._session.weighing.mass_state.ask()
         self._show_mass()
         if self._has_moved or not (self._bulk and self._bulk.is_final):
             self._measure(ask_kernel=True)

@@ -19,7 +19,7 @@ from .ground import Ground, is_mirror
 from .hatching import hatch_spacing_mm
 from .paint import DrawColors
 from .part_table import ROWS_A_LINE
-from .rigid import Block, RigidParts
+from .rigid import InstanceBlock, RigidParts
 from .shaded import ShadedActor, Uniforms, uniforms
 from .sources import DynamicSource, HelperSource
 from .studio import Studio
@@ -39,7 +39,7 @@ _OVER_GROUND: _Roles = {
 
 class _Layer(NamedTuple):
     role: str
-    source: Block | DynamicSource | HelperSource
+    source: InstanceBlock | DynamicSource | HelperSource
     piece: Piece
     shaded: ShadedActor
 
@@ -124,7 +124,9 @@ class MergedParts:
                 shaded.hide()
                 continue
             textures = source.textures | lit_by.get(role, {})
-            shaded.show(data, [*defines, *source.defines, role], textures, self.is_coarse and isinstance(source, Block))
+            shaded.show(
+                data, [*defines, *source.defines, role], textures, self.is_coarse and isinstance(source, InstanceBlock)
+            )
             shaded.set_uniforms(values)
             shaded.look.SetBackfaceCulling(hides_backs and role in ("OPAQUE", "SHADE") and piece == "solids")
         self._ground.prepare(view, light, values)

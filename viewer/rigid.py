@@ -39,7 +39,7 @@ _COARSE: Mapping[Piece, Callable[[CoarseMesh], Batch]] = {
 }
 
 
-class _Stored(NamedTuple):
+class _StoredCopies(NamedTuple):
     copies: Copies
     is_opaque: bool
 
@@ -61,19 +61,19 @@ class RigidParts:
         leaf_of_row = appearance.leaf_of_row[self._rows]
         self._leaf_of_row = slice(None) if np.array_equal(leaf_of_row, np.arange(len(order))) else leaf_of_row
         self._table = PartTable(len(self._rows), centre)
-        self.blocks: list[Block] = []
+        self.blocks: list[InstanceBlock] = []
         start, is_outlined = 0, assembly.triangle_count <= _MOST_TRIANGLES_OUTLINED
         for leaves in plans:
             parts = leaves[0]  # what holds for the first instance holds for all
             ends = np.cumsum(row_counts[parts])
             own_rows, mirrored = ends - row_counts[parts], self._mirrored[parts]
             stored = [
-                _Stored(Copies(assembly.meshes[kind // 2], own_rows[own], mirrored[own]), bool(kind % 2))
+                _StoredCopies(Copies(assembly.meshes[kind // 2], own_rows[own], mirrored[own]), bool(kind % 2))
                 for kind, own in groups(2 * assembly.mesh_of[parts] + opaque[parts])
             ]
             first_rows = range(start, start + len(leaves) * ends[-1], ends[-1])
             start = first_rows.stop
-            self.blocks.append(Block(stored, self._table, first_rows, is_outlined))
+            self.blocks.append(InstanceBlock(stored, self._table, first_rows, is_outlined))
         self._levels: Levels[list[_Pieces]] = Levels()
         self.error_mm = 0.0  # of the meshes that the blocks now give
         self.is_inside_out = False  # whether the pose has mirrored a part, as a GLB's animation can
@@ -124,12 +124,12 @@ class RigidParts:
         return [{piece: block.merged(piece, made[make]) for piece, make in _COARSE.items()} for block in self.blocks]
 
 
-class Block:
+class InstanceBlock:
     """Some parts, merged. Each instance draws them with the rows of the table that begin at one of `first_rows`."""
 
     defines = ("RIGID",)
 
-    def __init__(self, stored: list[_Stored], table: PartTable, first_rows: range, is_outlined: bool) -> None:
+    def __init__(self, stored: list[_StoredCopies], table: PartTable, first_rows: range, is_outlined: bool) -> None:
         self.table, self.textures = table, {"parts": table.texture}
         self.first_rows, self.rows = first_rows, slice(first_rows.start, first_rows.stop)
         self.coarse: _Pieces = {}  # what stands in for the true pieces just now

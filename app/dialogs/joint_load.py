@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from ...core.dynamics.wording import effort_unit
-from ...core.rigging.burdens import with_load
 from ...core.rigging.draft import Draft
 from ...core.rigging.entries import free_name
+from ...core.rigging.load_case import with_load
 from ...core.session import Session
 from ...panels.widgets.fields import choice
 from ...panels.widgets.number_field import NumberBox

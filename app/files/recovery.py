@@ -25,7 +25,7 @@ from ..questions import ask
 _UNUSABLE = "recovery.unusable"
 
 
-class _Stored(msgspec.Struct, rename="camel", frozen=True):
+class _RecoveryFile(msgspec.Struct, rename="camel", frozen=True):
     version: Literal[1]
     model: bytes  # its path, which need not be valid Unicode
     document_hash: str
@@ -83,7 +83,7 @@ class Recovery:
             self._own.discard()
             return
         base, edited = mech_content(session.editing.base), mech_content(document.mech or EMPTY)
-        stored = _Stored(1, os.fsencode(document.path), document.content_hash, base, edited)
+        stored = _RecoveryFile(1, os.fsencode(document.path), document.content_hash, base, edited)
         with suppress(OSError):  # writing says why
             self._own.path.parent.mkdir(parents=True, exist_ok=True)
         if not self._own.lock.isLocked():
@@ -105,14 +105,14 @@ class Recovery:
                 self._ask_about(copy, stored, document)
                 return
 
-    def _ask_about(self, copy: _Copy, stored: _Stored, document: Document) -> None:
+    def _ask_about(self, copy: _Copy, stored: _RecoveryFile, document: Document) -> None:
         when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(_written_s(copy.path)))
         answers = {"Restore": lambda: self._restore(copy, stored), "Discard": lambda: (copy.discard(), self._offer())}
         question = f"Restore your unsaved changes to the joints of {document.path.name}?"
         detail = f"The window closed before they were saved. The last was made on {when}."
         ask(self._window, question, detail, answers, "Restore", "Not Now")
 
-    def _restore(self, copy: _Copy, stored: _Stored) -> None:
+    def _restore(self, copy: _Copy, stored: _RecoveryFile) -> None:
         session, place = self._session, Place(str(copy.path))
         try:
             base, edited = mech_from(stored.base, place), mech_from(stored.edited, place)
@@ -128,9 +128,9 @@ class Recovery:
             copy.discard()
 
 
-def _read(path: Path) -> _Stored | None:
+def _read(path: Path) -> _RecoveryFile | None:
     with suppress(UserError):  # such as one that another window has just removed
-        return typed_json.convert(typed_json.read(path), _Stored, _UNUSABLE, Place(path.name))
+        return typed_json.convert(typed_json.read(path), _RecoveryFile, _UNUSABLE, Place(path.name))
     return None
 
 

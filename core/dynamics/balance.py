@@ -18,8 +18,8 @@ from ..model.geometry import Bools, Floats, cross_matrices
 from ..solver.tolerances import EXACT
 from ..timelines.course import JointRates
 from .demands import Demands
-from .framework import Framework
-from .ties import Ties
+from .load_paths import LoadPaths
+from .restraints import Restraints
 
 _SINGULAR = 1e-7  # a smaller singular value is a dead centre
 _NOISE_GAIN, _MOST_NOISE = 20, 0.05  # a null vector errs by about so many times the rounding of the model
@@ -47,13 +47,15 @@ class Balancer:
     def __init__(self, masses: Masses, motors: Sequence[str]) -> None:
         document = masses.document
         linkage, self._kinematics, chain = document.linkage, document.kinematics, document.kinematics.chain
-        self.framework = framework = Framework(self._kinematics)
-        self.ties = ties = Ties(document, framework)
-        self._demands = Demands(masses, framework)
+        self.load_paths = load_paths = LoadPaths(self._kinematics)
+        self.restraints = restraints = Restraints(document, load_paths)
+        self._demands = Demands(masses, load_paths)
         geared = {one.name: one.gears for one in document.graph.couplings if one.name in motors and len(one.gears) > 1}
-        self.incomplete = ties.incomplete | {name: framework.joints_between(dofs) for name, dofs in geared.items()}
+        self.incomplete = restraints.incomplete | {
+            name: load_paths.joints_between(dofs) for name, dofs in geared.items()
+        }
         driven = linkage.driven_by(motors)
-        has_motor, tied = np.isin(chain.values, driven), ties.columns
+        has_motor, tied = np.isin(chain.values, driven), restraints.columns
         self._is_idle = ~has_motor
         self._motors = np.flatnonzero(has_motor[tied])  # among the tied
 
@@ -71,41 +73,41 @@ class Balancer:
         of_loose = np.where(chain.is_angle, 1.0, self._length_mm)
         self._scales = np.where(np.isnan(units), of_loose, units * np.where(chain.is_angle, math.pi / 180, 1))
         # A loop's forces are measured over its own group's length.
-        crossed = ties.crossings[framework.row_of_column, : ties.closing_count] != 0
+        crossed = restraints.crossings[load_paths.row_of_column, : restraints.closing_count] != 0
         spans_mm = np.where(crossed, np.nan_to_num(lengths_mm)[:, None], 0).max(axis=0, initial=0)
         self._force_scales = 1 / np.where(spans_mm > 0, spans_mm, self._length_mm)
 
         self._outputs = np.array([self._output(name) for name in motors]).reshape(len(motors), len(chain.values))
         own = (self._outputs / self._scales)[:, tied[self._motors]]
         self._watched = own / np.maximum(np.linalg.norm(own, axis=1, keepdims=True), 1e-300)
-        self._coupled = [one.unknown for one in ties.couplings]
-        self._coupled_units = np.array([M_PER_MM if one.is_torque else 1.0 for one in ties.couplings])
+        self._coupled = [one.unknown for one in restraints.couplings]
+        self._coupled_units = np.array([M_PER_MM if one.is_torque else 1.0 for one in restraints.couplings])
 
     def at(self, rates: JointRates) -> Balance:
-        kinematics, framework, ties = self._kinematics, self.framework, self.ties
+        kinematics, load_paths, restraints = self._kinematics, self.load_paths, self.restraints
         q = kinematics.coordinates(rates.values)
         motions, flow = kinematics.chain.motions(q), None
         if rates.velocities.any() or rates.accelerations.any():
             flow = kinematics.chain.flow(q, motions, *map(kinematics.coordinate_rates, rates[1:]))
-        stance = framework.stance(rates.values, q, motions)
-        carried = framework.carries @ self._demands.of_bodies(motions, stance, flow)
-        needs = (stance.twists * carried[framework.row_of_column]).sum(axis=1)
+        static_pose = load_paths.static_pose(rates.values, q, motions)
+        carried = load_paths.carries @ self._demands.of_bodies(motions, static_pose, flow)
+        needs = (static_pose.twists * carried[load_paths.row_of_column]).sum(axis=1)
         needs = (needs - self._demands.on_columns(rates.values, rates.velocities)) * self._scales
         slight = _NOTHING * (np.abs(carried) * np.repeat([1, self._length_mm], 3)).max(initial=0)
 
         efforts, left = np.where(self._is_idle, 0, needs), np.where(self._is_idle, needs, 0)
-        mates, is_open, couplings, margin = len(framework.mates), False, np.zeros(0), 1.0
-        origins_mm, slack = stance.origins_mm[:mates], np.zeros((mates, 2, 3, 3))
-        if ties.count:
-            wrenches, gives = ties.at(stance)
-            solved = self._solve(wrenches, gives * self._scales[ties.columns, None], needs[ties.columns])
-            efforts[ties.columns[self._motors]], left[ties.columns] = solved.efforts, solved.left
-            carried = carried + ties.crossings @ (wrenches * solved.multipliers[:, None])
+        mates, is_open, couplings, margin = len(load_paths.mates), False, np.zeros(0), 1.0
+        origins_mm, slack = static_pose.origins_mm[:mates], np.zeros((mates, 2, 3, 3))
+        if restraints.count:
+            wrenches, gives = restraints.at(static_pose)
+            solved = self._solve(wrenches, gives * self._scales[restraints.columns, None], needs[restraints.columns])
+            efforts[restraints.columns[self._motors]], left[restraints.columns] = solved.efforts, solved.left
+            carried = carried + restraints.crossings @ (wrenches * solved.multipliers[:, None])
             slack, margin = self._slack(wrenches, solved.open_multipliers, origins_mm), solved.margin
             is_open = np.linalg.norm(self._watched @ solved.open_efforts, axis=1) > 1
             if margin < _SINGULAR and np.abs(solved.left).max() > slight:  # no effort would hold it
                 is_open = is_open | self._watched.any(axis=1)
-                slack[ties.crossings[:mates].any(axis=1)] += 2 * np.eye(3)
+                slack[restraints.crossings[:mates].any(axis=1)] += 2 * np.eye(3)
             couplings = solved.multipliers[self._coupled] * self._coupled_units
             couplings[solved.is_open[self._coupled]] = np.nan
         reactions = carried[:mates].reshape(-1, 2, 3)
@@ -113,12 +115,16 @@ class Balancer:
         shares = np.abs(left) / max(np.abs(needs).max(initial=0), slight / _UNBALANCED, 1e-300)
         efforts = np.where(is_open, np.nan, self._outputs @ (efforts / self._scales))
         unbalanced = shares * (shares > _UNBALANCED)
-        return Balance(efforts, couplings, reactions, slack, origins_mm, stance.directions[:mates], unbalanced, margin)
+        return Balance(
+            efforts, couplings, reactions, slack, origins_mm, static_pose.directions[:mates], unbalanced, margin
+        )
 
     def _solve(self, wrenches: Floats, gives: Floats, needs: Floats) -> "_Solved":
-        ties, count = self.ties, self.ties.count
+        restraints, count = self.restraints, self.restraints.count
         scales = 1 / np.maximum(np.abs(gives[:, :count]).max(axis=0, initial=0), 1e-300)
-        scales[: ties.closing_count] = np.where(wrenches[: ties.closing_count, 3:].any(axis=1), self._force_scales, 1)
+        scales[: restraints.closing_count] = np.where(
+            wrenches[: restraints.closing_count, 3:].any(axis=1), self._force_scales, 1
+        )
         matrix = np.zeros((len(needs), count + len(self._motors)))
         matrix[:, :count], matrix[self._motors, range(count, matrix.shape[1])] = gives[:, :count] * scales, 1
         left, sizes, right = np.linalg.svd(matrix)
@@ -129,12 +135,14 @@ class Balancer:
         null = right[rank:].T / min(self._noise / min(sizes[:rank].min(initial=1), 1), _MOST_NOISE)
         is_open = np.linalg.norm(null[:count], axis=1) > 1
         # Teeth push apart whichever way they drive, so that force comes second. It does no work, and changes no effort.
-        apart, pushes = np.abs(unknowns[ties.meshes]) * scales[ties.meshes], gives[:, count:]
+        apart, pushes = np.abs(unknowns[restraints.meshes]) * scales[restraints.meshes], gives[:, count:]
         open_apart = np.zeros((len(apart), null.shape[1]))
         if len(apart):
             needs = needs - pushes @ apart
             unknowns = inverse @ needs
-            own = np.diag(np.linalg.norm(null[ties.meshes], axis=1) * scales[ties.meshes])[:, is_open[ties.meshes]]
+            own = np.diag(np.linalg.norm(null[restraints.meshes], axis=1) * scales[restraints.meshes])[
+                :, is_open[restraints.meshes]
+            ]
             null, open_apart = np.hstack([null, -inverse @ pushes @ own]), np.hstack([open_apart, own])
         return _Solved(
             efforts=unknowns[count:],
@@ -149,14 +157,14 @@ class Balancer:
     def _slack(self, wrenches: Floats, changes: Floats, origins_mm: Floats) -> Floats:
         mates, count = len(origins_mm), changes.shape[1]
         spread = (wrenches[:, :, None] * changes[:, None]).reshape(len(wrenches), 6 * count)
-        carried = (self.ties.crossings[:mates] @ spread).reshape(mates, 2, 3, count)
+        carried = (self.restraints.crossings[:mates] @ spread).reshape(mates, 2, 3, count)
         carried[:, 0] -= cross_matrices(origins_mm) @ carried[:, 1]
         carried[:, 1] *= self._length_mm
         return carried @ carried.transpose(0, 1, 3, 2)
 
     def _output(self, name: str) -> Floats:
         """Return what each column's effort adds to a motor's. A coupling counts as an angle if it gears any."""
-        dofs, column_of = self._kinematics.dofs, self.framework.column_of
+        dofs, column_of = self._kinematics.dofs, self.load_paths.column_of
         members = {dof.name: dof.gears[name] for dof in dofs.values() if name in dof.gears}
         members, row = members if dofs[name].is_coupling else {name: 1.0}, np.zeros(len(column_of))
         turns = is_rotary(dofs, name)

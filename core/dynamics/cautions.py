@@ -95,7 +95,7 @@ def _shared(movement: Movement, efforts: Floats) -> Iterator[Issue]:
 
 
 def _lifting_off(movement: Movement, balancer: Balancer, efforts: Floats) -> Iterator[Issue]:
-    for (cam, *_), forces in zip(balancer.ties.couplings, np.nan_to_num(efforts).T, strict=True):
+    for (cam, *_), forces in zip(balancer.restraints.couplings, np.nan_to_num(efforts).T, strict=True):
         if isinstance(cam, CamRelation) and forces[frame := int(forces.argmin())] < -_SLIGHT_N:
             angle = figure(round(float(movement.of_dof(cam.source).values[frame]), 2))
             message = f"The follower of {quote(cam.name)} would lift off: at {cam.source} = {angle}°, "
@@ -115,7 +115,7 @@ def _incomplete(balancer: Balancer) -> Iterator[Issue]:
 
 
 def _friction_at_rest(movement: Movement) -> Iterator[Issue]:
-    loads = (one for one in movement.document.graph.burdens.on_dofs if isinstance(one, Friction) and one.effort)
+    loads = (one for one in movement.document.graph.load_case.on_dofs if isinstance(one, Friction) and one.effort)
     if names := [one.name for one in loads if np.abs(movement.of_dof(one.dof).velocities).max() <= AT_REST]:
         message = f"Friction could act either way at rest, so it is left out: {listing(map(quote, names))}."
         yield Issue.warning("loads.friction_at_rest", message, "Give the joint a rate.", Place(subject=names[0]))

@@ -138,13 +138,13 @@ def study_loads(
     if not len(movement):
         return Study(movement, {}, {}, {}, (), ())
     progress, balancer = progress or Progress(), balancer or Balancer(masses, movement.motors)
-    check_frame_count(max(len(movement), 2), _NUMBERS_OF_A_MATE * len(balancer.framework.mates))
+    check_frame_count(max(len(movement), 2), _NUMBERS_OF_A_MATE * len(balancer.load_paths.mates))
     balances = []
     for frame in range(len(movement)):
         progress.report("Finding loads", frame, len(movement))
         balances.append(balancer.at(movement.at(frame)))
     stacked = Balance._make(map(np.array, zip(*balances, strict=True)))
-    dofs, couplings = movement.document.dofs, balancer.ties.couplings
+    dofs, couplings = movement.document.dofs, balancer.restraints.couplings
     motors = {
         name: Motor(is_rotary(dofs, name), movement.times_s, effort + 0.0, movement.of_dof(name).velocities)
         for name, effort in zip(movement.motors, stacked.efforts.T, strict=True)
@@ -158,7 +158,7 @@ def study_loads(
             stacked.slack[:, row],
             tuple(name for name, joints in balancer.incomplete.items() if mate.name in joints),
         )
-        for row, mate in enumerate(balancer.framework.mates)
+        for row, mate in enumerate(balancer.load_paths.mates)
     }
     coupled = zip(couplings, stacked.couplings.T, strict=True)
     of_couplings = {one.relation.name: CouplingEffort(one.is_torque, effort + 0.0) for one, effort in coupled}

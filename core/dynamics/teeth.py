@@ -12,7 +12,7 @@ from ..model.assembly import Occurrence
 from ..model.geometry import Floats, unit
 from ..resolving.carriers import Carriers, Wheel, are_parallel
 from ..resolving.meshing import outside_sense, teeth_near
-from .framework import Ends, Stance, forces_at, turns_about
+from .load_paths import Ends, StaticPose, forces_at, turns_about
 
 PRESSURE_ANGLE_DEG = 20
 
@@ -63,7 +63,7 @@ def tooth_contact(entry: MeshEntry, a: Occurrence, b: Occurrence, carriers: Carr
     return ToothContact(bodies, np.array(axes), (of_pinion, of_wheel), radius_mm, shares, order.index(1))
 
 
-class Teeth:
+class ToothContacts:
     """The contacts of all the meshes that have one."""
 
     def __init__(self, contacts: Sequence[ToothContact]) -> None:
@@ -71,9 +71,9 @@ class Teeth:
             np.array, zip(*contacts, strict=True)
         )
 
-    def wrenches(self, stance: Stance) -> tuple[Floats, Floats]:
+    def wrenches(self, static_pose: StaticPose) -> tuple[Floats, Floats]:
         """Return (meshes, 6) twice, on the wheel: for 1 N mm on `b`, and the push apart that comes with that."""
-        axes = stance.motions[self._bodies] @ self._axes
+        axes = static_pose.motions[self._bodies] @ self._axes
         points, directions = axes[..., :3, 0], axes[..., :3, 1]
         own = directions[:, 0]
         outward = _outward(points[:, 0], own, points[:, 1])

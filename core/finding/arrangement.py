@@ -11,7 +11,7 @@ from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import Ints, groups
 from ..rigging.relinking import WORLD_LEAF
 from .evidence import Evidence
-from .gears import Gear
+from .gears import FoundGear
 from .given import Given
 from .grounding import likeliest_ground
 from .lines import are_in_line
@@ -58,7 +58,7 @@ class Arrangement:
     def leaves_on(self, pivot: Pivot, one: int, other: int) -> tuple[int, int]:
         return self._leaf_on(pivot, one), self._leaf_on(pivot, other)
 
-    def carriers_of(self, gear: Gear) -> dict[int, int]:
+    def carriers_of(self, gear: FoundGear) -> dict[int, int]:
         """Return the groups that a gear turns against on its own axis, each with a leaf."""
         own = self.welds.group_of(gear.leaf)
         pivots = [one for one in self.pivots_of[own] if are_in_line(gear.axis, one.axis)]

@@ -8,7 +8,7 @@ from ...base.progress import Progress
 from ..kinematics.joints import JointAxis
 from .bought import Bearing, find_bearings, find_horns
 from .facings import Facing, find_facings
-from .gears import Gear, GearPair, find_gears, pair_up
+from .gears import FoundGear, GearPair, find_gears, pair_up
 from .lines import are_in_line, are_parallel, off_line
 from .meetings import How, Meeting, Socket, find_meetings, find_sockets
 from .sliding import Run, find_runs
@@ -24,7 +24,7 @@ class Evidence:
     meetings: Sequence[Meeting]
     runs: dict[Meeting, Run]
     sockets: Sequence[Socket]
-    gears: Sequence[Gear]
+    gears: Sequence[FoundGear]
     gear_pairs: Sequence[GearPair]
     bearings: Sequence[Bearing]
     hardware: frozenset[int]  # screws, nuts, washers, shafts and one-piece bearings: round, and met only on their axis

@@ -11,7 +11,7 @@ from ..kinematics.joints import JointAxis, axes_across
 from ..model.geometry import unit
 from ..rigging.teeth import count_teeth, winding
 from .lines import about, are_parallel, off_line, placed
-from .surfaces import Surfaces
+from .surfaces import FittedSurfaces
 from .survey import Survey
 
 _TEETH = range(6, 301)
@@ -22,7 +22,7 @@ _AROUND = np.linspace(0, 2 * np.pi, 720, endpoint=False)[:, None]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Gear:
+class FoundGear:
     leaf: int
     axis: JointAxis  # its origin is half way across the teeth
     teeth: int
@@ -34,15 +34,15 @@ class Gear:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class GearPair:
-    a: Gear
-    b: Gear
+    a: FoundGear
+    b: FoundGear
 
     @property
     def leaves(self) -> tuple[int, int]:
         return self.a.leaf, self.b.leaf
 
 
-def find_gears(survey: Survey) -> list[Gear]:
+def find_gears(survey: Survey) -> list[FoundGear]:
     gears = []
     for _, leaves in survey.copies:
         for gear in _gears_on(survey.surfaces(leaves[0])):
@@ -54,7 +54,7 @@ def find_gears(survey: Survey) -> list[Gear]:
     return gears
 
 
-def pair_up(gears: list[Gear]) -> list[GearPair]:
+def pair_up(gears: list[FoundGear]) -> list[GearPair]:
     reach = np.array([[one.radius_mm + one.depth_mm + one.width_mm] for one in gears]).reshape(-1, 1)
     middles = np.reshape([one.axis.origin for one in gears], (-1, 3))
     near = overlapping(np.stack([middles - reach, middles + reach], axis=1)).tolist()
@@ -62,7 +62,7 @@ def pair_up(gears: list[Gear]) -> list[GearPair]:
     return list({frozenset(pair.leaves): pair for pair in pairs if _are_in_mesh(pair.a, pair.b)}.values())
 
 
-def _are_in_mesh(small: Gear, large: Gear) -> bool:
+def _are_in_mesh(small: FoundGear, large: FoundGear) -> bool:
     pitches = small.radius_mm / small.teeth, large.radius_mm / large.teeth
     if small.leaf == large.leaf or small.is_ring or abs(pitches[0] / pitches[1] - 1) > _SAME_PITCH:
         return False
@@ -82,7 +82,7 @@ def _are_in_mesh(small: Gear, large: Gear) -> bool:
     return not large.is_ring and bool(miss < depth / 2 + (small.width_mm + large.width_mm) / 4)
 
 
-def _gears_on(surfaces: Surfaces) -> Iterator[Gear]:
+def _gears_on(surfaces: FittedSurfaces) -> Iterator[FoundGear]:
     """Cut the part where it has flanks, which are faces that look round its axis, and count along each outline."""
     mesh, tried = surfaces.mesh, []
     for axis in surfaces.axes if len(mesh.triangles) >= _FEWEST_TRIANGLES else ():
@@ -101,10 +101,12 @@ def _gears_on(surfaces: Surfaces) -> Iterator[Gear]:
                     tips = radii.min() if is_ring else radii.max()
                     depth = min(float(np.ptp(radii)), 6 * tips / teeth)  # a sector's outline goes down to its hub
                     middle = JointAxis(axis.origin + (low + high) / 2 * axis.direction, axis.direction)
-                    yield Gear(-1, middle, teeth, is_ring, tips + depth / (2 if is_ring else -2), depth, high - low)
+                    yield FoundGear(
+                        -1, middle, teeth, is_ring, tips + depth / (2 if is_ring else -2), depth, high - low
+                    )
 
 
-def _bands_of_flanks(surfaces: Surfaces, axis: JointAxis) -> list[tuple[float, float]]:
+def _bands_of_flanks(surfaces: FittedSurfaces, axis: JointAxis) -> list[tuple[float, float]]:
     """Return stretches of the axis along which many flanks stand at the same height and radius."""
     mesh, faces = surfaces.mesh, surfaces.faces
     offsets = mesh.positions - axis.origin

@@ -13,7 +13,7 @@ PARALLEL = math.cos(math.radians(1.5))
 _DRIFT = 0.004  # mm further off a line, for each mm along it
 
 
-class Stretch(NamedTuple):
+class AxialExtent(NamedTuple):
     low: float
     high: float
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..rigging.relinking import WORLD_LEAF
 from .arrangement import Arrangement
-from .gears import Gear
+from .gears import FoundGear
 from .lines import are_in_line, are_parallel
 from .meetings import How, Meeting
 from .verdicts import Guess
@@ -50,13 +50,13 @@ def missing_bearings(now: Arrangement) -> list[Meeting]:
     return found or [_loose_bearing(now, gear) for gear in now.evidence.gears if _lies_loose(now, gear)]
 
 
-def _lies_loose(now: Arrangement, gear: Gear) -> bool:
+def _lies_loose(now: Arrangement, gear: FoundGear) -> bool:
     group = now.welds.group_of(gear.leaf)
     is_alone = group not in now.neighbours and len(now.leaves_of[group]) == 1
     return is_alone and gear.leaf in now.evidence.wheels and not gear.is_ring and group != now.ground
 
 
-def _loose_bearing(now: Arrangement, gear: Gear) -> Meeting:
+def _loose_bearing(now: Arrangement, gear: FoundGear) -> Meeting:
     return Meeting(How.TEETH, (gear.leaf, _frame_near(now, gear)), gear.axis, gear.radius_mm)
 
 
@@ -64,7 +64,7 @@ def _geared(now: Arrangement) -> set[int]:
     return {now.welds.group_of(leaf) for pair in now.evidence.gear_pairs for leaf in pair.leaves}
 
 
-def _frame_near(now: Arrangement, gear: Gear) -> int:
+def _frame_near(now: Arrangement, gear: FoundGear) -> int:
     geared = _geared(now) | {now.welds.group_of(one.leaf) for one in now.evidence.gears if _lies_loose(now, one)}
     leaves = {leaf for group, own in now.leaves_of.items() if group not in geared for leaf in own.tolist()}
     boxes, middle = now.evidence.survey.assembly.boxes, gear.axis.origin

@@ -10,7 +10,7 @@ import numpy as np
 from ..kinematics.joints import JointAxis
 from ..model.geometry import Floats, apply, unit
 from .facings import Facing, ways_stopped
-from .lines import Stretch
+from .lines import AxialExtent
 from .meetings import How, Meeting
 from .survey import Survey
 
@@ -59,11 +59,11 @@ def _run_of(
     if rounds["is_thread"][pin] or rounds["is_thread"][hole]:
         return None
 
-    def stretch(one: int) -> Stretch:
+    def stretch(one: int) -> AxialExtent:
         middle, half = (rounds["middle"][one] - fit.axis.origin) @ fit.axis.direction, rounds["length"][one] / 2
-        return Stretch((middle - half) / diameter, (middle + half) / diameter)
+        return AxialExtent((middle - half) / diameter, (middle + half) / diameter)
 
-    def room(short: int, long: int) -> tuple[Stretch, float, float]:
+    def room(short: int, long: int) -> tuple[AxialExtent, float, float]:
         """Return what the one's part covers of the other, and how much of that is bare before and behind it."""
         leaves, meshes = survey.leaf_of_round, survey.assembly.mesh_of
         whole, own = stretch(long), stretch(short)
@@ -74,7 +74,7 @@ def _run_of(
             if leaves[one] == leaves[short] or (
                 is_next and leaves[one] in survey.turned and meshes[leaves[one]] == meshes[leaves[short]]
             ):
-                own = Stretch(min(own.low, low), max(own.high, high))
+                own = AxialExtent(min(own.low, low), max(own.high, high))
             else:
                 others.append(at)
         behind = own.low - max([whole.low, *(one.high for one in others if one.low < own.low)])
@@ -127,7 +127,7 @@ def flat_guide(survey: Survey, facings: list[Facing]) -> FlatGuide | None:
     return best
 
 
-def _shared_stretch(survey: Survey, facings: list[Facing], side: int, direction: Floats) -> Stretch:
+def _shared_stretch(survey: Survey, facings: list[Facing], side: int, direction: Floats) -> AxialExtent:
     """Return how far one side's flats reach in every direction that they face."""
     by_normal = defaultdict(list)
     for one in facings:
@@ -135,4 +135,4 @@ def _shared_stretch(survey: Survey, facings: list[Facing], side: int, direction:
         points = survey.surfaces(leaf).points_of(np.array([one.faces[side]]))
         by_normal[tuple(one.normal.round(1) + 0.0)].append(apply(survey.assembly.placements[leaf], points) @ direction)
     reaches = [np.concatenate(own) for own in by_normal.values()]
-    return Stretch(float(max(map(np.min, reaches))), float(min(map(np.max, reaches))))
+    return AxialExtent(float(max(map(np.min, reaches))), float(min(map(np.max, reaches))))

@@ -44,7 +44,7 @@ class Turned:
     length_mm: float
 
 
-class Surfaces:
+class FittedSurfaces:
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
         self.faces: Faces = fit_faces(mesh)

@@ -11,7 +11,7 @@ from ..model.assembly import Assembly
 from ..model.geometry import Floats, Ints, apply, diagonal_of, groups, unit
 from .lines import placed
 from .naming import known_as
-from .surfaces import BALL, ROUND, Surfaces, Turned
+from .surfaces import BALL, ROUND, FittedSurfaces, Turned
 
 _MOST_SOLES, _MOST_POINTS = 40, 60
 _FEET = 0.03  # of the model's size
@@ -26,15 +26,15 @@ class Survey:
         self.leaves: Ints = np.flatnonzero(is_shown) if among is None else among[is_shown[among]]
         self.size_mm = diagonal_of(assembly.boxes[is_shown])
         self.copies = [(part, self.leaves[own]) for part, own in groups(assembly.mesh_of[self.leaves])]
-        self._surfaces: dict[int, Surfaces] = {}
+        self._surfaces: dict[int, FittedSurfaces] = {}
         for done, (part, _) in enumerate(self.copies):
             progress.report("Reading the parts' shapes", done, len(self.copies))
-            self._surfaces[part] = surfaces = Surfaces(assembly.meshes[part])
+            self._surfaces[part] = surfaces = FittedSurfaces(assembly.meshes[part])
             _ = surfaces.rounds, surfaces.turned
         self.rounds, self.leaf_of_round = self._placed(lambda own: own.rounds, ROUND)
         self.balls, self.leaf_of_ball = self._placed(lambda own: own.balls, BALL)
 
-    def surfaces(self, leaf: int) -> Surfaces:
+    def surfaces(self, leaf: int) -> FittedSurfaces:
         return self._surfaces[int(self.assembly.mesh_of[leaf])]
 
     @cached_property
@@ -88,7 +88,7 @@ class Survey:
     def name_of(self, leaf: int) -> str:
         return known_as(self.assembly.leaves[leaf].listed)
 
-    def _placed(self, table_of: Callable[[Surfaces], np.ndarray], dtype: np.dtype) -> tuple[np.ndarray, Ints]:
+    def _placed(self, table_of: Callable[[FittedSurfaces], np.ndarray], dtype: np.dtype) -> tuple[np.ndarray, Ints]:
         tables = [np.tile(table_of(self._surfaces[part]), len(leaves)) for part, leaves in self.copies]
         owners = [np.repeat(leaves, len(table_of(self._surfaces[part]))) for part, leaves in self.copies]
         rows, leaves = np.concatenate([np.zeros(0, dtype), *tables]), np.concatenate([np.zeros(0, int), *owners])

@@ -8,7 +8,7 @@ from .arrangement import Arrangement
 from .lines import are_in_line, are_on_line, are_parallel
 from .meetings import How, Meeting
 from .pairs import Pivot
-from .welds import Doubt, Weld
+from .welds import PossibleJoint, Weld
 from .wording import of_meeting
 
 _ALL_BUT = 0.9  # of a group's volume
@@ -46,7 +46,7 @@ def idle_welds(now: Arrangement) -> Iterator[Weld]:
         is_bare = len(now.neighbours[rod]) == 1 and now.evidence.hardware.issuperset(now.leaves_of[rod].tolist())
         if guess.may_turn and is_bare:
             reason = joined([guess.evidence, "But it carries nothing, so it was taken for a dowel."])
-            yield Weld(guess.reversed().leaves, Doubt("slider", guess.axis, reason))
+            yield Weld(guess.reversed().leaves, PossibleJoint("slider", guess.axis, reason))
     named = {group for leaves in now.given.moving for group in now.welds.groups_of(leaves)}
     for pivot in now.pivots:
         for group in sorted(pivot.members.keys() & now.leaves_of.keys() - named, key=now.volume_mm3):
@@ -88,7 +88,7 @@ def _idle_weld(now: Arrangement, pivot: Pivot, group: int, has_ball: bool) -> We
         is_tight = is_round or partners or fit.clearance_mm < bearing_mm - _LOOSER_MM
         if hub not in (shaft, group) and fit.how == How.FIT and is_tight:
             reason = of_meeting(evidence, fit, "That was taken for a tight fit.")
-            return Weld(now.leaves_on(pivot, shaft, group), Doubt("revolute", pivot.axis, reason))
+            return Weld(now.leaves_on(pivot, shaft, group), PossibleJoint("revolute", pivot.axis, reason))
     return None
 
 

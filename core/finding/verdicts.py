@@ -14,7 +14,7 @@ from .lines import LOOSE_MM, are_in_line, are_on_line, are_parallel, off_line
 from .meetings import How, Meeting
 from .pairs import Pair, sureness
 from .sliding import Run, directions_held, flat_guide
-from .welds import Doubt, Weld
+from .welds import PossibleJoint, Weld
 from .wording import length, of_meeting
 
 
@@ -54,7 +54,7 @@ def judge(evidence: Evidence, groups: tuple[int, int], pair: Pair, leaves: tuple
     if len(steps) > 1:
         is_close = len(steps) == 2 and steps[0].how == How.FIT and steps[1].how < How.FIT
         reason = of_meeting(evidence, steps[0], "But they also line up on a second axis.")
-        return Weld(leaves, Doubt("revolute", steps[0].axis, reason) if is_close else None)
+        return Weld(leaves, PossibleJoint("revolute", steps[0].axis, reason) if is_close else None)
     if steps:
         return _of_pivot(evidence, pair.pivots[0].between(*groups), steps[0], facings, leaves)
     return _of_flats(evidence, facings) if facings else None
@@ -71,13 +71,15 @@ def _of_pivot(
         for one in direct
         if evidence.hardware.isdisjoint(one.leaves)
     ):
-        return Weld(leaves, Doubt("revolute", step.axis, of_meeting(evidence, step, "But they are screwed together.")))
+        return Weld(
+            leaves, PossibleJoint("revolute", step.axis, of_meeting(evidence, step, "But they are screwed together."))
+        )
     if not stops_turn(facings, step.axis) or is_turn_meant(evidence, direct, facings):
         return None
     if directions_held([one for one in facings if abs(one.normal @ step.axis.direction) < 0.99])[1]:
         return Weld(leaves, None)  # it sits in a pocket
     reason = of_meeting(evidence, step, "But flat faces would stop them turning.")
-    return Weld(leaves, Doubt("revolute", step.axis, reason))
+    return Weld(leaves, PossibleJoint("revolute", step.axis, reason))
 
 
 def is_turn_meant(evidence: Evidence, direct: list[Meeting], facings: list[Facing]) -> bool:
@@ -136,5 +138,5 @@ def _of_flats(evidence: Evidence, facings: list[Facing]) -> Weld | Guess | None:
     one, other = map(evidence.survey.name_of, leaves)
     said = joined([f"Flat faces guide {one} along {other}, with", length(guide.travel_mm), "to spare."])
     if guide.is_at_end:
-        return Weld(leaves, Doubt("slider", guide.axis, joined([said, "But it rests against one end."])))
+        return Weld(leaves, PossibleJoint("slider", guide.axis, joined([said, "But it rests against one end."])))
     return Guess("slider", leaves, guide.axis, 0.7, said)

@@ -9,7 +9,7 @@ from ..kinematics.joints import JointAxis
 from ..model.disjoint_sets import DisjointSets
 
 
-class Doubt(NamedTuple):
+class PossibleJoint(NamedTuple):
     """This is the joint that a weld might have been."""
 
     kind: KindName
@@ -19,7 +19,7 @@ class Doubt(NamedTuple):
 
 class Weld(NamedTuple):
     leaves: tuple[int, int]
-    doubt: Doubt | None
+    doubt: PossibleJoint | None
 
 
 class Welds:
@@ -43,7 +43,7 @@ class Welds:
         one, other = self.groups_of(leaves)
         return one != other and all(self.group_of(leaf) != other for leaf in self._apart.get(one, ()))
 
-    def weld(self, leaves: tuple[int, int], doubt: Doubt | None = None) -> bool:
+    def weld(self, leaves: tuple[int, int], doubt: PossibleJoint | None = None) -> bool:
         """Say whether it was done. Parts that must stay apart, such as two gears in mesh, are never welded."""
         if not self.may_weld(leaves):
             return False

@@ -19,7 +19,7 @@ from .rotations import cross
 _PARALLEL_DEG = 1e-6
 
 
-class Row(NamedTuple):
+class ConstraintRow(NamedTuple):
     normal: Floats  # A; zero for a distance
     between_origins: bool
     value: float
@@ -44,22 +44,22 @@ class Constraint:
         return -1 if self.kind == "planar" else 0
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ConstraintRow]:
         direction = self.axis.direction
         if self.kind == "coincident" or (self.kind == "distance" and not self.value):
-            return [Row(axis, True, 0.0) for axis in np.eye(3)]
+            return [ConstraintRow(axis, True, 0.0) for axis in np.eye(3)]
         if self.kind == "distance":
-            return [Row(np.zeros(3), True, self.value)]
+            return [ConstraintRow(np.zeros(3), True, self.value)]
         if self.kind in ("perpendicular", "angle") and not self.sense:
             angle = math.radians(self.value if self.kind == "angle" else 90)
-            return [Row(direction, False, math.cos(angle), 1 / math.sin(angle))]
+            return [ConstraintRow(direction, False, math.cos(angle), 1 / math.sin(angle))]
         across = axes_across(direction)
-        rows = [Row(axis, False, 0.0) for axis in across]
+        rows = [ConstraintRow(axis, False, 0.0) for axis in across]
         if self.sense:
-            rows.append(Row(direction, False, self.sense))
+            rows.append(ConstraintRow(direction, False, self.sense))
         if self.kind == "concentric":
-            rows += [Row(axis, True, 0.0) for axis in across]
-        return [*rows, Row(direction, True, self.value)] if self.kind == "planar" else rows
+            rows += [ConstraintRow(axis, True, 0.0) for axis in across]
+        return [*rows, ConstraintRow(direction, True, self.value)] if self.kind == "planar" else rows
 
 
 class ConstraintRows:

@@ -15,11 +15,11 @@ from ..model.assembly import Assembly, Occurrence
 from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import Floats, Ints
 from .bodies import Bodies
-from .burdens import Burdens
 from .chain import GROUND
 from .constraints import Constraint
 from .dofs import Dof, Pose
 from .joints import Joint
+from .load_case import LoadCase
 from .relations import CamRelation, FixedRatio, Linear, Relation
 from .trains import GearTrains
 
@@ -57,7 +57,7 @@ class JointGraph:
     strict: frozenset[str] = frozenset()  # a move stops at these DOFs' limits; a sidecar's values are clamped instead
     drivers: tuple[str, ...] = ()
     passes_change_points: bool = False  # or else a move stops at one
-    burdens: Burdens = field(default_factory=Burdens)
+    load_case: LoadCase = field(default_factory=LoadCase)
     points: Mapping[str, tuple[Occurrence, Floats]] = field(default_factory=dict)
     poses: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     rest: Pose = field(default_factory=Pose)  # the values of the model as written, which only an .xbf has off zero

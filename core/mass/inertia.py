@@ -20,7 +20,7 @@ class Inertia(NamedTuple):
         return {"kg": self.kg, "center": (self.center_mm + 0.0).tolist(), "inertia": (self.tensor + 0.0).tolist()}
 
 
-class Lumps(NamedTuple):
+class MassMoments(NamedTuple):
     """Many amounts of mass or volume. Unlike inertia, second moments go through a mirror or a stretch as they are."""
 
     amounts: Floats  # (n,)
@@ -28,22 +28,22 @@ class Lumps(NamedTuple):
     spreads_mm2: Floats  # (n, 3, 3): the mean of r rᵀ, with r from the centre
 
     @classmethod
-    def at_points(cls, amounts: Floats, points_mm: Floats) -> "Lumps":
+    def at_points(cls, amounts: Floats, points_mm: Floats) -> "MassMoments":
         return cls(amounts, np.reshape(points_mm, (-1, 3)), np.zeros((len(amounts), 3, 3)))
 
-    def among(self, rows: Bools | Ints) -> "Lumps":
-        return Lumps(self.amounts[rows], self.centers_mm[rows], self.spreads_mm2[rows])
+    def among(self, rows: Bools | Ints) -> "MassMoments":
+        return MassMoments(self.amounts[rows], self.centers_mm[rows], self.spreads_mm2[rows])
 
-    def joined(self, other: "Lumps") -> "Lumps":
-        return Lumps(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
+    def joined(self, other: "MassMoments") -> "MassMoments":
+        return MassMoments(*(np.concatenate(pair) for pair in zip(self, other, strict=True)))
 
-    def moved(self, matrices: Floats) -> "Lumps":
+    def moved(self, matrices: Floats) -> "MassMoments":
         """Return them after one 4 × 4 transform each. The amounts stay as they are."""
         linear = matrices[:, :3, :3]
         centers = np.einsum("nij,nj->ni", linear, self.centers_mm) + matrices[:, :3, 3]
-        return Lumps(self.amounts, centers, linear @ self.spreads_mm2 @ linear.transpose(0, 2, 1))
+        return MassMoments(self.amounts, centers, linear @ self.spreads_mm2 @ linear.transpose(0, 2, 1))
 
-    def gathered(self, owners: Ints, count: int) -> "Lumps":
+    def gathered(self, owners: Ints, count: int) -> "MassMoments":
         """Return one lump for each owner. An owner of −1 is the last."""
         amounts, centers, spreads = np.zeros(count), np.zeros((count, 3)), np.zeros((count, 3, 3))
         np.add.at(amounts, owners, self.amounts)
@@ -51,9 +51,9 @@ class Lumps(NamedTuple):
         np.add.at(centers, owners, shares[:, None] * self.centers_mm)
         offsets = self.centers_mm - centers[owners]
         np.add.at(spreads, owners, shares[:, None, None] * (self.spreads_mm2 + offsets[:, :, None] * offsets[:, None]))
-        return Lumps(amounts, centers, spreads)
+        return MassMoments(amounts, centers, spreads)
 
-    def merged(self) -> "Lumps":
+    def merged(self) -> "MassMoments":
         return self.gathered(np.zeros(len(self.amounts), int), 1)
 
     @property

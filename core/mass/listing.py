@@ -48,7 +48,10 @@ def parts_list(masses: Masses) -> list[PartRow]:
         own = slice(part.leaf_range.start, part.leaf_range.stop)
         weighed = masses.source_of[own][~masses.is_unweighed[own]].tolist()
         sources = tuple(masses.sources[index] for index in dict.fromkeys(weighed))
-        volume_mm3, kg = float(masses.volumes.lumps.amounts[own].sum()), float(masses.lumps.amounts[own].sum())
+        volume_mm3, kg = (
+            float(masses.volumes.mass_moments.amounts[own].sum()),
+            float(masses.mass_moments.amounts[own].sum()),
+        )
         marks = bool(masses.is_from_mesh[own].any()), bool(masses.is_left_out[own].any())
         row = PartRow(part.name, (part,), volume_mm3 or None, kg if sources else None, sources, *marks)
         amounts = f"{volume_mm3:.{_DIGITS}g} {kg:.{_DIGITS}g}"

@@ -7,7 +7,7 @@ import numpy as np
 from ...base.wording import figure
 from ...sidecar.mech.materials import MATERIALS, material_key
 from ..document import Document
-from ..kinematics.burdens import StatedMass
+from ..kinematics.load_case import StatedMass
 from ..model.geometry import Ints
 from ..model.references import without_copy_number
 
@@ -49,7 +49,7 @@ def sources_of(document: Document) -> tuple[list[MassSource], Ints]:
         sources += [MassSource("file", material.density, material.name) for material in numbers]
         materials = (assembly.materials.get(assembly.whole_mesh_of(leaf)) for leaf in assembly.leaves)
         source_of[:] = [numbers[material] if material else 0 for material in materials]
-    for stated in sorted(document.graph.burdens.masses, key=lambda one: one.part.id.count(".")):
+    for stated in sorted(document.graph.load_case.masses, key=lambda one: one.part.id.count(".")):
         source_of[stated.part.leaf_range] = len(sources)
         sources.append(_stated_source(stated))
     return sources, source_of

@@ -16,7 +16,7 @@ from ..model.creases import area_vectors
 from ..model.geometry import Bools, Floats
 from ..model.mesh import DEFAULT_TOLERANCE, Mesh
 from ..model.welding import weld
-from .inertia import Lumps, spread_of
+from .inertia import MassMoments, spread_of
 
 # A mesh's row: whether it is exact (NaN until it has been measured), its volume, its centre and its spread.
 _EXACT, _VOLUME, _CENTER, _SPREAD, _WIDTH = 0, 1, slice(2, 5), slice(5, 14), 14
@@ -24,7 +24,7 @@ _FLAT = 1e-9  # of the cube of its size: a sheet with a face on each side is clo
 
 
 class Volumes(NamedTuple):
-    lumps: Lumps  # in mm³, in the world as written; zero for a leaf that encloses nothing
+    mass_moments: MassMoments  # in mm³, in the world as written; zero for a leaf that encloses nothing
     is_exact: Bools
 
 
@@ -42,12 +42,12 @@ def leaf_volumes(document: Document, progress: Progress) -> Volumes:
     if assembly not in _known:
         rows = _mesh_rows(document, progress)[assembly.mesh_of]
         volumes_mm3 = rows[:, _VOLUME] * np.abs(np.linalg.det(assembly.placements))
-        local = Lumps(volumes_mm3, rows[:, _CENTER], rows[:, _SPREAD].reshape(-1, 3, 3))
+        local = MassMoments(volumes_mm3, rows[:, _CENTER], rows[:, _SPREAD].reshape(-1, 3, 3))
         _known[assembly] = Volumes(local.moved(assembly.placements), rows[:, _EXACT] == 1)
     return _known[assembly]
 
 
-def skin_of(assembly: Assembly, leaf: int) -> Lumps:
+def skin_of(assembly: Assembly, leaf: int) -> MassMoments:
     """Return a leaf as a thin sheet, in mm²."""
     mesh, matrix = assembly.meshes[assembly.mesh_of[leaf]], assembly.placements[leaf]
     points = mesh.positions @ matrix[:3, :3].T + matrix[:3, 3]
@@ -73,14 +73,14 @@ def _mesh_rows(document: Document, progress: Progress) -> Floats:
     return rows
 
 
-def _of_solids(solids: list[tuple[float, Floats, Floats]]) -> Lumps:
+def _of_solids(solids: list[tuple[float, Floats, Floats]]) -> MassMoments:
     """A solid that is inside out has a negative volume, and a negative tensor too."""
     volumes_mm3, centers, _ = map(np.array, zip(*solids, strict=True))
     spreads = np.array([spread_of(tensor, volume) for volume, _, tensor in solids])
-    return Lumps(np.abs(volumes_mm3), centers, spreads).merged()
+    return MassMoments(np.abs(volumes_mm3), centers, spreads).merged()
 
 
-def _enclosed_by(mesh: Mesh) -> Lumps:
+def _enclosed_by(mesh: Mesh) -> MassMoments:
     middle = mesh.box.mean(axis=0)
     if len(mesh.triangles) and (solid := weld(mesh, DEFAULT_TOLERANCE.chord)).is_closed:
         corners = (solid.positions - middle)[solid.triangles]
@@ -88,11 +88,11 @@ def _enclosed_by(mesh: Mesh) -> Lumps:
         whole = _of_simplices(np.linalg.det(corners) / 6, tetrahedra).merged()
         if abs(whole.amounts[0]) > _FLAT * np.ptp(mesh.box, axis=0).max() ** 3:
             return whole._replace(amounts=np.abs(whole.amounts))
-    return Lumps.at_points(np.zeros(1), middle)
+    return MassMoments.at_points(np.zeros(1), middle)
 
 
-def _of_simplices(amounts: Floats, corners: Floats) -> Lumps:
+def _of_simplices(amounts: Floats, corners: Floats) -> MassMoments:
     """Return even triangles or tetrahedra, by their (n, 3 or 4, 3) corners."""
     count, centers = corners.shape[1], corners.mean(axis=1)
     offsets = corners - centers[:, None]
-    return Lumps(amounts, centers, offsets.transpose(0, 2, 1) @ offsets / (count * (count + 1)))
+    return MassMoments(amounts, centers, offsets.transpose(0, 2, 1) @ offsets / (count * (count + 1)))

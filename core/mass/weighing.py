@@ -12,13 +12,13 @@ from ...base.wording import count, figure, listing, quote
 from ...sidecar.mech.loads import Payload
 from ..document import Document
 from ..frames.frame import Frame
-from ..kinematics.burdens import StatedMass
+from ..kinematics.load_case import StatedMass
 from ..model.assembly import Assembly, Occurrence
 from ..model.geometry import Bools, Floats, Ints, groups
 from ..model.references import without_copy_number
 from ..model.upright import upright_turn
 from ..motion.readings import riding_point
-from .inertia import M_PER_MM, Inertia, Lumps, spread_of
+from .inertia import M_PER_MM, Inertia, MassMoments, spread_of
 from .sources import ASSUMED_DENSITY, MassSource, sources_of
 from .volumes import Volumes, leaf_volumes, skin_of
 
@@ -33,30 +33,30 @@ class Masses:
 
     document: Document
     volumes: Volumes
-    lumps: Lumps  # in kg
+    mass_moments: MassMoments  # in kg
     sources: list[MassSource]
     source_of: Ints
 
     def of_leaves(self, leaves: Bools | None = None, frame: Frame | None = None) -> Inertia:
         """Return some leaves, or all, as one thing: as written, or else as they stand in a frame."""
-        lumps = self.lumps if frame is None else self.lumps.moved(frame.delta)
-        return (lumps if leaves is None else lumps.among(leaves)).total()
+        mass_moments = self.mass_moments if frame is None else self.mass_moments.moved(frame.delta)
+        return (mass_moments if leaves is None else mass_moments.among(leaves)).total()
 
-    def of_bodies(self) -> Lumps:
+    def of_bodies(self) -> MassMoments:
         """Return each moving body as written with its payloads, and last the ground."""
-        graph, lumps, bodies = self.document.graph, self.lumps, self.document.graph.body_of_leaf
-        for entry, part, point_mm in graph.burdens.at_points:
+        graph, mass_moments, bodies = self.document.graph, self.mass_moments, self.document.graph.body_of_leaf
+        for entry, part, point_mm in graph.load_case.at_points:
             if isinstance(entry, Payload):
-                lumps = lumps.joined(Lumps.at_points(np.array([entry.kg]), point_mm))
+                mass_moments = mass_moments.joined(MassMoments.at_points(np.array([entry.kg]), point_mm))
                 bodies = np.append(bodies, graph.bodies.of(part))
-        return lumps.gathered(bodies, len(graph.bodies.moving) + 1)
+        return mass_moments.gathered(bodies, len(graph.bodies.moving) + 1)
 
     def balance_point(self, frame: Frame) -> tuple[float, Floats] | None:
         """Return the mass of the whole with its payloads, and its centre in a frame; None if it weighs nothing."""
-        graph, kg = self.document.graph, self.lumps.amounts
-        centers = np.einsum("nij,nj->ni", frame.delta[:, :3, :3], self.lumps.centers_mm) + frame.delta[:, :3, 3]
+        graph, kg = self.document.graph, self.mass_moments.amounts
+        centers = np.einsum("nij,nj->ni", frame.delta[:, :3, :3], self.mass_moments.centers_mm) + frame.delta[:, :3, 3]
         total, moment = float(kg.sum()), kg @ centers
-        for entry, part, point_mm in graph.burdens.at_points:
+        for entry, part, point_mm in graph.load_case.at_points:
             if isinstance(entry, Payload):
                 total, moment = total + entry.kg, moment + entry.kg * riding_point(graph, frame, part, point_mm)
         return (total, moment / total) if total else None
@@ -64,7 +64,7 @@ class Masses:
     def sources_among(self, leaves: Bools) -> list[MassSource]:
         """Return what the mass of these leaves rests on, the heaviest share first."""
         weighed = leaves & ~self.is_unweighed
-        kg = np.bincount(self.source_of[weighed], self.lumps.amounts[weighed], len(self.sources))
+        kg = np.bincount(self.source_of[weighed], self.mass_moments.amounts[weighed], len(self.sources))
         return [self.sources[index] for index in sorted(np.unique(self.source_of[weighed]), key=lambda one: -kg[one])]
 
     def descriptions(self, leaves: Bools) -> list[str]:
@@ -77,7 +77,7 @@ class Masses:
     @cached_property
     def is_unweighed(self) -> Bools:
         """The leaves that have no volume, and no stated mass to make up for it."""
-        return (self.volumes.lumps.amounts == 0) & ~self._has_source("kg")
+        return (self.volumes.mass_moments.amounts == 0) & ~self._has_source("kg")
 
     @cached_property
     def is_left_out(self) -> Bools:
@@ -90,7 +90,7 @@ class Masses:
 
     @cached_property
     def is_from_mesh(self) -> Bools:
-        return (self.volumes.lumps.amounts > 0) & ~self.volumes.is_exact
+        return (self.volumes.mass_moments.amounts > 0) & ~self.volumes.is_exact
 
     @cached_property
     def is_assumed(self) -> Bools:
@@ -130,12 +130,12 @@ def weigh(document: Document, progress: Progress | None = None) -> Masses:
     volumes = leaf_volumes(document, progress or Progress())
     sources, source_of = sources_of(document)
     densities = np.array([source.density or 0.0 for source in sources])[source_of]
-    kg = volumes.lumps.amounts * densities * M_PER_MM**3
-    centers, spreads = volumes.lumps.centers_mm.copy(), volumes.lumps.spreads_mm2.copy()
+    kg = volumes.mass_moments.amounts * densities * M_PER_MM**3
+    centers, spreads = volumes.mass_moments.centers_mm.copy(), volumes.mass_moments.spreads_mm2.copy()
     for index, leaves in groups(source_of):
         if (stated := sources[index].stated) and stated.entry.kg is not None:
             kg[leaves], centers[leaves], spreads[leaves] = _shared(stated, _filled(document.assembly, volumes, leaves))
-    return Masses(document, volumes, Lumps(kg, centers, spreads), sources, source_of)
+    return Masses(document, volumes, MassMoments(kg, centers, spreads), sources, source_of)
 
 
 def gravity_of(document: Document) -> Floats:
@@ -144,24 +144,24 @@ def gravity_of(document: Document) -> Floats:
     return np.array(stated, float) if stated else -GRAVITY * upright_turn(document.up)[2] + 0.0
 
 
-def _filled(assembly: Assembly, volumes: Volumes, leaves: Ints) -> Lumps:
+def _filled(assembly: Assembly, volumes: Volumes, leaves: Ints) -> MassMoments:
     """Return what a stated mass is spread through: the solids, or else the surfaces, or else the leaves' middles."""
-    solids = volumes.lumps.among(leaves)
+    solids = volumes.mass_moments.among(leaves)
     if solids.amounts.any():
         return solids
-    skins = Lumps(*map(np.concatenate, zip(*(skin_of(assembly, leaf) for leaf in leaves.tolist()), strict=True)))
+    skins = MassMoments(*map(np.concatenate, zip(*(skin_of(assembly, leaf) for leaf in leaves.tolist()), strict=True)))
     return skins if skins.amounts.any() else solids._replace(amounts=np.ones(len(leaves)))
 
 
-def _shared(stated: StatedMass, filled: Lumps) -> Lumps:
+def _shared(stated: StatedMass, filled: MassMoments) -> MassMoments:
     """Return each leaf's share of a stated mass, such that together they have its centre and its inertia."""
     kg, whole = stated.entry.kg or 0.0, filled.merged()
     center = whole.centers_mm[0] if stated.center_mm is None else stated.center_mm
     shares = kg * filled.amounts / whole.amounts[0]
     if stated.entry.inertia is None:
-        return Lumps(shares, filled.centers_mm + center - whole.centers_mm, filled.spreads_mm2)
+        return MassMoments(shares, filled.centers_mm + center - whole.centers_mm, filled.spreads_mm2)
     spread = spread_of(np.array(stated.entry.inertia) / M_PER_MM**2, kg)
-    return Lumps(shares, np.tile(center, (len(shares), 1)), np.tile(spread, (len(shares), 1, 1)))
+    return MassMoments(shares, np.tile(center, (len(shares), 1)), np.tile(spread, (len(shares), 1, 1)))
 
 
 def _named(parts: list[Occurrence]) -> str:

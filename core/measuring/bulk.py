@@ -33,7 +33,7 @@ class Bulk:
     is_final: bool  # or else the kernel has more to say
 
 
-class Survey:
+class BulkGauge:
     """A survey measures the parts of one document. One thread at a time may ask."""
 
     def __init__(self, document: Document) -> None:

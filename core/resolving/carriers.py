@@ -33,7 +33,7 @@ class Wheel(NamedTuple):
     is_borrowed: bool  # the axis is that of something which the wheel carries, and not of its own hinge
 
 
-class _Step(NamedTuple):
+class _JointStep(NamedTuple):
     """A step crosses a joint that turns about a line or slides along it, from one link to the next."""
 
     joint: Joint
@@ -46,14 +46,14 @@ class _Step(NamedTuple):
 class Carriers:
     def __init__(self, graph: JointGraph) -> None:
         self.graph = graph
-        self._steps: dict[int, list[_Step]] = defaultdict(list)  # by the link that they leave
+        self._steps: dict[int, list[_JointStep]] = defaultdict(list)  # by the link that they leave
         for joint in graph.joints:
             motions = JOINT_KINDS[joint.kind].motions
             if motions and set(motions.values()) <= {"turn", "shift"}:
                 turn = next((dof.name for dof in joint.dofs if dof.unit == "deg"), None)
                 parent, child, axis = graph.link_of(joint.parent), graph.link_of(joint.child), self._axis_of(joint)
-                self._steps[child].append(_Step(joint, axis, turn, parent, 1.0))
-                self._steps[parent].append(_Step(joint, axis, turn, child, -1.0))
+                self._steps[child].append(_JointStep(joint, axis, turn, parent, 1.0))
+                self._steps[parent].append(_JointStep(joint, axis, turn, child, -1.0))
         self._lines = {
             link: (JointAxis(*np.stack([step.axis for step in steps], axis=1)), [not step.turn for step in steps])
             for link, steps in self._steps.items()
@@ -138,7 +138,7 @@ class Carriers:
             self._known[part] = ways
         return self._known[part]
 
-    def _hinges_at(self, link: int) -> Iterator[_Step]:
+    def _hinges_at(self, link: int) -> Iterator[_JointStep]:
         """A sliding gear has the hinge of its shaft."""
         reached = [link]
         for here in reached:
@@ -159,7 +159,7 @@ class Carriers:
                 waiting.append(step.to)
         return {link: one for link, one in found.items() if one.turn}
 
-    def _steps_along(self, axis: JointAxis, link: int) -> list[_Step]:
+    def _steps_along(self, axis: JointAxis, link: int) -> list[_JointStep]:
         """Return the link's joints that leave the axis where it is."""
         steps, (axes, slides) = self._steps[link], self._lines[link]
         keeps = np.where(slides, are_parallel(axis, axes), self.are_in_line(axis, axes))

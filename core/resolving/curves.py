@@ -18,7 +18,7 @@ _GAP_MM, _GAP_SHARE = 0.01, 0.03  # ends meet within what CAD files miss by, unl
 _ARCS_IN_A_SPAN = 24  # of a spline, in pairs
 
 
-class Stretch(NamedTuple):
+class SmoothEdge(NamedTuple):
     """This is one smooth edge, as points with the unit tangent at each."""
 
     name: str
@@ -29,15 +29,15 @@ class Stretch(NamedTuple):
     def path(self) -> Path:
         return Path.through(self.points, self.tangents)
 
-    def reversed(self) -> "Stretch":
-        return Stretch(self.name, self.points[::-1], -self.tangents[::-1])
+    def reversed(self) -> "SmoothEdge":
+        return SmoothEdge(self.name, self.points[::-1], -self.tangents[::-1])
 
-    def moved(self, matrix: Floats) -> "Stretch":
-        return Stretch(self.name, apply(matrix, self.points), unit(self.tangents @ matrix[:3, :3].T))
+    def moved(self, matrix: Floats) -> "SmoothEdge":
+        return SmoothEdge(self.name, apply(matrix, self.points), unit(self.tangents @ matrix[:3, :3].T))
 
 
 class GuideCurve(NamedTuple):
-    stretches: list[Stretch]  # each begins where the last one ends
+    stretches: list[SmoothEdge]  # each begins where the last one ends
     is_closed: bool
     size_mm: float
 
@@ -75,22 +75,22 @@ def bad_curve(message: str, remedy: str) -> UserError:
     return UserError("bad_curve", message, remedy)
 
 
-def _nearest_end(point: Floats, stretches: Sequence[Stretch]) -> tuple[float, int, int]:
+def _nearest_end(point: Floats, stretches: Sequence[SmoothEdge]) -> tuple[float, int, int]:
     """Return the gap to the nearest end of any stretch, that stretch's index, and 1 if the end is its last point."""
     gaps = np.linalg.norm([(one.points[0] - point, one.points[-1] - point) for one in stretches], axis=2)
     return float(gaps.min()), *divmod(int(gaps.argmin()), 2)
 
 
-def _stretches(edge: Edge, number: int, selectors: Selectors, progress: Progress) -> Iterator[Stretch]:
+def _stretches(edge: Edge, number: int, selectors: Selectors, progress: Progress) -> Iterator[SmoothEdge]:
     if isinstance(edge, str):
         points, tangents = selectors.edge(edge, progress)
         has_direction = tangents.any(axis=1, keepdims=True)  # a spline may come to rest at its end
-        yield Stretch(quote(edge), points, unit(np.where(has_direction, tangents, np.gradient(points, axis=0))))
+        yield SmoothEdge(quote(edge), points, unit(np.where(has_direction, tangents, np.gradient(points, axis=0))))
     else:
         yield from _drawn(edge, f"edge {number}")
 
 
-def _drawn(edge: DrawnEdge, name: str) -> Iterator[Stretch]:
+def _drawn(edge: DrawnEdge, name: str) -> Iterator[SmoothEdge]:
     points = np.array(edge.line or edge.arc or edge.spline, float)
     chords = np.diff(points, axis=0)
     lengths = np.linalg.norm(chords, axis=1, keepdims=True)
@@ -98,18 +98,18 @@ def _drawn(edge: DrawnEdge, name: str) -> Iterator[Stretch]:
         raise bad_curve(f"Its {name} has the same point twice running.", "Remove one of them.")
     if edge.line:
         for pair, chord in zip(pairwise(points), unit(chords), strict=True):
-            yield Stretch(name, np.array(pair), np.array([chord, chord]))
+            yield SmoothEdge(name, np.array(pair), np.array([chord, chord]))
     elif edge.arc:
         middle, ways = unit((chords / lengths**2).sum(axis=0)), chords / lengths
         if (ways @ middle).min() < -1 + 1e-9 or not middle.any():
             raise bad_curve(f"No arc goes through the three points of its {name}.", "Give a whole circle as two arcs.")
         first, last = 2 * (ways @ middle)[:, None] * ways - middle  # mirrored in each chord
-        yield Stretch(name, points, np.array([first, middle, last]))
+        yield SmoothEdge(name, points, np.array([first, middle, last]))
     else:
         points, tangents = _spline(points, lengths[:, 0])
         if (tangents[:-1] * tangents[1:]).sum(axis=1).min() <= 0:
             raise bad_curve(f"The spline of its {name} doubles back on itself.", "Put its points in order.")
-        yield Stretch(name, points, tangents)
+        yield SmoothEdge(name, points, tangents)
 
 
 def _spline(points: Floats, spans: Floats) -> tuple[Floats, Floats]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ...sidecar import Material
 from ...sidecar.mech.looks import FINISHES, OWN_COLOR, FinishName, LookEntry
 from ...sidecar.mech.materials import MATERIALS, material_key
-from ..kinematics.burdens import StatedMass
+from ..kinematics.load_case import StatedMass
 from ..model.appearance import Appearance, color_text, parse_color, repainted
 from ..model.assembly import Occurrence
 from ..model.references import References

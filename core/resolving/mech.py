@@ -25,11 +25,11 @@ from ..kinematics.relations import Relation
 from ..model.assembly import Occurrence
 from ..model.geometry import Floats, unit
 from . import relations
-from .burdens import burdens_of
 from .carriers import Carriers
 from .curves import bad_curve, curve_of
 from .findings import MechFindings
 from .guiding import guide_of
+from .load_case import load_case_of
 from .meshing import mesh_of
 from .selectors import Selectors
 
@@ -59,7 +59,9 @@ class MechResolver:
             strict=frozenset(own & graph.dofs.keys()),
             drivers=tuple(self._drivers(graph.dofs)),
             passes_change_points=self._mech.change_points == "straight",
-            burdens=burdens_of(self._mech, self._selectors, graph.dofs, self._require, self._findings, self._progress),
+            load_case=load_case_of(
+                self._mech, self._selectors, graph.dofs, self._require, self._findings, self._progress
+            ),
             points=self._points(),
             poses=self._poses(base.poses, graph.dofs),
         )

@@ -15,8 +15,8 @@ from ..attaching import resolve, with_mech
 from ..document import Document
 from ..solver.counting import count_mobility
 from ..timelines.following import Renames, renamed, timelines_after
-from .burdens import loads_after
 from .entries import Section, dofs_of, in_effect, inherited, limits_of, names_in, part_of
+from .load_case import loads_after
 
 
 class Draft:

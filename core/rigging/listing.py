@@ -11,10 +11,10 @@ from ...sidecar.mech.model import EMPTY, Gearing, MeshEntry
 from ..document import Document
 from ..dynamics.wording import description_of, statement_of
 from ..model.assembly import Occurrence
-from .burdens import without_burden
 from .draft import Draft
 from .entries import Section, dofs_of, in_effect, inherited, names_in, part_of
 from .joining import remove_mate
+from .load_case import without_load
 from .looks import without_look
 
 
@@ -90,7 +90,7 @@ def without(document: Document, items: list[Item]) -> Document:
         if item.section == "mates":
             remove_mate(draft, item.name)
         elif item.section in ("masses", "loads"):
-            draft.mech = without_burden(draft.mech, item.section, item.name)
+            draft.mech = without_load(draft.mech, item.section, item.name)
         elif item.section == "looks":
             draft.mech = without_look(draft.mech, item.name)
         else:

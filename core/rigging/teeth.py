@@ -18,12 +18,12 @@ _EVEN = 0.05  # of the pitch
 _SHALLOWEST = 1.5  # depth × teeth / radius, which is 4.5 for standard teeth and 0.8 for a hexagon
 
 
-class Teeth(NamedTuple):
+class ToothCount(NamedTuple):
     number: int | None  # None where none are modelled
     is_ring: bool
 
 
-def teeth_of(wheel: Wheel, other: Wheel, carriers: Carriers) -> Teeth:
+def teeth_of(wheel: Wheel, other: Wheel, carriers: Carriers) -> ToothCount:
     """Look at `wheel` where it meets `other`. It is a ring if the other's axis is in its bore."""
     plane, is_ring = Plane(wheel.axis.origin, *axes_across(wheel.axis.direction)), False
     x, y, _ = apply(plane.from_world, other.axis.origin)
@@ -33,8 +33,8 @@ def teeth_of(wheel: Wheel, other: Wheel, carriers: Carriers) -> Teeth:
         is_ring |= is_bored
         outline = bores[0] if is_bored else max(outlines, key=lambda one: np.abs(one).max())
         if count := count_teeth(outline, is_bored):
-            return Teeth(count, is_bored)
-    return Teeth(None, is_ring)
+            return ToothCount(count, is_bored)
+    return ToothCount(None, is_ring)
 
 
 def _sections(wheel: Wheel, other: Wheel, plane: Plane, carriers: Carriers) -> Iterator[list[np.ndarray]]:

@@ -18,7 +18,7 @@ _MOST_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
-class _Step:
+class _UndoStep:
     document: Document
     pose: Pose
     hidden: Bools
@@ -31,11 +31,11 @@ class _Step:
     def mech(self) -> MechFile:
         return self.document.mech or EMPTY
 
-    def matches(self, other: "_Step") -> bool:
+    def matches(self, other: "_UndoStep") -> bool:
         is_as_visible = np.array_equal(self.hidden, other.hidden) and np.array_equal(self.ghosted, other.ghosted)
         return is_as_visible and self.pose == other.pose and self.mech == other.mech
 
-    def drops_pose_of(self, before: "_Step") -> bool:
+    def drops_pose_of(self, before: "_UndoStep") -> bool:
         """Return whether the playhead has moved away from a pose that was not recorded."""
         return before.gives_way and not self.gives_way and self.edited == before.edited
 
@@ -45,9 +45,9 @@ class History:
 
     def __init__(self, state: ModelState, set_mech: Callable[[MechFile], object]) -> None:
         self._state, self._set_mech = state, set_mech
-        self._now: _Step | None = None
-        self._past: deque[_Step] = deque(maxlen=_MOST_STEPS)
-        self._future: deque[_Step] = deque()
+        self._now: _UndoStep | None = None
+        self._past: deque[_UndoStep] = deque(maxlen=_MOST_STEPS)
+        self._future: deque[_UndoStep] = deque()
         self._open_groups = 0
         self._is_amending = False
         for signal in (state.pose_changed, state.marking.visibility_changed):
@@ -94,11 +94,11 @@ class History:
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def _step(self) -> _Step:
+    def _step(self) -> _UndoStep:
         state, playback = self._state, self._state.playback
         assert state.document
         place = playback.edited, playback.playhead_s, playback.gives_way
-        return _Step(state.document, state.pose, state.marking.hidden, state.marking.ghosted, *place)
+        return _UndoStep(state.document, state.pose, state.marking.hidden, state.marking.ghosted, *place)
 
     def _follow_playhead(self) -> None:
         if self._now and not self._open_groups and (step := self._step()).matches(self._now):
@@ -123,7 +123,7 @@ class History:
             self._future.clear()
             self.changed.emit()
 
-    def _travel(self, source: deque[_Step], sink: deque[_Step]) -> None:
+    def _travel(self, source: deque[_UndoStep], sink: deque[_UndoStep]) -> None:
         if self._open_groups or not source or self._now is None:
             return
         step, state = source.pop(), self._state

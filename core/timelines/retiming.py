@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...base.issues import UserError
 from ...sidecar.mech.timelines import CameraKey
-from .sheet import CAMERA, MARK, Cell, Sheet, Spot, length_of, tracks_of
+from .sheet import CAMERA, MARK, Cell, KeyPlace, Sheet, length_of, tracks_of
 
 _DECIMALS = 3
 _JUMP_S = 0.01
@@ -23,7 +23,7 @@ def shifted(cells: Sheet, by_s: float) -> Sheet:
     return {spot._replace(time_s=tidy(spot.time_s + by_s)): cell for spot, cell in cells.items()}
 
 
-def without(sheet: Sheet, spots: Collection[Spot]) -> Sheet:
+def without(sheet: Sheet, spots: Collection[KeyPlace]) -> Sheet:
     return {spot: cell for spot, cell in sheet.items() if spot not in spots}
 
 
@@ -40,14 +40,14 @@ def backwards(sheet: Sheet) -> Sheet:
     length_s, turned = length_of(sheet), {}
     for track, cells in tracks_of(sheet).items():
         knots = [(tidy(length_s - time_s), cell) for time_s, cell in reversed(cells.items())]
-        turned[Spot(knots[0][0], track)] = knots[0][1]._replace(ease=_at_key(knots[0][1]).ease)
+        turned[KeyPlace(knots[0][0], track)] = knots[0][1]._replace(ease=_at_key(knots[0][1]).ease)
         for (start_s, start), (end_s, end) in pairwise(knots):
             arrival = end._replace(ease=start.ease) if start.ease in ("linear", "hold") else _at_key(end)
-            turned[Spot(end_s, track)] = arrival
+            turned[KeyPlace(end_s, track)] = arrival
             if start.ease == "hold" and start.value != end.value and tidy(start_s + _JUMP_S) < end_s:
-                turned[Spot(tidy(start_s + _JUMP_S), track)] = arrival  # what jumped last now jumps first
+                turned[KeyPlace(tidy(start_s + _JUMP_S), track)] = arrival  # what jumped last now jumps first
     if length_of(turned) < length_s:  # it began with a wait
-        turned[Spot(length_s, MARK)] = Cell(None)
+        turned[KeyPlace(length_s, MARK)] = Cell(None)
     return turned
 
 
@@ -65,8 +65,12 @@ def returning(sheet: Sheet, seconds: float) -> Sheet:
     added: Sheet = {}
     for track, (first, last) in ends.items():
         if track in away:
-            added[Spot(end_s, track)] = last._replace(ease="smooth")  # unless it has a key there, it waits until then
-            added[Spot(tidy(end_s + seconds), track)] = first._replace(ease="hold" if last.ease == "hold" else "smooth")
+            added[KeyPlace(end_s, track)] = last._replace(
+                ease="smooth"
+            )  # unless it has a key there, it waits until then
+            added[KeyPlace(tidy(end_s + seconds), track)] = first._replace(
+                ease="hold" if last.ease == "hold" else "smooth"
+            )
     return added | sheet
 
 

@@ -17,7 +17,7 @@ class Track(NamedTuple):
     name: str = ""  # of the joint, or the part's reference
 
 
-class Spot(NamedTuple):
+class KeyPlace(NamedTuple):
     time_s: float
     track: Track
 
@@ -28,14 +28,14 @@ class Cell(NamedTuple):
     preset: str | None = None  # that the value came from
 
 
-Sheet = dict[Spot, Cell]
+Sheet = dict[KeyPlace, Cell]
 
 CAMERA, EXPLODE = Track("camera"), Track("explode")
 MARK = Track("mark")  # for a key that sets nothing, and so only adds time
 
 
 def sheet_of(keys: Iterable[Key], preset_values: PresetValues) -> Sheet:
-    return {Spot(key.time, track): cell for key in keys for track, cell in _cells_of(key, preset_values)}
+    return {KeyPlace(key.time, track): cell for key in keys for track, cell in _cells_of(key, preset_values)}
 
 
 def keys_of(sheet: Sheet, preset_values: PresetValues) -> tuple[Key, ...]:

@@ -36,7 +36,7 @@ class Picture:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class PicturePlan:
     job: Job
     display: Display
     tolerance: Tolerance
@@ -44,7 +44,7 @@ class Plan:
     warnings: list[str]
 
 
-def plan_jobs(jobs: list[Job]) -> list[Plan]:
+def plan_jobs(jobs: list[Job]) -> list[PicturePlan]:
     plans = [_plan(job, f"_j{number}" if len(jobs) > 1 else "") for number, job in enumerate(jobs, 1)]
     paths = [picture.path for plan in plans for picture in plan.pictures]
     if twice := next((path for index, path in enumerate(paths) if path in paths[:index]), None):
@@ -52,7 +52,7 @@ def plan_jobs(jobs: list[Job]) -> list[Plan]:
     return plans
 
 
-def _plan(job: Job, job_tag: str) -> Plan:
+def _plan(job: Job, job_tag: str) -> PicturePlan:
     display = read_display(job.display)
     _check_combination(job, display)
     if job.output.size_profile not in SIZE_PROFILES:
@@ -72,7 +72,7 @@ def _plan(job: Job, job_tag: str) -> Plan:
         cause = f"Browsers play a GIF slowly above {_FASTEST_GIF_FPS} fps"
         warnings.append(f"{cause}, so it is written at that rate and not at {job.video.fps}. An MP4 can be faster.")
         job = replace(job, video=replace(job.video, fps=_FASTEST_GIF_FPS))
-    return Plan(job, display, tolerance, pictures, warnings)
+    return PicturePlan(job, display, tolerance, pictures, warnings)
 
 
 def _check_combination(job: Job, display: Display) -> None:

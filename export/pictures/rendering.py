@@ -25,7 +25,7 @@ from .arguments import Flags, read_jobs
 from .captions import add_caption
 from .encoder import encode
 from .framing import aim
-from .plan import Picture, Plan, plan_jobs
+from .plan import Picture, PicturePlan, plan_jobs
 from .resolving import ResolvedJob, resolve_job
 
 _MOST_FRAMES_FITTED = 192
@@ -34,7 +34,7 @@ _REFERENCE_HEIGHT_PX = 1000  # lines grow with pictures taller than this
 
 
 class PictureRenderer:
-    def __init__(self, resolved: ResolvedJob, plan: Plan, picture: Picture, multisample: bool = True) -> None:
+    def __init__(self, resolved: ResolvedJob, plan: PicturePlan, picture: Picture, multisample: bool = True) -> None:
         self._plan, self._picture, self._warnings = plan, picture, resolved.warnings
         display, options = plan.display, plan.job.output
         wanted = options.render_scale or (2 if display.lighting.enabled and display.lighting.quality == "final" else 1)
@@ -92,7 +92,7 @@ class PictureRenderer:
         self._view.close()
 
 
-def save_still(resolved: ResolvedJob, plan: Plan, picture: Picture) -> None:
+def save_still(resolved: ResolvedJob, plan: PicturePlan, picture: Picture) -> None:
     with PictureRenderer(resolved, plan, picture) as renderer:
         renderer.fit(renderer.scene.points, renderer.scene.exact_box, [resolved.frame.shot])
         save_png(renderer.draw(resolved.frame), picture)
@@ -103,7 +103,7 @@ def save_png(image: Image.Image, picture: Picture) -> None:
         image.save(partial, "PNG", compress_level=3)
 
 
-def save_video(resolved: ResolvedJob, plan: Plan, picture: Picture, progress: Progress) -> None:
+def save_video(resolved: ResolvedJob, plan: PicturePlan, picture: Picture, progress: Progress) -> None:
     assert resolved.span and plan.job.video
     times_s = resolved.span.times_s
     # The edges are smooth without multisampling, which would treble the time of every frame in software.

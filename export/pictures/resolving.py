@@ -19,7 +19,7 @@ from ...viewer.paint import LeafMarks
 from ..common import accept, as_asked, hidden_leaves, leaves_named
 from ..span import ClipSpan, plan_span
 from .job import Job
-from .plan import Plan
+from .plan import PicturePlan
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class ResolvedJob:
         return self.document.frame(self.pose, self.job.animation.clip, time_s)
 
 
-def resolve_job(document: Document, plan: Plan) -> ResolvedJob:
+def resolve_job(document: Document, plan: PicturePlan) -> ResolvedJob:
     job = plan.job
     warnings = accept(document, job.kinematics) + plan.warnings
     focus, hide, show, exploded = job.selection.focus, job.selection.hide, job.selection.show, plan.display.exploded

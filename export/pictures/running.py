@@ -15,7 +15,7 @@ from ...core.document import Document
 from ...core.motion.drives import DriveRequest
 from ...core.opening import DocumentState, Model, opened
 from .arguments import Flags, JobSource, read_jobs
-from .plan import Picture, Plan, plan_jobs
+from .plan import Picture, PicturePlan, plan_jobs
 from .resolving import ResolvedJob, list_parts, resolve_job
 
 
@@ -85,7 +85,7 @@ def check_snapshot(document: Document, out: files.PathLike, **flags: Any) -> lis
     return resolve_job(document, plan).warnings
 
 
-def _run(plan: Plan, resolved: ResolvedJob, progress: Progress, result: dict[str, Any]) -> None:
+def _run(plan: PicturePlan, resolved: ResolvedJob, progress: Progress, result: dict[str, Any]) -> None:
     if plan.job.mode == "list":
         result["parts"] += list_parts(resolved)
     for picture in plan.pictures:
@@ -107,7 +107,7 @@ def _run(plan: Plan, resolved: ResolvedJob, progress: Progress, result: dict[str
     result["warnings"] += resolved.warnings
 
 
-def _save(resolved: ResolvedJob, plan: Plan, picture: Picture, progress: Progress) -> None:
+def _save(resolved: ResolvedJob, plan: PicturePlan, picture: Picture, progress: Progress) -> None:
     # Imported here because VTK takes longer to load than a section or a list takes to make.
     if plan.job.mode == "section":
         from .section import save_section
@@ -123,7 +123,7 @@ def _save(resolved: ResolvedJob, plan: Plan, picture: Picture, progress: Progres
         save_still(resolved, plan, picture)
 
 
-def _within_time(plan: Plan, progress: Progress) -> Progress:
+def _within_time(plan: PicturePlan, progress: Progress) -> Progress:
     """Return a progress that also ends the job at its next step once `timeoutSeconds` has passed."""
     started, limit_s = perf_counter(), plan.job.timeout_seconds
 

@@ -25,7 +25,7 @@ from ...sidecar.mech.reading import mech_path, read_mech
 from ...sidecar.mech.writing import mech_text
 from ...sidecar.reading import model_files
 from ..common import writable_path
-from .page import Evidence, page_of
+from .page import ReportContent, page_of
 from .subjects import Illustrations, illustrate
 
 
@@ -92,7 +92,7 @@ def save_report(
     else:
         assert connections
         name, digests, pictures = connections.model, connections.sha256, Illustrations()
-    page = page_of(Evidence(name, digests, interference, connections, pictures))
+    page = page_of(ReportContent(name, digests, interference, connections, pictures))
     files.write_bytes(path, page.encode(errors="backslashreplace"))
 
 

@@ -28,7 +28,7 @@ _CONNECTIONS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class ReportContent:
     model: str
     digests: Mapping[str, str]  # by file name
     interference: Interference | None
@@ -36,7 +36,7 @@ class Evidence:
     pictures: Illustrations
 
 
-def page_of(evidence: Evidence) -> str:
+def page_of(evidence: ReportContent) -> str:
     found, connections, title = evidence.interference, evidence.connections, f"Checks of {evidence.model}"
     head = tag(
         "head",
@@ -56,7 +56,7 @@ def page_of(evidence: Evidence) -> str:
     return "<!DOCTYPE html>\n" + tag("html", head, tag("body", body, sections), lang="en")
 
 
-def _verdicts(evidence: Evidence) -> Iterator[Markup]:
+def _verdicts(evidence: ReportContent) -> Iterator[Markup]:
     def verdict(name: str, kind: str, headline: str) -> Markup:
         return tag("div", tag("span", name), tag("strong", headline), kind=f"verdict {kind}")
 
@@ -66,7 +66,7 @@ def _verdicts(evidence: Evidence) -> Iterator[Markup]:
         yield verdict("Connections", *_CONNECTIONS[connections.verdict])
 
 
-def _subject(evidence: Evidence) -> Iterator[tuple[str, Content]]:
+def _subject(evidence: ReportContent) -> Iterator[tuple[str, Content]]:
     yield "Files", [tag("div", name, tag("code", f"SHA-256 {digest}")) for name, digest in evidence.digests.items()]
     if (found := evidence.interference) is None:
         return

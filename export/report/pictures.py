@@ -16,14 +16,14 @@ from ...viewer.backend import HelperMesh
 from ...viewer.camera import Camera, standard_view
 from ...viewer.offscreen import OffscreenView
 from ...viewer.paint import OVERLAP_COLOR, LeafMarks
-from .subjects import Subject
+from .subjects import PictureSubject
 
 _SIZE_PX = (720, 540)
 _CONTEXT = 0.25  # the least share of the two sides' size that a close view takes in
 
 
 def draw(
-    state: DocumentState, split_parts: Sequence[str], up: UpAxis, subjects: Sequence[Subject], progress: Progress
+    state: DocumentState, split_parts: Sequence[str], up: UpAxis, subjects: Sequence[PictureSubject], progress: Progress
 ) -> list[list[bytes]]:
     """Return JPEG pictures of each subject: the whole model, and then a close view if it has a fault."""
     with opened(state, progress) as whole:

@@ -21,7 +21,7 @@ _MOST_GROUPS = 24
 _FAULTS = ("clash.overlap", "clash.clearance", "clash.unchanging")
 
 
-class Subject(NamedTuple):
+class PictureSubject(NamedTuple):
     frame: Frame
     sides: Bools  # the components that meet
     parts: Bools  # the parts of those that are at fault
@@ -44,7 +44,7 @@ def groups_in(rows: list[ClashFinding]) -> list[ClashFinding]:
 def illustrate(document: Document, found: Interference | None, progress: Progress) -> Illustrations:
     """A report is worth having without its pictures, so a failure to draw is only noted."""
     mask, overlaps, rows = document.assembly.mask, {}, []
-    subjects = [Subject(found.motion.frame_at(0) if found else document.frame(), mask([]), mask([]), None)]
+    subjects = [PictureSubject(found.motion.frame_at(0) if found else document.frame(), mask([]), mask([]), None)]
     if found:
         faults = (row for row in found.findings if row.issue.code in _FAULTS)
         rows = groups_in(list(faults))[:_MOST_GROUPS]
@@ -56,7 +56,7 @@ def illustrate(document: Document, found: Interference | None, progress: Progres
                     overlaps[row] = overlap
                 parts = mask(found.names.occurrence(leaf) for pair in row.pairs for leaf in pair)
                 sides = parts | mask(document.assembly.by_id[part] for part in row.issue.place.parts)
-                subjects.append(Subject(frame, sides, parts, overlap.mesh if overlap else None))
+                subjects.append(PictureSubject(frame, sides, parts, overlap.mesh if overlap else None))
     # The frames are made already, so the worker needs no joints.
     state = replace(DocumentState.of(document), mech=None, mech_fault=None, laws={}, start=Pose())
     split_parts = [part.id for part in document.assembly.split_parts]

@@ -15,13 +15,13 @@ from ...core.dynamics.units import SPEED_UNITS, TORQUE_UNITS, Unit
 from ...core.model.geometry import Floats
 from ...core.motion.playing import SweepClip
 from ...core.session import Session
-from ...core.session.weighing.studying import Studied
+from ...core.session.weighing.study_state import Studied
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import ElidedLabel, icon_button, plain_label, plain_tip
 from ..widgets.choosing import ask_where_to_save
 from ..widgets.fields import choice, named
 from .motor_table import MotorTable
-from .series import Subject, series_of, subjects_of, unit_of
+from .series import PlotSubject, series_of, subjects_of, unit_of
 from .stack import PlotStack
 from .topics import Topic
 
@@ -35,7 +35,7 @@ class Curves(QWidget):
         self._session, self._weighing = session, session.weighing
         self._found: Studied | None = None
         self._topic: Topic = "Motion"
-        self._subjects: list[Subject] = []
+        self._subjects: list[PlotSubject] = []
         self._chosen = ""  # the subject that the user picked last, which outlasts other topics and clips
         self._x: Floats = np.zeros(0)
         self.subject = named(choice({}), "What to plot")

@@ -27,7 +27,7 @@ class MechanismPanel(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._studying = session, session.weighing.studying
+        self._session, self._study_state = session, session.weighing.study_state
         self._is_counted = True
         self._wants_form: bool | None = None  # None leaves it to the plots, which get its room if they need it
         self.is_seen = False  # `isVisible` is true behind another tab too
@@ -44,7 +44,7 @@ class MechanismPanel(QWidget):
             signal.connect(self._forget_count)
         for signal in (session.playback.chosen, session.pose_changed, session.up_changed):
             signal.connect(self._refresh_soon)
-        for signal in (self._studying.changed, self._studying.task.changed, session.sweeping.task.changed):
+        for signal in (self._study_state.changed, self._study_state.task.changed, session.sweeping.task.changed):
             signal.connect(self._show_outcome)
         session.document_leaving.connect(self._start_afresh)
 
@@ -120,38 +120,38 @@ class MechanismPanel(QWidget):
     def _refresh(self) -> None:
         if self.is_seen and self._session.document:
             self._count()
-            self._studying.follow(with_loads=self.topic != "Motion")
+            self._study_state.follow(with_loads=self.topic != "Motion")
             self._show_outcome()
 
     def _show_outcome(self) -> None:
-        session, studying = self._session, self._studying
+        session, study_state = self._session, self._study_state
         if not (self.is_seen and session.document):
             return
-        if studying.found and self.curves is None:
+        if study_state.found and self.curves is None:
             from .curves import Curves
 
             self.curves = Curves(session)
             self._column.insertWidget(self._column.count() - 1, self.curves, 100)
         if self.curves:
-            self.curves.show_found(studying.found, self.topic)
+            self.curves.show_found(study_state.found, self.topic)
         has_plots = self.curves is not None and not self.curves.isHidden()
-        clip, is_busy = session.playback.clip, studying.task.is_running or session.sweeping.task.is_running
+        clip, is_busy = session.playback.clip, study_state.task.is_running or session.sweeping.task.is_running
         is_finished = isinstance(clip, SweepClip) and clip.sweep.stop is None  # or else the form says why not
         needs_room = isinstance(clip, KeyedClip) or (is_finished and self.topic != "Motion")
         has_form = not needs_room if self._wants_form is None else self._wants_form
         self.form.setVisible(has_form or not isinstance(clip, KeyedClip | SweepClip))
         self.form_button.setText("Hide Sweep" if has_form else "Sweep…")
-        self.form_button.setVisible(isinstance(clip, KeyedClip | SweepClip) and not studying.task.is_running)
-        self.stage.setText(str(studying.task.stage) if studying.task.is_running else "")
+        self.form_button.setVisible(isinstance(clip, KeyedClip | SweepClip) and not study_state.task.is_running)
+        self.stage.setText(str(study_state.task.stage) if study_state.task.is_running else "")
         self.hint.setText(self._hint())
         self.hint.setVisible(self.form.run_button.isEnabled() and not (has_plots or is_busy))
 
     def _hint(self) -> str:
-        document, studying = self._session.document, self._studying
+        document, study_state = self._session.document, self._study_state
         assert document
-        if studying.refusal:
-            return studying.refusal
-        if studying.found:
+        if study_state.refusal:
+            return study_state.refusal
+        if study_state.found:
             return "No joint moves in this clip."
         has_cam = any(isinstance(tie, CamRelation) and tie.reach is not None for tie in document.graph.relations)
         motion = f"position, {'pressure angle, ' * has_cam}velocity and acceleration"

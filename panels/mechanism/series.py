@@ -9,17 +9,17 @@ from ...core.dynamics.study import Motor, Reaction
 from ...core.dynamics.units import SheetUnits, Unit
 from ...core.model.geometry import Floats
 from ...core.motion.movements import Movement
-from ...core.session.weighing.studying import Studied
+from ...core.session.weighing.study_state import Studied
 from ...viewer.ground import AXIS_COLORS
-from ..widgets.legend import CURVE_COLORS, Key
+from ..widgets.legend import CURVE_COLORS, LegendEntry
 from .topics import Topic
 
 MOST_SERIES = 4
 
-_AXES = [Key(*pair) for pair in zip("XYZ", AXIS_COLORS, strict=True)]
+_AXES = [LegendEntry(*pair) for pair in zip("XYZ", AXIS_COLORS, strict=True)]
 
 
-class Subject(NamedTuple):
+class PlotSubject(NamedTuple):
     kind: Literal["joint", "point", "motor", "mate", "coupling"]
     name: str
 
@@ -32,14 +32,14 @@ class Series(NamedTuple):
     name: str
     unit: Unit
     curves: Sequence[Floats]  # in the units of the results, which `unit` converts
-    keys: Sequence[Key] = ()
+    keys: Sequence[LegendEntry] = ()
 
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit.symbol})" if self.unit.symbol else self.name
 
 
-def subjects_of(found: Studied, topic: Topic) -> list[Subject]:
+def subjects_of(found: Studied, topic: Topic) -> list[PlotSubject]:
     """The likeliest to be wanted comes first."""
     movement, study = found.movement, found.study
     if topic == "Motion":
@@ -47,13 +47,16 @@ def subjects_of(found: Studied, topic: Topic) -> list[Subject]:
     if study is None:
         return []
     if topic == "Motors":
-        return [Subject("motor", name) for name in study.motors]
+        return [PlotSubject("motor", name) for name in study.motors]
     moving = {joint.name for joint in movement.document.graph.joints if joint.dofs}
     mates = sorted(study.reactions, key=lambda name: name not in moving)
-    return [*(Subject("mate", name) for name in mates), *(Subject("coupling", name) for name in study.couplings)]
+    return [
+        *(PlotSubject("mate", name) for name in mates),
+        *(PlotSubject("coupling", name) for name in study.couplings),
+    ]
 
 
-def series_of(found: Studied, subject: Subject, units: SheetUnits) -> list[Series]:
+def series_of(found: Studied, subject: PlotSubject, units: SheetUnits) -> list[Series]:
     movement, study = found.movement, found.study
     if study and subject.kind == "motor":
         return _of_motor(study.motors[subject.name], units)
@@ -75,11 +78,11 @@ def unit_of(movement: Movement, name: str, units: SheetUnits) -> Unit:
     return Unit(dof.suffix_in(units.lengths).strip(), 1 / dof.size_in(units.lengths))
 
 
-def _moving(movement: Movement) -> list[Subject]:
+def _moving(movement: Movement) -> list[PlotSubject]:
     """A cam's follower leads, or else a point. What has a motor is last."""
     moving = [name for name in movement.document.dofs if np.ptp(movement.of_dof(name).values) > 1e-9]
-    joints = [Subject("joint", name) for name in sorted(moving, key=lambda name: name in movement.motors)]
-    points = [Subject("point", name) for name in movement.points]
+    joints = [PlotSubject("joint", name) for name in sorted(moving, key=lambda name: name in movement.motors)]
+    points = [PlotSubject("point", name) for name in movement.points]
     return joints + points if movement.pressure_angles else points + joints
 
 
@@ -122,5 +125,5 @@ def _of_reaction(reaction: Reaction, units: SheetUnits) -> list[Series]:
     ]
 
 
-def _keys(names: Iterable[str]) -> list[Key]:
-    return [Key(name, CURVE_COLORS[index % len(CURVE_COLORS)]) for index, name in enumerate(names)]
+def _keys(names: Iterable[str]) -> list[LegendEntry]:
+    return [LegendEntry(name, CURVE_COLORS[index % len(CURVE_COLORS)]) for index, name in enumerate(names)]

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPainterPath, QPalette, QPen, QPixmap, QPolygonF
 
-from ...core.timelines.sheet import Spot, ease_of, track_curve
+from ...core.timelines.sheet import KeyPlace, ease_of, track_curve
 from ...sidecar.mech.timelines import Ease
-from .rows import ROW_PX, Row
+from .rows import ROW_PX, TimelineRow
 from .ruler import Ruler
 
 KEY_PX = 6.5
@@ -23,7 +23,7 @@ _COLORS = {"camera": "#E08600", "explode": "#9558D6", "part": "#1F9E55"}
 _CURVE_STEP_PX = 3
 
 
-def color_of(row: Row, palette: QPalette) -> QColor:
+def color_of(row: TimelineRow, palette: QPalette) -> QColor:
     return QColor(_COLORS.get(row.kind) or palette.highlight().color())
 
 
@@ -48,7 +48,9 @@ def draw_grid(painter: QPainter, area: QRectF, ruler: Ruler, length_s: float, pa
         painter.fillRect(QRectF(0, y, area.width(), 1), palette.alternateBase())
 
 
-def draw_row(painter: QPainter, row: Row, ruler: Ruler, selection: Collection[Spot], palette: QPalette) -> None:
+def draw_row(
+    painter: QPainter, row: TimelineRow, ruler: Ruler, selection: Collection[KeyPlace], palette: QPalette
+) -> None:
     """The row's middle is at y = 0."""
     color = color_of(row, palette)
     if row.has_numbers:
@@ -60,7 +62,7 @@ def draw_row(painter: QPainter, row: Row, ruler: Ruler, selection: Collection[Sp
         cells, x = row.keys[time_s], ruler.x_of(time_s)
         if not -300 < x < ruler.width() + KEY_PX:
             continue
-        is_selected = all(Spot(time_s, track) in selection for track in cells)
+        is_selected = all(KeyPlace(time_s, track) in selection for track in cells)
         draw_key(painter, x, ease_of(cells.values()), color, palette, is_selected)
         if row.kind == "pose" and (preset := next(filter(None, (cell.preset for cell in cells.values())), None)):
             room = QRectF(x + KEY_PX + 5, -ROW_PX / 2, min(ruler.x_of(next_s) - x - 2 * KEY_PX - 8, 280), ROW_PX)
@@ -77,7 +79,7 @@ def draw_key(painter: QPainter, x: float, ease: Ease, color: QColor, palette: QP
     painter.fillPath(shape, color)
 
 
-def _draw_bars(painter: QPainter, row: Row, ruler: Ruler, color: QColor) -> None:
+def _draw_bars(painter: QPainter, row: TimelineRow, ruler: Ruler, color: QColor) -> None:
     bars, last = QPainterPath(), {}
     bars.setFillRule(Qt.FillRule.WindingFill)
     for time_s, cells in row.keys.items():
@@ -90,7 +92,7 @@ def _draw_bars(painter: QPainter, row: Row, ruler: Ruler, color: QColor) -> None
     painter.fillPath(bars, _faint(color))
 
 
-def _draw_curve(painter: QPainter, row: Row, ruler: Ruler, color: QColor) -> None:
+def _draw_curve(painter: QPainter, row: TimelineRow, ruler: Ruler, color: QColor) -> None:
     """A joint's curve fills the row's height. An amount or an opacity goes from 0 to 1."""
     cells = {time_s: next(iter(one.values())) for time_s, one in row.keys.items()}
     values = [cell.value for cell in cells.values()]

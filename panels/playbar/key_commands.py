@@ -14,7 +14,7 @@ from .drawing import EASE_TITLES, ease_icon
 _Keys = QKeySequence.StandardKey
 
 
-class Command(NamedTuple):
+class KeyCommand(NamedTuple):
     title: str
     key: _Keys
     run: Callable[[], object]
@@ -26,14 +26,14 @@ class Command(NamedTuple):
         return self.is_possible and (is_backspace or event.matches(self.key))
 
 
-def key_commands(animating: Animating) -> list[Command]:
+def key_commands(animating: Animating) -> list[KeyCommand]:
     keys, has_selection = animating.keys, bool(animating.selection)
     return [
-        Command("Cut", _Keys.Cut, keys.cut, has_selection),
-        Command("Copy", _Keys.Copy, keys.copy, has_selection),
-        Command("Paste at the Playhead", _Keys.Paste, keys.paste, bool(keys.copied)),
-        Command("Delete", _Keys.Delete, keys.delete, has_selection),
-        Command("Select All", _Keys.SelectAll, lambda: animating.select(animating.sheet), bool(animating.sheet)),
+        KeyCommand("Cut", _Keys.Cut, keys.cut, has_selection),
+        KeyCommand("Copy", _Keys.Copy, keys.copy, has_selection),
+        KeyCommand("Paste at the Playhead", _Keys.Paste, keys.paste, bool(keys.copied)),
+        KeyCommand("Delete", _Keys.Delete, keys.delete, has_selection),
+        KeyCommand("Select All", _Keys.SelectAll, lambda: animating.select(animating.sheet), bool(animating.sheet)),
     ]
 
 

@@ -22,14 +22,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from ...core.session import Session
-from ...core.timelines.sheet import Spot, ease_of, length_of
+from ...core.timelines.sheet import KeyPlace, ease_of, length_of
 from ...viewer.qt import inking
 from ...viewer.qt.guarding import guarded
 from ..widgets.basics import plain_tip
 from .drawing import EASE_TITLES, KEY_PX, color_of, draw_grid, draw_key, draw_row
 from .key_commands import key_commands, key_menu
 from .presets import preset_in
-from .rows import ROW_PX, Row
+from .rows import ROW_PX, TimelineRow
 from .ruler import Ruler
 
 _ADDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -39,7 +39,7 @@ _COPIES = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 @dataclass
 class _Press:
     at: QPointF
-    spots: list[Spot]  # of the key under it, if there is one
+    spots: list[KeyPlace]  # of the key under it, if there is one
     now: QPointF | None = None  # once it has become a drag
     copies: bool = False
 
@@ -53,7 +53,7 @@ class Lanes(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(True)
         self.setMouseTracking(True)
-        self.rows: list[Row] = []
+        self.rows: list[TimelineRow] = []
         self._picture: QPixmap | None = None  # of all but the playhead, which moves with every frame
         self._press: _Press | None = None
         self._drop_s: float | None = None
@@ -61,7 +61,7 @@ class Lanes(QWidget):
         ruler.axis_changed.connect(self.redraw)
         session.animating.selection_changed.connect(self.redraw)
 
-    def show_rows(self, rows: list[Row]) -> None:
+    def show_rows(self, rows: list[TimelineRow]) -> None:
         self.rows, self._press = rows, None
         self.setFixedHeight(ROW_PX * len(rows) + 1)
         self.redraw()
@@ -201,20 +201,20 @@ class Lanes(QWidget):
     def _time_at(self, x: float) -> float:
         return self._ruler.snapped(self._ruler.time_at(x), (spot.time_s for spot in self._animating.sheet))
 
-    def _row_at(self, y: float) -> Row | None:
+    def _row_at(self, y: float) -> TimelineRow | None:
         return self.rows[int(y // ROW_PX)] if 0 <= y < ROW_PX * len(self.rows) else None
 
-    def _spots_at(self, position: QPointF) -> list[Spot]:
+    def _spots_at(self, position: QPointF) -> list[KeyPlace]:
         row, x_of = self._row_at(position.y()), self._ruler.x_of
         time_s = min(row.keys if row else (), key=lambda one: abs(x_of(one) - position.x()), default=None)
         if row is None or time_s is None or abs(x_of(time_s) - position.x()) > KEY_PX + 2:
             return []
-        return [Spot(time_s, track) for track in row.keys[time_s]]
+        return [KeyPlace(time_s, track) for track in row.keys[time_s]]
 
-    def _spots_in(self, area: QRectF) -> list[Spot]:
+    def _spots_in(self, area: QRectF) -> list[KeyPlace]:
         area = area.adjusted(-KEY_PX, -KEY_PX, KEY_PX, KEY_PX)
         return [
-            Spot(time_s, track)
+            KeyPlace(time_s, track)
             for number, row in enumerate(self.rows)
             for time_s, cells in row.keys.items()
             if area.contains(self.position_of(number, time_s))
@@ -248,7 +248,7 @@ class Lanes(QWidget):
             painter.save()
             painter.translate(0, self.position_of(number, 0).y() + 0.5)
             for time_s, cells in row.keys.items():
-                if any(Spot(time_s, track) in self._animating.selection for track in cells):
+                if any(KeyPlace(time_s, track) in self._animating.selection for track in cells):
                     draw_key(
                         painter,
                         self._ruler.x_of(time_s + shift_s),

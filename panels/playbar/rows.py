@@ -12,7 +12,7 @@ ROW_PX = 26
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
+class TimelineRow:
     kind: Literal["pose", "joint", "camera", "explode", "part"]
     title: str
     track: Track | None  # the pose's row stands for every joint's
@@ -23,12 +23,14 @@ class Row:
         return self.kind in ("joint", "explode", "part")
 
 
-def rows_of(session: Session, shows_joints: bool) -> list[Row]:
+def rows_of(session: Session, shows_joints: bool) -> list[TimelineRow]:
     document, tracks = session.document, tracks_of(session.animating.sheet)
     assert document
 
-    def row(kind: Literal["joint", "camera", "explode", "part"], title: str, track: Track) -> Row:
-        return Row(kind, title, track, {time_s: {track: cell} for time_s, cell in tracks.get(track, {}).items()})
+    def row(kind: Literal["joint", "camera", "explode", "part"], title: str, track: Track) -> TimelineRow:
+        return TimelineRow(
+            kind, title, track, {time_s: {track: cell} for time_s, cell in tracks.get(track, {}).items()}
+        )
 
     keyed = [track.name for track in tracks if track.kind == "joint"]
     sliders = [name for name in document.dofs if session.has_slider(name) or name in keyed]
@@ -36,7 +38,7 @@ def rows_of(session: Session, shows_joints: bool) -> list[Row]:
     for track, cells in tracks.items():
         for time_s, cell in cells.items() if track.kind == "joint" or track == MARK else ():
             poses[time_s][track] = cell
-    rows = [Row("pose", "Pose", None, dict(sorted(poses.items())))] if poses or sliders else []
+    rows = [TimelineRow("pose", "Pose", None, dict(sorted(poses.items())))] if poses or sliders else []
     if shows_joints:
         rows += [row("joint", name, Track("joint", name)) for name in dict.fromkeys((*sliders, *keyed))]
     rows.append(row("camera", "Camera", CAMERA))

@@ -20,7 +20,7 @@ from .drawing import color_of
 from .inspector import Inspector
 from .lanes import Lanes
 from .presets import PresetShelf
-from .rows import ROW_PX, Row, rows_of
+from .rows import ROW_PX, TimelineRow, rows_of
 from .ruler import Ruler
 
 _HEADER_PX = 190
@@ -144,7 +144,7 @@ class TimelinePanel(QWidget):
             self.rows_changed.emit()
         self.lanes.show_rows(rows)
 
-    def _header(self, row: Row) -> QWidget:
+    def _header(self, row: TimelineRow) -> QWidget:
         header, title = QWidget(), ElidedLabel(row.title, "" if row.kind == "joint" else "name")
         header.setFixedSize(_HEADER_PX, ROW_PX)
         title.setToolTip(plain_tip(row.title))
@@ -210,7 +210,7 @@ class TimelinePanel(QWidget):
     def _toggle_camera(self) -> None:
         self._animating.follow_camera(self.follow.isChecked())
 
-    def _emblem(self, row: Row) -> QLabel:
+    def _emblem(self, row: TimelineRow) -> QLabel:
         emblem = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         picture = icon(_ICONS[row.kind], color_of(row, self.palette()).name())
         emblem.setPixmap(picture.pixmap(QSize(16, 16), self.devicePixelRatioF()))

@@ -12,7 +12,7 @@ CURVE_COLORS = ("#2F7BEA", "#F08C00", "#2FA35C", "#D6459B")
 _STROKE_PX = (12, 3)
 
 
-class Key(NamedTuple):
+class LegendEntry(NamedTuple):
     name: str
     color: str
 
@@ -20,14 +20,14 @@ class Key(NamedTuple):
 class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.keys: Sequence[Key] = ()
+        self.keys: Sequence[LegendEntry] = ()
         self.labels: list[ElidedLabel] = []
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(4)
         self.hide()
 
-    def show_keys(self, keys: Sequence[Key]) -> None:
+    def show_keys(self, keys: Sequence[LegendEntry]) -> None:
         while (item := self._row.takeAt(0)) and (widget := item.widget()):
             widget.hide()
             widget.deleteLater()

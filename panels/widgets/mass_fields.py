@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout
 from ...base.issues import UserError
 from ...base.wording import count, figure, figures, listing, mass
 from ...core.mass.weighing import Masses
-from ...core.rigging.burdens import with_masses
 from ...core.rigging.draft import Draft
+from ...core.rigging.load_case import with_masses
 from ...core.session import Session
 from ...sidecar.mech.loads import MassEntry
 from ...sidecar.mech.materials import MATERIALS, material_key
@@ -31,7 +31,7 @@ class StillBox(QComboBox):
 
 class MassFields:
     def __init__(self, session: Session) -> None:
-        self._session, self._scales = session, session.weighing.scales
+        self._session, self._mass_state = session, session.weighing.mass_state
         options = {"Not set": _UNSTATED, "Type its mass…": _MASS, "Type a density…": _DENSITY}
         self.material = named(StillBox(), "Material")
         for title, way in (options | {stock.title: key for key, stock in MATERIALS.items()}).items():
@@ -66,7 +66,7 @@ class MassFields:
         """Show what the file states for the selected parts themselves."""
         session = self._session
         assert session.document
-        by_part = {stated.part: stated.entry for stated in session.document.graph.burdens.masses}
+        by_part = {stated.part: stated.entry for stated in session.document.graph.load_case.masses}
         entries = [by_part.get(part) for part in session.marking.selection]
         ways = {_way_of(entry) for entry in entries}
         amounts = {entry and (entry.density if entry.kg is None else entry.kg) for entry in entries}
@@ -76,7 +76,7 @@ class MassFields:
 
     def show_numbers(self) -> None:
         unit = self._session.length_unit
-        masses, leaves = self._scales.masses, self._session.marking.selected
+        masses, leaves = self._mass_state.masses, self._session.marking.selected
         for label in (self.source, self.doubts):
             label.setVisible(masses is not None)
         if masses is None:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from ...base.wording import figures
 from ...viewer.qt.guarding import guarded
 from .basics import ElidedLabel, plain_label
-from .legend import CURVE_COLORS, Key, Legend
+from .legend import CURVE_COLORS, Legend, LegendEntry
 
 _PREFIXES = ((1e9, "G"), (1e6, "M"), (1e3, "k"))
 _AXIS_WIDTH_PX = 50  # the same in every plot, so that stacked ones line up
@@ -54,7 +54,7 @@ class Plot(QWidget):
         self.canvas.setMinimumHeight(76)
         self._follow_theme()
 
-    def show_curves(self, x: ArrayLike, *curves: ArrayLike, keys: Sequence[Key] = ()) -> None:
+    def show_curves(self, x: ArrayLike, *curves: ArrayLike, keys: Sequence[LegendEntry] = ()) -> None:
         """Replace everything in the plot. With a key for each curve, it has a legend."""
         self.item.clear()
         self.reading.setMinimumWidth(0)

@@ -98,7 +98,7 @@ def test_a_material_a_density_and_a_mass_are_given_in_properties_and_hold_the_sl
     while session.document.mech.masses[0].kg:
         assert session.history.can_undo
         session.history.undo()
-    assert [stated.entry.density for stated in session.document.graph.burdens.masses] == [2500]
+    assert [stated.entry.density for stated in session.document.graph.load_case.masses] == [2500]
 
 
 def test_the_parts_list_sorts_follows_the_selection_and_saves(qtbot, open_in_window, hoist, tmp_path):
@@ -131,7 +131,7 @@ def test_loads_are_added_by_a_click_ride_on_their_part_and_follow_their_joint(qt
     trigger(window, "tool.load")
     click_part(window, "<b>bar")
     type_into(tool.kg, "0.5 kg")
-    [payload] = session.document.graph.burdens.at_points
+    [payload] = session.document.graph.load_case.at_points
     assert (payload.entry.kg, payload.part.name, np.abs(payload.point_mm[1:]).max()) == (0.5, "<b>bar", approx(5))
 
     click(tool.kinds["Force"])
@@ -155,7 +155,7 @@ def test_loads_are_added_by_a_click_ride_on_their_part_and_follow_their_joint(qt
     dialog = dialog_of(window)
     dialog.strength.setValue(0.02)
     click(dialog.apply_button)
-    assert [(load.name, load.rate) for load in session.document.graph.burdens.on_dofs] == [("lift spring", 0.02)]
+    assert [(load.name, load.rate) for load in session.document.graph.load_case.on_dofs] == [("lift spring", 0.02)]
     trigger(window, "rig.list")
     for name, left in (("force", ["payload", "lift spring"]), ("lift", ["payload"])):
         choose_row(dialog_of(window), name)
@@ -244,6 +244,6 @@ def test_a_real_arm_s_holding_torque_is_the_sum_of_its_weights_times_their_reach
     (tmp_path / "fusion_robot_arm.step.mech.json").write_text(json.dumps(mech))
     with open_document(model) as document:
         masses, beyond = weigh(document), document.kinematics.leaves_of("shoulder")
-        kg, reaches_mm = masses.lumps.amounts[beyond], masses.lumps.centers_mm[beyond, 1] - 116.604346835
+        kg, reaches_mm = masses.mass_moments.amounts[beyond], masses.mass_moments.centers_mm[beyond, 1] - 116.604346835
         by_hand = 9.81 * (kg @ reaches_mm + 0.1 * (220 - 116.604346835)) / 1000
         assert loads(document)["frames"][0]["effort"]["shoulder"] == approx(by_hand)

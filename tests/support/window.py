@@ -128,5 +128,5 @@ def wait_for_load(qtbot, window):
 def plotted(qtbot, window):
     """Until the Mechanism dock has caught up with the clip."""
     settle(window)
-    qtbot.waitUntil(lambda: not window.session.weighing.studying.task.is_running, timeout=PATIENCE_MS)
+    qtbot.waitUntil(lambda: not window.session.weighing.study_state.task.is_running, timeout=PATIENCE_MS)
     settle(window)

@@ -6,9 +6,9 @@ from ....base.issues import UserError
 from ....core.document import Document
 from ....core.mass.weighing import GRAVITY, gravity_of
 from ....core.motion.readings import riding_point
-from ....core.rigging.burdens import with_load
 from ....core.rigging.draft import Draft
 from ....core.rigging.entries import free_name, part_of
+from ....core.rigging.load_case import with_load
 from ....core.session import Session
 from ....panels.widgets.basics import plain_label
 from ....panels.widgets.fields import named, side_by_side
@@ -54,7 +54,9 @@ class LoadTool(SpotTool):
     def reset(self) -> None:
         super().reset()
         self.kg.show_amount(_FIRST_KG, MASS_UNITS, "grams")
-        self._show_force(*(gravity_of(self.session.weighing.scales.document) * _FIRST_N / GRAVITY).round(3).tolist())
+        self._show_force(
+            *(gravity_of(self.session.weighing.mass_state.document) * _FIRST_N / GRAVITY).round(3).tolist()
+        )
         self._suggest_name()
 
     def refresh(self) -> None:

@@ -24,11 +24,11 @@ class LoadMarks(Tool):
     is_in_snapshots = True
 
     def __init__(self, session: Session, pane: ViewPane) -> None:
-        self._session, self._pane, self._scales = session, pane, session.weighing.scales
+        self._session, self._pane, self._mass_state = session, pane, session.weighing.mass_state
         self.shows_center, self.shows_loads = False, True
         self._is_ready = False
         pane.model_shown.connect(self._follow_model)
-        self._scales.changed.connect(self._refresh)
+        self._mass_state.changed.connect(self._refresh)
 
     def toggle_center(self) -> None:
         self.shows_center = not self.shows_center
@@ -40,19 +40,19 @@ class LoadMarks(Tool):
 
     def center(self) -> tuple[float, Floats] | None:
         """Return the mass of the model with its payloads, and where its centre is."""
-        masses = self._scales.masses
+        masses = self._mass_state.masses
         return masses.balance_point(self._session.frame) if masses and self.shows_center else None
 
     def paint(self, painter: QPainter) -> None:
         document, view = self._session.document, self._pane.view
         if not document or view.scene.display.exploded.enabled:
             return
-        loads = document.graph.burdens.at_points if self.shows_loads else ()
+        loads = document.graph.load_case.at_points if self.shows_loads else ()
         for entry, part, point_mm in loads:
             point_mm = riding_point(document.graph, self._session.frame, part, point_mm)
             paint_load(painter, self._session, self._pane, entry, point_mm, is_named=len(loads) <= _MOST_NAMED)
         if found := self.center():
-            has_payloads = any(isinstance(load.entry, Payload) for load in document.graph.burdens.at_points)
+            has_payloads = any(isinstance(load.entry, Payload) for load in document.graph.load_case.at_points)
             _paint_center(painter, at := view.position_of(found[1]))
             inking.tag(painter, at - QPointF(0, 4), mass(found[0]) + " with payload" * has_payloads, _CENTRE)
 
@@ -63,8 +63,8 @@ class LoadMarks(Tool):
     def _refresh(self) -> None:
         if self._is_ready and (document := self._session.document):
             if self.shows_center:
-                self._scales.ask()
-            has_loads = self.shows_loads and bool(document.graph.burdens.at_points)
+                self._mass_state.ask()
+            has_loads = self.shows_loads and bool(document.graph.load_case.at_points)
             self._pane.view.show_tool(self, self.shows_center or has_loads)
 
 
@@ -73,7 +73,7 @@ def paint_load(
 ) -> None:
     """The arrow starts at the point, and is shorter the more it points at the camera."""
     view, is_payload = pane.view, isinstance(load, Payload)
-    way = gravity_of(session.weighing.scales.document) if isinstance(load, Payload) else np.array(load.force)
+    way = gravity_of(session.weighing.mass_state.document) if isinstance(load, Payload) else np.array(load.force)
     start, end = (view.position_of(point_mm + unit(way) * view.pixel_mm(point_mm) * px) for px in (0, _ARROW_PX))
     color = _PAYLOAD if is_payload else _FORCE
     inking.arrow(painter, start, end, color)

@@ -25,7 +25,7 @@ from ....viewer.dyeing import link_colors
 from ....viewer.qt import inking
 from ...layout.view_pane import ViewPane
 from .card import CardTool
-from .found_rows import CloseCallRow, EvidenceRow, JointRow, Link, SelectionRow
+from .found_rows import CloseCallRow, EvidenceRow, FoundLink, JointRow, SelectionRow
 from .preview import draw_axis
 from .rocking import Rocking
 
@@ -48,7 +48,7 @@ class FindTool(CardTool):
         super().__init__(session, pane)
         self._finding, self.rocking = session.finding, Rocking(session, pane, self.strip)
         self._color_mode: ColorMode = "original"  # to go back to
-        self._links: dict[int, Link] = {}
+        self._links: dict[int, FoundLink] = {}
         self._pointed: tuple[Line, str, int] | None = None  # an axis, its kind, and a leaf that it rides on
         self._row_count = _ROWS_AT_ONCE
         self.rows: dict[str, JointRow] = {}
@@ -133,7 +133,7 @@ class FindTool(CardTool):
 
         names = {GROUND: "ground"} | link_names(self.document.assembly, self.document.graph.link_of_leaf)
         colors = link_colors(self.document, self.pane.display.surfaces)
-        self._links = {number: Link(number, name, colors[number]) for number, name in names.items()}
+        self._links = {number: FoundLink(number, name, colors[number]) for number, name in names.items()}
 
     def _summarise(self, joints: list[Joint]) -> None:
         from ....core.finding.freeing import locks_in

@@ -18,7 +18,7 @@ _KINDS: tuple[KindName, ...] = ("revolute", "slider", "cylindrical", "spherical"
 _MOST_SWATCHES = 5
 
 
-class Link(NamedTuple):
+class FoundLink(NamedTuple):
     number: int
     name: str
     color: str
@@ -87,7 +87,11 @@ class SelectionRow(QWidget):
     """The nearest links have a button each, and all are in a menu."""
 
     def __init__(
-        self, title: str, others: Sequence[Link], ground: Callable[[], object] | None, move: Callable[[int], object]
+        self,
+        title: str,
+        others: Sequence[FoundLink],
+        ground: Callable[[], object] | None,
+        move: Callable[[int], object],
     ) -> None:
         super().__init__()
         self.ground = QPushButton("Make Ground")

@@ -14,7 +14,7 @@ import numpy as np
 
 from ....base.progress import Progress
 from ...model.geometry import Bools, Floats, Ints, moved_boxes
-from ..bounds.straying import Straying
+from ..bounds.deviation import DeviationBounds
 from ..bounds.transforms import Span, joined
 from .broad import overlapping
 from .gauging import Gauge
@@ -67,23 +67,23 @@ class Advancement:
     def instant(self, time_s: float) -> Instant:
         return Instant(time_s, self._place_at(time_s))
 
-    def search(self, straying: Straying, title: str) -> Fault | None:
+    def search(self, deviation: DeviationBounds, title: str) -> Fault | None:
         after = None
-        for piece, (start_s, end_s) in enumerate(np.transpose(straying.pieces).tolist()):
-            self._progress.report(title, piece, len(straying.pieces.starts_s))
+        for piece, (start_s, end_s) in enumerate(np.transpose(deviation.pieces).tolist()):
+            self._progress.report(title, piece, len(deviation.pieces.starts_s))
             before = after if after and after.at == start_s else self.instant(start_s)
-            if before is not after and (pairs := self.faults_at(before, straying.carrier_of, straying.is_rigid)):
+            if before is not after and (pairs := self.faults_at(before, deviation.carrier_of, deviation.is_rigid)):
                 return Fault(after or before, before, pairs)
             after = self.instant(end_s)
-            in_world = straying.in_world(piece)
+            in_world = deviation.in_world(piece)
             if not np.isfinite(in_world).all():
                 self.unbounded_s.append((start_s, end_s))
             in_world = np.nan_to_num(in_world, posinf=0.0)
-            pairs = self._passing(before, after, in_world, straying)
-            is_rigid = straying.is_rigid[pairs[:, 0]] & straying.is_rigid[pairs[:, 1]]
+            pairs = self._passing(before, after, in_world, deviation)
+            is_rigid = deviation.is_rigid[pairs[:, 0]] & deviation.is_rigid[pairs[:, 1]]
             each_way = in_world[pairs]
             for way, ordered in enumerate((pairs, pairs[:, ::-1])):
-                each_way[is_rigid, way] = np.nan_to_num(straying.between(ordered[is_rigid], piece), posinf=0.0)
+                each_way[is_rigid, way] = np.nan_to_num(deviation.between(ordered[is_rigid], piece), posinf=0.0)
             if fault := self._within(before, after, _Bounds(pairs, each_way, is_rigid)):
                 return fault
         return None
@@ -120,7 +120,7 @@ class Advancement:
             self._read(instant, both, doubt_mm, is_fresh=True)
         return tuple(pair for pair, is_fault in instant.faults.items() if is_fault)
 
-    def _passing(self, before: Instant, after: Instant, in_world: Floats, straying: Straying) -> Ints:
+    def _passing(self, before: Instant, after: Instant, in_world: Floats, deviation: DeviationBounds) -> Ints:
         """Return the pairs that move against each other, and whose paths come near."""
         one, other = before.placed, after.placed
         leaves = np.flatnonzero(one.is_tested | other.is_tested)
@@ -128,7 +128,7 @@ class Advancement:
         margin_mm = (self._gauge.clearance_mm + max(one.most_error_mm, other.most_error_mm)) / 2
         margins_mm = margin_mm + _strays_mm(in_world[leaves], after.at - before.at)[:, None]
         pairs = leaves[overlapping(np.stack([boxes.min(axis=1) - margins_mm, boxes.max(axis=1) + margins_mm], axis=1))]
-        pairs = self._gauge.watched(_moving(pairs, straying.carrier_of, straying.is_rigid))
+        pairs = self._gauge.watched(_moving(pairs, deviation.carrier_of, deviation.is_rigid))
         return pairs[np.array([(one, other) not in self._settled for one, other in pairs.tolist()], bool)]
 
     def _within(self, before: Instant, after: Instant, bounds: _Bounds) -> Fault | None:
@@ -143,7 +143,9 @@ class Advancement:
         unsettled, faults = [], []
         ends = zip(near.tolist(), *(one.placed.pairs_of(pairs[near]) for one in (before, after)), strict=True)
         for index, start, end in ends:
-            step = _Step(before, after, start, end, *(float(one[index]) for one in (moves_mm, slacks_mm, doubts_mm)))
+            step = _PairStep(
+                before, after, start, end, *(float(one[index]) for one in (moves_mm, slacks_mm, doubts_mm))
+            )
             if self._is_settled(end.pair) or self._is_clear(step, *boxed_mm[:, index]):
                 continue
             if after.faults.get(end.pair):
@@ -166,7 +168,7 @@ class Advancement:
             self._settled.add(pair)
         return pair in self._settled
 
-    def _is_clear(self, step: "_Step", first_mm: float, last_mm: float) -> bool:
+    def _is_clear(self, step: "_PairStep", first_mm: float, last_mm: float) -> bool:
         """Read no more gaps than it takes. What is left of one is carried forward, which may spare the next."""
         pair, travel_mm = step.end.pair, step.move_mm + step.slack_mm
         step.before.rooms_mm[pair] = max(first_mm, step.before.rooms_mm.get(pair, -np.inf))
@@ -182,7 +184,7 @@ class Advancement:
                 return True
         return False
 
-    def _gives_up(self, step: "_Step") -> bool:
+    def _gives_up(self, step: "_PairStep") -> bool:
         """Halving proves nothing where there is no gap. It then goes on only until no wall can be stepped over."""
         gauge, pair = self._gauge, step.end.pair
         least_mm, most_mm = sorted(one.rooms_mm[pair] - step.slack_mm for one in (step.before, step.after))
@@ -212,7 +214,7 @@ class Advancement:
 
 
 @dataclass(frozen=True, slots=True)
-class _Step:
+class _PairStep:
     """One pair across one step."""
 
     before: Instant

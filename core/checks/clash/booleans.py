@@ -18,7 +18,7 @@ _MOST_FAILURES = 2  # of one job on two kinds of part, after which it is not tri
 _FACES_TO_SPARE = 10_000
 
 
-class Verdict(Enum):
+class BooleanVerdict(Enum):
     CLEAR = auto()
     CLASH = auto()
     CONTACT = auto()  # the meshes barely overlap, and there are no exact solids to say more
@@ -44,15 +44,15 @@ class Booleans:
         self._failures: Counter[object] = Counter()
         self._answers: dict[object, Any] = {}
 
-    def settle(self, both: PlacedPair) -> Verdict:
+    def settle(self, both: PlacedPair) -> BooleanVerdict:
         """Say whether parts whose meshes barely overlap really clash."""
         if not (common := self._exact("common", both)):
-            return Verdict.LOST if common is None and self.has_shapes else Verdict.CONTACT
+            return BooleanVerdict.LOST if common is None and self.has_shapes else BooleanVerdict.CONTACT
         _, thickness_mm = common
         # Where faces coincide, a boolean may go wrong and keep a whole part. The meshes have ruled that out.
         if thickness_mm > 2 * both.error_mm:
-            return Verdict.CONTACT
-        return Verdict.CLASH if thickness_mm >= CONTACT_MM else Verdict.CLEAR
+            return BooleanVerdict.CONTACT
+        return BooleanVerdict.CLASH if thickness_mm >= CONTACT_MM else BooleanVerdict.CLEAR
 
     def volume(self, both: PlacedPair) -> tuple[float | None, Grade | None]:
         """Measure a clash. An open surface holds no volume."""

@@ -17,7 +17,7 @@ _SAME_MM = 1e-6
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _MeshDistance:
     distance_mm: float  # of the meshes
     frame: int
     both: PlacedPair
@@ -40,8 +40,8 @@ class Clearance:
         self.limit_mm, self._booleans, self._progress = limit_mm, booleans, progress
         self.lost: set[Pair] = set()  # they may be too close, and the kernel failed to say
         self._distance_mm = Memo(PlacedPair.distance_mm)
-        self._closest: dict[Pair, _Reading] = {}
-        self._rivals: dict[Pair, dict[bytes, _Reading]] = defaultdict(dict)  # by pose
+        self._closest: dict[Pair, _MeshDistance] = {}
+        self._rivals: dict[Pair, dict[bytes, _MeshDistance]] = defaultdict(dict)  # by pose
         self._budget = ExactBudget()
 
     def measure(self, placed_pairs: list[PlacedPair], placed: PlacedParts, frame: int) -> None:
@@ -51,7 +51,7 @@ class Clearance:
             known, doubt_mm = self._closest.get(both.pair), both.error_mm * self._booleans.has_shapes
             to_beat_mm = min(self.limit_mm + both.error_mm, known.distance_mm + doubt_mm if known else np.inf)
             if max(bound_mm, 0) < to_beat_mm and (distance_mm := self._distance_mm(both)) < to_beat_mm:
-                reading = self._rivals[both.pair].setdefault(both.pose, _Reading(distance_mm, frame, both))
+                reading = self._rivals[both.pair].setdefault(both.pose, _MeshDistance(distance_mm, frame, both))
                 if not known or distance_mm < known.distance_mm - _SAME_MM:
                     self._closest[both.pair] = reading
 
@@ -71,7 +71,7 @@ class Clearance:
                 gaps[one.both.pair] = PairGap(rounded_mm, gap.frame, gap.grade)
         return dict(sorted(gaps.items()))
 
-    def _exact(self, closest: _Reading, may_pass: bool) -> PairGap | None:
+    def _exact(self, closest: _MeshDistance, may_pass: bool) -> PairGap | None:
         """Every frame that could change the verdict is measured. For the digits alone, only as many as are cheap."""
         rivals = sorted(self._rivals[closest.both.pair].values(), key=lambda one: (one is not closest, one.distance_mm))
         best: PairGap | None = None

@@ -37,7 +37,7 @@ class ContactFinder:
     def first_contact(self, frame_at: Callable[[float], Frame], is_excused: Callable[[Pair], bool]) -> Contact | None:
         place = self._placer.place
         start = place(frame_at(0.0))
-        search = _Search(lambda share: Instant(share, place(frame_at(share))), self._clashes, self._gap_mm)
+        search = _ContactSearch(lambda share: Instant(share, place(frame_at(share))), self._clashes, self._gap_mm)
         before = Instant(0.0, start)
         for share, frame in short_steps(frame_at, (0.0, start.frame), (1.0, frame_at(1.0)), self._angles):
             after = Instant(share, place(frame))
@@ -72,7 +72,7 @@ def _travels_mm(before: PlacedParts, after: PlacedParts, pairs: Ints) -> Floats:
 
 
 @dataclass(frozen=True, slots=True)
-class _Search:
+class _ContactSearch:
     stop_at: Callable[[float], Instant]
     clashes: Callable[[PlacedPair], bool]
     gap_mm: Callable[[PlacedPair], float]

@@ -9,7 +9,7 @@ from ....base.lengths import LengthUnit, joined, phrase
 from ....base.wording import count, listing, quote
 from ....sidecar.mech.model import AcceptedEntry
 from ...model.assembly import Occurrence
-from .grouping import Group, subject_of
+from .grouping import ClashGroup, subject_of
 from .placing import Pair
 from .records import Continuous, FrameRange, Reason, Span, Witness
 
@@ -130,7 +130,7 @@ class ClashFindings:
         return joined([self.summary, *(row.issue.message for row in self.caveats)])
 
     def _rows(
-        self, groups: list[Group], row_of: Callable[[str, Sequence[Pair]], ClashFinding], verb: str
+        self, groups: list[ClashGroup], row_of: Callable[[str, Sequence[Pair]], ClashFinding], verb: str
     ) -> list[ClashFinding]:
         """In a model that cannot move, what never changes is all that there is to report."""
         folds = len(self._motion) > 1 or bool(self._found.document.dofs)
@@ -145,14 +145,14 @@ class ClashFindings:
         covers = tuple(ends for row in still for ends in row.covers)
         return [*rows, ClashFinding(issue, details=tuple(still), covers=covers)]
 
-    def _placed(self, group: Group, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
+    def _placed(self, group: ClashGroup, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
         """The parts inside a bought one are known by it, and not by their own names."""
         row = self._unfolding(group, row_of)
         if around := self._names.holder_of([part for side in group.sides for part in side]):
             return replace(row, issue=replace(row.issue, message=joined([f"In {around},", row.issue.message])))
         return row
 
-    def _unfolding(self, group: Group, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
+    def _unfolding(self, group: ClashGroup, row_of: Callable[[str, Sequence[Pair]], ClashFinding]) -> ClashFinding:
         names = self._names
         details = [
             replace(row_of(names.both(pair), [pair]), covers=((names.occurrence(pair[0]), names.occurrence(pair[1])),))

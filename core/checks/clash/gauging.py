@@ -9,7 +9,7 @@ import numpy as np
 from ...document import Document
 from ...frames.frame import Frame
 from ...model.geometry import Bools, Floats, Ints
-from .booleans import Booleans, ExactBudget, Verdict
+from .booleans import Booleans, BooleanVerdict, ExactBudget
 from .clearance import falls_short
 from .joints import JointedPairs
 from .judging import Judge
@@ -22,7 +22,7 @@ _LEAST_GAP_MM = 0.01  # parts with less room than this, beyond the error of thei
 _STEPS_A_RADIUS = (8, 200)  # the fewest and the most, at which sliding parts are sampled
 
 
-class Reading(NamedTuple):
+class RoomReading(NamedTuple):
     room_mm: float  # the exact parts are at least this much further apart than they need be; it may be negative
     is_fault: bool = False
 
@@ -77,39 +77,43 @@ class Gauge:
         skins = (placed.colliders[leaf].skin for leaf in pairs.ravel().tolist())
         return np.reshape([skin.outset_mm for skin in skins], (-1, 2)).sum(axis=1)
 
-    def read(self, both: PlacedPair, doubt_mm: float, is_fresh: bool = False) -> Reading:
+    def read(self, both: PlacedPair, doubt_mm: float, is_fresh: bool = False) -> RoomReading:
         """A gap between surfaces says nothing of one part inside another, which is looked for if `is_fresh`."""
         pair, keep_mm, least_mm = both.pair, self.keep_mm(both.pair), self.least_gap_mm(doubt_mm)
         distance_mm = rest(both.relative) if (rest := self._beyond_contact.get(pair)) else self._distance_mm(both)
         room_mm = distance_mm - doubt_mm - keep_mm
         if (is_fresh or distance_mm < least_mm) and self.overlaps(both):
-            return Reading(room_mm, True)
+            return RoomReading(room_mm, True)
         if room_mm < least_mm and self.turns_clear(pair):
-            return Reading(math.inf)
+            return RoomReading(math.inf)
         if room_mm < least_mm and not keep_mm and self.slides(pair):
             if self._hinges and pair not in self._beyond_contact:
                 self._beyond_contact[pair] = self._hinges.beyond_contact(pair)
                 return self.read(both, doubt_mm)
-            return Reading(room_mm)
+            return RoomReading(room_mm)
         if room_mm >= least_mm:
-            return Reading(room_mm)
+            return RoomReading(room_mm)
         if not (self._booleans and self._judge):
-            return Reading(room_mm, bool(keep_mm) and falls_short(distance_mm - doubt_mm, keep_mm))
+            return RoomReading(room_mm, bool(keep_mm) and falls_short(distance_mm - doubt_mm, keep_mm))
         if keep_mm and falls_short(distance_mm + both.error_mm * self._has_shapes, keep_mm):
-            return Reading(room_mm, True)
+            return RoomReading(room_mm, True)
         if not (self._has_shapes and self._budget.allows(both)):
-            return Reading(room_mm)
+            return RoomReading(room_mm)
         if (exact_mm := self._booleans.distance_mm(both)) is None:
-            return Reading(room_mm)
+            return RoomReading(room_mm)
         if keep_mm:
-            return Reading(exact_mm - keep_mm, falls_short(exact_mm, keep_mm))
-        return Reading(exact_mm) if exact_mm > CONTACT_MM else Reading(room_mm, self._judge(both) == Verdict.CLASH)
+            return RoomReading(exact_mm - keep_mm, falls_short(exact_mm, keep_mm))
+        return (
+            RoomReading(exact_mm)
+            if exact_mm > CONTACT_MM
+            else RoomReading(room_mm, self._judge(both) == BooleanVerdict.CLASH)
+        )
 
     def renew_budget(self) -> None:
         self._budget = ExactBudget()
 
     def overlaps(self, both: PlacedPair) -> bool:
-        return self._clashes(both) and (self._judge is None or self._judge(both) == Verdict.CLASH)
+        return self._clashes(both) and (self._judge is None or self._judge(both) == BooleanVerdict.CLASH)
 
     def turns_clear(self, pair: Pair) -> bool:
         """Say whether the pair is hinged so that it keeps its gap at any angle."""

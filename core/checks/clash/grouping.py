@@ -15,7 +15,7 @@ _FEW_PARTS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class ClashGroup:
     sides: tuple[Side, Side]
     pairs: tuple[Pair, ...]  # in order of time
     is_moving: bool
@@ -37,7 +37,7 @@ def subject_of(pair: Pair, links: Links) -> str:
 
 def gather(
     first_frames: Mapping[Pair, int], still: Collection[Pair], links: Links, lasting: Collection[Pair] = ()
-) -> list[Group]:
+) -> list[ClashGroup]:
     """Return the moving groups in order of time, and then the others. Within one link, they go by component.
 
     Pairs that are `lasting` through every frame, as a screw in its tapping hole is, have groups of their own, which
@@ -58,7 +58,7 @@ def gather(
     return groups
 
 
-def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:
+def _group(pairs: list[Pair], is_moving: bool, links: Links) -> ClashGroup:
     link = links.of_leaf[pairs[0][0]]
     ordered = [(a, b) if links.of_leaf[a] == link else (b, a) for a, b in pairs]
     covers = tuple(dict.fromkeys((links.component(a, b, 1), links.component(b, a, 1)) for a, b in ordered))
@@ -66,7 +66,7 @@ def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:
     if is_on_one_link and len(pairs) > 1 and links.component(pairs[0][0]) is links.component(pairs[0][1]):
         around = links.around({leaf for pair in pairs for leaf in pair})
         is_rigid = (links.of_leaf[around.leaf_range] == link).all()  # or to accept it would accept what moves in it too
-        return Group(((around,), (around,)), tuple(pairs), is_moving, ((around, around),) if is_rigid else covers)
+        return ClashGroup(((around,), (around,)), tuple(pairs), is_moving, ((around, around),) if is_rigid else covers)
 
     def side(ends: list[Pair]) -> Side:
         """In a subassembly of a few parts, each is known by its own name."""
@@ -76,4 +76,4 @@ def _group(pairs: list[Pair], is_moving: bool, links: Links) -> Group:
             return tuple(parts)
         return tuple(component for component, _ in components.most_common())
 
-    return Group((side(ordered), side([(b, a) for a, b in ordered])), tuple(pairs), is_moving, covers)
+    return ClashGroup((side(ordered), side([(b, a) for a, b in ordered])), tuple(pairs), is_moving, covers)

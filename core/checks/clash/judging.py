@@ -1,6 +1,6 @@
 """Decides whether two placed parts clash: by their meshes where those are enough, and else by the exact solids."""
 
-from .booleans import Booleans, Verdict
+from .booleans import Booleans, BooleanVerdict
 from .joints import JointedPairs
 from .placing import Memo, PlacedPair
 from .skin import SkinFit
@@ -11,13 +11,13 @@ class Judge:
         self._booleans, self._jointed = booleans, jointed
         self._by_meshes = Memo(_by_meshes)
 
-    def __call__(self, both: PlacedPair) -> Verdict:
+    def __call__(self, both: PlacedPair) -> BooleanVerdict:
         if verdict := self._by_meshes(both):
             return verdict
-        return Verdict.CLEAR if self._jointed and self._jointed.only_slide(both) else self._booleans.settle(both)
+        return BooleanVerdict.CLEAR if self._jointed and self._jointed.only_slide(both) else self._booleans.settle(both)
 
 
-def _by_meshes(both: PlacedPair) -> Verdict | None:
+def _by_meshes(both: PlacedPair) -> BooleanVerdict | None:
     if not both.overlaps(SkinFit.PAST_CONTACT):
-        return Verdict.CLEAR
-    return Verdict.CLASH if both.surely_clashes() else None
+        return BooleanVerdict.CLEAR
+    return BooleanVerdict.CLASH if both.surely_clashes() else None

@@ -3,7 +3,7 @@
 from ....base.lengths import phrase
 from ....base.progress import Progress
 from ....base.wording import listing
-from ..bounds.straying import Straying
+from ..bounds.deviation import DeviationBounds
 from ..bounds.transforms import NEAR_A_DEAD_CENTRE, Unprovable, joined
 from .advancing import Advancement
 from .booleans import Booleans
@@ -33,10 +33,10 @@ def prove(
         if found.not_tested.get("deformed"):
             names = listing(map(found.names.shown, found.not_tested["deformed"]), 3)
             raise Unprovable(f"The clip deforms {names}, and only rigid parts are tested.")
-        straying = Straying.of(motion, end_s, progress) if end_s else None
+        deviation = DeviationBounds.of(motion, end_s, progress) if end_s else None
     except Unprovable as obstacle:
         return Continuous(open_s=((0.0, end_s),), reason="unsupported", why=obstacle.message)
-    if straying is None:  # a sweep that stopped after its first frame
+    if deviation is None:  # a sweep that stopped after its first frame
         return Continuous()
 
     def place_at(time_s: float) -> PlacedParts:
@@ -53,10 +53,10 @@ def prove(
         obeys_joints=bool(motion.clip and motion.clip.sample(0.0).motion is None),
     )
     advancement = Advancement(place_at, gauge, progress)
-    if fault := advancement.search(straying, "Proving") or advancement.hunt():
+    if fault := advancement.search(deviation, "Proving") or advancement.hunt():
         both = fault.after.placed.pair_of(fault.pairs[0])
         return Continuous(Witness(fault.after.at, both.pair, not gauge.keep_mm(both.pair) or gauge.overlaps(both)))
-    return _outcome(found, advancement, straying, gauge.in_contact)
+    return _outcome(found, advancement, deviation, gauge.in_contact)
 
 
 def _in_a_frame(found: Interference) -> Witness | None:
@@ -68,10 +68,12 @@ def _in_a_frame(found: Interference) -> Witness | None:
     return None
 
 
-def _outcome(found: Interference, advancement: Advancement, straying: Straying, in_contact: list[Pair]) -> Continuous:
+def _outcome(
+    found: Interference, advancement: Advancement, deviation: DeviationBounds, in_contact: list[Pair]
+) -> Continuous:
     doubts, sampled = advancement.doubts, dict(sorted((dict.fromkeys(in_contact, 0.0) | advancement.sampled).items()))
     open_s = tuple(joined(advancement.unbounded_s + [(start_s, end_s) for start_s, end_s, *_ in doubts]))
-    if advancement.unbounded_s and straying.dead_centres_s:
+    if advancement.unbounded_s and deviation.dead_centres_s:
         return Continuous(None, open_s, "closed_loop", NEAR_A_DEAD_CENTRE, sampled_only=sampled)
     if advancement.unbounded_s:
         return Continuous(None, open_s, "unsupported", "Its keys are too wild to bound there.", sampled_only=sampled)

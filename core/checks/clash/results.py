@@ -9,7 +9,7 @@ from ....sidecar.mech.model import AcceptedEntry
 from ...document import Document
 from .findings import ClashFindings
 from .frames import CheckedFrames
-from .grouping import Group, gather
+from .grouping import ClashGroup, gather
 from .links import Links, PartNames
 from .options import ClashOptions
 from .placing import Pair
@@ -44,13 +44,13 @@ class Interference:
         return bool(self.unsettled or (self.continuous and self.continuous.reason))
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[ClashGroup]:
         firsts = {pair: ranges[0] for pair, ranges in self.clashes.items()}
         lasting = {pair for pair, one in firsts.items() if (one.first, one.last) == (0, len(self.motion) - 1)}
         return gather({pair: one.first for pair, one in firsts.items()}, self.still, self.links, lasting)
 
     @cached_property
-    def gap_groups(self) -> list[Group]:
+    def gap_groups(self) -> list[ClashGroup]:
         return gather({pair: gap.frame for pair, gap in self.gaps.items()}, self.still, self.links)
 
     @property

@@ -10,7 +10,7 @@ from ....base.progress import Progress
 from ....sidecar.mech.model import AcceptedEntry
 from ...document import Document
 from ...model.geometry import Bools, Ints
-from .booleans import Booleans, Verdict
+from .booleans import Booleans, BooleanVerdict
 from .clearance import Clearance
 from .frames import CheckedFrames
 from .joints import JointedPairs
@@ -146,10 +146,10 @@ class _Run:
             if self._jointed and self._jointed.overlap_as_written(both.pair):
                 self.skipped.add(both.pair)
             elif entry := self._scope.accepting(both.pair):
-                if may_touch and both.pair not in self.accepted and self._judge(both) == Verdict.CLASH:
+                if may_touch and both.pair not in self.accepted and self._judge(both) == BooleanVerdict.CLASH:
                     self.accepted[both.pair] = entry
             else:
-                self._note(both.pair, self._judge(both) if may_touch else Verdict.CLEAR, frames)
+                self._note(both.pair, self._judge(both) if may_touch else BooleanVerdict.CLEAR, frames)
                 to_measure += [both] * self._needs_clearance(both)
         if self.clearance:
             self.clearance.measure(to_measure, placed, frames.first)
@@ -159,14 +159,14 @@ class _Run:
             return False
         return not (self._jointed and self._jointed.need_no_clearance(both.pair, self.clearance.limit_mm))
 
-    def _note(self, pair: Pair, verdict: Verdict, frames: FrameRange) -> None:
-        if verdict == Verdict.CLASH:
+    def _note(self, pair: Pair, verdict: BooleanVerdict, frames: FrameRange) -> None:
+        if verdict == BooleanVerdict.CLASH:
             ranges = self.clashes[pair]
             if ranges and ranges[-1].last == frames.first - 1:
                 frames = replace(ranges.pop(), last=frames.last)
             ranges.append(frames)
-        elif verdict != Verdict.CLEAR:
-            (self.lost if verdict == Verdict.LOST else self.undecided).add(pair)
+        elif verdict != BooleanVerdict.CLEAR:
+            (self.lost if verdict == BooleanVerdict.LOST else self.undecided).add(pair)
 
 
 def _differ(before: PlacedParts, after: PlacedParts, pairs: Ints) -> Bools:

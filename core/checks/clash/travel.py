@@ -19,7 +19,7 @@ from ...document import Document
 from ...kinematics.dofs import UNIT_SUFFIXES, Pose
 from ...motion.playing import Motion, SweepClip
 from ...motion.sweeps import Sweep, run_sweep
-from ..bounds.straying import Straying
+from ..bounds.deviation import DeviationBounds
 from ..bounds.transforms import Unprovable
 from .advancing import Advancement, Fault
 from .contact import backed_off
@@ -231,12 +231,12 @@ class _Finder:
             lambda share: self._placer.place(motion.frame_at(share)), self._gauge, self._progress, finds_first=True
         )
         try:
-            straying = Straying.of(motion, sweep.reach, self._progress)
+            deviation = DeviationBounds.of(motion, sweep.reach, self._progress)
         except Unprovable as obstacle:
-            straying = Straying.unbounded(self._links.of_leaf, sweep.reach)
+            deviation = DeviationBounds.unbounded(self._links.of_leaf, sweep.reach)
             message = f"The travel of {name} was sampled, and not proved. {obstacle.message}"
             self.issues[name] = Issue.warning("range.sampled", message, "", Place(subject=name))
-        fault = advancement.search(straying, f"Moving {name}")
+        fault = advancement.search(deviation, f"Moving {name}")
         self.sampled.update(
             advancement.sampled, (pair for _, _, pair, doubt in advancement.doubts if doubt == "budget")
         )

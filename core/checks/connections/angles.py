@@ -11,7 +11,7 @@ from .contract import AngleAxis, Direction, Phase, UniformSpeed
 from .gaps import judge, locate
 from .results import CheckFinding, Samples, Status, runs
 from .schedules import require_covered, scheduled_times
-from .tracks import Track, TrackedMotion, Unmeasured
+from .tracks import TrackedMotion, TrackedPoint, Unmeasured
 
 _LARGEST_STEP_DEG = 170.0  # near a half turn, there is no telling which way a point went
 _ROUNDING_DEG = 1e-9
@@ -19,7 +19,7 @@ _JITTER_DEG = 1e-4  # of a pause whose keys are single precision
 _ON_AXIS_MM = 1e-6
 
 
-def phase(parameters: Phase, motion: TrackedMotion, tracks: Sequence[Track], _: Progress) -> CheckFinding:
+def phase(parameters: Phase, motion: TrackedMotion, tracks: Sequence[TrackedPoint], _: Progress) -> CheckFinding:
     time_s = parameters.time_s
     require_covered(motion, time_s)
     measured = _degrees(tracks[0], np.array([time_s]), parameters.axis, motion)[0]
@@ -35,7 +35,9 @@ def phase(parameters: Phase, motion: TrackedMotion, tracks: Sequence[Track], _: 
     )
 
 
-def direction(parameters: Direction, motion: TrackedMotion, tracks: Sequence[Track], _: Progress) -> CheckFinding:
+def direction(
+    parameters: Direction, motion: TrackedMotion, tracks: Sequence[TrackedPoint], _: Progress
+) -> CheckFinding:
     times_s = scheduled_times(parameters, motion, tracks)
     measured = _degrees(tracks[0], times_s, parameters.axis, motion)
     steps = _wrapped(np.diff(measured))
@@ -67,7 +69,7 @@ def direction(parameters: Direction, motion: TrackedMotion, tracks: Sequence[Tra
 
 
 def uniform_speed(
-    parameters: UniformSpeed, motion: TrackedMotion, tracks: Sequence[Track], _: Progress
+    parameters: UniformSpeed, motion: TrackedMotion, tracks: Sequence[TrackedPoint], _: Progress
 ) -> CheckFinding:
     times_s, (start, end) = scheduled_times(parameters, motion, tracks), parameters.interval_s
     origin, basis = _frame_of(parameters.axis, motion)
@@ -85,7 +87,7 @@ def _frame_of(axis: AngleAxis, motion: TrackedMotion) -> tuple[Floats, Floats]:
     return np.multiply(axis.origin, motion.unit_mm()), np.array([np.cross(quarter, along), quarter, along])
 
 
-def _degrees(track: Track, times_s: Floats, axis: AngleAxis, motion: TrackedMotion) -> Floats:
+def _degrees(track: TrackedPoint, times_s: Floats, axis: AngleAxis, motion: TrackedMotion) -> Floats:
     origin, basis = _frame_of(axis, motion)
     x, y, _ = basis @ (locate(track, times_s) - origin).T
     if (on_axis := np.hypot(x, y) < _ON_AXIS_MM).any():

@@ -14,12 +14,12 @@ from .contract import Clock, Distance, LoopClosure, Positions
 from .proving import Claim, prove
 from .results import CheckFinding, GapReading, Proof, Samples, Status
 from .schedules import SAME_TIME_S, require_covered, require_few, scheduled_times
-from .tracks import Track, TrackedMotion, Unmeasured
+from .tracks import TrackedMotion, TrackedPoint, Unmeasured
 
 _FARTHEST_MM = limits.COORDINATE_MM**2  # far beyond any model, yet lengths can still be squared
 
 
-def locate(track: Track, times_s: Floats) -> Floats:
+def locate(track: TrackedPoint, times_s: Floats) -> Floats:
     points = track.at(times_s)
     if not (is_finite := (np.abs(points) < _FARTHEST_MM).all(axis=1)).all():
         time_s = float(times_s[is_finite.argmin()])
@@ -41,7 +41,9 @@ def judge(samples: Samples, allowed_mm: float, subject: str) -> CheckFinding:
     return CheckFinding(status, _against(seen, allowed_mm), None, allowed_mm, samples, ranges_s=ranges_s)
 
 
-def distance(parameters: Distance, motion: TrackedMotion, tracks: Sequence[Track], progress: Progress) -> CheckFinding:
+def distance(
+    parameters: Distance, motion: TrackedMotion, tracks: Sequence[TrackedPoint], progress: Progress
+) -> CheckFinding:
     """`tracks` is a, b, a, b, …: a mate has several pairs of points, and the widest counts at each time."""
     allowed_mm, length_mm = parameters.mm("max_gap") or 0.0, parameters.mm("length") or 0.0
 
@@ -99,7 +101,9 @@ def _with_proof(finding: CheckFinding, proof: Proof, subject: str) -> CheckFindi
     return replace(finding, status=Status.NEEDS_REVIEW, message=message)
 
 
-def positions(parameters: Positions, motion: TrackedMotion, tracks: Sequence[Track], _: Progress) -> CheckFinding:
+def positions(
+    parameters: Positions, motion: TrackedMotion, tracks: Sequence[TrackedPoint], _: Progress
+) -> CheckFinding:
     require_few(len(parameters.samples))
     stated = sorted(parameters.samples, key=lambda sample: sample.elapsed_s)
     times_s = np.array([sample.elapsed_s for sample in stated])
@@ -108,7 +112,9 @@ def positions(parameters: Positions, motion: TrackedMotion, tracks: Sequence[Tra
     return judge(samples, parameters.mm("tolerance") or 0.0, "The origin is off by {}")
 
 
-def loop_closure(parameters: LoopClosure, motion: TrackedMotion, tracks: Sequence[Track], _: Progress) -> CheckFinding:
+def loop_closure(
+    parameters: LoopClosure, motion: TrackedMotion, tracks: Sequence[TrackedPoint], _: Progress
+) -> CheckFinding:
     start, end = parameters.interval_s
     require_covered(motion, end)
     times_s, allowed_mm = np.array([start, end]), parameters.mm("max_gap") or 0.0

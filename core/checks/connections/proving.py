@@ -54,7 +54,7 @@ class _Refuted(Exception):
 def prove(claim: Claim, chains: Callable[[], Sequence[TransformChain]], progress: Progress) -> Proof:
     """`chains` gives those of the two points."""
     try:
-        return _Search(claim, chains(), progress).run()
+        return _GapSearch(claim, chains(), progress).run()
     except Unprovable as obstacle:
         return _scan(claim, obstacle)
 
@@ -72,7 +72,7 @@ def _scan(claim: Claim, obstacle: Unprovable) -> Proof:
     return replace(outcome, result="undecided", witness=None, reason="unsupported", why=why, open_s=open_s)
 
 
-class _Search:
+class _GapSearch:
     def __init__(self, claim: Claim, chains: Sequence[TransformChain], progress: Progress) -> None:
         self._claim, self._chains, self._progress = claim, chains, progress
         self._evaluations = 0

@@ -22,9 +22,9 @@ from .mates import Mates
 from .reading import ContractSource, read_contract
 from .results import CheckFinding, CheckResult, Report, Status
 from .sources.document import DocumentMotion, DocumentSource
-from .tracks import Track, TrackedMotion, TrackSource, Unmeasured
+from .tracks import TrackedMotion, TrackedPoint, TrackSource, Unmeasured
 
-_MEASURES: dict[str, Callable[[Any, TrackedMotion, Sequence[Track], Progress], CheckFinding]] = {
+_MEASURES: dict[str, Callable[[Any, TrackedMotion, Sequence[TrackedPoint], Progress], CheckFinding]] = {
     "distance": gaps.distance,
     "positions": gaps.positions,
     "clock": gaps.clock,
@@ -102,7 +102,7 @@ class _Job:
 
     check: RequestedCheck
     motion: TrackedMotion | None = None
-    tracks: Sequence[Track] = ()
+    tracks: Sequence[TrackedPoint] = ()
     obstacle: Unmeasured | None = None
 
 

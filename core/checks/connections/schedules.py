@@ -6,13 +6,13 @@ import numpy as np
 
 from ...model.geometry import Floats
 from .contract import Scheduled
-from .tracks import Track, TrackedMotion, Unmeasured
+from .tracks import TrackedMotion, TrackedPoint, Unmeasured
 
 SAME_TIME_S = 1e-12
 MOST_SAMPLES = 100_000
 
 
-def scheduled_times(parameters: Scheduled, motion: TrackedMotion, tracks: Iterable[Track]) -> Floats:
+def scheduled_times(parameters: Scheduled, motion: TrackedMotion, tracks: Iterable[TrackedPoint]) -> Floats:
     start, end = parameters.interval_s
     require_covered(motion, end)
     if parameters.times_s:

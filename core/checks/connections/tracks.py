@@ -33,7 +33,7 @@ class Anchor:
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class TrackedPoint:
     """One point on a moving part."""
 
     name: str
@@ -61,7 +61,7 @@ class TrackedMotion(Protocol):
 
     def unit_mm(self) -> float: ...
 
-    def track(self, spot: Spot, place: Place) -> Track: ...
+    def track(self, spot: Spot, place: Place) -> TrackedPoint: ...
 
 
 class TrackSource(Protocol):

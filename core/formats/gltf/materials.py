@@ -21,7 +21,7 @@ _THUMBNAIL_PX = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Finish:
+class GltfFinish:
     linear: Floats  # (4,) with alpha
     blends: bool  # otherwise no alpha counts, not even a vertex's
     material: Material | None
@@ -40,9 +40,9 @@ class MaterialReader:
         self.paint = cache(self._paint)
         self._thumbnail = cache(self._read_thumbnail)
 
-    def _paint(self, index: int | None) -> Finish:
+    def _paint(self, index: int | None) -> GltfFinish:
         if index is None:
-            return Finish(np.ones(4), False, None)
+            return GltfFinish(np.ones(4), False, None)
         entry = self._glb.item(self._glb.json.materials, index, "materials")
         pbr, coat = entry.pbr_metallic_roughness, entry.extensions.clearcoat
         texels = self._texels(pbr.base_color_texture)
@@ -52,7 +52,7 @@ class MaterialReader:
         finish = pbr.roughness_factor * roughness, pbr.metallic_factor * metalness
         finish = np.clip([*finish, coat.clearcoat_factor, coat.clearcoat_roughness_factor], 0, 1).tolist()
         material = Material(entry.name or f"material_{index}", None, *finish)
-        return Finish(np.clip(pbr.base_color_factor, 0, 1) * mean, entry.alpha_mode == "BLEND", material)
+        return GltfFinish(np.clip(pbr.base_color_factor, 0, 1) * mean, entry.alpha_mode == "BLEND", material)
 
     def _texels(self, use: schema.TextureUse | None) -> Floats:
         """Return (k, 4) samples of a texture, from 0 to 1; white if there is none or it cannot be read."""

@@ -20,7 +20,7 @@ from ...kinematics.graph import JointGraph
 from ...kinematics.joints import NO_AXIS, Joint
 from ...model.assembly import Assembly, Occurrence
 from .pairs import BUILD_AGAIN, INVALID, read_pair
-from .sequences import Key, sequence_clip
+from .sequences import SequenceKey, sequence_clip
 from .stored import Extras, Label
 
 _LINKS, _PAIRS, _AS_BUILT, _STATES, _SEQUENCES, _COUPLINGS = range(1, 7)
@@ -64,7 +64,7 @@ class MechanismReader:
         for label in self._label.under(_SEQUENCES):
             with self._entry("sequence", label.name, ("clip", label.name)):
                 keys = [
-                    Key(
+                    SequenceKey(
                         finite(key.values.get("t_parameter"), INVALID, NOWHERE),
                         str(key.values.get("interpolation")),
                         self._with_geared(self._controls_in(states.get(key.refs[0], key) if key.refs else key)),

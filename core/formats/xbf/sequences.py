@@ -20,13 +20,13 @@ _EASES = {
 }
 
 
-class Key(NamedTuple):
+class SequenceKey(NamedTuple):
     time_s: float
     interpolation: str  # towards the next key
     values: Mapping[str, float]
 
 
-def sequence_clip(name: str, keys: Sequence[Key], built: Mapping[str, float]) -> KeyedClip:
+def sequence_clip(name: str, keys: Sequence[SequenceKey], built: Mapping[str, float]) -> KeyedClip:
     """The clip sets the DOFs that any key names. Where a key leaves one out, that DOF is as built."""
     times_s = [key.time_s for key in keys]
     if not (times_s and times_s[0] >= 0 and times_s[-1] > 0 and all(a < b for a, b in pairwise(times_s))):

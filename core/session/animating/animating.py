@@ -12,7 +12,7 @@ from ....sidecar.mech.model import MechFile
 from ....sidecar.mech.timelines import CameraKey, Key, TimelineEntry
 from ...rigging.entries import free_name
 from ...timelines.retiming import backwards, returning, stretched
-from ...timelines.sheet import CAMERA, Cell, Spot, length_of
+from ...timelines.sheet import CAMERA, Cell, KeyPlace, length_of
 from ...timelines.timeline import Timeline
 from ..editing import Editing
 from ..history import History
@@ -89,7 +89,9 @@ class Animating(Bench):
         """Take the camera once round in the open timeline's length, in place of any keys that it had."""
         sheet = {spot: cell for spot, cell in self.sheet.items() if spot.track != CAMERA}
         end_s = length_of(self.sheet) or TURN_S
-        self.write(sheet | {Spot(0.0, CAMERA): Cell(view), Spot(end_s, CAMERA): Cell(_turned(view), "linear")}, ())
+        self.write(
+            sheet | {KeyPlace(0.0, CAMERA): Cell(view), KeyPlace(end_s, CAMERA): Cell(_turned(view), "linear")}, ()
+        )
 
     def new_explosion(self, amount: float, depth: int | None = None) -> None:
         amounts = {0.0: 0.0, STEP_S: amount, STEP_S + 1: amount, 2 * STEP_S + 1: 0.0}

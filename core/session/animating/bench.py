@@ -12,7 +12,7 @@ from ....sidecar.mech.reading import mech_from
 from ....sidecar.mech.timelines import TimelineEntry
 from ....sidecar.mech.writing import mech_content
 from ...timelines.resolving import is_of_timeline
-from ...timelines.sheet import PresetValues, Sheet, Spot, keys_of, sheet_of
+from ...timelines.sheet import KeyPlace, PresetValues, Sheet, keys_of, sheet_of
 from ...timelines.tracks import preset_values
 from ..history import History
 from ..state import ModelState
@@ -27,7 +27,7 @@ class Bench:
         self.state, self.history, self._set_mech = state, history, set_mech
         self.entry: TimelineEntry | None = None
         self.sheet: Sheet = {}
-        self.selection: frozenset[Spot] = frozenset()
+        self.selection: frozenset[KeyPlace] = frozenset()
         self.preset_values: PresetValues = lambda _: {}
         self._shown: object = None
         state.playback.chosen.connect(self._follow)
@@ -52,12 +52,12 @@ class Bench:
         if document and any(entry.id == clip_id for entry in self.mech.clips):
             self.state.playback.edit(clip_id, document.clips.get(clip_id or ""), time_s, gives_way=keeps_pose)
 
-    def select(self, spots: Collection[Spot]) -> None:
+    def select(self, spots: Collection[KeyPlace]) -> None:
         if (selection := frozenset(spots).intersection(self.sheet)) != self.selection:
             self.selection = selection
             self.selection_changed.emit()
 
-    def write(self, sheet: Sheet, select: Collection[Spot] | None = None, **fields: object) -> bool:
+    def write(self, sheet: Sheet, select: Collection[KeyPlace] | None = None, **fields: object) -> bool:
         """Make the sheet the open timeline's, with any other fields of its entry. Return whether that was done."""
         assert self.entry
         is_done = self.put(replace(self.entry, keys=keys_of(sheet, self.preset_values), **fields), self.entry.id)

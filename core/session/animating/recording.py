@@ -7,7 +7,7 @@ from ....sidecar.mech.timelines import CameraKey, Ease
 from ...model.assembly import Occurrence
 from ...rigging.entries import part_of
 from ...timelines.retiming import nearest_turn, tidy
-from ...timelines.sheet import CAMERA, EXPLODE, Cell, Sheet, Spot, Track, track_curve, tracks_of
+from ...timelines.sheet import CAMERA, EXPLODE, Cell, KeyPlace, Sheet, Track, track_curve, tracks_of
 from .bench import Bench
 
 STEP_S = 2.0  # from one pose to the next, until the timeline has a pace of its own
@@ -46,7 +46,7 @@ class Recorder:
             spot: cell for spot, cell in bench.sheet.items() if (spot.time_s, spot.track.kind) != (now_s, "joint")
         }
         tracks = {Track("joint", name): value for name, value in values.items()}
-        cells = {Spot(now_s, one): self._cell(one, now_s, value, preset) for one, value in tracks.items()}
+        cells = {KeyPlace(now_s, one): self._cell(one, now_s, value, preset) for one, value in tracks.items()}
         with bench.history.one_step():
             playback.pause()
             if not bench.write(others | self._as_they_were(cells) | cells, ()):
@@ -63,7 +63,7 @@ class Recorder:
         elif track == CAMERA:
             self.key_camera()
         elif (value := self._sliders().get(track.name) if track.kind == "joint" else self.value_now(track)) is not None:
-            spot = Spot(self.now_s, track)
+            spot = KeyPlace(self.now_s, track)
             with self._bench.history.one_step():
                 self._add({spot: self._cell(track, spot.time_s, value)}, select=[spot])
                 if track.kind == "joint":  # what else was moved is not recorded, and goes back
@@ -74,7 +74,7 @@ class Recorder:
         cells = tracks_of(self._bench.sheet).get(CAMERA, {})
         times_s = [time_s for time_s in cells if time_s <= self.now_s][-1:] or list(cells)[:1]
         camera = nearest_turn(self.view(), cells[times_s[0]].value.azimuth if times_s else None)
-        self._add({Spot(self.now_s, CAMERA): self._cell(CAMERA, self.now_s, camera)})
+        self._add({KeyPlace(self.now_s, CAMERA): self._cell(CAMERA, self.now_s, camera)})
 
     def explode(self, amount: float) -> None:
         """Go from the present amount to this one, setting out at the playhead."""
@@ -95,10 +95,10 @@ class Recorder:
         keyed, end_s = tracks_of(self._bench.sheet), tidy(self.now_s + seconds)
         for track in tracks:
             if seconds:
-                cells[Spot(self.now_s, track)] = self._cell(track, self.now_s, self.value_now(track, first))
+                cells[KeyPlace(self.now_s, track)] = self._cell(track, self.now_s, self.value_now(track, first))
             elif track not in keyed:
-                cells[Spot(0.0, track)] = Cell(first)
-            cells[Spot(end_s, track)] = Cell(value, "smooth" if seconds else "hold")
+                cells[KeyPlace(0.0, track)] = Cell(first)
+            cells[KeyPlace(end_s, track)] = Cell(value, "smooth" if seconds else "hold")
         with self._bench.history.one_step():
             if self._add(cells, select=[spot for spot in cells if spot.time_s == end_s]):
                 self._playback.seek(end_s)
@@ -117,16 +117,18 @@ class Recorder:
             spot.time_s: cell.ease for spot, cell in sheet.items() if spot.track.kind == "joint"
         }
         return {
-            Spot(time_s, track): Cell(start.get(track.name, 0.0), eases[time_s]) for track in fresh for time_s in eases
+            KeyPlace(time_s, track): Cell(start.get(track.name, 0.0), eases[time_s])
+            for track in fresh
+            for time_s in eases
         }
 
-    def _add(self, cells: Sheet, select: Sequence[Spot] = ()) -> bool:
+    def _add(self, cells: Sheet, select: Sequence[KeyPlace] = ()) -> bool:
         self._playback.pause()
         return self._bench.write(self._bench.sheet | cells, select)
 
     def _cell(self, track: Track, time_s: float, value: object, preset: str | None = None) -> Cell:
         """A key that is recorded again keeps its ease."""
-        ease: Ease = old.ease if (old := self._bench.sheet.get(Spot(time_s, track))) else "smooth"
+        ease: Ease = old.ease if (old := self._bench.sheet.get(KeyPlace(time_s, track))) else "smooth"
         return Cell(value, ease, preset)
 
     def _track_of(self, part: Occurrence) -> Track:

@@ -9,18 +9,18 @@ from ...dynamics.balance import Balancer
 from ...dynamics.study import Study, study_loads
 from ...motion.movements import at_rest
 from ..state import ModelState
-from .scales import Scales
+from .mass_state import MassState
 
 
-class Holding:
+class HoldingState:
     changed = Signal()  # `is_on` or `study`
 
-    def __init__(self, state: ModelState, scales: Scales) -> None:
-        self._state, self._scales, self._background = state, scales, Background(state.post)
+    def __init__(self, state: ModelState, mass_state: MassState) -> None:
+        self._state, self._mass_state, self._background = state, mass_state, Background(state.post)
         self.is_on = False
         self.study: Study | None = None
         self._balancer = cache(Balancer)
-        for signal in (state.document_changed, state.drivers_changed, scales.changed):
+        for signal in (state.document_changed, state.drivers_changed, mass_state.changed):
             signal.connect(self._restart)
         state.pose_changed.connect(self._find)
 
@@ -41,7 +41,7 @@ class Holding:
     def _find(self) -> None:
         state = self._state
         is_wanted = self.is_on and state.document and state.document.dofs and not state.document.linkage.fault
-        if is_wanted and (masses := self._scales.ask()):
+        if is_wanted and (masses := self._mass_state.ask()):
             motors = tuple(filter(state.has_slider, masses.document.dofs))
             movement, balancer = (
                 at_rest(masses.document, state.shown_pose, motors),

@@ -4,17 +4,17 @@ from psygnal import Signal
 
 from ...dynamics.units import SheetUnits
 from ..state import ModelState
-from .holding import Holding
-from .scales import Scales
-from .studying import Studying
+from .holding import HoldingState
+from .mass_state import MassState
+from .study_state import StudyState
 
 
 class Weighing:
     units_changed = Signal()
 
     def __init__(self, state: ModelState) -> None:
-        self.scales = Scales(state)
-        self.holding, self.studying = Holding(state, self.scales), Studying(state, self.scales)
+        self.mass_state = MassState(state)
+        self.holding, self.study_state = HoldingState(state, self.mass_state), StudyState(state, self.mass_state)
         self.units = SheetUnits()
 
     def set_units(self, units: SheetUnits) -> None:
@@ -23,6 +23,6 @@ class Weighing:
             self.units_changed.emit()
 
     def close(self) -> None:
-        self.scales.task.close()
-        self.studying.task.close()
+        self.mass_state.task.close()
+        self.study_state.task.close()
         self.holding.close()

@@ -4,17 +4,19 @@ from collections.abc import Collection, Mapping
 
 from ....core.kinematics.chain import GROUND
 from ....core.kinematics.graph import JointGraph
-from .pivots import Pivot
+from .pivots import PivotNode
 
 
-def joints_of_pivots(graph: JointGraph, pivots: Mapping[int, Pivot], moved: Collection[str]) -> dict[Pivot, str]:
+def joints_of_pivots(
+    graph: JointGraph, pivots: Mapping[int, PivotNode], moved: Collection[str]
+) -> dict[PivotNode, str]:
     """`pivots` is by leaf, and `moved` has the DOFs whose values change.
 
     A pivot is the joint between its parts and its carrier's. Failing that, it is the joint that its parts hang from.
     """
     of_link = {int(graph.link_of_leaf[leaf]): pivot for leaf, pivot in pivots.items()}
     of_link.pop(GROUND, None)
-    names: dict[Pivot, str] = {}
+    names: dict[PivotNode, str] = {}
     joints = [joint for joint in graph.joints if any(dof.name in moved for dof in joint.dofs)]
     for joint in joints:
         ends = [of_link.get(graph.link_of(part)) for part in (joint.parent, joint.child)]

@@ -28,23 +28,23 @@ _GLANCES = (0.19, 0.43, 0.71, 0.94)  # the fractions of the span at which a pair
 
 
 @dataclass(frozen=True, eq=False)
-class Pivot:
+class PivotNode:
     """A pivot turns about `point`, which travels along `path`. Both are given as if the carrier held still."""
 
-    carrier: "Pivot | None"
+    carrier: "PivotNode | None"
     point: Floats  # (3,) at the first key
     path: Floats | None  # (k, 3); None if it stays put
     turns: Floats | None  # (k, 4) quaternions; None if it only slides
 
     @cached_property
-    def chain(self) -> tuple["Pivot", ...]:
+    def chain(self) -> tuple["PivotNode", ...]:
         """The chain is this pivot and its carriers, from the ground out."""
         return (*self.carrier.chain, self) if self.carrier else (self,)
 
 
 @dataclass(frozen=True, eq=False)
 class PivotTree:
-    pivots: list[Pivot | None]  # for each track; None if it does not move
+    pivots: list[PivotNode | None]  # for each track; None if it does not move
     too_fast: Bools  # for each track, whether it turns 180° or more from one key to the next
 
 
@@ -117,13 +117,13 @@ def _at(motions: Floats, samples: Ints) -> Floats:
     return motions.T.take(samples, axis=-1).T
 
 
-def _pivots(carrier: Pivot | None, points: Floats, keys: Floats) -> list[Pivot | None]:
+def _pivots(carrier: PivotNode | None, points: Floats, keys: Floats) -> list[PivotNode | None]:
     """Return a pivot for each of (k, m, 4, 4) motions, at its point."""
     paths = np.einsum("kmij,mj->kmi", keys[..., :3, :3], points) + keys[..., :3, 3]
     spins = continuous(quaternions(keys[..., :3, :3]))
     flags = zip(_largest(paths - points) > _STILL_MM, _turns(keys), strict=True)
     return [
-        Pivot(carrier, points[one], paths[:, one] if travels else None, spins[:, one] if turns else None)
+        PivotNode(carrier, points[one], paths[:, one] if travels else None, spins[:, one] if turns else None)
         if travels or turns
         else carrier
         for one, (travels, turns) in enumerate(flags)

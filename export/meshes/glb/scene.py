@@ -17,10 +17,10 @@ from . import space
 from .container import Container
 from .materials import MaterialTable
 from .morphing import Morph
-from .pivots import Pivot
+from .pivots import PivotNode
 from .primitives import MeshTable
 
-Chain = tuple[Pivot, ...]
+Chain = tuple[PivotNode, ...]
 
 _SOURCE = {"cadSourceKind": "step", "cadUnits": "m", "cadUpAxis": "y"}
 _AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
@@ -30,10 +30,10 @@ _AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 
 class BakedAnimation:
     name: str = ""
     times_s: Floats = field(default_factory=lambda: np.zeros(0))  # of the pivots' keys
-    pivots: Mapping[int, Pivot] = field(default_factory=dict)  # by leaf
+    pivots: Mapping[int, PivotNode] = field(default_factory=dict)  # by leaf
     morphs: Mapping[int, Morph] = field(default_factory=dict)  # by leaf
     loop: bool = True
-    joints: Mapping[Pivot, str] = field(default_factory=dict)  # of the pivots that stand for one
+    joints: Mapping[PivotNode, str] = field(default_factory=dict)  # of the pivots that stand for one
 
 
 def build_scene(document: Document, frame: Frame, kept: Bools, motion: BakedAnimation, progress: Progress) -> Container:
@@ -70,7 +70,7 @@ def build_scene(document: Document, frame: Frame, kept: Bools, motion: BakedAnim
     return container
 
 
-def _chains(assembly: Assembly, kept: Bools, pivots: Mapping[int, Pivot]) -> dict[Occurrence, Chain]:
+def _chains(assembly: Assembly, kept: Bools, pivots: Mapping[int, PivotNode]) -> dict[Occurrence, Chain]:
     """Return, for each occurrence in the file, the pivots that move the whole of it."""
     chains: dict[Occurrence, Chain] = {}
     for occurrence in reversed(assembly.occurrences):
@@ -92,7 +92,7 @@ class _Tree:
         self._container, self._motion, self._part_names = container, motion, part_names
         self._roots: list[int] = []
         self._node_of: dict[Occurrence | None, int | None] = {None: None}
-        self._pivot_nodes: dict[tuple[int | None, Pivot], int] = {}  # siblings that move alike share theirs
+        self._pivot_nodes: dict[tuple[int | None, PivotNode], int] = {}  # siblings that move alike share theirs
         self._pivot_names = Counter[str]()
         self._samplers: dict[tuple[int, int], int] = {}
         self._channels: list[dict[str, Any]] = []
@@ -119,7 +119,7 @@ class _Tree:
             animation = {"name": self._motion.name, "channels": self._channels, "samplers": samplers}
             self._container.add("animations", animation | ({} if self._motion.loop else {"extras": {"loop": False}}))
 
-    def _add_pivot(self, parent: int | None, pivot: Pivot, first_carried: Occurrence) -> int:
+    def _add_pivot(self, parent: int | None, pivot: PivotNode, first_carried: Occurrence) -> int:
         """A joint's name stands alone unless a part has it too, since nodes are looked up by name."""
         joint = self._motion.joints.get(pivot)
         name = joint if joint and joint not in self._part_names else f"{joint or first_carried.label} pivot"

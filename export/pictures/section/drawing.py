@@ -10,7 +10,7 @@ from ....core.model.appearance import is_dark, parse_color
 from ....core.model.geometry import Floats
 from ....viewer.paint import mix_paint
 from ..job import Section
-from ..plan import Picture, Plan
+from ..plan import Picture, PicturePlan
 from ..resolving import ResolvedJob
 from .hatching import Hatch, choose_hatches
 
@@ -23,7 +23,7 @@ _FAINTEST = 0.22  # a ghost's thin lines need more than its surfaces do in a vie
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class PartCut:
     """A piece is one part's cut. Colours are sRGB."""
 
     leaf: int
@@ -40,7 +40,7 @@ class Piece:
 class Drawing:
     section: Section
     plane: Plane
-    pieces: list[Piece]  # each is drawn over those before it
+    pieces: list[PartCut]  # each is drawn over those before it
     leaf_fills: Floats  # (n, 3) for every leaf, cut or not
     ink: Floats
     backdrop: str
@@ -63,7 +63,7 @@ class Drawing:
         return box_of(piece.cut for piece in self.pieces) if self.pieces else _EMPTY_BOX
 
 
-def draft(resolved: ResolvedJob, plan: Plan, picture: Picture) -> Drawing:
+def draft(resolved: ResolvedJob, plan: PicturePlan, picture: Picture) -> Drawing:
     document, display, options = resolved.document, plan.display, plan.job.output
     section = plan.job.section or Section()
     right, up, across = np.eye(3)[list(_AXES[section.plane])]
@@ -83,7 +83,7 @@ def draft(resolved: ResolvedJob, plan: Plan, picture: Picture) -> Drawing:
     for leaf, hatch in zip(order, choose_hatches([cuts[leaf] for leaf in order]), strict=True):
         part, row = document.leaves[leaf], own_rows[leaf] + cuts[leaf].slot
         shown = max(float(opacity[leaf]), _FAINTEST)
-        pieces.append(Piece(leaf, part.id, part.name, cuts[leaf], hatch, fills[row], hatch_colors[row], shown))
+        pieces.append(PartCut(leaf, part.id, part.name, cuts[leaf], hatch, fills[row], hatch_colors[row], shown))
 
     names_the_camera = picture.caption == picture.framing.name.upper()  # which a section does not have
     return Drawing(

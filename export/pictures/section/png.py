@@ -12,7 +12,7 @@ from ....core.model.geometry import Floats
 from ..captions import add_caption
 from ..resolving import ResolvedJob
 from .centre_lines import find_centre_lines
-from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
+from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, PartCut
 from .inset import draw_inset, inset_area
 from .pen import Sheet, chain_line, rgba, stroke
 
@@ -61,7 +61,7 @@ def _lay_out(drawing: Drawing, size_px: Floats, inset: Floats | None) -> Sheet:
     return max(sheets, key=lambda sheet: sheet.px_per_mm)
 
 
-def _fill(layer: Image.Image, piece: Piece, sheet: Sheet, line_px: float) -> None:
+def _fill(layer: Image.Image, piece: PartCut, sheet: Sheet, line_px: float) -> None:
     corners = sheet.pixels(piece.cut.box).astype(int)
     low, (width, height) = corners.min(axis=0), (np.ptp(corners, axis=0) + 1).tolist()
     # Material is wherever the loops wind, so holes stay empty and solids that overlap do not cancel out.

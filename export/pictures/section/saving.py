@@ -2,14 +2,14 @@
 
 from ....base import files
 from ....core.frames.posed import exact_box
-from ..plan import Picture, Plan
+from ..plan import Picture, PicturePlan
 from ..resolving import ResolvedJob
 from .drawing import Drawing, draft
 from .png import section_png
 from .svg import section_svg
 
 
-def save_section(resolved: ResolvedJob, plan: Plan, picture: Picture) -> None:
+def save_section(resolved: ResolvedJob, plan: PicturePlan, picture: Picture) -> None:
     drawing = draft(resolved, plan, picture)
     if not drawing.pieces:
         resolved.warnings.append(_missed(resolved, drawing))

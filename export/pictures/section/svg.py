@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.model.appearance import color_text
 from ....core.model.geometry import Floats
-from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, Piece
+from .drawing import OUTLINE_WIDTH, THIN_WIDTH, Drawing, PartCut
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _TEXT_HEIGHT = 1 / 44  # of the drawing's size
@@ -46,7 +46,7 @@ def section_svg(drawing: Drawing) -> bytes:
     return tostring(svg, "utf-8", xml_declaration=True)
 
 
-def _add_pattern(parent: Element, piece: Piece, line_mm: float) -> None:
+def _add_pattern(parent: Element, piece: PartCut, line_mm: float) -> None:
     # Qt draws nothing for a pattern that is turned more than a quarter.
     pitch, turn = piece.hatch.pitch_mm, f"rotate({(90 - piece.hatch.angle_deg) % 180 - 90:g})"
     pattern = _add(parent, "pattern", id=f"hatch-{piece.id}", width=pitch, height=pitch)

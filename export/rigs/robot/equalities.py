@@ -11,15 +11,15 @@ from ....core.kinematics.joints import axes_across
 from ....core.mass.inertia import M_PER_MM
 from ....core.model.geometry import box_around
 from .keyframes import quaternion_of
-from .links import Freedom, Link, Site
+from .links import Link, RobotDof, Site
 from .naming import Names, add, identifier
-from .plan import MJCF_CONSTRAINTS, Plan
+from .plan import MJCF_CONSTRAINTS, RobotPlan
 
 
 class Equalities:
     """These close the loops and hold the gearing."""
 
-    def __init__(self, root: Element, bodies: Mapping[Link | None, Element], plan: Plan) -> None:
+    def __init__(self, root: Element, bodies: Mapping[Link | None, Element], plan: RobotPlan) -> None:
         self._bodies, self._robot, self._followers = bodies, plan.robot, plan.gearing.followers
         self._tendons, self._equalities, self._names = add(root, "tendon"), add(root, "equality"), Names()
 
@@ -70,7 +70,7 @@ class Equalities:
     def _tie(self, tendon: str, other: str | None, offset: float) -> None:
         add(self._equalities, "tendon", name=tendon, tendon1=tendon, tendon2=other, polycoef=(offset, 1, 0, 0, 0))
 
-    def _add_gearing(self, follower: Freedom, leads: Mapping[Freedom, float]) -> None:
+    def _add_gearing(self, follower: RobotDof, leads: Mapping[RobotDof, float]) -> None:
         name = self._names.unique(f"{follower.name}_gearing")
         if len(leads) > 1:
             tendon = add(self._tendons, "fixed", name=name)

@@ -9,15 +9,15 @@ from ....base.wording import quote, suggest
 from ....core.document import Document
 from ....core.kinematics.relations import CamRelation, GearMesh
 from ....core.kinematics.trains import GearTrains
-from .links import Freedom, Robot
+from .links import Robot, RobotDof
 
 
 @dataclass(frozen=True, eq=False)
-class Gearing:
+class RobotGearing:
     """Every lead is free, so nothing follows a follower. One with no leads cannot move at all."""
 
-    followers: Mapping[Freedom, Mapping[Freedom, float]]  # each is the sum of its leads, times these
-    drivers: tuple[Freedom, ...]
+    followers: Mapping[RobotDof, Mapping[RobotDof, float]]  # each is the sum of its leads, times these
+    drivers: tuple[RobotDof, ...]
     cams: tuple[str, ...]  # these are lost,
     others: tuple[str, ...]  # and so are these, which tie a ball or a place on a curve
 
@@ -38,7 +38,7 @@ def rigid_couplings(document: Document, rigid: Iterable[str], free: Iterable[str
     return [name for name in names if name in rigid or (name not in free and is_usually_rigid(document, name))]
 
 
-def gearing_of(robot: Robot, freedoms: Iterable[Freedom], rigid: list[str]) -> Gearing:
+def gearing_of(robot: Robot, freedoms: Iterable[RobotDof], rigid: list[str]) -> RobotGearing:
     """Only `freedoms` can be tied, since a format may leave out those that close loops."""
     document, graph, freedoms = robot.document, robot.document.graph, list(freedoms)
     plain = {freedom.dof: freedom for freedom in freedoms if freedom.is_plain}
@@ -55,14 +55,14 @@ def gearing_of(robot: Robot, freedoms: Iterable[Freedom], rigid: list[str]) -> G
     wanted = [*held, *(cam.source if cam.target in held else cam.target for cam in cams)]
     # The least wanted are eliminated first, so a train stays whole where it runs through a DOF that is left out.
     trains = GearTrains(ties, [*(dof for dof in wanted if dof in plain), *plain])
-    followers: dict[Freedom, dict[Freedom, float]] = defaultdict(dict)
+    followers: dict[RobotDof, dict[RobotDof, float]] = defaultdict(dict)
     for train in (one for one in trains if one.lead in plain):
         for dof, factor in train.factors.items():
             if dof in plain and dof != train.lead:
                 followers[plain[dof]][plain[train.lead]] = factor * plain[dof].scale / plain[train.lead].scale
     followers |= {plain[dof]: {} for dof in trains.locked if dof in plain}
     untied = {freedom.dof for freedom in freedoms if not freedom.is_plain}
-    return Gearing(
+    return RobotGearing(
         followers=dict(followers),
         drivers=tuple(one for one in freedoms if one.dof in wanted and one not in followers),
         cams=tuple(cam.name for cam in cams),

@@ -9,14 +9,14 @@ from ....core.mass.inertia import M_PER_MM
 from ....core.model.geometry import Floats, apply
 from ...common import preset_poses
 from ...meshes.glb.space import quaternions
-from .links import Freedom, Link, Robot
+from .links import Link, Robot, RobotDof
 from .naming import Names
-from .plan import Plan
+from .plan import RobotPlan
 
 _SLACK = 1e-6  # by which values still count as the same
 
 
-def joints_of(link: Link) -> list[Freedom]:
+def joints_of(link: Link) -> list[RobotDof]:
     """In MuJoCo a ball is one joint, for which its last turn stands."""
     return list({freedom.ball or freedom.name: freedom for freedom in link.freedoms}.values())
 
@@ -25,7 +25,7 @@ def quaternion_of(rotation: Floats) -> Floats:
     return np.roll(quaternions(rotation), 1)
 
 
-def keyframes(plan: Plan, warnings: list[str]) -> list[tuple[str, Floats, list[float]]]:
+def keyframes(plan: RobotPlan, warnings: list[str]) -> list[tuple[str, Floats, list[float]]]:
     """Return each one's name, its `qpos`, and the targets with which the actuators keep the robot there."""
     robot, document, names, keys, torn = plan.robot, plan.robot.document, Names(), [], []
     joints = [freedom for link in _depth_first(robot) for freedom in joints_of(link)]
@@ -58,7 +58,7 @@ def _depth_first(robot: Robot) -> Iterator[Link]:
         waiting += children[link]
 
 
-def _place(freedom: Freedom, robot: Robot, effective: Floats, own_motions: Floats) -> Floats:
+def _place(freedom: RobotDof, robot: Robot, effective: Floats, own_motions: Floats) -> Floats:
     """Return the numbers of its joint in `qpos`."""
     motion = own_motions[freedom.element]
     if freedom.ball:
@@ -69,7 +69,7 @@ def _place(freedom: Freedom, robot: Robot, effective: Floats, own_motions: Float
     return np.array([robot.value_of(freedom, effective)])
 
 
-def _target(driver: Freedom, place: Floats) -> float:
+def _target(driver: RobotDof, place: Floats) -> float:
     """An actuator on a ball holds one component of its rotation vector."""
     if not driver.ball:
         return float(place[0])

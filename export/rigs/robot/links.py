@@ -24,7 +24,7 @@ _STRAIGHT_RAD = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Freedom:
+class RobotDof:
     """One turn or shift. Each of the three turns of a ball has that ball's name too."""
 
     name: str
@@ -52,7 +52,7 @@ class Freedom:
 class Link:
     name: str
     parent: "Link | None"
-    freedoms: tuple[Freedom, ...]  # from the parent to it
+    freedoms: tuple[RobotDof, ...]  # from the parent to it
     closes: Joint | None = None  # a link with no parts, which carries the joint that the tree leaves out of a loop
 
     @property
@@ -68,7 +68,7 @@ class Site(NamedTuple):
     rotation: Floats
 
 
-class Weld(NamedTuple):
+class ClosingFrames(NamedTuple):
     """Two frames that are one while a loop is closed."""
 
     name: str  # of the joint that closes it
@@ -98,10 +98,10 @@ class Robot:
         return [link for link in self.links if not link.closes]
 
     @property
-    def welds(self) -> list[Weld]:
+    def welds(self) -> list[ClosingFrames]:
         """A loop of fastened parts is all one link, and needs none."""
         welds = (
-            Weld(joint.name, (self.site(end, joint.axis.origin), self.site(child, joint.axis.origin)))
+            ClosingFrames(joint.name, (self.site(end, joint.axis.origin), self.site(child, joint.axis.origin)))
             for joint, end, child in self._kinematics.loops
         )
         return [weld for weld in welds if weld.sites[0].link is not weld.sites[1].link]
@@ -111,7 +111,7 @@ class Robot:
         link, motion = self._link_of_element[element], self._at_zero[element]
         return Site(link, M_PER_MM * apply(motion, point_mm) - link.origin, motion[:3, :3])
 
-    def value_of(self, freedom: Freedom, effective: Floats) -> float:
+    def value_of(self, freedom: RobotDof, effective: Floats) -> float:
         """Return how far the freedom's DOF is from zero, in the freedom's units."""
         index = self._kinematics.index[freedom.dof]
         return float(effective[index] - self.zero[index]) * freedom.scale
@@ -126,7 +126,7 @@ class Robot:
         kinematics, bodies = self._kinematics, self.document.graph.bodies.moving
         body_at = dict(reversed(list(zip(kinematics.element_of_body.tolist(), bodies, strict=False))))
         loop_at = {loop.end: loop.joint for loop in kinematics.loops if loop.joint.dofs}
-        unfinished: dict[int, tuple[Freedom, ...]] = {}
+        unfinished: dict[int, tuple[RobotDof, ...]] = {}
         for index, element in enumerate(kinematics.elements):
             link = self._link_of_element[element.carrier]
             freedoms = (*unfinished.pop(element.carrier, ()), *self._freedoms(index, element))
@@ -140,7 +140,7 @@ class Robot:
                 unfinished[index] = freedoms
             self._link_of_element[index] = link
 
-    def _freedoms(self, index: int, element: Element) -> Iterator[Freedom]:
+    def _freedoms(self, index: int, element: Element) -> Iterator[RobotDof]:
         if not element.values:
             return
         kinematics, motion, guide = self._kinematics, self._at_zero[index], element.guide
@@ -152,22 +152,22 @@ class Robot:
             ball = self._joint_names.unique(identifier(dofs[0].removesuffix(".rx"), "joint"))
             for dof, axis in zip(dofs, turn.T, strict=True):
                 name = self._joint_names.own(dof, "joint")
-                yield Freedom(name, "turn", index, dof, origin, axis, self._limits(dof, "turn"), ball)
+                yield RobotDof(name, "turn", index, dof, origin, axis, self._limits(dof, "turn"), ball)
         else:
             kind, name = "turn" if element.kind == "turn" else "shift", self._joint_names.own(dofs[0], "joint")
             axis = turn @ element.direction * (-1 if guide and guide.is_on_child else 1)
-            yield Freedom(name, kind, index, dofs[0], origin, axis, self._limits(dofs[0], kind))
+            yield RobotDof(name, kind, index, dofs[0], origin, axis, self._limits(dofs[0], kind))
 
-    def _off_curve(self, index: int, dof: str, guide: Guide, origin: Floats, turn: Floats) -> Iterator[Freedom]:
+    def _off_curve(self, index: int, dof: str, guide: Guide, origin: Floats, turn: Floats) -> Iterator[RobotDof]:
         """No simulator has a curve. These freedoms reach every place on it, and every way that a carriage faces."""
         stem, unique = identifier(dof, "joint"), self._joint_names.unique
         in_plane = None if guide.normal is None or guide.carriage else axes_across(guide.normal)
         for letter, axis in zip("xyz", in_plane or np.eye(3), strict=False):
-            yield Freedom(unique(f"{stem}_{letter}"), "shift", index, dof, origin, turn @ axis, None, None, True)
+            yield RobotDof(unique(f"{stem}_{letter}"), "shift", index, dof, origin, turn @ axis, None, None, True)
         if guide.carriage:
             ball = unique(f"{stem}_ball")
             for letter, axis in zip("xyz", turn.T, strict=True):
-                yield Freedom(unique(f"{stem}_r{letter}"), "turn", index, dof, origin, axis, None, ball, True)
+                yield RobotDof(unique(f"{stem}_r{letter}"), "turn", index, dof, origin, axis, None, ball, True)
 
     def _limits(self, name: str, kind: str) -> tuple[float, float] | None:
         if not ((dof := self.document.dofs.get(name)) and dof.is_limited):

@@ -14,9 +14,9 @@ from ...meshes.resolving import ResolvedRequest
 from .equalities import Equalities
 from .folder import MeshFiles, write_robot
 from .keyframes import joints_of, keyframes, quaternion_of
-from .links import Freedom, Link, Robot
+from .links import Link, Robot, RobotDof
 from .naming import add, identifier, xml_bytes
-from .plan import Plan, plan_robot
+from .plan import RobotPlan, plan_robot
 from .shapes import OBJ, PlacedMesh, place_meshes
 from .tuning import STEP_S, STIFF, Servo, armatures, servos
 from .weights import Weight, link_weights, resistance_of
@@ -75,7 +75,7 @@ def _add_body(parent: Element, link: Link, weight: Weight) -> Element:
     return body
 
 
-def _add_joint(body: Element, freedom: Freedom, link: Link, robot: Robot, armature: float | None) -> None:
+def _add_joint(body: Element, freedom: RobotDof, link: Link, robot: Robot, armature: float | None) -> None:
     position = None if np.array_equal(freedom.origin, link.origin) else freedom.origin - link.origin
     if freedom.ball:
         ends = [abs(end) for one in link.freedoms if one.ball == freedom.ball for end in one.limits or ()]
@@ -100,7 +100,9 @@ def _add_geom(body: Element, mesh: PlacedMesh) -> None:
     add(body, "geom", name=mesh.name, **look, pos=mesh.position, quat=quaternion_of(mesh.rotation))
 
 
-def _add_actuators_and_keys(root: Element, plan: Plan, gains: Mapping[Freedom, Servo], warnings: list[str]) -> None:
+def _add_actuators_and_keys(
+    root: Element, plan: RobotPlan, gains: Mapping[RobotDof, Servo], warnings: list[str]
+) -> None:
     actuators, keys = add(root, "actuator"), add(root, "keyframe")
     for driver, (stiffness, damping, lag_s) in gains.items():
         joint = {"joint": driver.ball or driver.name, "gear": driver.axis if driver.ball else None}

@@ -7,20 +7,20 @@ from ....base.issues import UserError
 from ....base.wording import listing
 from ....sidecar.mech.loads import Damper, Friction, Spring
 from ...meshes.resolving import ResolvedRequest
-from .gearing import Gearing, gearing_of, rigid_couplings
-from .links import Freedom, Robot
+from .gearing import RobotGearing, gearing_of, rigid_couplings
+from .links import Robot, RobotDof
 
 _MOST_NAMED = 6
 MJCF_CONSTRAINTS = ("coincident", "distance", "concentric", "planar")
 
 
-class Plan(NamedTuple):
+class RobotPlan(NamedTuple):
     robot: Robot
-    gearing: Gearing
+    gearing: RobotGearing
     losses: list[str]
 
 
-def plan_robot(resolved: ResolvedRequest) -> Plan:
+def plan_robot(resolved: ResolvedRequest) -> RobotPlan:
     request, document = resolved.request, resolved.document
     is_urdf = request.format == "urdf"
     if document.linkage.fault and not is_urdf:  # its welds would tear it apart
@@ -29,13 +29,15 @@ def plan_robot(resolved: ResolvedRequest) -> Plan:
     freedoms = [freedom for link in (robot.tree if is_urdf else robot.links) for freedom in link.freedoms]
     gearing = gearing_of(robot, freedoms, rigid_couplings(document, request.rigid, request.free))
     losses = (_lost_in_urdf if is_urdf else _lost_in_mjcf)(robot, gearing, freedoms)
-    return Plan(robot, gearing, [text.format(listing(dict.fromkeys(of), _MOST_NAMED)) for text, of in losses if of])
+    return RobotPlan(
+        robot, gearing, [text.format(listing(dict.fromkeys(of), _MOST_NAMED)) for text, of in losses if of]
+    )
 
 
 _Loss = tuple[str, list[str] | tuple[str, ...]]  # a warning, and the names that take the place of its `{}`
 
 
-def _lost_in_urdf(robot: Robot, gearing: Gearing, freedoms: list[Freedom]) -> Iterator[_Loss]:
+def _lost_in_urdf(robot: Robot, gearing: RobotGearing, freedoms: list[RobotDof]) -> Iterator[_Loss]:
     graph = robot.document.graph
     loops = [weld.name for weld in robot.welds]
     yield "URDF holds no closed loops, so they are cut open at {}, and their joints are free. MJCF holds them.", loops
@@ -46,7 +48,7 @@ def _lost_in_urdf(robot: Robot, gearing: Gearing, freedoms: list[Freedom]) -> It
     yield from _lost_in_both("URDF", robot, gearing, freedoms, (Damper, Friction))
 
 
-def _lost_in_mjcf(robot: Robot, gearing: Gearing, freedoms: list[Freedom]) -> Iterator[_Loss]:
+def _lost_in_mjcf(robot: Robot, gearing: RobotGearing, freedoms: list[RobotDof]) -> Iterator[_Loss]:
     others = [one.name for one in robot.document.graph.constraints if one.kind not in MJCF_CONSTRAINTS]
     yield "MJCF has no equality for an angle alone. Left out: {}. Use joints instead.", others
     yield "In MJCF a ball has one limit, on its whole angle, so these have their widest: {}.", _limited_balls(freedoms)
@@ -54,16 +56,16 @@ def _lost_in_mjcf(robot: Robot, gearing: Gearing, freedoms: list[Freedom]) -> It
 
 
 def _lost_in_both(
-    format: str, robot: Robot, gearing: Gearing, freedoms: list[Freedom], kept_loads: tuple[type, ...]
+    format: str, robot: Robot, gearing: RobotGearing, freedoms: list[RobotDof], kept_loads: tuple[type, ...]
 ) -> Iterator[_Loss]:
     yield f"{format} holds no cams, so the follower of {{}} moves by itself.", gearing.cams
     curved = [freedom.dof for freedom in freedoms if freedom.is_off_curve]
     yield f"{format} holds no curves, so what follows one is free to leave it: {{}}.", curved
     yield f"{format} cannot gear a ball or a place on a curve. Left out: {{}}.", gearing.others
-    burdens, plain = robot.document.graph.burdens, {freedom.dof for freedom in freedoms if freedom.is_plain}
-    loads = [one.name for one in burdens.on_dofs if not (isinstance(one, kept_loads) and one.dof in plain)]
-    yield "These loads are left out: {}.", [*(one.entry.name for one in burdens.at_points), *loads]
+    load_case, plain = robot.document.graph.load_case, {freedom.dof for freedom in freedoms if freedom.is_plain}
+    loads = [one.name for one in load_case.on_dofs if not (isinstance(one, kept_loads) and one.dof in plain)]
+    yield "These loads are left out: {}.", [*(one.entry.name for one in load_case.at_points), *loads]
 
 
-def _limited_balls(freedoms: Iterable[Freedom]) -> list[str]:
+def _limited_balls(freedoms: Iterable[RobotDof]) -> list[str]:
     return [freedom.ball for freedom in freedoms if freedom.ball and freedom.limits]

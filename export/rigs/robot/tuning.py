@@ -8,8 +8,8 @@ import numpy as np
 from ....base.progress import Progress
 from ....core.kinematics.rotations import cross
 from ....core.model.geometry import Floats
-from .links import Freedom, Link
-from .plan import Plan
+from .links import Link, RobotDof
+from .plan import RobotPlan
 from .weights import Weight
 
 STEP_S = 0.0005
@@ -30,7 +30,7 @@ class Servo(NamedTuple):
     lag_s: float | None = None
 
 
-def servos(plan: Plan, weights: Mapping[Link, Weight], progress: Progress) -> dict[Freedom, Servo]:
+def servos(plan: RobotPlan, weights: Mapping[Link, Weight], progress: Progress) -> dict[RobotDof, Servo]:
     drivers, rates, found = plan.gearing.drivers, [], {}
     for done, driver in enumerate(drivers):
         progress.report("Sizing actuators", done, len(drivers))
@@ -47,7 +47,9 @@ def servos(plan: Plan, weights: Mapping[Link, Weight], progress: Progress) -> di
     return found
 
 
-def armatures(plan: Plan, weights: Mapping[Link, Weight], gains: Mapping[Freedom, Servo]) -> dict[Freedom, float]:
+def armatures(
+    plan: RobotPlan, weights: Mapping[Link, Weight], gains: Mapping[RobotDof, Servo]
+) -> dict[RobotDof, float]:
     """Return the inertia that some joints need besides their links', for equalities to hold."""
     found = {}
     for closing, child in ([site.link for site in weld.sites] for weld in plan.robot.welds):
@@ -66,7 +68,7 @@ def armatures(plan: Plan, weights: Mapping[Link, Weight], gains: Mapping[Freedom
     return found
 
 
-def _rates(driver: Freedom, plan: Plan) -> dict[Freedom, float]:
+def _rates(driver: RobotDof, plan: RobotPlan) -> dict[RobotDof, float]:
     """Return how fast the freedoms go when the driver has a rate of 1, and the other drivers stand still."""
     robot, linkage, rates = plan.robot, plan.robot.document.linkage, {}
     home = linkage.kinematics.effective(linkage.home)
@@ -81,7 +83,7 @@ def _rates(driver: Freedom, plan: Plan) -> dict[Freedom, float]:
     return rates | geared | {driver: 1.0}
 
 
-def _mass_matrix(rates: list[dict[Freedom, float]], links: list[Link], weights: Mapping[Link, Weight]) -> Floats:
+def _mass_matrix(rates: list[dict[RobotDof, float]], links: list[Link], weights: Mapping[Link, Weight]) -> Floats:
     """Return it at zero, with a row and a column for each set of rates."""
     twists, matrix = {}, np.zeros((len(rates), len(rates)))
     for link in links:

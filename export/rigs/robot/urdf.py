@@ -12,10 +12,10 @@ from ....core.model.geometry import Floats, box_around
 from ...meshes.building import Written
 from ...meshes.resolving import ResolvedRequest
 from .folder import MeshFiles, write_robot
-from .links import Freedom, Link
+from .links import Link, RobotDof
 from .naming import Names, add, xml_bytes
 from .package import Package
-from .plan import Plan, plan_robot
+from .plan import RobotPlan, plan_robot
 from .shapes import STL, PlacedMesh, place_meshes
 from .weights import TOKEN, Weight, link_weights, resistance_of
 
@@ -51,7 +51,7 @@ def write_urdf(resolved: ResolvedRequest, progress: Progress) -> Written:
     return Written([*paths, *package.scaffolding])
 
 
-def _add_joints(root: Element, link: Link, plan: Plan, names: Names, reach: float) -> None:
+def _add_joints(root: Element, link: Link, plan: RobotPlan, names: Names, reach: float) -> None:
     """A URDF joint has one freedom, so those of a joint that has several are joined by links with no parts."""
     if link.parent is None:
         return
@@ -73,7 +73,7 @@ def _add_joints(root: Element, link: Link, plan: Plan, names: Names, reach: floa
         parent, origin = child, freedom.origin
 
 
-def _add_dynamics(joint: Element, freedom: Freedom, plan: Plan) -> None:
+def _add_dynamics(joint: Element, freedom: RobotDof, plan: RobotPlan) -> None:
     resistance = resistance_of(freedom, plan.robot)
     if resistance.damping or resistance.friction:
         add(joint, "dynamics", damping=resistance.damping, friction=resistance.friction)

@@ -9,7 +9,7 @@ from ....core.mass.inertia import M_PER_MM, spread_of
 from ....core.mass.weighing import weigh
 from ....core.model.geometry import Floats
 from ....sidecar.mech.loads import Damper, Friction, Spring
-from .links import Freedom, Link, Robot
+from .links import Link, Robot, RobotDof
 
 _LEAST_SPREAD = 1e-9  # of a link's largest second moment, which its others must pass
 _LEAST_MOMENT = 1e-14  # kg m²
@@ -36,14 +36,20 @@ def link_weights(robot: Robot, warnings: list[str], progress: Progress) -> dict[
     """Hidden parts count too, so that the masses are those that `stepmotion parts` gives."""
     masses = weigh(robot.document, progress)
     warnings.extend(issue.with_remedy for issue in masses.doubts())
-    lumps = masses.lumps.moved(robot.leaves_at_zero).gathered(robot.link_of_leaf, len(robot.links))
-    rows = zip(robot.links, lumps.amounts.tolist(), M_PER_MM * lumps.centers_mm, lumps.tensors, strict=True)
+    mass_moments = masses.mass_moments.moved(robot.leaves_at_zero).gathered(robot.link_of_leaf, len(robot.links))
+    rows = zip(
+        robot.links,
+        mass_moments.amounts.tolist(),
+        M_PER_MM * mass_moments.centers_mm,
+        mass_moments.tensors,
+        strict=True,
+    )
     return {link: Weight(kg, at - link.origin, _solid(tensor)) if kg else TOKEN for link, kg, at, tensor in rows}
 
 
-def resistance_of(freedom: Freedom, robot: Robot) -> Resistance:
+def resistance_of(freedom: RobotDof, robot: Robot) -> Resistance:
     """Return the sum of the springs, dampers and friction on a freedom."""
-    loads = [load for load in robot.document.graph.burdens.on_dofs if freedom.is_plain and load.dof == freedom.dof]
+    loads = [load for load in robot.document.graph.load_case.on_dofs if freedom.is_plain and load.dof == freedom.dof]
     springs = [load for load in loads if isinstance(load, Spring)]
     rate, zero = sum(one.rate for one in springs), robot.zero[robot.document.kinematics.index[freedom.dof]]
     return Resistance(

@@ -23,7 +23,7 @@ class Bodies:
 
     def __init__(self, document, drive, duration_s):
         self._sweep, self._step_s = run_sweep(document, drive, frames=2), STEP * duration_s
-        self._gravity, self._masses = np.array(document.mech.gravity), document.graph.burdens.masses
+        self._gravity, self._masses = np.array(document.mech.gravity), document.graph.load_case.masses
 
     def states(self, at):
         before, now, after = (self._sweep.frame_at(at + STEP * side).delta for side in (-1, 0, 1))

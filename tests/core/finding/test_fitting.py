@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stepmotion.core.finding.surfaces import Surfaces
+from stepmotion.core.finding.surfaces import FittedSurfaces
 from stepmotion.core.model.geometry import rotation, unit
 from stepmotion.core.model.mesh import Mesh
 
@@ -25,7 +25,7 @@ def swept(radii, heights, turns=1.0, pitch=0.0):
     a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
     triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
     positions, normals = points.reshape(-1, 3) @ TURN.T + SHIFT, unit(np.cross(around, along)).reshape(-1, 3) @ TURN.T
-    return Surfaces(
+    return FittedSurfaces(
         Mesh(np.float32(positions), np.float32(normals), triangles, np.array([0, len(triangles)]), np.zeros(1, int))
     )
 

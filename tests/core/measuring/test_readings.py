@@ -4,7 +4,7 @@ import pytest
 from stepmotion.base.progress import Progress
 from stepmotion.core import open_document
 from stepmotion.core.measuring import mesh_jobs
-from stepmotion.core.measuring.bulk import Survey
+from stepmotion.core.measuring.bulk import BulkGauge
 from stepmotion.core.measuring.figures import figure_of
 from stepmotion.core.measuring.fitting import fit
 from stepmotion.core.measuring.picks import lines_of, patches_of, pick_of
@@ -122,7 +122,7 @@ def test_a_mesh_file_has_edges_faces_and_a_volume_too(tmp_path):
                 for own in (lines.segments[lines.edge_of == edge] for edge in np.unique(lines.edge_of))]  # fmt: skip
         assert [(rim.kind, rim.radius) for rim in rims] == [("circle", pytest.approx(8, abs=1e-5))] * 2
         assert len(np.unique(patches)) == 3
-        bulk = Survey(document).bulk(np.ones(1, bool), frame, True, Progress())
+        bulk = BulkGauge(document).bulk(np.ones(1, bool), frame, True, Progress())
     assert bulk.volume_mm3 == pytest.approx(5 * 24 * 64 * np.sin(2 * np.pi / 48))
     assert (bulk.is_exact, bulk.is_final) == (False, True)
 

@@ -7,7 +7,7 @@ from pytest import approx
 from stepmotion.core.session import Session
 from stepmotion.core.session.posing import Controls
 from stepmotion.core.session.state import ClipPosition, LoadedDocument
-from stepmotion.core.timelines.sheet import CAMERA, Spot, Track
+from stepmotion.core.timelines.sheet import CAMERA, KeyPlace, Track
 from stepmotion.sidecar.mech.timelines import CameraKey
 from support.linkages import entry, four_bar, from_file, slider_crank
 from support.timelines import animated, arm, key
@@ -116,7 +116,7 @@ def test_a_pose_that_is_a_preset_is_recorded_by_name_and_presets_chain_in_one_st
 
 def test_one_joints_key_is_moved_copied_eased_and_retyped(session):
     animating, keys = session.animating, session.animating.keys
-    animating.select([Spot(2, ELBOW)])
+    animating.select([KeyPlace(2, ELBOW)])
     keys.move(1)
     keys.set_ease("linear")
     keys.set_value(90)
@@ -134,7 +134,7 @@ def test_the_camera_is_keyed_the_short_way_round(session):
         session.playback.seek(time)
         recorder.view = lambda azimuth=azimuth: CameraKey(azimuth)
         recorder.key_camera()
-    assert [session.animating.sheet[Spot(time, CAMERA)].value.azimuth for time in (0, 2, 4)] == [170, 190, 340]
+    assert [session.animating.sheet[KeyPlace(time, CAMERA)].value.azimuth for time in (0, 2, 4)] == [170, 190, 340]
 
 
 def test_parts_fade_and_hide_from_the_playhead_on(session):
@@ -175,7 +175,7 @@ def test_a_timeline_at_fault_opens_from_its_issue_and_plays_once_it_is_mended():
     session = session_of(animated(four_bar(), key(0, rocker=0), key(1, rocker=10), key(2, rocker=170)))
     session.reveal(*session.issues)
     assert (session.playback.edited, session.playback.playhead_s, session.playback.clip) == ("run", 2, None)
-    session.animating.select([Spot(2, Track("joint", "rocker"))])
+    session.animating.select([KeyPlace(2, Track("joint", "rocker"))])
     session.animating.keys.delete()
     assert (session.issues, session.value_of("rocker")) == ((), approx(10))
 

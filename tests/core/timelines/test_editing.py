@@ -11,7 +11,7 @@ from stepmotion.core.timelines.retiming import backwards, returning, shifted, st
 from stepmotion.core.timelines.sheet import (
     CAMERA,
     Cell,
-    Spot,
+    KeyPlace,
     Track,
     keys_of,
     length_of,
@@ -26,7 +26,7 @@ from support.timelines import animated, arm, key, values_at
 
 SHOULDER, ELBOW = Track("joint", "shoulder"), Track("joint", "elbow")
 EASES = st.sampled_from(["smooth", "through", "linear", "hold"])
-SPOTS = st.builds(Spot, st.integers(0, 8).map(lambda n: n / 2), st.sampled_from([SHOULDER, ELBOW]))
+SPOTS = st.builds(KeyPlace, st.integers(0, 8).map(lambda n: n / 2), st.sampled_from([SHOULDER, ELBOW]))
 SHEETS = st.dictionaries(SPOTS, st.builds(Cell, st.integers(-90, 90), EASES, st.none()), min_size=1, max_size=9)
 PRESETS = {"fold": {"shoulder": 0, "elbow": 120}}
 
@@ -45,11 +45,11 @@ def test_a_sheet_comes_back_from_its_keys_with_each_ease_its_own(sheet):
 
 
 def test_things_keyed_at_one_time_play_with_their_own_eases():
-    sheet = {Spot(0, track): Cell(0) for track in (SHOULDER, ELBOW)} | {Spot(0, CAMERA): Cell(CameraKey(0))}
+    sheet = {KeyPlace(0, track): Cell(0) for track in (SHOULDER, ELBOW)} | {KeyPlace(0, CAMERA): Cell(CameraKey(0))}
     sheet |= {
-        Spot(2, SHOULDER): Cell(80, "hold"),
-        Spot(2, ELBOW): Cell(80),
-        Spot(2, CAMERA): Cell(CameraKey(80), "linear"),
+        KeyPlace(2, SHOULDER): Cell(80, "hold"),
+        KeyPlace(2, ELBOW): Cell(80),
+        KeyPlace(2, CAMERA): Cell(CameraKey(80), "linear"),
     }
     document = animated(arm(), key(1, elbow=1))
     entry = replace(document.mech.clips[0], keys=keys_of(sheet, presets))
@@ -61,7 +61,7 @@ def test_a_key_names_its_preset_until_one_of_its_joints_leaves():
     keys = (Key(1, "fold", {"shoulder": 5}), Key(2), Key(3, "lost", explode=1))
     sheet = sheet_of(keys, presets)
     assert keys_of(sheet, presets) == keys
-    assert keys_of(without(sheet, [Spot(1, SHOULDER)]), presets)[0] == Key(1, values={"elbow": 120})
+    assert keys_of(without(sheet, [KeyPlace(1, SHOULDER)]), presets)[0] == Key(1, values={"elbow": 120})
     assert [one.time for one in keys_of(shifted(sheet, -5), presets)] == [0, 1, 2]
 
 
@@ -87,12 +87,12 @@ def test_returning_leaves_what_there_was_and_ends_at_the_start(sheet):
 
 
 def test_a_camera_that_has_gone_right_round_has_no_way_to_return():
-    sheet = {Spot(0, CAMERA): Cell(CameraKey(30)), Spot(4, CAMERA): Cell(CameraKey(390))}
+    sheet = {KeyPlace(0, CAMERA): Cell(CameraKey(30)), KeyPlace(4, CAMERA): Cell(CameraKey(390))}
     assert returning(sheet, 2) == sheet
 
 
 def test_stretching_scales_every_time_and_never_merges_keys():
-    sheet = {Spot(time, ELBOW): Cell(time) for time in (0, 1, 4)}
+    sheet = {KeyPlace(time, ELBOW): Cell(time) for time in (0, 1, 4)}
     assert [spot.time_s for spot in stretched(sheet, 6)] == [0, 1.5, 6]
     for length in (0.001, 0, -3):
         with pytest.raises(UserError, match="do not fit"):

@@ -23,7 +23,7 @@ from ....motion.sweeps import run_sweep
 from ...bounds.joints import JointPaths
 from ...bounds.transforms import TransformChain
 from ..contract import INVALID, Parameters, Spot
-from ..tracks import Anchor, Timing, Track, Unmeasured
+from ..tracks import Anchor, Timing, TrackedPoint, Unmeasured
 from .following import PointTracker
 from .shared import digests_of, only_clip
 
@@ -89,11 +89,11 @@ class DocumentMotion:
     def unit_mm(self) -> float:
         return 1.0
 
-    def track(self, spot: Spot, place: Place) -> Track:
+    def track(self, spot: Spot, place: Place) -> TrackedPoint:
         document = self._source.document
         if not document.references.matches(spot.path) and spot.path == WORLD:
             point_mm = self._written(spot, None, place)
-            return Track(
+            return TrackedPoint(
                 WORLD,
                 at=lambda times_s: np.tile(point_mm, (len(times_s), 1)),
                 chain=lambda: TransformChain(point_mm, []),
@@ -105,7 +105,7 @@ class DocumentMotion:
             raise Unmeasured("unsupported_motion", f"Each part of {spot.path} has a mate of its own. Name one of them.")
         leaf, point_mm = int(leaves[0]), self._written(spot, occurrence, place)
         path, chain = self._tracker.add(spot.path, leaves, point_mm), lambda: self._joints.chain(leaf, point_mm)
-        return Track(spot.path, path, chain, parts=(occurrence.part.id,), anchor=Anchor(leaf, point_mm))
+        return TrackedPoint(spot.path, path, chain, parts=(occurrence.part.id,), anchor=Anchor(leaf, point_mm))
 
     def _frame_at(self, time_s: float) -> Frame:
         return self._motion.frame_at(min(time_s, self._clip.duration))

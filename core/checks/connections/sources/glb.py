@@ -25,7 +25,7 @@ from ....model.geometry import Floats, apply
 from ...bounds.nodes import bounded, lineage, steps_of
 from ...bounds.transforms import ROUNDING, Fixed, TransformChain, scale_by
 from ..contract import INVALID, Parameters, Spot
-from ..tracks import Anchor, Timing, Track, Unmeasured
+from ..tracks import Anchor, Timing, TrackedPoint, Unmeasured
 from .shared import digests_of, local_point_of, only_clip, refuse_keys
 
 _METRE_MM = 1000.0
@@ -102,7 +102,7 @@ class _GlbMotion:
     def unit_mm(self) -> float:
         return _METRE_MM
 
-    def track(self, spot: Spot, place: Place) -> Track:
+    def track(self, spot: Spot, place: Place) -> TrackedPoint:
         point, node = local_point_of(spot, "metres", place), self._find(spot.path, place)
         if self._source.glb.json.nodes[node].skin is not None or (node, "weights") in self._channels:
             message = f"{spot.path} is skinned or morphed, so its node does not say where it is."
@@ -112,7 +112,7 @@ class _GlbMotion:
         steps.append(scale_by(_METRE_MM))
         keys_s = np.concatenate([step.keys.times_s for step in steps if isinstance(step, Channel)] or [[]])
         anchor, parts = self._in_document(node, point)
-        return Track(
+        return TrackedPoint(
             spot.path,
             at=lambda times_s: _carry(point, steps, times_s),
             chain=lambda: TransformChain(point, [bounded(step, names.spelling) for step in steps], ROUNDING["single"]),

@@ -28,7 +28,7 @@ from ...bounds.transforms import (
     scale_by,
 )
 from ..contract import Parameters, Spot
-from ..tracks import Timing, Track, Unmeasured
+from ..tracks import Timing, TrackedPoint, Unmeasured
 from .shared import digests_of, local_point_of, refuse_keys
 
 _EPSILON = {"double": 1e-15, "single": 1.2e-7, "half": 1e-3}
@@ -59,7 +59,7 @@ class UsdSource:
             raise Unmeasured("no_units", "The stage does not state a positive metersPerUnit, and none is assumed.")
         return unit_mm
 
-    def track(self, spot: Spot, place: Place) -> Track:
+    def track(self, spot: Spot, place: Place) -> TrackedPoint:
         stage, point = self._stage, local_point_of(spot, "stage units", place)
         if (prim := stage.prim(spot.path)) is None:
             guess = nearest(spot.path, islice(stage.prim_paths(), _MOST_SUGGESTED))
@@ -72,7 +72,7 @@ class UsdSource:
         with stage.reading():
             ops = transform_ops(prim)
         rounding = max(ROUNDING[precision] for precision in ("double", *(op.precision for op in ops)))
-        return Track(
+        return TrackedPoint(
             spot.path,
             at=lambda times_s: stage.world_points(prim, point, clock.codes(times_s), self._progress) * unit_mm,
             chain=lambda: TransformChain(point, [*(_bound(op, clock) for op in ops), scale_by(unit_mm)], rounding),

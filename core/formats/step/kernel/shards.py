@@ -16,7 +16,7 @@ from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 from ....model.mesh import Tolerance
 from ..faults import Doubt
 from ..outline import Instance, Look, Product, distinct_parts, walk
-from ..splitting.shard import PRODUCT, SPHERE, LonePart, Outline, Piece, Placements, Shard
+from ..splitting.shard import PRODUCT, SPHERE, LonePart, Placements, Shard, StandInLeaf, TreeOutline
 from . import health
 from .densities import materials_of
 from .entities import usages_in
@@ -36,7 +36,7 @@ _tree_reader: list[Any] = []
 
 def read_outline(
     shard: Shard, items: list[int], usages: list[int], usage_count: int, tolerance: Tolerance, is_by_kernel: bool
-) -> Outline:
+) -> TreeOutline:
     """`items` and `usages` are places in the shard. `usage_count` is how many of those the limits were checked on."""
     reader = _parsed(shard.text(SPHERE), is_by_kernel)
     if sum(1 for _ in usages_in(reader.Reader().StepModel())) != usage_count:
@@ -53,7 +53,7 @@ def read_outline(
         members = [shape] if shapes.Contains(shape) else _children(shape)
         if members and all(map(shapes.Contains, members)) and (len(members) > 1 or members[0] is shape):
             own = tuple(item_of[shapes.FindIndex(member)] for member in members)
-            pieces[product] = Piece(own, _looks_of(product.label, members))
+            pieces[product] = StandInLeaf(own, _looks_of(product.label, members))
         elif any(map(_may_stand_in, faces_of(shape))):
             raise Doubt("a leaf is not made of whole items")
         else:
@@ -65,7 +65,7 @@ def read_outline(
             one.label = None
     for root in roots:
         root.label = None
-    return Outline(roots, pieces, parts, materials, found, unit_of(reader))
+    return TreeOutline(roots, pieces, parts, materials, found, unit_of(reader))
 
 
 def products_using(items: list[int]) -> list[str]:

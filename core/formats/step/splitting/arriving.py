@@ -14,7 +14,7 @@ from ..outline import Placed, Product, distinct_parts, leaves_of
 from ..parts import Part
 from ..record import Show
 from ..unseen import hidden_leaves
-from .crew import Job
+from .pool import ShardJob
 
 _AWAITED = Part(NO_MESH)
 _QUICK_SHARE = 0.08  # of the work
@@ -22,7 +22,7 @@ _QUICK_SHARE = 0.08  # of the work
 _LEAST_PAUSE_S, _PAUSE_SHARE = 0.3, 0.5
 
 
-def quickest_to_show(jobs: list[Job], copies: Counter[Hashable]) -> list[Job]:
+def quickest_to_show(jobs: list[ShardJob], copies: Counter[Hashable]) -> list[ShardJob]:
     """Return those that fill most of the picture for a small share of the work."""
     room = _QUICK_SHARE * sum(job.size for job in jobs)
     best_first = sorted(jobs, key=lambda job: job.size / copies[job.key])

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..faults import Doubt
 from ..outline import Instance, Placed, Product
-from .shard import LonePart, Outline, Placements
-from .usages import Batch, Usages
+from .shard import LonePart, Placements, TreeOutline
+from .usages import UsageBatch, Usages
 
 
-def add_repeats(outline: Outline, usages: Usages, batches: Iterable[tuple[Batch, Placements]]) -> None:
+def add_repeats(outline: TreeOutline, usages: Usages, batches: Iterable[tuple[UsageBatch, Placements]]) -> None:
     """Put the repeated usages back among their parents' children, in the file's order."""
     read = {}
     for batch, placements in batches:
@@ -32,7 +32,7 @@ def add_repeats(outline: Outline, usages: Usages, batches: Iterable[tuple[Batch,
         parent.instances = [*(own[usage] for usage in sorted(own)), *own_shapes[parent]]
 
 
-def check_looks(placed: list[Placed], outline: Outline, parts: Mapping[Product, LonePart]) -> None:
+def check_looks(placed: list[Placed], outline: TreeOutline, parts: Mapping[Product, LonePart]) -> None:
     """A leaf looks in the tree as it does alone, but for what it takes from a group."""
     parents: dict[Product, set[Product]] = defaultdict(set)
     for node in placed[1:]:

@@ -19,11 +19,11 @@ from ..parts import Part, joined_breps
 from ..record import Record, Show
 from ..source import StepFile
 from .arriving import Previews, quickest_to_show
-from .crew import Crew, Job
 from .cutting import Cutter, Items
 from .index import Index
 from .joining import add_repeats, check_looks
-from .shard import LonePart, Outline
+from .pool import ShardJob, WorkerPool
+from .shard import LonePart, TreeOutline
 from .stored import fetch_part, store_part
 
 _TREE = "tree"
@@ -42,10 +42,10 @@ def read_by_parts(
         cutter = Cutter(Index(source.text, progress))
     except (OSError, UserError) as error:
         raise Doubt(str(error)) from error
-    return _Reading(cutter, source, tolerance, progress, show).run(worker)
+    return _ShardReading(cutter, source, tolerance, progress, show).run(worker)
 
 
-class _Reading:
+class _ShardReading:
     """A part's job has the path of its entry in the cache for a key, so parts of one shape are read once."""
 
     def __init__(
@@ -55,15 +55,15 @@ class _Reading:
         self._progress, self._show, self._is_by_kernel = progress, show, source.is_by_kernel
         self._tree, self._batches = cutter.tree(), list(cutter.usages.batches())
         self._entries: dict[Items, Path] = {}
-        self._jobs: dict[Hashable, Job] = {}  # those that have no result yet
+        self._jobs: dict[Hashable, ShardJob] = {}  # those that have no result yet
         self._results: dict[Hashable, Any] = {}
         self._has_stored = False
 
     def run(self, worker: Worker) -> tuple[Record, bytes]:
-        with Crew(worker, self._tree_job()) as crew:
-            outline = self._outline(crew)
-            placed, entries = walk(outline.roots), self._entries_of(outline, crew)
-            parts = self._parts(crew, placed, outline, entries)
+        with WorkerPool(worker, self._tree_job()) as pool:
+            outline = self._outline(pool)
+            placed, entries = walk(outline.roots), self._entries_of(outline, pool)
+            parts = self._parts(pool, placed, outline, entries)
             lone: dict[Product, LonePart] = {product: self._results[entry] for product, entry in entries.items()}
             check_looks(placed, outline, lone)
             record, brep = self._joined(placed, outline, parts)
@@ -75,37 +75,37 @@ class _Reading:
                 record.facts.issues.insert(0, faces_turned("The model", names, place_of(placed, names)))
         return record, brep
 
-    def _tree_job(self) -> Job:
+    def _tree_job(self) -> ShardJob:
         """The lent worker does it, and keeps the tree for a later question."""
         tree, usages = self._tree, self._cutter.usages
         asked = (tree.places(self._cutter.items), tree.places(usages.kept) if self._batches else [], len(usages.kept))
-        return Job(_TREE, "read_outline", (tree.shard, *asked, self._tolerance, self._is_by_kernel), 0)
+        return ShardJob(_TREE, "read_outline", (tree.shard, *asked, self._tolerance, self._is_by_kernel), 0)
 
-    def _outline(self, crew: Crew) -> Outline:
+    def _outline(self, pool: WorkerPool) -> TreeOutline:
         """While the tree is read, the parts are looked for in the cache."""
         for number, batch in enumerate(self._batches):
             arguments = (batch.shard, batch.places, self._is_by_kernel)
-            self._jobs[number] = Job(number, "read_placements", arguments, len(batch.shard.template))
-        crew.add(self._jobs.values())
-        self._look_up(self._cutter.likely_parts(), crew)
+            self._jobs[number] = ShardJob(number, "read_placements", arguments, len(batch.shard.template))
+        pool.add(self._jobs.values())
+        self._look_up(self._cutter.likely_parts(), pool)
         self._progress.report(READING)
         awaited: set[Hashable] = {_TREE, *range(len(self._batches))}
         while awaited:
-            awaited.difference_update(self._take(crew))
+            awaited.difference_update(self._take(pool))
         outline = self._results[_TREE]
         if self._batches:
             placements = [self._results[number] for number in range(len(self._batches))]
             add_repeats(outline, self._cutter.usages, zip(self._batches, placements, strict=True))
         return outline
 
-    def _entries_of(self, outline: Outline, crew: Crew) -> dict[Product, Path]:
+    def _entries_of(self, outline: TreeOutline, pool: WorkerPool) -> dict[Product, Path]:
         items = {one: tuple(self._tree.entities[list(piece.items)].tolist()) for one, piece in outline.pieces.items()}
         if not np.isin(self._cutter.shelled, [item for own in items.values() for item in own]).all():
             raise Doubt("a solid is in no part, so nothing would see damage in it")
-        self._look_up(items.values(), crew)
+        self._look_up(items.values(), pool)
         return {product: self._entries[own] for product, own in items.items()}
 
-    def _look_up(self, parts: Iterable[Items], crew: Crew) -> None:
+    def _look_up(self, parts: Iterable[Items], pool: WorkerPool) -> None:
         """Fetch each part from the cache, or make a job of it. A window keeps a core until it has much to show."""
         for items in (items for items in parts if items not in self._entries):
             self._progress.raise_if_cancelled()
@@ -117,13 +117,13 @@ class _Reading:
                 self._results[entry] = found
                 continue
             arguments = (shard, len(items), self._tolerance, self._is_by_kernel)
-            self._jobs[entry] = Job(entry, "read_part", arguments, len(shard.template))
+            self._jobs[entry] = ShardJob(entry, "read_part", arguments, len(shard.template))
             if len(self._jobs).bit_count() == 1:  # now and then, since a worker takes a while to start
-                crew.hire(self._jobs.values(), spared_cores=int(bool(self._show)))
-        crew.hire(self._jobs.values(), spared_cores=int(bool(self._show)))
+                pool.grow(self._jobs.values(), spared_cores=int(bool(self._show)))
+        pool.grow(self._jobs.values(), spared_cores=int(bool(self._show)))
 
     def _parts(
-        self, crew: Crew, placed: list[Placed], outline: Outline, entries: dict[Product, Path]
+        self, pool: WorkerPool, placed: list[Placed], outline: TreeOutline, entries: dict[Product, Path]
     ) -> dict[Product, Part]:
         """The largest go first, since they decide when the reading ends. Only a few that fill a window go before."""
         parts, awaited = dict(outline.parts), defaultdict[Hashable, list[Product]](list)
@@ -132,7 +132,7 @@ class _Reading:
         jobs = sorted((self._jobs[key] for key in awaited if key in self._jobs), key=lambda job: -job.size)
         copies = Counter[Hashable](entries.get(leaf.instance.product) for leaf in leaves_of(placed))
         quick = {job.key: job for job in quickest_to_show(jobs, copies)} if self._show else {}
-        crew.add([*quick.values(), *(job for job in jobs if job.key not in quick)])
+        pool.add([*quick.values(), *(job for job in jobs if job.key not in quick)])
         previews = Previews(placed, self._source.name, outline.unit, self._show) if self._show and jobs else None
         arrived, is_hiring = [key for key in awaited if key in self._results], True
         while True:
@@ -144,15 +144,15 @@ class _Reading:
                 return parts
             if is_hiring and not quick:
                 is_hiring = False
-                crew.hire(self._jobs.values())
+                pool.grow(self._jobs.values())
             self._progress.report("Meshing", len(parts), len(outline.parts) + len(entries))
-            if previews and not crew.has_results:
+            if previews and not pool.has_results:
                 previews.offer(parts)
-            arrived = self._take(crew)
+            arrived = self._take(pool)
 
-    def _take(self, crew: Crew) -> list[Hashable]:
+    def _take(self, pool: WorkerPool) -> list[Hashable]:
         """Return the key of a job that ends soon, if one does. A part is stored at once, so cancelling loses none."""
-        if not (ended := crew.result(self._progress)):
+        if not (ended := pool.result(self._progress)):
             return []
         key, self._results[key] = ended
         self._jobs.pop(key, None)
@@ -161,7 +161,7 @@ class _Reading:
             self._has_stored = True
         return [key]
 
-    def _joined(self, placed: list[Placed], outline: Outline, parts: dict[Product, Part]) -> tuple[Record, bytes]:
+    def _joined(self, placed: list[Placed], outline: TreeOutline, parts: dict[Product, Part]) -> tuple[Record, bytes]:
         parts = {product: parts[product] for product in distinct_parts(placed)}
         if not any(len(part.mesh.positions) for part in parts.values()):
             raise Doubt("it has nothing to draw")

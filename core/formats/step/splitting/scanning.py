@@ -26,7 +26,7 @@ _ENDS_A_STRING = np.isin(np.arange(256), list(b"',)"))
 _IS_PUNCTUATION = np.isin(np.arange(256), list(b"(),;="))
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """Whole entities. Each is `MARK=KIND(…);`, with no white space, comment or number of an entity left in it."""
 
     template: bytes
@@ -43,7 +43,7 @@ def read_header(file: IO[bytes]) -> bytes:
     return found[0]
 
 
-def read_blocks(file: IO[bytes], size: int, progress: Progress) -> Iterator[Block]:
+def read_blocks(file: IO[bytes], size: int, progress: Progress) -> Iterator[TextBlock]:
     """Working on a block takes many times its size, so each is a small share of the file."""
     rest, is_over = b"", False
     while fresh := file.read(int(np.clip(size // 32, *_BLOCK_BYTES))):
@@ -99,7 +99,7 @@ def _outside(flags: Bools, quotes: Ints) -> Ints:
     return places[np.searchsorted(quotes, places) % 2 == 0]
 
 
-def _block_of(raw: Ints) -> Block:
+def _block_of(raw: Ints) -> TextBlock:
     quotes = np.flatnonzero(raw == _QUOTE)
     if not _ENDS_A_STRING[raw[quotes[1::2] + 1]].all():
         raise Doubt("a quote is not doubled")
@@ -120,4 +120,4 @@ def _block_of(raw: Ints) -> Block:
     marked[marks] = ord(MARK)
     lengths = stops - marks[own] - np.add.reduceat(after - marks - 1, own)
     counts = np.diff(own, append=len(marks))
-    return Block(marked[is_kept].tobytes(), lengths.astype(np.int32), numbers, counts.astype(np.int32))
+    return TextBlock(marked[is_kept].tobytes(), lengths.astype(np.int32), numbers, counts.astype(np.int32))

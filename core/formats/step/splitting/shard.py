@@ -45,7 +45,7 @@ class Shard:
         return b"%s\n%s%s\nENDSEC;\nEND-ISO-10303-21;\n" % (self.header, entities, added)
 
 
-class Piece(NamedTuple):
+class StandInLeaf(NamedTuple):
     """A leaf of the tree, as its stand-in came out."""
 
     items: tuple[int, ...]  # the solids, surfaces and sets of curves that it is made of, by their places in the shard
@@ -53,11 +53,11 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class TreeOutline:
     """What the tree's shard gives."""
 
     roots: list[Instance]
-    pieces: dict[Product, Piece]
+    pieces: dict[Product, StandInLeaf]
     parts: dict[Product, Part]  # the other leaves, which have no shells and so were read as they are
     materials: dict[Product, FileMaterial]
     usages: list[tuple[Product, Instance]]  # the parent and the instance of each usage that was asked for
@@ -70,7 +70,7 @@ class LonePart:
 
     part: Part
     look: Look
-    looks: list[Look]  # as in `Piece`
+    looks: list[Look]  # as in `StandInLeaf`
     has_turned_faces: bool
 
 

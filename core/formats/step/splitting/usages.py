@@ -18,7 +18,7 @@ from .shard import Shard
 _BATCH = 200
 
 
-class Batch(NamedTuple):
+class UsageBatch(NamedTuple):
     shard: Shard
     usages: Ints
     places: list[int]  # of those, in the shard
@@ -57,7 +57,7 @@ class Usages:
                 raise Doubt("the axes of a placement have another use")
         return edits
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[UsageBatch]:
         """Their products have no shapes. The first usages are read too, to show that this changes nothing."""
         index, rows = self._index, np.union1d(self._rows, self._first_rows[self._rows])
         definitions = index.of_kind("SHAPE_DEFINITION_REPRESENTATION")
@@ -68,7 +68,9 @@ class Usages:
             edits = {one: index.listing(one, axes.get(one, [])) for one in shapes.tolist()}
             own = definitions[index.flags(shapes)[index.ref(definitions, -1)]]
             entities = np.sort(index.reach(np.r_[chains[:, 2], own], edits))
-            yield Batch(index.shard(entities, edits), chains[:, 0], np.searchsorted(entities, chains[:, 0]).tolist())
+            yield UsageBatch(
+                index.shard(entities, edits), chains[:, 0], np.searchsorted(entities, chains[:, 0]).tolist()
+            )
 
     def _plain_chains(self) -> Ints:
         """Return a row for each usage that nothing else refers to, such as a colour or a layer.

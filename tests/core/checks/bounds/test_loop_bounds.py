@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from stepmotion.base.progress import Progress
-from stepmotion.core.checks.bounds.straying import Straying
+from stepmotion.core.checks.bounds.deviation import DeviationBounds
 from stepmotion.core.checks.connections import run_checks
 from stepmotion.core.model.geometry import apply, corners
 from stepmotion.core.motion.playing import Motion, SweepClip
@@ -71,20 +71,20 @@ MOTIONS = {
 @pytest.mark.parametrize("name", MOTIONS)
 def test_no_point_strays_from_its_chord_by_more_than_the_bound(name):
     motion, end_s = MOTIONS[name]()
-    straying, assembly = Straying.of(motion, end_s, Progress()), motion.document.assembly
+    deviation, assembly = DeviationBounds.of(motion, end_s, Progress()), motion.document.assembly
     pairs = np.argwhere(~np.eye(len(assembly.leaves), dtype=bool))
     points = np.array([corners(box) for box in assembly.boxes])[pairs[:, 1]]
-    count, closest = len(straying.pieces.starts_s), 0.0
+    count, closest = len(deviation.pieces.starts_s), 0.0
     for piece in np.unique(np.linspace(0, count - 1, 16).astype(int)):
-        start_s, stop_s = straying.pieces.starts_s[piece], straying.pieces.ends_s[piece]
+        start_s, stop_s = deviation.pieces.starts_s[piece], deviation.pieces.ends_s[piece]
         deltas = [motion.frame_at(time_s).delta for time_s in (start_s, (start_s + stop_s) / 2, stop_s)]
         relatives = [np.linalg.solve(delta[pairs[:, 0]], delta[pairs[:, 1]]) for delta in deltas]
         first, middle, last = (np.array(list(map(apply, relative, points))) for relative in relatives)
         strays_mm = np.linalg.norm(middle - (first + last) / 2, axis=2).max(axis=1)
-        acceleration, slack = straying.between(pairs, piece).T
+        acceleration, slack = deviation.between(pairs, piece).T
         closest = max(closest, (strays_mm / (acceleration * (stop_s - start_s) ** 2 / 8 + 2 * slack + 1e-9)).max())
     assert (name != "a cam driven backwards") * 0.01 <= closest <= 1  # and the bound is of some use
-    assert bool(straying.dead_centres_s) == (name == "up to a dead centre")
+    assert bool(deviation.dead_centres_s) == (name == "up to a dead centre")
 
 
 def pin_of(mechanism, ends, point, drive):

@@ -14,7 +14,7 @@ from stepmotion.base.progress import Cancelled, Progress
 from stepmotion.core import open_document
 from stepmotion.core.formats.step import loading
 from stepmotion.core.formats.step.faults import Doubt
-from stepmotion.core.formats.step.splitting import crew, usages
+from stepmotion.core.formats.step.splitting import pool, usages
 from support.made_steps import Step, clamp, inch, rig, row_of_boxes
 from support.models import REAL, model, needs_real_files
 from support.readers import Readers, step_files
@@ -42,7 +42,7 @@ def readers():
 
 @pytest.fixture(autouse=True)
 def one_core(monkeypatch):
-    monkeypatch.setattr(crew, "core_count", lambda: 1)
+    monkeypatch.setattr(pool, "core_count", lambda: 1)
 
 
 @pytest.fixture
@@ -232,7 +232,7 @@ def test_an_assembly_that_contains_itself_is_still_refused(tmp_path):
 
 @pytest.mark.usefixtures("splitting_all")
 def test_cancelling_ends_every_worker_and_the_next_open_goes_on_from_there(tmp_path, monkeypatch, empty_cache):
-    monkeypatch.setattr(crew, "worker_count", lambda *_: 2)
+    monkeypatch.setattr(pool, "worker_count", lambda *_: 2)
     before, path = set(psutil.Process().children()), boxes(*range(1, 31)).write(tmp_path / "a.step")
     progress = Progress(lambda stage: stage.done >= 3 and progress.cancel())
 
@@ -262,4 +262,4 @@ def test_cancelling_ends_every_worker_and_the_next_open_goes_on_from_there(tmp_p
 def test_there_are_as_many_workers_as_cores_memory_and_work_allow(megabytes, cores, free_megabytes, count):
     sizes = [int(size * MEGABYTE) for size in megabytes]
 
-    assert crew.worker_count(sizes, cores, free_megabytes * MEGABYTE) == count
+    assert pool.worker_count(sizes, cores, free_megabytes * MEGABYTE) == count

@@ -19,7 +19,7 @@ class PointLoad(NamedTuple):
     point_mm: Floats  # in the world, as written
 
 
-class Burdens(NamedTuple):
+class LoadCase(NamedTuple):
     masses: tuple[StatedMass, ...] = ()
     at_points: tuple[PointLoad, ...] = ()
     on_dofs: tuple[DofLoad, ...] = ()

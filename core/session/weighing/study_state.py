@@ -12,7 +12,7 @@ from ...mass.weighing import weigh
 from ...motion.movements import Movement, movement_over
 from ..state import ModelState
 from ..task import Task
-from .scales import Scales
+from .mass_state import MassState
 
 
 class Studied(NamedTuple):
@@ -21,13 +21,13 @@ class Studied(NamedTuple):
     study: Study | None  # if the loads were asked for
 
 
-class Studying:
+class StudyState:
     """What was found last stays until the next result is ready, so that plots do not flicker as a key is edited."""
 
     changed = Signal()  # `found` or `refusal`
 
-    def __init__(self, state: ModelState, scales: Scales) -> None:
-        self._state, self._scales, self.task = state, scales, Task(state.post)
+    def __init__(self, state: ModelState, mass_state: MassState) -> None:
+        self._state, self._mass_state, self.task = state, mass_state, Task(state.post)
         self.found: Studied | None = None
         self.refusal = ""
         self._asked: tuple[object, ...] = ()
@@ -45,7 +45,7 @@ class Studying:
         if clip is None or state.document is None:
             self._clear()
             return
-        document, pose = self._scales.document, state.pose
+        document, pose = self._mass_state.document, state.pose
 
         def work(progress: Progress) -> Studied:
             movement = movement_over(document, pose, clip, progress=progress)

@@ -14,7 +14,7 @@ from ..model.geometry import Floats, Ints, apply
 Ends = tuple[int, int]  # the bodies of a parent and a child
 
 
-class Stance(NamedTuple):
+class StaticPose(NamedTuple):
     """What statics needs of one pose."""
 
     values: Floats  # effective
@@ -24,7 +24,7 @@ class Stance(NamedTuple):
     directions: Floats  # (rows, 3); zero where a mate has none
 
 
-class Framework:
+class LoadPaths:
     """A row is a joint or a constraint, which are the `mates`, or else the hold that a floating body lacks."""
 
     def __init__(self, kinematics: Kinematics) -> None:
@@ -49,11 +49,11 @@ class Framework:
         self._riders = np.array([body for body, _ in riders], int)
         self._axes = np.reshape([axis for _, axis in riders], (-1, 4, 2))
 
-    def stance(self, values: Floats, coordinates: Floats, of_elements: Floats) -> Stance:
+    def static_pose(self, values: Floats, coordinates: Floats, of_elements: Floats) -> StaticPose:
         chain, motions = self.kinematics.chain, of_elements[self.kinematics.element_of_body]
         twists = chain.twists(coordinates, of_elements) * chain.signs[:, None]
         axes = motions[self._riders] @ self._axes
-        return Stance(values, motions, twists, axes[:, :3, 0], axes[:, :3, 1])
+        return StaticPose(values, motions, twists, axes[:, :3, 0], axes[:, :3, 1])
 
     def crossings(self, pairs: Sequence[Ends]) -> Floats:
         """Return (rows, pairs): what a wrench from each parent on its child adds to what the tree's rows carry."""

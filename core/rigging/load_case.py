@@ -42,7 +42,7 @@ def with_load(mech: MechFile, load: LoadEntry, old: str | None = None) -> MechFi
     return replace(mech, loads=loads if load in loads else (*loads, load))
 
 
-def without_burden(mech: MechFile, section: str, name: str) -> MechFile:
+def without_load(mech: MechFile, section: str, name: str) -> MechFile:
     """A mass goes by the name of its part."""
     if section == "masses":
         return replace(mech, masses=tuple(one for one in mech.masses if one.part.removeprefix("#") != name))

@@ -12,7 +12,7 @@ from ..state import ModelState
 from ..task import Task
 
 
-class Scales:
+class MassState:
     changed = Signal()  # `masses` have arrived, or are out of date
 
     def __init__(self, state: ModelState) -> None:

@@ -22,7 +22,7 @@ _KERNEL_BYTES = 300 * limits.MEGABYTE
 _MEMORY_A_BYTE = 40  # of a shard, while it is read and meshed
 
 
-class Job(NamedTuple):
+class ShardJob(NamedTuple):
     key: Hashable
     function: str
     arguments: tuple[Any, ...]
@@ -42,12 +42,12 @@ def worker_count(sizes: Iterable[int], cores: int, free_bytes: int) -> int:
     return max(count, 1)
 
 
-class Crew:
+class WorkerPool:
     """The first worker is lent. If anything goes wrong, it is ended like the others."""
 
-    def __init__(self, first: Worker, first_job: Job) -> None:
+    def __init__(self, first: Worker, first_job: ShardJob) -> None:
         self._workers, self._free_bytes = [first], psutil.virtual_memory().available
-        self._waiting: SimpleQueue[Job | None] = SimpleQueue()
+        self._waiting: SimpleQueue[ShardJob | None] = SimpleQueue()
         self._results: SimpleQueue[tuple[Hashable, Any]] = SimpleQueue()
         Thread(target=self._serve, args=(first, first_job), daemon=True).start()
 
@@ -64,11 +64,11 @@ class Crew:
     def has_results(self) -> bool:
         return not self._results.empty()
 
-    def add(self, jobs: Iterable[Job]) -> None:
+    def add(self, jobs: Iterable[ShardJob]) -> None:
         for job in jobs:
             self._waiting.put(job)
 
-    def hire(self, jobs: Collection[Job], spared_cores: int = 0) -> None:
+    def grow(self, jobs: Collection[ShardJob], spared_cores: int = 0) -> None:
         """Start as many more workers as these jobs can use."""
         count = worker_count((job.size for job in jobs), core_count() - spared_cores, self._free_bytes)
         with suppress(UserError):  # those that did start will do
@@ -87,7 +87,7 @@ class Crew:
             raise Doubt(str(result)) from result
         return key, result
 
-    def _serve(self, worker: Worker, job: Job | None) -> None:
+    def _serve(self, worker: Worker, job: ShardJob | None) -> None:
         while job := job or self._waiting.get():
             try:
                 self._results.put((job.key, worker.call(job.function, *job.arguments)))

@@ -47,7 +47,7 @@ class _Carrier:
         return float(np.prod([one[0] for one in sizes]))
 
 
-class Straying:
+class DeviationBounds:
     """The motion is cut into `pieces`, on each of which it is smooth. Bounds are infinite on those that are open."""
 
     def __init__(self, carriers: Sequence[_Carrier], carrier_of: Ints, end_s: float, size_mm: float) -> None:
@@ -89,10 +89,10 @@ class Straying:
     @classmethod
     def unbounded(cls, carrier_of: Ints, end_s: float) -> Self:
         """Stand in for a motion that has no bound, with short pieces on which every path counts as straight."""
-        straying = cls([_Carrier([], np.zeros(3), 0.0)] * (int(carrier_of.max()) + 1), carrier_of, end_s, np.inf)
+        deviation = cls([_Carrier([], np.zeros(3), 0.0)] * (int(carrier_of.max()) + 1), carrier_of, end_s, np.inf)
         times_s = np.linspace(0, end_s, _UNBOUNDED_PIECES + 1)
-        straying.pieces, straying._known = Pieces(times_s[:-1], times_s[1:]), {}
-        return straying
+        deviation.pieces, deviation._known = Pieces(times_s[:-1], times_s[1:]), {}
+        return deviation
 
     def in_world(self, piece: int) -> Floats:
         """Return (leaves, 2): the acceleration and the slack of each leaf's points."""

@@ -8,21 +8,21 @@ from ...base.progress import Progress
 from ...base.wording import quote
 from ...sidecar.mech.loads import Force, Payload
 from ...sidecar.mech.model import MechFile
-from ..kinematics.burdens import Burdens, PointLoad, StatedMass
 from ..kinematics.dofs import Dof
+from ..kinematics.load_case import LoadCase, PointLoad, StatedMass
 from ..model.assembly import Occurrence
 from .findings import MechFindings
 from .selectors import Selectors
 
 
-def burdens_of(
+def load_case_of(
     mech: MechFile,
     selectors: Selectors,
     dofs: Mapping[str, Dof],
     require_dofs: Callable[[list[str], Mapping[str, Dof]], None],
     findings: MechFindings,
     progress: Progress,
-) -> Burdens:
+) -> LoadCase:
     point_of = partial(selectors.point, progress=progress)
 
     def part_of(reference: str) -> Occurrence:
@@ -46,4 +46,4 @@ def burdens_of(
                     message = f"{quote(load.dof)} is a coupling, which has no parts of its own to act on."
                     raise UserError("wrong_dof_type", message, "Name one of the joints that it gears.")
                 on_dofs.append(load)
-    return Burdens(tuple(masses.values()), tuple(at_points), tuple(on_dofs))
+    return LoadCase(tuple(masses.values()), tuple(at_points), tuple(on_dofs))
