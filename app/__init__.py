@@ -1,1 +1,1 @@
-"""The two front ends: the window and the command line."""
+"""The app has two front ends: the window and the command line."""

@@ -1,4 +1,4 @@
-"""Starts Qt and runs the windows."""
+"""The application starts Qt and runs the windows."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""Turns an exception that nothing caught into an issue, so that the window lives on and the fault can be reported."""
+"""An exception that nothing caught becomes an issue, so that the window lives on and the fault can be reported."""
 
 import sys
 import threading

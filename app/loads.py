@@ -1,4 +1,4 @@
-"""The Loads menu's commands, and the units that it remembers."""
+"""The Loads menu has these commands, and remembers its units."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow
@@ -49,7 +49,7 @@ class Loads:
         self._docks.bring_up("mechanism")
 
     def show_parts(self) -> None:
-        """Its five columns need more width than the sliders do."""
+        """The Parts dock's five columns need more width than the sliders do."""
         self._docks.bring_up("parts")
         dock = self._docks["parts"]
         resize_docks(self._window, {dock: max(dock.width(), _PARTS_PX)}, Qt.Orientation.Horizontal)

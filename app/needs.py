@@ -1,4 +1,4 @@
-"""What an action can need of the session, and what the user is told while that is missing."""
+"""An action can need these things of the session. Each has words that tell the user while it is missing."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Lets other threads run things on the window's."""
+"""A poster lets other threads run things on the window's."""
 
 from collections.abc import Callable
 from contextlib import suppress

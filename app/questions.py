@@ -1,4 +1,4 @@
-"""Opens dialogs and asks questions. Neither blocks, so each is given what is to happen once it is answered."""
+"""Neither a dialog nor a question blocks, so each is given what is to happen once it is answered."""
 
 from collections.abc import Callable, Mapping
 

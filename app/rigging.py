@@ -1,4 +1,4 @@
-"""The Rig menu's commands, and the ways into them from the rest of the window."""
+"""The Rig menu has these commands, and the rest of the window has ways into them."""
 
 from collections.abc import Callable, Mapping
 from typing import cast

@@ -1,4 +1,4 @@
-"""What the window remembers between runs."""
+"""The window remembers these settings between runs."""
 
 import hashlib
 import os

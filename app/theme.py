@@ -1,4 +1,4 @@
-"""Light and dark looks. The palettes are our own, since Qt's change nothing on a bare X server."""
+"""The light and dark looks have palettes of our own, since Qt's change nothing on a bare X server."""
 
 from string import Template
 

@@ -1,4 +1,4 @@
-"""The main window: a workspace with its menus, toolbar and keys."""
+"""The main window is a workspace with its menus, toolbar and keys."""
 
 from collections.abc import Callable
 

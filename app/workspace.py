@@ -1,4 +1,4 @@
-"""Puts the panels and tools around one session, and carries out the actions that need a window."""
+"""A workspace puts the panels and tools around one session, and carries out the actions that need a window."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

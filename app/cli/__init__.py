@@ -1,4 +1,4 @@
-"""The `stepmotion` command."""
+"""This package is the `stepmotion` command."""
 
 from .dispatch import main
 

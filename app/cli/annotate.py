@@ -1,4 +1,4 @@
-"""`stepmotion step build`, with the flags and result lines of cadgen's."""
+"""`stepmotion step build` has the flags and result lines of cadgen's."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`stepmotion check`."""
+"""`stepmotion check` runs the connection checks."""
 
 import sys
 from argparse import ArgumentParser, Namespace

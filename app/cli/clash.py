@@ -1,4 +1,4 @@
-"""`stepmotion clash`, and the flags that it shares with `stepmotion sweep`."""
+"""`stepmotion clash` checks for interference, and shares its flags with `stepmotion sweep`."""
 
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING

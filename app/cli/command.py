@@ -1,4 +1,4 @@
-"""What every subcommand has in common: its description, `--json`, progress and the way that it fails."""
+"""Every subcommand has a description, takes `--json`, and shows progress and fails in the same way."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Finds the subcommand that the first words name. With none, the arguments are files for the window."""
+"""The first words name the subcommand. If they name none, the arguments are files for the window."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""`stepmotion info` and `stepmotion pose`."""
+"""`stepmotion info` describes a model, and `stepmotion pose` poses it."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from math import acos, degrees, isfinite

@@ -1,4 +1,4 @@
-"""Pieces of what the commands print for people."""
+"""These helpers format what the commands print for people."""
 
 from collections.abc import Container, Sequence
 from pathlib import Path

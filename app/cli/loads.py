@@ -1,4 +1,4 @@
-"""`stepmotion parts` and `stepmotion loads`."""
+"""`stepmotion parts` lists what the parts weigh, and `stepmotion loads` what the motors and joints bear."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any

@@ -1,4 +1,4 @@
-"""`stepmotion sweep` and `stepmotion mobility`."""
+"""`stepmotion sweep` drives a mechanism, and `stepmotion mobility` says how free it is."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any

@@ -1,4 +1,4 @@
-"""`stepmotion glb build` and the other exports of meshes and rigs, with the flags and result lines of cadgen's."""
+"""`stepmotion glb build` and the other exports of meshes and rigs have the flags and result lines of cadgen's."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial

@@ -1,4 +1,4 @@
-"""`stepmotion range`."""
+"""`stepmotion range` finds how far each slider can go."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,4 +1,4 @@
-"""`stepmotion rig`."""
+"""`stepmotion rig` finds a model's joints from its geometry."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any

@@ -1,4 +1,4 @@
-"""`stepmotion snapshot`, with the flags and result lines of `cadgen step snapshot`."""
+"""`stepmotion snapshot` has the flags and result lines of `cadgen step snapshot`."""
 
 import json
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,4 @@
-"""`stepmotion [FILE…]`, which opens the window."""
+"""`stepmotion [FILE…]` opens the window."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""The export dialogs and the help pages."""
+"""This package has the window's dialogs and its help pages."""
 
 from .annotate import AnnotateDialog
 from .meshes import GlbDialog, MeshDialog

@@ -1,4 +1,4 @@
-"""File > Export > Annotated STEP."""
+"""File > Export > Annotated STEP opens this dialog."""
 
 from PySide6.QtWidgets import QCheckBox
 

@@ -1,4 +1,4 @@
-"""The row of buttons under a dialog that shows a result before it is applied."""
+"""This row of buttons goes under a dialog that shows a result before it is applied."""
 
 from collections.abc import Callable
 

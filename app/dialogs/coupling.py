@@ -1,4 +1,4 @@
-"""Rig > Add Coupling, and editing one."""
+"""These dialogs add a coupling (Rig > Add Coupling) or edit one."""
 
 from typing import Any
 

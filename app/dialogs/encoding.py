@@ -1,4 +1,4 @@
-"""File > Encoding of Names: shows a file's names in each code page, so that the user can pick the one that reads."""
+"""File > Encoding of Names shows a file's names in each code page, so that the user can pick the one that reads."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette

@@ -1,4 +1,4 @@
-"""What the export dialogs share: a preview, the file, refusals before any work, progress and Copy as command."""
+"""The export dialogs share a preview, the file, refusals before any work, progress and Copy as command."""
 
 from dataclasses import replace
 from functools import partial

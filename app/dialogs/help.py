@@ -1,4 +1,4 @@
-"""The shortcut sheet and the About box."""
+"""The help pages are the shortcut sheet and the About box."""
 
 from importlib.metadata import version
 

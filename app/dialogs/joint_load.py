@@ -1,4 +1,4 @@
-"""Loads > Add Spring, Damper or Friction, and editing one."""
+"""This dialog adds a load on a joint (Loads > Add Spring, Damper or Friction) or edits one."""
 
 from PySide6.QtWidgets import QWidget
 

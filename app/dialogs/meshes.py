@@ -1,4 +1,4 @@
-"""File > Export > GLB and Mesh."""
+"""File > Export > GLB and Mesh open these dialogs."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What the window is showing, as the arguments of an export."""
+"""These functions turn what the window is showing into the arguments of an export."""
 
 from typing import TYPE_CHECKING, Any
 

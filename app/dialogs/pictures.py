@@ -1,4 +1,4 @@
-"""File > Export > Snapshot and Video."""
+"""File > Export > Snapshot and Video open these dialogs."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Edit > Preferences. Each choice takes effect as it is made."""
+"""Each choice in Edit > Preferences takes effect as it is made."""
 
 from collections.abc import Callable
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Rig > Save Pose as Preset, and editing one."""
+"""This dialog saves a preset (Rig > Save Pose as Preset) or edits one."""
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 

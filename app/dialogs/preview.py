@@ -1,4 +1,4 @@
-"""A small picture of what an export will hold, drawn by the same function in the export worker."""
+"""A preview is a small picture of what an export will hold, drawn by the same function in the export worker."""
 
 from dataclasses import replace
 from pathlib import Path

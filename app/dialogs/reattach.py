@@ -1,4 +1,4 @@
-"""Attaches a stale sidecar to the model again, after showing what matched and what did not."""
+"""This dialog attaches a stale sidecar to the model again, after showing what matched and what did not."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Rig > Edit or Delete: the list of joints, fastenings, couplings, points and presets."""
+"""Rig > Edit or Delete lists the joints, fastenings, couplings, points and presets."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence

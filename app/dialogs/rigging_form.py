@@ -1,4 +1,4 @@
-"""A small form that changes the mechanism. It stays open, with the reason, if the change is refused."""
+"""A rigging form changes the mechanism. It stays open, with the reason, if the change is refused."""
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QVBoxLayout, QWidget
 

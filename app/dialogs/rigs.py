@@ -1,4 +1,4 @@
-"""File > Export > Web Page, ROS Package and MuJoCo Model."""
+"""File > Export > Web Page, ROS Package and MuJoCo Model open these dialogs."""
 
 from dataclasses import replace
 from typing import Any

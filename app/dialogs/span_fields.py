@@ -1,4 +1,4 @@
-"""The rows that choose a clip and a span of it."""
+"""These rows choose a clip and a span of it."""
 
 from typing import Any
 

@@ -1,1 +1,1 @@
-"""Keeps the window and the files on disk in step: saving, recovering and reloading."""
+"""Saving, recovering and reloading keep the window and the files on disk in step."""

@@ -1,4 +1,4 @@
-"""Keeps a copy of unsaved joints beside the settings, and offers it back after a crash, a kill or a closed terminal."""
+"""Unsaved joints are copied beside the settings, and offered back after a crash, a kill or a closed terminal."""
 
 import os
 import time

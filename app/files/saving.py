@@ -1,4 +1,4 @@
-"""Saves the mechanism file, and asks before unsaved work or someone else's is lost."""
+"""The window saves the mechanism file, and asks before unsaved work or someone else's is lost."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Reloads the model when it, or a file beside it, is written."""
+"""The watcher reloads the model when it, or a file beside it, is written."""
 
 from pathlib import Path
 

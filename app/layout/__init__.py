@@ -1,1 +1,1 @@
-"""The fixed parts of the window: its middle, its docks and its status bar."""
+"""The fixed parts of the window are its middle, its docks and its status bar."""

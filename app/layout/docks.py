@@ -1,4 +1,4 @@
-"""Where the panels stand, when they show, and remembering both."""
+"""The docks decide where the panels stand and when they show, and remember both."""
 
 from collections.abc import Mapping
 
@@ -119,7 +119,7 @@ class Docks:
             resize_docks(self._window, {tree: height - own, properties: own}, Qt.Orientation.Vertical)
 
     def _is_at_home(self, dock: QDockWidget) -> bool:
-        """Whether it shows where it first stood. Elsewhere its size is the user's affair."""
+        """Say whether the dock shows where it first stood. Elsewhere its size is the user's affair."""
         window, area = self._window, _AREAS[dock.objectName().lower()]
         return dock.isVisible() and window.dockWidgetArea(dock) == area and not window.tabifiedDockWidgets(dock)
 

@@ -1,4 +1,4 @@
-"""Giving docks a size, and knowing the heights that the user chose for them."""
+"""These helpers give docks a size, and keep the heights that the user chose for them."""
 
 from collections.abc import Mapping
 
@@ -22,7 +22,7 @@ def lay_out_now(window: QMainWindow) -> None:
 
 @guarded
 class ChosenHeight(QObject):
-    """The height that the user dragged a dock's top to. Qt keeps only the last, however other docks squeezed it."""
+    """The user dragged a dock's top to this height. Qt keeps only the last, however other docks squeezed it."""
 
     def __init__(self, window: QMainWindow, dock: QDockWidget) -> None:
         super().__init__(window)
@@ -34,7 +34,7 @@ class ChosenHeight(QObject):
 
     @property
     def px(self) -> int:
-        """It is zero if the user has chosen none. Earlier releases kept it only in the layout."""
+        """The height is zero if the user has chosen none. Earlier releases kept it only in the layout."""
         if not self._setting.is_stored and self._dock.isVisible():
             self._setting.set(self._dock.height())
         return max(0, self._setting.get())

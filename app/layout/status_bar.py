@@ -1,4 +1,4 @@
-"""The status bar: the selection, the progress of a load, the model's size and its issues."""
+"""The status bar shows the selection, the progress of a load, the model's size and its issues."""
 
 from collections.abc import Callable
 

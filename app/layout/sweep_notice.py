@@ -1,4 +1,4 @@
-"""Shows over the view that a sweep is being worked out, since the ▷ beside a slider has no room to."""
+"""A notice over the view says that a sweep is being worked out, since the ▷ beside a slider has no room to."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout

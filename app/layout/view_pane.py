@@ -1,4 +1,4 @@
-"""The middle of the window: the welcome view, a load's progress, or the 3D view bound to the session."""
+"""The middle of the window shows the welcome view, a load's progress, or the 3D view bound to the session."""
 
 import json
 from functools import lru_cache

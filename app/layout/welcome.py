@@ -1,4 +1,4 @@
-"""What the window shows while no model is open."""
+"""The window shows the welcome view while no model is open."""
 
 from collections.abc import Callable
 from functools import partial

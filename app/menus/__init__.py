@@ -1,1 +1,1 @@
-"""The table of actions, and the menus, toolbar and keys that are built from it."""
+"""The menus, the toolbar and the keys are built from one table of actions."""

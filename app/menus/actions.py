@@ -1,4 +1,4 @@
-"""Everything that the window can be told to do. Menus, toolbar, keys and the shortcut sheet all read this table."""
+"""This table has all that the window can be told to do. Menus, toolbar, keys and the shortcut sheet all read it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

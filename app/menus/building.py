@@ -1,4 +1,4 @@
-"""Builds Qt's actions, menus and toolbar from the table, and keeps their states current."""
+"""Qt's actions, menus and toolbar are built from the table, and their states are kept current."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

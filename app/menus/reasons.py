@@ -1,4 +1,4 @@
-"""Says why an action is greyed out, whether it is pointed at, clicked or called by its key."""
+"""An action that is greyed out says why, whether it is pointed at, clicked or called by its key."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QKeySequence, QMouseEvent

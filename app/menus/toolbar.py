@@ -1,4 +1,4 @@
-"""The toolbar. Where the window is narrow or the font large, its buttons give up their words, the plainest first."""
+"""Where the window is narrow or the font large, the toolbar's buttons give up their words, the plainest first."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial

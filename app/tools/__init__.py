@@ -1,4 +1,4 @@
-"""The tools of the 3D view. Each has a strip of controls that floats over it, and is opened by an action."""
+"""Each tool of the 3D view has a strip of controls that floats over it, and is opened by an action."""
 
 from .connection import ConnectionTool
 from .dragging import MoveTool

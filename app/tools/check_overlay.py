@@ -1,4 +1,4 @@
-"""What the checks draw in the view: an overlap, a swept volume, the ends of a connection, and the live checks."""
+"""The checks draw in the view: an overlap, a swept volume, the ends of a connection, and the live checks."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Picks the two points of a connection. The Checks dock makes a contract of them."""
+"""This tool picks the two points of a connection. The Checks dock makes a contract of them."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt

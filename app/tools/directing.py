@@ -1,4 +1,4 @@
-"""Ties timelines to the view: it follows their camera, and gives them its own when that is keyed."""
+"""The view follows a timeline's camera, and gives the timeline its own when that is keyed."""
 
 from dataclasses import replace
 

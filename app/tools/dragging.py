@@ -1,4 +1,4 @@
-"""Motion > Move Parts, and Ctrl + drag: the part under the cursor follows it as far as its joints allow."""
+"""With Motion > Move Parts or Ctrl + drag, the part under the cursor follows it as far as its joints allow."""
 
 from functools import partial
 

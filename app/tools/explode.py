@@ -1,4 +1,4 @@
-"""Inspect > Explode: a slider that draws the assembly apart along its tree."""
+"""Inspect > Explode has a slider that draws the assembly apart along its tree."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox

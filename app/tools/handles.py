@@ -1,4 +1,4 @@
-"""Handles on joints, which show the axis, the travel and the value, and can be dragged."""
+"""A handle on a joint shows its axis, its travel and its value, and can be dragged."""
 
 import math
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Inspect > Measure: one pick gives its own sizes, and a second gives those between the two."""
+"""In Inspect > Measure, one pick gives its own sizes, and a second gives those between the two."""
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QPainter

@@ -1,4 +1,4 @@
-"""How measurements look in the view: their picks, a line for a distance, and a card that can be dragged aside."""
+"""A measurement shows in the view as its picks, a line for a distance, and a card that can be dragged aside."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt

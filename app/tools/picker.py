@@ -1,4 +1,4 @@
-"""For tools that work on vertices, edges and faces: finds them under the cursor, and lights them in the view."""
+"""A picker finds the vertex, edge or face under the cursor for a tool, and lights it in the view."""
 
 from collections.abc import Collection, Sequence
 
@@ -80,7 +80,7 @@ class Picker:
                 inking.dot(painter, self._pane.view.position_of(spot), color, 5)
 
     def pixels(self, points: Floats) -> Floats:
-        """`ModelView.position_of` for an array of points. Those behind the eye are NaN."""
+        """Return `ModelView.position_of` for an array of points. Those behind the eye are NaN."""
         view = self._pane.view
         camera = view.scene.camera
         is_ahead = camera.spread * ((points - camera.target) @ camera.axes[2]) < camera.half_height_mm

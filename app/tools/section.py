@@ -1,4 +1,4 @@
-"""Inspect > Section: a plane across an axis or on a face, moved by its arrow or by a slider."""
+"""Inspect > Section cuts with a plane across an axis or on a face, which is moved by its arrow or by a slider."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt

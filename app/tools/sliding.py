@@ -1,4 +1,4 @@
-"""Turns a drag into a distance along a line in the model."""
+"""A drag becomes a distance along a line in the model."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""What the tools share: a strip of controls, opening and closing."""
+"""The tools share a strip of controls, and the way that they open and close."""
 
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING

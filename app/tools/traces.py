@@ -1,4 +1,4 @@
-"""The paths of named points: the whole of each in a sweep or a timeline, or else the trail that it leaves."""
+"""A named point shows its whole path in a sweep or a timeline, and otherwise the trail that it leaves."""
 
 from collections import defaultdict, deque
 from contextlib import suppress
@@ -86,7 +86,7 @@ class Traces(Tool):
             self._draw({name: np.array(trail) for name, trail in self._trails.items()}, _LONGEST_STEP * size_mm)
 
     def _follow_timeline(self, clip: Timeline) -> None:
-        """Its paths take a while, so they wait until its keys, and the sliders that it leaves alone, are at rest."""
+        """The paths are slow, so they wait until the timeline's keys, and the sliders it leaves alone, are at rest."""
         session, moved = self._session, clip.moved
         others = {name: value for name, value in session.pose.items() if name not in moved}
         if (wanted := (session.document and session.document.linkage, clip.tracks, clip.loop, others)) != self._traced:

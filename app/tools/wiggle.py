@@ -1,4 +1,4 @@
-"""Motion > Wiggle: rocks each free joint in turn, and leaves the pose as it was."""
+"""Motion > Wiggle rocks each free joint in turn, and leaves the pose as it was."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Payloads, forces and the centre of gravity in the view."""
+"""These tools put payloads, forces and the centre of gravity in the view."""
 
 from .adding import LoadTool
 from .marks import LoadMarks

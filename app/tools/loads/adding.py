@@ -1,4 +1,4 @@
-"""Loads > Add Payload or Force: a mass or a force at a spot that is clicked."""
+"""Loads > Add Payload or Force puts a mass or a force at a spot that is clicked."""
 
 from PySide6.QtGui import QPainter
 

@@ -1,4 +1,4 @@
-"""Draws the payloads, the forces and the centre of gravity where they are in the frame on screen."""
+"""The payloads, the forces and the centre of gravity are drawn where they are in the frame on screen."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt

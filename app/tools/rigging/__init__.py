@@ -1,4 +1,4 @@
-"""The tools that give a model joints, by a search or by clicks."""
+"""These tools give a model joints, by a search or by clicks."""
 
 from .fasten import FastenTool
 from .find import FindTool

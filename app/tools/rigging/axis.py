@@ -1,4 +1,4 @@
-"""Picking a joint's axis from a face or an edge in the view."""
+"""A joint's axis is picked from a face or an edge in the view."""
 
 import numpy as np
 from PySide6.QtCore import QPointF

@@ -1,4 +1,4 @@
-"""What the rigging tools share: a prompt over the view, and a card of controls beside it, where it hides nothing."""
+"""Each rigging tool has a prompt over the view, and a card of controls beside it, where it hides nothing."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Rig > Fasten Parts: any number of parts come to ride on one."""
+"""Rig > Fasten Parts makes any number of parts ride on one."""
 
 from ....base.wording import count
 from ....core.document import Document

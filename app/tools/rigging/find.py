@@ -1,4 +1,4 @@
-"""Rig > Find Joints: the search, and the review of what it proposes."""
+"""Rig > Find Joints runs the search, and lets the user review what it proposes."""
 
 from collections.abc import Callable
 from functools import partial

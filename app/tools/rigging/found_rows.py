@@ -1,4 +1,4 @@
-"""The rows of the Find Joints card: a joint with its evidence, a close call, and the selection with its link."""
+"""A row of the Find Joints card shows a joint with its evidence, a close call, or the selection with its link."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

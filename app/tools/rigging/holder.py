@@ -1,4 +1,4 @@
-"""The dock that shows the open rigging tool's card, above the sliders."""
+"""A dock above the sliders shows the open rigging tool's card."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _WIDTH_PX = 340
 
 @guarded
 class CardHolder(QObject):
-    """It is as tall as the card. Where there is no room for that it scrolls, and does not push the window taller."""
+    """The dock is as tall as the card. If there is no room for that it scrolls, and does not push the window taller."""
 
     def __init__(self, window: QMainWindow, dock: QDockWidget, tools: Sequence[CardTool]) -> None:
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""Rig > Add Joint: a fixed part, a moving one, and a face or an edge for the axis."""
+"""Rig > Add Joint takes a fixed part, a moving one, and a face or an edge for the axis."""
 
 import math
 from functools import partial

@@ -1,4 +1,4 @@
-"""The fields for a joint's limits: a row for each of its DOFs."""
+"""The fields for a joint's limits have a row for each of its DOFs."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Picking the fixed part and the moving ones, in the view or in the tree."""
+"""The fixed part and the moving ones are picked in the view or in the tree."""
 
 from functools import partial
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Hides the moving parts for a moment: a servo's horn, or a pin, is often under the very part that it turns."""
+"""Peeking hides the moving parts for a moment: a servo's horn, or a pin, is often under the very part that it turns."""
 
 from ....core.model.assembly import Assembly
 from ....core.model.geometry import Bools

@@ -1,4 +1,4 @@
-"""Rig > Add Point: a named spot on a part, whose path a sweep draws."""
+"""Rig > Add Point names a spot on a part, whose path a sweep draws."""
 
 from ....core.document import Document
 from ....core.rigging.draft import Draft

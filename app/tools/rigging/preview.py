@@ -1,4 +1,4 @@
-"""Draws what is being rigged: a part's tag, and a joint's axis or curve with an arrow for the way that it grows."""
+"""The preview of a rig draws a part's tag, and a joint's axis or curve with an arrow for the way that it grows."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""The list of the parts that ride on the moving one, each with a tick that takes it off or puts it back."""
+"""The parts that ride on the moving one are listed, each with a tick that takes it off or puts it back."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Rocks one joint to and fro in the view. The pose is not touched, so there is nothing to put back or undo."""
+"""One joint rocks to and fro in the view. The pose is not touched, so there is nothing to put back or undo."""
 
 import math
 

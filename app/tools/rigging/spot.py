@@ -1,4 +1,4 @@
-"""What the tools share that put something at one clicked spot of a part."""
+"""The tools that put something at one clicked spot of a part share this base."""
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
