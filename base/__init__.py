@@ -1,1 +1,1 @@
-"""What every layer shares: issues and errors, limits, files, progress and workers."""
+"""Every layer shares these: issues and errors, limits, files, progress and workers."""

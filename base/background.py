@@ -1,4 +1,4 @@
-"""Slow work off the interface's thread, where only the newest request matters."""
+"""Slow work runs off the interface's thread, and only the newest request matters."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Reading with a limit, and writing so that a failure never costs the file that was there."""
+"""Files are read with a limit, and written so that a failure never costs the file that was there."""
 
 import errno
 import hashlib
@@ -148,7 +148,7 @@ def discard_partials(folder: Path, process_id: int) -> None:
 
 
 def is_closed_pipe(error: OSError) -> bool:
-    """Whether a write failed because its reader has gone, which Windows calls an invalid argument."""
+    """Say whether a write failed because its reader has gone, which Windows calls an invalid argument."""
     return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
 
 

@@ -1,4 +1,4 @@
-"""Lets a command start a worker before it imports its own libraries, so that the two start side by side."""
+"""A command can start a worker before it imports its own libraries, so that the two start side by side."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

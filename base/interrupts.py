@@ -1,4 +1,4 @@
-"""Puts Ctrl-C off through code that cannot survive it."""
+"""Ctrl-C is put off through code that cannot survive it."""
 
 import signal
 import threading

@@ -1,4 +1,4 @@
-"""Problems as data. The Issues panel and the command line show the same objects."""
+"""An issue is a problem as data. The Issues panel and the command line show the same objects."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -81,7 +81,7 @@ class Issue:
 
     @property
     def with_remedy(self) -> str:
-        """The message and the remedy, for where the place goes without saying."""
+        """The text has the message and the remedy, for use where the place goes without saying."""
         return joined([self.message, self.remedy])
 
     def __str__(self) -> str:

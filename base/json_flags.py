@@ -1,4 +1,4 @@
-"""The value of a flag that takes JSON: the JSON itself, a .json file, or `name=value` pairs, which no shell mangles."""
+"""A flag that takes JSON accepts the JSON itself, a .json file, or `name=value` pairs, which no shell mangles."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Names the slip behind a JSON syntax error, which the parser only calls "Expecting value"."""
+"""This module names the slip behind a JSON syntax error, which the parser only calls "Expecting value"."""
 
 import re
 import unicodedata

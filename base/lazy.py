@@ -1,4 +1,4 @@
-"""Package exports that load on first use, so that a worker or a quick command imports only what it runs."""
+"""A package's exports load on first use, so that a worker or a quick command imports only what it runs."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -19,7 +19,7 @@ def lazy_exports(package: str, module_of: Mapping[str, str]) -> Callable[[str], 
 
 
 class Preloader:
-    """Imports a slow module on a thread, while its caller waits for something else."""
+    """A preloader imports a slow module on a thread, while its caller waits for something else."""
 
     def __init__(self, module: str, package: str | None) -> None:
         self._thread, self._starting = Thread(target=self._load, args=(module, package)), Lock()

@@ -1,4 +1,4 @@
-"""The unit that the window shows lengths in. Every value, file and command is in millimetres whatever it is."""
+"""The window shows lengths in a chosen unit. Every value, file and command is in millimetres whatever that is."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused at once. docs/limits.md lists them for users."""
+"""Input past these sizes is refused at once. docs/limits.md lists them for users."""
 
 MEGABYTE = 1 << 20
 

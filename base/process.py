@@ -1,4 +1,4 @@
-"""Settings for the processes that are ours alone: the command, and its workers. A user's script keeps its own."""
+"""These settings are for our own processes only: the command and its workers. A user's script keeps its own."""
 
 import atexit
 import gc

@@ -1,4 +1,4 @@
-"""How slow work reports its stages and learns that it should stop."""
+"""Slow work reports its stages, and learns that it should stop, through a `Progress`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Whether a value that a caller gave will do as a number. NumPy's scalars will; true and false will not."""
+"""These tests say whether a caller's value will do as a number. NumPy's scalars will; true and false will not."""
 
 import sys
 from numbers import Integral, Real

@@ -1,4 +1,4 @@
-"""Spells a command so that a shell hands its words over unchanged."""
+"""A command is spelt so that a shell hands its words over unchanged."""
 
 import re
 import shlex

@@ -1,4 +1,4 @@
-"""A worker that is kept between calls."""
+"""A standby worker is kept between calls."""
 
 from collections.abc import Callable
 

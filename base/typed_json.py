@@ -1,4 +1,4 @@
-"""JSON that people type: parsed with the line of any slip, then converted to types with the path of any fault."""
+"""JSON that people type is parsed with the line of any slip, then converted to types with the path of any fault."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""A Windows job object, which does for a worker what a process group and a lifeline do on other systems.
+"""A Windows job object does for a worker what a process group and a lifeline do on other systems.
 
 The parent holds its only handle. When that closes, as it does if the parent dies, Windows ends the worker and all that
 the worker has started. The worker joins by name, since in a venv the parent knows only the process of its launcher.
@@ -21,7 +21,7 @@ _kernel.CreateJobObjectW.restype = _kernel.OpenJobObjectW.restype = wintypes.HAN
 
 
 class _Limits(ctypes.Structure):
-    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION on 64 bits, of which only the flags are set."""
+    """This is JOBOBJECT_EXTENDED_LIMIT_INFORMATION on 64 bits. Only its flags are set."""
 
     _fields_ = (("times", ctypes.c_int64 * 2), ("flags", wintypes.DWORD), ("others", ctypes.c_uint64 * 15))
 

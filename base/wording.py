@@ -1,4 +1,4 @@
-"""Pieces of messages."""
+"""Messages are built from these pieces."""
 
 import math
 import sys

@@ -1,4 +1,4 @@
-"""A child process that runs named functions. It is how we survive code that crashes, hangs or holds the GIL.
+"""A worker runs named functions in a child process, so that we survive code that crashes, hangs or holds the GIL.
 
 The child is a fresh interpreter, not a `multiprocessing` one, so a user's script needs no `__main__` guard.
 """
@@ -84,7 +84,7 @@ class Worker:
         return self.answer(watch, timeout_s)
 
     def ask(self, function: str, *args: Any) -> None:
-        """The first half of `call`, so that the child can work ahead. Answers come in the order of asking."""
+        """Do the first half of `call`, so that the child can work ahead. Answers come in the order of asking."""
         with self._closing_on_error(), suppress(OSError, ValueError):  # a dead child is reported by its reply pipe
             assert self._process.stdin
             pickle.dump((function, args), self._process.stdin)

@@ -1,4 +1,4 @@
-"""The child's side of `worker.Worker`."""
+"""This module is the child's side of `worker.Worker`."""
 
 import ctypes
 import os
