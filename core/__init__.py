@@ -1,4 +1,4 @@
-"""What a model is and how it moves."""
+"""The core knows what a model is and how it moves."""
 
 from typing import TYPE_CHECKING
 

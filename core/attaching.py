@@ -1,4 +1,4 @@
-"""Puts a mechanism file's data on a document, and takes it off again to be saved. Neither touches the other's disk."""
+"""A mechanism file's data is put on a document, and taken off again to be saved. Neither touches the other's disk."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""The two spellings of error codes, both of which are promised.
+"""Error codes have two spellings, both of which are promised.
 
 Core raises dotted codes, such as `dof.unknown`, and new commands pass them on. The commands for mechanisms refuse with
 four undotted ones instead. This is the one place that translates.

@@ -1,4 +1,4 @@
-"""An opened model: its geometry, how it can move, and everything that is wrong with it."""
+"""A document is an opened model: its geometry, how it can move, and everything that is wrong with it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -113,21 +113,21 @@ class Document:
 
     @property
     def has_only_sidecar(self) -> bool:
-        """Whether its joints, if it has any, are all as its sidecar declares them."""
+        """This is true if the document's joints, if it has any, are all as its sidecar declares them."""
         return self.mech is None and not self.has_own_joints
 
     @property
     def takes_edits(self) -> bool:
-        """Whether a mechanism file can be made for it, or the one that it has be changed."""
+        """A document takes edits if a mechanism file can be made for it, or the one that it has can be changed."""
         return bool(self.shapes) and not (self.has_own_joints or self.mech_fault)
 
     @property
     def mech_fault(self) -> Issue | None:
-        """Why the mechanism file cannot be used, if it is broken."""
+        """The issue says why the mechanism file cannot be used, if it is broken."""
         return next((issue for issue in self.joint_issues if issue.code == "bad_file"), None)
 
     def moves_as(self, other: "Document | None") -> bool:
-        """Whether the two differ at most in their looks, so that what was found out about one holds for the other."""
+        """Say whether the two differ at most in their looks, so that what is known of one holds for the other."""
         return other is not None and self.linkage is other.linkage and self.clips is other.clips
 
     def find(self, reference: str) -> Occurrence:

@@ -1,4 +1,4 @@
-"""Opens a model with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
+"""A model is opened with the files beside it. Whatever is sound is kept, and each fault becomes an issue."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -43,7 +43,7 @@ MODEL_SUFFIXES = (*STEP_SUFFIXES, XBF_SUFFIX, *MESH_SUFFIXES)
 
 @dataclass(frozen=True, slots=True)
 class DocumentState:
-    """This is all that a document adds to its model file, saved or not. Another process or mesh quality can take it."""
+    """The state is all that a document adds to its model, saved or not. Another process or mesh quality can take it."""
 
     path: Path
     content_hash: str

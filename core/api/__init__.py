@@ -1,1 +1,1 @@
-"""The public functions, each of which returns what its command prints."""
+"""Each public function returns what its command prints."""

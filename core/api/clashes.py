@@ -1,4 +1,4 @@
-"""What `stepmotion clash` prints, as plain JSON values."""
+"""`clash` returns what `stepmotion clash` prints, as plain JSON values."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,7 +48,7 @@ def bare_report(document: Document, kinematics: PoseRequest, motion: CheckedFram
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    """What the checks that `clash` and `sweep` share have found."""
+    """These results come from the checks that `clash` and `sweep` share."""
 
     interference: Interference | None = None
     swept: SweptVolume | None = None

@@ -1,4 +1,4 @@
-"""What `stepmotion loads` prints, as plain JSON values and as a table."""
+"""`loads` returns what `stepmotion loads` prints as plain JSON values, which can be written as a table too."""
 
 import math
 from collections.abc import Mapping

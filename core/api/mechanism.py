@@ -1,4 +1,4 @@
-"""The Python API's way to build a mechanism in code, move it and save it."""
+"""A `Mechanism` is the Python API's way to build a mechanism in code, move it and save it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ AxisRequest = str | Mapping[str, Any] | Sequence[Any] | None
 
 
 class Mechanism:
-    """A document's mechanism, to add to and to move. It starts from what the document has, and remembers its pose.
+    """A mechanism can be added to and moved. It starts from what its document has, and remembers its pose.
 
     An entry that cannot work raises `UserError` as it is added, and changes nothing. Only `save` writes a file.
     """
@@ -42,7 +42,7 @@ class Mechanism:
 
     @property
     def document(self) -> Document:
-        """The model with this mechanism, starting from the current pose. `info` and the exports take it."""
+        """The document has this mechanism, and starts from the current pose. `info` and the exports take it."""
         return replace(self._current(), start=self._pose)
 
     def ground(self, *parts: Part) -> Self:

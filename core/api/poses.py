@@ -1,4 +1,4 @@
-"""What `stepmotion info` and `stepmotion pose` print, as plain JSON values."""
+"""`info` and `pose` return what `stepmotion info` and `stepmotion pose` print, as plain JSON values."""
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import nullcontext

@@ -1,4 +1,4 @@
-"""What `stepmotion range` prints, as plain JSON values."""
+"""`range` returns what `stepmotion range` prints, as plain JSON values."""
 
 from collections.abc import Iterable
 from typing import Any

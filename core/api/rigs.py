@@ -1,4 +1,4 @@
-"""What `stepmotion rig` prints, as plain JSON values."""
+"""`rig` returns what `stepmotion rig` prints, as plain JSON values."""
 
 from typing import Any
 

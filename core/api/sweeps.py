@@ -1,4 +1,4 @@
-"""What `stepmotion sweep` and `stepmotion mobility` print, as plain JSON values."""
+"""`sweep` and `mobility` return what `stepmotion sweep` and `stepmotion mobility` print, as plain JSON values."""
 
 from collections.abc import Callable
 from dataclasses import asdict

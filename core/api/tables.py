@@ -1,4 +1,4 @@
-"""Results as CSV files, and a sweep's columns."""
+"""These functions write results as CSV files, and make a sweep's columns."""
 
 import csv
 import math

@@ -1,4 +1,4 @@
-"""What `stepmotion parts` prints, as plain JSON values and as a table."""
+"""`parts` returns what `stepmotion parts` prints as plain JSON values, which can be written as a table too."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Questions about a model in motion: whether its parts collide, and whether its connections hold."""
+"""The checks ask of a model in motion whether its parts collide, and whether its connections hold."""

@@ -1,3 +1,3 @@
-"""Things that play on the playbar."""
+"""Clips are the things that play on the playbar."""
 
 ENGINE = f"{__name__}.engine"  # the clip worker's module

@@ -1,4 +1,4 @@
-"""Keyed values as polynomials in time, with bounds on them and their derivatives over any piece between keys."""
+"""Keyed values are polynomials in time, with bounds on them and their derivatives over any piece between keys."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from ..model.geometry import Floats, Ints
 
 
 class Pieces(NamedTuple):
-    """Stretches of time, none of which has a key inside it."""
+    """A piece is a stretch of time that has no key inside it."""
 
     starts_s: Floats  # (n,)
     ends_s: Floats  # (n,)
@@ -23,7 +23,7 @@ class Pieces(NamedTuple):
 
 
 class Hulls(NamedTuple):
-    """Bézier control points, each (n, points, width). On its piece, a curve stays inside their convex hull."""
+    """Each hull is (n, points, width) Bézier control points. On its piece, a curve stays inside their convex hull."""
 
     value: Floats
     velocity: Floats
@@ -33,12 +33,12 @@ class Hulls(NamedTuple):
 class Keyed(Protocol):
     @property
     def keys_s(self) -> Floats:
-        """The times between which it is smooth."""
+        """The curve is smooth between these times."""
         ...
 
     @property
     def jumps_s(self) -> Floats:
-        """The keys at which its value jumps."""
+        """The curve's value jumps at these keys."""
         ...
 
 
@@ -128,7 +128,7 @@ class Curve:
 
 
 class CurveSet:
-    """Curves of one width, each with keys of its own, that are evaluated all at once."""
+    """The curves of a set are evaluated all at once. They have one width, but each has keys of its own."""
 
     def __init__(self, curves: Iterable[Curve]) -> None:
         keys_s, terms = [], []

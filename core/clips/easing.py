@@ -1,4 +1,4 @@
-"""Makes a curve of one value's keys. It never overshoots a key, so limits that hold at the keys hold throughout."""
+"""The curve through one value's keys never overshoots a key, so limits that hold at the keys hold throughout."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ _FASTEST = 2.0  # times a span's mean speed; with that at both ends it still nev
 
 
 class Knot(NamedTuple):
-    """One key of one value."""
+    """A knot is one key of one value."""
 
     time_s: float
     value: float

@@ -1,4 +1,4 @@
-"""Decodes what a script did to its targets in one frame, without a Python loop over parts."""
+"""A script's effects on its targets in one frame are decoded without a Python loop over parts."""
 
 import binascii
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Effects:
 
 
 class EffectsReader:
-    """Reads the frames of one harness, each of which builds on those before it."""
+    """A reader decodes the frames of one harness, each of which builds on those before it."""
 
     def __init__(self, leaf_count: int) -> None:
         self._targets = Targets(leaf_count)

@@ -1,4 +1,4 @@
-"""Runs in the clip worker: a QuickJS context that holds the harness and one author's module.
+"""The engine runs in the clip worker. It is a QuickJS context that holds the harness and one author's module.
 
 The script has no access to the host. Its memory and CPU time are capped here, and its wall time by the parent.
 """

@@ -1,4 +1,4 @@
-"""Puts what went wrong in a script into words that its author can act on. The messages read on from a colon."""
+"""A script's failure is put into words that its author can act on. The messages read on from a colon."""
 
 import re
 from dataclasses import replace

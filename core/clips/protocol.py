@@ -1,4 +1,4 @@
-"""The one interface of everything that plays over time."""
+"""Everything that plays over time has this one interface."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from .curves import Curve
 
 @dataclass(frozen=True, slots=True)
 class Shot:
-    """Where a clip puts the camera. Angles go by the axis that is up, and None leaves a thing to the viewer."""
+    """A shot is where a clip puts the camera. Angles go by the axis that is up. None leaves a field to the viewer."""
 
     azimuth_deg: float | None = None
     elevation_deg: float | None = None
@@ -21,7 +21,7 @@ class Shot:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """What a clip does at one time. None means that it leaves every leaf alone."""
+    """A sample says what a clip does at one time. A field that is None leaves every leaf alone."""
 
     values: Mapping[str, float] = field(default_factory=dict)  # replace the sliders' values before kinematics
     motion: Floats | None = None  # (n, 4, 4) in the world, after kinematics
@@ -55,7 +55,7 @@ class Clip(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class KeyedClip:
-    """A clip that gives some DOFs the values of a curve, so that its motion can be bounded and proved.
+    """A keyed clip gives some DOFs the values of a curve, so that its motion can be bounded and proved.
 
     The other DOFs stay with their sliders. It lasts until its last key, and shows that key before it starts again.
     """

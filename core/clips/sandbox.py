@@ -1,4 +1,4 @@
-"""One script in one clip worker, which is started again after a clip has had it killed."""
+"""A sandbox runs one script in one clip worker, which is started again after a clip has had it killed."""
 
 import json
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The clips of a JavaScript module, run unmodified in the clip worker."""
+"""The clips of a JavaScript module run unmodified in the clip worker."""
 
 import time
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Plays a clip on a model whose parts were split into bodies after the clip was made."""
+"""A spread clip plays on a model whose parts were split into bodies after the clip was made."""
 
 from dataclasses import dataclass, replace
 

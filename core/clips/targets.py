@@ -1,4 +1,4 @@
-"""The sets of leaves that `m.get` hands out: what the harness needs to find them, and what it has found."""
+"""Targets are the sets of leaves that `m.get` hands out. The harness finds them in tables, and says what it found."""
 
 import json
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from ..model.geometry import Ints, ranges
 
 
 def target_tables(assembly: Assembly) -> str:
-    """Everything that `m.get` needs, so that it never calls back into Python."""
+    """Return everything that `m.get` needs, so that it never calls back into Python."""
     leaves_by_label = defaultdict(list)
     for index, leaf in enumerate(assembly.leaves):
         leaves_by_label[leaf.whole.label].append(index)
@@ -26,7 +26,7 @@ def target_tables(assembly: Assembly) -> str:
 
 
 class Targets:
-    """Mirrors the harness's table, which has one target for each distinct `m.get`.
+    """This table mirrors the harness's, which has one target for each distinct `m.get`.
 
     A script that changes the built-ins can make the harness say anything, so nonsense raises `ValueError`.
     """

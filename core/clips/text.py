@@ -1,4 +1,4 @@
-"""The text of a script, and text that comes out of one."""
+"""These helpers handle the text of a script, and text that comes out of one."""
 
 import re
 

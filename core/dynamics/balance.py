@@ -1,7 +1,7 @@
-"""Balances one instant: the efforts and multipliers that give every column of the chain what it needs.
+"""The balance of one instant is the efforts and multipliers that give every column of the chain what it needs.
 
-Columns that no tie crosses are read off directly. The others are solved by SVD, in the solver's own scaling and to
-the rank that it has measured. The null space is what rigid parts leave open.
+Columns that no restraint crosses are read off directly. The others are solved by SVD, in the solver's own scaling and
+to the rank that it has measured. The null space is what rigid parts leave open.
 """
 
 import math
@@ -31,7 +31,7 @@ class Balance(NamedTuple):
     """Efforts are in N m or N, and are NaN where they are undetermined."""
 
     efforts: Floats  # by motor
-    couplings: Floats  # by `Ties.couplings`
+    couplings: Floats  # by `Restraints.couplings`
     reactions: Floats  # (mates, 2, 3): the moment about the mate's origin, and the force
     # (mates, 2, 3, 3): for each of those, the sum of v vᵀ over the changes v that are left open. Up to 1 is noise.
     slack: Floats
@@ -42,7 +42,7 @@ class Balance(NamedTuple):
 
 
 class Balancer:
-    """It serves one model with one set of motors, and one thread at a time."""
+    """A balancer serves one model with one set of motors, and one thread at a time."""
 
     def __init__(self, masses: Masses, motors: Sequence[str]) -> None:
         document = masses.document

@@ -1,4 +1,4 @@
-"""The warnings that go with a study of loads."""
+"""These warnings go with a study of loads."""
 
 import math
 from collections.abc import Iterator

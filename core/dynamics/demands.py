@@ -1,4 +1,4 @@
-"""What each body needs from its joints in order to move as it does, and what acts on each DOF from outside."""
+"""The demands are what each body needs from its joints to move as it does, and what acts on each DOF from outside."""
 
 import math
 

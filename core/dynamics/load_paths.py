@@ -1,4 +1,4 @@
-"""Which joints carry which bodies, as tables that hold for every pose."""
+"""Load paths say which joints carry which bodies, as tables that hold for every pose."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -15,7 +15,7 @@ Ends = tuple[int, int]  # the bodies of a parent and a child
 
 
 class StaticPose(NamedTuple):
-    """What statics needs of one pose."""
+    """A static pose has all that statics needs of one pose."""
 
     values: Floats  # effective
     motions: Floats  # (bodies + 1, 4, 4)

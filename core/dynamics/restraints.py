@@ -1,4 +1,4 @@
-"""All that holds a mechanism together besides its tree: loops, constraints and couplings.
+"""Restraints are all that holds a mechanism together besides its tree: loops, constraints and couplings.
 
 Each has one or more unknown multipliers. A multiplier stands for a wrench between two bodies where the geometry says
 what that is, and else only for efforts on the DOFs that it ties.

@@ -1,4 +1,4 @@
-"""The loads over a whole movement, as arrays over its frames, with the figures that size a motor and a bearing."""
+"""A study has a movement's loads as arrays over its frames, with the figures that size a motor and a bearing."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -66,7 +66,7 @@ class Motor(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Reaction:
-    """What a mate's parent applies to its child, in world axes. Arrays are over the frames.
+    """A reaction is what a mate's parent applies to its child, in world axes. Arrays are over the frames.
 
     Where a part of it is undetermined, `force` and `moment` hold one of the many shares that would balance.
     """
@@ -80,12 +80,12 @@ class Reaction:
 
     @cached_property
     def open_axes(self) -> Bools:
-        """(frames, 2, 3): which world components of the moment and of the force are undetermined."""
+        """The (frames, 2, 3) flags mark the undetermined world components of the moment and of the force."""
         return np.diagonal(self.slack, axis1=2, axis2=3) > 1
 
     @cached_property
     def open_parts(self) -> Bools:
-        """(frames, 3): the same in the mate's own axes, by `PARTS_OF_A_REACTION`. Without an axis, any way counts."""
+        """The (frames, 3) flags mark the undetermined `PARTS_OF_A_REACTION`. Without an axis, any direction counts."""
         moment, force = np.trace(self.slack, axis1=2, axis2=3).T
         axial = np.einsum("fi,fij,fj->f", self.direction, self.slack[:, 1], self.direction)
         return np.transpose([force - axial, np.where(self.direction.any(axis=1), axial, force), moment]) > 1
@@ -100,7 +100,7 @@ class Reaction:
 
     @cached_property
     def least_force(self) -> Floats:
-        """(frames,): the size of the part of the force that is determined. The whole is at least as large."""
+        """The determined part of the force has this size in each frame. The whole is at least as large."""
         slack, ways = np.linalg.eigh(self.slack[:, 1])
         return np.linalg.norm(np.einsum("fi,fij->fj", self.force, ways) * (slack <= 1), axis=1)
 
@@ -116,7 +116,7 @@ class CouplingEffort(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """With no frames, it has no motors and no reactions."""
+    """A study that has no frames has no motors and no reactions."""
 
     movement: Movement
     motors: Mapping[str, Motor]

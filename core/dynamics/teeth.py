@@ -1,4 +1,4 @@
-"""Where the teeth of two wheels push on each other. They are taken to be straight, with the usual pressure angle."""
+"""Two wheels push on each other at their teeth, which are taken to be straight, with the usual pressure angle."""
 
 import math
 from collections.abc import Sequence
@@ -64,7 +64,7 @@ def tooth_contact(entry: MeshEntry, a: Occurrence, b: Occurrence, carriers: Carr
 
 
 class ToothContacts:
-    """The contacts of all the meshes that have one."""
+    """This holds the contacts of all the gear meshes that have one."""
 
     def __init__(self, contacts: Sequence[ToothContact]) -> None:
         self._bodies, self._axes, self._turns, self._radii_mm, self._apart, self._driven = map(

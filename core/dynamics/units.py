@@ -1,4 +1,4 @@
-"""The units that motors' data sheets use."""
+"""Motors' data sheets use these units."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The masses and the loads of a mechanism file, in words."""
+"""The masses and the loads of a mechanism file are put into words here."""
 
 import math
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""Proposes a rig from a model's geometry alone."""
+"""This package proposes a rig from a model's geometry alone."""

@@ -1,4 +1,4 @@
-"""The groups of parts as they stand at one moment of the search, and what joins them."""
+"""An arrangement has the groups of parts as they stand at one moment of the search, and what joins them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ from .welds import Weld, Welds
 
 
 class Arrangement:
-    """It is out of date once another weld is made. `hosts` has the part that holds each piece of hardware."""
+    """An arrangement is out of date after the next weld. `hosts` has the part that holds each piece of hardware."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Bought parts whose motion no pin and hole shows: ball bearings, and servos that are drawn as one solid."""
+"""No pin and hole shows the motion of some bought parts: ball bearings, and servos that are drawn as one solid."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Writes what was found as entries of a mechanism file: joints, meshes and drivers."""
+"""The joints, meshes and drivers that were found are written as entries of a mechanism file."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

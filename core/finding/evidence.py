@@ -1,4 +1,4 @@
-"""All that the geometry says about pairs of parts, before anything is decided."""
+"""The evidence is all that the geometry says about pairs of parts, before anything is decided."""
 
 from collections import defaultdict
 from collections.abc import Sequence

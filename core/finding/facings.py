@@ -1,4 +1,4 @@
-"""Flat faces of two parts that lie against each other. They stop some motions, and guide others."""
+"""Facings are flat faces of two parts that lie against each other. They stop some motions, and guide others."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Tells what each face of a mesh is, from its points and its true normals.
+"""A fit tells what each face of a mesh is, from its points and its true normals.
 
 The kernel's own description would need a worker, and would miss the cylinders that exporters write as splines.
 """

@@ -1,4 +1,4 @@
-"""Frees the loops of a proposal that the solver finds locked, or else says why they are."""
+"""If the solver finds a proposal's loops locked, this module frees them, or else says why they are."""
 
 from collections.abc import Collection, Iterator, Mapping
 

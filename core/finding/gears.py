@@ -1,4 +1,4 @@
-"""Finds the rings of teeth on each part, and which of them mesh."""
+"""This module finds the rings of teeth on each part, and which of them mesh."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

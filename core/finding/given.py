@@ -1,4 +1,4 @@
-"""What a model's own joints say about its leaves. A search keeps all of it."""
+"""A search keeps all that a model's own joints say about its leaves."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Guesses which link stands still. Geometry cannot tell, but a base is heavy, flat underneath, and drawn first."""
+"""The ground link is a guess. Geometry cannot tell, but a base is heavy, flat underneath, and drawn first."""
 
 import re
 from collections import Counter

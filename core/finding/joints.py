@@ -1,4 +1,4 @@
-"""Turns the links' pivots and guides into joints that lead away from the ground."""
+"""The links' pivots and guides become joints that lead away from the ground."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Axes, and when two of them are taken for one. Real files are drawn far more loosely than a solver needs."""
+"""These tests say when two axes are taken for one. Real files are drawn far more loosely than a solver needs."""
 
 import math
 from typing import NamedTuple

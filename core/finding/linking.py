@@ -1,4 +1,4 @@
-"""Gathers parts into rigid links. Groups are welded, and judged afresh, until nothing more holds still."""
+"""Parts are gathered into rigid links. Groups are welded, and judged afresh, until nothing more holds still."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Makes flat loops able to move: their hinges exactly parallel, and whatever lies across them a slider."""
+"""So that a flat loop can move, its hinges are made exactly parallel, and whatever lies across them a slider."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence

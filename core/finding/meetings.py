@@ -1,4 +1,4 @@
-"""Where two parts share an axis or a centre: a pin in a hole, holes in line, a ball in a socket."""
+"""Two parts meet where they share an axis or a centre: a pin in a hole, holes in line, a ball in a socket."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Names links and joints after the parts that people will know them by."""
+"""Links and joints are named after the parts that people will know them by."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The evidence as it stands between groups of parts. It is sorted afresh whenever groups have been welded."""
+"""The evidence between groups of parts is sorted afresh whenever groups have been welded."""
 
 from collections import defaultdict
 from collections.abc import Sequence

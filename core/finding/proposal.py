@@ -1,4 +1,4 @@
-"""A whole rig, proposed for a model: its joints and gears as a mechanism file, with the reasons."""
+"""A proposal is a whole rig for a model: its joints and gears as a mechanism file, with the reasons."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Says what a loose part rests on, where no pin or guide holds it."""
+"""This module says what a loose part rests on, where no pin or guide holds it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Corrections to a rig that each take one step. They return the model with the change, or raise why it cannot be."""
+"""Each correction to a rig takes one step. It returns the model with the change, or raises why that cannot be."""
 
 from collections.abc import Sequence
 

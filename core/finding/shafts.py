@@ -1,4 +1,4 @@
-"""What must turn, though its bearing alone does not say so: a shaft that carries a wheel, and a gear in mesh."""
+"""A shaft that carries a wheel must turn, as must a gear in mesh, though its bearing alone does not say so."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What lets one part slide on another: a rod with room to run in its bore, or flats along a guide."""
+"""One part can slide on another by a rod with room to run in its bore, or by flats along a guide."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What the search says about two things that a user has picked: the joint between them, or their teeth."""
+"""For two things that a user has picked, the search suggests the joint between them, or their teeth."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The surfaces by which one distinct part can meet others: pins, holes, balls and flats, in its own coordinates."""
+"""One distinct part can meet others by its pins, holes, balls and flats, which are in its own coordinates."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,7 +37,7 @@ _AROUND = np.exp(2j * np.pi * np.arange(24) / 24)
 
 @dataclass(frozen=True, slots=True)
 class Turned:
-    """The outline of a part that is round or hexagonal along its whole length."""
+    """A turned part is round or hexagonal along its whole length, and has this outline."""
 
     axis: JointAxis  # its origin is half way along
     radius_mm: float
@@ -103,7 +103,7 @@ class FittedSurfaces:
 
     @cached_property
     def axes(self) -> list[JointAxis]:
-        """The lines that it may be turned about, the likeliest first. A hexagonal bar has one and no cylinder."""
+        """The part may be turned about these lines, the likeliest first. A hexagonal bar has one and no cylinder."""
         rounds = self.rounds[self.rounds["wrap"] > 0.6]
         rounds = rounds[np.sort(np.unique(rounds["line"], return_index=True)[1])[:3]]
         found = [JointAxis(one["middle"], one["direction"]) for one in rounds]

@@ -1,4 +1,4 @@
-"""The surfaces of every part, where the model has them."""
+"""A survey has the surfaces of every part, where the model has them."""
 
 from collections.abc import Callable
 from functools import cached_property

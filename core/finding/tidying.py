@@ -1,4 +1,4 @@
-"""Welds the hinges that would do nothing: those of a truss, and those of parts that would only spin."""
+"""Hinges that would do nothing are welded: those of a truss, and those of parts that would only spin."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Judges how one group of parts can move against another, from all that lies between the two."""
+"""This module judges how one group of parts can move against another, from all that lies between the two."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from .wording import length, of_meeting
 
 
 class Guess(NamedTuple):
-    """This is a joint that has been found."""
+    """A guess is a joint that the search has found."""
 
     kind: str  # a key of `JOINT_KINDS`
     leaves: tuple[int, int]  # where it bears on each side

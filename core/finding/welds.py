@@ -1,4 +1,4 @@
-"""Parts that have been judged to move as one, with each judgement kept so that a user can overrule it."""
+"""A weld joins parts that were judged to move as one. Each judgement is kept, so that a user can overrule it."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from ..model.disjoint_sets import DisjointSets
 
 
 class PossibleJoint(NamedTuple):
-    """This is the joint that a weld might have been."""
+    """A weld might have been this joint instead."""
 
     kind: KindName
     axis: JointAxis

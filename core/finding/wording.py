@@ -1,4 +1,4 @@
-"""Says in a sentence why two parts seem to share an axis."""
+"""These sentences say why two parts seem to share an axis."""
 
 from functools import partial
 

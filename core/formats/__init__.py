@@ -1,1 +1,1 @@
-"""One reader for each kind of model file."""
+"""Each kind of model file has one reader."""

@@ -1,4 +1,4 @@
-"""Keeps geometry that lies far from its own origin as exact as any other. Vertices have only seven digits."""
+"""Geometry that lies far from its own origin is kept as exact as any other. Vertices have only seven digits."""
 
 from collections.abc import Sequence
 

@@ -1,1 +1,1 @@
-"""One instant of a model, and the geometry that follows from it: posed meshes, cuts and exploded views."""
+"""A frame is one instant of a model. Posed meshes, cuts and exploded views follow from it."""

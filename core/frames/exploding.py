@@ -1,4 +1,4 @@
-"""Draws an assembly apart along its tree: each group leaves its parent's middle, and its children leave its own."""
+"""An assembly explodes along its tree: each group leaves its parent's middle, and its children leave its own."""
 
 from dataclasses import replace
 

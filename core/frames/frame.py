@@ -1,4 +1,4 @@
-"""One instant of a model. The window and every export draw the same frames, so they cannot disagree."""
+"""A frame is one instant of a model. The window and every export draw the same frames, so they cannot disagree."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

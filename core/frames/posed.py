@@ -1,4 +1,4 @@
-"""Where the geometry of a frame is in the world."""
+"""These functions say where the geometry of a frame is in the world."""
 
 from collections.abc import Iterator
 

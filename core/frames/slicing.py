@@ -1,4 +1,4 @@
-"""Cuts meshes with a plane, into closed loops that bound material and open lines that do not."""
+"""A plane cuts meshes into closed loops that bound material and open lines that do not."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ _STRAIGHT_RAD = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """A plane with its own axes, of unit length. It is seen from the side that `right` × `up` points to."""
+    """A plane has its own axes, of unit length. It is seen from the side that `right` × `up` points to."""
 
     origin: Floats  # (3,)
     right: Floats  # (3,)
@@ -28,7 +28,7 @@ class Plane:
 
     @cached_property
     def from_world(self) -> Floats:
-        """(4, 4), from the world to (right, up, height towards the viewer)."""
+        """The (4, 4) matrix goes from the world to (right, up, height towards the viewer)."""
         matrix = np.eye(4)
         matrix[:3, :3] = self.right, self.up, np.cross(self.right, self.up)
         matrix[:3, 3] = -matrix[:3, :3] @ self.origin
@@ -37,7 +37,7 @@ class Plane:
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """What a plane makes of one part, as (k, 2) points in the plane's axes (mm)."""
+    """A cut is what a plane makes of one part, as (k, 2) points in the plane's axes (mm)."""
 
     loops: tuple[Floats, ...] = ()  # anticlockwise around material, clockwise around holes; the last point is no repeat
     lines: tuple[Floats, ...] = ()  # from open surfaces, and from curves that lie in the plane
@@ -53,7 +53,7 @@ class Cut:
 
     @cached_property
     def outlines(self) -> tuple[Floats, ...]:
-        """Everything that a pen would draw: the loops, each with its first point repeated, then the lines."""
+        """The outlines are all that a pen draws: the loops, each with its first point repeated, then the lines."""
         return (*(np.vstack([loop, loop[:1]]) for loop in self.loops), *self.lines)
 
     @cached_property

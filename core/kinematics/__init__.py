@@ -1,1 +1,1 @@
-"""The joint graph, and its forward kinematics: joint values in, motion of the leaves out. Nothing here solves."""
+"""The joint graph's forward kinematics turn joint values into the motion of the leaves. Nothing here solves."""

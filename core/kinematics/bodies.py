@@ -1,4 +1,4 @@
-"""Which occurrences move as one, and which of those stay still."""
+"""The bodies say which occurrences move as one, and which of those stay still."""
 
 from collections.abc import Iterable, Sequence
 

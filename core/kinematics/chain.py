@@ -1,6 +1,7 @@
-"""A tree of elementary motions about as-written axes, with its poses, twists and accelerations. Angles are radians.
+"""A chain is a tree of elementary motions about as-written axes, with poses, twists and accelerations.
 
 A twist is six numbers: an angular velocity, then the velocity of the body's point that is at the origin.
+Angles are in radians.
 """
 
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ _VALUE_COUNTS = {"turn": 1, "shift": 1, "guided": 1, "ball": 3, "fixed": 0}
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Element:
-    """One elementary motion. A joint is made of none, one or a few."""
+    """An element is one elementary motion. A joint is made of none, one or a few."""
 
     kind: Literal["turn", "shift", "guided", "ball", "fixed"]
     first_value: int  # its index among the model's values, or within a `Joint` among the joint's
@@ -51,7 +52,7 @@ class Guided(NamedTuple):
 
 
 class Chain:
-    """A tree of elements. Its coordinates `q` have one column for each value of each element, in order."""
+    """A chain is a tree of elements. Its coordinates `q` have one column for each value of each element, in order."""
 
     def __init__(self, elements: Sequence[Element]) -> None:
         self.values = np.array([value for element in elements for value in element.values], int)

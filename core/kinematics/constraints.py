@@ -1,4 +1,4 @@
-"""Raw constraints as scalar equations. Each says that `A · (B − P)` has some value.
+"""Raw constraints become scalar equations. Each says that `A · (B − P)` has some value.
 
 A is a direction on the parent, and P the parent's origin. B is the child's origin, or else a direction on the child,
 and P is then left out. For a distance, A is the direction from P to B.
@@ -38,7 +38,7 @@ class Constraint:
 
     @property
     def sense(self) -> int:
-        """1 or −1 where the directions must be the same or opposed. That takes a row, but removes no freedom."""
+        """The sense is 1 or −1 if the directions must agree or be opposed. That takes a row, but removes no freedom."""
         if self.kind == "angle" and abs(self.value - 90) > 90 - _PARALLEL_DEG:
             return 1 if self.value < 90 else -1
         return -1 if self.kind == "planar" else 0

@@ -1,4 +1,4 @@
-"""Degrees of freedom, and poses, which give each a value."""
+"""A pose gives a value to each degree of freedom (DOF)."""
 
 import math
 from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
@@ -35,7 +35,7 @@ class Dof:
 
     @property
     def driven_by(self) -> str | None:
-        """The coupling that a move of this DOF turns. With two, neither has the better claim."""
+        """A move of this DOF turns this coupling. With two couplings, neither has the better claim."""
         return next(iter(self.gears)) if len(self.gears) == 1 else None
 
     def size_in(self, lengths: LengthUnit) -> float:
@@ -56,7 +56,7 @@ class Dof:
 
 
 class Pose(Mapping[str, float]):
-    """Own values by name, which never change; any that is missing is zero.
+    """A pose has own values by name, and never changes. Any value that is missing is zero.
 
     The pose of a mechanism has its followers' values too, so it holds the branch and is drawn without solving.
     """

@@ -1,4 +1,4 @@
-"""Forward kinematics of a joint graph: from values to the motion of every leaf."""
+"""The forward kinematics of a joint graph lead from values to the motion of every leaf."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ _FREE_VALUES = ("x", "y", "z", "rx", "ry", "rz")
 
 
 class Loop(NamedTuple):
-    """Two routes to a joint's child, which must agree: the joint's own last element, and the child's element."""
+    """A loop's two routes to a joint's child must agree: the joint's own last element, and the child's element."""
 
     joint: Joint
     end: int
@@ -23,7 +23,7 @@ class Loop(NamedTuple):
 
 
 class Kinematics:
-    """The graph's spanning tree as one chain of elements.
+    """This class holds the graph's spanning tree as one chain of elements.
 
     Its values are the DOFs, in degrees and millimetres, and then six for each floating body, which no user sees.
     A DOF has an own value, which a user sets, and an effective one, which adds what couplings give it.

@@ -1,4 +1,4 @@
-"""Which bodies a model has and which joint carries which, whatever file the joints came from."""
+"""The joint graph says which bodies a model has and which joint carries which, whatever file the joints came from."""
 
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ from .trains import GearTrains
 
 
 class TreeEdge(NamedTuple):
-    """A joint of a spanning tree. The `near` body, which is the closer to the ground, carries the `far` one."""
+    """An edge is a joint of a spanning tree. The `near` body, which is closer to the ground, carries the `far` one."""
 
     joint: Joint
     near: int
@@ -64,7 +64,7 @@ class JointGraph:
 
     @cached_property
     def dofs(self) -> Mapping[str, Dof]:
-        """The joints' DOFs in order, and then one for each coupling."""
+        """The joints' DOFs come in order, and then one for each coupling."""
         gears: dict[str, dict[str, float]] = defaultdict(dict)
         for coupling in self.couplings:
             for name, ratio in coupling.gears.items():
@@ -77,7 +77,7 @@ class JointGraph:
 
     @cached_property
     def joint_of(self) -> Mapping[str, Joint]:
-        """The joint that each DOF belongs to. A coupling has none."""
+        """Each DOF maps to the joint that it belongs to. A coupling has none."""
         return {dof.name: joint for joint in self.joints for dof in joint.dofs}
 
     @cached_property
@@ -91,7 +91,7 @@ class JointGraph:
 
     @cached_property
     def body_boxes(self) -> Floats:
-        """(bodies, 2, 3): the box around the leaves of each moving body, as written."""
+        """The (bodies, 2, 3) boxes are around the leaves of each moving body, as written."""
         boxes = np.tile([[np.inf], [-np.inf]], (len(self.bodies.moving) + 1, 1, 3))
         drawn = self.assembly.has_geometry
         np.minimum.at(boxes[:, 0], self.body_of_leaf[drawn], self.assembly.boxes[drawn, 0])
@@ -100,7 +100,7 @@ class JointGraph:
 
     @cached_property
     def link_of_body(self) -> Ints:
-        """Each body's link, which has the number of its lowest body. The last entry is the ground's."""
+        """Each body's link has the number of its lowest body. The last entry is the ground's."""
         links = DisjointSets()
         for joint in self.joints:
             if not joint.dofs:
@@ -109,17 +109,17 @@ class JointGraph:
 
     @cached_property
     def link_of_leaf(self) -> Ints:
-        """Each leaf's link, which is `GROUND` for those that stand still."""
+        """The link of a leaf that stands still is `GROUND`."""
         return self.link_of_body[self.body_of_leaf]
 
     @cached_property
     def tree(self) -> SpanningTree:
-        """The breadth-first tree from the ground, which keeps loops short."""
+        """The tree grows breadth first from the ground, which keeps loops short."""
         return self._spanned(self.joints)
 
     @cached_property
     def declared_tree(self) -> SpanningTree:
-        """The tree that leaves out the last declared joint of each loop, so that an author can choose the cuts."""
+        """This tree leaves out the last declared joint of each loop, so that an author can choose the cuts."""
         joined = DisjointSets()
         is_kept = {joint: joined.join(*self.ends_of(joint)) for joint in self.joints}
         tree = self._spanned([joint for joint in self.joints if is_kept[joint]])
@@ -136,7 +136,7 @@ class JointGraph:
 
     @cached_property
     def threads(self) -> tuple[FixedRatio, ...]:
-        """The ratio between the turn and the travel of each screw. It has the joint's name."""
+        """A thread is the ratio between the turn and the travel of a screw. It has the joint's name."""
         screws = (joint for joint in self.joints if JOINT_KINDS[joint.kind].is_threaded)
         return tuple(FixedRatio(one.name, one.dofs[0].name, one.dofs[1].name, one.pitch / 360) for one in screws)
 
@@ -150,7 +150,7 @@ class JointGraph:
 
     @property
     def has_equations(self) -> bool:
-        """Whether some values depend on others, through a loop, a constraint, a relation or a thread."""
+        """A graph has equations if some values depend on others, through a loop, constraint, relation or thread."""
         return bool(self.tree.loop_joints or self.constraints or self.relations or self.threads)
 
     def ends_of(self, joint: Joint | Constraint) -> tuple[int, int]:

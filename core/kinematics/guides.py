@@ -16,14 +16,14 @@ _STEEPEST = 0.95  # the cosine between a track and its up, past which there is n
 
 
 class Carriage(NamedTuple):
-    """This says how a body that turns with its path is banked: by an angle from the frame that twists least."""
+    """A carriage banks a body that turns with its path, by an angle from the frame that twists least."""
 
     sides: Floats  # (arcs, 3): that frame's vector across the path, where each arc begins
     banks: Floats  # (arcs + 1,) radians
 
     @classmethod
     def on(cls, path: Path, up: Floats) -> Self:
-        """It keeps upright. If the path is too steep for that, it twists no more than it needs to close a lap."""
+        """The carriage keeps upright. On a path too steep for that, it twists no more than it must to close a lap."""
         tangents = np.vstack([path.arcs.tangent, path.at(path.length).tangent])
         sides = [unit(cross(np.eye(3)[np.abs(tangents[0]).argmin()], tangents[0]))]
         for turn in rotations.matrices_of(path.arcs.bend * path.lengths[:, None]):
@@ -38,7 +38,7 @@ class Carriage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Guide:
-    """Its value is the distance along the path from `start`, divided by `pace`."""
+    """A guide's value is the distance along the path from `start`, divided by `pace`."""
 
     path: Path
     start: float

@@ -1,4 +1,4 @@
-"""A joint between two parts of the model, and the elementary motions that it is made of."""
+"""A joint lies between two parts of the model, and is made of elementary motions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ NO_AXIS = JointAxis(np.zeros(3), np.zeros(3))
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Joint:
-    """A file calls it a mate. Its axis is in the world, as written."""
+    """A joint is called a mate in a file. Its axis is in the world, as written."""
 
     name: str
     kind: str  # a key of `JOINT_KINDS`

@@ -1,4 +1,4 @@
-"""Cam laws as functions of the cam's angle in degrees."""
+"""A cam law is a function of the cam's angle in degrees."""
 
 import math
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""The masses and the loads of a mechanism file, with their parts and points found in the model."""
+"""A load case has the masses and the loads of a mechanism file, with their parts and points found in the model."""
 
 from typing import NamedTuple
 

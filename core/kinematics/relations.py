@@ -1,4 +1,4 @@
-"""Relations, each of which is one equation among DOFs. Degrees and mm."""
+"""A relation is one equation among DOFs, in degrees and mm."""
 
 import math
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from .turning_points import TurningPoints
 
 @dataclass(frozen=True, slots=True)
 class FixedRatio:
-    """A gear pair, a belt, a rack or a thread: the target's value is `ratio × source`."""
+    """In a gear pair, a belt, a rack or a thread, the target's value is `ratio × source`."""
 
     name: str
     source: str
@@ -32,7 +32,7 @@ class GearMesh:
 
 @dataclass(frozen=True, slots=True)
 class CamRelation:
-    """A cam and its follower: the target's value is `curve(source) − datum`."""
+    """A cam drives its follower, so that the target's value is `curve(source) − datum`."""
 
     name: str
     source: str

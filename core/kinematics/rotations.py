@@ -1,4 +1,4 @@
-"""Rotation vectors, in radians, many at a time."""
+"""These functions work on rotation vectors, in radians, many at a time."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ _SERIES_BELOW_RAD = 0.03  # the closed forms lose their digits near zero
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """`np.cross`, at a fraction of its cost on small arrays."""
+    """Return `np.cross`, at a fraction of its cost on small arrays."""
     return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
 
 
@@ -58,12 +58,12 @@ def _sine_ratio(angles: Floats) -> Floats:
 
 
 def _versine_ratio(angles: Floats) -> Floats:
-    """(1 − cos θ) / θ²"""
+    """Return (1 − cos θ) / θ²."""
     return _sine_ratio(angles / 2) ** 2 / 2
 
 
 def _sine_shortfall(angles: Floats) -> Floats:
-    """(θ − sin θ) / θ³"""
+    """Return (θ − sin θ) / θ³."""
     safe = np.maximum(angles, _SERIES_BELOW_RAD)
     series = 1 / 6 - angles**2 / 120 + angles**4 / 5040
     return np.where(angles < _SERIES_BELOW_RAD, series, (safe - np.sin(safe)) / safe**3)

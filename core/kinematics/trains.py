@@ -12,7 +12,7 @@ _Sum = dict[str, float]  # a factor for each of some DOFs
 
 
 class GearTrain(NamedTuple):
-    """This is one freedom. A differential has two, each of which leaves the other's lead still."""
+    """A gear train is one freedom. A differential has two, each of which leaves the other's lead still."""
 
     name: str  # that of its first relation
     lead: str

@@ -1,1 +1,1 @@
-"""What parts weigh: their volumes, where each density comes from, and the sums over parts, links and poses."""
+"""This package finds parts' volumes, where each density comes from, and the mass of parts, links and poses."""

@@ -1,4 +1,4 @@
-"""Mass, centre and inertia of rigid things, one or many at a time."""
+"""These types hold the mass, centre and inertia of rigid things, one or many at a time."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ M_PER_MM = 1e-3
 
 
 class Inertia(NamedTuple):
-    """One rigid thing, in the axes of the world."""
+    """The inertia is that of one rigid thing, in the axes of the world."""
 
     kg: float
     center_mm: Floats  # (3,)
@@ -21,7 +21,7 @@ class Inertia(NamedTuple):
 
 
 class MassMoments(NamedTuple):
-    """Many amounts of mass or volume. Unlike inertia, second moments go through a mirror or a stretch as they are."""
+    """Each row is a mass or a volume. Unlike inertia, second moments go through a mirror or a stretch as they are."""
 
     amounts: Floats  # (n,)
     centers_mm: Floats  # (n, 3)
@@ -44,7 +44,7 @@ class MassMoments(NamedTuple):
         return MassMoments(self.amounts, centers, linear @ self.spreads_mm2 @ linear.transpose(0, 2, 1))
 
     def gathered(self, owners: Ints, count: int) -> "MassMoments":
-        """Return one lump for each owner. An owner of −1 is the last."""
+        """Return one row for each owner. An owner of −1 is the last."""
         amounts, centers, spreads = np.zeros(count), np.zeros((count, 3)), np.zeros((count, 3, 3))
         np.add.at(amounts, owners, self.amounts)
         shares = self.amounts / np.where(amounts != 0, amounts, 1)[owners]
@@ -58,7 +58,7 @@ class MassMoments(NamedTuple):
 
     @property
     def tensors(self) -> Floats:
-        """(n, 3, 3) in kg m², if the amounts are in kg."""
+        """The tensors are (n, 3, 3), and are in kg m² if the amounts are in kg."""
         moments = self.spreads_mm2 * (self.amounts * M_PER_MM**2)[:, None, None]
         return np.trace(moments, axis1=1, axis2=2)[:, None, None] * np.eye(3) - moments
 

@@ -1,4 +1,4 @@
-"""The parts list: a row for each distinct part, with the volume and the mass of one."""
+"""The parts list has a row for each distinct part, with the volume and the mass of one."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Where each leaf's mass comes from. What the user stated wins over the model file, and the deepest statement wins."""
+"""Each leaf's mass has a source. What the user stated wins over the model file, and the deepest statement wins."""
 
 from typing import Literal, NamedTuple
 

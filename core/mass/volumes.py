@@ -1,4 +1,4 @@
-"""The volume of each leaf, with its centre and its spread: from the exact solids, or else from a closed mesh."""
+"""Each leaf's volume, centre and spread come from the exact solids, or else from a closed mesh."""
 
 from contextlib import closing
 from typing import NamedTuple

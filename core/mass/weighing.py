@@ -1,4 +1,4 @@
-"""The mass of every leaf of a document, and its sums."""
+"""Weighing finds the mass of every leaf of a document, and their sums."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -76,12 +76,12 @@ class Masses:
 
     @cached_property
     def is_unweighed(self) -> Bools:
-        """The leaves that have no volume, and no stated mass to make up for it."""
+        """A leaf is unweighed if it has no volume, and no stated mass to make up for that."""
         return (self.volumes.mass_moments.amounts == 0) & ~self._has_source("kg")
 
     @cached_property
     def is_left_out(self) -> Bools:
-        """Those of them that may be material. The construction lines of a part that has a mass are not."""
+        """These unweighed leaves may be material. The construction lines of a part that has a mass are not."""
         assembly, flags = self.document.assembly, self.is_unweighed.copy()
         for leaf in np.flatnonzero(flags).tolist():
             has_faces = len(assembly.meshes[assembly.mesh_of[leaf]].triangles) > 0

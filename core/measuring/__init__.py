@@ -1,1 +1,1 @@
-"""Picking the vertices, edges and faces of parts, and the sizes of and between them."""
+"""This package picks the vertices, edges and faces of parts, and finds the sizes of and between them."""

@@ -1,4 +1,4 @@
-"""The size, volume and area of some parts: first from their meshes, and then exactly."""
+"""The size, volume and area of some parts are found first from their meshes, and then exactly."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,7 +34,7 @@ class Bulk:
 
 
 class BulkGauge:
-    """A survey measures the parts of one document. One thread at a time may ask."""
+    """A gauge measures the parts of one document. One thread at a time may ask."""
 
     def __init__(self, document: Document) -> None:
         self._document, self._assembly = document, document.assembly

@@ -1,4 +1,4 @@
-"""What a pick is, and where, in one frame: exact if its part's table says so, and else fitted to the mesh."""
+"""A figure is a pick's shape and place in one frame: exact if its part's table has it, and else fitted to the mesh."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,7 +25,7 @@ class Figure:
 
     @property
     def spot(self) -> Floats:
-        """Where it was pointed at; for a point, the point."""
+        """The spot is where the figure was pointed at. A point is its own spot."""
         return self.feature.origin if self.pick.is_point else self.pick.weights @ self.points
 
     @property

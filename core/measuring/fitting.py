@@ -1,4 +1,4 @@
-"""Tells a line, circle, plane, cylinder or sphere from the vertices that lie on it."""
+"""A fit tells a line, circle, plane, cylinder or sphere from the vertices that lie on it."""
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def _ways_across(corners: Floats, facets: Floats) -> list[Floats]:
 
 
 def _is_cone(facets: Floats) -> bool:
-    """Its normals all make one angle with its axis, so they end in one plane."""
+    """A cone's normals all make one angle with its axis, so they end in one plane."""
     normals = unit(facets[facets.any(axis=1)])
     normals = normals - normals.mean(axis=0)
     return bool(np.abs(normals @ _principal_axes(normals)[2]).max() < 0.01)

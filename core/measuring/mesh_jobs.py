@@ -1,4 +1,4 @@
-"""A worker's calls on meshes. FCL holds the GIL, so they are kept out of the window's process."""
+"""These calls on meshes run in a worker. FCL holds the GIL, so they are kept out of the window's process."""
 
 import fcl
 import numpy as np

@@ -1,4 +1,4 @@
-"""A piece of a part that the user has pointed at. It is pinned to the part, so it can be found in any frame."""
+"""A pick is a piece of a part that the user has pointed at. It is pinned to the part, so it is found in any frame."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -65,7 +65,7 @@ def pick_of(leaf: int, kind: Kind, number: int, mesh: Mesh, cells: Ints, spot: I
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """The edges and loose curves of a mesh, as segments."""
+    """The edges and loose curves of a mesh are held as segments."""
 
     segments: Ints  # (s, 2) of vertices
     numbers: Ints  # (s,) as `Pick.number`

@@ -1,4 +1,4 @@
-"""The numbers that one figure, or two, give without a search."""
+"""Readings are the numbers that one figure, or two, give without a search."""
 
 import math
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Dimension:
-    """A distance, between two points that lie on the first figure and on the second."""
+    """A dimension is the distance from a point on the first figure to a point on the second."""
 
     name: str
     ends: Floats  # (2, 3)
@@ -137,7 +137,7 @@ def span_between(first: Figure, second: Figure) -> Dimension | None:
 
 
 def _rank(figure: Figure) -> int | None:
-    """How many dimensions it has, as far as a distance goes."""
+    """Return how many dimensions the figure has, as far as a distance goes."""
     kind = figure.feature.kind
     return 0 if kind in _BY_CENTRE else 1 if kind in _BY_AXIS else 2 if kind == "plane" else None
 

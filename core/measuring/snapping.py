@@ -1,4 +1,4 @@
-"""From a position in a picture to the vertex, edge or face that is meant."""
+"""Snapping leads from a position in a picture to the vertex, edge or face that is meant."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -35,7 +35,7 @@ class SurfaceHit(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Sight:
-    """A picture, as far as snapping needs to know it."""
+    """A sight has all that snapping needs to know of a picture."""
 
     assembly: Assembly
     frame: Frame  # as drawn

@@ -1,4 +1,4 @@
-"""The two processes that answer questions of geometry: one has the exact shapes, and the other is given meshes."""
+"""Two processes answer questions of geometry: one has the exact shapes, and the other is given meshes."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""The colour and finish of every surface: a sidecar's `baseColor`, else the face's colour, else the part's."""
+"""Each surface has a finish and a colour: a sidecar's `baseColor`, else the face's colour, else the part's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ SlotMaterials = Sequence[Sequence[Material | None]]  # for each leaf, one for ea
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
-    """A table with a row for each colour slot of each leaf: its own colour, then its mesh's palette."""
+    """The appearance has a row for each colour slot of each leaf: its own colour, then its mesh's palette."""
 
     first_row: Ints  # (n + 1,)
     leaf_of_row: Ints  # (r,)

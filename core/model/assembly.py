@@ -1,4 +1,4 @@
-"""A model as its file has it: the tree, where each leaf stands, and each distinct part's mesh."""
+"""An assembly is a model as its file has it: the tree, where each leaf stands, and each distinct part's mesh."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from .mesh import Mesh
 
 
 class Node(NamedTuple):
-    """One occurrence as a reader reports it. A list of them is depth first, and the first is the root."""
+    """A node is one occurrence as a reader reports it. A list of them is depth first, and the first is the root."""
 
     parent: int  # -1 for the root
     label: str  # blank to use the id
@@ -33,7 +33,7 @@ class PartBody(NamedTuple):
 
 
 class FileMaterial(NamedTuple):
-    """What the model file says that a part is made of."""
+    """The model file says that a part is made of this material."""
 
     name: str  # blank if it gives only the density
     density: float  # kg/m³
@@ -41,7 +41,7 @@ class FileMaterial(NamedTuple):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Occurrence:
-    """One placed part (a leaf) or group."""
+    """An occurrence is one placed part (a leaf) or group."""
 
     id: str  # "o1.2.3"
     label: str  # what sidecars and clips call it
@@ -68,7 +68,7 @@ class Occurrence:
 
     @property
     def part(self) -> "Occurrence":
-        """What people see it as: for a body of a part, that part."""
+        """People see a body of a part as that part, and anything else as itself."""
         return self.parent.part if self.is_body and self.parent and self.parent.is_part else self
 
     @property
@@ -189,29 +189,29 @@ class Assembly:
 
     @cached_property
     def local_boxes(self) -> Floats:
-        """(n, 2, 3): each leaf's box in its mesh's coordinates."""
+        """The (n, 2, 3) boxes are each in the coordinates of its leaf's mesh."""
         return stored_by_columns(np.array([mesh.box for mesh in self.meshes])[self.mesh_of])
 
     @cached_property
     def own_frames(self) -> Floats:
-        """(n, 4, 4): each leaf's placement as the file gives it, which knows nothing of `Mesh.origin`."""
+        """The (n, 4, 4) frames place each leaf as the file does, which knows nothing of `Mesh.origin`."""
         frames, origins = self.placements.copy(), np.array([mesh.origin for mesh in self.meshes])[self.mesh_of]
         frames[:, :3, 3] -= np.einsum("nij,nj->ni", frames[:, :3, :3], origins)
         return frames
 
     @cached_property
     def boxes(self) -> Floats:
-        """(n, 2, 3): each leaf's box in the world, as written."""
+        """The (n, 2, 3) boxes are around each leaf in the world, as written."""
         return moved_boxes(self.placements, self.local_boxes)
 
     @cached_property
     def size_mm(self) -> float:
-        """The diagonal of the box around the model as written."""
+        """The size is the diagonal of the box around the model as written."""
         return diagonal_of(self.boxes)
 
     @cached_property
     def volumes_mm3(self) -> Floats:
-        """(n,): each leaf's rough volume."""
+        """The (n,) volumes of the leaves are rough."""
         scales = np.abs(np.linalg.det(self.placements[:, :3, :3]))
         return np.array([mesh.volume_mm3 for mesh in self.meshes])[self.mesh_of] * scales
 

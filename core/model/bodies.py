@@ -1,4 +1,4 @@
-"""Splits a part that has several solids into bodies, each a leaf of its own under that part.
+"""A part that has several solids can be split into bodies, each a leaf of its own under that part.
 
 A part is split only once something needs one of its bodies apart from the others, so other models pay nothing.
 """

@@ -1,4 +1,4 @@
-"""Finds where a surface of bare triangles is smooth and where it folds.
+"""This module finds where a surface of bare triangles is smooth and where it folds.
 
 Corner 3t + k is vertex k of triangle t, and also names the side that runs from it to the triangle's next corner.
 """
@@ -16,7 +16,7 @@ _GRID_BITS = 21  # three such numbers fill an int64
 
 
 class ShadedSurface:
-    """Triangles, joined wherever their vertices are in one place."""
+    """The surface's triangles are joined wherever their vertices are in one place."""
 
     def __init__(self, positions: Floats, triangles: Ints) -> None:
         self._positions, self._triangles = positions, triangles

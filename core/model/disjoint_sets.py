@@ -1,4 +1,4 @@
-"""Sets of numbers that can be joined. Each set is known by its lowest member."""
+"""These sets of numbers can be joined. Each set is known by its lowest member."""
 
 
 class DisjointSets:

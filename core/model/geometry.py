@@ -1,4 +1,4 @@
-"""Arrays of transforms and boxes. Matrices are 4 × 4 and act on column vectors, so in A @ B, B happens first."""
+"""Transforms and boxes come in arrays. Matrices are 4 × 4 and act on column vectors, so in A @ B, B happens first."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray

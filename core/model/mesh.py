@@ -1,4 +1,4 @@
-"""The triangles and lines of one distinct part, in its own coordinates (mm)."""
+"""A mesh has the triangles and lines of one distinct part, in its own coordinates (mm)."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -70,7 +70,7 @@ class Mesh:
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
-    """How finely faces are meshed."""
+    """The tolerance says how finely faces are meshed."""
 
     chord: float = 0.0006  # the largest error, as a fraction of each part's diagonal
     angle_rad: float = 0.35  # the largest turn of the normal along a triangle's edge

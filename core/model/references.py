@@ -1,4 +1,4 @@
-"""Finds the occurrence that a text such as `#o1.2`, `#bolt_2` or `#left leg` means, and a text for an occurrence."""
+"""A text such as `#o1.2`, `#bolt_2` or `#left leg` is resolved to an occurrence, and an occurrence to such a text."""
 
 import re
 import unicodedata
@@ -58,7 +58,7 @@ class References:
         return self.spelling(occurrence, (occurrence.name, occurrence.label))
 
     def fits(self, reference: str, occurrence: Occurrence) -> bool:
-        """Whether the text is a way to write this occurrence, even if it fits others too."""
+        """Say whether the text is a way to write this occurrence, even if it fits others too."""
         text = _bare(reference)
         return text in (occurrence.id, occurrence.label, occurrence.name) or self._by_alias.get(text) is occurrence
 

@@ -1,4 +1,4 @@
-"""The geometry of a leaf that bends: a tube, a skin or a morph."""
+"""A shape is the geometry of a leaf that bends: a tube, a skin or a morph."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from .mesh import Mesh
 
 @dataclass(frozen=True, eq=False)
 class Braid:
-    """A finish of plaited strands, which is shading only."""
+    """A braid is a finish of plaited strands, which is shading only."""
 
     pitch_mm: float  # the length of one strand's full turn
     depth_mm: float

@@ -1,4 +1,4 @@
-"""Which of a model's axes is up. A STEP file does not say, and half of the CAD systems draw with Y up."""
+"""A STEP file does not say which of a model's axes is up, and half of the CAD systems draw with Y up."""
 
 from typing import get_args
 

@@ -1,4 +1,4 @@
-"""Joins the separate faces of a part into one surface, which is closed if the part is a solid."""
+"""Welding joins the separate faces of a part into one surface, which is closed if the part is a solid."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

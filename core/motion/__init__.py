@@ -1,1 +1,1 @@
-"""Joints moved over time, and what can be read off the motion."""
+"""This package moves joints over time, and takes readings off the motion."""

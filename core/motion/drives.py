@@ -1,4 +1,4 @@
-"""The ranges of a sweep: `--drive NAME=FROM:TO`, as text or as Python values."""
+"""A drive is one range of a sweep: `--drive NAME=FROM:TO`, as text or as Python values."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

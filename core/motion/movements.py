@@ -1,4 +1,4 @@
-"""Every joint's value, velocity and acceleration at some instants: of a pose, a sweep or a timeline."""
+"""A movement has every joint's value, velocity and acceleration at some instants of a pose, a sweep or a timeline."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ class Movement:
 
     @cached_property
     def points(self) -> dict[str, JointRates]:
-        """Each named point's position, velocity and acceleration, as (frames, 3) arrays."""
+        """Each named point has its position, velocity and acceleration, as (frames, 3) arrays."""
         kinematics, named = self.document.kinematics, named_points(self.document.kinematics)
         rows = np.empty((len(self.document.graph.points), 3, len(self), 3))
         for frame in range(len(self) if len(rows) else 0):

@@ -1,4 +1,4 @@
-"""The paths that the named points take in a keyed clip."""
+"""This module finds the paths that the named points take in a keyed clip."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A clip played on a pose, and a sweep as a clip, which is how `--drive` stands in for `--animation`."""
+"""A clip plays on a pose. A sweep plays as a clip, which is how `--drive` stands in for `--animation`."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,7 +26,7 @@ _SHORT_OF_A_DEAD_CENTRE = 1 - 1e-5  # so that a second walk along the same range
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """What every check looks at: a document in a pose, with a clip on top of it if there is one."""
+    """Every check looks at a motion: a document in a pose, with a clip on top of it if there is one."""
 
     document: Document
     pose: Pose
@@ -73,7 +73,7 @@ class SweepClip:
 
     @property
     def drives(self) -> tuple[Drive, ...]:
-        """The ranges that it really plays."""
+        """The clip really plays these ranges."""
         if self.sweep.stop is None:
             return self.sweep.drives
         return tuple(one._replace(end=one.start + self.reach * (one.end - one.start)) for one in self.sweep.drives)
@@ -83,7 +83,7 @@ class SweepClip:
 
     @property
     def reach(self) -> float:
-        """The sweep's parameter at the end of the clip."""
+        """The reach is the sweep's parameter at the end of the clip."""
         return self.sweep.reach * (1 if self.sweep.status in ("ok", "limit") else _SHORT_OF_A_DEAD_CENTRE)
 
 

@@ -1,4 +1,4 @@
-"""What can be read off a pose: named points, pressure angles, joint axes, and how fast things move."""
+"""Named points, pressure angles, joint axes and how fast things move can all be read off a pose."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from ..model.geometry import Floats, Ints, apply, unit
 
 
 class PointRates(NamedTuple):
-    """How fast some points move, and the bodies that carry them. Each array is (n, 3), in mm, degrees and seconds."""
+    """These are the rates of some points and of their bodies. Each array is (n, 3), in mm, degrees and seconds."""
 
     velocity: Floats
     acceleration: Floats
@@ -24,7 +24,7 @@ class PointRates(NamedTuple):
 
 
 class BodyPoints:
-    """Points that ride on bodies."""
+    """Each of these points rides on a body."""
 
     def __init__(self, kinematics: Kinematics, bodies: Ints, points: Floats) -> None:
         self._elements, self._points = kinematics.element_of_body[bodies], points

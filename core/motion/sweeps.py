@@ -1,4 +1,4 @@
-"""Drives a mechanism through its ranges, and keeps what happened as arrays over the frames."""
+"""A sweep drives a mechanism through its ranges, and keeps what happened as arrays over the frames."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -83,12 +83,12 @@ class Sweep:
 
     @cached_property
     def is_cycle(self) -> bool:
-        """Whether every part ends where it began."""
+        """A sweep is a cycle if every part ends where it began."""
         return bool(np.allclose(self.frame_at(0).delta, self.frame_at(1).delta, rtol=0, atol=1e-4))
 
     @property
     def moved(self) -> list[str]:
-        """The names of the values in a sample."""
+        """A sample sets the values that have these names."""
         return [self.document.kinematics.names[value] for value in self._replaced]
 
     @cached_property

@@ -1,1 +1,1 @@
-"""Finds in the model what a sidecar or a mechanism file names, and makes a joint graph of it."""
+"""Resolving finds in the model what a sidecar or a mechanism file names, and makes a joint graph of it."""

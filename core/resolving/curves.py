@@ -19,7 +19,7 @@ _ARCS_IN_A_SPAN = 24  # of a spline, in pairs
 
 
 class SmoothEdge(NamedTuple):
-    """This is one smooth edge, as points with the unit tangent at each."""
+    """A smooth edge is held as points, with the unit tangent at each."""
 
     name: str
     points: Floats
@@ -76,7 +76,7 @@ def bad_curve(message: str, remedy: str) -> UserError:
 
 
 def _nearest_end(point: Floats, stretches: Sequence[SmoothEdge]) -> tuple[float, int, int]:
-    """Return the gap to the nearest end of any stretch, that stretch's index, and 1 if the end is its last point."""
+    """Return the gap to the nearest end of any edge, that edge's index, and 1 if the end is its last point."""
     gaps = np.linalg.norm([(one.points[0] - point, one.points[-1] - point) for one in stretches], axis=2)
     return float(gaps.min()), *divmod(int(gaps.argmin()), 2)
 

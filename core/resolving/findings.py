@@ -1,4 +1,4 @@
-"""The findings of a mechanism file, which are the entries of a good file that a changed model has no place for."""
+"""A mechanism file's findings are the entries of a good file that a changed model has no place for."""
 
 import sys
 from collections.abc import Iterable, Iterator

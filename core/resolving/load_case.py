@@ -1,4 +1,4 @@
-"""Finds the parts, points and DOFs that the masses and the loads of a mechanism file name."""
+"""This module finds the parts, points and DOFs that the masses and the loads of a mechanism file name."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

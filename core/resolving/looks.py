@@ -1,4 +1,4 @@
-"""Gives each leaf the look that a mechanism file states: its material's, and over that its own colour and finish."""
+"""Each leaf gets the look that a mechanism file states: its material's, and over that its own colour and finish."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache

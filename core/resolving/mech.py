@@ -1,4 +1,4 @@
-"""Resolves a mechanism file against the model and its sidecar. What no longer fits is skipped with a warning."""
+"""A mechanism file is resolved against the model and its sidecar. What no longer fits is skipped with a warning."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Finds the parts whose bodies are named, and which must therefore be split."""
+"""This module finds the parts whose bodies are named, and which must therefore be split."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Where a follower rests on a cam's outline, at each angle. Points in the cam's plane are complex numbers."""
+"""This module finds where a follower rests on a cam at each angle. Points in the cam's plane are complex numbers."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ _PAIRS_AT_ONCE = 2_000_000
 
 
 class Outline(NamedTuple):
-    """A closed curve, as points with its direction at each. A corner is one point twice, with two directions."""
+    """An outline is a closed curve, as points with their tangents. A corner is one point twice, with two tangents."""
 
     points: Floats  # (n, 3)
     tangents: Floats  # (n, 3)

@@ -1,4 +1,4 @@
-"""Makes a relation between two DOFs of each coupling that has a kind in a mechanism file."""
+"""Each coupling that has a kind in a mechanism file becomes a relation between two DOFs."""
 
 import math
 from collections.abc import Mapping

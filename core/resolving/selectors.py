@@ -1,4 +1,4 @@
-"""Finds the face or the edge that a text such as `#base.f7` or `#o1.2.e12` means."""
+"""A selector is a text such as `#base.f7` or `#o1.2.e12`, which means a face or an edge."""
 
 import re
 from collections.abc import Sequence

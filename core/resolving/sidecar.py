@@ -1,4 +1,4 @@
-"""Ties a sidecar's mates to the model's parts, leaving out those that cannot work."""
+"""A sidecar's mates are tied to the model's parts, and those that cannot work are left out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

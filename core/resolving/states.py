@@ -1,4 +1,4 @@
-"""Between a pose and the `state` of a mechanism file."""
+"""A pose is converted to and from the `state` of a mechanism file."""
 
 import numpy as np
 

@@ -1,1 +1,1 @@
-"""Edits to a model's joints, as the window makes them. Each gives a new mechanism file, and writes nothing."""
+"""The window makes these edits to a model's joints. Each gives a new mechanism file, and writes nothing."""

@@ -1,4 +1,4 @@
-"""The axis that a face or an edge stands for, and the kind of joint that it suggests."""
+"""A face or an edge stands for an axis, and suggests a kind of joint."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Which parts touch as written, roughly: points strewn over their surfaces fall into the same cell of a grid."""
+"""Parts touch as written, roughly, if points strewn over their surfaces fall into the same cell of a grid."""
 
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -25,7 +25,7 @@ _grids: WeakKeyDictionary[Assembly, _Grid] = WeakKeyDictionary()
 
 
 class Contacts:
-    """Among units, which are sets of leaves. Leaves whose unit is −1 are left out. Flags are over the units."""
+    """Contacts are between units, which are sets of leaves. A leaf of unit −1 is left out. Flags are over the units."""
 
     def __init__(self, assembly: Assembly, unit_of_leaf: Ints) -> None:
         if assembly not in _grids:

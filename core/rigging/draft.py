@@ -1,4 +1,4 @@
-"""A mechanism file being changed. Whatever names an entry follows it when it is renamed, and goes when it goes."""
+"""In a draft of a mechanism file, whatever names an entry follows it when it is renamed, and goes when it goes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""The entries of a sidecar and of a mechanism file, seen as one list."""
+"""The entries of a sidecar and of a mechanism file are seen as one list."""
 
 from collections.abc import Collection
 from itertools import count

@@ -1,4 +1,4 @@
-"""Adds and removes mates so that the model stays in one piece, whatever order a user works in."""
+"""Mates are added and removed so that the model stays in one piece, whatever order a user works in."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

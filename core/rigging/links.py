@@ -1,4 +1,4 @@
-"""Which parts move as one link, what a click on a part stands for, and what should ride along with it."""
+"""This module says which parts move as one link, what a click on a part stands for, and what should ride with it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -63,7 +63,7 @@ class LinkFinder:
         return flags
 
     def is_anchor(self, part: Occurrence, of: Occurrence | None) -> bool:
-        """Whether the part is the ground that another already hangs from."""
+        """Say whether the part is the ground that another already hangs from."""
         return self.of(part) == GROUND != self.of(of) and any(holds(part, one) for one in self.carriers(of))
 
     def beyond(self, fixed: Occurrence | None, moving: Occurrence) -> list[Occurrence]:

@@ -1,4 +1,4 @@
-"""Everything that can be edited or deleted, in words."""
+"""This list puts everything that can be edited or deleted into words."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Edits of what parts weigh, and of the loads on them."""
+"""These edits change what parts weigh, and the loads on them."""
 
 from collections.abc import Mapping, Sequence
 

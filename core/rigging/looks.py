@@ -1,4 +1,4 @@
-"""Edits of the colours and finishes of parts."""
+"""These edits change the colours and finishes of parts."""
 
 from collections.abc import Sequence
 from typing import Literal

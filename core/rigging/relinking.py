@@ -1,4 +1,4 @@
-"""Rewrites a mechanism file so that given leaves move together, whatever parts and groups that takes."""
+"""Relinking rewrites a mechanism file so that given leaves move together, whatever parts and groups that takes."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The two sides of a joint, as a user picks them."""
+"""A user picks the two sides of a joint."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Aids to posing by hand: joints that are locked, and named points that are sent to a typed place."""
+"""To aid posing by hand, joints can be locked, and named points can be sent to a typed place."""
 
 from functools import partial
 

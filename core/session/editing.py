@@ -1,4 +1,4 @@
-"""Whether the mechanism on screen is the one on disk, and putting it there."""
+"""`Editing` knows whether the mechanism on screen is the one on disk, and puts it there."""
 
 import os
 from itertools import count

@@ -1,4 +1,4 @@
-"""Find Joints in a window: the search in the background, and the reasons for what it found."""
+"""In a window, Find Joints searches in the background, and keeps the reasons for what it found."""
 
 from collections.abc import Callable
 from functools import partial
@@ -48,7 +48,7 @@ class Finding:
 
     @property
     def is_reviewable(self) -> bool:
-        """This is whether any joint that the last search found is still there."""
+        """A search can be reviewed while any joint that it found is still there."""
         return any(joint.name in self.guesses for joint in self.document.graph.joints)
 
     @property

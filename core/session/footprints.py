@@ -1,4 +1,4 @@
-"""Which leaves each clip moves, and its other effects. A script says so only by running, so its samples tell."""
+"""A clip's footprint is the leaves that it moves, and its other effects. Only a script's samples can tell it."""
 
 from collections.abc import Iterable, Mapping
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Where the handles of joints are: each one's axis, its travel and its value, on the parts as they are drawn."""
+"""A grip says where a joint's handle is: its axis, its travel and its value, on the parts as they are drawn."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Undo and redo of the pose, the visibility and the mechanism file. It records by listening to the state."""
+"""The history undoes and redoes the pose, the visibility and the mechanism file. It records by watching the state."""
 
 from collections import deque
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Opens and reloads documents in the background, and decides what of the former one carries over."""
+"""The loader opens and reloads documents in the background, and decides what of the former one carries over."""
 
 from collections.abc import Callable
 from contextlib import suppress

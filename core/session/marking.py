@@ -1,4 +1,4 @@
-"""Which parts are selected, hidden, ghosted, pointed at or in a clash."""
+"""The marks say which parts are selected, hidden, ghosted, pointed at or in a clash."""
 
 from collections import Counter
 from collections.abc import Iterable

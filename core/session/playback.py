@@ -1,4 +1,4 @@
-"""Which clip is showing and at what time. Scripts are sampled in the background, so a slow one never blocks."""
+"""Playback knows which clip shows, and its time. Scripts are sampled in the background, so a slow one never blocks."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The pose on screen, and which joints have the sliders that change it."""
+"""The controls say which joints have the sliders that change the pose on screen."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Pulls a point of a part towards a line of sight or a place, by moving the sliders that carry it.
+"""A reach pulls a point of a part towards a line of sight or a place, by moving the sliders that carry it.
 
 It goes only through the sliders' own moves, so limits, couplings and loops hold just as they do for a slider.
 """

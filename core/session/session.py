@@ -1,4 +1,4 @@
-"""All that can change in one window. Panels know this and never each other."""
+"""A session has all that can change in one window. Panels know it and never each other."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -87,7 +87,7 @@ class Session(ModelState):
 
     @property
     def has_other_drivers(self) -> bool:
-        """Whether the sliders on screen are not those that the mechanism file would give."""
+        """This is true if the sliders on screen are not those that the mechanism file would give."""
         if not (self.document and self.preferred_drivers):
             return False
         return self.controls.followers != Controls(self.document).followers

@@ -1,4 +1,4 @@
-"""The open document and how it is shown: its pose, its clip, its marks and its issues."""
+"""The state has the open document and how it is shown: its pose, its clip, its marks and its issues."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""Sweeps that were run in the window. Each is a clip on the playbar."""
+"""Each sweep that was run in the window is a clip on the playbar."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Slow work in the background, with progress and cancel."""
+"""A task does slow work in the background, shows its progress and can be cancelled."""
 
 import time
 from collections.abc import Callable

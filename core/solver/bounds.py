@@ -13,7 +13,7 @@ _SIDES = np.array([[-1.0], [1.0]])
 
 
 class FollowerLimits:
-    """This holds the limits of the followers. One that starts outside its limits may move only towards them."""
+    """A follower that starts outside its limits may move only towards them."""
 
     def __init__(self, columns: Ints, bounds: Floats, tolerance: Floats) -> None:
         self._columns, self._bounds, self._tolerance = columns, bounds, tolerance

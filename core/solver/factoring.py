@@ -43,7 +43,7 @@ class _Batch:
 
 
 class BlockSolver:
-    """This solves for the columns of some blocks, with all others fixed."""
+    """A block solver solves for the columns of some blocks, with all others fixed."""
 
     def __init__(self, equations: Equations, blocks: Sequence[Block]) -> None:
         self._size = len(equations.values)

@@ -1,4 +1,4 @@
-"""This writes a joint graph's loops, constraints and couplings as equations, one set for each group of values."""
+"""A joint graph's loops, constraints and couplings are written as equations, one set for each group of values."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence

@@ -20,7 +20,7 @@ _NOISE_GAIN = 20  # a null vector errs by about so many times the singular value
 
 @dataclass(frozen=True, slots=True)
 class Roles:
-    """All are indices among the model's values."""
+    """Each role lists indices among the model's values."""
 
     leading: tuple[int, ...]  # the driven that each use up a freedom; any others can only agree or disagree
     held: tuple[int, ...]

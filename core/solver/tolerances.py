@@ -20,7 +20,7 @@ _LAST_DECIMALS = 2.5
 
 
 class MissTolerance(NamedTuple):
-    """Each bounds the norm of a condition's scaled residuals."""
+    """Each tolerance bounds the norm of a condition's scaled residuals."""
 
     closure: float = EXACT  # a pose that misses by less is closed
     crossing: float = EXACT  # two branches with a smaller miss between them meet at a change point

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Trajectory:
-    """Its parameter t goes from 0 to 1. What has been passed can be asked for again, by any thread."""
+    """A trajectory's parameter t goes from 0 to 1. What has been passed can be asked for again, by any thread."""
 
     def __init__(
         self,

@@ -1,1 +1,1 @@
-"""Timelines: the clips of a mechanism file, which are made of keys."""
+"""Timelines are the clips of a mechanism file, and are made of keys."""

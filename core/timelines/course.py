@@ -1,4 +1,4 @@
-"""Every joint's value over time, with exact rates, for a keyed clip on a pose."""
+"""A course has every joint's value over time, with exact rates, for a keyed clip on a pose."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,7 +14,7 @@ from .timeline import Timeline
 
 
 class JointRates(NamedTuple):
-    """Effective values in the order of `Kinematics.names`, in degrees, mm and seconds."""
+    """The arrays follow the effective values in the order of `Kinematics.names`, in degrees, mm and seconds."""
 
     values: Floats
     velocities: Floats

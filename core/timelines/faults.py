@@ -1,4 +1,4 @@
-"""What can be wrong with a key."""
+"""These faults say what is wrong with a key."""
 
 from ...base.issues import Place, UserError
 from ...base.lengths import joined

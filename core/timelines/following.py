@@ -1,4 +1,4 @@
-"""Keeps timelines in step with a rig whose joints and presets are renamed or deleted."""
+"""Timelines are kept in step with a rig whose joints and presets are renamed or deleted."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Makes the timelines of a mechanism file into clips of the document. One that is at fault spoils no other."""
+"""The timelines of a mechanism file become clips of the document. One that is at fault spoils no other."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

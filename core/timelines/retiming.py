@@ -1,4 +1,4 @@
-"""Edits of a sheet that move its cells in time. Each returns another sheet."""
+"""These edits move a sheet's cells in time. Each returns another sheet."""
 
 from collections.abc import Collection
 from itertools import pairwise
@@ -18,7 +18,7 @@ def tidy(time_s: float) -> float:
 
 
 def shifted(cells: Sheet, by_s: float) -> Sheet:
-    """They go no further back than to 0 s."""
+    """The cells go no further back than to 0 s."""
     by_s = max(by_s, -min((spot.time_s for spot in cells), default=0.0))
     return {spot._replace(time_s=tidy(spot.time_s + by_s)): cell for spot, cell in cells.items()}
 

@@ -1,4 +1,4 @@
-"""Solves a timeline's loops once, from its start to its end. Any time can then be asked for, on that one branch."""
+"""A route solves a timeline's loops once, from start to end. Any time can then be asked for, on that one branch."""
 
 import math
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""A timeline as an editor sees it: a cell for each thing that is keyed at each time, with an ease of its own."""
+"""A sheet is a timeline as an editor sees it: a cell for each thing that is keyed at each time, with its own ease."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping

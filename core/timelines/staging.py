@@ -1,4 +1,4 @@
-"""What a timeline keys besides joints: the camera, the explode amount, and how opaque some parts are."""
+"""Staging is what a timeline keys besides joints: the camera, the explode amount, and how opaque some parts are."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A timeline as a clip."""
+"""A timeline plays as a clip."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Loops:
-    """The loops and gear trains that a timeline drives."""
+    """A timeline drives these loops and gear trains."""
 
     route: "Route"
     names: tuple[str, ...]  # of the route's followers
@@ -26,7 +26,7 @@ class Loops:
 
 @dataclass(frozen=True, eq=False)
 class Timeline(KeyedClip):
-    """Its curve has the DOFs that drive. Its samples have their followers too, so that every loop is closed."""
+    """A timeline's curve has the DOFs that drive. Its samples have the followers too, so every loop is closed."""
 
     entry: TimelineEntry
     tracks: Mapping[str, Sequence[Knot]]  # of its `dofs`

@@ -1,4 +1,4 @@
-"""Sorts a timeline's keys into a track for each DOF that drives."""
+"""A timeline's keys are sorted into a track for each DOF that drives."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""How fast the Jacobian of a group's equations can change near a pose. All is in the solver's scaled units.
+"""This bounds how fast the Jacobian of a group's equations changes near a pose, in the solver's scaled units.
 
 In a loop each column is a joint's twist (ω, v). Another joint's motion changes it by their bracket, which is no longer
 than |ω′| |(ω, v)| + |ω| |v′|. Seen from the link halfway round the loop, only the joints between the two count.

@@ -1,4 +1,4 @@
-"""Bounds on the follower of a cam, from the curvature of its law."""
+"""The follower of a cam is bounded by the curvature of its law."""
 
 import math
 from dataclasses import dataclass
@@ -98,7 +98,7 @@ def _spans(law: Any) -> list[float]:
 
 
 def _spline_curvature(curve: LiftCurve, knots: int) -> float:
-    """A cubic spline's is linear between its knots."""
+    """A cubic spline's curvature is linear between its knots."""
     return max(abs(curve(TURN_DEG * index / knots).curvature) for index in range(knots))
 
 

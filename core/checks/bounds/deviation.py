@@ -1,4 +1,4 @@
-"""How far the points of a part can stray from their chords, in the world or as another part sees them.
+"""These bounds say how far a part's points can deviate from their chords, in the world or as another part sees them.
 
 A point whose acceleration is at most A stays within A h² / 8 of its chord across a time h. The ends of the chord are
 measured, so only this small remainder rests on a bound.
@@ -32,7 +32,7 @@ _SIMILAR = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class _Carrier:
-    """Leaves that move as one, in a ball."""
+    """A carrier is a set of leaves that move as one, inside a ball."""
 
     ops: Sequence[BoundedTransform]  # the first of them moves
     centre: Floats

@@ -1,4 +1,4 @@
-"""How the joints carry a leaf through a sweep or a keyed clip: all that the proofs know of a mechanism's insides.
+"""The proofs know only this of a mechanism's insides: how the joints carry a leaf through a sweep or a keyed clip.
 
 A keyed clip gives its DOFs as curves. In a sweep the drivers are linear in time. Whatever a gear train ties to either
 is on a curve too. The follower of a steady cam is bounded by the cam's law, and any other by its equations.
@@ -137,7 +137,7 @@ class JointPaths:
 
 @dataclass(frozen=True, eq=False)
 class _AlongPath:
-    """A point whose distance along a bent path follows a curve. It also accelerates inward, by κ v²."""
+    """A point's distance along a bent path follows a curve. The point also accelerates inward, by κ v²."""
 
     distance: BoundedCurve
     curvature: float

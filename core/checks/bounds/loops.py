@@ -1,4 +1,4 @@
-"""Bounds on the values that follow a closed loop, a constraint or a cam.
+"""These bounds are on the values that follow a closed loop, a constraint or a cam.
 
 Along the motion J(x) ẋ = 0. At one solved instant J is J₀, with F₀ for the followers' columns, D₀ for the drivers',
 and P the left inverse of F₀, whose norm is one over its least singular value. With ΔJ = J − J₀, at any other instant
@@ -33,7 +33,7 @@ _EASY = 1.3  # rates that stay within this multiple of those at the instant leav
 
 
 class _Cell(NamedTuple):
-    """Bounds for each of a group's values, scaled."""
+    """A cell has scaled bounds for each of a group's values."""
 
     size: Floats
     speed: Floats
@@ -44,7 +44,7 @@ class _Cell(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FollowerPath:
-    """Only sizes are known, so each hull is the one point that is furthest out. They are infinite where it is open."""
+    """A follower's path is known only by size, so each hull is the furthest point. It is infinite on an open span."""
 
     edges_s: Floats  # (cells + 1,)
     bounds: Floats  # (cells, 4, width), in the order of a `_Cell`, and in degrees and mm

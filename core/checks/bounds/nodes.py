@@ -1,4 +1,4 @@
-"""How a GLB's animation carries its nodes."""
+"""A GLB's animation carries each node by a chain of transforms."""
 
 from collections.abc import Callable, Iterator, Mapping
 

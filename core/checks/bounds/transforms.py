@@ -1,4 +1,4 @@
-"""Bounds on how sharply a point can accelerate, from the transforms that carry it. There is one class for each kind.
+"""The transforms that carry a point bound how sharply it can accelerate. There is one class for each kind.
 
 A point p(t) passes through the transforms from the innermost out, and each turns bounds on |p|, |p′| and |p″| over a
 piece of time into such bounds on its own result. A translation adds its own. A linear map M(t) follows Leibniz's rule:
@@ -37,7 +37,7 @@ class Unprovable(Exception):
 
 @dataclass(frozen=True, slots=True)
 class PointBounds:
-    """Upper bounds on the size of a point's position and its derivatives, over each piece."""
+    """These bound the size of a point's position and its derivatives from above, over each piece."""
 
     position: Bound
     velocity: Bound = 0.0
@@ -92,21 +92,21 @@ class _Following:
 
 
 class Shift(_Following):
-    """It translates by its curve."""
+    """A shift translates by its curve."""
 
     def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         return reach.shifted(*map(_longest, self.curve.hulls(pieces)))
 
 
 class Scale(_Following):
-    """It scales along the axes. Its curve has the factors of all three axes."""
+    """A scale stretches along the axes. Its curve has the factors of all three."""
 
     def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         return reach.mapped(*(np.abs(hull).max(axis=(1, 2)) for hull in self.curve.hulls(pieces)))
 
 
 class Turn(_Following):
-    """It turns about fixed axes, one after another. Its curve has their angles in radians."""
+    """A turn rotates about fixed axes, one after another. Its curve has their angles in radians."""
 
     def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         # The angular velocity is a sum of one vector for each axis, so the rates add.
@@ -116,7 +116,7 @@ class Turn(_Following):
 
 @dataclass(frozen=True, eq=False)
 class Play:
-    """It stands beside the turn or shift of a loop's follower, whose solved value may be off the smooth path."""
+    """Play is added to the turn or shift of a loop's follower, whose solved value may be off the smooth path."""
 
     amount: Callable[[Pieces], Floats]  # radians or mm
     is_turn: bool
@@ -128,7 +128,7 @@ class Play:
 
 
 class Blend(_Following):
-    """Matrices that are mixed entry by entry. Its curve has their top three rows."""
+    """A blend mixes matrices entry by entry. Its curve has their top three rows."""
 
     def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         hulls = [hull.reshape(*hull.shape[:2], 3, 4) for hull in self.curve.hulls(pieces)]
@@ -137,7 +137,7 @@ class Blend(_Following):
 
 
 class Spin(_Following):
-    """A quaternion that follows a curve, and is then brought to unit length."""
+    """A spin is a quaternion that follows a curve, and is then brought to unit length."""
 
     def carry(self, reach: PointBounds, pieces: Pieces) -> PointBounds:
         values, velocities, accelerations = self.curve.hulls(pieces)
@@ -150,7 +150,7 @@ class Spin(_Following):
 
 @dataclass(frozen=True, eq=False)
 class Slerp:
-    """A steady turn from each quaternion to the next, the short way."""
+    """A slerp turns steadily from each quaternion to the next, the short way."""
 
     keys_s: Floats
     quaternions: Floats  # (k, 4), none of them zero
@@ -175,7 +175,7 @@ class Slerp:
 
 
 class TransformChain:
-    """A point, and the transforms that take it to the world in mm, innermost first."""
+    """A chain has a point, and the transforms that take it to the world in mm, innermost first."""
 
     def __init__(
         self,

@@ -1,1 +1,1 @@
-"""Interference, clearance and swept volume."""
+"""These checks find interference, clearance and swept volume."""

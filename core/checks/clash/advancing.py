@@ -1,4 +1,4 @@
-"""Searches every instant of a motion for a fault.
+"""This module searches every instant of a motion for a fault.
 
 Two parts cannot meet within a step if their gaps at its ends add up to more than they can move against each other
 across it. That is the longest chord of any point, which is measured, and twice what a point can stray from its chord,
@@ -40,7 +40,7 @@ class Fault:
 
 @dataclass(frozen=True, eq=False)
 class _Bounds:
-    """For each pair, on one smooth piece. The last axis has the acceleration and the slack."""
+    """The bounds are for each pair, on one smooth piece. The last axis has the acceleration and the slack."""
 
     pairs: Ints
     each_way: Floats  # (p, 2, 2): the second as the first sees it, and the reverse; if not rigid, each in the world
@@ -215,7 +215,7 @@ class Advancement:
 
 @dataclass(frozen=True, slots=True)
 class _PairStep:
-    """One pair across one step."""
+    """A pair step follows one pair of parts from one instant to the next."""
 
     before: Instant
     after: Instant

@@ -1,4 +1,4 @@
-"""The questions that take a boolean. Each goes to a worker, which is started when first needed and can be killed."""
+"""Each question that takes a boolean goes to a worker, which is started when first needed and can be killed."""
 
 from collections import Counter
 from enum import Enum, auto
@@ -26,7 +26,7 @@ class BooleanVerdict(Enum):
 
 
 class ExactBudget:
-    """It limits the exact measurements that only refine an answer. Counting faces, not seconds, keeps that the same."""
+    """The budget limits exact measurements that only refine an answer. It counts faces, not seconds, so runs agree."""
 
     def __init__(self) -> None:
         self._faces = _FACES_TO_SPARE

@@ -1,4 +1,4 @@
-"""Finds the few pairs of parts that are near each other, without looking at all pairs."""
+"""The broad phase finds the few pairs of parts that are near each other, without looking at all pairs."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The least distance within each pair of parts that comes closer than a limit."""
+"""The clearance check finds the least distance within each pair of parts that comes closer than a limit."""
 
 from collections import defaultdict
 from collections.abc import Collection

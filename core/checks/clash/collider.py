@@ -1,4 +1,4 @@
-"""Tests two placed parts against each other, on their meshes."""
+"""A collider tests two placed parts against each other, on their meshes."""
 
 from functools import cached_property
 from itertools import product

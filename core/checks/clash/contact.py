@@ -1,4 +1,4 @@
-"""Where two parts first meet along a drag.
+"""A contact is where two parts first meet along a drag.
 
 Two parts cannot meet within a step if their gaps at its ends add up to more than they move across it. Any other step
 is halved, so a wall is found however thin it is and however long the drag.

@@ -1,4 +1,4 @@
-"""A check's result in words: a short list of rows that unfold, and a statement of what was tested."""
+"""A check's result is put into words, as a short list of rows that unfold and a statement of what was tested."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ _MOST_RANGES = 3
 
 @dataclass(frozen=True, eq=False)
 class ClashFinding:
-    """An issue, with what it takes to show it. Its place has the parts, and the clip and time to go to."""
+    """A finding is an issue with what it takes to show it. Its place has the parts, and the clip and time to go to."""
 
     issue: Issue
     pairs: tuple[Pair, ...] = ()  # those to show
@@ -98,7 +98,7 @@ class ClashFindings:
 
     @property
     def summary(self) -> str:
-        """What was tested, with no names of parts."""
+        """The summary says what was tested, with no names of parts."""
         return phrase(self._summary)
 
     def _summary(self, unit: LengthUnit) -> str:
@@ -126,7 +126,7 @@ class ClashFindings:
 
     @property
     def evidence(self) -> str:
-        """What was tested, and what was not."""
+        """The evidence says what was tested, and what was not."""
         return joined([self.summary, *(row.issue.message for row in self.caveats)])
 
     def _rows(
@@ -204,7 +204,7 @@ class ClashFindings:
 
     @property
     def claim(self) -> str:
-        """What the proof says, if one was asked for."""
+        """The claim puts the proof into words. A proof must have been asked for."""
         proof = self._found.continuous
         assert proof
         if proof.witness:

@@ -1,4 +1,4 @@
-"""The frames that a check looks at, and what to call each."""
+"""A check looks at these frames, and has words for each."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What a search through time asks of one pair at one instant: how much room is surely left, and is it at fault?"""
+"""A search through time asks of one pair at one instant how much room is surely left, and whether it is at fault."""
 
 import math
 from collections.abc import Callable
@@ -55,7 +55,7 @@ class Gauge:
 
     @property
     def in_contact(self) -> list[Pair]:
-        """The hinged pairs whose gaps were read without the faces that slide on each other."""
+        """These hinged pairs had their gaps read without the faces that slide on each other."""
         return [pair for pair, rest in self._beyond_contact.items() if rest]
 
     def watched(self, pairs: Ints) -> Ints:

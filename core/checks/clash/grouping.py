@@ -1,4 +1,4 @@
-"""Gathers pairs of parts by the links that they lie on, so that one collision is one row."""
+"""Pairs of parts are gathered by the links that they lie on, so that one collision is one row."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping

@@ -1,4 +1,4 @@
-"""What a mate excuses: an overlap that the model was drawn with, and the facets of a pin that turns in its bore."""
+"""A mate excuses an overlap that the model was drawn with, and the facets of a pin that turns in its bore."""
 
 from collections import defaultdict
 

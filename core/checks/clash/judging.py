@@ -1,4 +1,4 @@
-"""Decides whether two placed parts clash: by their meshes where those are enough, and else by the exact solids."""
+"""A judge decides whether two placed parts clash: by their meshes if those are enough, and else by the exact solids."""
 
 from .booleans import Booleans, BooleanVerdict
 from .joints import JointedPairs

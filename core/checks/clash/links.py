@@ -1,4 +1,4 @@
-"""Which parts move as one in a motion, and the names by which people know them."""
+"""This module says which parts move as one in a motion, and the names by which people know them."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ from ...model.references import distinct_names
 
 
 class PartNames:
-    """These are what a result calls each leaf, and each subassembly."""
+    """A result calls each leaf and each subassembly by these names."""
 
     def __init__(self, document: Document) -> None:
         self._document, self._references = document, document.references

@@ -1,4 +1,4 @@
-"""Checks that keep up with a drag. They use meshes alone, and count as contact whatever meshing could explain."""
+"""Live checks keep up with a drag. They use meshes alone, and count as contact whatever meshing could explain."""
 
 from collections.abc import Callable
 

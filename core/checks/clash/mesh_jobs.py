@@ -1,4 +1,4 @@
-"""Booleans on closed meshes. They run in a worker, since one on a flawed mesh may never end."""
+"""Booleans on closed meshes run in a worker, since one on a flawed mesh may never end."""
 
 import numpy as np
 from manifold3d import Error, Manifold, ManifoldError, Mesh64, OpType

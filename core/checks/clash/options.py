@@ -1,4 +1,4 @@
-"""What an interference check is asked for. The command, the panel and the Python call all make one of these."""
+"""The options say what an interference check is asked for. The command, the panel and the Python call all make them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

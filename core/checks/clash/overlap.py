@@ -1,4 +1,4 @@
-"""The material that clashing parts share, as a mesh to look at."""
+"""An overlap is the material that clashing parts share, as a mesh to look at."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class Overlap:
 
 
 class OverlapFinder:
-    """It keeps its worker between questions. One thread at a time may ask, and any may close."""
+    """The finder keeps its worker between questions. One thread at a time may ask, and any may close."""
 
     def __init__(self, document: Document) -> None:
         self._placer, self._workers = PartPlacer(document), GeometryWorkers(None, mesh_module=MESH_JOBS)

@@ -1,4 +1,4 @@
-"""A frame as the clash tests need it: rigid parts, each with a collider and a rigid placement."""
+"""The clash tests need a frame as rigid parts, each with a collider and a rigid placement."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -29,7 +29,7 @@ _MOST_STRETCHED = 512  # colliders kept for scaled parts; a clip that scales one
 
 @dataclass(frozen=True, eq=False)
 class PlacedParts:
-    """The parts of one frame, as arrays over the leaves."""
+    """The parts of one frame are held as arrays over the leaves."""
 
     frame: Frame
     placements: Floats  # (n, 4, 4) rigid, from a collider's coordinates to the world
@@ -43,7 +43,7 @@ class PlacedParts:
 
     @cached_property
     def matrices(self) -> Floats:
-        """(n, 4, 4) from each of `own_boxes` to the world, with any scale."""
+        """The (n, 4, 4) matrices take each of `own_boxes` to the world, with any scale."""
         return self.frame.delta @ self.assembly.placements
 
     @property
@@ -97,7 +97,7 @@ class PlacedParts:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class PlacedPair:
-    """Two parts as they stand in one frame."""
+    """A placed pair is two parts as they stand in one frame."""
 
     pair: Pair
     first: Collider
@@ -112,7 +112,7 @@ class PlacedPair:
 
     @property
     def error_mm(self) -> float:
-        """How much of an overlap or a gap the meshing alone could explain."""
+        """The meshing alone could explain this much of an overlap or a gap."""
         return self.first.skin.error_mm + self.second.skin.error_mm
 
     def overlaps(self, fit: SkinFit) -> bool:
@@ -127,7 +127,7 @@ class PlacedPair:
 
 @dataclass(frozen=True, eq=False)
 class Instant:
-    """The parts at one time or share of a motion, with what a search has learnt of them there."""
+    """An instant has the parts at one time or share of a motion, and what a search has learnt of them there."""
 
     at: float
     placed: PlacedParts
@@ -136,7 +136,7 @@ class Instant:
 
 
 class PartPlacer:
-    """Keeps an assembly's colliders from frame to frame."""
+    """A placer keeps an assembly's colliders from frame to frame."""
 
     def __init__(self, document: Document) -> None:
         assembly, has_true_normals = _as_tested(document), document.shapes is not None

@@ -1,4 +1,4 @@
-"""Decides whether a motion is clear at every instant, and not only in its frames."""
+"""A proof decides whether a motion is clear at every instant, and not only in its frames."""
 
 from ....base.lengths import phrase
 from ....base.progress import Progress

@@ -1,4 +1,4 @@
-"""The small facts that a result is made of."""
+"""A result is made of these small facts."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ Span = tuple[float, float]  # in the time of the motion that was played
 
 @dataclass(frozen=True, slots=True)
 class FrameRange:
-    """Consecutive frames in which a pair clashes."""
+    """A pair clashes in each of these consecutive frames."""
 
     first: int
     last: int
@@ -27,7 +27,7 @@ class FrameRange:
 
 @dataclass(frozen=True, slots=True)
 class PairGap:
-    """The closest that a pair comes."""
+    """A pair's gap is the closest that its two parts come."""
 
     distance_mm: float
     frame: int
@@ -36,7 +36,7 @@ class PairGap:
 
 @dataclass(frozen=True, slots=True)
 class Witness:
-    """An instant at which a plain check finds this pair."""
+    """A witness is an instant at which a plain check finds this pair at fault."""
 
     time_s: float
     pair: Pair
@@ -46,7 +46,7 @@ class Witness:
 
 @dataclass(frozen=True, eq=False)
 class Continuous:
-    """What is known of every instant, about the pairs that move against each other."""
+    """This says what is known of every instant, about the pairs that move against each other."""
 
     witness: Witness | None = None
     open_s: tuple[Span, ...] = ()

@@ -1,4 +1,4 @@
-"""What a check found, as data and as JSON. `findings.py` puts it into words."""
+"""A result holds what a check found, as data and as JSON. `findings.py` puts it into words."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Interference:
 
     @property
     def is_open(self) -> bool:
-        """Whether something that was asked could not be decided."""
+        """A result is open if something that was asked could not be decided."""
         return bool(self.unsettled or (self.continuous and self.continuous.reason))
 
     @cached_property
@@ -63,7 +63,7 @@ class Interference:
 
     @property
     def result(self) -> Literal["proved", "violated", "undecided"]:
-        """The outcome of the proof, if one was asked for."""
+        """The result is that of the proof, if one was asked for."""
         return "violated" if self.witness else "undecided" if self.is_open else "proved"
 
     @cached_property

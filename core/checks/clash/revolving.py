@@ -1,4 +1,4 @@
-"""The gap that two parts keep at any angle, if all that they can do to each other is turn about one line.
+"""If two parts can only turn against each other about one line, they keep a certain gap at any angle.
 
 Such a turn changes no point's distance from the line or its height along it. So the parts come no closer than their
 footprints in those two coordinates. One such test settles a pin in a loose bore for the whole of a motion.
@@ -123,7 +123,7 @@ class Hinges:
         return bool(np.linalg.norm(np.cross(ends, axis.direction), axis=1).max() < _SAME_LINE_MM)
 
     def _footprints(self, leaf: int, axis: JointAxis, *, is_whole: bool) -> _Footprints:
-        """They are of the true surface, or else of the one that is drawn back past the error of meshing."""
+        """The footprints are of the true surface, or else of the one that is drawn back past the error of meshing."""
         if (key := (leaf, id(axis), is_whole)) not in self._known:
             boxes, of_triangle = np.unique(self._boxes(leaf, axis, is_whole), axis=0, return_inverse=True)
             self._known[key] = _Footprints(boxes, of_triangle.ravel())

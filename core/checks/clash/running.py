@@ -1,4 +1,4 @@
-"""Tests every frame of a motion and, if asked, proves the time between them."""
+"""The interference check tests every frame of a motion and, if asked, proves the time between them."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -78,7 +78,7 @@ def find_interference(
 
 
 class _Coverage:
-    """Flags on the leaves that were so in any frame."""
+    """Each flag marks the leaves of which it was true in any frame."""
 
     def __init__(self, leaf_count: int) -> None:
         self.tested, self.hidden, self.deformed = np.zeros((3, leaf_count), bool)

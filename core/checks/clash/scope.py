@@ -1,4 +1,4 @@
-"""Which pairs a check is about: the parts that were chosen, and the overlaps that the mechanism file accepts."""
+"""A check's scope is set by the parts that were chosen, and by the overlaps that the mechanism file accepts."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""Moves each vertex by a set depth along the normal of every face that meets there."""
+"""Each vertex is moved by a set depth along the normal of every face that meets there."""
 
 import numpy as np
 

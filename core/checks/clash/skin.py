@@ -1,4 +1,4 @@
-"""A part's surface, and copies of it that are drawn back a little, so that parts which only touch come apart."""
+"""A skin is a part's surface, with copies that are drawn back a little, so that parts which only touch come apart."""
 
 from enum import Enum, auto
 from functools import cached_property
@@ -23,7 +23,7 @@ MOST_ERROR = _MOST_SAG + 2 * _LOOSENESS
 
 
 class SkinFit(Enum):
-    """How far a surface is drawn back."""
+    """A fit says how far a surface is drawn back."""
 
     AS_MESHED = auto()
     PAST_CONTACT = auto()  # surfaces that cross then overlap by more than resting contact, as meshed
@@ -55,19 +55,19 @@ class PartSkin:
 
     @cached_property
     def probes(self) -> Ints:
-        """One vertex of each shell."""
+        """The probes are one vertex of each shell."""
         return np.unique(self._shells)
 
     @cached_property
     def solid(self) -> Solid:
-        """The closed shells, facing outward."""
+        """The solid is made of the closed shells, facing outward."""
         solid = Solid(self.positions, self.closed_triangles, np.zeros(len(self.closed_triangles), int))
         solid = self._welded if self.is_closed and len(self._rim[0]) else solid
         return solid if self._signed_volume >= 0 else Solid(solid.positions, solid.triangles[:, ::-1], solid.slots)
 
     @cached_property
     def wall_mm(self) -> float:
-        """The mean thickness, which is that of a plate and a third of a cube's."""
+        """The wall is the mean thickness, which is all of a plate's and a third of a cube's."""
         area = np.linalg.norm(area_vectors(self.positions, self.triangles), axis=1).sum() / 2
         return float(2 * abs(self._signed_volume) / area) if area else 0.0
 
@@ -78,12 +78,12 @@ class PartSkin:
 
     @cached_property
     def sag_mm(self) -> float:
-        """How far the mesh may be from the true surface, on either side."""
+        """The mesh may be this far from the true surface, on either side."""
         return float(np.abs(self._sags).max(initial=0))
 
     @cached_property
     def outsets_mm(self) -> Floats:
-        """How far the true part may stand out from each triangle. A sheet has no inside, so either side counts."""
+        """The true part may stand out this far from each triangle. A sheet has no inside, so either side counts."""
         if not self._has_true_normals:  # in a mesh file, the mesh is the part
             return np.zeros(len(self.triangles))
         sags = -self._sags if self.is_closed else np.abs(self._sags)
@@ -95,7 +95,7 @@ class PartSkin:
 
     @cached_property
     def is_thinner_than_facets(self) -> bool:
-        """Whether a curved wall is thinner than its facets sag. The mesh then lies beside the solid, not within it."""
+        """If a curved wall is thinner than its facets sag, the mesh lies beside the solid, not within it."""
         if not (self._has_true_normals and self.is_closed and self.sag_mm):
             return False
         sags, corners = np.abs(self._sags).max(axis=1), self.positions[self.triangles]
@@ -146,7 +146,7 @@ class PartSkin:
 
     @cached_property
     def normals(self) -> Floats:
-        """(t, 3, 3) outward, at each corner. A mesh file's own are for shading, and may say anything."""
+        """The (t, 3, 3) normals face outward at each corner. A mesh file's own are for shading, and may be wrong."""
         if self._has_true_normals:
             normals = unit(self._mesh.normals)[self._mesh.triangles[self._kept]]
         else:
@@ -155,7 +155,7 @@ class PartSkin:
 
     @cached_property
     def _sags(self) -> Floats:
-        """(t, 6): how far each side stands proud of the true surface, as judged from each of its ends."""
+        """The (t, 6) sags say how far each side stands proud of the true surface, as judged from each of its ends."""
         corners = self.positions[self.triangles]
         rises = [np.einsum("tki,tki->tk", self.normals, np.roll(corners, by, axis=1) - corners) for by in (1, 2)]
         most_mm = _MOST_SAG * diagonal_mm(self._mesh)

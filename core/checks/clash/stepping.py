@@ -1,4 +1,4 @@
-"""Cuts a motion into steps so short that every part's path across one is nearly straight."""
+"""A motion is cut into steps so short that every part's path across one is nearly straight."""
 
 from collections.abc import Callable, Collection, Iterator
 

@@ -1,4 +1,4 @@
-"""Triangles in one of FCL's trees, with their inside."""
+"""A collision surface holds triangles in one of FCL's trees, and knows their inside."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""The space that a part passes through, as the union of its placements."""
+"""A swept volume is the space that a part passes through, as the union of its placements."""
 
 import math
 from collections.abc import Iterator

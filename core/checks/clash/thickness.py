@@ -1,4 +1,4 @@
-"""How thin a part gets, sounded with rays that go straight in from its surface."""
+"""Rays that go straight in from a part's surface sound how thin it gets."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""How far each slider can go by itself: to a contact, a limit or a dead centre."""
+"""A slider's travel is how far it can go by itself: to a contact, a limit or a dead centre."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence

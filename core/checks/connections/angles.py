@@ -1,4 +1,4 @@
-"""The checks on a point that goes round an axis: phase, direction and uniform_speed."""
+"""The checks phase, direction and uniform_speed are on a point that goes round an axis."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Writes the contract for two points that a user has picked."""
+"""This module writes the contract for two points that a user has picked."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""What a contract asks for. The published JSON Schema is made from these types, docstrings included."""
+"""These types say what a contract asks for. The published JSON Schema is made from them, docstrings included."""
 
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal

@@ -1,4 +1,4 @@
-"""The checks that measure a length or a time: distance, positions, loop_closure and clock."""
+"""The checks distance, positions, loop_closure and clock measure a length or a time."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

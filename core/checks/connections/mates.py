@@ -1,4 +1,4 @@
-"""With no contract: each clip is held to the model's own mates, which clips are free to ignore."""
+"""With no contract, each clip is held to the model's own mates, which clips are free to ignore."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Decides whether a gap holds at every instant.
+"""A proof decides whether a gap holds at every instant.
 
 Between keys, d = a − b is smooth. If its acceleration is at most A on a piece of length h, d stays within A h² / 8
 of its chord, and the longest point of a chord is an end. Pieces whose bound is too high are halved, highest first.

@@ -1,4 +1,4 @@
-"""Reads a contract in any of its forms. Any fault refuses the whole of it."""
+"""A contract is read in any of its forms. Any fault refuses the whole of it."""
 
 from collections.abc import Mapping
 from itertools import pairwise

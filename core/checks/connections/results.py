@@ -1,4 +1,4 @@
-"""What the checks found: typed for the window, and as JSON for the command line."""
+"""The checks' results are typed for the window, and are JSON for the command line."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -51,7 +51,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class GapReading:
-    """Two points at one time, in the world of the model's file: a GLB's has Y up."""
+    """A reading has two points at one time, in the world of the model's file. A GLB's world has Y up."""
 
     time_s: float
     gap_mm: float
@@ -89,7 +89,7 @@ class Samples:
 
 @dataclass(frozen=True, eq=False)
 class Proof:
-    """What is known about every instant."""
+    """A proof says what is known about every instant."""
 
     result: Literal["proved", "violated", "undecided"]
     bound_mm: float | None = None
@@ -114,7 +114,7 @@ class Proof:
 
 @dataclass(frozen=True, eq=False)
 class CheckFinding:
-    """What one check measured."""
+    """A finding holds what one check measured."""
 
     status: Status
     message: str  # the evidence, as a sentence
@@ -127,7 +127,7 @@ class CheckFinding:
 
     @property
     def evidence(self) -> GapReading | None:
-        """The moment to show: the witness if there is one, or else the worst sample."""
+        """The moment to show is the witness if there is one, or else the worst sample."""
         return (self.continuous and self.continuous.witness) or (self.samples and self.samples.worst)
 
 

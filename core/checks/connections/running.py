@@ -1,4 +1,4 @@
-"""Runs a contract, or the model's own mates, on a model of any format."""
+"""A contract, or else the model's own mates, can be checked on a model of any format."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -51,7 +51,7 @@ def run_checks(
     pose: PoseRequest = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Like `check`, with a typed result. It changes nothing in a document, so any thread may call it.
+    """Do as `check` does, with a typed result. It changes nothing in a document, so any thread may call it.
 
     `clip` and `pose` serve the checks that name none. With no contract, `clip` is the only one that is checked.
     """
@@ -98,7 +98,7 @@ def _source(
 
 @dataclass(frozen=True, slots=True)
 class _Job:
-    """A check whose points have been found, or else the obstacle to that."""
+    """A job is a check with the points that were found for it, or else with the obstacle to finding them."""
 
     check: RequestedCheck
     motion: TrackedMotion | None = None

@@ -1,4 +1,4 @@
-"""The times at which a check looks."""
+"""A schedule has the times at which a check looks."""
 
 from collections.abc import Iterable
 

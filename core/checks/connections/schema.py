@@ -1,4 +1,4 @@
-"""The JSON Schema of contracts. `python -m stepmotion.core.checks.connections.schema` rewrites the published copy."""
+"""`python -m stepmotion.core.checks.connections.schema` rewrites the published JSON Schema of contracts."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""What the checks need from a model, whatever its format: points that can be followed over time."""
+"""Whatever a model's format, the checks need from it points that can be followed over time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class Unmeasured(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Anchor:
-    """A point of an open document."""
+    """An anchor is a point of an open document."""
 
     leaf: int | None  # None where it never moves
     point_mm: Floats  # in the world, as written
@@ -34,7 +34,7 @@ class Anchor:
 
 @dataclass(frozen=True, eq=False)
 class TrackedPoint:
-    """One point on a moving part."""
+    """A tracked point rides on a moving part."""
 
     name: str
     at: Callable[[Floats], Floats]  # (n,) seconds to (n, 3) mm in the world; it may raise `Unmeasured`
@@ -52,7 +52,7 @@ class Timing:
 
 
 class TrackedMotion(Protocol):
-    """One clip, sweep or timeline. Its methods may raise `Unmeasured`."""
+    """A tracked motion is one clip, sweep or timeline. Its methods may raise `Unmeasured`."""
 
     @property
     def clip(self) -> str | None: ...
@@ -65,7 +65,7 @@ class TrackedMotion(Protocol):
 
 
 class TrackSource(Protocol):
-    """A model with everything that it refers to."""
+    """A source is a model with everything that it refers to."""
 
     @property
     def digests(self) -> dict[str, str]: ...

@@ -1,4 +1,4 @@
-"""Turns the `deformTube` calls of a frame into shapes."""
+"""A bender turns the `deformTube` calls of a frame into shapes."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Centrelines by arc length, with parallel-transported frames. All the paths of a frame are worked out at once."""
+"""Centrelines go by arc length, with parallel-transported frames. All the paths of a frame are worked out at once."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class Paths:
     """Knots cut each segment into spans that turn so little that a cubic in arc length stands for any of them."""
 
     def __init__(self, specs: Sequence[PathSpec], name: str, twists_deg: ArrayLike = 0.0) -> None:
-        """Raises `TubeFault`, calling the faulty path `name`. A twist rolls all the frames of its path."""
+        """Raise `TubeFault` for a faulty path, calling it `name`. A twist rolls all the frames of its path."""
         segments = PathSegments(specs, name)
         segment_of, t, (offsets, velocities, accelerations) = _knots(segments)
         path_of = segments.path_of[segment_of]

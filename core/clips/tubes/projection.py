@@ -1,4 +1,4 @@
-"""Finds where points lie in relation to a path."""
+"""A projection says where points lie in relation to a path."""
 
 from typing import NamedTuple
 

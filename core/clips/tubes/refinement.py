@@ -1,4 +1,4 @@
-"""Slices a mesh across its centreline, so that it has vertices wherever it may bend."""
+"""A mesh is sliced across its centreline, so that it has vertices wherever it may bend."""
 
 from dataclasses import replace
 
@@ -48,7 +48,7 @@ def _cut_counts(end_levels: Floats) -> Floats:
 
 
 class _Cuts:
-    """The new vertices, numbered on from the old. Whatever shares an edge shares those on it."""
+    """The cuts are new vertices, numbered on from the old. Whatever shares an edge shares the cuts on it."""
 
     def __init__(self, levels: Floats, edges: Ints) -> None:
         """Each edge runs from its lower level to its higher."""

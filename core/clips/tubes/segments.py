@@ -1,4 +1,4 @@
-"""The lines, arcs and Béziers of several paths, checked and brought to one form."""
+"""The lines, arcs and Béziers of several paths are checked and brought to one form."""
 
 from collections.abc import Sequence
 
@@ -14,10 +14,10 @@ _WIDEST_GAP_MM = 1e-5
 
 
 class PathSegments:
-    """For t from 0 to 1, each is start + a t + b t² + c t³ + radial (cos θt − 1) + sideways sin θt."""
+    """For t from 0 to 1, each segment is start + a t + b t² + c t³ + radial (cos θt − 1) + sideways sin θt."""
 
     def __init__(self, paths: Sequence[PathSpec], name: str) -> None:
-        """`name` is what the clip calls these paths. Raises `TubeFault` for a segment that is unsound."""
+        """`name` is what the clip calls these paths. A segment that is unsound raises `TubeFault`."""
         self._name = name
         counts = [len(path.segments) for path in paths]
         self.path_of = np.repeat(np.arange(len(paths)), counts)

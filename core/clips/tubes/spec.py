@@ -1,4 +1,4 @@
-"""What one call of `deformTube` asks for, and why it may be refused."""
+"""A spec says what one call of `deformTube` asks for, and a fault says why it is refused."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,7 +9,7 @@ SEGMENT_NUMBERS = 13
 
 
 class SegmentKind(IntEnum):
-    """The first number of a segment, and what the others are. resources/js/tubes.js writes them."""
+    """A segment's first number is its kind, which says what the others are. resources/js/tubes.js writes them."""
 
     LINE = 0  # start, end
     ARC = 1  # start, center, axis, sweep in degrees
@@ -37,7 +37,7 @@ class TubeSpec:
 
 
 class TubeFault(Exception):
-    """A tube that cannot be bent. `path` says which of several paths is at fault."""
+    """A tube cannot be bent. `path` says which of several paths is at fault."""
 
     def __init__(self, cause: str, remedy: str, path: int = 0) -> None:
         super().__init__(cause, remedy, path)

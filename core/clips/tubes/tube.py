@@ -1,4 +1,4 @@
-"""One leaf's mesh, measured once against its rest path, and laid along another path in each frame."""
+"""A tube is one leaf's mesh, measured once against its rest path, and laid along another path in each frame."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Products of (3, n) vectors."""
+"""These products work on (3, n) vectors."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A GLB's arrays, whether plain, interleaved, normalised or sparse. Each is checked against the bytes behind it."""
+"""A GLB's arrays may be plain, interleaved, normalised or sparse. Each is checked against the bytes behind it."""
 
 import numpy as np
 

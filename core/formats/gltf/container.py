@@ -1,4 +1,4 @@
-"""A GLB's chunks: its JSON as typed data, and the bytes behind it. Nothing outside the file is ever read."""
+"""A GLB's chunks give its JSON as typed data, and the bytes behind it. Nothing outside the file is ever read."""
 
 import base64
 import struct
@@ -19,7 +19,7 @@ _HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 
 
 class Glb:
-    """A GLB file, read into memory. `key` arguments are paths into the JSON, which errors show as their place."""
+    """The GLB file is read into memory. `key` arguments are paths into the JSON, which errors show as their place."""
 
     def __init__(self, path: Path) -> None:
         self.file_name = path.name

@@ -1,4 +1,4 @@
-"""Morph targets and skins, applied to vertices. Millimetres, Z up."""
+"""Morph targets and skins are applied to vertices, in millimetres with Z up."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -34,7 +34,7 @@ def read_skin(accessors: Accessors, index: int) -> Skin:
 
 @dataclass(frozen=True, eq=False)
 class Deformer:
-    """One placed mesh that has morph targets, a skin or both. A skin places it, so its placement is the identity."""
+    """A deformer bends one placed mesh by morph targets, a skin or both. With a skin, its placement is the identity."""
 
     body: DeformablePart
     node: int

@@ -1,4 +1,4 @@
-"""KHR_draco_mesh_compression, through the optional package DracoPy."""
+"""KHR_draco_mesh_compression is read through the optional package DracoPy."""
 
 from importlib import import_module
 from typing import Any

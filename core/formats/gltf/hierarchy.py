@@ -1,4 +1,4 @@
-"""A GLB's nodes as arrays, in the file's own metres with Y up."""
+"""A GLB's nodes are held as arrays, in the file's own metres with Y up."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,7 @@ from .container import Glb
 
 @dataclass(frozen=True, eq=False)
 class Hierarchy:
-    """Every node of the file, in its order, at rest. A node's own transform is `fixed` @ T @ R @ S."""
+    """The hierarchy has every node at rest, in the file's order. A node's own transform is `fixed` @ T @ R @ S."""
 
     names: tuple[str, ...]
     parents: Ints  # (n,) -1 for a root
@@ -42,7 +42,7 @@ class Hierarchy:
 
     @cached_property
     def _leaps(self) -> list[tuple[Ints, Ints]]:
-        """Nodes with their 1st, 2nd, 4th, … ancestors, so that a chain takes as many passes as its length has bits."""
+        """Nodes leap to their 1st, 2nd, 4th, … ancestors, so a chain takes as many passes as its length has bits."""
         leaps, ancestors = [], np.append(self.parents, -1)
         while len(nodes := np.flatnonzero(ancestors >= 0)):
             leaps.append((nodes, ancestors[nodes]))

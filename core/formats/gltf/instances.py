@@ -1,4 +1,4 @@
-"""EXT_mesh_gpu_instancing, said in plain glTF: a node for each instance, below the node that lists them."""
+"""EXT_mesh_gpu_instancing becomes plain glTF: a node for each instance, below the node that lists them."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""A GLB's animations as it has them: channels of keys, in its own metres with Y up."""
+"""A GLB's animations are kept as it has them: channels of keys, in its own metres with Y up."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -56,7 +56,7 @@ class NodeAnimation:
 
     @property
     def end_s(self) -> float:
-        """The time of the last key, as the shortest decimal that its float32 stands for."""
+        """The end is the time of the last key, as the shortest decimal that its float32 stands for."""
         return float(str(max((channel.keys.times_s[-1] for channel in self.channels), default=0)))
 
 

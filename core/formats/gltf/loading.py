@@ -1,4 +1,4 @@
-"""Opens a GLB. A damaged animation costs only itself; damaged geometry refuses the file."""
+"""When a GLB is opened, a damaged animation costs only itself, but damaged geometry refuses the file."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""glTF materials as colours and finishes. A texture counts as its mean."""
+"""glTF materials become colours and finishes. A texture counts as its mean."""
 
 import io
 import warnings

@@ -1,4 +1,4 @@
-"""One glTF mesh as one part: its primitives end to end, with what bends them."""
+"""One glTF mesh becomes one part: its primitives end to end, with what bends them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A GLB's animation as a clip."""
+"""A GLB's animation plays as a clip."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from .posing import Poser
 
 @dataclass(frozen=True, eq=False)
 class NodeBinding:
-    """How a document's leaves hang on the file's nodes."""
+    """A binding says how a document's leaves hang on the file's nodes."""
 
     hierarchy: Hierarchy
     node_of: Ints  # (leaves,)
@@ -58,7 +58,7 @@ class KeyframeClip:
 
     @cached_property
     def _reach(self) -> tuple[Ints, Floats, dict[int, Deformer]]:
-        """The leaves that it moves, the inverses of their placements, and the leaves that it bends."""
+        """The reach is the leaves that the clip moves, the inverses of their placements, and those that it bends."""
         binding, channels = self.binding, self.animation.channels
         is_keyed = np.zeros(len(binding.hierarchy.parents), bool)
         is_keyed[[channel.node for channel in channels if channel.property != "weights"]] = True

@@ -1,4 +1,4 @@
-"""Evaluates an animation at a time. All the channels of one kind are interpolated at once."""
+"""A poser evaluates an animation at a time. All the channels of one kind are interpolated at once."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ def values_over(channel: Channel, times_s: Floats) -> Floats:
 
 
 class _Bundle:
-    """Channels of one property, interpolation and width."""
+    """The channels of a bundle have the same property, interpolation and width."""
 
     def __init__(self, channels: Sequence[Channel]) -> None:
         self.property, self.nodes = channels[0].property, np.array([channel.node for channel in channels])

@@ -1,4 +1,4 @@
-"""One glTF primitive as triangles or lines, with the vertices that they use. Millimetres, Z up."""
+"""One glTF primitive becomes triangles or lines, with the vertices that they use, in millimetres with Z up."""
 
 from dataclasses import dataclass
 from itertools import count, takewhile
@@ -30,7 +30,7 @@ class Primitive:
 
 
 def is_drawn(accessors: Accessors, primitive: schema.PrimitiveEntry) -> bool:
-    """Points are not, nor is a primitive whose positions are missing, as when an unknown extension holds them."""
+    """Points are not drawn, nor is a primitive that lacks positions, as when an unknown extension holds them."""
     if primitive.mode == POINTS or "POSITION" not in primitive.attributes:
         return False
     positions = accessors.declared(primitive.attributes["POSITION"])

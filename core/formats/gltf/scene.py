@@ -1,4 +1,4 @@
-"""A GLB's scene as an assembly, with the nodes that its leaves hang on."""
+"""A GLB's scene becomes an assembly, with the nodes that its leaves hang on."""
 
 from collections import Counter
 from dataclasses import dataclass, replace

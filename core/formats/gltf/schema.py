@@ -1,4 +1,4 @@
-"""The part of glTF 2.0's JSON that is read. Other keys are passed over."""
+"""These types are the part of glTF 2.0's JSON that is read. Other keys are passed over."""
 
 from typing import Annotated, Any, Literal
 

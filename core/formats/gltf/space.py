@@ -1,4 +1,4 @@
-"""From glTF's metres with Y up to the model's millimetres with Z up: (x, y, z) becomes 1000 (x, -z, y)."""
+"""glTF's metres with Y up become the model's millimetres with Z up: (x, y, z) becomes 1000 (x, -z, y)."""
 
 import numpy as np
 

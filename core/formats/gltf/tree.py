@@ -1,4 +1,4 @@
-"""From glTF's nodes to the tree that people see: only nodes that lead to something drawn."""
+"""The tree that people see has only those of glTF's nodes that lead to something drawn."""
 
 import re
 import unicodedata

@@ -1,1 +1,1 @@
-"""Files of bare triangles, STL and 3MF, and what makes such triangles look like a CAD part."""
+"""This package reads files of bare triangles, STL and 3MF, and makes such triangles look like a CAD part."""

@@ -1,4 +1,4 @@
-"""What the readers of mesh files share: their result, and the refusals that they have in common."""
+"""The readers of mesh files share their result, and some refusals."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""From bare triangles to a `Mesh`: normals, feature edges, and a slot for each colour."""
+"""Bare triangles become a `Mesh`, with normals, feature edges, and a slot for each colour."""
 
 from dataclasses import dataclass, replace
 
@@ -15,7 +15,7 @@ MOST_COLORS = 256  # of one mesh, since each takes a row of the appearance table
 
 @dataclass(frozen=True, eq=False)
 class Coloring:
-    """Distinct colours, and which of them each triangle has."""
+    """A colouring lists the distinct colours, and which of them each triangle has."""
 
     colors: Floats  # (k, 4) sRGB and alpha; at most one row is NO_COLOR
     of_triangle: Ints  # (t,)
@@ -70,7 +70,7 @@ def make_part(
 
 
 def make_exact_part(positions: Floats, triangles: Ints, coloring: Coloring | None) -> MeshPart:
-    """Like `make_part`, for a file whose coordinates may have more digits than a mesh keeps."""
+    """Do as `make_part` does, for a file whose coordinates may have more digits than a mesh keeps."""
     origin = origin_for(box_around(positions))
     part = make_part(positions - origin if origin.any() else positions, triangles, coloring)
     return replace(part, mesh=replace(part.mesh, origin=origin))

@@ -1,4 +1,4 @@
-"""The names that slicers keep in a 3MF archive's settings, instead of in its model."""
+"""Slicers keep names in a 3MF archive's settings, instead of in its model."""
 
 from xml.etree import ElementTree
 

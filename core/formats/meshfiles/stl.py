@@ -1,4 +1,4 @@
-"""STL, binary or ASCII. The format has no unit, so its numbers are taken as millimetres, Z up."""
+"""An STL file is binary or ASCII. The format has no unit, so its numbers are taken as millimetres, Z up."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""3MF: each build item is an occurrence, with its components below it.
+"""Each build item of a 3MF file is an occurrence, with its components below it.
 
 lib3mf writes our 3MF files but does not read these: its time doubles with each level of shared components, it cannot
 be cancelled, and it has no build for Linux on ARM.

@@ -1,4 +1,4 @@
-"""One model file of a 3MF archive as typed data, read as a stream so that a large mesh builds no XML tree."""
+"""One model file of a 3MF archive is read as a stream into typed data, so that a large mesh builds no XML tree."""
 
 from array import array
 from collections.abc import Callable, Iterable
@@ -20,7 +20,7 @@ Attributes = dict[str, str]
 
 @dataclass(frozen=True, eq=False)
 class Use:
-    """A build item or a component."""
+    """A use of an object is a build item or a component."""
 
     file: str  # the model file that holds the object
     object: int

@@ -1,3 +1,3 @@
-"""STEP files in, assemblies out. Only `kernel`, which runs in the geometry worker, touches Open CASCADE."""
+"""STEP files become assemblies here. Only `kernel`, which runs in the geometry worker, touches Open CASCADE."""
 
 STEP_SUFFIXES = (".step", ".stp", ".stpz", ".p21")

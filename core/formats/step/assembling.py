@@ -1,4 +1,4 @@
-"""Puts a tree and its parts together. Every way of reading a file ends here."""
+"""Every way of reading a file ends here, where a tree and its parts are put together."""
 
 from collections.abc import Mapping
 from typing import Any

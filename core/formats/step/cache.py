@@ -1,4 +1,4 @@
-"""Meshes and exact shapes kept between runs, keyed by content. It is only a short cut: any trouble is a miss."""
+"""The cache keeps meshes and exact shapes between runs, by content. It is only a short cut: any trouble is a miss."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""The encoding of a STEP file's names.
+"""This module decides the encoding of a STEP file's names.
 
 STEP is ASCII or UTF-8, but some exporters write names in their system's code page and do not say which. The user does.
 """
@@ -97,7 +97,7 @@ def _blocks(path: Path) -> Iterator[bytes]:
 
 
 def _choice_files(path: Path, content_hash: str) -> list[Path]:
-    """They are settings, since the cache may be deleted, and the model's folder may not be ours to write in."""
+    """The choices are settings, since the cache may be deleted, and the model's folder may not be ours to write in."""
     root = os.environ.get("STEPMOTION_SETTINGS_DIR")
     folder = Path(root, "stepmotion") if root else platformdirs.user_config_path("stepmotion", False, roaming=True)
     path_hash = hashlib.sha256(os.fsencode(os.path.normcase(files.real(path)))).hexdigest()

@@ -1,4 +1,4 @@
-"""What is said of a file that cannot be read, on either side of the worker's pipe."""
+"""Both sides of the worker's pipe say these things of a file that cannot be read."""
 
 from ....base.issues import Issue, Place, UserError
 from ....base.wording import listing

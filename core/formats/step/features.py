@@ -1,4 +1,4 @@
-"""The exact geometry of one face or edge."""
+"""A feature holds the exact geometry of one face or edge."""
 
 from dataclasses import dataclass
 from typing import Any, Self

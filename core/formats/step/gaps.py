@@ -1,4 +1,4 @@
-"""Issues for what the picture and the tree lack: faces, whole parts, and letters of names."""
+"""These issues say what the picture and the tree lack: faces, whole parts, and letters of names."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Gets a STEP file's assembly from the cache, or else from the geometry worker."""
+"""A STEP file's assembly comes from the cache, or else from the geometry worker."""
 
 import hashlib
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""From the names in a STEP file to a label, which follows cadgen, and a name, which is for people."""
+"""The names in a STEP file give a label, which follows cadgen, and a name, which is for people."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ def clean(raw: str) -> str:
 
 
 def is_placeholder(raw: str) -> bool:
-    """Whether Open CASCADE made this instance name up, because the file has no instance there or gave it no name."""
+    """Say whether Open CASCADE made this name up, because the file has no instance there or gave it no name."""
     return _PLACEHOLDER.fullmatch(raw) is not None
 
 

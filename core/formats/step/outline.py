@@ -1,4 +1,4 @@
-"""The tree as the file has it, in which a product is one object however often it is placed."""
+"""The outline is the tree as the file has it, in which a product is one object however often it is placed."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -24,7 +24,7 @@ class Look(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Product:
-    """A part or a sub-assembly."""
+    """A product is a part or a sub-assembly."""
 
     name: str
     color: Color | None = None

@@ -1,4 +1,4 @@
-"""One distinct part, as the geometry worker makes it."""
+"""The geometry worker makes each distinct part in this form."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

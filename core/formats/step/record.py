@@ -1,4 +1,4 @@
-"""What the geometry worker makes of a file, in a form that both a pipe and the cache can carry."""
+"""A record is what the geometry worker makes of a file, in a form that both a pipe and the cache can carry."""
 
 import json
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _MESH_ARRAYS = tuple(field.name for field in fields(Mesh))
 
 
 class RecordHeader(msgspec.Struct):
-    """The part of a record that is not arrays. Nothing in it depends on the file's name or folder."""
+    """The header has all of a record but its arrays. Nothing in it depends on the file's name or folder."""
 
     nodes: list[Node]
     unit: str

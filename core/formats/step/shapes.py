@@ -1,4 +1,4 @@
-"""Exact facts about a STEP model's parts. Each is asked of the geometry worker once, and then kept in the cache."""
+"""Each exact fact about a STEP model's parts is asked of the geometry worker once, and then kept in the cache."""
 
 from pathlib import Path
 from threading import RLock

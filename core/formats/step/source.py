@@ -1,4 +1,4 @@
-"""The text of a STEP file as the kernel needs it, and the faults that show without parsing."""
+"""This module gives a STEP file's text as the kernel needs it, and finds the faults that show without parsing."""
 
 import codecs
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class StepFile:
 
     @property
     def is_by_kernel(self) -> bool:
-        """Whether the header says that Open CASCADE wrote it."""
+        """This is true if the header says that Open CASCADE wrote the file."""
         with self.text.open("rb") as file:
             return b"Open CASCADE" in file.read(_SNIFFED_BYTES).partition(b"ENDSEC")[0]
 

@@ -1,4 +1,4 @@
-"""Gets the text out of a .stpZ, which may be gzip or zip."""
+"""The text is unpacked from a .stpZ, which may be gzip or zip."""
 
 import gzip
 import lzma

@@ -1,4 +1,4 @@
-"""What the file hides, and what it makes so transparent that nothing would be seen of it."""
+"""This module finds what the file hides, and what it makes so transparent that nothing would be seen of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

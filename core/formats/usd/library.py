@@ -1,4 +1,4 @@
-"""Imports usd-core, or says how to get it."""
+"""This module imports usd-core, or says how to get it."""
 
 from importlib import import_module
 from typing import Any

@@ -1,4 +1,4 @@
-"""A USD stage with the files that it needs, and only the clock and units that its author wrote."""
+"""A USD stage comes with the files that it needs, and only the clock and units that its author wrote."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -109,7 +109,7 @@ def lineage(prim: Any) -> Iterator[Any]:
 
 
 def is_deformed(prim: Any) -> bool:
-    """Whether something other than its transform moves the prim's geometry."""
+    """Say whether something other than its transform moves the prim's geometry."""
     if prim.IsA(UsdGeom.PointBased) and UsdGeom.PointBased(prim).GetPointsAttr().ValueMightBeTimeVarying():
         return True
     if any(one.IsA(UsdGeom.PointInstancer) for one in lineage(prim.GetParent())):

@@ -1,4 +1,4 @@
-"""The transform ops that carry a prim to the world, as arrays in stage units and time codes."""
+"""The transform ops that carry a prim to the world are held as arrays, in stage units and time codes."""
 
 from dataclasses import dataclass
 from typing import Any, Literal

@@ -1,3 +1,3 @@
-"""The documents of cadgen 0.8: binary XCAF files that hold their own joints, states and sequences."""
+"""The documents of cadgen 0.8 are binary XCAF files that hold their own joints, states and sequences."""
 
 XBF_SUFFIX = ".xbf"

@@ -1,4 +1,4 @@
-"""Understands the kinematic labels of an .xbf. An entry that cannot be used is left out, with an issue."""
+"""This module reads the kinematic labels of an .xbf. An entry that cannot be used is left out, with an issue."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager

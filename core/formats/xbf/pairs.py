@@ -1,4 +1,4 @@
-"""An .xbf's joints. Unlike a sidecar's, their values are absolute: the model as built need not stand at zero."""
+"""Unlike a sidecar's, the values of an .xbf's joints are absolute: the model as built need not stand at zero."""
 
 from collections.abc import Mapping
 

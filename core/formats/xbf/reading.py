@@ -1,4 +1,4 @@
-"""Understands what an .xbf holds besides its shapes."""
+"""This module interprets what an .xbf holds besides its shapes."""
 
 import msgspec
 import numpy as np

@@ -1,4 +1,4 @@
-"""An .xbf's timed sequences of joint values, as clips."""
+"""An .xbf's timed sequences of joint values become clips."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise

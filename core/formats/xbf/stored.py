@@ -1,4 +1,4 @@
-"""What an .xbf holds besides shapes, copied as it stands, so that it is understood outside the geometry worker."""
+"""All that an .xbf holds besides shapes is copied as it stands, to be interpreted outside the geometry worker."""
 
 from msgspec import Struct
 

@@ -1,4 +1,4 @@
-"""Making timelines in the window. Every change is an edit of the mechanism file, so it is undone and saved with it."""
+"""Every change to a timeline in the window is an edit of the mechanism file, so it is undone and saved with it."""
 
 from .animating import Animating
 

@@ -1,4 +1,4 @@
-"""Begins, opens and deletes timelines, and changes the open one as a whole."""
+"""`Animating` begins, opens and deletes timelines, and changes the open one as a whole."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""The timeline that is open for editing: its sheet, its selected cells, and the one way to change it."""
+"""The bench holds the timeline that is being edited: its sheet, its selected cells, and the one way to change it."""
 
 from collections.abc import Callable, Collection
 from functools import cache, partial

@@ -1,4 +1,4 @@
-"""Changes to the selected keys of the open timeline."""
+"""These edits change the selected keys of the open timeline."""
 
 from msgspec.structs import replace
 

@@ -1,4 +1,4 @@
-"""Adds keys to the open timeline at the playhead."""
+"""The recorder adds keys to the open timeline at the playhead."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal

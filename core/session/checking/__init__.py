@@ -1,4 +1,4 @@
-"""The window's checks: what was found, whether it still holds, and how to show it."""
+"""The window's checks keep what was found, whether it still holds, and how to show it."""
 
 from .board import Band, Checks
 from .run import Check, Outcome

@@ -1,4 +1,4 @@
-"""Gathers the checks: their issues, their bands on the playbar, and the finding that is on show."""
+"""The board gathers the checks: their issues, their bands on the playbar, and the finding that is on show."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -67,7 +67,7 @@ class Checks:
 
     @property
     def shown(self) -> Issue | None:
-        """The issue that was last revealed, for as long as its parts are singled out."""
+        """The issue that was last revealed is shown for as long as its parts are singled out."""
         return self._shown.issue if self._shown else None
 
     @property

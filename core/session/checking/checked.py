@@ -1,4 +1,4 @@
-"""What a check looked at, kept so that a finding can be put on screen again."""
+"""The motion that a check looked at is kept, so that a finding can be put on screen again."""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Interference and swept volumes of what is on screen."""
+"""These checks find the interference and the swept volumes of what is on screen."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Connection checks of the open model, and which of them is on show."""
+"""This module checks the open model's connections, and knows which of them is on show."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ class ConnectionCheck(Check[list[Connection]]):
 
     @property
     def report(self) -> "Report | None":
-        """The last run's, if it measured something and still holds."""
+        """The report is the last run's, if that measured something and still holds."""
         return self.result.found[0].report if self.result and self.result.found and not self.is_stale else None
 
     @property

@@ -1,4 +1,4 @@
-"""A slider's move with Stop at Contact on. Searching a long one is slow, so it is made a little at a time."""
+"""With Stop at Contact on, a slider's move is made a little at a time, since searching a long one is slow."""
 
 import math
 from collections.abc import Callable

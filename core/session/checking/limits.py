@@ -1,4 +1,4 @@
-"""Find Limits: how far each slider is free to go from the pose on screen."""
+"""Find Limits says how far each slider is free to go from the pose on screen."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple

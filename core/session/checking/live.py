@@ -1,4 +1,4 @@
-"""Lights up clashes as things move, and halts a drag where parts first meet."""
+"""The live checks light up clashes as things move, and halt a drag where parts first meet."""
 
 from collections.abc import Callable
 from threading import Lock

@@ -1,4 +1,4 @@
-"""Works out the overlap of the clash that is on show, for the frame on screen."""
+"""The overlap of the clash that is on show is worked out for the frame on screen."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Two points on the model, from which a contract is made."""
+"""A contract is made from two points that are picked on the model."""
 
 from collections.abc import Iterable
 from typing import Any

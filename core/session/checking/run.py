@@ -1,4 +1,4 @@
-"""What the checks share: they run in the background, and their result goes stale when the model changes."""
+"""Every check runs in the background, and its result goes stale when the model changes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

@@ -1,1 +1,1 @@
-"""The measurements on screen, and the work that goes on for them in the background."""
+"""This package keeps the measurements on screen, and does their work in the background."""

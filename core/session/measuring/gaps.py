@@ -1,4 +1,4 @@
-"""Least distances, found in the background. An answer is given out only while the pose that it is for lasts."""
+"""Least distances are found in the background. An answer is given out only while the pose that it is for lasts."""
 
 import math
 import time

@@ -1,4 +1,4 @@
-"""The measurements on screen. Each is pinned to its parts, and is read afresh in every frame."""
+"""Each measurement on screen is pinned to its parts, and is read afresh in every frame."""
 
 from dataclasses import dataclass
 

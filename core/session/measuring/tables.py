@@ -1,4 +1,4 @@
-"""The tables of faces and edges of the open model's parts, fetched in the background as they are first needed."""
+"""The tables of faces and edges of the open model's parts are fetched in the background as they are first needed."""
 
 from functools import partial
 from typing import Any

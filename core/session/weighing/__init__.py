@@ -1,4 +1,4 @@
-"""Masses and loads as the window shows them. Nothing is worked out until a panel asks for it."""
+"""The window's masses and loads are not worked out until a panel asks for them."""
 
 from .weighing import Weighing
 

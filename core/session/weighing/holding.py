@@ -1,4 +1,4 @@
-"""The effort that each slider's motor needs to hold the pose on screen."""
+"""`HoldingState` has the effort that each slider's motor needs to hold the pose on screen."""
 
 from functools import cache, partial
 

@@ -1,4 +1,4 @@
-"""The masses of the model on screen."""
+"""`MassState` has the masses of the model on screen."""
 
 from dataclasses import replace
 

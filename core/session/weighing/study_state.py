@@ -1,4 +1,4 @@
-"""The motion and the loads of the clip on the playbar, for plots."""
+"""`StudyState` has the motion and the loads of the clip on the playbar, for plots."""
 
 from typing import NamedTuple
 

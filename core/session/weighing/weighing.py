@@ -1,4 +1,4 @@
-"""The part of a session that weighs: the masses, the holding efforts, the study of a clip, and their units."""
+"""This part of a session has the masses, the holding efforts, the study of a clip, and their units."""
 
 from psygnal import Signal
 

@@ -1,1 +1,1 @@
-"""One module for each format: it finds points in a model, follows them, and says how they are carried."""
+"""Each format has one module, which finds points in a model, follows them, and says how they are carried."""

@@ -1,4 +1,4 @@
-"""A document under a clip or a sweep, on top of a pose. It is measured on the frames that the window draws."""
+"""A document is measured under a clip or a sweep, on top of a pose, in the frames that the window draws."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,7 +31,7 @@ WORLD = "world"
 
 
 class DocumentSource:
-    """The parts and points of an open document. `clip` and `pose` are for the checks that name none."""
+    """This source reads the parts and points of an open document. `clip` and `pose` serve the checks that name none."""
 
     def __init__(self, document: Document, clip: Clip | None, pose: PoseRequest, progress: Progress) -> None:
         self.document, self.default_clip, self.default_pose, self.progress = document, clip, pose, progress

@@ -1,4 +1,4 @@
-"""Follows many points of a document through the frames of one clip, making each frame only once."""
+"""A tracker follows many points of a document through the frames of one clip, making each frame only once."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A GLB's animations, in its own world: Y is up, and its metres become mm. Nodes need have no mesh."""
+"""A GLB's animations are measured in its own world: Y is up, and its metres become mm. Nodes need have no mesh."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""What every source does: it says which bytes were checked, and refuses parameters that do not fit its model."""
+"""Every source says which bytes were checked, and refuses parameters that do not fit its model."""
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""A USD stage, which has one timeline."""
+"""A USD stage is checked on its one timeline."""
 
 from dataclasses import dataclass, replace
 from itertools import islice

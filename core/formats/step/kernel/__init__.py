@@ -1,1 +1,1 @@
-"""Runs in the geometry worker only. Open CASCADE holds the GIL, cannot be cancelled and crashes on damaged files."""
+"""Only the geometry worker runs this. Open CASCADE holds the GIL, cannot be cancelled and crashes on damaged files."""

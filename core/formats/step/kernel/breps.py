@@ -1,4 +1,4 @@
-"""The exact shapes of a model's distinct parts as bytes, which read back far faster than STEP does."""
+"""The exact shapes of a model's distinct parts are kept as bytes, which read back far faster than STEP does."""
 
 from io import BytesIO
 

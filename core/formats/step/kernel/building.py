@@ -1,4 +1,4 @@
-"""Copies the kernel's triangulations into a `Mesh`: triangles with true normals, CAD edges and loose curves."""
+"""The kernel's triangulations are copied into a `Mesh`: triangles with true normals, CAD edges and loose curves."""
 
 from collections.abc import Mapping
 from itertools import pairwise

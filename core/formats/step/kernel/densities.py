@@ -1,4 +1,4 @@
-"""The densities that a STEP file gives its parts.
+"""This module reads the densities that a STEP file gives its parts.
 
 The reader's own figure is not used: its unit differs from one exporter to the next, and for some it is zero.
 """

@@ -1,4 +1,4 @@
-"""The entities of a parsed file, before they become shapes."""
+"""These helpers read the entities of a parsed file, before they become shapes."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""The geometry worker's calls that describe a part's faces and edges exactly."""
+"""These calls of the geometry worker describe a part's faces and edges exactly."""
 
 from itertools import pairwise
 from typing import Any

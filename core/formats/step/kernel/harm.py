@@ -1,4 +1,4 @@
-"""Traces an entity to the parts that it shapes, places or names. Most of a file's entities do none of that."""
+"""An entity is traced to the parts that it shapes, places or names. Most of a file's entities do none of that."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -38,7 +38,7 @@ _MATTERING = (*_OWNERS, StepShape_ShapeRepresentation, StepRepr_ShapeRepresentat
 
 
 class Tracer:
-    """It takes entities by their numbers in the model, since the binding cannot hand an entity to the graph."""
+    """A tracer takes entities by their numbers in the model, since the binding cannot hand an entity to the graph."""
 
     def __init__(self, session: Any) -> None:
         self._session, self._model = session, session.Model()

@@ -1,4 +1,4 @@
-"""What the reader lost on the way. It reports success even for a file with half of its entities gone."""
+"""This module finds what the reader lost. The reader reports success even if half of a file's entities are gone."""
 
 import os
 import re

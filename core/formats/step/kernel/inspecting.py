@@ -1,4 +1,4 @@
-"""Looks for signs that a mesh is wrong, at a small part of the cost of comparing it with the exact shape."""
+"""An inspection seeks signs that a mesh is wrong, at a small part of the cost of comparing it with the exact shape."""
 
 from functools import cached_property
 
@@ -28,14 +28,14 @@ class Inspection:
 
     @cached_property
     def is_folded(self) -> Bools:
-        """Flags the faces whose triangles stray from their true normals. Any other is as right as its outline."""
+        """A face is folded if its triangles stray from their true normals. Any other is as right as its outline."""
         normals = self.mesh.normals[self.mesh.triangles.T].sum(axis=0)
         facing = self._by_face(_dots(self._vectors, normals) / np.sqrt(np.maximum(_dots(normals, normals), 1e-12)))
         return self.areas - facing > _FOLDED_SHARE * self.areas + (_SPECK_CHORDS * self._chord) ** 2
 
     @cached_property
     def open_lengths(self) -> Floats:
-        """For each face of a solid, the mm of its triangles' sides that lie at a gap which is wide enough to see."""
+        """Each face of a solid has this many mm of its triangles' sides at a gap that is wide enough to see."""
         lengths, in_solid = np.zeros(len(self.areas)), np.flatnonzero(self._solid_of[self._face_of] >= 0)
         if _is_watertight(self.mesh.positions, self.mesh.triangles[in_solid]):
             return lengths
@@ -47,7 +47,7 @@ class Inspection:
 
     @cached_property
     def is_inside_out(self) -> Bools:
-        """Flags the faces of each closed solid whose volume is negative."""
+        """A face is inside out if it is on a closed solid whose volume is negative."""
         cones = self._by_face(_dots(self._vectors, self._points[self.mesh.triangles[:, 0]])) / 3
         volumes, areas, gaps = (np.bincount(self._solid_of + 1, one) for one in (cones, self.areas, self.open_lengths))
         return ((volumes < -0.1 * self._chord * areas) & (gaps == 0))[self._solid_of + 1] & (self._solid_of >= 0)

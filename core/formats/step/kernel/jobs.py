@@ -1,4 +1,4 @@
-"""The geometry worker's calls that read a file. They are apart, to blame a crash on what `parse` found."""
+"""These calls of the geometry worker read a file. They are apart, to blame a crash on what `parse` found."""
 
 import os
 from collections.abc import Iterator
@@ -74,7 +74,7 @@ def build(tolerance: Tolerance, progress: Progress) -> tuple[Record, bytes]:
 
 
 def build_brep() -> bytes:
-    """Like `build`, for a caller that has the meshes already."""
+    """Do as `build` does, for a caller that has the meshes already."""
     reader, source, damage, _ = _parsed.pop()
     with blaming(source, damage):
         return brep_of(transferred(reader))

@@ -1,4 +1,4 @@
-"""Names and colours on XCAF labels."""
+"""These helpers read the names and colours on XCAF labels."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""The geometry worker's calls for Measure and Properties."""
+"""These calls of the geometry worker serve Measure and Properties."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Gets a right mesh of one part, meshing again what comes out wrong, and says what stays wrong."""
+"""This module gets a right mesh of one part, meshing again what comes out wrong, and says what stays wrong."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""The kernel's mesher, and the ways to try it again on a face that it fails on."""
+"""This module runs the kernel's mesher, and has ways to try it again on a face that it fails on."""
 
 import math
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Exact booleans and distances between two placed parts of one model."""
+"""These calls find exact booleans and distances between two placed parts of one model."""
 
 from collections.abc import Callable
 from functools import cache, wraps

@@ -1,4 +1,4 @@
-"""Turns one XCAF part into a `Mesh` with the colours of its faces, and keeps its exact shape."""
+"""One XCAF part becomes a `Mesh` with the colours of its faces, and its exact shape is kept."""
 
 from dataclasses import replace
 

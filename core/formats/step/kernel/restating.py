@@ -1,4 +1,4 @@
-"""Changes the entities of a parsed file where the reader would get them wrong, or pass them over."""
+"""The entities of a parsed file are changed where the reader would get them wrong, or pass them over."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""The geometry worker's call that writes a model anew, as one AP214 file in millimetres."""
+"""This call of the geometry worker writes a model anew, as one AP214 file in millimetres."""
 
 import os
 from pathlib import Path

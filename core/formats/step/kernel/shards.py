@@ -1,4 +1,4 @@
-"""The geometry worker's calls that read one shard each. With those of `jobs`, it can read the whole file too."""
+"""These calls of the geometry worker read one shard each. With those of `jobs`, it can read the whole file too."""
 
 from io import BytesIO
 from typing import Any

@@ -1,4 +1,4 @@
-"""The solids of a part that has several."""
+"""This module finds and names the solids of a part that has several."""
 
 from functools import cached_property
 from typing import Any

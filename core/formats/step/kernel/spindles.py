@@ -1,4 +1,4 @@
-"""Mends faces that are an arc revolved about its chord, and close in a point.
+"""This module mends faces that are an arc revolved about its chord, and close in a point.
 
 A circle that crosses the axis sweeps two sheets: a lemon, and an apple around it. The reader takes the two for one
 surface without points, and makes such a face of both or of nothing. So each is given its own sheet alone.

@@ -1,4 +1,4 @@
-"""Reads the products and instances of an XCAF document."""
+"""The tree is read from the products and instances of an XCAF document."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _ROWS, _COLUMNS = (np.indices((3, 4)).reshape(2, -1) + 1).tolist()
 
 
 def roots_in(document: Any) -> list[Instance]:
-    """The document must outlive them."""
+    """The document must outlive the roots."""
     roots = Sequence_TDF_Label()
     XCAFDoc_DocumentTool.ShapeTool_s(document.Main()).GetFreeShapes(roots)
     return _instances(list(items(roots)), {}, 1)

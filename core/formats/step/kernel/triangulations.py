@@ -1,4 +1,4 @@
-"""A triangulation as arrays. The binding gives one node at a time, and the kernel's binary format all at once."""
+"""A triangulation becomes arrays. The binding gives one node at a time, and the kernel's binary format all at once."""
 
 import struct
 from io import BytesIO

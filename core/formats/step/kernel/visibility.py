@@ -1,4 +1,4 @@
-"""What the file marks invisible."""
+"""These tests say what the file marks invisible."""
 
 from OCP.collections import Sequence_TDF_Label
 from OCP.XCAFDoc import XCAFDoc_ColorTool, XCAFDoc_DocumentTool, XCAFDoc_ShapeTool

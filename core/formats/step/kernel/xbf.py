@@ -1,4 +1,4 @@
-"""The geometry worker's calls for a binary XCAF document. They are those of `jobs`, so it is cached as STEP is."""
+"""The geometry worker reads a binary XCAF document by the same calls as in `jobs`, so it is cached as STEP is."""
 
 import math
 from collections.abc import Iterator

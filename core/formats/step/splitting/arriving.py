@@ -1,4 +1,4 @@
-"""Shows a model while its parts arrive."""
+"""Previews show a model while its parts arrive."""
 
 import time
 from collections import Counter

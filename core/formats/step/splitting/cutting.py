@@ -1,4 +1,4 @@
-"""Cuts a file into a shard for each part, and one for the tree, in which every shell is hollow.
+"""A file is cut into a shard for each part, and one for the tree, in which every shell is hollow.
 
 The kernel builds each item of a representation, such as a solid, from that item and its units alone. So a part comes
 out of its shard as it does out of the file. And it names, splits and places hollow items as it would the real ones.

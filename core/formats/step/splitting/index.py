@@ -1,4 +1,4 @@
-"""A STEP file as a graph of entities, in a few flat arrays. An entity is its place in the file, from 0."""
+"""The index holds a STEP file's graph of entities in a few flat arrays. An entity is its place in the file, from 0."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ _LIST = re.compile(rb"\(%s(?:,%s)*+\)" % (MARK, MARK))
 
 
 class Edit(NamedTuple):
-    """What an entity is to say in a shard."""
+    """An edit gives an entity other text and references in a shard."""
 
     template: bytes
     refs: Ints

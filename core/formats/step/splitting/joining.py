@@ -1,4 +1,4 @@
-"""Joins what the shards gave, and makes sure that they agree wherever two of them read the same thing."""
+"""The shards' results are joined, and must agree wherever two of them read the same thing."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

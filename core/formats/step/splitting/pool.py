@@ -1,4 +1,4 @@
-"""Geometry workers that each take the next job when they are free."""
+"""Each geometry worker of a pool takes the next job when it is free."""
 
 import os
 from collections.abc import Collection, Hashable, Iterable

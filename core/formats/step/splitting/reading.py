@@ -1,4 +1,4 @@
-"""Reads a file part by part: from the cache what is there, and the rest in as many workers as are of use."""
+"""A file is read part by part: from the cache what is there, and the rest in as many workers as are of use."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
@@ -76,7 +76,7 @@ class _ShardReading:
         return record, brep
 
     def _tree_job(self) -> ShardJob:
-        """The lent worker does it, and keeps the tree for a later question."""
+        """The lent worker does this job, and keeps the tree for a later question."""
         tree, usages = self._tree, self._cutter.usages
         asked = (tree.places(self._cutter.items), tree.places(usages.kept) if self._batches else [], len(usages.kept))
         return ShardJob(_TREE, "read_outline", (tree.shard, *asked, self._tolerance, self._is_by_kernel), 0)

@@ -1,4 +1,4 @@
-"""Finds the entities in a STEP file's text, and the references between them, without parsing their values.
+"""A scan finds the entities in a STEP file's text, and the references between them, without parsing their values.
 
 The text is a stranger's. Whatever the kernel might read in another way is a `Doubt`.
 """
@@ -27,7 +27,7 @@ _IS_PUNCTUATION = np.isin(np.arange(256), list(b"(),;="))
 
 
 class TextBlock(NamedTuple):
-    """Whole entities. Each is `MARK=KIND(…);`, with no white space, comment or number of an entity left in it."""
+    """A block has whole entities. Each is `MARK=KIND(…);`, with no white space, comment or entity number left in it."""
 
     template: bytes
     lengths: Ints  # of each entity, in bytes

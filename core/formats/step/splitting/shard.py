@@ -1,4 +1,4 @@
-"""A small STEP text that is cut from a file, and what the geometry worker makes of each kind of it."""
+"""A shard is a small STEP text that is cut from a file. The geometry worker makes its own result of each kind."""
 
 import hashlib
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ SPHERE = b"""
 
 @dataclass(frozen=True, eq=False)
 class Shard:
-    """Its entities are numbered in their order, so the file's own numbers leave no trace."""
+    """A shard's entities are numbered in their order, so the file's own numbers leave no trace."""
 
     header: bytes
     template: bytearray
@@ -46,7 +46,7 @@ class Shard:
 
 
 class StandInLeaf(NamedTuple):
-    """A leaf of the tree, as its stand-in came out."""
+    """A leaf of the tree is described here as its stand-in came out."""
 
     items: tuple[int, ...]  # the solids, surfaces and sets of curves that it is made of, by their places in the shard
     looks: list[Look]  # of each of those, if there are several
@@ -54,7 +54,7 @@ class StandInLeaf(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TreeOutline:
-    """What the tree's shard gives."""
+    """The outline is read from the tree's shard."""
 
     roots: list[Instance]
     pieces: dict[Product, StandInLeaf]
@@ -66,7 +66,7 @@ class TreeOutline:
 
 @dataclass(frozen=True, eq=False)
 class LonePart:
-    """What a part's shard gives."""
+    """A lone part is read from a shard of its own."""
 
     part: Part
     look: Look
@@ -75,7 +75,7 @@ class LonePart:
 
 
 class Placements(NamedTuple):
-    """What a shard of usages gives, for each of them."""
+    """A shard of usages gives a name and a matrix for each usage."""
 
     names: list[str]
     matrices: Floats

@@ -1,4 +1,4 @@
-"""Parts in the cache, each found by the text of its shard. So a new export meshes only what changed."""
+"""A part in the cache is found by the text of its shard. So a new export meshes only what changed."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +18,7 @@ def fetch_part(entry: Path) -> LonePart | None:
 
 
 def store_part(entry: Path, part: LonePart, trims: bool) -> None:
-    """It is one array, since a model has hundreds of parts and each array of a file takes a while to find."""
+    """A part is one array, since a model has hundreds of parts and each array of a file takes a while to find."""
     cache.store_arrays(entry, {"part": np.frombuffer(msgspec.msgpack.encode(part, enc_hook=_packed), np.uint8)}, trims)
 
 

@@ -1,4 +1,4 @@
-"""Takes repeated placements out of the tree's shard, to be read a few hundred at a time.
+"""Repeated placements are taken out of the tree's shard, to be read a few hundred at a time.
 
 A usage places a child in a parent. The kernel's time for one grows with all the other usages of that child and that
 parent. The first usage of each pair stays in the tree, which so keeps its structure and its colours.
@@ -58,7 +58,7 @@ class Usages:
         return edits
 
     def batches(self) -> Iterator[UsageBatch]:
-        """Their products have no shapes. The first usages are read too, to show that this changes nothing."""
+        """A batch's products have no shapes. The first usages are read too, to show that this changes nothing."""
         index, rows = self._index, np.union1d(self._rows, self._first_rows[self._rows])
         definitions = index.of_kind("SHAPE_DEFINITION_REPRESENTATION")
         for start in range(0, len(rows), _BATCH):
