@@ -1,4 +1,4 @@
-"""Requests in, files out. Each function takes its command's arguments and returns what `--json` prints."""
+"""Exports turn requests into files. Each function takes its command's arguments and returns what `--json` prints."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""What every export does first: reading its JSON arguments, and taking on a document."""
+"""Every export first reads its JSON arguments, and takes on a document."""
 
 import os
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Gives a posed model to pyvista, for notebooks and analysis."""
+"""A posed model can be given to pyvista, for notebooks and analysis."""
 
 from collections import Counter
 from collections.abc import Iterable

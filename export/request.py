@@ -1,4 +1,4 @@
-"""An export as data. The dialogs make these, and the export worker runs them as the command line would."""
+"""A request is an export as data. The dialogs make one, and the export worker runs it as the command line would."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The stretch of a clip that a video or an animated GLB samples."""
+"""A span is the stretch of a clip that a video or an animated GLB samples."""
 
 import math
 from dataclasses import dataclass

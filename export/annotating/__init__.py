@@ -1,1 +1,1 @@
-"""Writes a STEP file with its sidecar: from a declaration, from an opened model, or from a modelling script."""
+"""A STEP file is written with its sidecar: from a declaration, from an opened model, or from a modelling script."""

@@ -1,4 +1,4 @@
-"""The arguments of `step build`, checked as far as they can be without the model."""
+"""The arguments of `step build` are checked as far as they can be without the model."""
 
 import json
 import os
@@ -47,7 +47,7 @@ def step_path(out: files.PathLike) -> Path:
 
 
 def is_inline(value: object) -> bool:
-    """Whether an argument is the thing itself, as a value, JSON or JavaScript, and not the name of a file."""
+    """Say whether an argument is the thing itself, as a value, JSON or JavaScript, and not the name of a file."""
     if isinstance(value, str):
         return _INLINE.match(value) is not None and not files.is_file(value)
     return not isinstance(value, os.PathLike)

@@ -1,4 +1,4 @@
-"""`step build`: writes a STEP file and its sidecar, or as little of them as has changed."""
+"""`step build` writes a STEP file and its sidecar, or as little of them as has changed."""
 
 import hashlib
 import shutil
@@ -93,7 +93,7 @@ def _check_paths(model: Path, out: Path) -> None:
 
 
 def _is_inherited_anyway(issue: Issue, document: Document) -> bool:
-    """Whether it is a fault of the shapes or the materials, or of the sidecar as a whole."""
+    """Say whether the issue is a fault of the shapes or the materials, or of the sidecar as a whole."""
     is_of_motion = issue.place.key.startswith(("kinematics", "animation")) or issue.code.startswith("clip.")
     return not is_of_motion and issue not in document.joint_issues
 

@@ -1,4 +1,4 @@
-"""The bytes of the STEP file that `step build` writes: a copy of the model's, or the model written anew."""
+"""The STEP file that `step build` writes is a copy of the model's bytes, or the model written anew."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Decorators for a function that returns a build123d or CadQuery model. Calling the function writes its files."""
+"""These decorate a function that returns a build123d or CadQuery model. Calling the function writes its files."""
 
 import inspect
 import sys

@@ -1,4 +1,4 @@
-"""Has build123d or CadQuery write a model as STEP. Neither is imported: the model's own library is loaded already."""
+"""build123d or CadQuery writes a model as STEP. Neither is imported: the model's own library is loaded already."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Finds each part of a model's earlier version in the present one. Ids are positional, so names and places decide."""
+"""Each part of a model's earlier version is found in the present one. Ids are positional, so name and place decide."""
 
 import re
 from collections import Counter, defaultdict

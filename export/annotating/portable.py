@@ -1,4 +1,4 @@
-"""Puts a document's joints, wherever they were declared, as a sidecar can hold them, and names what it cannot."""
+"""A document's joints, wherever they were declared, are put as a sidecar can hold them. What it cannot is named."""
 
 import math
 from collections import Counter, defaultdict
@@ -26,7 +26,7 @@ _NEGLIGIBLE = 1e-9
 
 
 class SidecarConversion:
-    """A document's joints, converted for a sidecar.
+    """A conversion puts a document's joints in the form that a sidecar holds.
 
     `kinematics` poses like the document but for its `losses`. Nothing here is slow: no file or worker is used.
     """

@@ -1,4 +1,4 @@
-"""Ties a stale sidecar to the model as it now is: first a plan that says what matched, then the file."""
+"""A stale sidecar is tied to the model as it now is. First comes a plan that says what matched, and then the file."""
 
 import re
 from collections import defaultdict

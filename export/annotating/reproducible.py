@@ -1,4 +1,4 @@
-"""Makes the text that Open CASCADE writes for a model the same at every run, so that a sidecar's hash keeps holding.
+"""The text that Open CASCADE writes for a model is made the same at every run, so a sidecar's hash keeps holding.
 
 Its writer stamps the time, numbers instances and nameless parts by counters that last as long as the process, and
 writes colours in the order of their addresses in memory.

@@ -1,4 +1,4 @@
-"""Turns the names in a declaration into the ids and numbers of a sidecar."""
+"""The names in a declaration become the ids and numbers of a sidecar."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Writes a document's timelines as script clips, since a sidecar holds no others.
+"""A document's timelines are written as script clips, since a sidecar holds no others.
 
 The script repeats the chain of joints, so parts stay on their axes. Its numbers are polynomials in time, which are the
 timeline's own where that has them, and are fitted where only the solver knows.

@@ -1,4 +1,4 @@
-"""The mesh exports: GLB, STL and 3MF."""
+"""The mesh exports are GLB, STL and 3MF."""
 
 from .building import build_3mf, build_glb, build_stl, check_request
 

@@ -1,4 +1,4 @@
-"""One function for each mesh command. Each returns what the command prints with `--json`."""
+"""Each mesh command has one function, which returns what the command prints with `--json`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path

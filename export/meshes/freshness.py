@@ -1,4 +1,4 @@
-"""Whether an output is already what a request would write. It is decided without opening the model."""
+"""An output is fresh if it is already what a request would write. That is decided without opening the model."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""The arguments of a mesh export, checked as far as they can be without the model."""
+"""The arguments of a mesh export are checked as far as they can be without the model."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

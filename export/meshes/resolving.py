@@ -1,4 +1,4 @@
-"""Resolves a request against its document, which checks every name in it, and finds the colours to export."""
+"""Resolving a request against its document checks every name in it, and finds the colours to export."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""Parts as slicers want them: welded, and standing where the pose puts them."""
+"""Slicers want parts welded, and standing where the pose puts them."""
 
 from collections.abc import Iterator
 

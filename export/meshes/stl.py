@@ -1,4 +1,4 @@
-"""Binary STL: one list of triangles, in millimetres with Z up."""
+"""A binary STL is one list of triangles, in millimetres with Z up."""
 
 import struct
 from collections.abc import Iterable

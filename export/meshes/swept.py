@@ -1,4 +1,4 @@
-"""A swept volume as an STL or GLB file."""
+"""A swept volume is saved as an STL or GLB file."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""3MF through lib3mf: one object and build item for each colour, in millimetres with Z up."""
+"""lib3mf writes a 3MF file with one object and build item for each colour, in millimetres with Z up."""
 
 import ctypes
 import re

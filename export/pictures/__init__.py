@@ -1,1 +1,1 @@
-"""`stepmotion snapshot`: stills, sections, part lists and video."""
+"""`stepmotion snapshot` makes stills, sections, part lists and video."""

@@ -1,4 +1,4 @@
-"""Turns the command's arguments and its job file into jobs. A flag overrides its key in every job."""
+"""The command's arguments and its job file become jobs. A flag overrides its key in every job."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Text on pictures."""
+"""Captions put text on pictures."""
 
 from functools import cache
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""Pipes raw frames to ffmpeg. No frame touches the disk."""
+"""Raw frames are piped to ffmpeg. No frame touches the disk."""
 
 import math
 import os

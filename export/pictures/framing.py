@@ -1,4 +1,4 @@
-"""From a camera request to a camera."""
+"""Framing turns a camera request into a camera."""
 
 import math
 from dataclasses import dataclass, replace

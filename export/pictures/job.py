@@ -1,4 +1,4 @@
-"""One snapshot job, in the shape of cadgen's job files."""
+"""A snapshot job has the shape of cadgen's job files."""
 
 from typing import Annotated, Any, Literal
 

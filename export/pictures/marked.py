@@ -1,4 +1,4 @@
-"""A still with what the window has drawn on the model: the selection, a clash, measurements and the like."""
+"""A marked still has what the window has drawn on the model: the selection, a clash, measurements and the like."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Checks everything about a job that needs no model, so that a bad request is refused before any work."""
+"""Planning checks everything about a job that needs no model, so that a bad request is refused before any work."""
 
 import os
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Draws view mode: a still, a video from a camera that is fitted once or keyed, or a video's first frame."""
+"""View mode draws a still, a video from a camera that is fitted once or keyed, or a video's first frame."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

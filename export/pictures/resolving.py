@@ -1,4 +1,4 @@
-"""Resolves a job against its document, which checks every name in it, and lists the parts that it shows."""
+"""Resolving a job against its document checks every name in it. The parts that it shows can then be listed."""
 
 from dataclasses import dataclass
 from functools import cached_property

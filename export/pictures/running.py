@@ -1,4 +1,4 @@
-"""Runs snapshot jobs. All of them are checked, also against their models, before any is drawn."""
+"""All snapshot jobs are checked, also against their models, before any is drawn."""
 
 import os
 from collections.abc import Iterable

@@ -1,1 +1,1 @@
-"""The evidence of the checks, as one HTML file."""
+"""A report holds the evidence of the checks in one HTML file."""

@@ -1,4 +1,4 @@
-"""Writes the report. The commands, the panel and the Python call all end here."""
+"""The commands, the panel and the Python call all write the report through this module."""
 
 import hashlib
 from pathlib import Path

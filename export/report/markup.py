@@ -1,4 +1,4 @@
-"""HTML in which text stays text: every string is escaped, unless it was made here."""
+"""Text stays text in this HTML: every string is escaped, unless it was made here."""
 
 from collections.abc import Iterable, Sequence
 from html import escape

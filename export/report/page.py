@@ -1,4 +1,4 @@
-"""Lays the evidence out: the verdicts, what was checked, each fault, and what the verdicts rest on."""
+"""The page lays out the verdicts, what was checked, each fault, and what the verdicts rest on."""
 
 from base64 import b64encode
 from collections.abc import Iterator, Mapping

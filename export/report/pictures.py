@@ -1,4 +1,4 @@
-"""Draws a report's pictures. It runs in a worker, since an off-screen context must not share a process with Qt."""
+"""A report's pictures are drawn in a worker, since an off-screen context must not share a process with Qt."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a report has pictures of, and the pictures themselves."""
+"""This module chooses what a report has pictures of, and gets the pictures."""
 
 from contextlib import closing
 from dataclasses import dataclass, field, replace

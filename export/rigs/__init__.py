@@ -1,1 +1,1 @@
-"""The exports that hold the joints too: a web page, and a robot model for ROS or MuJoCo."""
+"""These exports hold the joints too: a web page, and a robot model for ROS or MuJoCo."""

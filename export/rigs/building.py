@@ -1,4 +1,4 @@
-"""One function for each command that hands a rig on. Each returns what the command prints with `--json`."""
+"""Each command that hands a rig on has one function, which returns what the command prints with `--json`."""
 
 from collections.abc import Iterable
 from typing import Any

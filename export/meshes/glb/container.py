@@ -1,4 +1,4 @@
-"""The GLB file itself: lists of JSON objects, and one buffer in which no array is stored twice."""
+"""The GLB file itself has lists of JSON objects, and one buffer in which no array is stored twice."""
 
 import hashlib
 import json

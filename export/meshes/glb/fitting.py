@@ -1,4 +1,4 @@
-"""Chooses a tube's morph keys from a stream of its shapes, in the memory of a few shapes however long the stream."""
+"""A tube's morph keys are chosen from a stream of its shapes, in the memory of a few however long the stream."""
 
 import hashlib
 

@@ -1,4 +1,4 @@
-"""The effects of a clip that glTF cannot animate. Each is refused by name, or given up on request with a warning."""
+"""Each effect of a clip that glTF cannot animate is refused by name, or given up on request with a warning."""
 
 from ....base.issues import UserError
 from ....base.wording import quote

@@ -1,4 +1,4 @@
-"""One glTF material for each distinct colour and finish."""
+"""Each distinct colour and finish has one glTF material."""
 
 from typing import Any
 

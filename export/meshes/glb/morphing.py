@@ -1,4 +1,4 @@
-"""Bakes bending tubes into morph targets. The keys are chosen, and their size checked, before any target is kept."""
+"""Bending tubes are baked into morph targets. The keys are chosen, and their size checked, before a target is kept."""
 
 import math
 from collections.abc import Iterable

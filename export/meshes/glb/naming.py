@@ -1,4 +1,4 @@
-"""Finds the joint that each pivot stands for."""
+"""This module finds the joint that each pivot stands for."""
 
 from collections.abc import Collection, Mapping
 

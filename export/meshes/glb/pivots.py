@@ -1,4 +1,4 @@
-"""Finds the joints behind recorded motions, so that parts stay on their axes between keys.
+"""Pivots are the joints found behind recorded motions. They keep parts on their axes between keys.
 
 A player moves a node's origin in straight lines from key to key, and turns the node about that origin. A motion
 about a fixed axis is therefore exact with a node on that axis, and one whose axis rides on another moving part

@@ -1,4 +1,4 @@
-"""glTF meshes: a primitive for each colour of a part, and one of lines for its loose curves."""
+"""A glTF mesh has a primitive for each colour of a part, and one of lines for its loose curves."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Plays the span once, and keeps each distinct motion and a note of every other effect."""
+"""A recording plays the span once, and keeps each distinct motion and a note of every other effect."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The nodes of a GLB: one for each occurrence, with pivot nodes above those that move."""
+"""A GLB has a node for each occurrence, with pivot nodes above those that move."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""From the model's millimetres, Z up, and matrices to glTF's metres, Y up, and quaternions."""
+"""The model's millimetres, Z up, and matrices become glTF's metres, Y up, and quaternions."""
 
 import numpy as np
 

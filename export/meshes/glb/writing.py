@@ -1,4 +1,4 @@
-"""Writes a static or an animated GLB."""
+"""This module writes a static or an animated GLB."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Section mode: a flat drawing of the cut through the posed model."""
+"""Section mode makes a flat drawing of the cut through the posed model."""
 
 from .saving import save_section
 

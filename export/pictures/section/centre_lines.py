@@ -1,4 +1,4 @@
-"""Where a draughtsman would put centre lines: along bores and shafts, across circles, and through a balanced cut."""
+"""Centre lines go where a draughtsman puts them: along bores and shafts, across circles, and through a balanced cut."""
 
 from collections.abc import Iterator, Mapping
 from functools import reduce

@@ -1,4 +1,4 @@
-"""What a section shows and in which inks, whether it becomes a PNG or an SVG."""
+"""A drawing says what a section shows and in which inks, whether it becomes a PNG or an SVG."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ _FAINTEST = 0.22  # a ghost's thin lines need more than its surfaces do in a vie
 
 @dataclass(frozen=True, eq=False)
 class PartCut:
-    """A piece is one part's cut. Colours are sRGB."""
+    """A part cut is what a section shows of one part. Colours are sRGB."""
 
     leaf: int
     id: str
@@ -59,7 +59,7 @@ class Drawing:
 
     @cached_property
     def box(self) -> Floats:
-        """This (2, 2) box is around all the pieces, in mm."""
+        """This (2, 2) box is around all the cuts, in mm."""
         return box_of(piece.cut for piece in self.pieces) if self.pieces else _EMPTY_BOX
 
 

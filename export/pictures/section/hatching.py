@@ -1,4 +1,4 @@
-"""Gives each cut part a hatch that tells it from its neighbours."""
+"""Each cut part gets a hatch that tells it from its neighbours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The key in a section's corner: the model seen edge-on to the cut, the cutting line, and a scale bar."""
+"""The key in a section's corner shows the model edge-on to the cut, the cutting line, and a scale bar."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Pillow's drawing calls, for points in millimetres with y up."""
+"""These helpers make Pillow's drawing calls for points in millimetres with y up."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,4 +1,4 @@
-"""A section as pixels: hatched pieces, centre lines and the inset, drawn large and then reduced."""
+"""A section's hatched cuts, centre lines and inset are drawn large as pixels, and then reduced."""
 
 import math
 

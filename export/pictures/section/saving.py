@@ -1,4 +1,4 @@
-"""Writes a section in the format of its file's name."""
+"""A section is written in the format of its file's name."""
 
 from ....base import files
 from ....core.frames.posed import exact_box

@@ -1,4 +1,4 @@
-"""A section as SVG, at full size: one unit is a millimetre, and the point (right, up) is written as x, -y."""
+"""A section's SVG is at full size: one unit is a millimetre, and the point (right, up) is written as x, -y."""
 
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

@@ -1,1 +1,1 @@
-"""One HTML file that shows the model and moves it. Its scripts are in `resources/page`."""
+"""A page is one HTML file that shows the model and moves it. Its scripts are in `resources/page`."""

@@ -1,4 +1,4 @@
-"""Bakes each clip into tracks of numbers, so that a page runs nobody's script. `resources/page/clips.js` plays them."""
+"""Clips are baked into tracks of numbers, so a page runs nobody's script. `resources/page/clips.js` plays them."""
 
 import math
 from collections.abc import Hashable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The joint graph as a page's scripts need it: the chain of elements, the sliders, and each group's equations."""
+"""A page's scripts need the joint graph as the chain of elements, the sliders, and each group's equations."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Packs a page's data into one compressed text. `resources/page/unpacking.js` is the other half."""
+"""A page's data is packed into one compressed text. `resources/page/unpacking.js` is the other half."""
 
 import base64
 import json
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True, eq=False)
 class Rounded:
-    """A table of numbers, to be stored as whole steps. The page gets it as one flat array, row after row."""
+    """A table of numbers is stored as whole steps. The page gets it as one flat array, row after row."""
 
     rows: ArrayLike
     step: float = 1.0

@@ -1,4 +1,4 @@
-"""What a page draws and lists: each distinct mesh once, where the leaves stand, their colours and the tree."""
+"""A page draws and lists this data: each distinct mesh once, where the leaves stand, their colours and the tree."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Samples a clip until straight lines between the samples follow it, and then keeps the few that are needed."""
+"""A clip is sampled until straight lines between the samples follow it, and then the few that are needed are kept."""
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence

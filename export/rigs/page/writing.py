@@ -1,4 +1,4 @@
-"""Puts a page together: its style, its scripts and the model, with a policy that lets nothing else run or load."""
+"""A page is made of its style, its scripts and the model, with a policy that lets nothing else run or load."""
 
 import base64
 import hashlib

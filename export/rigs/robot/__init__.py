@@ -1,1 +1,1 @@
-"""The model as a robot: `links`, `gearing` and `shapes` are what the writers of URDF and MJCF share."""
+"""The model is exported as a robot. The writers of URDF and MJCF share `links`, `gearing` and `shapes`."""

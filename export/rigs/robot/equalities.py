@@ -1,4 +1,4 @@
-"""The equalities of an MJCF file, with the sites and tendons that they need."""
+"""This module writes the equalities of an MJCF file, with the sites and tendons that they need."""
 
 from collections.abc import Mapping
 from itertools import product
@@ -17,7 +17,7 @@ from .plan import MJCF_CONSTRAINTS, RobotPlan
 
 
 class Equalities:
-    """These close the loops and hold the gearing."""
+    """The equalities close the loops and hold the gearing."""
 
     def __init__(self, root: Element, bodies: Mapping[Link | None, Element], plan: RobotPlan) -> None:
         self._bodies, self._robot, self._followers = bodies, plan.robot, plan.gearing.followers

@@ -1,4 +1,4 @@
-"""Writes a robot's files among whatever else is there, so that a failure leaves the last export whole.
+"""A robot's files are written among whatever else is there, so that a failure leaves the last export whole.
 
 A mesh's name ends in the hash of its content. New meshes therefore never take the place of old ones, and the one file
 that names them all can be replaced last. A file that still has its own hash in its name is nobody else's.

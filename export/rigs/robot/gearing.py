@@ -1,4 +1,4 @@
-"""Which freedoms follow others by a ratio, and which are left to drive."""
+"""A robot's gearing says which freedoms follow others by a ratio, and which are left to drive."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

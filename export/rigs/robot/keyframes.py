@@ -1,4 +1,4 @@
-"""The presets in MuJoCo's own coordinates."""
+"""Keyframes are the presets in MuJoCo's own coordinates."""
 
 from collections.abc import Iterator
 

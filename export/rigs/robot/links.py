@@ -1,4 +1,4 @@
-"""The graph's spanning tree as links and their freedoms, in metres and radians, with Z up.
+"""The graph's spanning tree becomes links and their freedoms, in metres and radians, with Z up.
 
 At zero every link's frame is parallel to the world, at its joint's origin. So no joint needs a rotation of its own.
 """
@@ -25,7 +25,7 @@ _STRAIGHT_RAD = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class RobotDof:
-    """One turn or shift. Each of the three turns of a ball has that ball's name too."""
+    """A robot's DOF is one turn or shift. Each of the three turns of a ball has that ball's name too."""
 
     name: str
     kind: Literal["turn", "shift"]
@@ -44,7 +44,7 @@ class RobotDof:
 
     @property
     def is_plain(self) -> bool:
-        """Whether its value is just its DOF's, in other units."""
+        """A plain freedom's value is just its DOF's, in other units."""
         return not (self.ball or self.is_off_curve)
 
 
@@ -61,7 +61,7 @@ class Link:
 
 
 class Site(NamedTuple):
-    """A frame that rides on a link."""
+    """A site is a frame that rides on a link."""
 
     link: Link
     position: Floats  # in the link's frame
@@ -69,7 +69,7 @@ class Site(NamedTuple):
 
 
 class ClosingFrames(NamedTuple):
-    """Two frames that are one while a loop is closed."""
+    """The two frames coincide while a loop is closed."""
 
     name: str  # of the joint that closes it
     sites: tuple[Site, Site]

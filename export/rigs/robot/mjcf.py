@@ -1,4 +1,4 @@
-"""The MJCF of a robot, which has its meshes in a folder beside it."""
+"""A robot's MJCF file has its meshes in a folder beside it."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Names that every simulator takes, and XML in which any other text stays text."""
+"""These helpers make names that every simulator takes, and XML in which any other text stays text."""
 
 import re
 import unicodedata
@@ -23,7 +23,7 @@ def identifier(text: str, fallback: str) -> str:
 
 
 class Names:
-    """Hands out names, none of them twice."""
+    """No name is handed out twice."""
 
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         """Those of `reserved` that are plain identifiers are kept for whoever asks `own` for them."""

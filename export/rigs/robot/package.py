@@ -1,4 +1,4 @@
-"""The ROS 2 package around a URDF. Its other files are written once, and are then their user's to edit."""
+"""A ROS 2 package goes around a URDF. Its other files are written once, and are then their user's to edit."""
 
 import re
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Decides what a format makes of a request, and says what it cannot hold. No geometry is touched, so this is quick."""
+"""A plan says what a format makes of a request, and what it cannot hold. No geometry is touched, so this is quick."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

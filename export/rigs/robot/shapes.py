@@ -1,4 +1,4 @@
-"""The meshes of a robot: one for each colour of each distinct part, and that part's convex hull. In metres."""
+"""A robot has a mesh for each colour of each distinct part, and that part's convex hull, all in metres."""
 
 import io
 from collections import defaultdict

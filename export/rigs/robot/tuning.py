@@ -1,4 +1,4 @@
-"""The numbers that make MuJoCo run a robot well. They go by its inertia, so they suit a watch and a crane alike."""
+"""These numbers make MuJoCo run a robot well. They go by its inertia, so they suit a watch and a crane alike."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

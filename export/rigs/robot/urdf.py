@@ -1,4 +1,4 @@
-"""The URDF of a robot. `package.py` has the files around it."""
+"""This module writes a robot's URDF. `package.py` has the files around it."""
 
 import math
 from xml.etree.ElementTree import Element

@@ -1,4 +1,4 @@
-"""What each link weighs, in a form that simulators take, and what acts on its joints."""
+"""This module says what each link weighs, in a form that simulators take, and what acts on its joints."""
 
 from typing import NamedTuple
 
