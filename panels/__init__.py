@@ -1,1 +1,1 @@
-"""One dock or bar a module. Each binds widgets to the `Session`, and knows no other panel."""
+"""Each module is one dock or bar. It binds widgets to the `Session`, and knows no other panel."""

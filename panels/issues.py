@@ -1,4 +1,4 @@
-"""The Issues dock: every problem, with its cause, its place and its remedy."""
+"""The Issues dock lists every problem, with its cause, its place and its remedy."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -209,7 +209,7 @@ class IssuesPanel(QWidget):
             self._make_current(shown)
 
     def _selected(self) -> list[Issue]:
-        """In the order of the list. The current row may be one that a click has just taken out of the selection."""
+        """The issues are in list order. The current row may be one that a click has just taken out of the selection."""
         return [item.data(0, _ISSUE) for item in self.table.items_in_order() if item.isSelected()]
 
     def _selected_findings(self) -> tuple[list["ClashFinding"], list["ClashFinding"]]:

@@ -1,4 +1,4 @@
-"""The Parts dock: each distinct part with its quantity, material, volume and mass."""
+"""The Parts dock lists each distinct part with its quantity, material, volume and mass."""
 
 import math
 from collections.abc import Callable, Sequence

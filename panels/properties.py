@@ -1,4 +1,4 @@
-"""The Properties dock: what is selected, what it is made of, what it weighs and how large it is."""
+"""The Properties dock says what is selected, what it is made of, what it weighs and how large it is."""
 
 from functools import partial
 

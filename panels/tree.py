@@ -1,4 +1,4 @@
-"""The Model dock: the tree, with its filter, check boxes and a selection that follows the view's."""
+"""The Model dock has the tree, with its filter, check boxes and a selection that follows the view's."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The assembly and its joints as a Qt item model. It holds no state of its own but the filter."""
+"""This Qt item model presents the assembly and its joints. It holds no state of its own but the filter."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Shortens the names in the tree so that what tells them apart stays in view."""
+"""The names in the tree are shortened so that what tells them apart stays in view."""
 
 import re
 from itertools import takewhile

@@ -1,4 +1,4 @@
-"""The Checks dock: interference, connections and swept volume."""
+"""The Checks dock covers interference, connections and swept volume."""
 
 from .panel import ChecksPanel
 

@@ -1,4 +1,4 @@
-"""The page for connection checks: of the mates, of a contract file, or of two picked points."""
+"""This page checks connections: those of the mates, of a contract file, or of two picked points."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The controls that the pages are laid out from."""
+"""The pages are laid out from these controls."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A connection's gap against time, with its allowance and a tick at each sample. Import it when first shown."""
+"""This plot has a connection's gap over time, its allowance and a tick at each sample. Import it when first shown."""
 
 from typing import TYPE_CHECKING
 

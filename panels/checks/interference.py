@@ -1,4 +1,4 @@
-"""The page for clashes and clearance, with the switches of the live checks."""
+"""This page checks for clashes and clearance, and has the switches of the live checks."""
 
 from PySide6.QtCore import Qt
 

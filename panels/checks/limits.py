@@ -1,4 +1,4 @@
-"""The page for Find Limits: how far each slider is free to go."""
+"""The Find Limits page shows how far each slider is free to go."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget

@@ -1,4 +1,4 @@
-"""What the pages share: a check's progress, its outcome and the evidence for it."""
+"""Every page shows a check's progress, its outcome and the evidence for it."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""One page for each kind of check."""
+"""The panel has one page for each kind of check."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Save Report, which the pages for interference and for connections share."""
+"""The pages for interference and for connections share Save Report."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The page for the space that the selected part passes through."""
+"""This page finds the space that the selected part passes through."""
 
 from functools import partial
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The Mechanism dock: mobility, sweeps and their plots."""
+"""The Mechanism dock shows mobility, sweeps and their plots."""
 
 from .panel import MechanismPanel
 

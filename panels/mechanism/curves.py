@@ -1,4 +1,4 @@
-"""The plots of the clip on the playbar, with a cursor that is the playbar's time."""
+"""The clip on the playbar is plotted, with a cursor that is the playbar's time."""
 
 from functools import partial
 from pathlib import Path

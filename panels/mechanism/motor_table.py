@@ -1,4 +1,4 @@
-"""The figures to hold against a data sheet, with a row for each motor."""
+"""The table has a row for each motor, with the figures to hold against a data sheet."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""The form that runs a sweep, and below it the plots of whatever sweep or timeline is on the playbar."""
+"""The panel has the form that runs a sweep, and below it the plots of whatever sweep or timeline is on the playbar."""
 
 from typing import TYPE_CHECKING, get_args
 
@@ -23,7 +23,7 @@ _SUBJECTS = {"Motors": "each motor's torque, speed and power", "Joints": "the fo
 
 @guarded
 class MechanismPanel(QWidget):
-    """It works only while it is seen: a plain tree has no other need of the solver, and plots are slow to load."""
+    """The panel works only while it is seen: a plain tree has no other need of the solver, and plots load slowly."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

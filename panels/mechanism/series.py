@@ -1,4 +1,4 @@
-"""What there is to plot of a clip: how a joint or a point moves, what a motor gives, and what a joint carries."""
+"""A clip's plots can show how a joint or a point moves, what a motor gives, and what a joint carries."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple

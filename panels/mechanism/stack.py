@@ -1,4 +1,4 @@
-"""Plots one above the other, on one x axis, and a picture of them to send."""
+"""A stack has plots one above the other, on one x axis, and can make a picture of them to send."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Says how free the mechanism is, and runs a sweep."""
+"""The form says how free the mechanism is, and runs a sweep."""
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout, QWidget
 

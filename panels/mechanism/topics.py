@@ -1,4 +1,4 @@
-"""The tabs of the plots. They stand apart from the plots, whose libraries load only when one is first shown."""
+"""The tabs of the plots stand apart from the plots, whose libraries load only when one is first shown."""
 
 from typing import Literal
 

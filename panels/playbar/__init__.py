@@ -1,4 +1,4 @@
-"""The bar under the view that plays clips, and the timeline that opens under it."""
+"""The playbar under the view plays clips, and a timeline opens under it."""
 
 from .bar import Playbar
 

@@ -1,4 +1,4 @@
-"""The bar under the view that plays and scrubs clips."""
+"""The bar under the view plays and scrubs clips."""
 
 import time
 from collections.abc import Callable

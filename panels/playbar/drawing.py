@@ -1,4 +1,4 @@
-"""How the rows of a timeline look. A key's shape tells its ease, and a bar tells that something moves."""
+"""In the rows of a timeline, a key's shape tells its ease, and a bar tells that something moves."""
 
 from collections.abc import Collection
 from itertools import pairwise

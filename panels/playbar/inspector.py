@@ -1,4 +1,4 @@
-"""The exact time, the ease and the value of the selected keys."""
+"""The inspector shows the exact time, the ease and the value of the selected keys."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget

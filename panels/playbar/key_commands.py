@@ -1,4 +1,4 @@
-"""What can be done to the selected keys, from the keyboard and from their menu."""
+"""These commands act on the selected keys, from the keyboard and from their menu."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The keys of a timeline, to be selected and dragged. Nothing changes until a drag ends."""
+"""The lanes show a timeline's keys, to be selected and dragged. Nothing changes until a drag ends."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The model's presets under the timeline. A click drops one in at the playhead, and a drag anywhere."""
+"""The model's presets lie under the timeline. A click drops one in at the playhead, and a drag anywhere."""
 
 from PySide6.QtCore import QMimeData, QPointF, QSize, Qt
 from PySide6.QtGui import QDrag, QMouseEvent, QResizeEvent
@@ -47,7 +47,7 @@ class PresetChip(QPushButton):
 
 @guarded
 class PresetShelf(QWidget):
-    """It shows as many as it has room for."""
+    """The shelf shows as many presets as it has room for."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

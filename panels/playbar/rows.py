@@ -1,4 +1,4 @@
-"""Which rows a timeline has, and which keys lie in each."""
+"""This module says which rows a timeline has, and which keys lie in each."""
 
 from collections import defaultdict
 from dataclasses import dataclass

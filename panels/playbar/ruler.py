@@ -1,4 +1,4 @@
-"""The timeline's scrubber, which is also its axis of time."""
+"""The ruler is the timeline's scrubber, and also its axis of time."""
 
 import math
 from collections.abc import Iterable

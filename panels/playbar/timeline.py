@@ -1,4 +1,4 @@
-"""The open timeline: its ruler, a header and a lane for each row, and under them what the selection needs."""
+"""The open timeline shows its ruler, a header and a lane for each row, and under them what the selection needs."""
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import (

@@ -1,4 +1,4 @@
-"""The Pose dock: a slider for each joint that drives, and a readout for each that follows."""
+"""The Pose dock has a slider for each joint that drives, and a readout for each that follows."""
 
 from .panel import PosePanel
 

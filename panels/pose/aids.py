@@ -1,4 +1,4 @@
-"""The lock on a joint's row, and a row for each named point."""
+"""A joint's row has a lock, and each named point has a row."""
 
 from functools import partial
 
@@ -24,7 +24,7 @@ def lock_button(session: Session, dof: str) -> QToolButton:
 
 
 class PointRow(QWidget):
-    """It reads where the point is. Typing a coordinate sends it there, and keeps the other two."""
+    """The row shows where a point is. Typing a coordinate sends the point there, and keeps the other two."""
 
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The way in for a model that has nothing to move."""
+"""The invitation is the way in for a model that has nothing to move."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget

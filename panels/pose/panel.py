@@ -1,4 +1,4 @@
-"""The presets, and the list of rows."""
+"""The panel has the presets, and the list of rows."""
 
 import json
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""One degree of freedom a row. Gearing, limits and loops are decided by the model."""
+"""Each degree of freedom has a row. Gearing, limits and loops are decided by the model."""
 
 import math
 

@@ -1,1 +1,1 @@
-"""Small widgets that several panels and dialogs use."""
+"""Several panels and dialogs use these small widgets."""

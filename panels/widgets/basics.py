@@ -1,4 +1,4 @@
-"""Labels and buttons. Names and paths come from users' files, so no label reads its text as HTML."""
+"""These are the basic labels and buttons. Names and paths come from users' files, so no label reads text as HTML."""
 
 from collections.abc import Callable, Iterable
 from html import escape

@@ -1,4 +1,4 @@
-"""Asks for a file to read, or for where to save one."""
+"""These dialogs ask for a file to read, or for where to save one."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

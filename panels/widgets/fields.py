@@ -1,4 +1,4 @@
-"""The kinds of field that forms are made of."""
+"""Forms are made of these kinds of field."""
 
 from collections.abc import Mapping
 from typing import TypeVar
@@ -31,7 +31,7 @@ def whole_number(value: int, low: int, high: int, suffix: str = "") -> QSpinBox:
 
 
 class UnitBox(QDoubleSpinBox):
-    """Its `amount` is in the model's own unit, whichever unit it is shown and typed in."""
+    """The box's `amount` is in the model's own unit, whichever unit it is shown and typed in."""
 
     def __init__(self, low: float, high: float, suffix: str, decimals: int) -> None:
         super().__init__(decimals=decimals, minimum=low, maximum=high, suffix=suffix)

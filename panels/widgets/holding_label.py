@@ -1,4 +1,4 @@
-"""A slider's holding torque or force, and what those figures rest on, while the session finds them."""
+"""These labels show a slider's holding torque or force, and what it rests on, while the session finds them."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QVBoxLayout, QWidget

@@ -1,4 +1,4 @@
-"""Icons from the Material Design set."""
+"""The icons come from the Material Design set."""
 
 from functools import cache, lru_cache
 

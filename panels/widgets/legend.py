@@ -1,4 +1,4 @@
-"""The legend of a plot: a stroke of each curve's colour with its name, and its value at the cursor."""
+"""A plot's legend has a stroke of each curve's colour with its name, and its value at the cursor."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

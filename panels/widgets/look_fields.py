@@ -1,4 +1,4 @@
-"""The row of Properties that gives the selection a colour and a finish."""
+"""This row of Properties gives the selection a colour and a finish."""
 
 from functools import partial
 

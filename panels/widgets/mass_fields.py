@@ -1,4 +1,4 @@
-"""The rows of Properties that say what the selection weighs, and let the user say so."""
+"""These rows of Properties say what the selection weighs, and let the user say so."""
 
 import numpy as np
 from PySide6.QtCore import Qt

@@ -1,4 +1,4 @@
-"""Fields that show a number with its unit, and take a typed one."""
+"""These fields show a number with its unit, and take a typed one."""
 
 import math
 import re
@@ -20,7 +20,7 @@ _MOST = 1e6
 
 @guarded
 class NumberBox(UnitBox):
-    """It keeps its own value, and shows no trailing zeros."""
+    """The box keeps its own value, and shows no trailing zeros."""
 
     def __init__(self, value: float = 0.0, suffix: str = "") -> None:
         super().__init__(-_MOST, _MOST, suffix, decimals=9)

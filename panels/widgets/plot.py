@@ -1,4 +1,4 @@
-"""A small plot in the theme's colours, with a cursor that the user can drag. Import it when first shown: it is slow."""
+"""This small plot has the theme's colours and a cursor that can be dragged. Import it when first shown: it is slow."""
 
 import math
 from collections.abc import Sequence

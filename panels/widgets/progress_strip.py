@@ -1,4 +1,4 @@
-"""A stage, a bar and Cancel."""
+"""A progress strip has a stage, a bar and Cancel."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The playbar's slider, with a lane under its track for the stretches in which a check failed."""
+"""The scrubber is the playbar's slider, with a lane under its track for the stretches in which a check failed."""
 
 from collections.abc import Sequence
 

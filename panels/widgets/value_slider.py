@@ -1,4 +1,4 @@
-"""A long slider over real numbers, filled from zero, that jumps to a click."""
+"""This long slider goes over real numbers, is filled from zero, and jumps to a click."""
 
 import math
 
