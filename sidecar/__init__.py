@@ -1,4 +1,4 @@
-"""The files beside a model, as typed data. Nothing here knows geometry."""
+"""The files beside a model are read as typed data. Nothing here knows geometry."""
 
 from .declaring import couple, cylindrical, fastened, revolute, slider
 from .model import Animation, Axis, Coupling, Mate, Material, Sidecar

@@ -1,4 +1,4 @@
-"""Reads the `appearance` section: named materials, or schema 8's channels per occurrence."""
+"""The `appearance` section holds named materials, or schema 8's channels per occurrence."""
 
 from typing import Any
 

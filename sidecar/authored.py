@@ -1,4 +1,4 @@
-"""Kinematics and materials as an author declares them, checked as far as they can be without the model.
+"""The kinematics and materials that an author declares are checked as far as they can be without the model.
 
 Unlike a sidecar, a declaration is taken whole or refused. Its shorthands are spelt out, and then the sidecar's own
 reader checks it, so nothing is written that would not be read.

@@ -1,4 +1,4 @@
-"""Whether a sidecar was written for this STEP file. Its ids are positional, so on another it moves the wrong parts."""
+"""A sidecar must have been written for this STEP file. Its ids are positional, so on another it moves wrong parts."""
 
 import hashlib
 from pathlib import Path

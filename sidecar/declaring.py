@@ -1,4 +1,4 @@
-"""Builds the entries of a declaration in Python. Each is a plain dict, as it would be typed in JSON.
+"""These functions build the entries of a declaration in Python. Each is a plain dict, as it would be typed in JSON.
 
 A part is `"#label"`, `"#alias"` or `"#o1.2"`. An axis is a face or an edge, such as `"#pin.f2"`, or else `origin` with
 `direction`, in the model's world coordinates. Zero is the model as it is written.
@@ -73,7 +73,7 @@ def couple(name: str, gears: Mapping[str, float], *, limits: Numbers | None = No
 
 
 def _mate(name: str, kind: str, parent: str, child: str, axis: str | None, **numbers: Any) -> Json:
-    """It is checked here too, so that a mistake is reported at the line that made it."""
+    """The mate is checked here too, so that a mistake is reported at the line that made it."""
     mate = {"name": name, "kind": kind, "parent": parent, "child": child}
     mate |= ({} if axis is None else {"axis": axis}) | _given(**numbers)
     read_declaration({"mates": [mate]}, Place(f"{kind}()"))

@@ -1,4 +1,4 @@
-"""Collects the faults of a file beside a model, while its sound entries are kept."""
+"""The faults of a file beside a model are collected, while its sound entries are kept."""
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -31,7 +31,7 @@ class Findings:
 
     @property
     def outcome(self) -> str:
-        """What a message says becomes of a faulty entry."""
+        """A message says this of what becomes of a faulty entry."""
         return "refused" if self.refuses else "left out"
 
     @property

@@ -1,4 +1,4 @@
-"""Reads the `kinematics` section entry by entry. Whether its parts exist is checked later, against the model."""
+"""The `kinematics` section is read entry by entry. Whether its parts exist is checked later, against the model."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, get_args

@@ -1,4 +1,4 @@
-"""What a sidecar declares. Millimetres and degrees, in the world coordinates of the STEP as written."""
+"""A sidecar declares these, in millimetres and degrees, in the world coordinates of the STEP as written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class Axis(Struct, frozen=True):
 
 @dataclass(frozen=True, slots=True)
 class Mate:
-    """A joint between two occurrences. All values zero is the placement written in the STEP."""
+    """A mate joins two occurrences. With all its values at zero, they are placed as written in the STEP."""
 
     name: str
     kind: MateKind
@@ -38,7 +38,7 @@ class Mate:
 
 @dataclass(frozen=True, slots=True)
 class Coupling:
-    """A unitless DOF that adds `ratio × its value` to each DOF that it gears."""
+    """A coupling is a unitless DOF that adds `ratio × its value` to each DOF that it gears."""
 
     name: str
     gears: Mapping[str, float]
@@ -64,7 +64,7 @@ class Animation:
 
 @dataclass(frozen=True, slots=True)
 class Sidecar:
-    """The sound entries of a sidecar, and an issue for each of the others."""
+    """A sidecar holds its file's sound entries, and an issue for each of the others."""
 
     file_name: str = ""
     mates: tuple[Mate, ...] = ()

@@ -1,4 +1,4 @@
-"""Reads the sidecar of a model: `a.step.json`, and for the older schemas the script `a.step.js`."""
+"""A model's sidecar is read from `a.step.json`, and for the older schemas from the script `a.step.js` too."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A sidecar's entries as JSON values, and the file as cadgen 0.7.15 writes it."""
+"""A sidecar's entries become JSON values, and the file is written as cadgen 0.7.15 writes it."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping

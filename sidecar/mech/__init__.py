@@ -1,1 +1,1 @@
-"""The mechanism file, `a.step.mech.json`: loops, gears and cams, which a sidecar cannot describe."""
+"""The mechanism file, `a.step.mech.json`, has the loops, gears and cams that a sidecar cannot describe."""

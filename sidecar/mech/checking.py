@@ -1,4 +1,4 @@
-"""The rules of a mechanism file that its types cannot state. None of them needs the model."""
+"""A mechanism file has these rules that its types cannot state. None of them needs the model."""
 
 from collections.abc import Collection
 from dataclasses import replace

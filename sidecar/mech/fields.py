@@ -1,4 +1,4 @@
-"""The small types that the entries of a mechanism file are made of."""
+"""The entries of a mechanism file are made of these small types."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""The kinds of joint. This one table says what each is called, how it moves and what its DOFs are."""
+"""This one table says what each kind of joint is called, how it moves and what its DOFs are."""
 
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -36,7 +36,7 @@ class JointKind(NamedTuple):
 
     @property
     def holds_origin(self) -> bool:
-        """Whether the joint's origin stays one point of both its parts."""
+        """This is true if the joint's origin stays one point of both its parts."""
         return all(self.unit_of(key) == "deg" for key in self.motions)
 
     def unit_of(self, key: str) -> Literal["deg", "mm"]:

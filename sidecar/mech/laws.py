@@ -1,4 +1,4 @@
-"""Cam laws as a file declares them: the follower's lift in mm against the cam's angle in degrees."""
+"""A file declares a cam law as the follower's lift in mm against the cam's angle in degrees."""
 
 from typing import Annotated
 

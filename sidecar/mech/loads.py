@@ -1,4 +1,4 @@
-"""What a mechanism file says that parts weigh, and what else acts on them. Kilograms, newtons and newton metres."""
+"""These entries say what parts weigh and what else acts on them, in kilograms, newtons and newton metres."""
 
 from collections.abc import Sequence
 from dataclasses import replace

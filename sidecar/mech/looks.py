@@ -1,4 +1,4 @@
-"""The colours and finishes that a mechanism file gives to parts."""
+"""A mechanism file can give colours and finishes to parts."""
 
 from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple

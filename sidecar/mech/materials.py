@@ -1,4 +1,4 @@
-"""The materials that a part can be given. This one table holds all that is known of each."""
+"""This one table holds all that is known of each material that a part can be given."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

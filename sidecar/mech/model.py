@@ -1,4 +1,4 @@
-"""What a mechanism file declares. Millimetres and degrees, in the world coordinates of the model as written."""
+"""A mechanism file declares these, in millimetres and degrees, in the world coordinates of the model as written."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""Reads a mechanism file. Unlike a sidecar it is taken whole or not at all: half a loop would move wrongly."""
+"""Unlike a sidecar, a mechanism file is read whole or not at all: half a loop would move wrongly."""
 
 from dataclasses import replace
 from functools import reduce

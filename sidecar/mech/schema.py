@@ -1,4 +1,4 @@
-"""The JSON Schema of the mechanism file. Run this module to write the published copy again."""
+"""This module makes the JSON Schema of the mechanism file. Run it to write the published copy again."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""The timelines of a mechanism file: keys in time for the joints, the camera, the explode amount and the parts."""
+"""A mechanism file's timelines have keys in time for the joints, the camera, the explode amount and the parts."""
 
 from typing import Annotated, Literal
 

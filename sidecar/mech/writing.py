@@ -1,4 +1,4 @@
-"""Writes a mechanism file in its one canonical form, so that saving what was loaded changes no byte."""
+"""A mechanism file is written in its one canonical form, so that saving what was loaded changes no byte."""
 
 import json
 from pathlib import Path
@@ -37,7 +37,7 @@ def mech_content(mech: MechFile) -> dict[str, Any]:
 
 
 def _text(value: Any, indent: str) -> str:
-    """Like `json.dumps(indent=2)`, but a list of numbers or names stays on one line, and 720.0 is 720."""
+    """Do as `json.dumps(indent=2)` does, but keep a list of numbers or names on one line, and write 720.0 as 720."""
     inner = indent + "  "
     if isinstance(value, dict) and value:
         rows = (f"{inner}{_text(key, inner)}: {_text(item, inner)}" for key, item in value.items())
