@@ -1,4 +1,4 @@
-"""Draws each part as a plain VTK actor. Slow with many parts, and without shadows or ground, but it needs no shader.
+"""This backend draws parts as plain VTK actors, with no shader, shadows or ground. It is slow with many parts.
 
 It is the fallback when a driver refuses the merged path, and the oracle that tests compare that path with.
 """

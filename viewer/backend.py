@@ -1,4 +1,4 @@
-"""What the scene asks of a way of drawing parts."""
+"""The scene asks this of any way of drawing parts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Parts end to end in one set of arrays, each vertex marked with its row of the part table."""
+"""A batch has parts end to end in one set of arrays, each vertex marked with its row of the part table."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ class Batch:
 
 @dataclass(frozen=True, eq=False)
 class Copies:
-    """The copies of one mesh that are stored side by side."""
+    """These copies of one mesh are stored side by side."""
 
     mesh: Mesh
     first_rows: Ints

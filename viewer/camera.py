@@ -1,4 +1,4 @@
-"""Where the model is seen from. Plain maths, shared by the window and the exports."""
+"""The camera says where the model is seen from. It is plain maths, shared by the window and the exports."""
 
 import math
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Coarser stand-ins for a mesh, made by joining the vertices that share a cell of a grid."""
+"""A coarser stand-in for a mesh is made by joining the vertices that share a cell of a grid."""
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class CoarseMesh:
         return spaced(self._batch(vertex_of.reshape(-1, 2), ends[firsts]), self._mesh.edge_gap_mm)
 
     def outlines(self) -> Batch:
-        """They keep the true surface's normals, since the facets of this one would show outlines all over.
+        """The outlines keep the true surface's normals, since the facets of this one would show outlines all over.
 
         Those that now coincide, and face much the same way, become one that spans all their normals.
         """

@@ -1,4 +1,4 @@
-"""The `clip` group of a display: a plane through the model, and caps on the solids that it opens."""
+"""The `clip` group of a display puts a plane through the model, and caps on the solids that it opens."""
 
 import re
 

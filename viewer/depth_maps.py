@@ -1,4 +1,4 @@
-"""Depths drawn into a texture just before the picture, for its shaders to read."""
+"""Depths are drawn into a texture just before the picture, for its shaders to read."""
 
 from collections.abc import Sequence
 

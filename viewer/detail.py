@@ -1,4 +1,4 @@
-"""Levels of detail: which to make for an error that changes as the user zooms, and which of them to draw."""
+"""This module says which levels of detail to make as the user zooms and the error changes, and which to draw."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""How a model is drawn: a preset, with groups of settings merged over it. The JSON form is cadgen's."""
+"""A display says how a model is drawn: a preset, with groups of settings merged over it. The JSON form is cadgen's."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, get_args

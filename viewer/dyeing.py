@@ -1,4 +1,4 @@
-"""The colours that tell parts or links apart, in place of the model's own."""
+"""Dyes are colours that tell parts or links apart, in place of the model's own."""
 
 from collections import Counter, defaultdict
 

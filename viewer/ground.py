@@ -1,4 +1,4 @@
-"""What is around a model: a floor that takes its shadow, a grid, the axes of its origin, and a gradient behind."""
+"""Around a model are a floor that takes its shadow, a grid, the axes of its origin, and a gradient behind."""
 
 import math
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""How the caps of a cut are told from faces: by their colour, and by lines that hatch.glsl draws."""
+"""The caps of a cut are told from faces by their colour, and by lines that hatch.glsl draws."""
 
 import math
 
@@ -31,6 +31,6 @@ def across_hatch(part_number: int) -> tuple[float, float]:
 
 
 def hatch_spacing_mm(view: RenderSettings) -> float:
-    """It is a power of two, so the lines keep still during a zoom. A larger picture has the same lines."""
+    """The spacing is a power of two, so the lines keep still during a zoom. A larger picture has the same lines."""
     share = max(1 / _LINES_A_HALF_HEIGHT, 2 * _LEAST_SPACING * view.line_width_px / view.size_px[1])
     return 2.0 ** round(math.log2(share * view.camera.half_height_mm))

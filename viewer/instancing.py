@@ -1,4 +1,4 @@
-"""Sorts the leaves into blocks. A block's geometry is stored once, and drawn once for each of its instances."""
+"""The leaves are sorted into blocks. A block's geometry is stored once, and drawn once for each of its instances."""
 
 from bisect import bisect_left
 

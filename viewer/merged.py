@@ -1,4 +1,4 @@
-"""Draws all parts as instances of a few merged meshes, posed in the vertex shader from a texture.
+"""All parts are drawn as instances of a few merged meshes, posed in the vertex shader from a texture.
 
 A frame then costs the CPU the same for ten parts as for ten thousand.
 """

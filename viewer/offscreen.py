@@ -1,4 +1,4 @@
-"""A scene drawn into memory. It needs no display, and imports neither Qt nor pyvista."""
+"""An off-screen view draws a scene into memory. It needs no display, and imports neither Qt nor pyvista."""
 
 import ctypes
 import sys

@@ -1,4 +1,4 @@
-"""The colours that are really drawn: the model's appearance under a display, a frame and the user's marks."""
+"""The colours that are really drawn are the model's appearance under a display, a frame and the user's marks."""
 
 from dataclasses import dataclass
 

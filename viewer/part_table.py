@@ -1,4 +1,4 @@
-"""The texture from which the shaders read each part's matrix and paint. parts.glsl is the reading side."""
+"""The shaders read each part's matrix and paint from this texture. parts.glsl is the reading side."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Splits one picture into several renders, so that a window can answer between them, and Mesa holds less at once."""
+"""One picture is split into several renders, so that a window can answer between them, and Mesa holds less at once."""
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Finds what a ray hits. It runs on the CPU against the posed parts, so it needs no redraw."""
+"""Picking finds what a ray hits. It runs on the CPU against the posed parts, so it needs no redraw."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""numpy arrays as VTK data, without copies."""
+"""numpy arrays become VTK data, without copies."""
 
 import numpy as np
 from numpy.typing import ArrayLike

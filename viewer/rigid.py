@@ -1,4 +1,4 @@
-"""The parts that keep their shape. They are uploaded once, in blocks, and posed by one table."""
+"""The parts that keep their shape are uploaded once, in blocks, and posed by one table."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property
@@ -125,7 +125,7 @@ class RigidParts:
 
 
 class InstanceBlock:
-    """Some parts, merged. Each instance draws them with the rows of the table that begin at one of `first_rows`."""
+    """A block merges some parts. Each instance draws them with the table's rows from one of `first_rows` on."""
 
     defines = ("RIGID",)
 

@@ -1,4 +1,4 @@
-"""One model on a bare VTK renderer. The window and the exports differ only in whose renderer that is."""
+"""A scene is one model on a bare VTK renderer. The window and the exports differ only in whose renderer that is."""
 
 import math
 import os

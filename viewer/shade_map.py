@@ -1,4 +1,4 @@
-"""What light reaches each pixel of the picture, drawn into a texture just before it.
+"""The light that reaches each pixel of the picture is drawn into a texture just before it.
 
 Soft shadows take many rays. A pixel tries a few, and the picture then averages those of its neighbours.
 """

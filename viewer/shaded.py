@@ -1,4 +1,4 @@
-"""An actor that draws with our own shaders from resources/shaders."""
+"""A shaded actor draws with our own shaders from resources/shaders."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,7 +31,7 @@ def shader_source(name: str) -> str:
 
 
 class ShadedActor:
-    """Each point array of its data, such as `partRow`, becomes the vertex attribute of that name.
+    """Each point array of the actor's data, such as `partRow`, becomes the vertex attribute of that name.
 
     It has one VTK actor for each instance. They share a mapper, and so its buffers, and differ only in `firstRow`.
     """

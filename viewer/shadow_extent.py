@@ -1,4 +1,4 @@
-"""Where the model's shadow falls on the floor, so that a fitted picture has room for it."""
+"""This module finds where the model's shadow falls on the floor, so that a fitted picture has room for it."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Renderers that have no GPU, and how much they are given to draw at a time."""
+"""This module tells which renderers have no GPU, and how much they are given to draw at a time."""
 
 CELLS_A_PASS = 50_000  # triangles or segments: some tens of milliseconds
 _MOST_CHUNKS = 256

@@ -1,4 +1,4 @@
-"""What is drawn besides the rigid parts: dynamic shapes, whose vertices change, and helpers."""
+"""Besides the rigid parts, a scene draws helpers and dynamic shapes, whose vertices change."""
 
 from collections.abc import Sequence
 from dataclasses import replace

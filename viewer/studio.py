@@ -1,4 +1,4 @@
-"""The light. In the studio it casts shadows.
+"""This module lights the scene. In the studio the light casts shadows.
 
 One large depth map looks along the key light. Small ones from all round say how much of the room each point sees.
 """

@@ -1,4 +1,4 @@
-"""Finds which meshes are closed, so that their backs need no drawing, and where a curved face may have an outline."""
+"""This module finds closed meshes, whose backs need no drawing, and where a curved face may have an outline."""
 
 from collections.abc import Callable
 from functools import wraps

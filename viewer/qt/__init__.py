@@ -1,1 +1,1 @@
-"""The scene in a Qt widget."""
+"""This package shows the scene in a Qt widget."""

@@ -1,4 +1,4 @@
-"""Merges a scene's meshes off the window's thread."""
+"""A scene's meshes are merged off the window's thread."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 

@@ -1,4 +1,4 @@
-"""Says what the graphics driver is, before any view exists."""
+"""This module says what the graphics driver is, before any view exists."""
 
 from functools import cache
 from typing import NamedTuple

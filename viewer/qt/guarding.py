@@ -1,4 +1,4 @@
-"""Keeps exceptions out of Qt when it calls our handlers.
+"""A guard keeps exceptions out of Qt when it calls our handlers.
 
 PySide loses an exception from a paint, and crashes on one that a C library raised in any handler.
 """

@@ -1,4 +1,4 @@
-"""How tools draw, so that they look alike and show on any backdrop."""
+"""Tools draw with these helpers, so that they look alike and show on any backdrop."""
 
 import math
 from collections.abc import Sequence

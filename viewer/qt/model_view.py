@@ -1,4 +1,4 @@
-"""The 3D view: orbit, pan, zoom to the cursor, pick, and a place for tools."""
+"""The 3D view orbits, pans, zooms to the cursor and picks, and has a place for tools."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -77,7 +77,7 @@ class ModelView(QWidget):
 
     @property
     def is_drawn(self) -> bool:
-        """Whether the present scene has been drawn to the end."""
+        """This is true once the present scene has been drawn to the end."""
         return self._viewport.pictured_frame is not None
 
     def show_document(self, document: Document, frame: Frame, up: UpAxis) -> None:

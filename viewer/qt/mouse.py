@@ -1,4 +1,4 @@
-"""Which buttons orbit and which pan, in the habits of several CAD systems."""
+"""A mouse preset says which buttons orbit and which pan, in the habits of one of several CAD systems."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Things that draw over the 3D view and may take the mouse from it: handles, planes, measurements."""
+"""Tools such as handles, planes and measurements draw over the 3D view, and may take the mouse from it."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from .guarding import guarded
 
 
 class Tool:
-    """Override what is needed. Positions are in the view's pixels. The tool added last is asked first."""
+    """A subclass overrides what it needs. Positions are in the view's pixels. The tool added last is asked first."""
 
     is_in_snapshots = False  # what it paints is about the model, and no handle or hint
     is_drawn = True  # a tool that is always there clears this while it has nothing to paint, and calls `show_tool`

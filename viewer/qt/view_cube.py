@@ -1,4 +1,4 @@
-"""The cube in the view's corner: it shows which way the model is turned, and a click turns it."""
+"""The cube in the view's corner shows which way the model is turned, and a click turns it."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal

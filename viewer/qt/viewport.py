@@ -1,4 +1,4 @@
-"""pyvistaqt's widget, showing a scene. Input goes to its parent.
+"""The viewport is pyvistaqt's widget, showing a scene. Input goes to its parent.
 
 Without a GPU, multisampling and soft light wait until things are still, and a heavy scene is drawn in passes.
 With or without one, coarser meshes stand in while things move, if the true ones are slow to draw.
