@@ -133,7 +133,8 @@ class Worker:
 def _start(module: str) -> tuple[subprocess.Popen[bytes], ExitStack]:
     """Return the child, and our end of its lifeline, whose closing ends the child and the child's children.
 
-    The child has a process group of its own, since Ctrl-C is the parent's to handle.
+    The child has a process group of its own, since Ctrl-C is the parent's to handle. It stays in our session, since
+    Linux shares the cores evenly among sessions, whatever their priorities.
     """
     with ExitStack() as ours, ExitStack() as theirs:
         options: dict[str, Any]
@@ -146,7 +147,7 @@ def _start(module: str) -> tuple[subprocess.Popen[bytes], ExitStack]:
             child_end, parent_end = os.pipe()
             theirs.callback(os.close, child_end)
             ours.callback(os.close, parent_end)
-            lifeline, options = str(child_end), {"pass_fds": [child_end], "start_new_session": True}
+            lifeline, options = str(child_end), {"pass_fds": [child_end], "process_group": 0}
         python = os.environ.get(PYTHON_VARIABLE) or sys.executable
         command = [python, "-P", "-m", f"{__package__}.worker_main", module, lifeline]
         process = subprocess.Popen[bytes](command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)

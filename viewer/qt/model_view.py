@@ -260,7 +260,7 @@ class ModelView(QWidget):
         chunks = chunks_for(document.assembly.triangle_count) if self._viewport.is_software else 1
         scene = Scene(self._viewport.renderer, document.assembly, document.appearance, frame, chunks, up)
         scene.backdrop = "gradient"
-        self._viewport.show_scene(scene)
+        self._viewport.show_scene(scene, is_preview=document.is_partial)
         return scene
 
     def _redraw(self) -> None:

@@ -49,7 +49,7 @@ class Viewport(QtInteractor):
         self._drawing: Generator[int] | None = None
         self._has_changed = False  # since the last picture was begun
         self._has_picture = False  # of the present size
-        self._is_grabbing = False
+        self._is_grabbing = self._is_preview = False
         self._begun_at, self._interactive_s = 0.0, math.inf  # how long the last interactive picture took
         self._begun_with: tuple[object, ...] = ()  # where the parts and the camera were
         self._true_s: deque[float] = deque(maxlen=2)  # how long the last pictures of true meshes took to show
@@ -62,9 +62,10 @@ class Viewport(QtInteractor):
         self._next_turn = QTimer(self, singleShot=True, interval=0)
         self._next_turn.timeout.connect(self._take_turn)
 
-    def show_scene(self, scene: Scene | None) -> None:
-        """The last picture stays until this one is built."""
+    def show_scene(self, scene: Scene | None, is_preview: bool = False) -> None:
+        """The last picture stays until this one is built. Without a GPU, a preview is never polished at rest."""
         self._give_up()
+        self._is_preview = is_preview
         self.pictured_frame, self._interactive_s = None, math.inf
         self._true_s.clear()
         self._builder.start(scene)
@@ -128,7 +129,7 @@ class Viewport(QtInteractor):
     def _begin(self, scene: Scene) -> None:
         window, self._begun_at = self.GetRenderWindow(), time.monotonic()
         is_changing, places = self._has_changed or self._at_rest.isActive(), (scene.drawn_frame, scene.camera)
-        scene.is_interactive = self.is_software and is_changing
+        scene.is_interactive = self.is_software and (is_changing or self._is_preview)
         # A GPU draws a mere highlight soon enough, and the meshes should not flicker under the pointer.
         has_moved, self._begun_with = places != self._begun_with or scene.is_coarse, places
         scene.is_moving = is_changing and (has_moved or self.is_software) and not self._is_grabbing
@@ -149,7 +150,7 @@ class Viewport(QtInteractor):
             self.redraw()
         elif self._has_changed:
             self.redraw()
-        elif scene.is_interactive or scene.is_coarse:
+        elif scene.is_coarse or (scene.is_interactive and not self._is_preview):
             self._at_rest.start()
 
     def _note_time(self) -> None:

@@ -13,6 +13,7 @@ from OCP.TDF import TDF_Label
 from OCP.TopoDS import TopoDS_Iterator
 from OCP.XCAFDoc import XCAFDoc_DocumentTool, XCAFDoc_ShapeTool
 
+from .....base.process import give_way
 from ....model.mesh import Tolerance
 from ..faults import Doubt
 from ..outline import Instance, Look, Product, distinct_parts, walk
@@ -29,7 +30,7 @@ from .restating import restate
 from .solids import SolidNames
 from .tree import look_of, matrix_of, roots_in
 
-__all__ = ["build", "build_brep", "parse", "products_using", "read_outline", "read_part", "read_placements"]
+__all__ = ["build", "build_brep", "give_way", "parse", "products_using", "read_outline", "read_part", "read_placements"]
 
 _tree_reader: list[Any] = []
 

@@ -45,7 +45,9 @@ def worker_count(sizes: Iterable[int], cores: int, free_bytes: int) -> int:
 class WorkerPool:
     """The first worker is lent. If anything goes wrong, it is ended like the others."""
 
-    def __init__(self, first: Worker, first_job: ShardJob) -> None:
+    def __init__(self, first: Worker, first_job: ShardJob, gives_way: bool) -> None:
+        """If the pool `gives_way`, its workers run at a lower priority."""
+        self._gives_way = gives_way
         self._workers, self._free_bytes = [first], psutil.virtual_memory().available
         self._waiting: SimpleQueue[ShardJob | None] = SimpleQueue()
         self._results: SimpleQueue[tuple[Hashable, Any]] = SimpleQueue()
@@ -88,6 +90,9 @@ class WorkerPool:
         return key, result
 
     def _serve(self, worker: Worker, job: ShardJob | None) -> None:
+        if self._gives_way:
+            with suppress(Exception):  # the first job reports whatever is wrong with the worker
+                worker.call("give_way")
         while job := job or self._waiting.get():
             try:
                 self._results.put((job.key, worker.call(job.function, *job.arguments)))

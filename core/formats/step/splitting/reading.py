@@ -1,5 +1,6 @@
 """A file is read part by part: from the cache what is there, and the rest in as many workers as are of use."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from pathlib import Path
@@ -57,10 +58,10 @@ class _ShardReading:
         self._entries: dict[Items, Path] = {}
         self._jobs: dict[Hashable, ShardJob] = {}  # those that have no result yet
         self._results: dict[Hashable, Any] = {}
-        self._has_stored = False
+        self._has_stored, self._begun_s = False, time.monotonic()
 
     def run(self, worker: Worker) -> tuple[Record, bytes]:
-        with WorkerPool(worker, self._tree_job()) as pool:
+        with WorkerPool(worker, self._tree_job(), gives_way=bool(self._show)) as pool:
             outline = self._outline(pool)
             placed, entries = walk(outline.roots), self._entries_of(outline, pool)
             parts = self._parts(pool, placed, outline, entries)
@@ -133,7 +134,11 @@ class _ShardReading:
         copies = Counter[Hashable](entries.get(leaf.instance.product) for leaf in leaves_of(placed))
         quick = {job.key: job for job in quickest_to_show(jobs, copies)} if self._show else {}
         pool.add([*quick.values(), *(job for job in jobs if job.key not in quick)])
-        previews = Previews(placed, self._source.name, outline.unit, self._show) if self._show and jobs else None
+        previews = (
+            Previews(placed, self._source.name, outline.unit, self._show, self._begun_s)
+            if self._show and jobs
+            else None
+        )
         arrived, is_hiring = [key for key in awaited if key in self._results], True
         while True:
             for key in arrived:
@@ -147,7 +152,7 @@ class _ShardReading:
                 pool.grow(self._jobs.values())
             self._progress.report("Meshing", len(parts), len(outline.parts) + len(entries))
             if previews and not pool.has_results:
-                previews.offer(parts)
+                previews.offer(parts, is_filling=bool(quick))
             arrived = self._take(pool)
 
     def _take(self, pool: WorkerPool) -> list[Hashable]:
