@@ -3,11 +3,13 @@
 from threading import Event
 
 import numpy as np
+import psutil
 import pytest
 
 from stepmotion.core import open_document
 from stepmotion.core.formats.step import loading
 from stepmotion.core.formats.step.splitting import arriving
+from support.commands import workers
 from support.made_steps import clamp, mate, write_sidecar
 from support.window import PATIENCE_MS, click, drag, settle, trigger, wait_for_load
 
@@ -17,8 +19,8 @@ def go_on(monkeypatch, tmp_path):
     """Every file is read by parts, and the reading stops, with one part shown, until this is set."""
     event, offer = Event(), arriving.Previews.offer
 
-    def offer_one(previews, parts):
-        offer(previews, parts)
+    def offer_one(previews, parts, is_filling):
+        offer(previews, parts, is_filling)
         event.wait(PATIENCE_MS / 1000)
 
     monkeypatch.setenv("STEPMOTION_CACHE_DIR", str(tmp_path / "cache"))
@@ -99,3 +101,10 @@ def test_unsaved_joints_stay_on_screen_until_the_next_model_is_whole(qtbot, open
     wait_for_load(qtbot, window)
 
     assert seen == [False]
+
+
+def test_the_workers_that_read_for_a_window_give_way_to_it(arriving_window):
+    own = psutil.Process().nice()
+    lower = psutil.BELOW_NORMAL_PRIORITY_CLASS if psutil.WINDOWS else min(own + 10, 19)
+    family = [one for worker in workers() for one in (worker, *worker.children())]  # Windows has a launcher between
+    assert lower in {one.nice() for one in family}
