@@ -24,7 +24,7 @@ def line(row: Row, model: str, costs: Sequence[Cost]) -> str:
     for peer in peers:
         ratio = ours.facts["fps"] / peer.facts["fps"] if plays else peer.wall_s / ours.wall_s
         least, share, most = row.targets.get(model), ours.pss_mib / peer.pss_mib, row.most_memory
-        speed = _judged(f"{ratio:.2f}×" if ratio < 1 else f"{ratio:.1f}×", least, ratio >= (least or 0))
+        speed = _judged(f"{ratio:.2f}×" if ratio < 3 else f"{ratio:.1f}×", least, ratio >= (least or 0))
         memory = _judged(f"{share:.2f}", most, share <= (most or share))
     cells = [
         row.title,
