@@ -16,7 +16,7 @@ _AREAS = {
     **dict.fromkeys(("rig", "pose", "mechanism", "checks", "parts"), _AREA.RightDockWidgetArea),
     **dict.fromkeys(("playbar", "issues"), _AREA.BottomDockWidgetArea),
 }
-_PROPERTIES_PX = 300
+_PROPERTIES_PX, _LEAST_TREE_PX = 300, 200
 _LAYOUT_VERSION = 1  # raising it would throw away the layouts that users have stored
 
 
@@ -115,7 +115,8 @@ class Docks:
         if self._is_at_home(tree) and self._is_at_home(properties):
             lay_out_now(self._window)
             height = tree.height() + properties.height()
-            own = min(self._chosen["properties"].px, 3 * height // 4) or min(_PROPERTIES_PX, height // 2)
+            most = max(height - _LEAST_TREE_PX, height // 2)
+            own = min(self._chosen["properties"].px, most) or min(_PROPERTIES_PX, height // 2)
             resize_docks(self._window, {tree: height - own, properties: own}, Qt.Orientation.Vertical)
 
     def _is_at_home(self, dock: QDockWidget) -> bool:
