@@ -66,3 +66,9 @@ def about(line: JointAxis, points: Floats) -> tuple[np.ndarray, Floats]:
 def mean_direction(directions: Floats) -> Floats:
     """The directions are near to parallel, and may point either way."""
     return unit((directions * np.sign(directions @ directions[0])[:, None]).sum(axis=0))
+
+
+def commonest_direction(directions: Floats) -> Floats:
+    """Return the one that is nearest to all the others. A mean would let one skew pin tilt every true one."""
+    sines = np.linalg.norm(np.cross(directions[:, None], directions), axis=2)
+    return directions[sines.sum(axis=1).argmin()]

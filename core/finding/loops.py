@@ -9,7 +9,7 @@ from ...base.lengths import joined
 from ..kinematics.joints import JointAxis
 from ..model.disjoint_sets import DisjointSets
 from ..model.geometry import Floats, unit
-from .lines import PARALLEL, are_parallel, mean_direction
+from .lines import PARALLEL, are_parallel, commonest_direction
 from .verdicts import Guess
 
 _ACROSS = float(np.sqrt(1 - PARALLEL**2))
@@ -54,7 +54,7 @@ def flattened(guesses: Sequence[Guess], kept: Sequence[Guess], link_of: Callable
     for plane, own in members.items():
         if len(own) > 1:
             own = [joint for joint in own if joint >= len(guesses)][:1] or own
-            normals[plane] = mean_direction(np.array([joints[joint].axis.direction for joint in own]))
+            normals[plane] = commonest_direction(np.array([joints[joint].axis.direction for joint in own]))
     return [
         _in_plane(guess, normals.get(planes.lowest(sliders.get(joint, joint))), joint in sliders)
         for joint, guess in enumerate(guesses)

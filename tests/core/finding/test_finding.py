@@ -12,7 +12,10 @@ from stepmotion import core
 from stepmotion.base.lengths import INCH
 from stepmotion.base.progress import Progress
 from stepmotion.core.finding.freeing import locks_in
+from stepmotion.core.finding.loops import flattened
 from stepmotion.core.finding.proposal import propose
+from stepmotion.core.finding.verdicts import Guess
+from stepmotion.core.kinematics.joints import JointAxis
 from stepmotion.core.solver.counting import count_mobility
 from stepmotion.resources import EXAMPLES
 from support.commands import run
@@ -239,3 +242,16 @@ def test_the_evidence_for_a_joint_can_be_said_in_inches():
     sized = [text for text in said if " mm" in text]
     assert sized
     assert [text for text in map(INCH.say, sized) if " mm" in text or not re.search(r"\d in\b", text)] == []
+
+
+def test_one_skew_hinge_of_a_flat_loop_is_made_parallel_to_the_others_and_tilts_none():
+    skew = np.array([0.02, 0, 1]) / np.hypot(0.02, 1)
+    corners = [((0, 0, 0), skew), ((10, 20, 0), Z), ((60, 30, 0), -Z), ((50, 0, 0), Z)]
+    hinges = [
+        Guess("revolute", (link, (link + 1) % 4), JointAxis(np.array(at, float), way), 0.9, "")
+        for link, (at, way) in enumerate(corners)
+    ]
+
+    directions = [one.axis.direction for one in flattened(hinges, (), lambda leaf: leaf)]
+
+    assert np.abs(np.cross(directions, Z)).max() < 1e-12
