@@ -124,6 +124,20 @@ def test_stored_settings_open_whole(window, tmp_path, monkeypatch):
     assert {"Model", "Pose", "Mechanism", "Playbar", "Issues"} <= docks  # the layout knows them by these names
 
 
+def test_stored_heights_of_docks_are_kept(open_in_window, tmp_path, monkeypatch):
+    from PySide6.QtCore import QSettings
+
+    from stepmotion.app import settings
+    from support.window import settle
+
+    path = shutil.copy(promises.SAMPLES / "heights.ini", tmp_path)
+    monkeypatch.setattr(settings, "store", lambda: QSettings(str(path), QSettings.Format.IniFormat))
+    window = open_in_window("arm")
+    window.docks["issues"].show()
+    settle(window)
+    assert [window.docks[name].height() for name in ("properties", "issues")] == pytest.approx([180, 240], abs=1)
+
+
 def test_a_stored_layout_is_kept_and_takes_in_the_docks_that_came_later(window):
     from PySide6.QtCore import Qt
     from PySide6.QtWidgets import QDockWidget, QMainWindow
