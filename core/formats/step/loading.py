@@ -16,14 +16,13 @@ from ....base.progress import READING, Progress
 from ....base.worker import Worker, WorkerDied
 from ...model.assembly import Assembly
 from ...model.mesh import Tolerance
-from . import cache
+from . import READER, cache
 from .code_pages import text_encoding
 from .faults import Doubt, crash
 from .record import Record, Show
 from .source import StepFile, plain_text
 
 SPLIT_FROM_BYTES = limits.MEGABYTE  # a smaller file takes less time to read than the kernel takes to start
-_READER = f"{__package__}.kernel.shards"
 
 # So that a change to a sidecar alone never meshes again, even where the cache cannot be written.
 _in_use: WeakValueDictionary[tuple[Path, Path], Assembly] = WeakValueDictionary()
@@ -54,7 +53,7 @@ def expect_step(path: Path) -> None:
     """Start the geometry worker for a file that is about to be opened, unless its meshes are cached."""
     with suppress(OSError):
         if (content_hash := files.sha256_if_readable(path)) and not cache.has_meshes_of(content_hash):
-            start_early(_READER)
+            start_early(READER)
 
 
 def shapes_key(content_hash: str, external_hashes: Mapping[str, str | None]) -> str:
@@ -101,7 +100,7 @@ def _build(source: StepFile, tolerance: Tolerance, progress: Progress, show: Sho
 
 
 def _worker_for(source: StepFile) -> Worker:
-    return new_worker(f"{__package__}.kernel.xbf" if source.is_xbf else _READER)
+    return new_worker(f"{__package__}.kernel.xbf" if source.is_xbf else READER)
 
 
 def _read_whole(worker: Worker, source: StepFile, progress: Progress, job: str, *arguments: object) -> Any:

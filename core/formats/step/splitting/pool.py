@@ -13,9 +13,9 @@ from .....base import limits
 from .....base.issues import UserError
 from .....base.progress import Progress
 from .....base.worker import Worker
+from .. import READER
 from ..faults import Doubt
 
-_MODULE = f"{__name__.rsplit('.', 2)[0]}.kernel.shards"
 _POLL_S = 0.05
 _BYTES_WORTH_A_WORKER = limits.MEGABYTE  # they take about as long to read as the kernel takes to start
 _KERNEL_BYTES = 300 * limits.MEGABYTE
@@ -75,7 +75,7 @@ class WorkerPool:
         count = worker_count((job.size for job in jobs), core_count() - spared_cores, self._free_bytes)
         with suppress(UserError):  # those that did start will do
             while len(self._workers) < count:
-                self._workers.append(Worker(_MODULE))
+                self._workers.append(Worker(READER))
                 Thread(target=self._serve, args=(self._workers[-1], None), daemon=True).start()
 
     def result(self, progress: Progress) -> tuple[Hashable, Any] | None:
